@@ -1,0 +1,11 @@
+find_package(Threads REQUIRED)
+
+add_library(rastrum)
+add_library(rastrum::rastrum ALIAS rastrum)
+target_include_directories(rastrum
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rastrum PRIVATE Threads::Threads m)
+rastrum_add_kernel_targets(rastrum)
+
+add_subdirectory(base)

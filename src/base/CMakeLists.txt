@@ -1,0 +1,2 @@
+target_sources(rastrum PRIVATE buffer.c context.c isa.c pool.c)
+rastrum_kernel_sources(rastrum simd_tables.c)

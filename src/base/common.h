@@ -1,0 +1,63 @@
+/* Small macros used throughout the library. */
+#ifndef RST_BASE_COMMON_H
+#define RST_BASE_COMMON_H
+
+#include <rastrum/base.h>
+
+#include <string.h>
+
+#define RST_INLINE static inline __attribute__((always_inline))
+#define RST_NOINLINE __attribute__((noinline))
+#define RST_UNROLL _Pragma("GCC unroll 16")
+#define RST_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define RST_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define RST_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define RST_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define RST_CLAMP(value, low, high) RST_MIN(RST_MAX(value, low), high)
+
+/* Returns from the calling function if the expression gives an error. */
+#define RST_TRY(expression)                    \
+    do {                                       \
+        const rst_result tried = (expression); \
+        if (tried != RST_OK) {                 \
+            return tried;                      \
+        }                                      \
+    } while (0)
+
+/* Returns RST_ERR_ARGUMENT with a printf-style message unless the condition holds. */
+#define RST_REQUIRE(ctx, condition, ...)                  \
+    do {                                                  \
+        if (RST_UNLIKELY(!(condition))) {                 \
+            rst_fail(ctx, RST_ERR_ARGUMENT, __VA_ARGS__); \
+            return RST_ERR_ARGUMENT;                      \
+        }                                                 \
+    } while (0)
+
+static inline rst_result rst_out_of_memory(rst_context *ctx)
+{
+    rst_fail(ctx, RST_ERR_MEMORY, "out of memory");
+    return RST_ERR_MEMORY;
+}
+
+static inline size_t rst_round_up(size_t value, size_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static inline uint32_t rst_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float rst_bits_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

@@ -1,0 +1,194 @@
+/* Vectors of RST_LANES lanes, for kernel sources, which are compiled once per instruction set.
+ *
+ * Arithmetic, bitwise and shift operators apply directly, and a cast reinterprets the bits. All
+ * else is a function that gives the same bits on every CPU; simd_portable.h states each one's rule
+ * in plain C. A "group" is 128 bits, so four lanes: shuffles never leave their group.
+ *
+ *   vf_ vfloat   vi_ vint   vs_ vshort   vb_ vbyte   vd_ vdouble   vm_ vmask */
+#ifndef RST_BASE_SIMD_H
+#define RST_BASE_SIMD_H
+
+#include "base/common.h"
+#include "base/isa.h"
+
+#if defined(RST_FOR_AVX512)
+#define RST_LANES 16
+#elif defined(RST_FOR_AVX2)
+#define RST_LANES 8
+#else
+#define RST_LANES 4
+#endif
+
+#define RST_GROUPS (RST_LANES / 4)
+#define RST_ALL_LANES ((1u << RST_LANES) - 1)
+
+/* Arrays of scalars are often viewed as vectors, hence may_alias. */
+#define RST_VECTOR __attribute__((vector_size(RST_LANES * 4), may_alias))
+typedef float vfloat RST_VECTOR;
+typedef int32_t vint RST_VECTOR;
+typedef uint32_t vuint RST_VECTOR; /* for wrapping arithmetic and shifts that fill with zeros */
+typedef int16_t vshort RST_VECTOR;
+typedef uint16_t vushort RST_VECTOR;
+typedef uint8_t vbyte RST_VECTOR;
+typedef double vdouble RST_VECTOR; /* half as many lanes */
+
+/* Where each lane's record lies: base + index[lane * step] * scale, or base + lane * scale
+ * without an index. */
+typedef struct vplaces {
+    const void *base;
+    size_t scale;
+    const uint32_t *index;
+    size_t step;
+} vplaces;
+
+RST_INLINE const void *vplace(vplaces places, size_t lane)
+{
+    size_t record = places.index ? places.index[lane * places.step] : lane;
+    return (const char *)places.base + record * places.scale;
+}
+
+/* Loads and stores need no alignment. */
+
+RST_INLINE vint vi_load(const void *from)
+{
+    vint value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+RST_INLINE vfloat vf_load(const void *from)
+{
+    return (vfloat)vi_load(from);
+}
+
+RST_INLINE void vi_store(void *to, vint value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+RST_INLINE void vf_store(void *to, vfloat value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+RST_INLINE vint vi_splat(int32_t value)
+{
+    return (vint){0} + value;
+}
+
+RST_INLINE vshort vs_splat(int16_t value)
+{
+    return (vshort){0} + value;
+}
+
+/* Subtracting +0 keeps the sign of a zero; adding it would not. */
+RST_INLINE vfloat vf_splat(float value)
+{
+    return value - (vfloat){0};
+}
+
+RST_INLINE vdouble vd_splat(double value)
+{
+    return value - (vdouble){0};
+}
+
+/* 0, 1, 2, ... */
+RST_INLINE vint vi_ramp(void)
+{
+    static const int32_t ramp[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vi_load(ramp);
+}
+
+RST_INLINE vfloat vf_from_int(vint value)
+{
+    return __builtin_convertvector(value, vfloat);
+}
+
+#if defined(RST_FOR_SSE41) || defined(RST_FOR_AVX2) || defined(RST_FOR_AVX512)
+#include "base/simd_x86.h"
+#else
+#include "base/simd_portable.h"
+#endif
+
+RST_INLINE vmask vm_and(vmask a, vmask b)
+{
+    return a & b;
+}
+
+RST_INLINE vmask vm_or(vmask a, vmask b)
+{
+    return a | b;
+}
+
+RST_INLINE vmask vm_not(vmask a)
+{
+    return (vmask)~a;
+}
+
+RST_INLINE bool vm_any(vmask mask)
+{
+    return vm_bits(mask) != 0;
+}
+
+RST_INLINE bool vm_all(vmask mask)
+{
+    return vm_bits(mask) == RST_ALL_LANES;
+}
+
+/* The first `count` lanes. */
+RST_INLINE vmask vm_first(int count)
+{
+    return vi_less(vi_ramp(), vi_splat(count));
+}
+
+RST_INLINE vfloat vf_abs(vfloat value)
+{
+    return (vfloat)((vint)value & INT32_MAX);
+}
+
+/* NaN gives `low`. */
+RST_INLINE vfloat vf_clamp(vfloat value, float low, float high)
+{
+    return vf_min(vf_max(value, vf_splat(low)), vf_splat(high));
+}
+
+RST_INLINE vint vi_clamp(vint value, int32_t low, int32_t high)
+{
+    return vi_min(vi_max(value, vi_splat(low)), vi_splat(high));
+}
+
+/* Transposes the 4x4 matrix in each group. */
+RST_INLINE void vf_transpose4(vfloat rows[4])
+{
+    vint low01 = vi_zip_low((vint)rows[0], (vint)rows[1]);
+    vint high01 = vi_zip_high((vint)rows[0], (vint)rows[1]);
+    vint low23 = vi_zip_low((vint)rows[2], (vint)rows[3]);
+    vint high23 = vi_zip_high((vint)rows[2], (vint)rows[3]);
+    rows[0] = (vfloat)vi_zip_low_pairs(low01, low23);
+    rows[1] = (vfloat)vi_zip_high_pairs(low01, low23);
+    rows[2] = (vfloat)vi_zip_low_pairs(high01, high23);
+    rows[3] = (vfloat)vi_zip_high_pairs(high01, high23);
+}
+
+/* Reads four 32-bit fields from each lane's record. */
+RST_INLINE void vf_load_records(vfloat fields[4], vplaces from)
+{
+    RST_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        fields[i] = (vfloat)vi_load_groups(from, i);
+    }
+    vf_transpose4(fields);
+}
+
+/* Writes four 32-bit fields to each of RST_LANES records that lie `stride` bytes apart. */
+RST_INLINE void vf_store_records(void *to, size_t stride, const vfloat fields[4])
+{
+    vfloat rows[4] = {fields[0], fields[1], fields[2], fields[3]};
+    vf_transpose4(rows);
+    RST_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        vi_store_groups((char *)to + i * stride, 4 * stride, (vint)rows[i]);
+    }
+}
+
+#endif

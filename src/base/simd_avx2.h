@@ -1,0 +1,66 @@
+/* The part of simd_x86.h that is particular to eight lanes. */
+#ifndef RST_BASE_SIMD_AVX2_H
+#define RST_BASE_SIMD_AVX2_H
+
+#define X86_EACH_GROUP(...) __VA_ARGS__, __VA_ARGS__
+
+RST_INLINE __m128i x86_half(vint a, int half)
+{
+    return half ? _mm256_extracti128_si256((__m256i)a, 1) : _mm256_castsi256_si128((__m256i)a);
+}
+
+RST_INLINE vdouble vd_from_int(vint a, int half)
+{
+    return _mm256_cvtepi32_pd(x86_half(a, half));
+}
+
+RST_INLINE vdouble vd_from_float(vfloat a, int half)
+{
+    return _mm256_cvtps_pd((__m128)x86_half((vint)a, half));
+}
+
+RST_INLINE vfloat vf_from_doubles(vdouble low, vdouble high)
+{
+    return _mm256_setr_m128(_mm256_cvtpd_ps(low), _mm256_cvtpd_ps(high));
+}
+
+RST_INLINE vint vi_truncate_doubles(vdouble low, vdouble high)
+{
+    return (vint)_mm256_setr_m128i(_mm256_cvttpd_epi32(low), _mm256_cvttpd_epi32(high));
+}
+
+RST_INLINE vint x86_reorder(vint a, const uint8_t lanes[8])
+{
+    __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)lanes));
+    return (vint)_mm256_permutevar8x32_epi32((__m256i)a, order);
+}
+
+RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
+{
+    __m256 low = _mm256_permutevar8x32_ps(vf_load(table), (__m256i)index);
+    __m256 high = _mm256_permutevar8x32_ps(vf_load(table + 8), (__m256i)index);
+    return (vint)_mm256_blendv_ps(low, high, (__m256)((vuint)index << 28));
+}
+
+RST_INLINE vint vi_load_each(vplaces from)
+{
+    return (vint)_mm256_setr_m128i(x86_load_four(from, 0), x86_load_four(from, 4));
+}
+
+RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
+{
+    return (vint)x86_load_four_pairs(from, first);
+}
+
+RST_INLINE vint vi_load_groups(vplaces from, size_t first)
+{
+    return (vint)_mm256_setr_m128i(x86_load_group(from, first), x86_load_group(from, first + 4));
+}
+
+RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
+{
+    _mm_storeu_si128((__m128i *)to, x86_half(a, 0));
+    _mm_storeu_si128((__m128i *)((char *)to + stride), x86_half(a, 1));
+}
+
+#endif

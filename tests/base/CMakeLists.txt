@@ -1,0 +1,1 @@
+rastrum_test(context test_context.c)
