@@ -3,6 +3,7 @@
 #define RASTRUM_RASTRUM_H
 
 #include <rastrum/base.h>
+#include <rastrum/model.h>
 #include <rastrum/vector.h>
 
 #endif

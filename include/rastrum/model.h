@@ -1,0 +1,361 @@
+/* A model in memory, shaped like glTF 2.0, and its poses.
+ *
+ * A model is plain data. <rastrum/formats.h> reads one from a file, or you fill one in: a mesh with
+ * one part that has positions is enough. Pointers between objects (a part's material, a node's
+ * parent) point into the model's own arrays, so a subtraction gives an index; NULL means none.
+ * Names are UTF-8. They may be NULL in a model of yours, and are "" at least in a loaded one.
+ * Nothing changes a model, so any number of threads and contexts may use one at once. */
+#ifndef RASTRUM_MODEL_H
+#define RASTRUM_MODEL_H
+
+#include <rastrum/base.h>
+#include <rastrum/vector.h>
+
+RST_BEGIN_DECLS
+
+/* Images and materials */
+
+typedef struct rst_model_image rst_model_image;
+
+/* Writes an image as RGBA8 with straight alpha, top row first, to rows that lie `row_bytes` apart
+ * (at least width * 4; the bytes between rows are left alone). It is safe in parallel tasks, takes
+ * scratch memory from `ctx` and sets no message. On failure the pixels are undefined:
+ * RST_ERR_MEMORY, or RST_ERR_FORMAT for a damaged image, which deserves only a warning. */
+typedef rst_result rst_image_decoder(const rst_context *ctx, const rst_model_image *image,
+                                     uint8_t *pixels, size_t row_bytes);
+
+/* Either `pixels` or `decode` is set. A loaded image stays encoded until somebody asks for it. */
+struct rst_model_image {
+    const char *name;
+    int32_t width, height; /* 1..RST_MAX_SIZE */
+    bool opaque;           /* alpha is known to be 255 throughout */
+    const uint8_t *pixels; /* RGBA8, top row first, without padding */
+    rst_image_decoder *decode;
+    const void *source; /* for `decode` */
+};
+
+typedef enum rst_model_wrap {
+    RST_MODEL_REPEAT,
+    RST_MODEL_CLAMP,
+    RST_MODEL_MIRROR,
+} rst_model_wrap;
+
+typedef enum rst_model_mipmaps {
+    RST_MODEL_MIPMAPS_LINEAR,
+    RST_MODEL_MIPMAPS_NEAREST,
+    RST_MODEL_MIPMAPS_NONE,
+} rst_model_mipmaps;
+
+/* All zeros repeats and filters trilinearly. */
+typedef struct rst_model_sampler {
+    rst_model_wrap wrap_u, wrap_v;
+    bool magnify_nearest, minify_nearest;
+    rst_model_mipmaps mipmaps;
+} rst_model_sampler;
+
+/* A material's use of an image. (0, 0) is the image's top left corner, in every format. */
+typedef struct rst_model_map {
+    const rst_model_image *image; /* NULL: no map */
+    rst_model_sampler sampler;
+    int32_t uv_set;   /* 0 or 1; a part may lack that set, and is then drawn without the map */
+    bool transformed; /* whether `transform` applies */
+    /* u' = t[0] * u + t[2] * v + t[4]; v' = t[1] * u + t[3] * v + t[5] */
+    float transform[6];
+} rst_model_map;
+
+typedef enum rst_model_map_kind {
+    RST_MAP_BASE_COLOR,         /* sRGB, with linear alpha */
+    RST_MAP_METALLIC_ROUGHNESS, /* linear: roughness in green, metalness in blue */
+    RST_MAP_NORMAL,             /* linear, in tangent space, green up */
+    RST_MAP_OCCLUSION,          /* linear, in red */
+    RST_MAP_EMISSIVE,           /* sRGB */
+    RST_MAP_COUNT,
+} rst_model_map_kind;
+
+typedef enum rst_alpha_mode {
+    RST_ALPHA_OPAQUE,
+    RST_ALPHA_MASK,
+    RST_ALPHA_BLEND,
+} rst_alpha_mode;
+
+/* Metallic-roughness. Colours are linear, and each factor multiplies its map. Start from
+ * rst_model_default_material. */
+typedef struct rst_model_material {
+    const char *name;
+    rst_vec4 base_color;
+    float metallic, roughness;
+    rst_vec3 emissive;
+    float emissive_strength; /* multiplies `emissive` */
+    float normal_scale, occlusion_strength;
+    float transmission; /* 0..1: the share of light that passes through, as in glass */
+    float ior;
+    rst_alpha_mode alpha_mode;
+    float alpha_cutoff;
+    bool double_sided, unlit;
+    rst_model_map maps[RST_MAP_COUNT];
+} rst_model_material;
+
+/* Meshes */
+
+/* Strips and fans are read as lists. */
+typedef enum rst_model_topology {
+    RST_MODEL_TRIANGLES, /* the front is counter-clockwise */
+    RST_MODEL_LINES,
+    RST_MODEL_POINTS,
+} rst_model_topology;
+
+/* Displacements, one for each vertex of the part. Any of them may be NULL. */
+typedef struct rst_model_morph_target {
+    const rst_vec3 *positions, *normals, *tangents;
+} rst_model_morph_target;
+
+/* Primitives of one kind and material. All arrays but `positions` are optional.
+ * In a loaded model no part is empty, every vertex is used and every position is finite. */
+typedef struct rst_model_part {
+    rst_model_topology topology;
+    size_t vertex_count;
+    const rst_vec3 *positions;
+    const rst_vec3 *normals;  /* as the file has them: not always of unit length, and maybe zero */
+    const rst_vec4 *tangents; /* w is the sign of the bitangent */
+    const rst_vec2 *uvs[2];
+    const rst_vec4 *colors; /* linear; they multiply the base colour */
+
+    size_t index_count;
+    const uint32_t *indices; /* NULL: the vertices in their order */
+
+    size_t influences;      /* entries of `joints` and `weights` for each vertex */
+    const uint16_t *joints; /* places in the skin's list of joints */
+    const float *weights;
+
+    size_t target_count;
+    const rst_model_morph_target *targets;
+
+    const rst_model_material *material; /* NULL: rst_model_default_material */
+    /* Optional: one for each of the model's variants; a NULL entry keeps `material`. */
+    const rst_model_material *const *variant_materials;
+} rst_model_part;
+
+typedef struct rst_model_mesh {
+    const char *name;
+    size_t part_count;
+    const rst_model_part *parts;
+    size_t weight_count; /* of the morph targets; those not given are 0 */
+    const float *weights;
+    double origin[3]; /* what the positions are relative to, so that far ones stay exact */
+} rst_model_mesh;
+
+/* Cameras and lights. Both look along their node's -Z, with +Y up. */
+
+typedef struct rst_model_camera {
+    const char *name;
+    bool orthographic;
+    float fov_y;                   /* perspective: radians */
+    float aspect;                  /* perspective: width over height; 0 for the picture's */
+    float half_width, half_height; /* orthographic */
+    float z_near, z_far;           /* a z_far of 0 is infinite */
+} rst_model_camera;
+
+typedef enum rst_model_light_kind {
+    RST_MODEL_LIGHT_DIRECTIONAL,
+    RST_MODEL_LIGHT_POINT,
+    RST_MODEL_LIGHT_SPOT,
+} rst_model_light_kind;
+
+typedef struct rst_model_light {
+    const char *name;
+    rst_model_light_kind kind;
+    rst_vec3 color;                 /* linear */
+    float intensity;                /* lux if directional, else candela */
+    float range;                    /* 0 is infinite */
+    float inner_angle, outer_angle; /* of a spot: radians from its axis */
+} rst_model_light;
+
+/* Nodes, skins and animations */
+
+typedef struct rst_model_node rst_model_node;
+
+typedef struct rst_model_skin {
+    const char *name;
+    size_t joint_count;
+    const rst_model_node *const *joints;
+    const rst_mat4 *inverse_binds; /* one for each joint; NULL for identities */
+} rst_model_skin;
+
+/* A point is scaled, rotated, mapped by `matrix` and translated, in that order, then goes through
+ * the parent. Start from RST_MODEL_NODE_DEFAULT. */
+struct rst_model_node {
+    rst_vec4 rotation; /* a quaternion; it is normalised before use */
+    rst_vec3 scale;
+    const rst_mat4 *matrix; /* optional; affine */
+    double translation[3];
+    const char *name;
+    const rst_model_node *parent;
+    const rst_model_mesh *mesh;
+    const rst_model_skin *skin;
+    const rst_model_camera *camera;
+    const rst_model_light *light;
+    size_t weight_count; /* if not 0, these replace the mesh's morph weights */
+    const float *weights;
+    size_t copy_count; /* if not 0, the mesh is drawn once for each, under this node's transform */
+    const rst_mat4 *copies;
+};
+
+/* An initialiser for a node that moves nothing. */
+/* clang-format off */
+#define RST_MODEL_NODE_DEFAULT {{0, 0, 0, 1}, {1, 1, 1}}
+/* clang-format on */
+
+typedef enum rst_model_property {
+    RST_MODEL_TRANSLATION,
+    RST_MODEL_ROTATION,
+    RST_MODEL_SCALE,
+    RST_MODEL_WEIGHTS,
+} rst_model_property;
+
+typedef enum rst_model_interpolation {
+    RST_MODEL_LINEAR,
+    RST_MODEL_STEP,
+    RST_MODEL_CUBIC, /* each key holds three values: in-tangent, value and out-tangent */
+} rst_model_interpolation;
+
+typedef struct rst_model_channel {
+    const rst_model_node *node;
+    rst_model_property property;
+    rst_model_interpolation interpolation;
+    size_t key_count;   /* at least 1 */
+    size_t width;       /* floats in a value: 3, 4 for a rotation, or the number of weights */
+    const float *times; /* seconds, rising */
+    const float *values;
+} rst_model_channel;
+
+typedef struct rst_model_animation {
+    const char *name;
+    float duration; /* the time of the last key */
+    size_t channel_count;
+    const rst_model_channel *channels;
+} rst_model_animation;
+
+typedef struct rst_model_scene {
+    const char *name;
+    size_t root_count;
+    const rst_model_node *const *roots; /* these and all below them are in the scene */
+} rst_model_scene;
+
+/* The model */
+
+typedef enum rst_model_up {
+    RST_MODEL_Y_UP,
+    RST_MODEL_Z_UP,
+} rst_model_up;
+
+/* Without scenes all nodes are drawn; without nodes each mesh is drawn once, where it is. */
+typedef struct rst_model {
+    size_t mesh_count, material_count, image_count, node_count, skin_count, animation_count,
+        camera_count, light_count, scene_count, variant_count, warning_count;
+    const rst_model_mesh *meshes;
+    const rst_model_material *materials;
+    const rst_model_image *images;
+    const rst_model_node *nodes;
+    const rst_model_skin *skins;
+    const rst_model_animation *animations;
+    const rst_model_camera *cameras;
+    const rst_model_light *lights;
+    const rst_model_scene *scenes;
+    const char *const *variants; /* the names of the sets of materials to choose from */
+    const char *const *warnings; /* a line each, on what the reader skipped or could not find */
+
+    const rst_model_scene *default_scene; /* NULL: the first */
+    const char *format;                   /* "glTF", "GLB", "OBJ", "STL", "PLY" or "3MF" */
+    rst_model_up up;                      /* the format's convention */
+    double meters_per_unit;               /* 0 if the format does not say */
+    /* Poses are relative to this point: add it to get the file's coordinates. A reader sets it for
+     * a model that lies far away for its size, and leaves it at zero otherwise. */
+    double origin[3];
+
+    struct rst_model_memory *memory; /* NULL in a model that you filled in */
+} rst_model;
+
+/* glTF's default: white, fully metallic, fully rough, opaque and single-sided. Static. */
+RST_API const rst_model_material *rst_model_default_material(void);
+
+/* Checks a model that you filled in: pointers, counts, enums, indices, joints, and that no node is
+ * its own ancestor. Takes time in proportion to the model's size. A loaded model has passed; any
+ * other must before it is posed. RST_ERR_ARGUMENT names the first fault; or RST_ERR_MEMORY. */
+RST_API rst_result rst_model_validate(rst_context *ctx, const rst_model *model);
+
+/* Releases a model from rst_model_create or a reader, before its context and after its poses. */
+RST_API void rst_model_destroy(rst_model *model);
+
+/* For readers: an empty model that owns what rst_model_alloc returns. RST_ERR_MEMORY. */
+RST_API rst_result rst_model_create(rst_context *ctx, rst_model **out);
+
+/* count * size uninitialised bytes, aligned to 16, that live as long as the model; NULL on overflow
+ * or failure, with no message. One thread at a time. */
+RST_API void *rst_model_alloc(rst_model *model, size_t count, size_t size);
+
+/* Hands the model memory from rst_alloc on its context. On false (out of memory) it is freed. */
+RST_API bool rst_model_adopt(rst_model *model, void *memory);
+
+/* 3, 2 or 1; and the number of triangles, lines or points in a part. */
+RST_API size_t rst_model_topology_size(rst_model_topology topology);
+RST_API size_t rst_model_part_primitives(const rst_model_part *part);
+
+/* Poses */
+
+/* All zeros is the default scene at rest, in its own materials. */
+typedef struct rst_pose_desc {
+    const rst_model_scene *scene;
+    const rst_model_animation *animation;
+    float time; /* seconds; before its first key and after its last a channel holds still */
+    const char *variant; /* one of the model's variants */
+} rst_pose_desc;
+
+/* One part, placed. The arrays are the part's own unless it is skinned or morphed; indices, UVs and
+ * colours are always the part's. Normals map by the inverse transpose of `world`. */
+typedef struct rst_pose_instance {
+    const rst_model_node *node; /* NULL in a model without nodes */
+    const rst_model_mesh *mesh;
+    const rst_model_part *part;
+    const rst_model_material *material; /* never NULL */
+    size_t object; /* counts placed meshes from 0; the parts of one share a number */
+    rst_mat4 world;
+    bool mirrored; /* the front is clockwise, as `world` or the skin mirrors the part */
+    const rst_vec3 *positions;
+    const rst_vec3 *normals;
+    const rst_vec4 *tangents;
+} rst_pose_instance;
+
+typedef struct rst_pose_camera {
+    const rst_model_node *node; /* node->camera is the lens */
+    rst_mat4 world;             /* from camera space; it may include a scale */
+} rst_pose_camera;
+
+typedef struct rst_pose_light {
+    const rst_model_node *node; /* node->light is the light */
+    rst_vec3 position;
+    rst_vec3 direction; /* in which it shines; of unit length */
+} rst_pose_light;
+
+/* What a scene holds at one moment, in the order of the model's nodes. */
+typedef struct rst_pose {
+    const rst_model *model;
+    size_t instance_count, camera_count, light_count;
+    const rst_pose_instance *instances;
+    const rst_pose_camera *cameras;
+    const rst_pose_light *lights;
+} rst_pose;
+
+/* Poses a valid model, which must outlive the pose; `desc` may be NULL. Deforms on all of the
+ * context's threads. On failure *out is NULL: RST_ERR_MEMORY, or RST_ERR_ARGUMENT for a time that
+ * is not finite or a scene, animation or variant that is not the model's. */
+RST_API rst_result rst_pose_create(rst_context *ctx, const rst_model *model,
+                                   const rst_pose_desc *desc, rst_pose **out);
+RST_API void rst_pose_destroy(rst_pose *pose);
+
+/* The tightest box around the finite vertices of all instances, found on all threads of the pose's
+ * context. False, with both corners at zero, if there is no such vertex. */
+RST_API bool rst_pose_bounds(const rst_pose *pose, rst_vec3 *low, rst_vec3 *high);
+
+RST_END_DECLS
+
+#endif
