@@ -100,7 +100,7 @@ RST_API bool rst_isa_available(rst_isa isa);
 /* The rest serves code that extends the library: layers, devices and file readers. */
 
 /* Sets the error message, printf style, and returns `result`. The arguments may include the
- * current message. `ctx` may be NULL. Not for use inside a parallel task. */
+ * current message. `ctx` may be NULL. Among parallel tasks it only returns `result`. */
 RST_API rst_result rst_fail(rst_context *ctx, rst_result result, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

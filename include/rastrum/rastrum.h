@@ -3,7 +3,15 @@
 #define RASTRUM_RASTRUM_H
 
 #include <rastrum/base.h>
+#include <rastrum/device.h>
+#include <rastrum/material.h>
 #include <rastrum/model.h>
+#include <rastrum/raster.h>
+#include <rastrum/shader.h>
+#include <rastrum/state.h>
+#include <rastrum/texture.h>
+#include <rastrum/transform.h>
 #include <rastrum/vector.h>
+#include <rastrum/view.h>
 
 #endif

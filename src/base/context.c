@@ -109,7 +109,7 @@ const char *rst_result_name(rst_result result)
 
 rst_result rst_fail(rst_context *ctx, rst_result result, const char *format, ...)
 {
-    if (ctx && format) {
+    if (ctx && format && !ctx->in_parallel_loop) {
         char message[MESSAGE_BYTES] = "";
         va_list arguments;
         va_start(arguments, format);

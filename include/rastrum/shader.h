@@ -1,0 +1,73 @@
+/* Pixel shaders: C functions over batches of fragments, in place of the texture stages, specular
+ * and fog. The alpha test, depth test and blending still follow. */
+#ifndef RASTRUM_SHADER_H
+#define RASTRUM_SHADER_H
+
+#include <rastrum/texture.h>
+
+RST_BEGIN_DECLS
+
+#define RST_MAX_VARYINGS 16   /* floats per vertex */
+#define RST_MAX_FRAGMENTS 256 /* in a batch */
+#define RST_EXTRA_OUTPUTS 4
+
+/* Texture coordinates, and how much they change from one pixel to the next. */
+typedef struct rst_coords {
+    const float *u, *v;
+    const float *du_dx, *dv_dx, *du_dy, *dv_dy; /* all NULL for the largest level */
+    const float *lod;                           /* if not NULL, used instead of the derivatives */
+} rst_coords;
+
+/* Each pointer is an array of `count` values, aligned to 64 bytes. Inputs are perspective-correct,
+ * and NULL unless the shader asked for them. With four samples they are taken at the pixel centre,
+ * and kept within the values that the triangle holds. */
+typedef struct rst_fragments {
+    size_t count; /* a multiple of 16, up to RST_MAX_FRAGMENTS; the last fragment may repeat */
+    const void *uniforms; /* from rst_state */
+    rst_isa isa;
+
+    const float *x, *y;  /* the pixel's column and row */
+    const float *rhw;    /* 1 / distance along the view axis; 1 in orthographic views */
+    const float *facing; /* 1 where the triangle looks counter-clockwise, else -1 */
+    const float *diffuse[4], *specular[4]; /* red, green, blue, alpha in 0..1 */
+    rst_coords uv[2];
+    const float *varying[RST_MAX_VARYINGS];
+    const float *varying_dx[RST_MAX_VARYINGS], *varying_dy[RST_MAX_VARYINGS];
+
+    float *color[4];                 /* write all: red, green, blue, alpha; clamped to 0..1 */
+    float *extra[RST_EXTRA_OUTPUTS]; /* start at 0; NULL unless the target has RST_PLANE_EXTRA */
+    uint32_t *discard;               /* starts at 0; NULL unless the shader discards */
+} rst_fragments;
+
+enum {
+    RST_INPUT_POSITION = 1 << 0, /* x, y and rhw */
+    RST_INPUT_FACING = 1 << 1,
+    RST_INPUT_DIFFUSE = 1 << 2,
+    RST_INPUT_SPECULAR = 1 << 3,
+    RST_INPUT_UV0 = 1 << 4,
+    RST_INPUT_UV1 = 1 << 5,
+};
+
+/* Called from many threads at once, on fragments in no particular order. A fragment's outputs must
+ * depend on its own inputs and the uniforms alone. */
+typedef void rst_shader_fn(const rst_fragments *fragments);
+
+typedef struct rst_shader {
+    rst_shader_fn *shade;
+    rst_shader_fn *variants[RST_ISA_COUNT]; /* optional builds, chosen by the context's set */
+    uint32_t inputs;                        /* RST_INPUT_ bits */
+    int varyings;                           /* how many it reads; a draw must supply as many */
+    uint32_t derivatives;                   /* bit i asks for varying_dx[i] and varying_dy[i] */
+    bool discards;
+    bool opaque; /* alpha is 1, whatever it writes, so hidden fragments need no shading */
+} rst_shader;
+
+/* Samples a texture for a whole batch, from inside a shader. Each array holds fragments->count
+ * values. Results are in 0..1; channels whose pointer is NULL are skipped. A NULL texture is white,
+ * and a NULL sampler is the default one. Does nothing if coordinates are missing. */
+RST_API void rst_sample(const rst_fragments *fragments, const rst_texture *texture,
+                        const rst_sampler *sampler, const rst_coords *coords, float *const rgba[4]);
+
+RST_END_DECLS
+
+#endif
