@@ -9,3 +9,4 @@ target_link_libraries(rastrum PRIVATE Threads::Threads m)
 rastrum_add_kernel_targets(rastrum)
 
 add_subdirectory(base)
+add_subdirectory(math)

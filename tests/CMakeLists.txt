@@ -17,4 +17,5 @@ function(rastrum_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(math)
 add_subdirectory(conformance)

@@ -3,9 +3,13 @@
 #define RASTRUM_RASTRUM_H
 
 #include <rastrum/base.h>
+#include <rastrum/camera.h>
+#include <rastrum/classic_camera.h>
 #include <rastrum/device.h>
 #include <rastrum/material.h>
+#include <rastrum/math.h>
 #include <rastrum/model.h>
+#include <rastrum/pick.h>
 #include <rastrum/raster.h>
 #include <rastrum/shader.h>
 #include <rastrum/state.h>

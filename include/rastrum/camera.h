@@ -1,0 +1,92 @@
+/* Cameras, the maps between world and pixels, and frustum culling.
+ *
+ * View space is glTF's and OpenGL's: x to the right, y up, looking down -z. Clip z runs from -w at
+ * the near plane to w at the far one. Pixel coordinates start at the top-left corner of the image,
+ * with y down, so the centre of pixel (i, j) is (i + 0.5, j + 0.5).
+ *
+ * `ctx` only receives the error message here, and may be NULL; then any thread may call. Every
+ * failure is RST_ERR_ARGUMENT and leaves the output alone. */
+#ifndef RASTRUM_CAMERA_H
+#define RASTRUM_CAMERA_H
+
+#include <rastrum/base.h>
+#include <rastrum/vector.h>
+
+RST_BEGIN_DECLS
+
+/* A view matrix, at any scale. Fails if eye and target coincide or `up` lies along their line. */
+RST_API rst_result rst_look_at(rst_context *ctx, rst_vec3 eye, rst_vec3 target, rst_vec3 up,
+                               rst_mat4 *view);
+
+/* `fov_y` is the whole vertical angle, between 0 and pi radians; `aspect` is width / height.
+ * 0 < z_near < z_far are distances in front of the camera, and z_far may be INFINITY. */
+RST_API rst_result rst_perspective(rst_context *ctx, float fov_y, float aspect, float z_near,
+                                   float z_far, rst_mat4 *projection);
+
+/* A pinhole camera, in pixels. OpenCV puts pixel centres on whole numbers: add 0.5 to its cx, cy.
+ */
+typedef struct rst_intrinsics {
+    float fx, fy; /* focal lengths, above 0 */
+    float cx, cy; /* where the view axis meets the image */
+    int32_t width, height;
+} rst_intrinsics;
+
+RST_API rst_result rst_perspective_from_intrinsics(rst_context *ctx, rst_intrinsics intrinsics,
+                                                   float z_near, float z_far, rst_mat4 *projection);
+
+/* As glOrtho: finite bounds with left != right, bottom != top and z_near < z_far. */
+RST_API rst_result rst_orthographic(rst_context *ctx, float left, float right, float bottom,
+                                    float top, float z_near, float z_far, rst_mat4 *projection);
+
+/* Any invertible affine view will do, and any projection whose w is -z, +z or 1. */
+typedef struct rst_camera {
+    rst_mat4 view;         /* world to view space */
+    rst_mat4 projection;   /* view to clip space */
+    int32_t width, height; /* pixels, above 0 */
+} rst_camera;
+
+/* The points origin + t * direction, for t_min <= t <= t_max. */
+typedef struct rst_ray {
+    rst_vec3 origin, direction;
+    float t_min; /* 0 or more */
+    float t_max; /* default, when 0: no limit */
+} rst_ray;
+
+/* pixel->x and y may lie outside the image. pixel->z is the depth: the distance in front of the
+ * camera along its axis. A perspective camera gives NaN for x and y when the depth is 0 or less. */
+RST_API rst_result rst_camera_world_to_pixel(rst_context *ctx, const rst_camera *camera,
+                                             rst_vec3 point, rst_vec3 *pixel);
+
+/* The ray through the pixel coordinates (x, y), limited to the near and far planes. Its direction
+ * has length 1. It starts at the eye; for an orthographic camera, on the plane through the eye, or
+ * on the near plane if that lies behind. */
+RST_API rst_result rst_camera_pixel_to_ray(rst_context *ctx, const rst_camera *camera, float x,
+                                           float y, rst_ray *ray);
+
+/* Right, left, top, bottom, far and near. The normals (x, y, z) have length 1 and point outwards:
+ * p is inside when dot(normal, p) + w <= 0. A plane at infinity is (0, 0, 0, -1). */
+typedef struct rst_frustum {
+    rst_vec4 planes[6];
+} rst_frustum;
+
+typedef struct rst_sphere {
+    rst_vec3 center;
+    float radius; /* 0 or more */
+} rst_sphere;
+
+typedef struct rst_box {
+    rst_vec3 min, max; /* min <= max on each axis */
+} rst_box;
+
+/* What the camera sees, in world space. Its width and height are not used. */
+RST_API rst_result rst_camera_frustum(rst_context *ctx, const rst_camera *camera,
+                                      rst_frustum *frustum);
+
+/* False only if the shape is wholly outside one plane, rounding included. So nothing visible is
+ * dropped, but a shape just off a corner may be kept. True for NaN or a NULL frustum. */
+RST_API bool rst_frustum_sees_sphere(const rst_frustum *frustum, rst_sphere sphere);
+RST_API bool rst_frustum_sees_box(const rst_frustum *frustum, rst_box box);
+
+RST_END_DECLS
+
+#endif

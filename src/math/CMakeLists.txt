@@ -1,0 +1,3 @@
+target_sources(rastrum PRIVATE
+    camera.c classic_decal.c classic_frustum.c classic_projection.c classic_resample.c
+    classic_window.c cull.c elementary.c matrix.c projection.c)

@@ -1,0 +1,2 @@
+rastrum_test(elementary test_elementary.c)
+rastrum_test(camera test_camera.c)
