@@ -11,6 +11,7 @@
 #include <rastrum/model.h>
 #include <rastrum/pick.h>
 #include <rastrum/raster.h>
+#include <rastrum/scene.h>
 #include <rastrum/shader.h>
 #include <rastrum/state.h>
 #include <rastrum/texture.h>
