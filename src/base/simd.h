@@ -191,4 +191,39 @@ RST_INLINE void vf_store_records(void *to, size_t stride, const vfloat fields[4]
     }
 }
 
+#if RST_LANES == 4 /* The wider builds have instructions for these. */
+
+/* Lanes outside the mask give 0, and their memory is not touched. */
+RST_INLINE vint vi_load_masked(const void *from, vmask mask)
+{
+    int32_t lanes[4] = {0};
+    RST_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        if (vm_bits(mask) >> i & 1) {
+            memcpy(&lanes[i], (const char *)from + 4 * i, 4);
+        }
+    }
+    return (vint){lanes[0], lanes[1], lanes[2], lanes[3]};
+}
+
+RST_INLINE void vi_store_masked(void *to, vmask mask, vint a)
+{
+    RST_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        if (vm_bits(mask) >> i & 1) {
+            memcpy((char *)to + 4 * i, &(int32_t){a[i]}, 4);
+        }
+    }
+}
+
+/* table[index] in the first `count` lanes; the others hold that or 0. Every index must be valid. */
+RST_INLINE vint vi_gather(const uint32_t *table, vint index, int count)
+{
+    (void)count;
+    vuint at = (vuint)index;
+    return (vint)(vuint){table[at[0]], table[at[1]], table[at[2]], table[at[3]]};
+}
+
+#endif
+
 #endif

@@ -63,4 +63,20 @@ RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
     _mm_storeu_si128((__m128i *)((char *)to + stride), x86_half(a, 1));
 }
 
+RST_INLINE vint vi_load_masked(const void *from, vmask mask)
+{
+    return (vint)_mm256_maskload_epi32(from, (__m256i)mask);
+}
+
+RST_INLINE void vi_store_masked(void *to, vmask mask, vint a)
+{
+    _mm256_maskstore_epi32(to, (__m256i)mask, (__m256i)a);
+}
+
+RST_INLINE vint vi_gather(const uint32_t *table, vint index, int count)
+{
+    (void)count;
+    return (vint)x86_gather_eight(table, (__m256i)index);
+}
+
 #endif

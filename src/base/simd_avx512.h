@@ -130,4 +130,21 @@ RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
     _mm_storeu_si128((__m128i *)(at + 3 * stride), _mm512_extracti32x4_epi32((__m512i)a, 3));
 }
 
+RST_INLINE vint vi_load_masked(const void *from, vmask mask)
+{
+    return (vint)_mm512_maskz_loadu_epi32(mask, from);
+}
+
+RST_INLINE void vi_store_masked(void *to, vmask mask, vint a)
+{
+    _mm512_mask_storeu_epi32(to, mask, (__m512i)a);
+}
+
+RST_INLINE vint vi_gather(const uint32_t *table, vint index, int count)
+{
+    __m256i low = x86_gather_eight(table, x86_half(index, 0));
+    return count <= 8 ? (vint)_mm512_zextsi256_si512(low)
+                      : x86_join(low, x86_gather_eight(table, x86_half(index, 1)));
+}
+
 #endif
