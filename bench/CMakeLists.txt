@@ -1,3 +1,6 @@
 add_executable(bench main.c timing.c)
 target_include_directories(bench PRIVATE . ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench PRIVATE rastrum m)
+
+target_sources(bench PRIVATE palette.c palette_plain.c)
+set_source_files_properties(palette_plain.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")

@@ -8,6 +8,7 @@ static const struct {
     const char *name, *summary;
     bench_suite *run;
 } suites[] = {
+    {"palette", "the palette rasterizer against plain C", bench_palette},
     {NULL, NULL, NULL},
 };
 

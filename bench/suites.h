@@ -4,5 +4,6 @@
 #define BENCH_SUITES_H
 
 typedef int bench_suite(int argc, char **argv);
+bench_suite bench_palette;
 
 #endif

@@ -10,3 +10,4 @@ rastrum_add_kernel_targets(rastrum)
 
 add_subdirectory(base)
 add_subdirectory(math)
+add_subdirectory(palette)

@@ -18,4 +18,5 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(math)
+add_subdirectory(palette)
 add_subdirectory(conformance)

@@ -9,6 +9,7 @@
 #include <rastrum/material.h>
 #include <rastrum/math.h>
 #include <rastrum/model.h>
+#include <rastrum/palette.h>
 #include <rastrum/pick.h>
 #include <rastrum/raster.h>
 #include <rastrum/scene.h>

@@ -16,6 +16,7 @@ static const struct {
     const char *name;
     void (*run)(conformance_run *run, rst_context *ctx);
 } systems[] = {
+    {"palette", conformance_palette},
     {NULL, NULL},
 };
 

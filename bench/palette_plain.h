@@ -1,0 +1,20 @@
+/* The palette rasterizer in plain scalar C, one pixel at a time, sharing no code with the library.
+ * It is the benchmark's baseline and the tests' reference. */
+#ifndef BENCH_PALETTE_PLAIN_H
+#define BENCH_PALETTE_PLAIN_H
+
+#include <rastrum/palette.h>
+
+typedef struct plain_canvas {
+    const uint32_t *colours; /* RST_PALETTE_SIZE entries */
+    uint32_t *buffer;
+    int32_t buffer_width, buffer_height;
+    int32_t left, top, width, height; /* the region, inside the buffer */
+    int32_t centre_x, centre_y, zoom;
+    bool low_res;
+} plain_canvas;
+
+void plain_draw_triangle(const plain_canvas *canvas, const rst_palette_triangle *triangle);
+void plain_draw_span(const plain_canvas *canvas, const rst_palette_span *span);
+
+#endif

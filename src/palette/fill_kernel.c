@@ -1,0 +1,228 @@
+/* Fills the spans of a walk. The flat and Gouraud fills are one loop, specialised by inlining. */
+#include "palette/spans.h"
+#include "palette/textured.h"
+
+enum {
+    ROWS_AT_ONCE = 16, /* all of a small triangle, so that its loops take one turn */
+    SPAN_QUEUE = 64,
+    WINDOW = 16
+};
+
+typedef enum colour_source {
+    ONE_COLOUR,
+    NEARBY_ENTRIES, /* a vector's colours lie within a window of the palette: no gather, no clamp */
+    ANY_ENTRIES,
+} colour_source;
+
+typedef struct brush {
+    vint colour;
+    const uint32_t *entries;
+    vuint shade_in_lane; /* less that in lane 0 */
+    uint32_t shade_per_vector;
+    uint32_t least_in_vector; /* of shade_in_lane */
+    vushort alpha, opacity;
+} brush;
+
+typedef struct span_queue {
+    _Alignas(64) int32_t offset[SPAN_QUEUE];
+    int32_t length[SPAN_QUEUE];
+    uint32_t shade[SPAN_QUEUE];
+    int count;
+    bool at_edge;
+    bool inside_palette; /* at both ends of each span, if the shade does not wrap between them */
+} span_queue;
+
+RST_INLINE void queue_spans(const palette_target *target, const uint32_t *walk, int32_t top,
+                            span_queue *queue)
+{
+    int count = RST_MIN((int32_t)walk[WALK_BOTTOM] - top, SPAN_QUEUE);
+    vmask at_edge = vm_from_bits(0);
+    vuint shade_bits = {0};
+    for (int first = 0; first < count; first += ROWS_AT_ONCE) {
+        RST_UNROLL
+        for (int i = 0; i < ROWS_AT_ONCE; i += RST_LANES) {
+            spans rows = walk_rows(target, walk, top + first + i);
+            vi_store(&queue->offset[first + i], rows.offset);
+            vi_store(&queue->length[first + i], rows.length);
+            vi_store(&queue->shade[first + i], (vint)rows.shade);
+            at_edge = vm_or(at_edge, spans_at_edge(target, rows));
+            shade_bits |=
+                rows.shade | (rows.shade + (vuint)rows.length * walk[WALK_SHADE_PER_COLUMN]);
+        }
+    }
+    queue->count = count;
+    queue->at_edge = vm_any(at_edge);
+    queue->inside_palette = vm_all(vi_equal((vint)(shade_bits >> 24), vi_splat(0)));
+}
+
+/* Each channel times weight / 256, rounded down. */
+RST_INLINE vuint scale_channels(vint pixels, vushort weight)
+{
+    vushort even = (((vushort)pixels & 0xff) * weight) >> 8;
+    vushort odd = (((vushort)pixels >> 8) * weight) & 0xff00;
+    return (vuint)(even | odd);
+}
+
+RST_INLINE vint blend(const brush *paint, vint source, vint destination)
+{
+    return (
+        vint)((scale_channels(source, paint->opacity) + scale_channels(destination, paint->alpha)) |
+              PALETTE_DRAWN);
+}
+
+/* Only the first `length` lanes are needed. */
+RST_INLINE vint source_colours(const brush *paint, colour_source source, uint32_t shade, int length)
+{
+    if (source == ONE_COLOUR) {
+        return paint->colour;
+    }
+    if (source == NEARBY_ENTRIES) {
+        int32_t least = (int32_t)(shade + paint->least_in_vector);
+        vint index = (vint)(paint->shade_in_lane + (shade - ((uint32_t)least & ~255u))) >> 8;
+        return vi_lookup16((const int32_t *)paint->entries + (least >> 8), index);
+    }
+    vint index = vi_clamp((vint)(paint->shade_in_lane + shade) >> 8, 0, RST_PALETTE_SIZE - 1);
+    return vi_gather(paint->entries, index, length);
+}
+
+RST_INLINE void paint_spans(uint32_t *pixels, const span_queue *queue, const brush *paint,
+                            colour_source source, bool blended)
+{
+    bool at_edge = queue->at_edge;
+    int count = queue->count;
+    for (int i = 0; i < count; i++) {
+        uint32_t *to = pixels + queue->offset[i];
+        int length = queue->length[i];
+        uint32_t shade = queue->shade[i];
+        for (; length > RST_LANES; length -= RST_LANES, to += RST_LANES) {
+            vint colours = source_colours(paint, source, shade, RST_LANES);
+            vi_store(to, blended ? blend(paint, colours, vi_load(to)) : colours);
+            shade += paint->shade_per_vector;
+        }
+        vmask wanted = vm_first(length);
+        vint colours = source_colours(paint, source, shade, length);
+        if (blended) {
+            colours = blend(paint, colours, load_pixels(to, wanted, at_edge));
+        }
+        store_pixels(to, wanted, colours, at_edge);
+    }
+}
+
+RST_INLINE brush make_brush(uint8_t alpha)
+{
+    return (brush){.alpha = (vushort)vs_splat(alpha),
+                   .opacity = (vushort)vs_splat((int16_t)(256 - alpha))};
+}
+
+RST_INLINE void fill_flat_as(const palette_target *target, const uint32_t *walk, uint32_t colour,
+                             uint8_t alpha, bool blended)
+{
+    brush paint = make_brush(alpha);
+    paint.colour = vi_splat((int32_t)colour);
+    for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
+         top += SPAN_QUEUE) {
+        span_queue queue;
+        queue_spans(target, walk, top, &queue);
+        paint_spans(target->pixels, &queue, &paint, ONE_COLOUR, blended);
+    }
+}
+
+/* Rows go from the top down, because the last column reads the start of the next row. */
+static RST_NOINLINE void smear(const palette_target *target, const uint32_t *walk)
+{
+    for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
+         top += SPAN_QUEUE) {
+        span_queue queue;
+        queue_spans(target, walk, top, &queue);
+        for (int i = 0; i < queue.count; i++) {
+            uint32_t *to = target->pixels + queue.offset[i];
+            size_t length = (size_t)RST_MIN(queue.length[i], target->end - to - 1);
+            memmove(to, to + 1, length * sizeof *to);
+        }
+    }
+}
+
+static RST_NOINLINE void fill_flat(const palette_target *target, const uint32_t *walk,
+                                   uint32_t colour, uint8_t alpha)
+{
+    if (alpha == 0) {
+        fill_flat_as(target, walk, colour, 0, false);
+    } else if (alpha == RST_PALETTE_SMEAR) {
+        smear(target, walk);
+    } else {
+        fill_flat_as(target, walk, colour, alpha, true);
+    }
+}
+
+RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk, uint8_t alpha,
+                                bool blended)
+{
+    const palette_target *target = &palette->target;
+    uint32_t step = walk[WALK_SHADE_PER_COLUMN];
+    brush paint = make_brush(alpha);
+    paint.entries = palette_colours(palette);
+    paint.shade_in_lane = (vuint)(vi_ramp() & (target->low_res ? ~3 : ~0)) * step;
+    paint.shade_per_vector = RST_LANES * step;
+    paint.least_in_vector = (int32_t)step < 0 ? (RST_LANES - 1) * step : 0;
+    const uint32_t gentle_step = (WINDOW - 1) * 256 / (RST_LANES - 1);
+    bool gentle = step + gentle_step <= 2 * gentle_step;
+    for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
+         top += SPAN_QUEUE) {
+        span_queue queue;
+        queue_spans(target, walk, top, &queue);
+        if (gentle && queue.inside_palette) {
+            paint_spans(target->pixels, &queue, &paint, NEARBY_ENTRIES, blended);
+        } else {
+            paint_spans(target->pixels, &queue, &paint, ANY_ENTRIES, blended);
+        }
+    }
+}
+
+static RST_NOINLINE void fill_gouraud(const rst_palette *palette, const uint32_t *walk,
+                                      uint8_t alpha)
+{
+    if (alpha == 0) {
+        fill_gouraud_as(palette, walk, 0, false);
+    } else {
+        fill_gouraud_as(palette, walk, alpha, true);
+    }
+}
+
+RST_INLINE void fill_untextured(const rst_palette *palette, const uint32_t *walk, uint8_t fill,
+                                int32_t shade, uint8_t alpha)
+{
+    if (fill == RST_PALETTE_GOURAUD) {
+        fill_gouraud(palette, walk, alpha);
+    } else {
+        uint32_t colour =
+            fill == RST_PALETTE_FLAT ? palette_colour(palette, shade) : (uint32_t)shade;
+        fill_flat(&palette->target, walk, colour | PALETTE_DRAWN, alpha);
+    }
+}
+
+static void fill_triangle(const rst_palette *palette, const uint32_t *walk,
+                          const rst_palette_triangle *triangle)
+{
+    if (triangle->fill == RST_PALETTE_TEXTURED) {
+        palette_plane planes[3];
+        planes_from_mapping(triangle->mapping, palette->target.zoom, planes);
+        fill_textured(&palette->target, walk, planes, triangle->mapping->texture);
+    } else {
+        fill_untextured(palette, walk, triangle->fill, triangle->shade[0], triangle->alpha);
+    }
+}
+
+static void fill_span(const rst_palette *palette, const uint32_t *walk,
+                      const rst_palette_span *span)
+{
+    if (span->fill == RST_PALETTE_TEXTURED) {
+        const palette_plane planes[3] = {{span->u, 0, wrap_multiply(span->u_step, BLOCK)},
+                                         {span->v, 0, wrap_multiply(span->v_step, BLOCK)},
+                                         {span->w, 0, wrap_multiply(span->w_step, BLOCK)}};
+        fill_textured(&palette->target, walk, planes, span->texture);
+    } else {
+        fill_untextured(palette, walk, span->fill, span->shade, span->alpha);
+    }
+}
+
+const palette_fill_kernels RST_KERNEL(rst_palette_fills) = {fill_triangle, fill_span};
