@@ -9,6 +9,7 @@ static const struct {
     bench_suite *run;
 } suites[] = {
     {"palette", "the palette rasterizer against plain C", bench_palette},
+    {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {NULL, NULL, NULL},
 };
 

@@ -6,4 +6,6 @@
 typedef int bench_suite(int argc, char **argv);
 bench_suite bench_palette;
 
+bench_suite bench_pick;
+
 #endif

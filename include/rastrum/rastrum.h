@@ -2,9 +2,11 @@
 #ifndef RASTRUM_RASTRUM_H
 #define RASTRUM_RASTRUM_H
 
+#include <rastrum/arrays.h>
 #include <rastrum/base.h>
 #include <rastrum/camera.h>
 #include <rastrum/classic_camera.h>
+#include <rastrum/classic_pick.h>
 #include <rastrum/device.h>
 #include <rastrum/material.h>
 #include <rastrum/math.h>

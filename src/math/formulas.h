@@ -58,7 +58,10 @@ RST_INLINE lane_vec3 skin_finish(lane_vec3 sum)
 RST_INLINE lane_float distance_outside(const rst_frustum *frustum, lane_vec3 center,
                                        const lane_vec3 *half_size, lane_float radius)
 {
-    lane_float size = half_size ? half_size->x + half_size->y + half_size->z : radius;
+    lane_float size = radius;
+    if (half_size) {
+        size += half_size->x + half_size->y + half_size->z;
+    }
     lane_float slack =
         (lane_abs(center.x) + lane_abs(center.y) + lane_abs(center.z) + size) * 0x1p-20f;
     lane_float farthest = lane_splat(-__builtin_inff());

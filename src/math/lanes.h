@@ -31,7 +31,7 @@ typedef double lane_double;
 #define lane_splat(value) (value)
 #define lane_abs __builtin_fabsf
 #define lane_max RST_MAX
-#define lane_widen(value, part) ((double)(value))
+#define lane_widen(value, part) ((void)(part), (double)(value))
 #define lane_narrow(parts) ((float)(parts)[0])
 
 #endif

@@ -1,0 +1,294 @@
+/* Chooses splits by the surface area heuristic, on a sample of the items. Each lane tries one
+ * candidate, so there are no bins to fill and sweep. */
+#include "pick/split.h"
+
+#include "base/simd.h"
+
+#include <math.h>
+
+enum {
+    ALL_SAMPLED = 48, /* a group up to this size is its own sample */
+    MAX_SAMPLES = 1024,
+    FEW_CANDIDATES = 16,
+    MANY_CANDIDATES = 64,
+    MANY_FROM = 1024, /* items */
+    /* Keys 0 to 2 are twice the centre of an item's box. This one is its longest side, which
+     * separates a floor or a wall from the detail that it surrounds. */
+    SIZE_KEY = 3,
+};
+
+typedef struct lane_box {
+    vfloat min[3], max[3];
+} lane_box;
+
+typedef struct sample {
+    float min[3][MAX_SAMPLES], max[3][MAX_SAMPLES], keys[4][MAX_SAMPLES];
+    float least_key[4], greatest_key[4];
+    uint32_t count;
+} sample;
+
+/* Items whose key is below the threshold go first. */
+typedef struct candidate {
+    int key;
+    float threshold;
+} candidate;
+
+RST_INLINE lane_box empty_box(void)
+{
+    vfloat huge = vf_splat(INFINITY);
+    return (lane_box){{huge, huge, huge}, {-huge, -huge, -huge}};
+}
+
+/* Loads one item into each lane, and returns their boxes. */
+RST_INLINE lane_box load_items(const rst_tree_item *items, vint which,
+                               vfloat fields[RST_TREE_FIELDS])
+{
+    uint32_t index[RST_LANES];
+    vi_store(index, which);
+    static const int starts[] = {0, 4, RST_TREE_FIELDS - 4};
+    RST_UNROLL
+    for (int i = 0; i < 3; i++) {
+        vplaces from = {(const float *)items + starts[i], sizeof *items, index, 1};
+        vf_load_records(fields + starts[i], from);
+    }
+    lane_box box;
+    RST_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = vf_min(vf_min(fields[axis], fields[3 + axis]), fields[6 + axis]);
+        box.max[axis] = vf_max(vf_max(fields[axis], fields[3 + axis]), fields[6 + axis]);
+    }
+    return box;
+}
+
+/* The least lane of each of four vectors. */
+RST_INLINE void least_of_each(vfloat a, vfloat b, vfloat c, vfloat d, float least[4])
+{
+    vfloat rows[4] = {a, b, c, d};
+    vf_transpose4(rows);
+    float groups[RST_LANES];
+    vf_store(groups, vf_min(vf_min(rows[0], rows[1]), vf_min(rows[2], rows[3])));
+    RST_UNROLL
+    for (int i = RST_LANES - 1; i >= 4; i--) {
+        groups[i - 4] = RST_MIN(groups[i - 4], groups[i]);
+    }
+    memcpy(least, groups, 4 * sizeof(float));
+}
+
+RST_INLINE void greatest_of_each(vfloat a, vfloat b, vfloat c, vfloat d, float greatest[4])
+{
+    least_of_each(-a, -b, -c, -d, greatest);
+    for (int i = 0; i < 4; i++) {
+        greatest[i] = -greatest[i];
+    }
+}
+
+RST_INLINE vfloat longest_side(lane_box box)
+{
+    return vf_max(vf_max(box.max[0] - box.min[0], box.max[1] - box.min[1]),
+                  box.max[2] - box.min[2]);
+}
+
+/* One item from each of `samples` equal runs, jittered so as not to beat with a grid's rows. */
+RST_INLINE vint sampled_items(uint32_t first, uint32_t samples, uint32_t count)
+{
+    vint run = vi_min(vi_ramp() + (int32_t)first, vi_splat((int32_t)samples - 1));
+    if (samples == count) {
+        return run;
+    }
+    vfloat jitter = vf_from_int((vint)((vuint)run * 0x9e3779b9u >> 24)) * 0x1p-8f;
+    vint item = vi_truncate((vf_from_int(run) + jitter) * ((float)count / (float)samples));
+    return vi_min(item, vi_splat((int32_t)count - 1));
+}
+
+static void take_sample(const rst_tree_item *items, uint32_t count, sample *out)
+{
+    uint32_t samples = count <= ALL_SAMPLED ? count : RST_MIN(32 + count / 256 * 16, MAX_SAMPLES);
+    vfloat huge = vf_splat(INFINITY);
+    vfloat low[4] = {huge, huge, huge, huge}, high[4] = {-huge, -huge, -huge, -huge};
+    for (uint32_t i = 0; i < samples; i += RST_LANES) {
+        vfloat fields[RST_TREE_FIELDS];
+        lane_box box = load_items(items, sampled_items(i, samples, count), fields);
+        const vfloat keys[4] = {box.min[0] + box.max[0], box.min[1] + box.max[1],
+                                box.min[2] + box.max[2], longest_side(box)};
+        RST_UNROLL
+        for (int k = 0; k < 4; k++) {
+            vf_store(&out->keys[k][i], keys[k]);
+            low[k] = vf_min(low[k], keys[k]);
+            high[k] = vf_max(high[k], keys[k]);
+        }
+        RST_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            vf_store(&out->min[axis][i], box.min[axis]);
+            vf_store(&out->max[axis][i], box.max[axis]);
+        }
+    }
+    least_of_each(low[0], low[1], low[2], low[3], out->least_key);
+    greatest_of_each(high[0], high[1], high[2], high[3], out->greatest_key);
+    out->count = samples;
+}
+
+RST_INLINE vfloat choose_by_key(const vmask is_key[3], float x, float y, float z, float size)
+{
+    vfloat chosen = vf_select(is_key[2], vf_splat(z), vf_splat(size));
+    return vf_select(is_key[0], vf_splat(x), vf_select(is_key[1], vf_splat(y), chosen));
+}
+
+/* Grows the lanes' boxes by a sampled item, where `mask` is set. */
+RST_INLINE void grow_where(lane_box *box, vmask mask, const sample *from, uint32_t i)
+{
+    RST_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        vfloat min = box->min[axis], max = box->max[axis];
+        box->min[axis] = vf_select(mask, vf_min(min, vf_splat(from->min[axis][i])), min);
+        box->max[axis] = vf_select(mask, vf_max(max, vf_splat(from->max[axis][i])), max);
+    }
+}
+
+/* Half the surface, times the leaves that the items need. NaN or infinite for an empty box. */
+RST_INLINE vfloat side_cost(lane_box box, vfloat scale, vfloat leaves)
+{
+    vfloat x = (box.max[0] - box.min[0]) * scale, y = (box.max[1] - box.min[1]) * scale,
+           z = (box.max[2] - box.min[2]) * scale;
+    return (x * y + y * z + z * x) * -vf_floor(-leaves);
+}
+
+RST_INLINE vfloat split_costs(const sample *from, const vmask is_key[3], vfloat threshold,
+                              float leaves_per_sample)
+{
+    lane_box first = empty_box(), second = empty_box();
+    vint in_first = {0};
+    for (uint32_t i = 0; i < from->count; i++) {
+        vfloat key = choose_by_key(is_key, from->keys[0][i], from->keys[1][i], from->keys[2][i],
+                                   from->keys[SIZE_KEY][i]);
+        vmask below = vf_less(key, threshold);
+        grow_where(&first, below, from, i);
+        grow_where(&second, vm_not(below), from, i);
+        in_first = vi_select(below, in_first + 1, in_first);
+    }
+    /* Areas are relative, so that they fit a float at any scale. */
+    float size = from->greatest_key[SIZE_KEY];
+    for (int axis = 0; axis < 3; axis++) {
+        size = RST_MAX(size, from->greatest_key[axis] - from->least_key[axis]);
+    }
+    vfloat scale = vf_splat(1 / size);
+    return side_cost(first, scale, vf_from_int(in_first) * leaves_per_sample) +
+           side_cost(second, scale,
+                     vf_from_int((int32_t)from->count - in_first) * leaves_per_sample);
+}
+
+/* Candidates take turns among the axes, evenly spaced on each. The last one halves the sizes. */
+static bool choose_split(const rst_tree_item *items, uint32_t count, uint32_t leaf_size,
+                         candidate *best)
+{
+    sample from;
+    take_sample(items, count, &from);
+    const float *low = from.least_key, *high = from.greatest_key;
+    int total = count >= MANY_FROM ? MANY_CANDIDATES : FEW_CANDIDATES, per_axis = total / 3;
+    float leaves_per_sample = (float)count / (float)from.count / (float)leaf_size;
+    float thresholds[MANY_CANDIDATES];
+    int32_t ranks[MANY_CANDIDATES];
+    for (int first = 0; first < total; first += RST_LANES) {
+        vint number = vi_ramp() + first, step = number * 43 >> 7, axis = number - step * 3;
+        vmask spatial = vi_less(number, vi_splat(total - 1));
+        const vmask is_key[3] = {vm_and(spatial, vi_equal(axis, vi_splat(0))),
+                                 vi_equal(axis, vi_splat(1)), vi_equal(axis, vi_splat(2))};
+        vfloat fraction =
+            vf_select(spatial, vf_from_int(step + 1) / (float)(per_axis + 1), vf_splat(0.5f));
+        vfloat start = choose_by_key(is_key, low[0], low[1], low[2], low[3]);
+        vfloat end = choose_by_key(is_key, high[0], high[1], high[2], high[3]);
+        vfloat threshold = start + (end - start) * fraction;
+        vfloat cost = split_costs(&from, is_key, threshold, leaves_per_sample);
+        /* Costs are not negative, so their bits sort as they do, with infinity and NaN last. */
+        vi_store(&ranks[first], ((vint)cost & (INT32_MAX - (MANY_CANDIDATES - 1))) | number);
+        vf_store(&thresholds[first], threshold);
+    }
+    int32_t least = INT32_MAX;
+    for (int i = 0; i < total; i++) {
+        least = RST_MIN(least, ranks[i]);
+    }
+    int chosen = least % MANY_CANDIDATES;
+    *best = (candidate){chosen == total - 1 ? SIZE_KEY : chosen % 3, thresholds[chosen]};
+    return least < (int32_t)rst_float_bits(INFINITY);
+}
+
+/* The greatest coordinate on an axis, plus `sign` times the least. */
+RST_INLINE float axis_key(const rst_tree_item *item, int axis, float sign)
+{
+    float a = item->points[0][axis], b = item->points[1][axis], c = item->points[2][axis];
+    float low = RST_MIN(a, b), high = RST_MAX(a, b);
+    return RST_MAX(high, c) + sign * RST_MIN(low, c);
+}
+
+RST_INLINE float key_of(const rst_tree_item *item, int key, bool by_size)
+{
+    if (!by_size) {
+        return axis_key(item, key, 1);
+    }
+    float x = axis_key(item, 0, -1), y = axis_key(item, 1, -1), z = axis_key(item, 2, -1);
+    return RST_MAX(RST_MAX(x, y), z);
+}
+
+/* Swaps every item, so that no branch depends on one. */
+RST_INLINE uint32_t partition(rst_tree_item *items, uint32_t count, candidate by, bool by_size)
+{
+    rst_tree_item *boundary = items;
+    for (rst_tree_item *at = items; at < items + count; at++) {
+        bool first = key_of(at, by.key, by_size) < by.threshold;
+        rst_tree_item moved = *at;
+        *at = *boundary;
+        *boundary = moved;
+        boundary += first;
+    }
+    return (uint32_t)(boundary - items);
+}
+
+static uint32_t split(rst_tree_item *items, uint32_t count, uint32_t leaf_size)
+{
+    candidate best;
+    if (!choose_split(items, count, leaf_size, &best)) {
+        return 0;
+    }
+    return best.key == SIZE_KEY ? partition(items, count, best, true)
+                                : partition(items, count, best, false);
+}
+
+static void finish_leaf(rst_tree_item *items, uint32_t count, rst_tree_box *box)
+{
+    float rows[RST_TREE_FIELDS * RST_TREE_LEAF_SIZE + RST_LANES];
+    vfloat fields[RST_TREE_LEAF_SIZE / RST_LANES][RST_TREE_FIELDS];
+    lane_box all = empty_box();
+    for (uint32_t i = 0; i < count; i += RST_LANES) {
+        lane_box each = load_items(items, sampled_items(i, count, count), fields[i / RST_LANES]);
+        RST_UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            all.min[axis] = vf_min(all.min[axis], each.min[axis]);
+            all.max[axis] = vf_max(all.max[axis], each.max[axis]);
+        }
+    }
+    /* Each row overwrites what the one before spilled. */
+    for (uint32_t field = 0; field < RST_TREE_FIELDS; field++) {
+        for (uint32_t i = 0; i < count; i += RST_LANES) {
+            vf_store(&rows[field * count + i], fields[i / RST_LANES][field]);
+        }
+    }
+    memcpy(items, rows, count * sizeof *items);
+
+    float min[4], max[4];
+    least_of_each(all.min[0], all.min[1], all.min[2], all.min[2], min);
+    greatest_of_each(all.max[0], all.max[1], all.max[2], all.max[2], max);
+    *box = (rst_tree_box){{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
+}
+
+/* An index, read as a float, is tiny, so it can be checked along with the coordinates. */
+static bool in_range(const rst_tree_item *items, uint32_t count)
+{
+    uint32_t largest = 0;
+    for (size_t at = 0; at < count * sizeof *items; at += sizeof largest) {
+        uint32_t bits;
+        memcpy(&bits, (const char *)items + at, sizeof bits);
+        largest = RST_MAX(largest, bits & INT32_MAX);
+    }
+    return largest <= rst_float_bits(RST_TREE_MAX_COORDINATE);
+}
+
+const rst_split_kernels RST_KERNEL(rst_split) = {in_range, split, finish_leaf};
