@@ -6,6 +6,6 @@ target_sources(bench PRIVATE palette.c palette_plain.c)
 set_source_files_properties(palette_plain.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
 # Embree 3 or 4; -Dembree_DIR=... chooses one.
 find_package(embree REQUIRED)
-target_sources(bench PRIVATE pick.c)
+target_sources(bench PRIVATE arrays.c pick.c)
 set_source_files_properties(pick.c PROPERTIES COMPILE_DEFINITIONS EMBREE_MAJOR=${embree_VERSION_MAJOR})
 target_link_libraries(bench PRIVATE embree)

@@ -10,6 +10,7 @@ static const struct {
 } suites[] = {
     {"palette", "the palette rasterizer against plain C", bench_palette},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
+    {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
     {NULL, NULL, NULL},
 };
 

@@ -1,7 +1,7 @@
 /* bench pick [SCENE [TRIANGLES]]: builds a BVH and traces single rays, beside Embree, on one
  * thread. */
+#include "math/shapes.h"
 #include "suites.h"
-#include "support/random.h"
 #include "timing.h"
 
 #include <rastrum/rastrum.h>
@@ -29,14 +29,6 @@ typedef struct mesh {
     uint32_t *indices;
     size_t vertex_count, triangle_count;
 } mesh;
-
-static rst_vec3 random_point(test_random *random, rst_vec3 center, float reach)
-{
-    center.x += random_between(random, -reach, reach);
-    center.y += random_between(random, -reach, reach);
-    center.z += random_between(random, -reach, reach);
-    return center;
-}
 
 static void add_triangle(mesh *m, uint32_t a, uint32_t b, uint32_t c)
 {

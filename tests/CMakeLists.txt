@@ -18,5 +18,6 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(math)
+add_subdirectory(pick)
 add_subdirectory(palette)
 add_subdirectory(conformance)

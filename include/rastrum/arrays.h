@@ -1,6 +1,7 @@
 /* Transforms, culls and skins whole arrays, with the bits of the single calls (any NaN may stand
  * for another). They run on the calling thread, with the context's instruction set.
- * Every failure is RST_ERR_ARGUMENT and writes nothing. Arrays may be NULL when they are empty. */
+ * A failure writes nothing, and is RST_ERR_ARGUMENT unless stated. Arrays may be NULL when they are
+ * empty. */
 #ifndef RASTRUM_ARRAYS_H
 #define RASTRUM_ARRAYS_H
 
@@ -34,7 +35,8 @@ typedef struct rst_bones {
 } rst_bones;
 
 /* The classic blend, exact to the bit. Fails if a bone that counts is not among `bones`.
- * For one vertex, `ctx` only receives the message and may be NULL. */
+ * For one vertex, `ctx` only receives the message and may be NULL. An array may also fail with
+ * RST_ERR_MEMORY. */
 RST_API rst_result rst_skin_vertex(rst_context *ctx, rst_bones bones, rst_skinned_vertex vertex,
                                    rst_vec3 *out);
 RST_API rst_result rst_skin_vertices(rst_context *ctx, rst_bones bones,

@@ -15,7 +15,8 @@ RST_INLINE void for_each_block(block_fn *block, const void *shared, const void *
         block(shared, (const char *)in + i * in_size, (char *)out + i * out_size);
     }
     if (rest > 0) {
-        float padded_in[6 * RST_LANES] = {0}, padded_out[4 * RST_LANES];
+        rst_skinned_vertex padded_in[RST_LANES] = {0}; /* the largest input, and output */
+        rst_vec4 padded_out[RST_LANES];
         memcpy(padded_in, (const char *)in + whole * in_size, rest * in_size);
         block(shared, padded_in, padded_out);
         memcpy((char *)out + whole * out_size, padded_out, rest * out_size);
@@ -161,29 +162,60 @@ RST_INLINE influences load_influences(const void *vertices)
     return out;
 }
 
-RST_INLINE lane_vec3 moved_by_bones(const rst_mat4 *bones, vint which, lane_vec3 point)
+/* Gathering a matrix for each lane would cost more than the arithmetic. So bones are applied to one
+ * vertex at a time, with its x, y and z side by side, and only the blend has a vertex in each lane.
+ */
+typedef double xyz_doubles __attribute__((vector_size(32), may_alias));
+typedef float xyz_floats __attribute__((vector_size(16)));
+
+/* Puts the terms in the order of transformed_point, where x adds them otherwise than y and z. */
+static void widen_bones(const rst_mat4 *bones, size_t count, rst_wide_bone *out)
 {
-    uint32_t index[RST_LANES];
-    vi_store(index, which);
-    vfloat entries[16];
-    RST_UNROLL
-    for (int i = 0; i < 16; i += 4) {
-        vf_load_records(&entries[i], (vplaces){&bones->m[i], sizeof *bones, index, 1});
+    for (size_t i = 0; i < count; i++) {
+        const float *m = bones[i].m;
+        out[i] = (rst_wide_bone){
+            {{m[8], m[9], m[10]}, {m[4], m[1], m[2]}, {m[0], m[5], m[6]}, {m[12], m[13], m[14]}}};
     }
-    return transformed_point(entries, point);
+}
+
+RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex *vertices,
+                            const vint which[4], int slots, xyz_floats moved[4][RST_LANES])
+{
+    for (int lane = 0; lane < RST_LANES; lane++) {
+        double x = vertices[lane].position.x, y = vertices[lane].position.y,
+               z = vertices[lane].position.z;
+        xyz_doubles xs = {x, x, x, x}, ys = {y, y, y, y};
+        xyz_doubles second = __builtin_shufflevector(ys, xs, 0, 5, 6, 7);
+        xyz_doubles third = __builtin_shufflevector(xs, ys, 0, 5, 6, 7);
+        RST_UNROLL
+        for (int slot = 0; slot < slots; slot++) {
+            const xyz_doubles *terms = (const xyz_doubles *)bones[which[slot][lane]].terms;
+            xyz_doubles sum = z * terms[0] + second * terms[1] + third * terms[2] + terms[3];
+            moved[slot][lane] = __builtin_convertvector(sum, xyz_floats);
+        }
+    }
+}
+
+RST_INLINE lane_vec3 into_lanes(const xyz_floats points[RST_LANES])
+{
+    vfloat fields[4];
+    vf_load_records(fields, (vplaces){points, sizeof *points});
+    return (lane_vec3){fields[0], fields[1], fields[2]};
 }
 
 static void skin_block(const void *bones, const void *in, void *out)
 {
-    vfloat fields[4];
-    vf_load_records(fields, (vplaces){in, sizeof(rst_skinned_vertex)});
-    lane_vec3 position = {fields[0], fields[1], fields[2]};
     influences by = load_influences(in);
-    lane_vec3 sum =
-        skin_first(moved_by_bones(bones, by.bones[0], position), vf_from_int(by.weights[0]));
-    for (int slot = 1; slot < 4 && vm_any(by.counts[slot]); slot++) {
-        lane_vec3 moved = moved_by_bones(bones, by.bones[slot], position);
-        lane_vec3 more = skin_add(sum, moved, vf_from_int(by.weights[slot]));
+    int slots = 1 + vm_any(by.counts[1]) + vm_any(by.counts[2]) + vm_any(by.counts[3]);
+    xyz_floats moved[4][RST_LANES];
+    if (slots <= 2) {
+        apply_bones(bones, in, by.bones, 2, moved);
+    } else {
+        apply_bones(bones, in, by.bones, 4, moved);
+    }
+    lane_vec3 sum = skin_first(into_lanes(moved[0]), vf_from_int(by.weights[0]));
+    for (int slot = 1; slot < slots; slot++) {
+        lane_vec3 more = skin_add(sum, into_lanes(moved[slot]), vf_from_int(by.weights[slot]));
         vmask counts = by.counts[slot];
         sum = (lane_vec3){vf_select(counts, more.x, sum.x), vf_select(counts, more.y, sum.y),
                           vf_select(counts, more.z, sum.z)};
@@ -191,7 +223,8 @@ static void skin_block(const void *bones, const void *in, void *out)
     store_points(out, skin_finish(sum));
 }
 
-static void skin(const rst_mat4 *bones, const rst_skinned_vertex *in, size_t count, rst_vec3 *out)
+static void skin(const rst_wide_bone *bones, const rst_skinned_vertex *in, size_t count,
+                 rst_vec3 *out)
 {
     for_each_block(skin_block, bones, in, sizeof *in, count, out, sizeof *out);
 }
@@ -215,4 +248,4 @@ static size_t highest_bone(const rst_skinned_vertex *vertices, size_t count)
 }
 
 const rst_array_kernels RST_KERNEL(rst_arrays) = {
-    transform_points, transform_vec4s, see_spheres, see_boxes, skin, highest_bone};
+    transform_points, transform_vec4s, see_spheres, see_boxes, widen_bones, skin, highest_bone};

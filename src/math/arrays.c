@@ -83,9 +83,17 @@ rst_result rst_skin_vertices(rst_context *ctx, rst_bones bones, const rst_skinne
 {
     RST_FLOAT_SCOPE;
     RST_TRY(check_arrays(ctx, vertices, count, out));
-    if (count > 0) {
-        RST_TRY(check_bone(ctx, bones, kernels(ctx)->highest_bone(vertices, count)));
-        kernels(ctx)->skin(bones.matrices, vertices, count, out);
+    if (count == 0) {
+        return RST_OK;
     }
+    size_t highest = kernels(ctx)->highest_bone(vertices, count);
+    RST_TRY(check_bone(ctx, bones, highest));
+    rst_wide_bone *wide = rst_alloc(ctx, highest + 1, sizeof *wide);
+    if (!wide) {
+        return rst_out_of_memory(ctx);
+    }
+    kernels(ctx)->widen_bones(bones.matrices, highest + 1, wide);
+    kernels(ctx)->skin(wide, vertices, count, out);
+    rst_free(ctx, wide);
     return RST_OK;
 }

@@ -8,7 +8,7 @@
 
 enum {
     ALL_SAMPLED = 48, /* a group up to this size is its own sample */
-    MAX_SAMPLES = 1024,
+    MAX_SAMPLES = 512,
     FEW_CANDIDATES = 16,
     MANY_CANDIDATES = 64,
     MANY_FROM = 1024, /* items */

@@ -13,3 +13,5 @@ function(conformance_system name)
     endforeach()
 endfunction()
 conformance_system(palette palette.c)
+
+conformance_system(camera camera.c camera_calls.c)

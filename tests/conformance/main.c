@@ -17,6 +17,7 @@ static const struct {
     void (*run)(conformance_run *run, rst_context *ctx);
 } systems[] = {
     {"palette", conformance_palette},
+    {"camera", conformance_camera},
     {NULL, NULL},
 };
 
