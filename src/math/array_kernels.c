@@ -178,19 +178,34 @@ static void widen_bones(const rst_mat4 *bones, size_t count, rst_wide_bone *out)
     }
 }
 
-RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex *vertices,
-                            const vint which[4], int slots, xyz_floats moved[4][RST_LANES])
+#define X_BYTES 0, 1, 2, 3
+#define Y_BYTES 4, 5, 6, 7
+#define Z_BYTES 8, 9, 10, 11
+
+RST_INLINE void store_widened(void *to, vbyte floats)
 {
-    for (int lane = 0; lane < RST_LANES; lane++) {
-        double x = vertices[lane].position.x, y = vertices[lane].position.y,
-               z = vertices[lane].position.z;
-        xyz_doubles xs = {x, x, x, x}, ys = {y, y, y, y};
-        xyz_doubles second = __builtin_shufflevector(ys, xs, 0, 5, 6, 7);
-        xyz_doubles third = __builtin_shufflevector(xs, ys, 0, 5, 6, 7);
+    vf_store(to, (vfloat)vd_from_float((vfloat)floats, 0));
+    vf_store((float *)to + RST_LANES, (vfloat)vd_from_float((vfloat)floats, 1));
+}
+
+RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex *vertices,
+                            uint32_t which[4][RST_LANES], int slots, xyz_floats moved[4][RST_LANES])
+{
+    xyz_doubles factors[3][RST_LANES];
+    RST_UNROLL
+    for (int i = 0; i < RST_LANES; i += RST_GROUPS) {
+        vint p = vi_load_groups((vplaces){&vertices[i], sizeof *vertices / 4}, 0);
+        store_widened(&factors[0][i], VB_SHUFFLE(p, Z_BYTES, Z_BYTES, Z_BYTES, Z_BYTES));
+        store_widened(&factors[1][i], VB_SHUFFLE(p, Y_BYTES, X_BYTES, X_BYTES, X_BYTES));
+        store_widened(&factors[2][i], VB_SHUFFLE(p, X_BYTES, Y_BYTES, Y_BYTES, Y_BYTES));
+    }
+    _Pragma("GCC unroll 1") for (int lane = 0; lane < RST_LANES; lane++)
+    {
         RST_UNROLL
         for (int slot = 0; slot < slots; slot++) {
             const xyz_doubles *terms = (const xyz_doubles *)bones[which[slot][lane]].terms;
-            xyz_doubles sum = z * terms[0] + second * terms[1] + third * terms[2] + terms[3];
+            xyz_doubles sum = factors[0][lane] * terms[0] + factors[1][lane] * terms[1] +
+                              factors[2][lane] * terms[2] + terms[3];
             moved[slot][lane] = __builtin_convertvector(sum, xyz_floats);
         }
     }
@@ -207,11 +222,13 @@ static void skin_block(const void *bones, const void *in, void *out)
 {
     influences by = load_influences(in);
     int slots = 1 + vm_any(by.counts[1]) + vm_any(by.counts[2]) + vm_any(by.counts[3]);
+    uint32_t which[4][RST_LANES];
+    memcpy(which, by.bones, sizeof which);
     xyz_floats moved[4][RST_LANES];
     if (slots <= 2) {
-        apply_bones(bones, in, by.bones, 2, moved);
+        apply_bones(bones, in, which, 2, moved);
     } else {
-        apply_bones(bones, in, by.bones, 4, moved);
+        apply_bones(bones, in, which, 4, moved);
     }
     lane_vec3 sum = skin_first(into_lanes(moved[0]), vf_from_int(by.weights[0]));
     for (int slot = 1; slot < slots; slot++) {

@@ -9,6 +9,7 @@
 enum {
     ALL_SAMPLED = 48, /* a group up to this size is its own sample */
     MAX_SAMPLES = 512,
+    SCAN_BLOCK = 128,
     FEW_CANDIDATES = 16,
     MANY_CANDIDATES = 64,
     MANY_FROM = 1024, /* items */
@@ -228,18 +229,52 @@ RST_INLINE float key_of(const rst_tree_item *item, int key, bool by_size)
     return RST_MAX(RST_MAX(x, y), z);
 }
 
-/* Swaps every item, so that no branch depends on one. */
+RST_INLINE void swap_items(rst_tree_item *a, rst_tree_item *b)
+{
+    rst_tree_item moved = *a;
+    *a = *b;
+    *b = moved;
+}
+
+/* Items that lie on the wrong side, in the order in which they were found. */
+typedef struct strays {
+    uint32_t at[SCAN_BLOCK];
+    uint32_t next, end;
+} strays;
+
+/* Scans from both ends a block at a time, so that no branch depends on a single item. */
 RST_INLINE uint32_t partition(rst_tree_item *items, uint32_t count, candidate by, bool by_size)
 {
-    rst_tree_item *boundary = items;
-    for (rst_tree_item *at = items; at < items + count; at++) {
-        bool first = key_of(at, by.key, by_size) < by.threshold;
-        rst_tree_item moved = *at;
-        *at = *boundary;
-        *boundary = moved;
-        boundary += first;
+    strays low, high;
+    low.next = low.end = high.next = high.end = 0;
+    uint32_t front = 0, back = count;
+    while (front < back) {
+        if (low.next == low.end) {
+            low.next = low.end = 0;
+            for (uint32_t stop = RST_MIN(front + SCAN_BLOCK, back); front < stop; front++) {
+                low.at[low.end] = front;
+                low.end += !(key_of(&items[front], by.key, by_size) < by.threshold);
+            }
+        }
+        if (high.next == high.end) {
+            high.next = high.end = 0;
+            for (uint32_t stop = back - RST_MIN(SCAN_BLOCK, back - front); back > stop;) {
+                high.at[high.end] = --back;
+                high.end += key_of(&items[back], by.key, by_size) < by.threshold;
+            }
+        }
+        for (uint32_t n = RST_MIN(low.end - low.next, high.end - high.next); n > 0; n--) {
+            swap_items(&items[low.at[low.next++]], &items[high.at[high.next++]]);
+        }
     }
-    return (uint32_t)(boundary - items);
+    /* One side may have strays left. They gather where the scans met. */
+    while (low.end > low.next) {
+        swap_items(&items[low.at[--low.end]], &items[--front]);
+    }
+    while (high.end > high.next) {
+        swap_items(&items[high.at[--high.end]], &items[front++]);
+    }
+    return front;
 }
 
 static uint32_t split(rst_tree_item *items, uint32_t count, uint32_t leaf_size)
