@@ -128,6 +128,16 @@ static void take_sample(const rst_tree_item *items, uint32_t count, sample *out)
     out->count = samples;
 }
 
+/* About twice the longest side of the sample's box. */
+static float span_of(const sample *from)
+{
+    float span = from->greatest_key[SIZE_KEY];
+    for (int axis = 0; axis < 3; axis++) {
+        span = RST_MAX(span, from->greatest_key[axis] - from->least_key[axis]);
+    }
+    return span;
+}
+
 RST_INLINE vfloat choose_by_key(const vmask is_key[3], float x, float y, float z, float size)
 {
     vfloat chosen = vf_select(is_key[2], vf_splat(z), vf_splat(size));
@@ -166,12 +176,7 @@ RST_INLINE vfloat split_costs(const sample *from, const vmask is_key[3], vfloat 
         grow_where(&second, vm_not(below), from, i);
         in_first = vi_select(below, in_first + 1, in_first);
     }
-    /* Areas are relative, so that they fit a float at any scale. */
-    float size = from->greatest_key[SIZE_KEY];
-    for (int axis = 0; axis < 3; axis++) {
-        size = RST_MAX(size, from->greatest_key[axis] - from->least_key[axis]);
-    }
-    vfloat scale = vf_splat(1 / size);
+    vfloat scale = vf_splat(1 / span_of(from)); /* so that areas fit a float at any scale */
     return side_cost(first, scale, vf_from_int(in_first) * leaves_per_sample) +
            side_cost(second, scale,
                      vf_from_int((int32_t)from->count - in_first) * leaves_per_sample);
@@ -287,6 +292,18 @@ static uint32_t split(rst_tree_item *items, uint32_t count, uint32_t leaf_size)
                                 : partition(items, count, best, false);
 }
 
+static uint32_t set_giants_apart(rst_tree_item *items, uint32_t count)
+{
+    if (count < MANY_FROM) {
+        return 0;
+    }
+    sample from;
+    take_sample(items, count, &from);
+    candidate by_size = {SIZE_KEY, span_of(&from) / 16};
+    uint32_t others = partition(items, count, by_size, true);
+    return others < count && count - others <= count / 64 ? others : 0;
+}
+
 static void finish_leaf(rst_tree_item *items, uint32_t count, rst_tree_box *box)
 {
     float rows[RST_TREE_FIELDS * RST_TREE_LEAF_SIZE + RST_LANES];
@@ -326,4 +343,4 @@ static bool in_range(const rst_tree_item *items, uint32_t count)
     return largest <= rst_float_bits(RST_TREE_MAX_COORDINATE);
 }
 
-const rst_split_kernels RST_KERNEL(rst_split) = {in_range, split, finish_leaf};
+const rst_split_kernels RST_KERNEL(rst_split) = {in_range, split, set_giants_apart, finish_leaf};

@@ -13,6 +13,10 @@ typedef struct rst_split_kernels {
      * Returns 0 if it finds no way to tell them apart. */
     uint32_t (*split)(rst_tree_item *items, uint32_t count, uint32_t leaf_size);
 
+    /* The same, for a few items that span much of the whole, such as a floor: they go last. A
+     * sample would overlook them, and they would swell the boxes all the way down. */
+    uint32_t (*set_giants_apart)(rst_tree_item *items, uint32_t count);
+
     /* Transposes a leaf and gives its box. */
     void (*finish_leaf)(rst_tree_item *items, uint32_t count, rst_tree_box *box);
 } rst_split_kernels;

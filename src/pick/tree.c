@@ -112,10 +112,10 @@ static const branch *join(const tree_builder *builder, rst_arena *arena, const b
 static void split_range(const tree_builder *builder, item_range range, int depth,
                         item_range halves[2])
 {
-    uint32_t first = 0;
-    if (depth < RST_TREE_FREE_DEPTH) {
-        first =
-            builder->kernels->split(builder->items + range.first, range.count, builder->leaf_size);
+    rst_tree_item *items = builder->items + range.first;
+    uint32_t first = depth == 0 ? builder->kernels->set_giants_apart(items, range.count) : 0;
+    if (first == 0 && depth < RST_TREE_FREE_DEPTH) {
+        first = builder->kernels->split(items, range.count, builder->leaf_size);
     }
     first = first > 0 && first < range.count ? first : range.count / 2;
     halves[0] = (item_range){range.first, first};
