@@ -3,8 +3,7 @@
 #include "palette/textured.h"
 
 enum {
-    ROWS_AT_ONCE = 16, /* all of a small triangle, so that its loops take one turn */
-    SPAN_QUEUE = 64,
+    SPAN_QUEUE = 16, /* all of a small triangle, so that its loops take one turn */
     WINDOW = 16
 };
 
@@ -35,22 +34,19 @@ typedef struct span_queue {
 RST_INLINE void queue_spans(const palette_target *target, const uint32_t *walk, int32_t top,
                             span_queue *queue)
 {
-    int count = RST_MIN((int32_t)walk[WALK_BOTTOM] - top, SPAN_QUEUE);
     vmask at_edge = vm_from_bits(0);
     vuint shade_bits = {0};
-    for (int first = 0; first < count; first += ROWS_AT_ONCE) {
-        RST_UNROLL
-        for (int i = 0; i < ROWS_AT_ONCE; i += RST_LANES) {
-            spans rows = walk_rows(target, walk, top + first + i);
-            vi_store(&queue->offset[first + i], rows.offset);
-            vi_store(&queue->length[first + i], rows.length);
-            vi_store(&queue->shade[first + i], (vint)rows.shade);
-            at_edge = vm_or(at_edge, spans_at_edge(target, rows));
-            shade_bits |=
-                rows.shade | (rows.shade + (vuint)rows.length * walk[WALK_SHADE_PER_COLUMN]);
-        }
+    RST_UNROLL
+    for (int i = 0; i < SPAN_QUEUE; i += RST_LANES) {
+        spans rows = walk_rows(target, walk, top + i);
+        rows.shade &= (vuint)(rows.length > 0); /* that of an empty span may lie anywhere */
+        vi_store(&queue->offset[i], rows.offset);
+        vi_store(&queue->length[i], rows.length);
+        vi_store(&queue->shade[i], (vint)rows.shade);
+        at_edge = vm_or(at_edge, spans_at_edge(target, rows));
+        shade_bits |= rows.shade | (rows.shade + (vuint)rows.length * walk[WALK_SHADE_PER_COLUMN]);
     }
-    queue->count = count;
+    queue->count = RST_MIN((int32_t)walk[WALK_BOTTOM] - top, SPAN_QUEUE);
     queue->at_edge = vm_any(at_edge);
     queue->inside_palette = vm_all(vi_equal((vint)(shade_bits >> 24), vi_splat(0)));
 }
@@ -130,13 +126,14 @@ RST_INLINE void fill_flat_as(const palette_target *target, const uint32_t *walk,
 /* Rows go from the top down, because the last column reads the start of the next row. */
 static RST_NOINLINE void smear(const palette_target *target, const uint32_t *walk)
 {
+    const uint32_t *last = target->buffer + target->stride * target->buffer_height - 1;
     for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
          top += SPAN_QUEUE) {
         span_queue queue;
         queue_spans(target, walk, top, &queue);
         for (int i = 0; i < queue.count; i++) {
             uint32_t *to = target->pixels + queue.offset[i];
-            size_t length = (size_t)RST_MIN(queue.length[i], target->end - to - 1);
+            size_t length = (size_t)RST_MIN(queue.length[i], last - to);
             memmove(to, to + 1, length * sizeof *to);
         }
     }

@@ -43,11 +43,11 @@ typedef struct palette_plane {
 
 /* Where drawing goes. */
 typedef struct palette_target {
-    uint32_t *pixels;      /* the region's corner */
-    const uint32_t *end;   /* of the whole buffer */
-    int32_t stride;        /* the buffer's width */
-    int32_t left, top;     /* of the region in the buffer */
-    int32_t width, height; /* of the region; both 0 when it is empty */
+    uint32_t *buffer;
+    int32_t stride, buffer_height; /* the stride is the buffer's width */
+    uint32_t *pixels;              /* the region's corner */
+    int32_t left, top;             /* of the region in the buffer */
+    int32_t width, height;         /* of the region; both 0 when it is empty */
     int32_t centre_x, centre_y;
     int32_t zoom;
     bool low_res;
@@ -85,9 +85,7 @@ struct rst_palette {
     rst_context *ctx;
     const palette_fill_kernels *fills;
     palette_target target;
-    uint32_t *buffer;
-    int32_t buffer_height;
-    rst_buffer extents;
+    rst_buffer extents, model_scratch;
     int brightness;
     uint8_t curve[256], inverse_curve[256];
     _Alignas(64) uint32_t padded_colours[RST_PALETTE_SIZE + 2 * PALETTE_MARGIN];

@@ -22,6 +22,7 @@ void rst_palette_destroy(rst_palette *palette)
 {
     if (palette) {
         rst_buffer_free(palette->ctx, &palette->extents);
+        rst_buffer_free(palette->ctx, &palette->model_scratch);
         rst_free(palette->ctx, palette);
     }
 }
@@ -35,10 +36,9 @@ rst_result rst_palette_set_buffer(rst_palette *palette, uint32_t *pixels, int32_
                 "the buffer is %dx%d, but its sides must be from 0 to %d", (int)width, (int)height,
                 RST_MAX_SIZE);
     RST_REQUIRE(palette->ctx, pixels || width == 0 || height == 0, "the buffer has no pixels");
-    palette->buffer = pixels;
-    palette->buffer_height = height;
+    palette->target.buffer = pixels;
+    palette->target.buffer_height = height;
     palette->target.stride = width;
-    palette->target.end = pixels ? pixels + (size_t)width * height : NULL;
     return rst_palette_set_region(palette, 0, 0, width, height);
 }
 
@@ -50,13 +50,13 @@ rst_result rst_palette_set_region(rst_palette *palette, int32_t left, int32_t to
     target->left = RST_MAX(left, 0);
     target->top = RST_MAX(top, 0);
     right = RST_MIN(right, target->stride);
-    bottom = RST_MIN(bottom, palette->buffer_height);
+    bottom = RST_MIN(bottom, target->buffer_height);
     target->centre_x = wrap_subtract(right, target->left) / 2;
     target->centre_y = wrap_subtract(bottom, target->top) / 2;
     bool empty = right <= target->left || bottom <= target->top;
     target->width = empty ? 0 : right - target->left;
     target->height = empty ? 0 : bottom - target->top;
-    target->pixels = empty ? NULL : palette->buffer + target->top * target->stride + target->left;
+    target->pixels = empty ? NULL : target->buffer + target->top * target->stride + target->left;
     return RST_OK;
 }
 

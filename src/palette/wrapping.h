@@ -19,15 +19,15 @@ RST_INLINE int32_t wrap_multiply(int32_t a, int32_t b)
     return (int32_t)((uint32_t)a * (uint32_t)b);
 }
 
-/* Toward zero; -2^31 / -1 wraps, and a / 0 is 0. Small triangles divide by 0 and -1 too often for
- * a branch. */
+/* Toward zero; -2^31 / -1 wraps, and a / 0 is 0. Small triangles divide by 0 too often for a
+ * branch. */
 RST_INLINE int32_t wrap_divide(int32_t a, int32_t b)
 {
-    uint32_t a_sign = (uint32_t)(a >> 31);
-    uint32_t b_sign = (uint32_t)(b >> 31);
-    uint32_t zero = b == 0;
-    uint32_t size = (((uint32_t)a ^ a_sign) - a_sign) / ((((uint32_t)b ^ b_sign) - b_sign) | zero);
-    return (int32_t)(((size ^ a_sign ^ b_sign) - (a_sign ^ b_sign)) & (zero - 1));
+    if (RST_UNLIKELY(a == INT32_MIN) && b == -1) {
+        return a;
+    }
+    int32_t zero = b == 0;
+    return (a / (b | zero)) & (zero - 1);
 }
 
 #endif
