@@ -66,8 +66,9 @@ static void fill(workload *w)
         w->boxes[i] = (rst_box){p, {p.x + 0.1f, p.y + 0.1f, p.z + 0.1f}};
         w->vertices[i] = random_skinning(&random, p, BONES);
         const uint8_t weights[4][4] = {{255}, {200, 55}, {150, 60, 45}, {100, 80, 50, 25}};
+        uint32_t used = random_below(&random, 4);
         for (int slot = 0; slot < 4; slot++) {
-            w->vertices[i].weights[slot] = weights[i % 4][slot];
+            w->vertices[i].weights[slot] = weights[used][slot];
             w->vertices[i].bones[slot] %= BONES;
         }
         const size_t quad[6] = {i, i + 1, i + side, i + side, i + 1, i + side + 1};

@@ -1,3 +1,4 @@
+/* Runs the first half of the classic triangle test on a vector of faces at a time. */
 #include "pick/classic_sieve.h"
 
 #include "pick/classic_triangle.h"
