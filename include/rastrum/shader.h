@@ -19,8 +19,8 @@ typedef struct rst_coords {
 } rst_coords;
 
 /* Each pointer is an array of `count` values, aligned to 64 bytes. Inputs are perspective-correct,
- * and NULL unless the shader asked for them. With four samples they are taken at the pixel centre,
- * and kept within the values that the triangle holds. */
+ * and NULL unless the shader asked for them. They are taken at the pixel centre or, if the triangle
+ * misses that, at a sample that it covers. */
 typedef struct rst_fragments {
     size_t count; /* a multiple of 16, up to RST_MAX_FRAGMENTS; the last fragment may repeat */
     const void *uniforms; /* from rst_state */

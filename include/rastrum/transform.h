@@ -9,8 +9,8 @@
 
 RST_BEGIN_DECLS
 
-/* The transform that applies `first`, then `second`. `out` may be either. The camera math's product
- * is the same up to rounding. */
+/* The transform that applies `first`, then `second`. `out` may be either. rst_mat4_concat is the
+ * same up to rounding. */
 RST_API rst_result rst_mat4_concatenate(const rst_mat4 *first, const rst_mat4 *second,
                                         rst_mat4 *out);
 

@@ -22,8 +22,7 @@
 #define RST_GROUPS (RST_LANES / 4)
 #define RST_ALL_LANES ((1u << RST_LANES) - 1)
 
-/* Arrays of scalars are often viewed as vectors, hence may_alias. */
-#define RST_VECTOR __attribute__((vector_size(RST_LANES * 4), may_alias))
+#define RST_VECTOR __attribute__((vector_size(RST_LANES * 4)))
 typedef float vfloat RST_VECTOR;
 typedef int32_t vint RST_VECTOR;
 typedef uint32_t vuint RST_VECTOR; /* for wrapping arithmetic and shifts that fill with zeros */
@@ -156,6 +155,31 @@ RST_INLINE vint vi_clamp(vint value, int32_t low, int32_t high)
 {
     return vi_min(vi_max(value, vi_splat(low)), vi_splat(high));
 }
+
+/* Combines all lanes by an operation whose order does not matter. */
+#if RST_LANES == 16
+#define VI_FOLD_GROUPS(v, op)                                                                      \
+    (v) = op(v,                                                                                    \
+             __builtin_shufflevector(v, v, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7)); \
+    (v) = op(v, __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11))
+#elif RST_LANES == 8
+#define VI_FOLD_GROUPS(v, op) (v) = op(v, __builtin_shufflevector(v, v, 4, 5, 6, 7, 0, 1, 2, 3))
+#else
+#define VI_FOLD_GROUPS(v, op)
+#endif
+
+#define VI_REDUCTION(name, op)                              \
+    RST_INLINE int32_t name(vint lanes)                     \
+    {                                                       \
+        VI_FOLD_GROUPS(lanes, op);                          \
+        lanes = op(lanes, vi_zip_high_pairs(lanes, lanes)); \
+        return op(lanes, vi_unzip_odd(lanes, lanes))[0];    \
+    }
+
+#define VI_OR(a, b) ((a) | (b))
+VI_REDUCTION(vi_reduce_min, vi_min)
+VI_REDUCTION(vi_reduce_max, vi_max)
+VI_REDUCTION(vi_reduce_or, VI_OR)
 
 /* Transposes the 4x4 matrix in each group. */
 RST_INLINE void vf_transpose4(vfloat rows[4])

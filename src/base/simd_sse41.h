@@ -11,7 +11,7 @@ RST_INLINE vdouble vd_from_int(vint a, int half)
 
 RST_INLINE vdouble vd_from_float(vfloat a, int half)
 {
-    return _mm_cvtps_pd(half ? _mm_movehl_ps(a, a) : a);
+    return _mm_cvtps_pd((__m128)(half ? vi_zip_high_pairs((vint)a, (vint)a) : (vint)a));
 }
 
 RST_INLINE vfloat vf_from_doubles(vdouble low, vdouble high)

@@ -15,3 +15,4 @@ endfunction()
 conformance_system(palette palette.c)
 
 conformance_system(camera camera.c camera_calls.c)
+conformance_system(geometry geometry.c)

@@ -18,6 +18,7 @@ static const struct {
 } systems[] = {
     {"palette", conformance_palette},
     {"camera", conformance_camera},
+    {"geometry", conformance_geometry},
     {NULL, NULL},
 };
 

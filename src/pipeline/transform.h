@@ -1,0 +1,31 @@
+/* The transformer's kernel, and what else the pipeline's parts tell each other about vertices. */
+#ifndef RST_PIPELINE_TRANSFORM_H
+#define RST_PIPELINE_TRANSFORM_H
+
+#include "base/common.h"
+#include "base/isa.h"
+
+#include <rastrum/transform.h>
+
+enum {
+    MAX_GUARD_SHIFT = 16,
+    CLIP_NOT_FINITE = 0x80, /* beside the RST_CLIP_ bits, in draws only */
+};
+
+/* X = x * scale[0] * rhw + offset[0], Y alike, Z = (z * scale[2] + offset[2]) * rhw + bias. */
+typedef struct screen_map {
+    float scale[3], offset[3];
+} screen_map;
+
+static inline bool rst_volume_is_valid(const rst_volume *volume)
+{
+    return volume->guard_shift >= 0 && volume->guard_shift <= MAX_GUARD_SHIFT;
+}
+
+typedef struct rst_transformer_kernels {
+    /* The description is valid, and its strides are filled in. */
+    void (*transform)(const rst_transform_desc *desc, size_t first, size_t end);
+} rst_transformer_kernels;
+RST_DECLARE_KERNELS(rst_transformer_kernels, rst_transformer);
+
+#endif

@@ -1,0 +1,306 @@
+/* Finds the samples that triangles cover, and tests their depth.
+ *
+ * Blocks are listed first and visited after, in flat loops: nested loops of ever-changing length
+ * would spend more time on mispredicted branches than on pixels. */
+#include "raster/tile.h"
+
+enum {
+    VISIT_ROW = 32,     /* the most blocks of a small triangle */
+    ENOUGH_SPANS = 128, /* to shade at once */
+};
+
+/* What a run does with a covered block. Constant fields select a specialised copy of the loops. */
+typedef struct cover_mode {
+    int samples;
+    bool tags;  /* or else it lists spans */
+    bool boxed; /* the box cuts through blocks */
+    uint32_t depth_passes;
+    bool depth_writes;
+} cover_mode;
+
+/* `edges` lacks the constants c; NULL means that the block is wholly inside. */
+RST_INLINE tile_span *visit_block(raster_tile *tile, cover_mode mode, vfloat *depths,
+                                  size_t triangle, size_t block, const vint *edges, tile_span *span)
+{
+    const tile_setup *setup = &tile->setup;
+    vfloat z = block_depth(tile, triangle, block);
+    vmask in_box = mode.boxed
+                       ? pixels_within(block_pixels(tile, block), setup->first_pixel[triangle],
+                                       setup->last_pixel[triangle])
+                       : vm_from_bits(RST_ALL_LANES);
+    uint32_t lanes = 0;
+    for (int s = 0; s < mode.samples; s++) {
+        vmask covered = in_box;
+        if (edges) {
+            vuint signs = ((vuint)edges[0] + (uint32_t)setup->c[s][0][triangle]) |
+                          ((vuint)edges[1] + (uint32_t)setup->c[s][1][triangle]) |
+                          ((vuint)edges[2] + (uint32_t)setup->c[s][2][triangle]);
+            covered = vm_and(covered, vi_less(vi_splat(-1), (vint)signs));
+        }
+        size_t at = block * mode.samples + s;
+        vfloat sample_z = mode.samples > 1 ? z + setup->z_to_sample[s][triangle] : z;
+        covered = test_depth(&depths[at], sample_z, covered, mode.depth_passes, mode.depth_writes);
+        if (mode.tags) {
+            tile->tags[at] = vi_select(covered, vi_splat(setup->tag[triangle]), tile->tags[at]);
+        } else {
+            span->samples[s] = (uint16_t)vm_bits(covered);
+            lanes |= vm_bits(covered);
+        }
+    }
+    if (!mode.tags) {
+        span->block = (uint16_t)block;
+        span->source = (uint16_t)setup->tag[triangle];
+        span->lanes = (uint16_t)lanes;
+    }
+    return span + (lanes != 0);
+}
+
+RST_INLINE void visit_small(raster_tile *tile, cover_mode mode, const uint16_t *visits,
+                            size_t count)
+{
+    vfloat *depths = tile->depths;
+    tile_span *span = tile->spans + tile->span_count;
+    for (size_t i = 0; i < count; i++) {
+        size_t triangle = visits[i] >> 10;
+        size_t block = visits[i] & 1023;
+        vshort pixels = (vshort)block_pixels(tile, block);
+        vint edges[3];
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            edges[k] = vi_dot_shorts(pixels, (vshort)vi_splat(tile->setup.short_ab[k][triangle]));
+        }
+        span = visit_block(tile, mode, depths, triangle, block, edges, span);
+    }
+    tile->span_count = (size_t)(span - tile->spans);
+}
+
+/* The blocks that a large triangle touches and may be seen in. */
+typedef struct block_lists {
+    int32_t inside[BLOCKS + RST_LANES], crossed[BLOCKS + RST_LANES];
+    size_t inside_count, crossed_count;
+} block_lists;
+
+/* What to add to an edge's value at a block's first pixel for its least and greatest in the block,
+ * and the same for depth. */
+typedef struct block_bounds {
+    uint32_t least[3], greatest[3];
+    float nearest[3], farthest[3]; /* x, y, and to the sample */
+} block_bounds;
+
+RST_INLINE block_bounds find_bounds(const tile_setup *setup, size_t triangle, int samples)
+{
+    block_bounds bounds = {0};
+    for (size_t k = 0; k < 3; k++) {
+        int32_t least = setup->c[0][k][triangle];
+        int32_t greatest = least;
+        for (int s = 1; s < samples; s++) {
+            least = RST_MIN(least, setup->c[s][k][triangle]);
+            greatest = RST_MAX(greatest, setup->c[s][k][triangle]);
+        }
+        int32_t across = setup->a[k][triangle] * (BLOCK_WIDTH - 1);
+        int32_t down = setup->b[k][triangle] * (BLOCK_HEIGHT - 1);
+        bounds.least[k] = (uint32_t)least + (uint32_t)(RST_MIN(across, 0) + RST_MIN(down, 0));
+        bounds.greatest[k] = (uint32_t)greatest + (uint32_t)(RST_MAX(across, 0) + RST_MAX(down, 0));
+    }
+    bounds.nearest[0] = setup->z_dx[triangle] < 0 ? BLOCK_WIDTH - 1 : 0;
+    bounds.nearest[1] = setup->z_dy[triangle] < 0 ? BLOCK_HEIGHT - 1 : 0;
+    bounds.farthest[0] = BLOCK_WIDTH - 1 - bounds.nearest[0];
+    bounds.farthest[1] = BLOCK_HEIGHT - 1 - bounds.nearest[1];
+    for (int s = 0; samples > 1 && s < samples; s++) {
+        bounds.nearest[2] = RST_MIN(bounds.nearest[2], setup->z_to_sample[s][triangle]);
+        bounds.farthest[2] = RST_MAX(bounds.farthest[2], setup->z_to_sample[s][triangle]);
+    }
+    return bounds;
+}
+
+/* Tests a vector of blocks at a time, a lane for each. */
+RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle, block_lists *lists)
+{
+    const tile_setup *setup = &tile->setup;
+    const block_bounds bounds = find_bounds(setup, triangle, mode.samples);
+    const bool nearer_wins = (mode.depth_passes & ~(uint32_t)PASS_EQUAL) == PASS_LESS;
+    const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
+    const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
+    const int32_t first_row = (setup->first_pixel[triangle] >> 16) / BLOCK_HEIGHT;
+    const int32_t last_row = (setup->last_pixel[triangle] >> 16) / BLOCK_HEIGHT;
+    size_t inside_count = 0;
+    size_t crossed_count = 0;
+    for (int32_t row = first_row; row <= last_row; row++) {
+        for (int32_t column = first_column & -RST_LANES; column <= last_column;
+             column += RST_LANES) {
+            vint columns = vi_ramp() + column;
+            vuint least = {0};
+            vuint greatest = (vuint)((columns - first_column) | (last_column - columns));
+            RST_UNROLL
+            for (size_t k = 0; k < 3; k++) {
+                vuint value = (vuint)(columns * BLOCK_WIDTH) * (uint32_t)setup->a[k][triangle] +
+                              (uint32_t)(row * BLOCK_HEIGHT * setup->b[k][triangle]);
+                least |= value + bounds.least[k];
+                greatest |= value + bounds.greatest[k];
+            }
+            vmask touched = vi_less(vi_splat(-1), (vint)greatest);
+            vmask inside = vm_and(touched, vi_less(vi_splat(-1), (vint)least));
+            if (nearer_wins) {
+                float *farthest = &tile->farthest[row * BLOCK_COLUMNS + column];
+                vfloat limit = vf_load(farthest);
+                vfloat x = vf_from_int(columns * BLOCK_WIDTH);
+                vfloat y = vf_splat((float)(row * BLOCK_HEIGHT));
+                vfloat near_z =
+                    depth_at(setup, triangle, x + bounds.nearest[0], y + bounds.nearest[1]);
+                touched = vm_and(touched, vm_not(vf_less(limit, near_z + bounds.nearest[2])));
+                inside = vm_and(inside, touched);
+                if (mode.depth_writes && !mode.boxed) {
+                    vfloat far_z =
+                        depth_at(setup, triangle, x + bounds.farthest[0], y + bounds.farthest[1]);
+                    vf_store(farthest,
+                             vf_select(inside, vf_min(far_z + bounds.farthest[2], limit), limit));
+                }
+            }
+            vint blocks = columns + row * BLOCK_COLUMNS;
+            uint32_t inside_bits = vm_bits(inside);
+            uint32_t crossed_bits = vm_bits(touched) & ~inside_bits;
+            vi_store(lists->inside + inside_count, vi_compress(blocks, inside_bits));
+            vi_store(lists->crossed + crossed_count, vi_compress(blocks, crossed_bits));
+            inside_count += (size_t)__builtin_popcount(inside_bits);
+            crossed_count += (size_t)__builtin_popcount(crossed_bits);
+        }
+    }
+    lists->inside_count = inside_count;
+    lists->crossed_count = crossed_count;
+}
+
+RST_INLINE void visit_large(raster_tile *tile, cover_mode mode, size_t triangle)
+{
+    block_lists lists;
+    list_blocks(tile, mode, triangle, &lists);
+    vfloat *depths = tile->depths;
+    tile_span *span = tile->spans + tile->span_count;
+    for (size_t i = 0; i < lists.inside_count; i++) {
+        span = visit_block(tile, mode, depths, triangle, (size_t)lists.inside[i], NULL, span);
+    }
+    for (size_t i = 0; i < lists.crossed_count; i++) {
+        size_t block = (size_t)lists.crossed[i];
+        vuint x = (vuint)tile->column_pixels[block % BLOCK_COLUMNS];
+        vuint y = (vuint)tile->row_pixels[block / BLOCK_COLUMNS] >> 16;
+        vint edges[3];
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            edges[k] = (vint)(x * (uint32_t)tile->setup.a[k][triangle] +
+                              y * (uint32_t)tile->setup.b[k][triangle]);
+        }
+        span = visit_block(tile, mode, depths, triangle, block, edges, span);
+    }
+    tile->span_count = (size_t)(span - tile->spans);
+}
+
+static void shade_listed(raster_tile *tile)
+{
+    RST_KERNEL(rst_tile_shade)
+    (tile, tile->run.state, tile->run.handling, tile->spans, tile->span_count);
+    tile->span_count = 0;
+}
+
+/* The blocks of a box that is 1 to 4 blocks wide, from its first. */
+#define STEP(columns, i) ((i) / (columns)*BLOCK_COLUMNS + (i) % (columns))
+#define STEPS4(columns, i) \
+    STEP(columns, i), STEP(columns, (i) + 1), STEP(columns, (i) + 2), STEP(columns, (i) + 3)
+#define STEPS16(columns, i)                                                 \
+    STEPS4(columns, i), STEPS4(columns, (i) + 4), STEPS4(columns, (i) + 8), \
+        STEPS4(columns, (i) + 12)
+#define STEPS(columns)                            \
+    {                                             \
+        STEPS16(columns, 0), STEPS16(columns, 16) \
+    }
+static const uint16_t box_steps[][VISIT_ROW] = {{0}, STEPS(1), STEPS(2), STEPS(3), STEPS(4)};
+
+RST_INLINE void cover_group(raster_tile *tile, cover_mode mode, size_t count)
+{
+    const tile_setup *setup = &tile->setup;
+    uint16_t visits[(GROUP_TRIANGLES + 1) * VISIT_ROW];
+    for (size_t triangle = 0; triangle < count;) {
+        size_t visit_count = 0;
+        for (; triangle < count && setup->block_count[triangle] >= 0; triangle++) {
+            RST_UNROLL
+            for (size_t i = 0; i < VISIT_ROW; i += 2 * RST_LANES) {
+                vushort steps = (vushort)vi_load(&box_steps[setup->columns[triangle]][i]);
+                vi_store(visits + visit_count + i,
+                         (vint)(steps + (uint16_t)setup->first_visit[triangle]));
+            }
+            visit_count += (size_t)setup->block_count[triangle];
+        }
+        visit_small(tile, mode, visits, visit_count);
+        if (triangle < count) {
+            visit_large(tile, mode, triangle++);
+        }
+        /* The spans of discarding triangles need this group's set-up for their depth. */
+        if (!mode.tags && (tile->span_count >= ENOUGH_SPANS || triangle == count)) {
+            shade_listed(tile);
+        }
+    }
+}
+
+static bool cuts_blocks(rst_rect scissor, const raster_device *raster)
+{
+    int32_t right = scissor.right == raster->desc.width ? 0 : scissor.right;
+    int32_t bottom = scissor.bottom == raster->desc.height ? 0 : scissor.bottom;
+    return (scissor.left | right) % BLOCK_WIDTH != 0 || (scissor.top | bottom) % BLOCK_HEIGHT != 0;
+}
+
+static cover_mode choose_mode(const raster_tile *tile)
+{
+    const raster_rule *rule = &tile->run.state->rule;
+    cover_mode mode = {.samples = tile->raster->samples,
+                       .tags = tile->run.handling == HANDLE_LATER,
+                       .boxed =
+                           tile->run.parallelograms || cuts_blocks(rule->scissor, tile->raster),
+                       .depth_passes = rule->depth_passes,
+                       .depth_writes = rule->depth_writes};
+    if (tile->run.handling == HANDLE_DISCARDS && mode.depth_writes) {
+        /* blend.c tests again and writes. Its pending writes can only make this test stricter,
+         * unless both directions pass. */
+        mode.depth_writes = false;
+        if (mode.depth_passes == (PASS_LESS | PASS_GREATER)) {
+            mode.depth_passes = PASS_ALWAYS;
+        }
+    }
+    return mode;
+}
+
+static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
+{
+    const uint32_t usual = PASS_LESS | PASS_EQUAL;
+    bool solid = mode.tags && mode.depth_passes == usual && mode.depth_writes;
+    bool flat = !mode.tags && mode.depth_passes == PASS_ALWAYS && !mode.depth_writes;
+    if (solid && !mode.boxed && mode.samples == 1) {
+        cover_group(tile, (cover_mode){1, true, false, usual, true}, count);
+    } else if (solid && !mode.boxed && mode.samples == 4) {
+        cover_group(tile, (cover_mode){4, true, false, usual, true}, count);
+    } else if (flat && !mode.boxed && mode.samples == 1) {
+        cover_group(tile, (cover_mode){1, false, false, PASS_ALWAYS, false}, count);
+    } else if (mode.samples == 1) {
+        mode.samples = 1;
+        cover_group(tile, mode, count);
+    } else {
+        cover_group(tile, mode, count);
+    }
+}
+
+void RST_KERNEL(rst_tile_cover)(raster_tile *tile)
+{
+    if (tile->covered_count == tile->triangle_count) {
+        return;
+    }
+    const raster_rule *rule = &tile->run.state->rule;
+    if (rule->depth_writes && rule->depth_passes & PASS_GREATER) {
+        for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
+            vf_store(&tile->farthest[block], vf_splat(__builtin_inff()));
+        }
+    }
+    cover_mode mode = choose_mode(tile);
+    while (tile->covered_count < tile->triangle_count) {
+        size_t count = RST_MIN(tile->triangle_count - tile->covered_count, GROUP_TRIANGLES);
+        RST_KERNEL(rst_tile_set_up)(tile, tile->covered_count, count);
+        cover_as(tile, mode, count);
+        tile->covered_count += count;
+    }
+}

@@ -1,0 +1,220 @@
+/* Picks the primitives of a batch that may cover a sample. */
+#include "raster/bin.h"
+
+RST_INLINE vtriangle load_triangles(const float *positions, const uint32_t *indices)
+{
+    vtriangle t;
+    RST_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        vplaces corners = {positions, 4 * sizeof(float), indices + k, 3};
+        vint low = vi_load_pairs(corners, 0);
+        vint high = vi_load_pairs(corners, 2);
+        t.x[k] = to_subpixels((vfloat)vi_unzip_even(low, high));
+        t.y[k] = to_subpixels((vfloat)vi_unzip_odd(low, high));
+    }
+    return t;
+}
+
+/* Clipping leaves a triangle outside only if rounding went wild. A point may reach further. */
+RST_INLINE vmask within_guard_band(vrect extent)
+{
+    const int32_t margin = RST_MAX_POINT_SIZE;
+    return vm_and(
+        vi_less(vi_splat((GUARD_LOW - margin) * SUBPIXELS), vi_min(extent.left, extent.top)),
+        vi_less(vi_max(extent.right, extent.bottom), vi_splat((GUARD_HIGH + margin) * SUBPIXELS)));
+}
+
+/* Moves the lanes that are not wanted to the origin, where no arithmetic overflows. */
+RST_INLINE void keep_lanes(vtriangle *t, vmask wanted)
+{
+    if (RST_UNLIKELY(!vm_all(wanted))) {
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            t->x[k] = vi_select(wanted, t->x[k], vi_splat(0));
+            t->y[k] = vi_select(wanted, t->y[k], vi_splat(0));
+        }
+    }
+}
+
+RST_INLINE vmask faces_viewer(const vtriangle *t, rst_cull cull)
+{
+    vfloat area = triangle_area(t);
+    area = cull == RST_CULL_NONE ? vf_abs(area) : cull == RST_CULL_CLOCKWISE ? -area : area;
+    return vf_less(vf_splat(0), area);
+}
+
+RST_INLINE vmask holds_a_sample(vrect extent, int samples)
+{
+    vmask any = vm_from_bits(0);
+    for (int s = 0; s < samples; s++) {
+        int32_t x = sample_x[s] * SAMPLE_UNIT;
+        int32_t y = sample_y[s] * SAMPLE_UNIT;
+        any = vm_or(any, rect_has_pixels(
+                             (vrect){pixel_from(extent.left - x), pixel_from(extent.top - y),
+                                     pixel_from(extent.right - x), pixel_from(extent.bottom - y)}));
+    }
+    return any;
+}
+
+RST_INLINE vint pack_tiles(vrect box)
+{
+    return (vint)((vuint)box.left >> TILE_SHIFT | (vuint)box.top >> TILE_SHIFT << 8 |
+                  ((vuint)box.right - 1) >> TILE_SHIFT << 16 |
+                  ((vuint)box.bottom - 1) >> TILE_SHIFT << 24);
+}
+
+RST_INLINE bool bin_shapes_as(const binner *self, const bin_shapes *shapes, bool parallelograms,
+                              bool multisampled)
+{
+    const rst_rect scissor = self->state->rule.scissor;
+    const rst_cull cull = parallelograms ? RST_CULL_NONE : self->state->given.cull;
+    const int samples = self->raster->samples;
+    const bin_shapes local = *shapes;
+    bin_scratch *scratch = self->scratch;
+    size_t kept = 0;
+    for (size_t first = 0; first < local.count; first += RST_LANES) {
+        vtriangle t = load_triangles(local.positions, local.indices + 3 * first);
+        keep_lanes(&t, vm_and(within_guard_band(triangle_extent(&t)),
+                              vm_first((int)(local.count - first))));
+        vrect box = triangle_pixels(&t, parallelograms, multisampled, scissor);
+        vmask keep = vm_and(rect_has_pixels(box), faces_viewer(&t, cull));
+        if (multisampled && !parallelograms) {
+            keep = vm_and(keep, holds_a_sample(triangle_extent(&t), samples));
+        }
+        uint32_t bits = vm_bits(keep);
+        vi_store(scratch->kept + kept, vi_compress(vi_ramp() * 3 + (int32_t)(3 * first), bits));
+        vi_store(scratch->kept_tiles + kept, vi_compress(pack_tiles(box), bits));
+        kept += (size_t)__builtin_popcount(bits);
+    }
+    return kept == 0 || RST_KERNEL(rst_bin_store)(self, shapes, kept);
+}
+
+/* The corner of a point's square, moved to the border between pixels so that it has whole ones. */
+RST_INLINE vfloat square_side(vfloat center, float offset)
+{
+    return -vf_floor(-vf_round(center * SUBPIXELS + offset * SUBPIXELS) * (1.0f / SUBPIXELS)) -
+           0.5f;
+}
+
+RST_INLINE void outline_points(vfloat corners[3][4], float size)
+{
+    float half = (size == 0 ? 1 : size) / 2;
+    vfloat x = vf_round(corners[0][0] * SUBPIXELS) * (1.0f / SUBPIXELS);
+    vfloat y = vf_round(corners[0][1] * SUBPIXELS) * (1.0f / SUBPIXELS);
+    corners[0][0] = corners[2][0] = square_side(x, -half);
+    corners[0][1] = corners[1][1] = square_side(y, -half);
+    corners[1][0] = square_side(x, half);
+    corners[2][1] = square_side(y, half);
+}
+
+/* One pixel thick along the shorter axis. */
+RST_INLINE void outline_lines(vfloat corners[3][4])
+{
+    vfloat ends[2][2];
+    for (size_t i = 0; i < 4; i++) {
+        ends[i / 2][i % 2] = vf_round(corners[i / 2][i % 2] * SUBPIXELS) * (1.0f / SUBPIXELS);
+    }
+    vmask steep = vf_less(vf_abs(ends[1][0] - ends[0][0]), vf_abs(ends[1][1] - ends[0][1]));
+    const vfloat half[2] = {vf_select(steep, vf_splat(0.5f), vf_splat(0)),
+                            vf_select(steep, vf_splat(0), vf_splat(0.5f))};
+    for (size_t axis = 0; axis < 2; axis++) {
+        corners[0][axis] = ends[0][axis] - half[axis];
+        corners[1][axis] = ends[1][axis] - half[axis];
+        corners[2][axis] = ends[0][axis] + half[axis];
+    }
+}
+
+/* Up to OUTLINE_BATCH lines (two indices each) or points (one). */
+static bool bin_outlines(binner *self, const uint32_t *indices, size_t count, size_t ends)
+{
+    bin_scratch *scratch = self->scratch;
+    for (size_t first = 0; first < count; first += RST_LANES) {
+        vfloat corners[3][4];
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t *sources = indices + first * ends + (k == 1 ? ends - 1 : 0);
+            vf_load_records(corners[k],
+                            (vplaces){self->batch->positions, 4 * sizeof(float), sources, ends});
+            for (size_t lane = 0; lane < RST_LANES; lane++) {
+                size_t corner = 3 * (first + lane) + k;
+                scratch->corner_sources[corner] = sources[lane * ends];
+                scratch->corner_indices[corner] = (uint32_t)corner;
+            }
+        }
+        if (ends == 1) {
+            outline_points(corners, self->state->given.point_size);
+        } else {
+            outline_lines(corners);
+        }
+        for (size_t k = 0; k < 3; k++) {
+            vf_store_records(scratch->corners[3 * first + k], 3 * sizeof scratch->corners[0],
+                             corners[k]);
+        }
+    }
+    self->header.parallelograms = true;
+    bin_shapes shapes = {(const float *)scratch->corners, 3 * count, scratch->corner_sources,
+                         scratch->corner_indices, count};
+    return bin_shapes_as(self, &shapes, true, self->raster->samples > 1);
+}
+
+static bool bin_wireframe(binner *self)
+{
+    const rst_batch *batch = self->batch;
+    bin_scratch *scratch = self->scratch;
+    size_t facing = 0;
+    for (size_t first = 0; first < batch->primitive_count; first += RST_LANES) {
+        vtriangle t = load_triangles(batch->positions, batch->indices + 3 * first);
+        vmask keep = vm_and(within_guard_band(triangle_extent(&t)),
+                            vm_first((int)(batch->primitive_count - first)));
+        keep_lanes(&t, keep);
+        if (batch->state->cull != RST_CULL_NONE) {
+            keep = vm_and(keep, faces_viewer(&t, batch->state->cull));
+        }
+        vi_store(scratch->facing + facing, vi_compress(vi_ramp() + (int32_t)first, vm_bits(keep)));
+        facing += (size_t)__builtin_popcount(vm_bits(keep));
+    }
+    for (size_t next = 0; next < facing;) {
+        uint32_t *edge = scratch->edges;
+        for (; next < facing && edge + 6 <= scratch->edges + 2 * OUTLINE_BATCH; next++) {
+            const uint32_t *corners = batch->indices + 3 * (size_t)scratch->facing[next];
+            for (size_t k = 0; k < 3; k++) {
+                *edge++ = corners[k];
+                *edge++ = corners[(k + 1) % 3];
+            }
+        }
+        memset(edge, 0, RST_BATCH_PADDING * sizeof *edge);
+        if (!bin_outlines(self, scratch->edges, (size_t)(edge - scratch->edges) / 2, 2)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool submit(void *user, const rst_batch *batch, uint32_t state, const rst_sink *sink)
+{
+    raster_device *raster = user;
+    raster_worker *worker = &raster->workers[sink->worker];
+    binner self = {.raster = raster,
+                   .worker = worker,
+                   .scratch = worker->bin_scratch,
+                   .batch = batch,
+                   .state = raster_state_at(raster, state),
+                   .header = {.order = sink->order, .state = state, .id = batch->id}};
+    size_t count = batch->primitive_count;
+    if (batch->primitive != RST_TRIANGLES) {
+        size_t ends = batch->primitive == RST_LINES ? 2 : 1;
+        bool fits = true;
+        for (size_t first = 0; fits && first < count; first += OUTLINE_BATCH) {
+            fits = bin_outlines(&self, batch->indices + first * ends,
+                                RST_MIN(count - first, OUTLINE_BATCH), ends);
+        }
+        return fits;
+    }
+    if (batch->state->fill == RST_FILL_WIREFRAME) {
+        return bin_wireframe(&self);
+    }
+    bin_shapes shapes = {batch->positions, batch->vertex_count, NULL, batch->indices, count};
+    return raster->samples > 1 ? bin_shapes_as(&self, &shapes, false, true)
+                               : bin_shapes_as(&self, &shapes, false, false);
+}
+
+const rst_bin_kernels RST_KERNEL(rst_bin) = {sizeof(bin_scratch), submit};

@@ -1,0 +1,118 @@
+/* Lists the tagged samples as spans, state by state: one fragment for each pixel and triangle. */
+#include "raster/tile.h"
+
+/* Appends a span for each state among the lanes. */
+RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span, vint tags,
+                                 const int32_t *stored_tags, int samples)
+{
+    for (uint32_t rest = span.lanes; rest;) {
+        int32_t slot = stored_tags[__builtin_ctz(rest)] >> TAG_SLOT_SHIFT;
+        uint32_t lanes = rest & vm_bits(vi_equal(tags >> TAG_SLOT_SHIFT, vi_splat(slot)));
+        tile_span *part = &tile->unsorted_spans[count];
+        part->block = span.block;
+        part->source = span.source;
+        part->lanes = (uint16_t)lanes;
+        for (int s = 0; samples > 1 && s < samples; s++) {
+            part->samples[s] = (uint16_t)(span.samples[s] & lanes);
+        }
+        tile->span_slots[count++] = (uint16_t)slot;
+        rest &= ~lanes;
+    }
+    return count;
+}
+
+RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int samples,
+                             bool one_state)
+{
+    size_t count = 0;
+    for (size_t block = first; block < end; block++) {
+        const vint *tags = &tile->tags[block * samples];
+        uint32_t waiting[MAX_SAMPLES];
+        for (int s = 0; s < samples; s++) {
+            waiting[s] = vm_bits(vi_less(vi_splat(NO_TAG), tags[s]));
+        }
+        for (int s = 0; s < samples; s++) {
+            uint32_t lanes = waiting[s];
+            if (samples > 1 && !lanes) {
+                continue;
+            }
+            tile_span local;
+            tile_span *span = one_state ? &tile->spans[count] : &local;
+            span->block = (uint16_t)block;
+            span->source = (uint16_t)s;
+            span->lanes = (uint16_t)lanes;
+            for (int other = 0; samples > 1 && other < samples; other++) {
+                uint32_t same = other < s ? 0 : lanes & vm_bits(vi_equal(tags[s], tags[other]));
+                span->samples[other] = (uint16_t)same;
+                waiting[other] &= ~same;
+            }
+            count = one_state ? count + (lanes != 0)
+                              : split_by_state(tile, count, local, tags[s],
+                                               (const int32_t *)&tags[s], samples);
+        }
+    }
+    return count;
+}
+
+RST_INLINE size_t list_spans_for(raster_tile *tile, size_t first, size_t end, bool one_state)
+{
+    switch (tile->raster->samples) {
+    case 1:
+        return list_spans(tile, first, end, 1, one_state);
+    case 4:
+        return list_spans(tile, first, end, 4, one_state);
+    default:
+        return list_spans(tile, first, end, MAX_SAMPLES, one_state);
+    }
+}
+
+static void shade_slot(raster_tile *tile, size_t slot, size_t first, size_t end)
+{
+    const raster_state *state = raster_state_at(tile->raster, tile->slot_states[slot] - 1);
+    RST_KERNEL(rst_tile_shade)(tile, state, HANDLE_LATER, tile->spans + first, end - first);
+}
+
+static void shade_by_state(raster_tile *tile, size_t count)
+{
+    uint32_t next[STATE_SLOTS];
+    for (size_t i = 0; i < tile->used_slot_count; i++) {
+        next[tile->used_slots[i]] = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        next[tile->span_slots[i]]++;
+    }
+    for (uint32_t i = 0, start = 0; i < tile->used_slot_count; i++) {
+        uint32_t size = next[tile->used_slots[i]];
+        next[tile->used_slots[i]] = start;
+        start += size;
+    }
+    for (size_t i = 0; i < count; i++) {
+        tile->spans[next[tile->span_slots[i]]++] = tile->unsorted_spans[i];
+    }
+    for (size_t i = 0, start = 0; i < tile->used_slot_count; i++) {
+        size_t slot = tile->used_slots[i];
+        shade_slot(tile, slot, start, next[slot]);
+        start = next[slot];
+    }
+}
+
+void RST_KERNEL(rst_tile_resolve)(raster_tile *tile)
+{
+    size_t first = (size_t)tile->first_tagged_row * BLOCK_COLUMNS;
+    size_t end = (size_t)tile->end_tagged_row * BLOCK_COLUMNS;
+    if (first < end) {
+        if (tile->used_slot_count == 1) {
+            shade_slot(tile, tile->used_slots[0], 0, list_spans_for(tile, first, end, true));
+        } else {
+            shade_by_state(tile, list_spans_for(tile, first, end, false));
+        }
+        for (size_t i = first * tile->raster->samples, stop = end * tile->raster->samples; i < stop;
+             i++) {
+            tile->tags[i] = vi_splat(NO_TAG);
+        }
+    }
+    tile->first_tagged_row = tile->end_tagged_row = 0;
+    while (tile->used_slot_count) {
+        tile->slot_states[tile->used_slots[--tile->used_slot_count]] = 0;
+    }
+}

@@ -1,0 +1,209 @@
+/* Draws a tile: merges the workers' bins into drawing order, and cuts that into runs. */
+#include "raster/tile.h"
+
+/* A worker's bin, being read. */
+typedef struct bin_reader {
+    uint32_t at, end, order;
+} bin_reader;
+
+static const raster_entry *entry_at(const raster_tile *tile, uint32_t offset)
+{
+    return (const raster_entry *)(tile->wave + offset);
+}
+
+static const raster_header *header_at(const raster_tile *tile, uint32_t offset)
+{
+    return (const raster_header *)(tile->wave + offset);
+}
+
+static void finish_triangles(raster_tile *tile)
+{
+    RST_KERNEL(rst_tile_cover)(tile);
+    RST_KERNEL(rst_tile_resolve)(tile);
+    tile->triangle_count = tile->covered_count = 0;
+}
+
+static bool continues_run(const tile_run *run, const tile_run *next)
+{
+    if (!run->state || run->handling != next->handling ||
+        run->parallelograms != next->parallelograms) {
+        return false;
+    }
+    return run->state == next->state ||
+           (run->handling == HANDLE_LATER &&
+            memcmp(&run->state->rule, &next->state->rule, sizeof(raster_rule)) == 0);
+}
+
+static void start_run(raster_tile *tile, tile_run run)
+{
+    if (run.handling == HANDLE_LATER && tile->run.handling == HANDLE_LATER) {
+        RST_KERNEL(rst_tile_cover)(tile);
+    } else {
+        finish_triangles(tile);
+    }
+    tile->run = run;
+    if (rule_uses_depth(&run.state->rule) && !tile->depths_are_open) {
+        RST_KERNEL(rst_tile_open_depths)(tile);
+    }
+    if (run.handling == HANDLE_LATER && !tile->tags_are_clear) {
+        memset(tile->tags, NO_TAG, (size_t)BLOCKS * tile->raster->samples * sizeof(vint));
+        tile->tags_are_clear = true;
+    }
+}
+
+static int32_t state_slot(raster_tile *tile, uint32_t state)
+{
+    uint32_t slot = state % STATE_SLOTS;
+    while (tile->slot_states[slot] && tile->slot_states[slot] != state + 1) {
+        slot = (slot + 1) % STATE_SLOTS;
+    }
+    if (!tile->slot_states[slot]) {
+        tile->slot_states[slot] = state + 1;
+        tile->used_slots[tile->used_slot_count++] = (uint16_t)slot;
+    }
+    return (int32_t)slot;
+}
+
+/* Makes room for at least one triangle of a batch, and returns the high half of its tag. */
+static int32_t start_batch(raster_tile *tile, const raster_header *header)
+{
+    tile_run run = {raster_state_at(tile->raster, header->state), (raster_handling)header->handling,
+                    header->parallelograms};
+    if (!continues_run(&tile->run, &run)) {
+        start_run(tile, run);
+    }
+    if (tile->triangle_count == MAX_TRIANGLES || tile->used_slot_count >= STATE_SLOTS * 3 / 4) {
+        finish_triangles(tile);
+    }
+    return run.handling == HANDLE_LATER ? state_slot(tile, header->state) << TAG_SLOT_SHIFT : 0;
+}
+
+/* Copies entries for as long as they share a header. False at the end of the bin. */
+static bool read_batch(raster_tile *tile, bin_reader *reader)
+{
+    const char *wave = tile->wave;
+    const uint32_t header = entry_at(tile, reader->at)->header;
+    const int32_t slot = start_batch(tile, header_at(tile, header));
+    const uint32_t end = reader->end;
+    const size_t first = tile->triangle_count;
+    size_t count = first;
+    uint32_t at = reader->at;
+    do {
+        memcpy(&tile->triangles[count], wave + at, sizeof(tile_triangle));
+        tile->triangles[count].tag = slot | (int32_t)count;
+        count++;
+        at += (uint32_t)sizeof(raster_entry);
+        if (at == end) {
+            break;
+        }
+        if (RST_UNLIKELY(at % SEGMENT_BYTES == 0)) {
+            memcpy(&at, wave + at - SEGMENT_BYTES, sizeof at);
+            at += (uint32_t)sizeof(raster_entry);
+        }
+    } while (((const raster_entry *)(wave + at))->header == header && count < MAX_TRIANGLES);
+
+    for (size_t i = first; tile->raster->id_output >= 0 && i < count; i++) {
+        tile->object_ids[i] = header_at(tile, header)->id;
+    }
+    tile->triangle_count = count;
+    reader->at = at;
+    return at != end;
+}
+
+static void read_order(const raster_tile *tile, bin_reader *reader)
+{
+    reader->order = header_at(tile, entry_at(tile, reader->at)->header)->order;
+}
+
+/* Each bin is in order already, and a chunk lies in one bin alone. */
+static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
+{
+    while (count) {
+        size_t first = 0;
+        for (size_t i = 1; i < count; i++) {
+            first = readers[i].order < readers[first].order ? i : first;
+        }
+        bin_reader *reader = &readers[first];
+        uint32_t order = reader->order;
+        if (order >= tile->raster->end_order) {
+            return;
+        }
+        while (reader->order == order) {
+            if (!read_batch(tile, reader)) {
+                *reader = readers[--count];
+                break;
+            }
+            read_order(tile, reader);
+        }
+    }
+}
+
+static void open_tile(raster_tile *tile, size_t index)
+{
+    const raster_device *raster = tile->raster;
+    tile->wave = raster->wave;
+    tile->contents = &raster->contents[index];
+    tile->left = (int32_t)(index % raster->tiles_across) * TILE_SIZE;
+    tile->top = (int32_t)(index / raster->tiles_across) * TILE_SIZE;
+    rst_rect area = raster->pass.area;
+    tile->area = rst_rect_intersect((rst_rect){0, 0, TILE_SIZE, TILE_SIZE},
+                                    (rst_rect){area.left - tile->left, area.top - tile->top,
+                                               area.right - tile->left, area.bottom - tile->top});
+    size_t blocks = index * BLOCKS;
+    tile->depths = (vfloat *)raster->depths + blocks * raster->samples;
+    tile->outputs = (vint *)raster->outputs + blocks * raster->output_count;
+    tile->colors = raster->colors ? (vint *)raster->colors +
+                                        blocks * raster->desc.samples * raster->color_words
+                                  : tile->bytes;
+    tile->depths_are_open = false;
+    tile->run = (tile_run){0};
+}
+
+static void draw_tile(void *scratch, size_t index)
+{
+    raster_tile *tile = scratch;
+    const raster_device *raster = tile->raster;
+    open_tile(tile, index);
+
+    bin_reader readers[RST_MAX_THREADS];
+    size_t reader_count = 0;
+    for (int i = 0; i < raster->worker_count; i++) {
+        raster_bin bin = raster->workers[i].bins[index];
+        if (bin.first) {
+            readers[reader_count] =
+                (bin_reader){bin.first + (uint32_t)sizeof(raster_entry), bin.next_entry};
+            read_order(tile, &readers[reader_count++]);
+        }
+    }
+
+    if (!raster->pass.clear.keep_depth) {
+        RST_KERNEL(rst_tile_clear_depths)(tile);
+    }
+    if (reader_count) {
+        RST_KERNEL(rst_tile_load_colors)(tile);
+        merge_bins(tile, readers, reader_count);
+        finish_triangles(tile);
+        RST_KERNEL(rst_tile_store_colors)(tile);
+    } else if (!raster->pass.clear.keep_color) {
+        RST_KERNEL(rst_tile_clear_colors)(tile);
+    }
+}
+
+static void prepare_worker(const raster_device *raster, void *scratch)
+{
+    raster_tile *tile = scratch;
+    memset(tile, 0, offsetof(raster_tile, farthest));
+    tile->raster = raster;
+    for (int32_t column = 0; column < BLOCK_COLUMNS; column++) {
+        tile->column_pixels[column] = (vi_ramp() & (BLOCK_WIDTH - 1)) + column * BLOCK_WIDTH;
+        tile->column_x[column] = vf_from_int(tile->column_pixels[column]);
+    }
+    for (int32_t row = 0; row < BLOCK_ROWS; row++) {
+        vint y = vi_ramp() / BLOCK_WIDTH + row * BLOCK_HEIGHT;
+        tile->row_pixels[row] = y << 16;
+        tile->row_y[row] = vf_from_int(y);
+    }
+}
+
+const rst_raster_kernels RST_KERNEL(rst_raster) = {BLOCK_HEIGHT, sizeof(raster_tile),
+                                                   prepare_worker, draw_tile};
