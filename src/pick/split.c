@@ -7,11 +7,13 @@
 #include <math.h>
 
 enum {
-    ALL_SAMPLED = 48, /* a group up to this size is its own sample */
-    MAX_SAMPLES = 512,
+    ALL_SAMPLED = 48,       /* a group up to this size is its own sample */
+    MAX_SAMPLES = 512,      /* at a time */
+    ITEMS_PER_ROUND = 4096, /* a large group is sampled several times over */
+    MAX_ROUNDS = 8,
     SCAN_BLOCK = 128,
     FEW_CANDIDATES = 16,
-    MANY_CANDIDATES = 64,
+    MANY_CANDIDATES = 32,
     MANY_FROM = 1024, /* items */
     /* Keys 0 to 2 are twice the centre of an item's box. This one is its longest side, which
      * separates a floor or a wall from the detail that it surrounds. */
@@ -90,25 +92,25 @@ RST_INLINE vfloat longest_side(lane_box box)
 }
 
 /* One item from each of `samples` equal runs, jittered so as not to beat with a grid's rows. */
-RST_INLINE vint sampled_items(uint32_t first, uint32_t samples, uint32_t count)
+RST_INLINE vint sampled_items(uint32_t first, uint32_t samples, uint32_t count, uint32_t round)
 {
     vint run = vi_min(vi_ramp() + (int32_t)first, vi_splat((int32_t)samples - 1));
     if (samples == count) {
         return run;
     }
-    vfloat jitter = vf_from_int((vint)((vuint)run * 0x9e3779b9u >> 24)) * 0x1p-8f;
+    vfloat jitter = vf_from_int((vint)(((vuint)run + round) * 0x9e3779b9u >> 24)) * 0x1p-8f;
     vint item = vi_truncate((vf_from_int(run) + jitter) * ((float)count / (float)samples));
     return vi_min(item, vi_splat((int32_t)count - 1));
 }
 
-static void take_sample(const rst_tree_item *items, uint32_t count, sample *out)
+static void take_sample(const rst_tree_item *items, uint32_t count, uint32_t round, sample *out)
 {
-    uint32_t samples = count <= ALL_SAMPLED ? count : RST_MIN(32 + count / 256 * 16, MAX_SAMPLES);
+    uint32_t samples = count <= ALL_SAMPLED ? count : RST_MIN(32 + count / 128 * 16, MAX_SAMPLES);
     vfloat huge = vf_splat(INFINITY);
     vfloat low[4] = {huge, huge, huge, huge}, high[4] = {-huge, -huge, -huge, -huge};
     for (uint32_t i = 0; i < samples; i += RST_LANES) {
         vfloat fields[RST_TREE_FIELDS];
-        lane_box box = load_items(items, sampled_items(i, samples, count), fields);
+        lane_box box = load_items(items, sampled_items(i, samples, count, round), fields);
         const vfloat keys[4] = {box.min[0] + box.max[0], box.min[1] + box.max[1],
                                 box.min[2] + box.max[2], longest_side(box)};
         RST_UNROLL
@@ -163,57 +165,87 @@ RST_INLINE vfloat side_cost(lane_box box, vfloat scale, vfloat leaves)
     return (x * y + y * z + z * x) * -vf_floor(-leaves);
 }
 
-RST_INLINE vfloat split_costs(const sample *from, const vmask is_key[3], vfloat threshold,
-                              float leaves_per_sample)
-{
-    lane_box first = empty_box(), second = empty_box();
-    vint in_first = {0};
-    for (uint32_t i = 0; i < from->count; i++) {
-        vfloat key = choose_by_key(is_key, from->keys[0][i], from->keys[1][i], from->keys[2][i],
-                                   from->keys[SIZE_KEY][i]);
-        vmask below = vf_less(key, threshold);
-        grow_where(&first, below, from, i);
-        grow_where(&second, vm_not(below), from, i);
-        in_first = vi_select(below, in_first + 1, in_first);
-    }
-    vfloat scale = vf_splat(1 / span_of(from)); /* so that areas fit a float at any scale */
-    return side_cost(first, scale, vf_from_int(in_first) * leaves_per_sample) +
-           side_cost(second, scale,
-                     vf_from_int((int32_t)from->count - in_first) * leaves_per_sample);
-}
+/* A vector of candidates, and where each has put the items sampled so far. */
+typedef struct trial {
+    vint number, in_first;
+    vmask is_key[3];
+    vfloat threshold;
+    lane_box first, second;
+} trial;
 
 /* Candidates take turns among the axes, evenly spaced on each. The last one halves the sizes. */
+RST_INLINE void start_trial(trial *out, const sample *from, int first, int total)
+{
+    vint number = vi_ramp() + first;
+    vint step = number * 43 >> 7, axis = number - step * 3; /* number / 3 and number % 3 */
+    int gaps = (total + 1) / 3 + 1;
+    vmask spatial = vi_less(number, vi_splat(total - 1));
+    out->number = number;
+    out->in_first = vi_splat(0);
+    out->first = out->second = empty_box();
+    for (int key = 0; key < 3; key++) {
+        out->is_key[key] = vm_and(spatial, vi_equal(axis, vi_splat(key)));
+    }
+    const float *low = from->least_key, *high = from->greatest_key;
+    vfloat start = choose_by_key(out->is_key, low[0], low[1], low[2], low[3]);
+    vfloat end = choose_by_key(out->is_key, high[0], high[1], high[2], high[3]);
+    vfloat fraction = vf_select(spatial, vf_from_int(step + 1) / (float)gaps, vf_splat(0.5f));
+    out->threshold = start + (end - start) * fraction;
+}
+
+RST_INLINE void add_sample(trial *to, const sample *from)
+{
+    trial t = *to;
+    for (uint32_t i = 0; i < from->count; i++) {
+        vfloat key = choose_by_key(t.is_key, from->keys[0][i], from->keys[1][i], from->keys[2][i],
+                                   from->keys[SIZE_KEY][i]);
+        vmask below = vf_less(key, t.threshold);
+        grow_where(&t.first, below, from, i);
+        grow_where(&t.second, vm_not(below), from, i);
+        t.in_first = vi_select(below, t.in_first + 1, t.in_first);
+    }
+    *to = t;
+}
+
+/* The bits of each cost, ending in the candidate's number. Costs are not negative, so these sort
+ * as they do, with infinity and NaN last. */
+RST_INLINE vint rank_trial(const trial *t, float span, uint32_t samples, float leaves)
+{
+    vfloat scale = vf_splat(1 / span); /* so that areas fit a float at any scale */
+    float share = leaves / (float)samples;
+    vfloat cost = side_cost(t->first, scale, vf_from_int(t->in_first) * share) +
+                  side_cost(t->second, scale, vf_from_int((int32_t)samples - t->in_first) * share);
+    return ((vint)cost & (INT32_MAX - (MANY_CANDIDATES - 1))) | t->number;
+}
+
 static bool choose_split(const rst_tree_item *items, uint32_t count, uint32_t leaf_size,
                          candidate *best)
 {
+    int total = count >= MANY_FROM ? MANY_CANDIDATES : FEW_CANDIDATES;
+    uint32_t rounds = RST_CLAMP(count / ITEMS_PER_ROUND, 1, MAX_ROUNDS);
+    trial trials[MANY_CANDIDATES / RST_LANES];
     sample from;
-    take_sample(items, count, &from);
-    const float *low = from.least_key, *high = from.greatest_key;
-    int total = count >= MANY_FROM ? MANY_CANDIDATES : FEW_CANDIDATES, per_axis = total / 3;
-    float leaves_per_sample = (float)count / (float)from.count / (float)leaf_size;
-    float thresholds[MANY_CANDIDATES];
-    int32_t ranks[MANY_CANDIDATES];
-    for (int first = 0; first < total; first += RST_LANES) {
-        vint number = vi_ramp() + first, step = number * 43 >> 7, axis = number - step * 3;
-        vmask spatial = vi_less(number, vi_splat(total - 1));
-        const vmask is_key[3] = {vm_and(spatial, vi_equal(axis, vi_splat(0))),
-                                 vi_equal(axis, vi_splat(1)), vi_equal(axis, vi_splat(2))};
-        vfloat fraction =
-            vf_select(spatial, vf_from_int(step + 1) / (float)(per_axis + 1), vf_splat(0.5f));
-        vfloat start = choose_by_key(is_key, low[0], low[1], low[2], low[3]);
-        vfloat end = choose_by_key(is_key, high[0], high[1], high[2], high[3]);
-        vfloat threshold = start + (end - start) * fraction;
-        vfloat cost = split_costs(&from, is_key, threshold, leaves_per_sample);
-        /* Costs are not negative, so their bits sort as they do, with infinity and NaN last. */
-        vi_store(&ranks[first], ((vint)cost & (INT32_MAX - (MANY_CANDIDATES - 1))) | number);
-        vf_store(&thresholds[first], threshold);
+    for (uint32_t round = 0; round < rounds; round++) {
+        take_sample(items, count, round, &from);
+        for (int i = 0; i < total / RST_LANES; i++) {
+            if (round == 0) {
+                start_trial(&trials[i], &from, i * RST_LANES, total);
+            }
+            add_sample(&trials[i], &from);
+        }
+    }
+    vint ranks = vi_splat(INT32_MAX);
+    float leaves = (float)count / (float)leaf_size;
+    for (int i = 0; i < total / RST_LANES; i++) {
+        ranks = vi_min(ranks, rank_trial(&trials[i], span_of(&from), rounds * from.count, leaves));
     }
     int32_t least = INT32_MAX;
-    for (int i = 0; i < total; i++) {
-        least = RST_MIN(least, ranks[i]);
+    for (int lane = 0; lane < RST_LANES; lane++) {
+        least = RST_MIN(least, ranks[lane]);
     }
     int chosen = least % MANY_CANDIDATES;
-    *best = (candidate){chosen == total - 1 ? SIZE_KEY : chosen % 3, thresholds[chosen]};
+    *best = (candidate){chosen == total - 1 ? SIZE_KEY : chosen % 3,
+                        trials[chosen / RST_LANES].threshold[chosen % RST_LANES]};
     return least < (int32_t)rst_float_bits(INFINITY);
 }
 
@@ -298,7 +330,7 @@ static uint32_t set_giants_apart(rst_tree_item *items, uint32_t count)
         return 0;
     }
     sample from;
-    take_sample(items, count, &from);
+    take_sample(items, count, 0, &from);
     candidate by_size = {SIZE_KEY, span_of(&from) / 16};
     uint32_t others = partition(items, count, by_size, true);
     return others < count && count - others <= count / 64 ? others : 0;
@@ -310,7 +342,7 @@ static void finish_leaf(rst_tree_item *items, uint32_t count, rst_tree_box *box)
     vfloat fields[RST_TREE_LEAF_SIZE / RST_LANES][RST_TREE_FIELDS];
     lane_box all = empty_box();
     for (uint32_t i = 0; i < count; i += RST_LANES) {
-        lane_box each = load_items(items, sampled_items(i, count, count), fields[i / RST_LANES]);
+        lane_box each = load_items(items, sampled_items(i, count, count, 0), fields[i / RST_LANES]);
         RST_UNROLL
         for (int axis = 0; axis < 3; axis++) {
             all.min[axis] = vf_min(all.min[axis], each.min[axis]);

@@ -165,14 +165,15 @@ typedef struct sheared_triangles {
 
 RST_INLINE sheared_triangles shear(const triangle_search *search, const float *rows, size_t count)
 {
+    const float *xs = rows + search->axes[0] * count, *ys = rows + search->axes[1] * count,
+                *zs = rows + search->axes[2] * count;
     sheared_triangles out;
     RST_UNROLL
     for (size_t i = 0; i < 3; i++) {
-        vfloat x = vf_load(rows + (3 * i + search->axes[0]) * count) - search->origin[0];
-        vfloat y = vf_load(rows + (3 * i + search->axes[1]) * count) - search->origin[1];
-        out.z[i] = vf_load(rows + (3 * i + search->axes[2]) * count) - search->origin[2];
-        out.x[i] = x - out.z[i] * search->shear[0];
-        out.y[i] = y - out.z[i] * search->shear[1];
+        size_t at = 3 * count * i;
+        out.z[i] = vf_load(zs + at) - search->origin[2];
+        out.x[i] = vf_load(xs + at) - search->origin[0] - out.z[i] * search->shear[0];
+        out.y[i] = vf_load(ys + at) - search->origin[1] - out.z[i] * search->shear[1];
     }
     return out;
 }
