@@ -11,6 +11,7 @@ static const struct {
     {"palette", "the palette rasterizer against plain C", bench_palette},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
+    {"frames", "whole frames beside llvmpipe", bench_frames},
     {NULL, NULL, NULL},
 };
 

@@ -9,4 +9,6 @@ bench_suite bench_palette;
 bench_suite bench_arrays;
 bench_suite bench_pick;
 
+bench_suite bench_frames;
+
 #endif

@@ -1,0 +1,25 @@
+/* The scenes of the benchmark. Each function fills an empty scene. */
+#ifndef BENCH_FRAMES_CATALOG_H
+#define BENCH_FRAMES_CATALOG_H
+
+#include "frames/scene.h"
+
+typedef struct catalog_entry {
+    const char *name;        /* NULL ends the list */
+    void (*build)(scene *s); /* leaves the scene without draws if its files are missing */
+    bool core;               /* one of the seven behind the headline figure */
+} catalog_entry;
+
+extern const catalog_entry scene_catalog[];
+
+/* A bumpy torus of 2 * around * across triangles that fills a quarter of the picture. */
+void build_torus(scene *s, int around, int across, int texture);
+
+/* side * side textured boxes, a draw each, in no useful order. Any side covers the same ground. */
+void build_boxes(scene *s, int side);
+
+void build_model(scene *s);
+void build_icon(scene *s);
+void build_shaded(scene *s);
+
+#endif
