@@ -12,6 +12,7 @@ static const struct {
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
     {"frames", "whole frames beside llvmpipe", bench_frames},
+    {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {NULL, NULL, NULL},
 };
 

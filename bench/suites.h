@@ -10,5 +10,6 @@ bench_suite bench_arrays;
 bench_suite bench_pick;
 
 bench_suite bench_frames;
+bench_suite bench_scaling;
 
 #endif
