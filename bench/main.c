@@ -8,11 +8,11 @@ static const struct {
     const char *name, *summary;
     bench_suite *run;
 } suites[] = {
+    {"frames", "whole frames beside llvmpipe", bench_frames},
+    {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {"palette", "the palette rasterizer against plain C", bench_palette},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
-    {"frames", "whole frames beside llvmpipe", bench_frames},
-    {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {NULL, NULL, NULL},
 };
 
