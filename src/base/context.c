@@ -8,6 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 enum {
     ALIGNMENT = 64,
     MESSAGE_BYTES = 1024
@@ -26,7 +30,16 @@ struct rst_context {
 static void *default_allocate(void *user, size_t bytes)
 {
     (void)user;
-    return malloc(bytes);
+    void *memory = malloc(bytes);
+#ifdef MADV_HUGEPAGE
+    /* Tiles and textures are read across many pages at once; large pages spare the TLB. */
+    const size_t huge_page = (size_t)2 << 20;
+    size_t skip = -(uintptr_t)memory % huge_page;
+    if (memory && bytes >= skip + huge_page) {
+        madvise((char *)memory + skip, (bytes - skip) / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
 }
 
 static void default_release(void *user, void *memory)
