@@ -17,7 +17,7 @@ enum {
 
 /* What one tree is made from. */
 typedef struct tree_source {
-    const rst_bvh_mesh *mesh;  /* NULL if no instance uses it */
+    const rst_bvh_mesh *mesh;  /* NULL if no instance shows it */
     const rst_mat4 *transform; /* optional; its translation is left out */
     rst_tree *tree;
 } tree_source;
@@ -120,16 +120,16 @@ static void place_instance(scene_builder *builder, size_t i)
     const rst_mat4 *m = &instance.transform;
     const dvec3 axes[3] = {column_of(m, 0), column_of(m, 1), column_of(m, 2)};
     double determinant = dvec3_dot(axes[0], dvec3_cross(axes[1], axes[2]));
-    dvec3 inverse[3];
+    dvec3 cofactors[3];
     for (int row = 0; row < 3; row++) {
-        inverse[row] =
-            dvec3_scale(dvec3_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]), 1 / determinant);
+        cofactors[row] = dvec3_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]);
     }
-    double distortion = matrix_size(axes) * matrix_size(inverse);
+    double distortion = matrix_size(axes) * (matrix_size(cofactors) / fabs(determinant));
+    bool has_area = matrix_size(cofactors) > 0; /* animations hide things by scaling them to 0 */
     bool shares = distortion <= MAX_DISTORTION;
     size_t tree = shares ? instance.mesh : bvh->tree_count++;
     builder->sources[tree] =
-        (tree_source){&builder->desc->meshes[instance.mesh],
+        (tree_source){has_area ? &builder->desc->meshes[instance.mesh] : NULL,
                       shares ? NULL : &builder->desc->instances[i].transform, &bvh->trees[tree]};
     bvh->placements[i] = (rst_placement){
         .to_local = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
@@ -141,7 +141,7 @@ static void place_instance(scene_builder *builder, size_t i)
     };
     if (shares) {
         for (int row = 0; row < 3; row++) {
-            bvh->placements[i].to_local[row] = inverse[row];
+            bvh->placements[i].to_local[row] = dvec3_scale(cofactors[row], 1 / determinant);
         }
         bvh->top_slack = RST_MAX(bvh->top_slack, (float)(2 * RST_TREE_SLACK * distortion));
     }

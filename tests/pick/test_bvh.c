@@ -319,6 +319,10 @@ TEST(a_flattened_instance_is_hit_and_nothing_behind_the_ray_is)
     CHECK(!pick(bvh, (rst_ray){{2, 2, 2}, {0, 0, 1}}).found, "behind");
     CHECK(!pick(bvh, (rst_ray){{2, 2, 2}, {0, 0, -1}, 0, 2.9f}).found, "too far");
     rst_bvh_destroy(bvh);
+    flat.transform.m[0] = flat.transform.m[5] = 0;
+    bvh = build(ctx, (rst_bvh_desc){&corner_mesh, 1, &flat, 1});
+    CHECK(!pick(bvh, (rst_ray){{0, 0, 2}, {0, 0, -1}}).found, "scaled to a point");
+    rst_bvh_destroy(bvh);
     bvh = build(ctx, (rst_bvh_desc){0});
     CHECK(!pick(bvh, (rst_ray){{2, 2, 2}, {0, 0, -1}}).found, "empty");
     rst_bvh_destroy(bvh);
