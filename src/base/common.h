@@ -12,6 +12,10 @@
 #define RST_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Hides where a pointer came from, so that what it points to is read afresh and not kept in more
+ * registers than there are. */
+#define RST_FORGET(pointer) __asm__("" : "+r"(pointer))
+
 #define RST_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RST_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define RST_MAX(a, b) ((a) > (b) ? (a) : (b))

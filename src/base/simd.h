@@ -204,6 +204,29 @@ RST_INLINE void vf_load_records(vfloat fields[4], vplaces from)
     vf_transpose4(fields);
 }
 
+/* Reads two. */
+RST_INLINE void vf_load_short_records(vfloat fields[2], vplaces from)
+{
+    vint low = vi_load_pairs(from, 0);
+    vint high = vi_load_pairs(from, 2);
+    fields[0] = (vfloat)vi_unzip_even(low, high);
+    fields[1] = (vfloat)vi_unzip_odd(low, high);
+}
+
+/* Reads eight. */
+RST_INLINE void vf_load_long_records(vfloat fields[8], vplaces from)
+{
+    RST_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        vint halves[2];
+        vi_load_two_groups(halves, from, i);
+        fields[i] = (vfloat)halves[0];
+        fields[4 + i] = (vfloat)halves[1];
+    }
+    vf_transpose4(fields);
+    vf_transpose4(fields + 4);
+}
+
 /* Writes four 32-bit fields to each of RST_LANES records that lie `stride` bytes apart. */
 RST_INLINE void vf_store_records(void *to, size_t stride, const vfloat fields[4])
 {

@@ -57,6 +57,13 @@ RST_INLINE vint vi_load_groups(vplaces from, size_t first)
     return (vint)_mm256_setr_m128i(x86_load_group(from, first), x86_load_group(from, first + 4));
 }
 
+RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+{
+    out[0] = vi_load_groups(from, first);
+    from.base = (const char *)from.base + 16;
+    out[1] = vi_load_groups(from, first);
+}
+
 RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
 {
     _mm_storeu_si128((__m128i *)to, x86_half(a, 0));

@@ -121,6 +121,20 @@ RST_INLINE vint vi_load_groups(vplaces from, size_t first)
     return (vint)_mm512_inserti32x4(all, x86_load_group(from, first + 12), 3);
 }
 
+RST_INLINE __m512i x86_load_two_records(vplaces from, size_t first)
+{
+    return (__m512i)x86_join(_mm256_loadu_si256((const __m256i *)vplace(from, first)),
+                             _mm256_loadu_si256((const __m256i *)vplace(from, first + 4)));
+}
+
+RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+{
+    __m512i low = x86_load_two_records(from, first);
+    __m512i high = x86_load_two_records(from, first + 8);
+    out[0] = (vint)_mm512_shuffle_i32x4(low, high, 0x88);
+    out[1] = (vint)_mm512_shuffle_i32x4(low, high, 0xdd);
+}
+
 RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
 {
     char *at = to;

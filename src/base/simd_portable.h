@@ -231,6 +231,13 @@ RST_INLINE vint vi_load_groups(vplaces from, size_t first)
     return vi_load(vplace(from, first));
 }
 
+/* The same for 256 bits; out[1] takes the second 128. */
+RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+{
+    out[0] = vi_load(vplace(from, first));
+    out[1] = vi_load((const char *)vplace(from, first) + 16);
+}
+
 /* Group g goes to `to` + g * stride. */
 RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
 {

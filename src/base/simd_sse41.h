@@ -49,6 +49,12 @@ RST_INLINE vint vi_load_groups(vplaces from, size_t first)
     return (vint)x86_load_group(from, first);
 }
 
+RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+{
+    out[0] = vi_load(vplace(from, first));
+    out[1] = vi_load((const char *)vplace(from, first) + 16);
+}
+
 RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)
 {
     (void)stride;

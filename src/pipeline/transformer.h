@@ -8,10 +8,7 @@
 /* Reads no further than z. */
 RST_INLINE void load_xyz(vfloat point[4], vplaces from)
 {
-    vint low = vi_load_pairs(from, 0);
-    vint high = vi_load_pairs(from, 2);
-    point[0] = (vfloat)vi_unzip_even(low, high);
-    point[1] = (vfloat)vi_unzip_odd(low, high);
+    vf_load_short_records(point, from);
     from.base = (const float *)from.base + 2;
     point[2] = (vfloat)vi_load_each(from);
     point[3] = vf_splat(1);

@@ -285,9 +285,9 @@ static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
     }
 }
 
-void RST_KERNEL(rst_tile_cover)(raster_tile *tile)
+void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end)
 {
-    if (tile->covered_count == tile->triangle_count) {
+    if (tile->covered_count == end) {
         return;
     }
     const raster_rule *rule = &tile->run.state->rule;
@@ -297,8 +297,8 @@ void RST_KERNEL(rst_tile_cover)(raster_tile *tile)
         }
     }
     cover_mode mode = choose_mode(tile);
-    while (tile->covered_count < tile->triangle_count) {
-        size_t count = RST_MIN(tile->triangle_count - tile->covered_count, GROUP_TRIANGLES);
+    while (tile->covered_count < end) {
+        size_t count = RST_MIN(end - tile->covered_count, GROUP_TRIANGLES);
         RST_KERNEL(rst_tile_set_up)(tile, tile->covered_count, count);
         cover_as(tile, mode, count);
         tile->covered_count += count;

@@ -6,11 +6,10 @@ RST_INLINE vtriangle load_triangles(const float *positions, const uint32_t *indi
     vtriangle t;
     RST_UNROLL
     for (size_t k = 0; k < 3; k++) {
-        vplaces corners = {positions, 4 * sizeof(float), indices + k, 3};
-        vint low = vi_load_pairs(corners, 0);
-        vint high = vi_load_pairs(corners, 2);
-        t.x[k] = to_subpixels((vfloat)vi_unzip_even(low, high));
-        t.y[k] = to_subpixels((vfloat)vi_unzip_odd(low, high));
+        vfloat xy[2];
+        vf_load_short_records(xy, (vplaces){positions, 4 * sizeof(float), indices + k, 3});
+        t.x[k] = to_subpixels(xy[0]);
+        t.y[k] = to_subpixels(xy[1]);
     }
     return t;
 }

@@ -20,190 +20,193 @@ RST_INLINE bool lanes_share_triangle(const int32_t *numbers)
     return vm_all(vi_equal(vi_load(numbers), vi_splat(numbers[0])));
 }
 
-RST_INLINE lane_triangles one_triangle(const raster_tile *tile, const int32_t *numbers)
-{
-    return (lane_triangles){tile->wave, &tile->triangles[numbers[0]], true};
-}
-
-RST_INLINE lane_triangles many_triangles(const raster_tile *tile, const int32_t *numbers,
-                                         tile_triangle copies[RST_LANES])
+RST_INLINE void copy_triangles(const raster_tile *tile, const int32_t *numbers,
+                               tile_triangle copies[RST_LANES])
 {
     RST_UNROLL
     for (size_t lane = 0; lane < RST_LANES; lane++) {
         copies[lane] = tile->triangles[(uint32_t)numbers[lane]];
     }
-    return (lane_triangles){tile->wave, copies, false};
 }
 
-/* Four words of each corner's record. */
-RST_INLINE void load_corners(vfloat corners[3][4], lane_triangles triangles, size_t offset)
+/* 1, 2, 4 or 8 words of each corner's record. */
+typedef struct vcorners {
+    vfloat words[3][8];
+} vcorners;
+
+RST_INLINE void load_corners(vcorners *corners, lane_triangles triangles, size_t offset,
+                             size_t count)
 {
     RST_UNROLL
     for (size_t k = 0; k < 3; k++) {
+        vplaces records = {triangles.wave + offset, 1, &triangles.each->vertices[k], 4};
         if (triangles.shared) {
-            const char *words = triangles.wave + triangles.each->vertices[k] + offset;
             RST_UNROLL
-            for (size_t i = 0; i < 4; i++) {
+            for (size_t i = 0; i < count; i++) {
                 int32_t word = 0;
-memcpy(&word, words + i * sizeof word, sizeof word);
-corners[k][i] = (vfloat)vi_splat(word);
+                memcpy(&word, (const char *)vplace(records, 0) + i * sizeof word, sizeof word);
+                corners->words[k][i] = (vfloat)vi_splat(word);
             }
+        } else if (count == 8) {
+            vf_load_long_records(corners->words[k], records);
+        } else if (count == 4) {
+            vf_load_records(corners->words[k], records);
+        } else if (count == 2) {
+            vf_load_short_records(corners->words[k], records);
         } else {
-            vf_load_records(corners[k],
-                            (vplaces){triangles.wave + offset, 1, &triangles.each->vertices[k], 4});
+            corners->words[k][0] = (vfloat)vi_load_each(records);
         }
     }
 }
 
-typedef struct vgradient {
-    vfloat dx, dy;
-} vgradient;
+/* The words that every record starts with. */
+enum {
+    WORD_X,
+    WORD_Y,
+    WORD_RHW = 3,
+    WORD_DIFFUSE,
+    WORD_SPECULAR,
+    WORD_U,
+    WORD_V
+};
+
+typedef struct vpoint {
+    vfloat x, y;
+} vpoint;
+
+RST_INLINE vfloat dot(vpoint a, vpoint b)
+{
+    return a.x * b.x + a.y * b.y;
+}
 
 /* Corners 1 and 2 have a weight that is linear on the screen and 0 at corner 0: their share of the
  * area, times their rhw. Dividing by the total of all three weights gives their true share. */
 typedef struct vplanes {
-    vfloat x, y; /* corner 0, relative to the tile */
-    vgradient weights[2], total;
+    vpoint corner; /* the first, relative to the tile */
+    vpoint weight_slopes[2], total_slope;
     vfloat total_at_corner, area;
 } vplanes;
 
-RST_INLINE vplanes find_planes(const raster_tile *tile, lane_triangles triangles)
+RST_INLINE vplanes find_planes(const raster_tile *tile, const vcorners *corners)
 {
-    vfloat corners[3][4];
-    load_corners(corners, triangles, 0);
-    vgradient first = {corners[2][1] - corners[0][1], corners[0][0] - corners[2][0]};
-    vgradient second = {corners[0][1] - corners[1][1], corners[1][0] - corners[0][0]};
-    vfloat first_gain = corners[1][3] - corners[0][3];
-    vfloat second_gain = corners[2][3] - corners[0][3];
-    vfloat area = second.dy * first.dx - first.dy * second.dx;
+    const vfloat *a = corners->words[0];
+    const vfloat *b = corners->words[1];
+    const vfloat *c = corners->words[2];
+    vpoint first = {c[WORD_Y] - a[WORD_Y], a[WORD_X] - c[WORD_X]};
+    vpoint second = {a[WORD_Y] - b[WORD_Y], b[WORD_X] - a[WORD_X]};
+    vpoint gains = {b[WORD_RHW] - a[WORD_RHW], c[WORD_RHW] - a[WORD_RHW]};
+    vfloat area = second.y * first.x - first.y * second.x;
     return (vplanes){
-        .x = corners[0][0] - (float)tile->left,
-        .y = corners[0][1] - (float)tile->top,
-        .weights = {{first.dx * corners[1][3], first.dy * corners[1][3]},
-                    {second.dx * corners[2][3], second.dy * corners[2][3]}},
-        .total = {first.dx * first_gain + second.dx * second_gain,
-                  first.dy * first_gain + second.dy * second_gain},
-        .total_at_corner = area * corners[0][3],
+        .corner = {a[WORD_X] - tile->origin[0], a[WORD_Y] - tile->origin[1]},
+        .weight_slopes = {{first.x * b[WORD_RHW], first.y * b[WORD_RHW]},
+                          {second.x * c[WORD_RHW], second.y * c[WORD_RHW]}},
+        .total_slope = {dot((vpoint){first.x, second.x}, gains),
+                        dot((vpoint){first.y, second.y}, gains)},
+        .total_at_corner = area * a[WORD_RHW],
         .area = area,
     };
 }
 
-RST_INLINE vfloat rise(vgradient gradient, vfloat x, vfloat y)
-{
-    return gradient.dx * x + gradient.dy * y;
-}
-
-/* The weights of corners 1 and 2, and the total. */
+/* The weights of the three corners, with the sign that makes them positive inside. */
 typedef struct vweights {
-    vfloat first, second, total;
+    vfloat of[3];
 } vweights;
 
-RST_INLINE vweights weights_along(const vplanes *planes, vfloat x, vfloat y)
+RST_INLINE vweights signed_weights(const vplanes *planes, vpoint offset, vfloat total_at_corner)
 {
-    return (vweights){rise(planes->weights[0], x, y), rise(planes->weights[1], x, y),
-                      rise(planes->total, x, y)};
+    vint sign = (vint)planes->area & INT32_MIN;
+    vfloat first = dot(planes->weight_slopes[0], offset);
+    vfloat second = dot(planes->weight_slopes[1], offset);
+    vfloat rest = dot(planes->total_slope, offset) + total_at_corner - (first + second);
+    return (vweights){
+        {(vfloat)((vint)rest ^ sign), (vfloat)((vint)first ^ sign), (vfloat)((vint)second ^ sign)}};
 }
 
-/* Negative outside the triangle. */
-RST_INLINE vfloat least_weight(vweights at, vint sign)
+RST_INLINE vfloat least_weight(vweights at, vweights step, bool forwards)
 {
-    vfloat third = at.total - at.first - at.second;
-    return vf_min(vf_min((vfloat)((vint)at.first ^ sign), (vfloat)((vint)at.second ^ sign)),
-                  (vfloat)((vint)third ^ sign));
+    RST_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        at.of[k] = forwards ? at.of[k] + step.of[k] : at.of[k] - step.of[k];
+    }
+    return vf_min(vf_min(at.of[0], at.of[1]), at.of[2]);
 }
 
 /* A triangle that covers samples of a pixel may miss its centre, where its values could be
  * anything. Such a fragment moves to the sample that lies deepest inside. */
-RST_INLINE vweights move_inside(const vplanes *planes, vweights center)
+RST_INLINE vpoint move_inside(const vplanes *planes, vpoint offset)
 {
-    vint sign = (vint)planes->area & INT32_MIN;
-    vfloat best = least_weight(center, sign);
-    vmask outside = vf_less(best, vf_abs(center.total) * -0x1p-16f);
+    vweights center = signed_weights(planes, offset, planes->total_at_corner);
+    vfloat best = vf_min(vf_min(center.of[0], center.of[1]), center.of[2]);
+    vmask outside = vf_less(best, vf_abs(planes->total_at_corner) * -0x1p-18f);
     if (!vm_any(outside)) {
-        return center;
+        return offset;
     }
-    vweights chosen = center;
+    vpoint chosen = offset;
     RST_UNROLL
     for (int s = 0; s < 4; s++) {
-        /* Samples 3 and 2 lie opposite 0 and 1. */
-        int pair = s < 2 ? s : 3 - s;
-        vweights step = weights_along(planes, vf_splat((float)sample_x[pair] / 8),
-                                      vf_splat((float)sample_y[pair] / 8));
-        vweights at = s < 2 ? (vweights){center.first + step.first, center.second + step.second,
-                                         center.total + step.total}
-                            : (vweights){center.first - step.first, center.second - step.second,
-                                         center.total - step.total};
-        vfloat least = least_weight(at, sign);
+        int pair = s < 2 ? s : 3 - s; /* samples 3 and 2 lie opposite 0 and 1 */
+        vpoint step = {vf_splat((float)sample_x[pair] / 8), vf_splat((float)sample_y[pair] / 8)};
+        vfloat least = least_weight(center, signed_weights(planes, step, vf_splat(-0.0f)), s < 2);
         vmask better = vm_and(outside, vf_less(best, least));
         best = vf_max(least, best);
-        chosen = (vweights){vf_select(better, at.first, chosen.first),
-                            vf_select(better, at.second, chosen.second),
-                            vf_select(better, at.total, chosen.total)};
+        chosen.x = vf_select(better, offset.x + (float)sample_x[s] / 8, chosen.x);
+        chosen.y = vf_select(better, offset.y + (float)sample_y[s] / 8, chosen.y);
     }
     return chosen;
 }
 
-/* Where fragments lie in their triangles. */
-typedef struct vshares {
-    vfloat first, second; /* of corners 1 and 2 */
-    vfloat total, per_total;
-} vshares;
-
-RST_INLINE vfloat pixel_x(vint pixels)
+RST_INLINE vpoint pixel_position(vint pixels)
 {
-    return vf_from_int(pixels & 0xffff);
+    return (vpoint){vf_from_int(pixels & 0xffff), vf_from_int(pixels >> 16)};
 }
 
-RST_INLINE vfloat pixel_y(vint pixels)
+/* From corner 0 to where the fragments are shaded. */
+RST_INLINE vpoint find_offset(const vplanes *planes, vint pixels, bool multisampled)
 {
-    return vf_from_int(pixels >> 16);
+    vpoint position = pixel_position(pixels);
+    vpoint offset = {position.x - planes->corner.x, position.y - planes->corner.y};
+    return multisampled ? move_inside(planes, offset) : offset;
 }
 
-RST_INLINE vshares find_shares(const vplanes *planes, vint pixels, bool multisampled)
+RST_INLINE vfloat total_weight(const vplanes *planes, vpoint offset)
 {
-    vweights at = weights_along(planes, pixel_x(pixels) - planes->x, pixel_y(pixels) - planes->y);
-    at.total += planes->total_at_corner;
-    if (multisampled) {
-        at = move_inside(planes, at);
-    }
-    vfloat per_total = 1.0f / at.total;
-    return (vshares){at.first * per_total, at.second * per_total, at.total, per_total};
+    return dot(planes->total_slope, offset) + planes->total_at_corner;
 }
 
 /* 1 / rhw. */
-RST_INLINE vfloat find_distance(const vplanes *planes, vshares shares)
+RST_INLINE vfloat find_distance(const vplanes *planes, vpoint offset)
 {
-    return vf_max(planes->area / shares.total, vf_splat(0));
+    return vf_max(planes->area / total_weight(planes, offset), vf_splat(0));
 }
 
-/* One float of the vertices. */
+/* One float of the vertices: at_corner + slope . offset / total. */
 typedef struct vvarying {
-    vfloat at_corner, to_first, to_second;
-    vgradient weighted;
+    vfloat at_corner;
+    vpoint slope;
 } vvarying;
 
-RST_INLINE vvarying make_varying(const vplanes *planes, vfloat corners[3][4], size_t word)
+RST_INLINE vpoint corner_changes(const vcorners *corners, size_t word)
 {
-    vfloat to_first = corners[1][word] - corners[0][word];
-    vfloat to_second = corners[2][word] - corners[0][word];
-    return (vvarying){corners[0][word],
-                      to_first,
-                      to_second,
-                      {planes->weights[0].dx * to_first + planes->weights[1].dx * to_second,
-                       planes->weights[0].dy * to_first + planes->weights[1].dy * to_second}};
+    return (vpoint){corners->words[1][word] - corners->words[0][word],
+                    corners->words[2][word] - corners->words[0][word]};
 }
 
-RST_INLINE vfloat varying_change(const vvarying *varying, vshares shares)
+RST_INLINE vvarying make_varying(const vplanes *planes, const vcorners *corners, size_t word)
 {
-    return varying->to_first * shares.first + varying->to_second * shares.second;
+    const vpoint *slopes = planes->weight_slopes;
+    vpoint changes = corner_changes(corners, word);
+    return (vvarying){corners->words[0][word],
+                      {dot((vpoint){slopes[0].x, slopes[1].x}, changes),
+                       dot((vpoint){slopes[0].y, slopes[1].y}, changes)}};
 }
 
-/* The derivatives, by the quotient rule; `scale` is per_total times any unit. */
-RST_INLINE vgradient varying_gradient(const vvarying *varying, const vplanes *planes, vfloat change,
-                                      vfloat scale)
+/* The derivatives where a value differs from corner 0's by `change`, by the quotient rule. `scale`
+ * is 1 / total, times any unit. */
+RST_INLINE vpoint varying_gradient(const vvarying *varying, const vplanes *planes, vfloat change,
+                                   vfloat scale)
 {
-    return (vgradient){(varying->weighted.dx - change * planes->total.dx) * scale,
-                       (varying->weighted.dy - change * planes->total.dy) * scale};
+    return (vpoint){(varying->slope.x - change * planes->total_slope.x) * scale,
+                    (varying->slope.y - change * planes->total_slope.y) * scale};
 }
 
 #endif

@@ -24,7 +24,8 @@ typedef struct level_lanes {
 RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
 {
     return (level_lanes){vi_splat(texture->corner[level]), vi_splat(texture->pitch[level]),
-                         vf_from_int(vi_splat(texture->width[level])), vf_from_int(vi_splat(texture->height[level]))};
+                         vf_from_int(vi_splat(texture->width[level])),
+                         vf_from_int(vi_splat(texture->height[level]))};
 }
 
 RST_INLINE level_lanes mixed_levels(const rst_texture *texture, vint level)
@@ -185,7 +186,7 @@ static vint lod_from_coords(const rst_texture *texture, const rst_coords *coords
         return vi_splat(0);
     }
     float width = (float)texture->width[0];
-float height = (float)texture->height[0];
+    float height = (float)texture->height[0];
     return level_of_detail(
         vf_load(coords->du_dx + at) * width, vf_load(coords->dv_dx + at) * height,
         vf_load(coords->du_dy + at) * width, vf_load(coords->dv_dy + at) * height);
@@ -197,8 +198,11 @@ static void sample_to_floats(size_t count, const rst_texture *texture, const rst
     sample_points points;
     vtexels texels[BATCH_VECTORS];
     size_t vector_count = count / RST_LANES;
- if (vector_count == 0) { return; }
- for (size_t i = 0; i < vector_count; i++) { points.u[i] = vf_load(coords->u + i * RST_LANES);
+    if (vector_count == 0) {
+        return;
+    }
+    for (size_t i = 0; i < vector_count; i++) {
+        points.u[i] = vf_load(coords->u + i * RST_LANES);
         points.v[i] = vf_load(coords->v + i * RST_LANES);
         points.lod[i] = lod_from_coords(texture, coords, i * RST_LANES);
     }

@@ -119,8 +119,8 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         RST_UNROLL
         for (size_t k = 0; k < 3; k++) {
             vf_load_records(corners[k], (vplaces){tile->wave, 1, &triangles->vertices[k], 4});
-            corners[k][0] -= (float)tile->left;
-            corners[k][1] -= (float)tile->top;
+            corners[k][0] -= tile->origin[0];
+            corners[k][1] -= tile->origin[1];
             t.x[k] = to_subpixels(corners[k][0]);
             t.y[k] = to_subpixels(corners[k][1]);
         }

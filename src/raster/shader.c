@@ -5,43 +5,24 @@ enum {
     FIRST_VARYING = 4 /* among shader_arrays.values */
 };
 
-RST_INLINE void store_value(float arrays[3][RST_MAX_FRAGMENTS], size_t at, const vplanes *planes,
-                            vshares shares, vfloat corners[3][4], size_t word, bool derivatives)
-{
-    vvarying varying = make_varying(planes, corners, word);
-    vfloat change = varying_change(&varying, shares);
-    vf_store(arrays[0] + at, varying.at_corner + change);
-    if (derivatives) {
-        vgradient gradient = varying_gradient(&varying, planes, change, shares.per_total);
-        vf_store(arrays[1] + at, gradient.dx);
-        vf_store(arrays[2] + at, gradient.dy);
-    }
-}
-
-RST_INLINE void store_color(float arrays[4][RST_MAX_FRAGMENTS], size_t at, const vplanes *planes,
-                            vshares shares, vfloat corners[3][4], size_t word, bool flat)
-{
-    vfloat channels[3][4];
-    RST_UNROLL
-    for (size_t k = 0; k < 3; k++) {
-        color_to_floats(color_unpack((vint)corners[flat ? 0 : k][word]), false, channels[k]);
-    }
-    RST_UNROLL
-    for (size_t i = 0; i < 4; i++) {
-        vvarying varying = make_varying(planes, channels, i);
-        vf_store(arrays[i] + at, varying.at_corner + varying_change(&varying, shares));
-    }
-}
+/* A vector of fragments in their triangles. */
+typedef struct vlocation {
+    vplanes planes;
+    vpoint shares; /* of corners 1 and 2 */
+    vfloat per_total;
+    tile_triangle triangles[RST_LANES];
+    bool shared;
+} vlocation;
 
 RST_INLINE void store_position(raster_tile *tile, uint32_t inputs, size_t at, const vplanes *planes,
-                               vshares shares)
+                               vpoint offset)
 {
     shader_arrays *arrays = &tile->shader;
     if (inputs & RST_INPUT_POSITION) {
-        vint pixels = vi_load(tile->fragments.pixel + at);
-        vf_store(arrays->position[0] + at, pixel_x(pixels) + (float)tile->left);
-        vf_store(arrays->position[1] + at, pixel_y(pixels) + (float)tile->top);
-        vf_store(arrays->position[2] + at, shares.total / planes->area);
+        vpoint position = pixel_position(vi_load(tile->fragments.pixel + at));
+        vf_store(arrays->position[0] + at, position.x + tile->origin[0]);
+        vf_store(arrays->position[1] + at, position.y + tile->origin[1]);
+        vf_store(arrays->position[2] + at, total_weight(planes, offset) / planes->area);
     }
     if (inputs & RST_INPUT_FACING) {
         vf_store(arrays->facing + at,
@@ -49,52 +30,139 @@ RST_INLINE void store_position(raster_tile *tile, uint32_t inputs, size_t at, co
     }
     if (tile->raster->distance_output >= 0) {
         vf_store(tile->fragments.outputs[tile->raster->distance_output] + at,
-                 find_distance(planes, shares));
+                 find_distance(planes, offset));
     }
 }
 
-RST_INLINE void interpolate_vector(raster_tile *tile, const raster_state *state,
-                                   lane_triangles triangles, size_t at)
+RST_INLINE void load_location_corners(vcorners *corners, const raster_tile *tile,
+                                      const vlocation *location, size_t offset, size_t count)
 {
-    const uint32_t inputs = state->given.shader->inputs;
-    const uint32_t derivatives = state->given.shader->derivatives;
-    const bool flat = state->given.shade == RST_SHADE_FLAT;
-    shader_arrays *arrays = &tile->shader;
-    vplanes planes = find_planes(tile, triangles);
-    vshares shares =
-        find_shares(&planes, vi_load(tile->fragments.pixel + at), tile->raster->samples > 1);
-    /* In a sliver, rounding can leave the shares anywhere. */
-    shares.first = vf_clamp(shares.first, 0, 1);
-    shares.second = vf_clamp(shares.second, 0, 1);
-    store_position(tile, inputs, at, &planes, shares);
+    if (location->shared) {
+        load_corners(corners, (lane_triangles){tile->wave, location->triangles, true}, offset,
+                     count);
+    } else {
+        load_corners(corners, (lane_triangles){tile->wave, location->triangles, false}, offset,
+                     count);
+    }
+}
 
-    vfloat corners[3][4];
-    if (inputs & (RST_INPUT_DIFFUSE | RST_INPUT_SPECULAR | RST_INPUT_UV0)) {
-        load_corners(corners, triangles, VERTEX_COLORS);
-        if (inputs & RST_INPUT_DIFFUSE) {
-            store_color(arrays->colors[0], at, &planes, shares, corners, 0, flat);
+static void find_triangles(const raster_tile *tile, vlocation *locations, size_t vector_count)
+{
+    for (size_t i = 0; i < vector_count; i++) {
+        const int32_t *numbers = tile->fragments.triangle + i * RST_LANES;
+        vlocation *location = &locations[i];
+        location->shared = lanes_share_triangle(numbers);
+        if (location->shared) {
+            location->triangles[0] = tile->triangles[numbers[0]];
+        } else {
+            copy_triangles(tile, numbers, location->triangles);
         }
-        if (inputs & RST_INPUT_SPECULAR) {
-            store_color(arrays->colors[1], at, &planes, shares, corners, 1, flat);
-        }
-        if (inputs & RST_INPUT_UV0) {
-            store_value(arrays->values[0], at, &planes, shares, corners, 2, true);
-            store_value(arrays->values[1], at, &planes, shares, corners, 3, true);
-        }
+        RST_FORGET(location);
+        vcorners corners;
+        load_location_corners(&corners, tile, location, 0, 4);
+        location->planes = find_planes(tile, &corners);
     }
-    if (inputs & RST_INPUT_UV1) {
-        load_corners(corners, triangles, VERTEX_SECOND_UV);
-        store_value(arrays->values[2], at, &planes, shares, corners, 0, true);
-        store_value(arrays->values[3], at, &planes, shares, corners, 1, true);
+}
+
+static void find_shares(raster_tile *tile, uint32_t inputs, vlocation *locations,
+                        size_t vector_count)
+{
+    const bool multisampled = tile->raster->samples > 1;
+    for (size_t i = 0; i < vector_count; i++) {
+        const vplanes *planes = &locations[i].planes;
+        vpoint offset =
+            find_offset(planes, vi_load(tile->fragments.pixel + i * RST_LANES), multisampled);
+        vfloat per_total = 1.0f / total_weight(planes, offset);
+        locations[i].per_total = per_total;
+        /* In a sliver, rounding can leave the shares anywhere. */
+        locations[i].shares =
+            (vpoint){vf_clamp(dot(planes->weight_slopes[0], offset) * per_total, 0, 1),
+                     vf_clamp(dot(planes->weight_slopes[1], offset) * per_total, 0, 1)};
+        store_position(tile, inputs, i * RST_LANES, planes, offset);
     }
-    for (size_t first = 0; first < state->varying_count; first += 4) {
-        load_corners(corners, triangles, state->varying_offset + first * sizeof(float));
+}
+
+RST_INLINE vfloat store_value(float *array, const vlocation *location, const vcorners *corners,
+                              size_t word)
+{
+    vfloat change = dot(corner_changes(corners, word), location->shares);
+    vf_store(array, corners->words[0][word] + change);
+    return change;
+}
+
+/* `count` floats from `offset` on in the records, in one load of `width` words. */
+RST_INLINE void interpolate_floats(raster_tile *tile, const vlocation *locations,
+                                   size_t vector_count, size_t offset, size_t width, size_t count,
+                                   size_t first_value, uint32_t derivatives)
+{
+    for (size_t i = 0; i < vector_count; i++) {
+        const vlocation *location = &locations[i];
+        vcorners corners;
+        load_location_corners(&corners, tile, location, offset, width);
         RST_UNROLL
-        for (size_t i = 0; i < 4; i++) {
-            if (first + i < state->varying_count) {
-                store_value(arrays->values[FIRST_VARYING + first + i], at, &planes, shares, corners,
-                            i, derivatives >> (first + i) & 1);
+        for (size_t word = 0; word < width; word++) {
+            if (word >= count) {
+                break;
             }
+            float(*arrays)[RST_MAX_FRAGMENTS] = tile->shader.values[first_value + word];
+            vfloat change = store_value(arrays[0] + i * RST_LANES, location, &corners, word);
+            if (derivatives >> word & 1) {
+                vvarying varying = make_varying(&location->planes, &corners, word);
+                vpoint gradient =
+                    varying_gradient(&varying, &location->planes, change, location->per_total);
+                vf_store(arrays[1] + i * RST_LANES, gradient.x);
+                vf_store(arrays[2] + i * RST_LANES, gradient.y);
+            }
+        }
+    }
+}
+
+static void interpolate_colors(raster_tile *tile, const vlocation *locations, size_t vector_count,
+                               size_t which, bool flat)
+{
+    for (size_t i = 0; i < vector_count; i++) {
+        vcorners packed;
+        vcorners channels;
+        load_location_corners(&packed, tile, &locations[i],
+                              VERTEX_COLORS + which * sizeof(uint32_t), 1);
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            vint color = flat ? (vint)packed.words[0][0] : (vint)packed.words[k][0];
+            color_to_floats(color_unpack(color), false, channels.words[k]);
+        }
+        RST_UNROLL
+        for (size_t channel = 0; channel < 4; channel++) {
+            store_value(tile->shader.colors[which][channel] + i * RST_LANES, &locations[i],
+                        &channels, channel);
+        }
+    }
+}
+
+static void interpolate(raster_tile *tile, const raster_state *state, size_t vector_count)
+{
+    const rst_shader *shader = state->given.shader;
+    vlocation locations[BATCH_VECTORS];
+    find_triangles(tile, locations, vector_count);
+    find_shares(tile, shader->inputs, locations, vector_count);
+    for (size_t i = 0; i < 2; i++) {
+        if (shader->inputs & RST_INPUT_DIFFUSE << i) {
+            interpolate_colors(tile, locations, vector_count, i,
+                               state->given.shade == RST_SHADE_FLAT);
+        }
+        if (shader->inputs & RST_INPUT_UV0 << i) {
+            interpolate_floats(tile, locations, vector_count,
+                               i ? VERTEX_SECOND_UV : WORD_U * sizeof(float), 2, 2, 2 * i, 3);
+        }
+    }
+    for (size_t first = 0; first < state->varying_count; first += 8) {
+        size_t offset = state->varying_offset + first * sizeof(float);
+        size_t count = state->varying_count - first;
+        if (count > 4) {
+            interpolate_floats(tile, locations, vector_count, offset, 8, count,
+                               FIRST_VARYING + first, shader->derivatives >> first);
+        } else {
+            interpolate_floats(tile, locations, vector_count, offset, 4, count,
+                               FIRST_VARYING + first, shader->derivatives >> first);
         }
     }
 }
@@ -152,15 +220,7 @@ void RST_KERNEL(rst_run_shader)(raster_tile *tile, const raster_state *state)
     rst_fragments batch = {.count = rst_round_up(fragments->count, 16),
                            .uniforms = state->given.uniforms,
                            .isa = rst_context_isa(raster->ctx)};
-    for (size_t at = 0; at < batch.count; at += RST_LANES) {
-        const int32_t *numbers = fragments->triangle + at;
-        tile_triangle copies[RST_LANES];
-        if (lanes_share_triangle(numbers)) {
-            interpolate_vector(tile, state, one_triangle(tile, numbers), at);
-        } else {
-            interpolate_vector(tile, state, many_triangles(tile, numbers, copies), at);
-        }
-    }
+    interpolate(tile, state, batch.count / RST_LANES);
     point_at_inputs(&tile->shader, shader, &batch);
     for (int i = 0; i < 4; i++) {
         batch.color[i] = tile->shader.result[i];

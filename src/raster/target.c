@@ -31,8 +31,8 @@ static void fill_area(const raster_tile *tile, void *vectors, size_t per_block, 
     for (size_t block = 0; block < BLOCKS; block++) {
         vmask lanes = lanes_in_area(tile, block);
         for (size_t i = 0; i < per_block; i++) {
- void *at = (vint *)vectors + block * per_block + i;
- vi_store(at, vi_select(lanes, values[i % value_count], vi_load(at)));
+            void *at = (vint *)vectors + block * per_block + i;
+            vi_store(at, vi_select(lanes, values[i % value_count], vi_load(at)));
         }
     }
 }
@@ -41,8 +41,7 @@ void RST_KERNEL(rst_tile_open_depths)(raster_tile *tile)
 {
     raster_contents *contents = tile->contents;
     if (contents->depth_is_clear) {
-        fill(tile->depths, (size_t)BLOCKS * tile->raster->samples,
-             (vint)vf_splat(contents->depth));
+        fill(tile->depths, (size_t)BLOCKS * tile->raster->samples, (vint)vf_splat(contents->depth));
     }
     fill(tile->farthest, BLOCKS / RST_LANES,
          (vint)vf_splat(contents->depth_is_clear ? contents->depth : __builtin_inff()));

@@ -18,7 +18,7 @@ static const raster_header *header_at(const raster_tile *tile, uint32_t offset)
 
 static void finish_triangles(raster_tile *tile)
 {
-    RST_KERNEL(rst_tile_cover)(tile);
+    RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
     RST_KERNEL(rst_tile_resolve)(tile);
     tile->triangle_count = tile->covered_count = 0;
 }
@@ -37,7 +37,7 @@ static bool continues_run(const tile_run *run, const tile_run *next)
 static void start_run(raster_tile *tile, tile_run run)
 {
     if (run.handling == HANDLE_LATER && tile->run.handling == HANDLE_LATER) {
-        RST_KERNEL(rst_tile_cover)(tile);
+        RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
     } else {
         finish_triangles(tile);
     }
@@ -78,7 +78,20 @@ static int32_t start_batch(raster_tile *tile, const raster_header *header)
     return run.handling == HANDLE_LATER ? state_slot(tile, header->state) << TAG_SLOT_SHIFT : 0;
 }
 
-/* Copies entries for as long as they share a header. False at the end of the bin. */
+/* Asks for a segment while the one before it is read. */
+static void prefetch_next_segment(const char *wave, uint32_t segment, uint32_t end)
+{
+    if (end - segment > SEGMENT_BYTES) {
+        uint32_t next = 0;
+        memcpy(&next, wave + segment, sizeof next);
+        for (size_t i = 0; i < SEGMENT_BYTES; i += 64) {
+            __builtin_prefetch(wave + next + i);
+        }
+    }
+}
+
+/* Copies entries for as long as they share a header, up to the end of a group. False at the end of
+ * the bin. */
 static bool read_batch(raster_tile *tile, bin_reader *reader)
 {
     const char *wave = tile->wave;
@@ -86,27 +99,37 @@ static bool read_batch(raster_tile *tile, bin_reader *reader)
     const int32_t slot = start_batch(tile, header_at(tile, header));
     const uint32_t end = reader->end;
     const size_t first = tile->triangle_count;
+    const size_t limit = RST_MIN(tile->covered_count + 2 * GROUP_TRIANGLES, MAX_TRIANGLES);
     size_t count = first;
     uint32_t at = reader->at;
     do {
-        memcpy(&tile->triangles[count], wave + at, sizeof(tile_triangle));
+        const raster_entry *entry = (const raster_entry *)(wave + at);
+        __builtin_prefetch(wave + entry->vertices[0]);
+        __builtin_prefetch(wave + entry->vertices[1]);
+        __builtin_prefetch(wave + entry->vertices[2]);
+        memcpy(&tile->triangles[count], entry, sizeof *entry);
         tile->triangles[count].tag = slot | (int32_t)count;
         count++;
-        at += (uint32_t)sizeof(raster_entry);
+        at += (uint32_t)sizeof *entry;
         if (at == end) {
             break;
         }
         if (RST_UNLIKELY(at % SEGMENT_BYTES == 0)) {
             memcpy(&at, wave + at - SEGMENT_BYTES, sizeof at);
-            at += (uint32_t)sizeof(raster_entry);
+            prefetch_next_segment(wave, at, end);
+            at += (uint32_t)sizeof *entry;
         }
-    } while (((const raster_entry *)(wave + at))->header == header && count < MAX_TRIANGLES);
+    } while (((const raster_entry *)(wave + at))->header == header && count < limit);
 
     for (size_t i = first; tile->raster->id_output >= 0 && i < count; i++) {
         tile->object_ids[i] = header_at(tile, header)->id;
     }
     tile->triangle_count = count;
     reader->at = at;
+    /* Covering stays a group behind, which gives the vertices time to arrive. */
+    if (count == tile->covered_count + 2 * GROUP_TRIANGLES) {
+        RST_KERNEL(rst_tile_cover)(tile, tile->covered_count + GROUP_TRIANGLES);
+    }
     return at != end;
 }
 
@@ -145,6 +168,8 @@ static void open_tile(raster_tile *tile, size_t index)
     tile->contents = &raster->contents[index];
     tile->left = (int32_t)(index % raster->tiles_across) * TILE_SIZE;
     tile->top = (int32_t)(index / raster->tiles_across) * TILE_SIZE;
+    tile->origin[0] = (float)tile->left;
+    tile->origin[1] = (float)tile->top;
     rst_rect area = raster->pass.area;
     tile->area = rst_rect_intersect((rst_rect){0, 0, TILE_SIZE, TILE_SIZE},
                                     (rst_rect){area.left - tile->left, area.top - tile->top,
@@ -170,6 +195,7 @@ static void draw_tile(void *scratch, size_t index)
     for (int i = 0; i < raster->worker_count; i++) {
         raster_bin bin = raster->workers[i].bins[index];
         if (bin.first) {
+            prefetch_next_segment(tile->wave, bin.first, bin.next_entry);
             readers[reader_count] =
                 (bin_reader){bin.first + (uint32_t)sizeof(raster_entry), bin.next_entry};
             read_order(tile, &readers[reader_count++]);

@@ -95,7 +95,8 @@ typedef struct raster_tile {
     const char *wave;
     raster_contents *contents;
     int32_t left, top;
-    rst_rect area; /* the pass's, relative to the tile */
+    float origin[2]; /* the same */
+    rst_rect area;   /* the pass's, relative to the tile */
     vfloat *depths;
     vint *colors, *outputs;
     bool tags_are_clear, depths_are_open;
@@ -187,8 +188,8 @@ RST_INLINE vmask test_depth(vfloat *stored, vfloat z, vmask covered, uint32_t pa
 /* setup.c: sets up the run's triangles from `first` on, GROUP_TRIANGLES at most. */
 void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count);
 
-/* cover.c: rasterizes the triangles of the run that are not covered yet. */
-void RST_KERNEL(rst_tile_cover)(raster_tile *tile);
+/* cover.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
+void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end);
 
 /* resolve.c: shades the samples that are tagged, and clears the tags. */
 void RST_KERNEL(rst_tile_resolve)(raster_tile *tile);
