@@ -6,7 +6,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 set(RASTRUM_FLAGS_sse41 -msse4.1 -mpopcnt)
-set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw)
 set(RASTRUM_FLAGS_avx512 ${RASTRUM_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 
 # rastrum_add_kernel_targets(TARGET): one object library per instruction set, linked into TARGET.

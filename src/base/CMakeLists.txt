@@ -1,2 +1,2 @@
-target_sources(rastrum PRIVATE buffer.c context.c isa.c pool.c)
+target_sources(rastrum PRIVATE buffer.c context.c isa.c parallel.c pool.c)
 rastrum_kernel_sources(rastrum simd_tables.c)

@@ -16,6 +16,22 @@
  * registers than there are. */
 #define RST_FORGET(pointer) __asm__("" : "+r"(pointer))
 
+#define RST_CACHE_LINE 64
+
+/* Asks for memory ahead of its use. The address need not be valid. */
+RST_INLINE void rst_prefetch(const void *memory, size_t bytes, bool for_writing)
+{
+    for (size_t at = 0; at < bytes; at += RST_CACHE_LINE) {
+        const void *line =
+            (const void *)((uintptr_t)memory + at); /* NOLINT(performance-no-int-to-ptr) */
+        if (for_writing) {
+            __builtin_prefetch(line, 1);
+        } else {
+            __builtin_prefetch(line, 0);
+        }
+    }
+}
+
 #define RST_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define RST_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define RST_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -1,10 +1,9 @@
+#include "base/context.h"
+
 #include "base/common.h"
-#include "base/float_mode.h"
 #include "base/isa.h"
-#include "base/pool.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,18 +12,7 @@
 #endif
 
 enum {
-    ALIGNMENT = 64,
-    MESSAGE_BYTES = 1024
-};
-
-struct rst_context {
-    rst_allocator allocator;
-    rst_task_system tasks;
-    rst_pool *pool; /* NULL with one thread or the host's tasks */
-    rst_isa isa;
-    int threads;
-    bool in_parallel_loop;
-    char message[MESSAGE_BYTES];
+    ALIGNMENT = 64
 };
 
 static void *default_allocate(void *user, size_t bytes)
@@ -167,44 +155,4 @@ void rst_free(const rst_context *ctx, void *memory)
         unsigned char *bytes = memory;
         ctx->allocator.release(ctx->allocator.user, bytes - bytes[-1]);
     }
-}
-
-typedef struct parallel_loop {
-    rst_task_fn *task;
-    void *argument;
-    size_t count;
-    _Alignas(64) atomic_size_t next;
-} parallel_loop;
-
-static void work_on_loop(void *argument, int worker)
-{
-    RST_FLOAT_SCOPE;
-    parallel_loop *loop = argument;
-    for (;;) {
-        size_t index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed);
-        if (index >= loop->count) {
-            return;
-        }
-        loop->task(loop->argument, index, worker);
-    }
-}
-
-void rst_parallel_for(rst_context *ctx, size_t count, rst_task_fn *task, void *argument)
-{
-    if (!ctx || !task) {
-        return;
-    }
-    parallel_loop loop = {.task = task, .argument = argument, .count = count};
-    int wanted = (int)RST_MIN(count, (size_t)ctx->threads);
-    if (wanted <= 1 || ctx->in_parallel_loop) {
-        work_on_loop(&loop, 0);
-        return;
-    }
-    ctx->in_parallel_loop = true;
-    if (ctx->pool) {
-        rst_pool_run(ctx->pool, wanted, work_on_loop, &loop);
-    } else {
-        ctx->tasks.run(ctx->tasks.user, wanted, work_on_loop, &loop);
-    }
-    ctx->in_parallel_loop = false;
 }

@@ -21,11 +21,12 @@ struct rst_pool {
     _Alignas(64) atomic_uint gate;
     atomic_int next_worker;
     atomic_bool stopping;
-    int wanted;
+    int threads, wanted;
     void (*work)(void *argument, int worker);
     void *argument;
 
     _Alignas(64) atomic_int sleepers;
+    atomic_int started;
     atomic_bool caller_sleeps;
     atomic_int polling_places; /* spare cores; more pollers than that would slow the workers */
     pthread_mutex_t lock;
@@ -80,9 +81,11 @@ static void wait_for_news(rst_pool *pool, unsigned last_job)
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void help_with_job(rst_pool *pool)
+static void help_with_job(rst_pool *pool, int own_number)
 {
-    int worker = atomic_fetch_add(&pool->next_worker, 1);
+    /* A helper keeps its number when all are wanted, so that it finds its data in its cache. */
+    int worker =
+        pool->wanted == pool->threads ? own_number : atomic_fetch_add(&pool->next_worker, 1);
     if (worker < pool->wanted) {
         pool->work(pool->argument, worker);
     }
@@ -97,13 +100,14 @@ static void help_with_job(rst_pool *pool)
 static void *helper_main(void *argument)
 {
     rst_pool *pool = argument;
+    const int own_number = atomic_fetch_add(&pool->started, 1) + 1;
     while (!atomic_load(&pool->stopping)) {
         unsigned gate = atomic_load(&pool->gate);
         if (gate & GATE_OPEN) {
             if (!atomic_compare_exchange_weak(&pool->gate, &gate, gate + 1)) {
                 continue;
             }
-            help_with_job(pool);
+            help_with_job(pool, own_number);
         }
         wait_for_news(pool, gate / GATE_NEXT_JOB);
     }
@@ -118,6 +122,7 @@ rst_pool *rst_pool_create(const rst_context *ctx, int threads)
         pthread_cond_init(&pool->job_opened, NULL);
         pthread_cond_init(&pool->job_done, NULL);
         pool->cores = rst_usable_cores();
+        pool->threads = threads;
         pool->helper_limit = threads - 1;
         atomic_store(&pool->polling_places, pool->cores - 1);
     }

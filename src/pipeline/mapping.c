@@ -5,10 +5,11 @@
 
 #include <math.h>
 
-#define HALF_DEGREE 0.00872664626f         /* in radians */
-#define EXACT_HALF_DEGREE 0x1.1df45cp-7f   /* the original's is a little short */
-#define WIDEST_DEFAULT_GUARD_BAND 32768.0f /* pixels from the centre; floats still hold subpixels \
-                                            */
+#define HALF_DEGREE 0.00872664626f       /* in radians */
+#define EXACT_HALF_DEGREE 0x1.1df45cp-7f /* the original's is a little short */
+#define WIDEST_DEFAULT_GUARD_BAND                                   \
+    32768.0f /* pixels from the centre; floats still hold subpixels \
+              */
 
 enum {
     EXACT_GUARD_BAND_LIMIT = 2048

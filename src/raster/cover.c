@@ -5,7 +5,7 @@
 #include "raster/tile.h"
 
 enum {
-    VISIT_ROW = 32,     /* the most blocks of a small triangle */
+
     ENOUGH_SPANS = 128, /* to shade at once */
 };
 
@@ -55,7 +55,7 @@ RST_INLINE tile_span *visit_block(raster_tile *tile, cover_mode mode, vfloat *de
     return span + (lanes != 0);
 }
 
-RST_INLINE void visit_small(raster_tile *tile, cover_mode mode, const uint16_t *visits,
+RST_INLINE void visit_small(raster_tile *tile, cover_mode mode, const uint32_t *visits,
                             size_t count)
 {
     vfloat *depths = tile->depths;
@@ -80,28 +80,15 @@ typedef struct block_lists {
     size_t inside_count, crossed_count;
 } block_lists;
 
-/* What to add to an edge's value at a block's first pixel for its least and greatest in the block,
- * and the same for depth. */
-typedef struct block_bounds {
-    uint32_t least[3], greatest[3];
-    float nearest[3], farthest[3]; /* x, y, and to the sample */
-} block_bounds;
+/* From a block's first pixel to where a triangle is nearest and farthest in it: x, y, and the
+ * change in depth to a sample. */
+typedef struct depth_bounds {
+    float nearest[3], farthest[3];
+} depth_bounds;
 
-RST_INLINE block_bounds find_bounds(const tile_setup *setup, size_t triangle, int samples)
+RST_INLINE depth_bounds find_bounds(const tile_setup *setup, size_t triangle, int samples)
 {
-    block_bounds bounds = {0};
-    for (size_t k = 0; k < 3; k++) {
-        int32_t least = setup->c[0][k][triangle];
-        int32_t greatest = least;
-        for (int s = 1; s < samples; s++) {
-            least = RST_MIN(least, setup->c[s][k][triangle]);
-            greatest = RST_MAX(greatest, setup->c[s][k][triangle]);
-        }
-        int32_t across = setup->a[k][triangle] * (BLOCK_WIDTH - 1);
-        int32_t down = setup->b[k][triangle] * (BLOCK_HEIGHT - 1);
-        bounds.least[k] = (uint32_t)least + (uint32_t)(RST_MIN(across, 0) + RST_MIN(down, 0));
-        bounds.greatest[k] = (uint32_t)greatest + (uint32_t)(RST_MAX(across, 0) + RST_MAX(down, 0));
-    }
+    depth_bounds bounds = {0};
     bounds.nearest[0] = setup->z_dx[triangle] < 0 ? BLOCK_WIDTH - 1 : 0;
     bounds.nearest[1] = setup->z_dy[triangle] < 0 ? BLOCK_HEIGHT - 1 : 0;
     bounds.farthest[0] = BLOCK_WIDTH - 1 - bounds.nearest[0];
@@ -117,8 +104,8 @@ RST_INLINE block_bounds find_bounds(const tile_setup *setup, size_t triangle, in
 RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle, block_lists *lists)
 {
     const tile_setup *setup = &tile->setup;
-    const block_bounds bounds = find_bounds(setup, triangle, mode.samples);
-    const bool nearer_wins = (mode.depth_passes & ~(uint32_t)PASS_EQUAL) == PASS_LESS;
+    const depth_bounds bounds = find_bounds(setup, triangle, mode.samples);
+    const bool nearer_wins = nearer_passes(mode.depth_passes);
     const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
     const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
     const int32_t first_row = (setup->first_pixel[triangle] >> 16) / BLOCK_HEIGHT;
@@ -135,8 +122,8 @@ RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle,
             for (size_t k = 0; k < 3; k++) {
                 vuint value = (vuint)(columns * BLOCK_WIDTH) * (uint32_t)setup->a[k][triangle] +
                               (uint32_t)(row * BLOCK_HEIGHT * setup->b[k][triangle]);
-                least |= value + bounds.least[k];
-                greatest |= value + bounds.greatest[k];
+                least |= value + (uint32_t)setup->least_c[k][triangle];
+                greatest |= value + (uint32_t)setup->greatest_c[k][triangle];
             }
             vmask touched = vi_less(vi_splat(-1), (vint)greatest);
             vmask inside = vm_and(touched, vi_less(vi_splat(-1), (vint)least));
@@ -200,34 +187,58 @@ static void shade_listed(raster_tile *tile)
     tile->span_count = 0;
 }
 
-/* The blocks of a box that is 1 to 4 blocks wide, from its first. */
-#define STEP(columns, i) ((i) / (columns)*BLOCK_COLUMNS + (i) % (columns))
-#define STEPS4(columns, i) \
-    STEP(columns, i), STEP(columns, (i) + 1), STEP(columns, (i) + 2), STEP(columns, (i) + 3)
-#define STEPS16(columns, i)                                                 \
-    STEPS4(columns, i), STEPS4(columns, (i) + 4), STEPS4(columns, (i) + 8), \
-        STEPS4(columns, (i) + 12)
-#define STEPS(columns)                            \
-    {                                             \
-        STEPS16(columns, 0), STEPS16(columns, 16) \
-    }
-static const uint16_t box_steps[][VISIT_ROW] = {{0}, STEPS(1), STEPS(2), STEPS(3), STEPS(4)};
+/* Block i of a box that is so many blocks wide, from its first: as a number and as a pixel. */
+/* clang-format off */
+#define BLOCK_STEP(columns, i) ((i) / (columns) * BLOCK_COLUMNS + (i) % (columns))
+#define PIXEL_STEP(columns, i) ((i) / (columns) * BLOCK_HEIGHT << 16 | (i) % (columns) * BLOCK_WIDTH)
+#define STEPS4(f, n, i) f(n, i), f(n, (i) + 1), f(n, (i) + 2), f(n, (i) + 3)
+#define STEPS16(f, n, i) STEPS4(f, n, i), STEPS4(f, n, (i) + 4), STEPS4(f, n, (i) + 8), STEPS4(f, n, (i) + 12)
+#define STEPS(f, n) {STEPS16(f, n, 0), STEPS16(f, n, 16)}
+#define STEP_TABLE(f) {{0}, STEPS(f, 1), STEPS(f, 2), STEPS(f, 3), STEPS(f, 4)}
+/* clang-format on */
+static const _Alignas(64) int32_t block_steps[SMALL_COLUMNS + 1][32] = STEP_TABLE(BLOCK_STEP);
+static const _Alignas(64) int32_t pixel_steps[SMALL_COLUMNS + 1][32] = STEP_TABLE(PIXEL_STEP);
+
+/* Appends the blocks of a small triangle's box: all, or those that it may touch. */
+RST_INLINE uint32_t *list_small(const tile_setup *setup, size_t triangle, bool all,
+                                uint32_t *visits)
+{
+    const int32_t count = setup->block_count[triangle];
+    const int32_t columns = setup->columns[triangle];
+    const int32_t to_block = ~((BLOCK_HEIGHT - 1) << 16 | (BLOCK_WIDTH - 1));
+    int32_t first = 0;
+    do {
+        vint blocks = vi_load(&block_steps[columns][first]) + setup->first_visit[triangle];
+        if (all) {
+            vi_store(visits + first, blocks);
+            continue;
+        }
+        vshort pixels = (vshort)(vi_load(&pixel_steps[columns][first]) +
+                                 (setup->first_pixel[triangle] & to_block));
+        vuint signs = (vuint)(count - 1 - first - vi_ramp());
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            signs |= (vuint)vi_dot_shorts(pixels, (vshort)vi_splat(setup->short_ab[k][triangle])) +
+                     (uint32_t)setup->greatest_c[k][triangle];
+        }
+        uint32_t touched = vm_bits(vi_less(vi_splat(-1), (vint)signs));
+        vi_store(visits, vi_compress(blocks, touched));
+        visits += __builtin_popcount(touched);
+    } while (SMALL_BLOCKS > RST_LANES && (first += RST_LANES) < count);
+    return all ? visits + count : visits;
+}
 
 RST_INLINE void cover_group(raster_tile *tile, cover_mode mode, size_t count)
 {
     const tile_setup *setup = &tile->setup;
-    uint16_t visits[(GROUP_TRIANGLES + 1) * VISIT_ROW];
+    const bool mostly_tiny = setup->mostly_tiny;
+    uint32_t visits[(GROUP_TRIANGLES + 1) * SMALL_BLOCKS];
     for (size_t triangle = 0; triangle < count;) {
-        size_t visit_count = 0;
+        uint32_t *end = visits;
         for (; triangle < count && setup->block_count[triangle] >= 0; triangle++) {
-            RST_UNROLL
-            for (size_t i = 0; i < VISIT_ROW; i += 2 * RST_LANES) {
-                vushort steps = (vushort)vi_load(&box_steps[setup->columns[triangle]][i]);
-                vi_store(visits + visit_count + i,
-                         (vint)(steps + (uint16_t)setup->first_visit[triangle]));
-            }
-            visit_count += (size_t)setup->block_count[triangle];
+            end = list_small(setup, triangle, mostly_tiny, end);
         }
+        const size_t visit_count = (size_t)(end - visits);
         visit_small(tile, mode, visits, visit_count);
         if (triangle < count) {
             visit_large(tile, mode, triangle++);

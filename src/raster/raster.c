@@ -1,6 +1,8 @@
 /* The raster device: its memory, passes and waves. */
 #include "raster/raster.h"
 
+#include "base/parallel.h"
+
 /* A wave starts small and grows with the frames that it sees, up to the usual limit. It goes
  * further only for a single chunk that does not fit. */
 #define USUAL_WAVE_LIMIT ((size_t)64 << 20)
@@ -59,8 +61,9 @@ static void draw_wave(raster_device *raster, uint32_t end_order)
 {
     rst_rect tiles = raster->tiles;
     raster->end_order = end_order;
-    rst_parallel_for(raster->ctx, (size_t)(tiles.right - tiles.left) * (tiles.bottom - tiles.top),
-                     draw_tile, raster);
+    rst_parallel_ranges(raster->ctx,
+                        (size_t)(tiles.right - tiles.left) * (tiles.bottom - tiles.top), draw_tile,
+                        raster);
     raster->pass.clear.keep_color = raster->pass.clear.keep_depth = true;
     empty_wave(raster);
 }

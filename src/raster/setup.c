@@ -1,11 +1,6 @@
 /* Sets up a vector of triangles at a time: edges, depth plane and the blocks to visit. */
 #include "raster/tile.h"
 
-enum {
-    SMALL_COLUMNS = 4,
-    SMALL_BLOCKS = RST_LANES == 16 ? 16 : 32
-};
-
 /* The edge through (x, y) along (dx, dy), with the inside on its right. */
 RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, vint y, vint dx,
                             vint dy, int samples)
@@ -28,15 +23,20 @@ RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, v
     vi_store(&setup->a[edge][at], a);
     vi_store(&setup->b[edge][at], b);
     vi_store(&setup->short_ab[edge][at], (vint)(((vuint)a & 0xffff) | (vuint)b << 16));
-    if (samples == 1) {
-        vi_store(&setup->c[0][edge][at], c);
-        return;
-    }
     vint eighths = (at_origin.low & (SUBPIXELS - 1)) / SAMPLE_UNIT;
-    RST_UNROLL
-    for (int s = 0; s < MAX_SAMPLES; s++) {
-        vi_store(&setup->c[s][edge][at], c + ((eighths + a * sample_x[s] + b * sample_y[s]) >> 3));
+    vint least = c;
+    vint greatest = c;
+    for (int s = 0; s < samples; s++) {
+        vint at_sample = samples > 1 ? c + ((eighths + a * sample_x[s] + b * sample_y[s]) >> 3) : c;
+        vi_store(&setup->c[s][edge][at], at_sample);
+        least = vi_min(least, at_sample);
+        greatest = vi_max(greatest, at_sample);
     }
+    vint across = a * (BLOCK_WIDTH - 1);
+    vint down = b * (BLOCK_HEIGHT - 1);
+    vint fall = vi_min(across, vi_splat(0)) + vi_min(down, vi_splat(0));
+    vi_store(&setup->least_c[edge][at], least + fall);
+    vi_store(&setup->greatest_c[edge][at], greatest + (across + down - fall));
 }
 
 RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, vfloat area,
@@ -112,6 +112,7 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
                                scissor.right - tile->left, scissor.bottom - tile->top});
     vint top = vi_splat(TILE_SIZE);
     vint bottom = vi_splat(0);
+    int tiny_count = 0;
     for (size_t at = 0; at < count; at += RST_LANES) {
         const tile_triangle *triangles = &tile->triangles[first + at];
         vfloat corners[3][4];
@@ -132,9 +133,12 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         vfloat fields[4];
         vf_load_records(fields, (vplaces){triangles, sizeof *triangles});
         vf_store(&setup->tag[at], fields[3]);
+        tiny_count +=
+            __builtin_popcount(vm_bits(vi_less(vi_load(&setup->block_count[at]), vi_splat(3))));
         top = vi_min(top, box.top);
         bottom = vi_max(bottom, box.bottom);
     }
+    setup->mostly_tiny = samples == 1 && (size_t)tiny_count * 4 >= count * 3;
     if (tile->run.handling == HANDLE_LATER) {
         int32_t first_row = vi_reduce_min(top) / BLOCK_HEIGHT;
         int32_t end_row = (vi_reduce_max(bottom) + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;

@@ -84,9 +84,7 @@ static void prefetch_next_segment(const char *wave, uint32_t segment, uint32_t e
     if (end - segment > SEGMENT_BYTES) {
         uint32_t next = 0;
         memcpy(&next, wave + segment, sizeof next);
-        for (size_t i = 0; i < SEGMENT_BYTES; i += 64) {
-            __builtin_prefetch(wave + next + i);
-        }
+        rst_prefetch(wave + next, SEGMENT_BYTES, false);
     }
 }
 

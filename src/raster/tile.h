@@ -20,7 +20,9 @@ enum {
 
     MAX_TRIANGLES = 16384, /* in a tile between two resolves */
     GROUP_TRIANGLES = 64,  /* set up at a time */
-    STATE_SLOTS = 256,     /* a hash table of the states that wait for a resolve */
+    SMALL_COLUMNS = 4,     /* the largest box of blocks that is listed from a table */
+    SMALL_BLOCKS = RST_LANES == 16 ? 16 : 32,
+    STATE_SLOTS = 256, /* a hash table of the states that wait for a resolve */
     MAX_SPANS = TILE_PIXELS * MAX_SAMPLES,
 
     /* A tag is a triangle's number, with its state's slot in the high half. */
@@ -49,6 +51,8 @@ typedef struct tile_setup {
     int32_t b[3][GROUP_TRIANGLES];
     int32_t short_ab[3][GROUP_TRIANGLES]; /* both in one word, where they fit */
     int32_t c[MAX_SAMPLES][3][GROUP_TRIANGLES];
+    /* Instead of c at a block's first pixel: for the least and the greatest value in the block. */
+    int32_t least_c[3][GROUP_TRIANGLES], greatest_c[3][GROUP_TRIANGLES];
     float x[GROUP_TRIANGLES], y[GROUP_TRIANGLES], z[GROUP_TRIANGLES]; /* corner 0 */
     float z_dx[GROUP_TRIANGLES], z_dy[GROUP_TRIANGLES];
     float z_to_sample[MAX_SAMPLES][GROUP_TRIANGLES];
@@ -57,6 +61,7 @@ typedef struct tile_setup {
     int32_t first_visit[GROUP_TRIANGLES]; /* its number in the group << 10 | its first block */
     int32_t columns[GROUP_TRIANGLES];
     int32_t block_count[GROUP_TRIANGLES]; /* in its box; -1 if it is too large to visit them all */
+    bool mostly_tiny;                     /* so that testing blocks first would not pay */
     size_t first;                         /* the number of the group's first triangle */
 } tile_setup;
 
@@ -173,13 +178,21 @@ RST_INLINE bool rule_uses_depth(const raster_rule *rule)
     return rule->depth_passes != PASS_ALWAYS || rule->depth_writes;
 }
 
+RST_INLINE bool nearer_passes(uint32_t passes)
+{
+    return (passes & ~(uint32_t)PASS_EQUAL) == PASS_LESS;
+}
+
 RST_INLINE vmask test_depth(vfloat *stored, vfloat z, vmask covered, uint32_t passes, bool writes)
 {
     if (passes == PASS_ALWAYS && !writes) {
         return covered;
     }
     vmask passed = vm_and(covered, comparison_passes(z, *stored, passes));
-    if (writes) {
+    if (writes && nearer_passes(passes)) {
+        /* Neighbouring triangles meet in a block, and so need not wait for each other's test. */
+        *stored = vf_min(vf_select(covered, z, vf_splat(__builtin_inff())), *stored);
+    } else if (writes) {
         *stored = vf_select(passed, z, *stored);
     }
     return passed;
