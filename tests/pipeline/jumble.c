@@ -1,0 +1,191 @@
+#include "pipeline/jumble.h"
+
+static void shade_jumble(const rst_fragments *f)
+{
+    const rst_stage *stage = f->uniforms;
+    rst_sample(f, stage->texture, &stage->sampler, &f->uv[1], f->color);
+    for (size_t i = 0; i < f->count; i++) {
+        f->color[0][i] *= f->diffuse[0][i] + f->varying_dx[1][i];
+        f->color[1][i] += f->varying[2][i] * f->facing[i] * f->rhw[i];
+        if (f->discard) {
+            f->discard[i] = f->color[2][i] < 0.4f;
+        }
+        if (f->extra[0]) {
+            f->extra[3][i] = f->varying[0][i];
+        }
+    }
+}
+
+#define SHADER                           \
+    shade_jumble,                        \
+        .varyings = 3, .derivatives = 2, \
+        .inputs = RST_INPUT_POSITION | RST_INPUT_FACING | RST_INPUT_DIFFUSE | RST_INPUT_UV1
+
+static const rst_shader shaders[3] = {
+    {SHADER}, {SHADER, .opaque = true}, {SHADER, .discards = true}};
+
+/* Mostly 0, which is the default and leads to the device's shortcuts. */
+static int seldom(test_random *random, int last)
+{
+    return random_below(random, 3) ? 0 : (int)random_below(random, last + 1);
+}
+
+static void choose_stage(test_random *random, rst_stage *stage)
+{
+    stage->mode = seldom(random, RST_STAGE_DISABLE);
+    stage->sampler.filter = seldom(random, RST_FILTER_POINT);
+    stage->sampler.mip = seldom(random, RST_MIP_NONE);
+    stage->sampler.address_u = seldom(random, RST_ADDRESS_MIRROR);
+    stage->sampler.address_v = seldom(random, RST_ADDRESS_MIRROR);
+    stage->sampler.lod_bias = (float)seldom(random, 5) / 2;
+}
+
+static void choose_state(test_random *random, rst_state *state)
+{
+    choose_stage(random, &state->stages[0]);
+    choose_stage(random, &state->stages[1]);
+    state->shader = random_below(random, 4) ? NULL : &shaders[random_below(random, COUNT(shaders))];
+    state->uniforms = &state->stages[0];
+    state->cull = random_below(random, 3);
+    state->fill = seldom(random, RST_FILL_WIREFRAME);
+    state->shade = seldom(random, RST_SHADE_SPECULAR);
+    state->depth = seldom(random, RST_DEPTH_OFF);
+    state->depth_compare = seldom(random, RST_COMPARE_ALWAYS);
+    state->depth_bias = (float)-seldom(random, 50);
+    state->alpha_compare = seldom(random, RST_COMPARE_ALWAYS);
+    state->alpha_reference = seldom(random, 200);
+    state->blend = random_below(random, 3) ? seldom(random, RST_BLEND_FACTORS) : RST_BLEND_OFF;
+    state->source_factor = random_below(random, RST_FACTOR_INVERSE_DESTINATION_COLOR + 1);
+    state->destination_factor = random_below(random, RST_FACTOR_INVERSE_DESTINATION_COLOR + 1);
+    state->texture_factor = random_below(random, 256);
+    state->fog = (rst_fog){seldom(random, RST_FOG_EXP2), 0xff8090a0, 1, 8, 0.2f};
+    state->point_size = (float)seldom(random, 20) * 0.7f;
+    state->scissor = random_below(random, 6) ? (rst_rect){0} : (rst_rect){13, 7, 77, 66};
+}
+
+static void choose_geometry(test_random *random, jumble_draw *draw)
+{
+    static const float reaches[] = {0.05f, 0.3f, 0.3f, 1, 4};
+    float reach = reaches[random_below(random, COUNT(reaches))];
+    uint32_t opaque = random_below(random, 2) ? BLACK : 0;
+    for (jumble_vertex *v = draw->vertices; v < draw->vertices + JUMBLE_VERTICES; v++) {
+        v->position = random_point(random, (rst_vec3){0}, reach);
+        v->normal = random_point(random, (rst_vec3){0}, 1);
+        v->diffuse = random_bits(random) | opaque;
+        v->specular = random_bits(random);
+        rst_vec3 uv = random_point(random, (rst_vec3){0}, 2);
+        v->uv[0] = (rst_vec2){uv.x, uv.y};
+        v->uv[1] = (rst_vec2){uv.z, uv.x};
+    }
+    for (size_t i = 0; i < JUMBLE_INDICES; i++) {
+        draw->indices[i] = draw->short_indices[i] = (uint16_t)random_below(random, JUMBLE_VERTICES);
+        draw->expanded[i] = draw->vertices[draw->indices[i]];
+    }
+    rst_vec3 place = random_point(random, (rst_vec3){0, 0, -2.5f}, 1.2f);
+    draw->object =
+        (rst_mat4){{0.8f, 0.6f, 0, 0, -0.6f, 0.8f, 0, 0, 0, 0, 1, 0, place.x, place.y, place.z, 1}};
+    draw->primitive =
+        random_below(random, 2) ? RST_TRIANGLES : random_below(random, RST_POINTS + 1);
+}
+
+#define INPUTS                                                                         \
+    {RST_LAYER_COORDS}, {RST_LAYER_NORMALS}, {RST_LAYER_COLORS}, {RST_LAYER_SPECULAR}, \
+        {RST_LAYER_UV}, {RST_LAYER_UV, .stage = 1}, {RST_LAYER_TEXTURE},               \
+    {                                                                                  \
+        RST_LAYER_TEXTURE, .stage = 1                                                  \
+    }
+
+jumble *jumble_create(studio *s, uint32_t seed, bool whole_draws)
+{
+    static const int sizes[JUMBLE_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
+    test_random random = {seed};
+    jumble *j = test_array(1, sizeof *j);
+    j->studio = s;
+    j->seed = seed;
+    for (int i = 0; i < JUMBLE_TEXTURES; i++) {
+        j->textures[i] =
+            noise_texture(s->ctx, &random, sizes[i][0], sizes[i][1], i < 2 ? BLACK : 0);
+    }
+    j->materials[0] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW});
+    j->materials[1] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW_TWO_STAGE});
+    j->materials[2] = MATERIAL(s, INPUTS, {RST_LAYER_SORT}, {RST_LAYER_DRAW});
+    j->materials[3] =
+        MATERIAL(s, INPUTS, {RST_LAYER_ENVIRONMENT}, {RST_LAYER_DRAW},
+                 {RST_LAYER_STATES, .states = {RST_CHANGE_BLEND, .blend = RST_BLEND_ADD}},
+                 {RST_LAYER_DRAW_TWO_STAGE});
+    for (jumble_draw *draw = j->draws; draw < j->draws + JUMBLE_DRAWS; draw++) {
+        choose_state(&random, &draw->state);
+        choose_geometry(&random, draw);
+        draw->material = (int)random_below(&random, whole_draws ? JUMBLE_MATERIALS : 2);
+        for (int i = 0; i < 2; i++) {
+            uint32_t texture = random_below(&random, JUMBLE_TEXTURES + 1);
+            draw->textures[i] = texture < JUMBLE_TEXTURES ? j->textures[texture] : NULL;
+        }
+        draw->state.stages[0].texture = draw->textures[0];
+    }
+    return j;
+}
+
+void jumble_destroy(jumble *j)
+{
+    for (int i = 0; i < JUMBLE_TEXTURES; i++) {
+        rst_texture_destroy(j->textures[i]);
+    }
+    free(j);
+}
+
+static rst_draw describe(const jumble *j, size_t index, bool expanded)
+{
+    static const rst_environment_light lights[2] = {
+        {{1, 2, 0}, RST_ENVIRONMENT_SPECULAR, {1, 1, 0.5f}},
+        {{-3, 0, -1}, RST_ENVIRONMENT_AMBIENT, {0.5f, 0.5f, 1}}};
+    static const rst_surface surface = {{1, 1, 1}, 0.3f, .shininess = 7.5f};
+    const jumble_draw *draw = &j->draws[index];
+    const jumble_vertex *v = expanded ? draw->expanded : draw->vertices;
+    size_t n = expanded ? JUMBLE_INDICES : JUMBLE_VERTICES;
+    const size_t stride = sizeof *v;
+    return (rst_draw){draw->primitive,
+                      n,
+                      {{&v->position, n, stride},
+                       {&v->normal, n, stride},
+                       {&v->diffuse, n, stride},
+                       {&v->specular, n, stride},
+                       {&v->uv[0], n, stride},
+                       {&v->uv[1], n, stride},
+                       {draw->textures[0]},
+                       {draw->textures[1]},
+                       {&v->normal, n, stride},
+                       {lights, 2},
+                       {&surface, 1}},
+                      .indices32 = expanded ? NULL : draw->indices,
+                      .index_count = expanded ? 0 : JUMBLE_INDICES,
+                      .id = (uint32_t)index + 1};
+}
+
+static rst_result set_up(const jumble *j, size_t index)
+{
+    rst_stack_load(rst_view_object(j->studio->view), &j->draws[index].object);
+    return rst_view_set_state(j->studio->view, &j->draws[index].state);
+}
+
+rst_draw jumble_select(const jumble *j, size_t index, bool expanded)
+{
+    CHECK_OK(j->studio->ctx, set_up(j, index));
+    return describe(j, index, expanded);
+}
+
+rst_result jumble_frame(const jumble *j)
+{
+    rst_view *view = j->studio->view;
+    rst_result result = rst_view_begin(view);
+    if (result != RST_OK) {
+        return result;
+    }
+    for (size_t i = 0; i < JUMBLE_DRAWS && result == RST_OK; i++) {
+        rst_draw draw = describe(j, i, false);
+        result = set_up(j, i);
+        result = result ? result : rst_view_draw(view, j->materials[j->draws[i].material], &draw);
+    }
+    rst_result ended = rst_view_end(view);
+    return result ? result : ended;
+}

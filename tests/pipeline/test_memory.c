@@ -1,0 +1,160 @@
+/* What the pipeline and its devices allocate, and what happens when they cannot. */
+#include "pipeline/jumble.h"
+
+#include <stdatomic.h>
+
+typedef struct ledger {
+    atomic_long calls, live;
+    long failing; /* the number of the call that fails; 0 for none */
+} ledger;
+
+static void *ledger_allocate(void *user, size_t bytes)
+{
+    ledger *l = user;
+    if (++l->calls == l->failing) {
+        return NULL;
+    }
+    l->live++;
+    return malloc(bytes);
+}
+
+static void ledger_release(void *user, void *memory)
+{
+    ((ledger *)user)->live--;
+    free(memory);
+}
+
+enum {
+    SIDE = 70
+};
+
+/* A studio with only its context. */
+static studio start(ledger *l, int threads)
+{
+    studio s = {.canvas = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
+    rst_context_desc desc = {threads, .allocator = {ledger_allocate, ledger_release, l}};
+    CHECK(rst_context_create(&desc, &s.ctx) == RST_OK, "no context");
+    s.canvas.ctx = s.ctx;
+    s.canvas.pixels = test_array(s.canvas.area, sizeof *s.canvas.pixels);
+    return s;
+}
+
+/* Plain, with everything, and a recorder. */
+enum {
+    DEVICES = 3
+};
+
+static rst_result add_device(studio *s, int kind)
+{
+    rst_raster_desc desc = {SIDE, SIDE, s->canvas.pixels};
+    if (kind == 1) {
+        desc = (rst_raster_desc){SIDE,         SIDE,         s->canvas.pixels,
+                                 .samples = 4, .planes = 15, .linear = true};
+    }
+    rst_device **out = &s->canvas.device;
+    rst_result result = kind == 2 ? rst_recorder_create(s->ctx, SIDE, SIDE, out)
+                                  : rst_raster_create(s->ctx, &desc, out);
+    return result ? result : rst_view_create(*out, NULL, &s->view);
+}
+
+TEST(a_steady_frame_allocates_nothing)
+{
+    for (int i = 0; i < 2 * DEVICES; i++) {
+        ledger l = {0};
+        studio s = start(&l, i < DEVICES ? 1 : 3);
+        CHECK_OK(s.ctx, add_device(&s, i % DEVICES));
+        jumble *j = jumble_create(&s, i, true);
+        long calls = 0;
+        for (int frame = 0; frame < 12; frame++) {
+            CHECK_OK(s.ctx, jumble_frame(j));
+            CHECK(frame < 2 || l.calls == calls, "case %d: frame %d made %ld allocations", i, frame,
+                  l.calls - calls);
+            calls = l.calls;
+        }
+        jumble_destroy(j);
+        studio_close(&s);
+        CHECK(l.live == 0, "case %d leaks %ld blocks", i, l.live);
+    }
+}
+
+TEST(any_allocation_may_fail_while_objects_are_made)
+{
+    for (int kind = 0; kind < DEVICES; kind++) {
+        rst_result result = RST_ERR_MEMORY;
+        for (long nth = 1; result != RST_OK; nth++) {
+            ledger l = {0};
+            studio s = start(&l, 1);
+            l.failing = l.calls + nth;
+            rst_texture *texture = NULL;
+            rst_material *material = NULL;
+            rst_texture_desc image = {SIDE, SIDE, s.canvas.pixels, .srgb = kind == 1,
+                                      .max_size = 40};
+            result = add_device(&s, kind);
+            result = result ? result : rst_texture_create(s.ctx, &image, &texture);
+            result = result
+                         ? result
+                         : rst_material_create(
+                               s.ctx, &(rst_material_desc){{{RST_LAYER_COORDS}, {RST_LAYER_DRAW}}},
+                               &material);
+            CHECK(result == (l.calls >= l.failing ? RST_ERR_MEMORY : RST_OK),
+                  "device %d, allocation %ld", kind, nth);
+            rst_material_destroy(material);
+            rst_texture_destroy(texture);
+            studio_close(&s);
+            CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
+        }
+    }
+}
+
+static uint64_t hash_result(const studio *s, int kind)
+{
+    rst_recording recording = {0};
+    if (kind == 2) {
+        CHECK_OK(s->ctx, rst_recorder_read(s->canvas.device, &recording));
+    }
+    return canvas_hash(&s->canvas, 0) + recording.primitive_count;
+}
+
+/* Fails the nth allocation of the first frame, if there is one, and draws the frame again. */
+static uint64_t recover(int kind, long nth, bool *failed)
+{
+    ledger l = {0};
+    studio s = start(&l, 1);
+    CHECK_OK(s.ctx, add_device(&s, kind));
+    jumble *j = jumble_create(&s, 9, true);
+    l.failing = nth ? l.calls + nth : 0;
+    rst_result result = jumble_frame(j);
+    *failed = nth && l.calls >= l.failing;
+    l.failing = 0;
+    CHECK(result == (*failed ? RST_ERR_MEMORY : RST_OK), "device %d, allocation %ld: %s", kind, nth,
+          rst_result_name(result));
+    CHECK_OK(s.ctx, jumble_frame(j));
+    uint64_t hash = hash_result(&s, kind);
+    jumble_destroy(j);
+    studio_close(&s);
+    CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
+    return hash;
+}
+
+TEST(any_allocation_may_fail_in_a_frame_and_the_next_frame_is_right)
+{
+    for (int kind = 0; kind < DEVICES; kind++) {
+        bool failed = false;
+        uint64_t want = recover(kind, 0, &failed);
+        long nth = 0;
+        do {
+            nth++;
+            CHECK(recover(kind, nth, &failed) == want, "device %d, allocation %ld", kind, nth);
+        } while (failed);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_steady_frame_allocates_nothing),
+        cmocka_unit_test(any_allocation_may_fail_while_objects_are_made),
+        cmocka_unit_test(any_allocation_may_fail_in_a_frame_and_the_next_frame_is_right),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,287 @@
+/* One input gives one picture, however it is drawn. */
+#include "pipeline/jumble.h"
+
+#include <fenv.h>
+
+#define ALL_PLANES (RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA)
+
+static rst_raster_desc target_for(uint32_t seed)
+{
+    return (rst_raster_desc){101, 75, .samples = seed & 1 ? 4 : 1, .linear = seed & 2,
+                             .planes = seed & 4 ? ALL_PLANES : 0};
+}
+
+static rst_view_desc view_for(uint32_t seed)
+{
+    rst_projection_kind kind = seed % 5 ? RST_PROJECTION_PERSPECTIVE : RST_PROJECTION_ORTHOGRAPHIC;
+    return (rst_view_desc){{0, 0, 101, 75},
+                           {kind, 70, 1.3f, 0.5f, 5},
+                           {0x80402010},
+                           .exact = seed % 7 == 6,
+                           .guard_band = (int)seed % 3};
+}
+
+/* Draws the seed's jumble in some way, and hashes the target. */
+static uint64_t hash_jumble(test_path path, uint32_t seed, bool whole_draws,
+                            void (*draw)(const jumble *j))
+{
+    rst_view_desc view = view_for(seed);
+    studio s = studio_open(path, target_for(seed), &view);
+    jumble *j = jumble_create(&s, seed, whole_draws);
+    draw(j);
+    uint64_t hash = canvas_hash(&s.canvas, target_for(seed).planes);
+    size_t changes = 0;
+    for (size_t at = 1; at < s.canvas.area; at++) {
+        changes += s.canvas.pixels[at] != s.canvas.pixels[at - 1];
+    }
+    CHECK(changes > 100, "seed %u drew next to nothing", seed);
+    jumble_destroy(j);
+    studio_close(&s);
+    return hash;
+}
+
+static void draw_plainly(const jumble *j)
+{
+    CHECK_OK(j->studio->ctx, jumble_frame(j));
+}
+
+TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
+{
+    test_path paths[TEST_MAX_PATHS];
+    size_t count = test_paths(paths);
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        uint64_t want = hash_jumble(paths[0], seed, true, draw_plainly);
+        for (size_t i = 1; i < count; i++) {
+            CHECK(hash_jumble(paths[i], seed, true, draw_plainly) == want,
+                  "seed %u, %s, %d threads", seed, rst_isa_name(paths[i].isa), paths[i].threads);
+        }
+    }
+}
+
+static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const jumble *j))
+{
+    const test_path path = {.threads = 2};
+    CHECK(hash_jumble(path, seed, whole_draws, draw) ==
+              hash_jumble(path, seed, whole_draws, draw_plainly),
+          "seed %u", seed);
+}
+
+static void draw_expanded_or_short(const jumble *j)
+{
+    studio_begin(j->studio);
+    for (size_t i = 0; i < JUMBLE_DRAWS; i++) {
+        rst_draw draw = jumble_select(j, i, i % 3 != 0);
+        draw.indices16 = draw.indices32 ? j->draws[i].short_indices : NULL;
+        draw.indices32 = NULL;
+        studio_draw(j->studio, j->materials[j->draws[i].material], &draw);
+    }
+    studio_end(j->studio);
+}
+
+TEST(indexed_draws_equal_expanded_ones)
+{
+    for (uint32_t seed = 100; seed < 124; seed++) {
+        if (!view_for(seed).exact) { /* there, even unused vertices decide whether a draw sorts */
+            check_same(seed, true, draw_expanded_or_short);
+        }
+    }
+}
+
+/* With `passes`, each primitive is finished before the next is seen. */
+static void draw_singly(const jumble *j, bool passes)
+{
+    static const size_t corners[] = {3, 3, 4, 2, 1};
+    static uint32_t picked[JUMBLE_DRAWS][JUMBLE_INDICES][4];
+    const studio *s = j->studio;
+    studio_begin(s);
+    for (size_t i = 0; i < JUMBLE_DRAWS; i++) {
+        rst_draw draw = jumble_select(j, i, false);
+        bool strip = draw.primitive == RST_TRIANGLE_STRIP;
+        size_t size = draw.index_count = corners[draw.primitive];
+        for (size_t first = 0; first + size <= JUMBLE_INDICES; first += strip ? 1 : size) {
+            for (size_t k = 0; k < size; k++) {
+                picked[i][first][k] = j->draws[i].indices[first + (strip && first % 2 ? 2 - k : k)];
+            }
+            draw.indices32 = picked[i][first];
+            studio_draw(s, j->materials[j->draws[i].material], &draw);
+            if (passes) {
+                studio_end(s);
+                studio_begin(s);
+            }
+        }
+    }
+    studio_end(s);
+}
+
+static void draw_in_many_draws(const jumble *j)
+{
+    draw_singly(j, false);
+}
+
+static void draw_in_many_passes(const jumble *j)
+{
+    studio_begin(j->studio);
+    studio_end(j->studio);
+    rst_view_desc view = view_for(j->seed);
+    view.clear.keep_color = view.clear.keep_depth = true;
+    CHECK_OK(j->studio->ctx, rst_view_configure(j->studio->view, &view));
+    draw_singly(j, true);
+}
+
+TEST(a_frame_equals_its_primitives_drawn_one_at_a_time)
+{
+    for (uint32_t seed = 200; seed < 240; seed++) {
+        bool kept_exactly = seed % 4 == 0; /* other targets round to bytes between passes */
+        check_same(seed, false, kept_exactly ? draw_in_many_passes : draw_in_many_draws);
+    }
+}
+
+static void draw_after_another_frame(const jumble *j)
+{
+    rst_stack_rotate(rst_view_camera(j->studio->view), 1, 0, 0, 1);
+    draw_plainly(j);
+    rst_stack_reset(rst_view_camera(j->studio->view));
+    draw_plainly(j);
+}
+
+TEST(a_frame_does_not_depend_on_the_one_before)
+{
+    for (uint32_t seed = 300; seed < 308; seed++) {
+        check_same(seed, true, draw_after_another_frame);
+    }
+}
+
+#if defined(FE_UPWARD)
+static void draw_rounding_upward(const jumble *j)
+{
+    fesetround(FE_UPWARD);
+    rst_view_desc view = view_for(j->seed);
+    rst_result result = rst_view_configure(j->studio->view, &view);
+    result = result ? result : jumble_frame(j);
+    volatile float tiny = 1e-30f;
+    volatile float sum = 1 + tiny;
+    fesetround(FE_TONEAREST);
+    CHECK(result == RST_OK && sum > 1, "the host's rounding mode was lost");
+}
+#endif
+
+TEST(the_hosts_rounding_mode_changes_nothing_and_is_kept)
+{
+#if defined(FE_UPWARD)
+    for (uint32_t seed = 400; seed < 408; seed++) {
+        check_same(seed, true, draw_rounding_upward);
+    }
+#else
+    skip();
+#endif
+}
+
+/* Far more quads than one wave of geometry holds. Each covers one pixel, in turn opaque and
+ * added, and at a depth that hides it now and then; so every pixel depends on the order. */
+static void check_many_waves(test_path path, int samples)
+{
+    enum {
+        SIDE = 128,
+        AREA = SIDE * SIDE,
+        LAYERS = 90
+    };
+    rst_view_desc view = {.projection = {RST_PROJECTION_ORTHOGRAPHIC, .far_z = 200}};
+    studio s = studio_open(path, (rst_raster_desc){SIDE, SIDE, .samples = samples}, &view);
+    const rst_material *material =
+        MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
+    rst_vec3 *corners = test_array(4 * AREA, sizeof *corners);
+    uint32_t *colors = test_array(4 * AREA + 4 * LAYERS, sizeof *colors);
+    uint32_t *want = test_array(AREA, sizeof *want);
+    for (int i = 0; i < 4 * AREA; i++) {
+        int column = i / 4 % SIDE + i % 4 / 2;
+        int row = i / 4 / SIDE + (i % 4 == 1 || i % 4 == 2);
+        corners[i] = (rst_vec3){(float)column * 2 / SIDE - 1, 1 - (float)row * 2 / SIDE, 0};
+    }
+    for (uint32_t i = 0; i < 4 * AREA + 4 * LAYERS; i++) {
+        colors[i] = i / 4 * 2654435761u >> 3 & 0x03030303;
+    }
+    studio_begin(&s);
+    for (int layer = 0; layer < LAYERS; layer++) {
+        bool hidden = layer % 7 == 6;
+        bool opaque = layer < 30 && layer % 2 == 0;
+        rst_stack_reset(rst_view_object(s.view));
+        rst_stack_translate(rst_view_object(s.view), 0, 0, hidden ? -150 : (float)layer - 100);
+        CHECK_OK(s.ctx,
+                 rst_view_set_state(
+                     s.view, &(rst_state){.blend = opaque ? RST_BLEND_OFF : RST_BLEND_FACTORS}));
+        studio_draw(&s, material,
+                    &(rst_draw){RST_QUADS,
+                                4 * AREA,
+                                {{corners, 4 * AREA}, {&colors[4 * layer], 4 * AREA}}});
+        for (int at = 0; at < AREA && !hidden; at++) {
+            want[at] = (opaque ? 0 : want[at]) + colors[4 * (layer + at)];
+        }
+    }
+    studio_end(&s);
+    CHECK(memcmp(s.canvas.pixels, want, AREA * sizeof *want) == 0, "%s, %d samples",
+          canvas_name(&s.canvas), samples);
+    free(corners);
+    free(colors);
+    free(want);
+    studio_close(&s);
+}
+
+TEST(a_frame_of_many_waves_keeps_its_order_and_depth)
+{
+    check_many_waves((test_path){.threads = 1}, 1);
+    check_many_waves((test_path){.threads = 3}, 4);
+}
+
+/* Indices that jump about defeat any split of a draw into ranges of vertices. */
+TEST(a_large_draw_with_scattered_indices_equals_the_expanded_one)
+{
+    enum {
+        VERTICES = 70000,
+        INDICES = 120001
+    };
+    static rst_vec3 points[VERTICES];
+    static rst_vec3 expanded[INDICES];
+    static uint32_t indices[INDICES];
+    test_random random = {5};
+    for (size_t i = 0; i < VERTICES; i++) {
+        rst_vec3 center = {(float)(i % 50) / 12 - 2, (float)(i % 50 % 7) / 3 - 1, -3};
+        points[i] = random_point(&random, center, 0.1f);
+    }
+    for (uint32_t i = 0; i < INDICES; i++) {
+        indices[i] = 50 * random_below(&random, VERTICES / 50) + i / 2400 % 50;
+        expanded[i] = points[indices[i]];
+    }
+    studio s = studio_open((test_path){.threads = 3}, (rst_raster_desc){100, 70},
+                           &(rst_view_desc){.projection.near_z = 2.92f});
+    const rst_material *material =
+        MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
+    CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.depth = RST_DEPTH_OFF}));
+    for (rst_primitive kind = 0; kind <= RST_POINTS; kind++) {
+        /* The bits of y serve as colours. */
+        studio_pass(&s, material,
+                    &(rst_draw){kind, INDICES, {{expanded, INDICES}, {&expanded->y, INDICES, 12}}});
+        uint64_t want = canvas_hash(&s.canvas, 0);
+        studio_pass(&s, material,
+                    &(rst_draw){kind,
+                                VERTICES,
+                                {{points, VERTICES}, {&points->y, VERTICES, 12}},
+                                .indices32 = indices,
+                                .index_count = INDICES});
+        CHECK(canvas_hash(&s.canvas, 0) == want, "primitive %d", kind);
+    }
+    studio_close(&s);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_instruction_set_and_thread_count_gives_the_same_picture),
+        cmocka_unit_test(indexed_draws_equal_expanded_ones),
+        cmocka_unit_test(a_frame_equals_its_primitives_drawn_one_at_a_time),
+        cmocka_unit_test(a_frame_does_not_depend_on_the_one_before),
+        cmocka_unit_test(the_hosts_rounding_mode_changes_nothing_and_is_kept),
+        cmocka_unit_test(a_frame_of_many_waves_keeps_its_order_and_depth),
+        cmocka_unit_test(a_large_draw_with_scattered_indices_equals_the_expanded_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,79 @@
+/* A context and a raster device for tests. Any failure fails the test. */
+#ifndef TEST_RASTER_CANVAS_H
+#define TEST_RASTER_CANVAS_H
+
+#include "support/support.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WHITE 0xffffffffu
+#define BLACK 0xff000000u
+#define RED 0xffff0000u
+#define GREEN 0xff00ff00u
+#define BLUE 0xff0000ffu
+
+/* The call must give RST_ERR_ARGUMENT, and a message of its own that holds the word. */
+#define CHECK_REFUSED(ctx, call, word)                                                  \
+    do {                                                                                \
+        rst_fail(ctx, RST_OK, "-");                                                     \
+        CHECK((call) == RST_ERR_ARGUMENT && strcmp(rst_error_message(ctx), "-") != 0 && \
+                  strstr(rst_error_message(ctx), word),                                 \
+              "the message is \"%s\"", rst_error_message(ctx));                         \
+    } while (0)
+
+typedef struct canvas {
+    rst_context *ctx;
+    rst_device *device;
+    int width, height;
+    size_t area;
+    uint32_t *pixels; /* 0xAARRGGBB, without padding */
+    test_path path;
+} canvas;
+
+/* The description's pixels and format are filled in. */
+canvas canvas_open(test_path path, rst_raster_desc desc);
+void canvas_close(canvas *c);
+
+/* Names the path, for messages. The text lasts until the next call. */
+const char *canvas_name(const canvas *c);
+
+void canvas_begin(const canvas *c, rst_clear clear);
+void canvas_draw(const canvas *c, const rst_state *state, rst_primitive primitive,
+                 const rst_vertex *vertices, size_t count);
+void canvas_end(const canvas *c);
+
+/* Covers the canvas with one quad like `like`, whose two uv sets run from 0 to 1. */
+void canvas_cover(const canvas *c, const rst_state *state, rst_vertex like);
+
+/* The caller frees the copy. */
+void *canvas_read(const canvas *c, rst_plane plane);
+
+/* Of the pixels, and the planes named. */
+uint64_t canvas_hash(const canvas *c, uint32_t planes);
+
+static inline uint32_t canvas_at(const canvas *c, int x, int y)
+{
+    return c->pixels[(size_t)y * c->width + x];
+}
+
+/* From words 0xAARRGGBB. */
+rst_texture *make_texture(rst_context *ctx, int width, int height, const uint32_t *texels);
+
+/* Of random texels, each ORed with `set`. */
+rst_texture *noise_texture(rst_context *ctx, test_random *random, int width, int height,
+                           uint32_t set);
+
+/* Blue is 0, and alpha 3. */
+static inline int channel_of(uint32_t color, int channel)
+{
+    return (int)(color >> 8 * channel & 0xff);
+}
+
+/* The greatest difference in any channel. */
+int color_distance(uint32_t a, uint32_t b);
+
+/* Zeroed; the caller frees it. */
+void *test_array(size_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,302 @@
+#include "raster/reference.h"
+
+#include "raster/canvas.h"
+
+snapped snap_triangle(const rst_vertex corners[3])
+{
+    snapped t;
+    for (int i = 0; i < 3; i++) {
+        t.x[i] = llrint(corners[i].x * 256.0);
+        t.y[i] = llrint(corners[i].y * 256.0);
+    }
+    return t;
+}
+
+/* Positive to the right of the edge that starts at corner `from`. */
+static int64_t edge_side(const snapped *t, int from, int64_t x, int64_t y)
+{
+    int to = (from + 1) % 3;
+    return (t->x[to] - t->x[from]) * (y - t->y[from]) - (t->y[to] - t->y[from]) * (x - t->x[from]);
+}
+
+int64_t snapped_area(const snapped *t)
+{
+    return edge_side(t, 0, t->x[2], t->y[2]);
+}
+
+/* The top-left rule: a point on an edge counts as lying a little to the right and, less, below. */
+static bool covers(const snapped *t, int64_t area, int64_t x, int64_t y)
+{
+    for (int edge = 0; edge < 3; edge++) {
+        int64_t side = edge_side(t, edge, x, y);
+        side = side ? side : edge_side(t, edge, x + 1, y);
+        side = side ? side : edge_side(t, edge, x, y + 1);
+        if ((side > 0) != (area > 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+uint32_t reference_coverage(const snapped *t, int x, int y, int samples)
+{
+    static const int sixteenths[4][2] = {{-2, -6}, {6, -2}, {-6, 2}, {2, 6}};
+    int64_t area = snapped_area(t);
+    int step = samples == 4 ? 16 : 0;
+    uint32_t covered = 0;
+    for (int i = 0; i < samples && area != 0; i++) {
+        bool inside =
+            covers(t, area, 256 * x + step * sixteenths[i][0], 256 * y + step * sixteenths[i][1]);
+        covered |= (uint32_t)inside << i;
+    }
+    return covered;
+}
+
+void screen_weights(const rst_vertex corners[3], double x, double y, double weights[3])
+{
+    snapped t = snap_triangle(corners);
+    for (int i = 0; i < 3; i++) {
+        int a = (i + 1) % 3;
+        int b = (i + 2) % 3;
+        weights[i] = ((double)(t.x[b] - t.x[a]) * (256 * y - (double)t.y[a]) -
+                      (double)(t.y[b] - t.y[a]) * (256 * x - (double)t.x[a])) /
+                     (double)snapped_area(&t);
+    }
+}
+
+void perspective_weights(const rst_vertex corners[3], double x, double y, double weights[3])
+{
+    screen_weights(corners, x, y, weights);
+    double rhw =
+        weights[0] * corners[0].rhw + weights[1] * corners[1].rhw + weights[2] * corners[2].rhw;
+    for (int i = 0; i < 3; i++) {
+        weights[i] *= corners[i].rhw / rhw;
+    }
+}
+
+static int times(int a, int b)
+{
+    return (a * b + 127) / 255;
+}
+
+static uint32_t place(int value, int channel)
+{
+    return (uint32_t)(value < 0 ? 0 : value > 255 ? 255 : value) << 8 * channel;
+}
+
+static int stage_channel(rst_stage_mode mode, uint32_t texel, uint32_t before, int f, int channel)
+{
+    int t = channel_of(texel, channel);
+    int c = channel_of(before, channel);
+    int texel_alpha = channel_of(texel, 3);
+    bool alpha = channel == 3;
+    switch (mode) {
+    case RST_STAGE_MODULATE:
+        return times(t, c);
+    case RST_STAGE_MODULATE_2X:
+        return 2 * times(t, c);
+    case RST_STAGE_MODULATE_4X:
+        return 4 * times(t, c);
+    case RST_STAGE_REPLACE:
+        return t;
+    case RST_STAGE_DECAL:
+        return alpha ? c : times(t, texel_alpha) + times(c, 255 - texel_alpha);
+    case RST_STAGE_ADD:
+        return t + c;
+    case RST_STAGE_ADD_SIGNED:
+        return t + c - 128;
+    case RST_STAGE_SUBTRACT:
+        return alpha ? t : t - c;
+    case RST_STAGE_ALPHA_SIGNED:
+        return alpha ? 255 - t + c - 128 : c;
+    case RST_STAGE_ADD_FACTOR:
+        return alpha ? times(t, f) + times(f, 255 - f) : t + c;
+    case RST_STAGE_MIX_FACTOR:
+        return alpha ? t : times(t, f) + times(c, 255 - f);
+    default:
+        return c;
+    }
+}
+
+uint32_t reference_shade(const rst_state *state, uint32_t diffuse, uint32_t specular,
+                         const uint32_t texels[2])
+{
+    uint32_t color = diffuse;
+    for (int i = 0; i < 2; i++) {
+        const rst_stage *stage = &state->stages[i];
+        if (!stage->texture || stage->mode == RST_STAGE_DISABLE) {
+            break;
+        }
+        uint32_t before = color;
+        color = 0;
+        for (int k = 0; k < 4; k++) {
+            color |= place(
+                stage_channel(stage->mode, texels[i], before, (int)state->texture_factor, k), k);
+        }
+    }
+    uint32_t added = state->shade == RST_SHADE_SPECULAR ? specular & 0xffffff : 0;
+    uint32_t sum = 0;
+    for (int k = 0; k < 4; k++) {
+        sum |= place(channel_of(color, k) + channel_of(added, k), k);
+    }
+    return sum;
+}
+
+uint32_t reference_fog(const rst_fog *fog, uint32_t color, double specular_alpha, double distance)
+{
+    double depth = fog->density * distance;
+    const double shares[] = {
+        [RST_FOG_OFF] = 1,
+        [RST_FOG_VERTEX] = specular_alpha / 255,
+        [RST_FOG_LINEAR] = (fog->end - distance) / (fog->end - fog->start),
+        [RST_FOG_EXP] = exp(-depth),
+        [RST_FOG_EXP2] = exp(-depth * depth),
+    };
+    int f = (int)lrint(255 * fmin(fmax(shares[fog->mode], 0), 1));
+    uint32_t result = color & 0xff000000;
+    for (int k = 0; k < 3; k++) {
+        result |=
+            place(times(channel_of(color, k), f) + times(channel_of(fog->color, k), 255 - f), k);
+    }
+    return result;
+}
+
+static bool compare(rst_compare how, double value, double other)
+{
+    const bool answers[] = {
+        [RST_COMPARE_NEVER] = false,
+        [RST_COMPARE_LESS] = (value < other),
+        [RST_COMPARE_EQUAL] = value == other,
+        [RST_COMPARE_LESS_EQUAL] = value <= other,
+        [RST_COMPARE_GREATER] = (value > other),
+        [RST_COMPARE_NOT_EQUAL] = value != other,
+        [RST_COMPARE_GREATER_EQUAL] = value >= other,
+        [RST_COMPARE_ALWAYS] = true,
+    };
+    return answers[how];
+}
+
+bool reference_alpha_test(const rst_state *state, uint32_t color)
+{
+    rst_compare usual = state->alpha_reference ? RST_COMPARE_GREATER : RST_COMPARE_ALWAYS;
+    return compare(state->alpha_compare ? state->alpha_compare : usual, channel_of(color, 3),
+                   state->alpha_reference);
+}
+
+bool reference_depth_test(const rst_state *state, float z, float stored)
+{
+    return state->depth == RST_DEPTH_OFF ||
+           compare(state->depth_compare ? state->depth_compare : RST_COMPARE_LESS_EQUAL, z, stored);
+}
+
+static int factor_value(rst_factor factor, uint32_t source, uint32_t destination, int channel)
+{
+    const int values[] = {
+        [RST_FACTOR_ONE] = 255,
+        [RST_FACTOR_ZERO] = 0,
+        [RST_FACTOR_SOURCE_ALPHA] = channel_of(source, 3),
+        [RST_FACTOR_INVERSE_SOURCE_ALPHA] = 255 - channel_of(source, 3),
+        [RST_FACTOR_DESTINATION_ALPHA] = channel_of(destination, 3),
+        [RST_FACTOR_INVERSE_DESTINATION_ALPHA] = 255 - channel_of(destination, 3),
+        [RST_FACTOR_SOURCE_COLOR] = channel_of(source, channel),
+        [RST_FACTOR_DESTINATION_COLOR] = channel_of(destination, channel),
+        [RST_FACTOR_INVERSE_SOURCE_COLOR] = 255 - channel_of(source, channel),
+        [RST_FACTOR_INVERSE_DESTINATION_COLOR] = 255 - channel_of(destination, channel),
+    };
+    return values[factor];
+}
+
+static int blend_channel(const rst_state *state, uint32_t source, uint32_t destination, int channel)
+{
+    int s = channel_of(source, channel);
+    int d = channel_of(destination, channel);
+    int alpha = channel_of(source, 3);
+    switch (state->blend) {
+    case RST_BLEND_ALPHA:
+        return times(s, alpha) + times(d, 255 - alpha);
+    case RST_BLEND_OFF:
+        return s;
+    case RST_BLEND_PREMULTIPLIED:
+        return s + times(d, 255 - alpha);
+    case RST_BLEND_ADD:
+        return times(s, alpha) + d;
+    case RST_BLEND_DARKEN:
+        return times(d, 255 - alpha);
+    case RST_BLEND_MULTIPLY:
+        return times(s, d);
+    case RST_BLEND_MULTIPLY_2X:
+        return 2 * times(s, d);
+    default:
+        return times(s, factor_value(state->source_factor, source, destination, channel)) +
+               times(d, factor_value(state->destination_factor, source, destination, channel));
+    }
+}
+
+uint32_t reference_blend(const rst_state *state, uint32_t source, uint32_t destination)
+{
+    uint32_t result = 0;
+    for (int k = 0; k < 4; k++) {
+        result |= place(blend_channel(state, source, destination, k), k);
+    }
+    return result;
+}
+
+static int address(rst_address mode, int texel, int size)
+{
+    if (mode == RST_ADDRESS_CLAMP) {
+        return texel < 0 ? 0 : texel < size ? texel : size - 1;
+    }
+    int period = mode == RST_ADDRESS_MIRROR ? 2 * size : size;
+    int within = (texel % period + period) % period;
+    return within < size ? within : period - 1 - within;
+}
+
+/* Adds a level's share to `out`. Levels past the smallest stand for the smallest. */
+static void add_level(const rst_texture *texture, const rst_sampler *sampler, double u, double v,
+                      int index, double share, double out[4])
+{
+    rst_texture_level level;
+    while (!rst_texture_get_level(texture, index, &level)) {
+        index--;
+    }
+    double x = u * level.width - 0.5;
+    double y = v * level.height - 0.5;
+    if (sampler->filter == RST_FILTER_POINT) {
+        x = floor(x + 0.5);
+        y = floor(y + 0.5);
+    }
+    for (int corner = 0; corner < 4; corner++) {
+        int column = (int)floor(x) + corner % 2;
+        int row = (int)floor(y) + corner / 2;
+        double weight = share * (1 - fabs(x - column)) * (1 - fabs(y - row));
+        uint32_t texel =
+            level.texels[address(sampler->address_v, row, level.height) * level.row_texels +
+                         address(sampler->address_u, column, level.width)];
+        for (int k = 0; k < 4; k++) {
+            out[k] += weight * channel_of(texel, k);
+        }
+    }
+}
+
+void reference_sample(const rst_texture *texture, const rst_sampler *sampler, double u, double v,
+                      double lod, double out[4])
+{
+    lod = sampler->mip == RST_MIP_NONE ? 0 : fmax(lod + sampler->lod_bias, 0);
+    lod = sampler->mip == RST_MIP_NEAREST ? floor(lod + 0.5) : lod;
+    int level = (int)lod;
+    out[0] = out[1] = out[2] = out[3] = 0;
+    add_level(texture, sampler, u, v, level, 1 - (lod - level), out);
+    if (lod > level) {
+        add_level(texture, sampler, u, v, level + 1, lod - level, out);
+    }
+}
+
+double srgb_to_linear(double value)
+{
+    return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+}
+
+double linear_to_srgb(double value)
+{
+    return value <= 0.0031308 ? value * 12.92 : 1.055 * pow(value, 1 / 2.4) - 0.055;
+}

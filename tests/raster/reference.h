@@ -1,0 +1,40 @@
+/* The device's rules for one pixel, written plainly and apart from the library. */
+#ifndef TEST_RASTER_REFERENCE_H
+#define TEST_RASTER_REFERENCE_H
+
+#include <rastrum/rastrum.h>
+
+/* A triangle's corners in 1/256 pixel. */
+typedef struct snapped {
+    int64_t x[3], y[3];
+} snapped;
+
+snapped snap_triangle(const rst_vertex corners[3]);
+
+/* Twice the area; positive if clockwise on the screen. */
+int64_t snapped_area(const snapped *t);
+
+/* Of the pixel's centre, or of its four samples: a bit for each that is covered. */
+uint32_t reference_coverage(const snapped *t, int x, int y, int samples);
+
+/* The share of each corner at a position: linear on the screen, or perspective-correct. */
+void screen_weights(const rst_vertex corners[3], double x, double y, double weights[3]);
+void perspective_weights(const rst_vertex corners[3], double x, double y, double weights[3]);
+
+/* Stages and specular; the texels are what each stage samples. */
+uint32_t reference_shade(const rst_state *state, uint32_t diffuse, uint32_t specular,
+                         const uint32_t texels[2]);
+uint32_t reference_fog(const rst_fog *fog, uint32_t color, double specular_alpha, double distance);
+bool reference_alpha_test(const rst_state *state, uint32_t color);
+bool reference_depth_test(const rst_state *state, float z, float stored);
+uint32_t reference_blend(const rst_state *state, uint32_t source, uint32_t destination);
+
+/* Channels from 0 to 255, blue first. */
+void reference_sample(const rst_texture *texture, const rst_sampler *sampler, double u, double v,
+                      double lod, double out[4]);
+
+/* Between 0 and 1. */
+double srgb_to_linear(double value);
+double linear_to_srgb(double value);
+
+#endif

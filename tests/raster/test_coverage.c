@@ -1,0 +1,333 @@
+/* Which pixels and samples a primitive covers. */
+#include "raster/canvas.h"
+#include "raster/reference.h"
+
+enum {
+    TRIANGLES = 12
+};
+
+/* Adds the colour, so that a pixel counts its hits. */
+static const rst_state counting = {
+    .cull = RST_CULL_NONE, .depth = RST_DEPTH_OFF, .blend = RST_BLEND_FACTORS};
+
+static rst_vertex random_corner(test_random *random, rst_vec2 center, float reach, float grid)
+{
+    float x = center.x + random_between(random, -reach, reach);
+    float y = center.y + random_between(random, -reach, reach);
+    return (rst_vertex){rintf(x * grid) / grid, rintf(y * grid) / grid, 0.5f, 1};
+}
+
+static rst_vec2 random_place(test_random *random, const canvas *c)
+{
+    float x = random_between(random, -2, (float)c->width + 1);
+    return (rst_vec2){x, random_between(random, -2, (float)c->height + 1)};
+}
+
+/* The guard band, found by asking: the farthest whole coordinate that all four sides accept. */
+static float find_guard_band(const canvas *c)
+{
+    float accepted = 0;
+    canvas_begin(c, (rst_clear){0});
+    for (int bit = 21; bit >= 0; bit--) {
+        float reach = accepted + (float)(1 << bit);
+        rst_vertex points[2] = {{-reach, -reach}, {reach, reach}};
+        if (rst_device_draw(c->device, NULL, &(rst_screen_draw){RST_POINTS, points, 2}) == RST_OK) {
+            accepted = reach;
+        }
+    }
+    canvas_end(c);
+    CHECK(accepted >= RST_MAX_SIZE, "the guard band reaches %g", accepted);
+    return accepted;
+}
+
+/* Coarse grids put edges through pixel centres and samples; the finest needs snapping. */
+static void random_triangle(test_random *random, const canvas *c, float band, rst_vertex t[3])
+{
+    static const float grids[] = {1, 2, 8, 256, 4096};
+    const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, band, 4 * band};
+    float grid = grids[random_below(random, COUNT(grids))];
+    float reach = reaches[random_below(random, COUNT(reaches))];
+    rst_vec2 center = random_place(random, c);
+    for (int i = 0; i < 3; i++) {
+        t[i] = random_corner(random, center, reach, grid);
+    }
+    uint32_t shape = random_below(random, 6);
+    if (shape < 3) { /* an edge, however long, crosses the canvas */
+        t[1] = random_corner(random, (rst_vec2){2 * center.x - t[0].x, 2 * center.y - t[0].y}, 1,
+                             grid);
+    }
+    if (shape == 0) { /* a sliver */
+        t[2] = random_corner(random, (rst_vec2){t[1].x, t[1].y}, 1, grid);
+    } else if (shape == 3) {
+        t[1].x = t[0].x;
+        t[2].y = t[0].y;
+    }
+    for (int i = 0; i < 3; i++) {
+        t[i].x = fminf(fmaxf(t[i].x, -band), band);
+        t[i].y = fminf(fmaxf(t[i].y, -band), band);
+    }
+}
+
+static bool in_rect(rst_rect rect, int x, int y)
+{
+    return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
+}
+
+static bool is_culled(rst_cull cull, const snapped *t)
+{
+    return cull == (snapped_area(t) > 0 ? RST_CULL_CLOCKWISE : RST_CULL_COUNTERCLOCKWISE);
+}
+
+/* Blue is the sum over the samples of all their hits, or of the last triangle's number. */
+static void expect_triangles(const canvas *c, const rst_state *state, const rst_vertex *corners,
+                             int samples, uint32_t *hits, uint32_t *last)
+{
+    snapped triangles[TRIANGLES];
+    for (size_t i = 0; i < TRIANGLES; i++) {
+        triangles[i] = snap_triangle(&corners[3 * i]);
+    }
+    for (int at = 0; at < (int)c->area; at++) {
+        int x = at % c->width;
+        int y = at / c->width;
+        uint32_t taken = 0;
+        hits[at] = last[at] = 0;
+        for (int i = TRIANGLES - 1; i >= 0 && in_rect(state->scissor, x, y); i--) {
+            if (!is_culled(state->cull, &triangles[i])) {
+                uint32_t covered = reference_coverage(&triangles[i], x, y, samples);
+                hits[at] += __builtin_popcount(covered);
+                last[at] += __builtin_popcount(covered & ~taken) * (i + 1);
+                taken |= covered;
+            }
+        }
+    }
+}
+
+static void check_blue(const canvas *c, const uint32_t *want, const char *what, uint32_t seed)
+{
+    for (size_t at = 0; at < c->area; at++) {
+        CHECK((c->pixels[at] & 0xff) == want[at], "%s, seed %u, %s: (%zu, %zu) is %u, not %u", what,
+              seed, canvas_name(c), at % c->width, at / c->width, c->pixels[at] & 0xff, want[at]);
+    }
+}
+
+/* Opaque triangles take another way through the device than blended ones, so both are drawn. */
+static void check_triangles(canvas *canvases, size_t count, int samples, float band, uint32_t seed)
+{
+    test_random random = {seed};
+    rst_vertex corners[3 * TRIANGLES];
+    for (size_t i = 0; i < TRIANGLES; i++) {
+        random_triangle(&random, canvases, band, &corners[3 * i]);
+    }
+    rst_state state = {.cull = seed % 4 < 3 ? seed % 4 : RST_CULL_NONE,
+                       .scissor = {-5, -5, 20000, 20000}};
+    if (seed % 3 == 0) {
+        rst_vec2 at = random_place(&random, canvases);
+        state.scissor = (rst_rect){(int)at.x / 2, (int)at.y / 2, (int)at.x + 9, (int)at.y + 9};
+    }
+    uint32_t *want[2] = {test_array(canvases->area, 4), test_array(canvases->area, 4)};
+    expect_triangles(canvases, &state, corners, samples, want[0], want[1]);
+    for (int opaque = 0; opaque < 2; opaque++) {
+        state.blend = opaque ? RST_BLEND_OFF : RST_BLEND_FACTORS;
+        for (uint32_t i = 0; i < 3 * TRIANGLES; i++) {
+            corners[i].diffuse = samples * (opaque ? i / 3 + 1 : 1);
+        }
+        for (canvas *c = canvases; c < canvases + count; c++) {
+            canvas_begin(c, (rst_clear){0});
+            canvas_draw(c, &state, RST_TRIANGLES, corners, COUNT(corners));
+            canvas_end(c);
+            check_blue(c, want[opaque], opaque ? "opaque" : "blended", seed);
+        }
+        free(want[opaque]);
+    }
+}
+
+static void check_targets(int samples, uint32_t seeds)
+{
+    static const int sizes[][2] = {{1, 1}, {3, 70}, {67, 5}, {64, 64}, {131, 77}};
+    test_path paths[TEST_MAX_PATHS];
+    canvas canvases[TEST_MAX_PATHS];
+    size_t count = test_paths(paths) - 2;
+    for (uint32_t size = 0; size < COUNT(sizes); size++) {
+        rst_raster_desc desc = {sizes[size][0], sizes[size][1], .samples = samples};
+        for (size_t i = 0; i < count; i++) {
+            canvases[i] = canvas_open(paths[i], desc);
+        }
+        float band = find_guard_band(canvases);
+        for (uint32_t seed = 0; seed < seeds; seed++) {
+            check_triangles(canvases, count, samples, band, 1000 * size + seed);
+        }
+        for (size_t i = 0; i < count; i++) {
+            canvas_close(&canvases[i]);
+        }
+    }
+}
+
+TEST(triangles_cover_what_the_integer_reference_covers)
+{
+    check_targets(1, 100);
+}
+
+TEST(four_samples_lie_in_the_standard_pattern)
+{
+    check_targets(4, 40);
+}
+
+TEST(the_largest_targets_are_covered_to_their_ends)
+{
+    for (int tall = 0; tall < 2; tall++) {
+        rst_raster_desc desc = {tall ? 2 : RST_MAX_SIZE, tall ? RST_MAX_SIZE : 2};
+        canvas c = canvas_open((test_path){0}, desc);
+        float band = find_guard_band(&c);
+        for (uint32_t seed = 0; seed < 6; seed++) {
+            check_triangles(&c, 1, 1, band, seed);
+        }
+        canvas_close(&c);
+    }
+}
+
+/* Strips over a jittered grid that reaches past the canvas. */
+static void draw_mesh(const canvas *c, test_random *random, float cell, float grid)
+{
+    size_t side = (size_t)((float)c->width / cell) + 4;
+    rst_vertex *strip = test_array(2 * side, sizeof *strip);
+    for (size_t row = 0; row < side; row++) {
+        for (size_t i = 0; i < side; i++) {
+            rst_vec2 at = {((float)i - 1) * cell - 1, ((float)row - 1) * cell - 1};
+            strip[2 * i] = strip[2 * i + 1];
+            strip[2 * i + 1] = random_corner(random, at, cell / 6, grid);
+            strip[2 * i + 1].diffuse = 4;
+        }
+        canvas_draw(c, &counting, RST_TRIANGLE_STRIP, strip, row ? 2 * side : 0);
+    }
+    free(strip);
+}
+
+TEST(shared_edges_leave_no_crack_and_no_double_hit)
+{
+    static const float cells[] = {1, 3, 8, 40};
+    for (uint32_t seed = 0; seed < 16; seed++) {
+        test_random random = {seed};
+        canvas c =
+            canvas_open((test_path){0}, (rst_raster_desc){90, 90, .samples = seed & 4 ? 4 : 1});
+        canvas_begin(&c, (rst_clear){0});
+        draw_mesh(&c, &random, cells[seed % 4], seed & 8 ? 1 : 1024);
+        canvas_end(&c);
+        for (size_t at = 0; at < c.area; at++) {
+            CHECK(c.pixels[at] == 4, "seed %u: pixel %zu is %08x", seed, at, c.pixels[at]);
+        }
+        canvas_close(&c);
+    }
+}
+
+/* Either pixel is right where the line passes midway between two. */
+static void check_line(const canvas *c, const rst_vertex ends[2], uint32_t seed)
+{
+    bool steep = fabsf(ends[1].y - ends[0].y) > fabsf(ends[1].x - ends[0].x);
+    const double along[2] = {steep ? ends[0].y : ends[0].x, steep ? ends[1].y : ends[1].x};
+    const double across[2] = {steep ? ends[0].x : ends[0].y, steep ? ends[1].x : ends[1].y};
+    for (int step = 0; step < c->width; step++) {
+        double share = (step - along[0]) / (along[1] - along[0]);
+        double ideal = across[0] + share * (across[1] - across[0]);
+        bool reached = share >= 0 && share < 1;
+        uint32_t hits = 0;
+        for (int i = 0; i < c->width; i++) {
+            uint32_t pixel = steep ? canvas_at(c, i, step) : canvas_at(c, step, i);
+            CHECK(!pixel || (reached && fabs(i - ideal) <= 0.501), "seed %u, %s: step %d lights %d",
+                  seed, canvas_name(c), step, i);
+            hits += pixel;
+        }
+        bool visible = reached && ideal > -0.499 && ideal < c->width - 0.501;
+        CHECK(hits <= 1 && hits >= visible, "seed %u, %s: step %d has %u hits", seed,
+              canvas_name(c), step, hits);
+    }
+}
+
+TEST(lines_light_one_pixel_per_step_without_the_last)
+{
+    static const float reaches[] = {2, 10, 80, 9000};
+    test_path paths[TEST_MAX_PATHS];
+    for (size_t path = test_paths(paths) - 3; path-- > 0;) {
+        canvas c = canvas_open(paths[path], (rst_raster_desc){70, 70});
+        for (uint32_t seed = 0; seed < 500; seed++) {
+            test_random random = {seed};
+            rst_vec2 center = random_place(&random, &c);
+            rst_vertex ends[2];
+            float grid = seed & 4 ? 256 : 1;
+            ends[0] = random_corner(&random, center, reaches[seed % 4], grid);
+            center = (rst_vec2){2 * center.x - ends[0].x, 2 * center.y - ends[0].y};
+            ends[1] = random_corner(&random, center, 3, grid);
+            ends[0].diffuse = ends[1].diffuse = 1;
+            rst_state state = {.blend = seed & 8 ? RST_BLEND_OFF : RST_BLEND_FACTORS};
+            canvas_begin(&c, (rst_clear){0});
+            canvas_draw(&c, &state, RST_LINES, ends, 2);
+            canvas_end(&c);
+            check_line(&c, ends, seed);
+        }
+        canvas_close(&c);
+    }
+}
+
+TEST(points_are_squares_around_their_position)
+{
+    static const float sizes[] = {0, 1, 2, 3, 4.5f, 30, RST_MAX_POINT_SIZE};
+    canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 70});
+    uint32_t *want = test_array(c.area, sizeof *want);
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        test_random random = {seed};
+        rst_state state = {.blend = seed & 1 ? RST_BLEND_OFF : RST_BLEND_FACTORS,
+                           .point_size = sizes[seed % COUNT(sizes)]};
+        float half = fmaxf(state.point_size, 1) / 2;
+        rst_vertex point = random_corner(&random, random_place(&random, &c), half, 4);
+        point.diffuse = 1;
+        for (int at = 0; at < (int)c.area; at++) {
+            int row = at / c.width;
+            rst_vec2 offset = {(float)(at % c.width) - point.x, (float)row - point.y};
+            want[at] = offset.x >= -half && offset.x < half && offset.y >= -half && offset.y < half;
+        }
+        canvas_begin(&c, (rst_clear){0});
+        canvas_draw(&c, &state, RST_POINTS, &point, 1);
+        canvas_end(&c);
+        check_blue(&c, want, "point", seed);
+    }
+    free(want);
+    canvas_close(&c);
+}
+
+TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
+{
+    canvas c = canvas_open((test_path){0}, (rst_raster_desc){90, 70});
+    for (uint32_t seed = 0; seed < 60; seed++) {
+        test_random random = {seed};
+        rst_vertex t[3];
+        for (int i = 0; i < 3; i++) {
+            t[i] = random_corner(&random, (rst_vec2){45, 35}, 50, 256);
+            t[i].diffuse = WHITE;
+        }
+        snapped shape = snap_triangle(t);
+        rst_state state = {.cull = seed % 3, .fill = RST_FILL_WIREFRAME};
+        canvas_begin(&c, (rst_clear){0});
+        canvas_draw(&c, &state, RST_TRIANGLES, t, 3);
+        canvas_end(&c);
+        uint64_t wire = canvas_hash(&c, 0);
+        const rst_vertex edges[6] = {t[0], t[1], t[1], t[2], t[2], t[0]};
+        canvas_begin(&c, (rst_clear){0});
+        canvas_draw(&c, NULL, RST_LINES, edges, is_culled(state.cull, &shape) ? 0 : 6);
+        canvas_end(&c);
+        CHECK(canvas_hash(&c, 0) == wire, "seed %u", seed);
+    }
+    canvas_close(&c);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(triangles_cover_what_the_integer_reference_covers),
+        cmocka_unit_test(four_samples_lie_in_the_standard_pattern),
+        cmocka_unit_test(the_largest_targets_are_covered_to_their_ends),
+        cmocka_unit_test(shared_edges_leave_no_crack_and_no_double_hit),
+        cmocka_unit_test(lines_light_one_pixel_per_step_without_the_last),
+        cmocka_unit_test(points_are_squares_around_their_position),
+        cmocka_unit_test(wireframe_is_the_edges_of_triangles_that_are_not_culled),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

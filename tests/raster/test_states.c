@@ -1,0 +1,221 @@
+/* Each state of the device against a plain formula. Colours are constant across a primitive and
+ * texels lie on pixels, so the results must be exact. */
+#include "raster/canvas.h"
+#include "raster/reference.h"
+
+enum {
+    SIDE = 16,
+    AREA = SIDE * SIDE
+};
+
+typedef struct rig {
+    canvas canvas;
+    rst_texture *textures[4]; /* the last two are opaque */
+    test_random random;
+} rig;
+
+static uint32_t texel_at(const rst_texture *texture, int at)
+{
+    rst_texture_level level;
+    return rst_texture_get_level(texture, 0, &level)
+               ? level.texels[at / SIDE * level.row_texels + at % SIDE]
+               : 0;
+}
+
+static float stored_depth(int at)
+{
+    return 0.25f * (float)(1 + at % SIDE % 3);
+}
+
+/* Noise, over columns at three depths. */
+static void prepare_background(rig *r, uint32_t background[AREA])
+{
+    rst_vertex points[AREA];
+    for (int at = 0; at < AREA; at++) {
+        int row = at / SIDE;
+        background[at] = random_bits(&r->random);
+        points[at] =
+            (rst_vertex){(float)(at % SIDE), (float)row, stored_depth(at), 1, background[at]};
+    }
+    canvas_draw(&r->canvas, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
+}
+
+static void check_state(rig *r, const rst_state *state, const char *what, int value)
+{
+    canvas *c = &r->canvas;
+    rst_vertex like = {.z = 0.5f, .rhw = 1};
+    like.diffuse = random_bits(&r->random);
+    like.diffuse |= random_below(&r->random, 2) ? BLACK : 0;
+    like.specular = random_bits(&r->random);
+    uint32_t background[AREA];
+    canvas_begin(c, (rst_clear){0});
+    prepare_background(r, background);
+    canvas_cover(c, state, like);
+    canvas_end(c);
+
+    float *depths = canvas_read(c, RST_PLANE_DEPTH);
+    float z = like.z + state->depth_bias * 0x1p-15f;
+    for (int at = 0; at < AREA; at++) {
+        const uint32_t texels[2] = {texel_at(state->stages[0].texture, at),
+                                    texel_at(state->stages[1].texture, at)};
+        uint32_t color = reference_shade(state, like.diffuse, like.specular, texels);
+        color = reference_fog(&state->fog, color, channel_of(like.specular, 3), 1);
+        bool passes =
+            reference_alpha_test(state, color) && reference_depth_test(state, z, stored_depth(at));
+        uint32_t want = passes ? reference_blend(state, color, background[at]) : background[at];
+        float depth = passes && state->depth == RST_DEPTH_TEST_AND_WRITE ? z : stored_depth(at);
+        CHECK(c->pixels[at] == want && depths[at] == depth,
+              "%s %d, %s: pixel %d is %08x at %g, not %08x at %g", what, value, canvas_name(c), at,
+              c->pixels[at], depths[at], want, depth);
+    }
+    free(depths);
+}
+
+static void on_every_build(void (*check)(rig *r))
+{
+    test_path paths[TEST_MAX_PATHS];
+    size_t builds = test_paths(paths) - 3;
+    for (size_t i = 0; i < 2 * builds; i++) {
+        rst_raster_desc desc = {SIDE, SIDE, .samples = i % 2 ? 4 : 1, .planes = RST_PLANE_DEPTH};
+        rig r = {canvas_open(paths[i / 2], desc), .random = {i}};
+        for (int k = 0; k < 4; k++) {
+            r.textures[k] = noise_texture(r.canvas.ctx, &r.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
+        }
+        check(&r);
+        for (int k = 0; k < 4; k++) {
+            rst_texture_destroy(r.textures[k]);
+        }
+        canvas_close(&r.canvas);
+    }
+}
+
+static rst_stage stage_of(const rig *r, int texture, int mode)
+{
+    return (rst_stage){r->textures[texture], mode, {RST_FILTER_POINT, RST_MIP_NONE}};
+}
+
+static void check_stages(rig *r)
+{
+    const int modes = RST_STAGE_DISABLE + 1;
+    for (int pair = 0; pair < modes * modes; pair++) {
+        rst_state state = {.stages = {stage_of(r, 0, pair / modes), stage_of(r, 1, pair % modes)},
+                           .blend = RST_BLEND_OFF,
+                           .texture_factor = random_below(&r->random, 256)};
+        check_state(r, &state, "pair of stage modes", pair);
+    }
+    check_state(r, &(rst_state){.stages[1] = stage_of(r, 0, RST_STAGE_REPLACE)}, "only stage", 1);
+}
+
+TEST(stage_modes_follow_their_formulas)
+{
+    on_every_build(check_stages);
+}
+
+static void check_blending(rig *r)
+{
+    const int factors = RST_FACTOR_INVERSE_DESTINATION_COLOR + 1;
+    rst_state state = {.stages = {stage_of(r, 0, RST_STAGE_MODULATE)}};
+    for (; state.blend < RST_BLEND_FACTORS; state.blend++) {
+        check_state(r, &state, "blend mode", state.blend);
+    }
+    for (int pair = 0; pair < factors * factors; pair++) {
+        state.source_factor = pair / factors;
+        state.destination_factor = pair % factors;
+        check_state(r, &state, "pair of factors", pair);
+    }
+}
+
+TEST(blend_modes_and_factors_follow_their_formulas)
+{
+    on_every_build(check_blending);
+}
+
+static void check_comparisons(rig *r)
+{
+    for (int compare = 0; compare <= RST_COMPARE_ALWAYS; compare++) {
+        for (int depth = 0; depth <= RST_DEPTH_OFF; depth++) {
+            rst_state state = {.depth = depth, .depth_compare = compare};
+            check_state(r, &state, "blended with depth compare", compare);
+            state.blend = RST_BLEND_OFF;
+            check_state(r, &state, "opaque with depth compare", compare);
+        }
+        const uint32_t references[] = {0, texel_at(r->textures[0], 0) >> 24, 255};
+        for (size_t i = 0; i < 2 * COUNT(references); i++) {
+            rst_state state = {.stages = {stage_of(r, i % 2 ? 2 : 0, RST_STAGE_REPLACE)},
+                               .alpha_compare = compare,
+                               .alpha_reference = references[i / 2],
+                               .blend = RST_BLEND_OFF};
+            check_state(r, &state, "alpha compare", compare);
+        }
+    }
+    for (int bias = -8192; bias <= 8192; bias += 4096) {
+        check_state(r, &(rst_state){.depth_bias = (float)bias}, "depth bias", bias);
+    }
+}
+
+TEST(depth_and_alpha_tests_follow_their_comparisons)
+{
+    on_every_build(check_comparisons);
+}
+
+/* Half of the choices keep the default, so that the device's shortcuts are met as well. */
+static int often_default(rig *r, int last)
+{
+    return random_below(&r->random, 2) ? (int)random_below(&r->random, last + 1) : 0;
+}
+
+static void check_mixtures(rig *r)
+{
+    for (int round = 0; round < 500; round++) {
+        rst_state state = {0};
+        for (int i = (int)random_below(&r->random, 3); i-- > 0;) {
+            int texture = (int)random_below(&r->random, 4);
+            state.stages[i] = stage_of(r, texture, often_default(r, RST_STAGE_DISABLE));
+        }
+        state.shade = often_default(r, RST_SHADE_SPECULAR);
+        state.depth = often_default(r, RST_DEPTH_OFF);
+        state.depth_compare = often_default(r, RST_COMPARE_ALWAYS);
+        state.alpha_compare = often_default(r, RST_COMPARE_ALWAYS);
+        state.alpha_reference = often_default(r, 255);
+        state.blend = often_default(r, RST_BLEND_FACTORS);
+        state.source_factor = often_default(r, RST_FACTOR_INVERSE_DESTINATION_COLOR);
+        state.destination_factor = often_default(r, RST_FACTOR_INVERSE_DESTINATION_COLOR);
+        state.texture_factor = often_default(r, 255);
+        state.fog.mode = often_default(r, RST_FOG_VERTEX);
+        state.fog.color = random_bits(&r->random);
+        check_state(r, &state, "mixture", round);
+    }
+}
+
+TEST(mixtures_of_states_apply_in_the_stated_order)
+{
+    on_every_build(check_mixtures);
+}
+
+TEST(the_classic_state_is_the_original_default)
+{
+    rst_state state = rst_state_classic();
+    CHECK(state.cull == RST_CULL_COUNTERCLOCKWISE && state.blend == RST_BLEND_ALPHA, "cull, blend");
+    CHECK(!reference_alpha_test(&state, 16u << 24) && reference_alpha_test(&state, 17u << 24),
+          "alpha test");
+    CHECK(state.stages[0].mode == RST_STAGE_MODULATE && state.stages[1].mode == RST_STAGE_REPLACE,
+          "stage modes");
+    CHECK((state.fog.color & 0xffffff) == 0xffffff && state.texture_factor == 255, "colours");
+    for (int i = 0; i < 2; i++) {
+        const rst_sampler want = {RST_FILTER_BILINEAR, RST_MIP_NEAREST, RST_ADDRESS_CLAMP,
+                                  RST_ADDRESS_CLAMP};
+        CHECK(memcmp(&state.stages[i].sampler, &want, sizeof want) == 0, "sampler %d", i);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stage_modes_follow_their_formulas),
+        cmocka_unit_test(blend_modes_and_factors_follow_their_formulas),
+        cmocka_unit_test(depth_and_alpha_tests_follow_their_comparisons),
+        cmocka_unit_test(mixtures_of_states_apply_in_the_stated_order),
+        cmocka_unit_test(the_classic_state_is_the_original_default),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
