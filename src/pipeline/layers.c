@@ -1,6 +1,8 @@
 /* The built-in layers, described as a user's are. */
 #include "pipeline/material.h"
 
+#include <math.h>
+
 /* For layers that take indices, `user` points at the size of one. */
 static const size_t index_sizes[] = {0, 1, 2, 0, 4};
 
@@ -109,6 +111,14 @@ static rst_result describe_indexed(rst_context *ctx, const rst_layer_desc *desc,
     return RST_OK;
 }
 
+static bool change_is_valid(const rst_state_change *change)
+{
+    return change->fields < 2 * RST_CHANGE_DEPTH_BIAS &&
+           (unsigned)change->shade <= RST_SHADE_SPECULAR &&
+           (unsigned)change->depth <= RST_DEPTH_OFF &&
+           (unsigned)change->blend <= RST_BLEND_FACTORS && isfinite(change->depth_bias);
+}
+
 static rst_layer plain(const char *name, rst_role role, size_t size, bool table)
 {
     return (rst_layer){name, role, size, {{name, size, table}}};
@@ -169,6 +179,7 @@ rst_result rst_builtin_layer(rst_context *ctx, const rst_layer_desc *desc, rst_l
                              .works_on_ranges = true};
         break;
     case RST_LAYER_STATES:
+        RST_REQUIRE(ctx, change_is_valid(&desc->states), "its state change is out of range");
         layer->name = "states";
         break;
     case RST_LAYER_SORT:
