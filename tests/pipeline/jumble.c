@@ -156,7 +156,7 @@ static rst_draw describe(const jumble *j, size_t index, bool expanded)
                        {draw->textures[1]},
                        {&v->normal, n, stride},
                        {lights, 2},
-                       {&surface, 1}},
+                       constant_stream(&surface)},
                       .indices32 = expanded ? NULL : draw->indices,
                       .index_count = expanded ? 0 : JUMBLE_INDICES,
                       .id = (uint32_t)index + 1};

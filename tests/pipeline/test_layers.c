@@ -258,8 +258,11 @@ TEST(the_environment_layer_follows_its_formula_in_world_space)
             normals[i] = unit(random_point(&random, (rst_vec3){0, 0, 0.7f}, 1));
         }
         size_t count = 1 + seed % COUNT(lights);
-        rst_draw draw = {
-            .streams = {{points, 3}, {colors, 3}, {normals, 3}, {lights, count}, {&surface, 1}}};
+        rst_draw draw = {.streams = {{points, 3},
+                                     {colors, 3},
+                                     {normals, 3},
+                                     {lights, count},
+                                     constant_stream(&surface)}};
         const rst_vertex *got = record(&s, material, draw, 1).primitives[0].vertices;
         for (int i = 0; i < 3; i++) {
             rst_vec3 at = {-points[i].y, points[i].x, points[i].z - 2};

@@ -135,6 +135,20 @@ TEST(an_exact_view_sorts_each_draw_in_place_nearest_first)
     studio_close(&s);
 }
 
+TEST(a_sorted_draw_may_be_empty_or_out_of_sight)
+{
+    static const rst_vec3 behind[4] = {{0, 0, 6}, {1, 0, 6}, {1, 1, 6}, {0, 1, 6}};
+    for (int i = 0; i < 4; i++) {
+        rst_view_desc desc = {.projection = {.fov = 60, .aspect = 1, .near_z = 1, .far_z = 10},
+                              .exact = i & 1};
+        studio s = studio_open_recorder((test_path){0}, 64, 64, &desc);
+        studio_pass(&s, make_material(&s, true),
+                    &(rst_draw){RST_QUADS, i & 2 ? 4 : 0, {{behind, 4}, {colors, 4}}});
+        studio_recording(&s, 0);
+        studio_close(&s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_sorted_picture_equals_one_drawn_far_to_near_by_hand),
         cmocka_unit_test(every_kind_of_primitive_is_sorted),
         cmocka_unit_test(an_exact_view_sorts_each_draw_in_place_nearest_first),
+        cmocka_unit_test(a_sorted_draw_may_be_empty_or_out_of_sight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,28 +23,36 @@ static rst_vec2 random_place(test_random *random, const canvas *c)
     return (rst_vec2){x, random_between(random, -2, (float)c->height + 1)};
 }
 
-/* The guard band, found by asking: the farthest whole coordinate that all four sides accept. */
-static float find_guard_band(const canvas *c)
+typedef struct range {
+    float low, high;
+} range;
+
+/* The farthest whole coordinate in one direction that the device accepts. */
+static float find_limit(const canvas *c, float direction)
 {
     float accepted = 0;
     canvas_begin(c, (rst_clear){0});
     for (int bit = 21; bit >= 0; bit--) {
-        float reach = accepted + (float)(1 << bit);
-        rst_vertex points[2] = {{-reach, -reach}, {reach, reach}};
-        if (rst_device_draw(c->device, NULL, &(rst_screen_draw){RST_POINTS, points, 2}) == RST_OK) {
-            accepted = reach;
-        }
+        float reach = accepted + direction * (float)(1 << bit);
+        rst_screen_draw draw = {RST_POINTS, &(rst_vertex){reach, reach}, 1};
+        accepted = rst_device_draw(c->device, NULL, &draw) == RST_OK ? reach : accepted;
     }
     canvas_end(c);
-    CHECK(accepted >= RST_MAX_SIZE, "the guard band reaches %g", accepted);
+    CHECK(fabsf(accepted) >= RST_MAX_SIZE, "the guard band reaches %g", accepted);
     return accepted;
 }
 
+static range find_guard_band(const canvas *c)
+{
+    float low = find_limit(c, -1);
+    return (range){low, find_limit(c, 1)};
+}
+
 /* Coarse grids put edges through pixel centres and samples; the finest needs snapping. */
-static void random_triangle(test_random *random, const canvas *c, float band, rst_vertex t[3])
+static void random_triangle(test_random *random, const canvas *c, range band, rst_vertex t[3])
 {
     static const float grids[] = {1, 2, 8, 256, 4096};
-    const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, band, 4 * band};
+    const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, band.high, 4 * band.high};
     float grid = grids[random_below(random, COUNT(grids))];
     float reach = reaches[random_below(random, COUNT(reaches))];
     rst_vec2 center = random_place(random, c);
@@ -63,8 +71,8 @@ static void random_triangle(test_random *random, const canvas *c, float band, rs
         t[2].y = t[0].y;
     }
     for (int i = 0; i < 3; i++) {
-        t[i].x = fminf(fmaxf(t[i].x, -band), band);
-        t[i].y = fminf(fmaxf(t[i].y, -band), band);
+        t[i].x = fminf(fmaxf(t[i].x, band.low), band.high);
+        t[i].y = fminf(fmaxf(t[i].y, band.low), band.high);
     }
 }
 
@@ -111,7 +119,7 @@ static void check_blue(const canvas *c, const uint32_t *want, const char *what, 
 }
 
 /* Opaque triangles take another way through the device than blended ones, so both are drawn. */
-static void check_triangles(canvas *canvases, size_t count, int samples, float band, uint32_t seed)
+static void check_triangles(canvas *canvases, size_t count, int samples, range band, uint32_t seed)
 {
     test_random random = {seed};
     rst_vertex corners[3 * TRIANGLES];
@@ -152,7 +160,7 @@ static void check_targets(int samples, uint32_t seeds)
         for (size_t i = 0; i < count; i++) {
             canvases[i] = canvas_open(paths[i], desc);
         }
-        float band = find_guard_band(canvases);
+        range band = find_guard_band(canvases);
         for (uint32_t seed = 0; seed < seeds; seed++) {
             check_triangles(canvases, count, samples, band, 1000 * size + seed);
         }
@@ -177,7 +185,7 @@ TEST(the_largest_targets_are_covered_to_their_ends)
     for (int tall = 0; tall < 2; tall++) {
         rst_raster_desc desc = {tall ? 2 : RST_MAX_SIZE, tall ? RST_MAX_SIZE : 2};
         canvas c = canvas_open((test_path){0}, desc);
-        float band = find_guard_band(&c);
+        range band = find_guard_band(&c);
         for (uint32_t seed = 0; seed < 6; seed++) {
             check_triangles(&c, 1, 1, band, seed);
         }

@@ -191,8 +191,8 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
     };
     canvas c = canvas_open((test_path){0}, (rst_raster_desc){8, 8});
     const rst_screen_draw good = {RST_TRIANGLES, far, 3};
-    CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, &good), "pass");
-    CHECK_REFUSED(c.ctx, rst_device_end(c.device), "pass");
+    CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, &good), "begin");
+    CHECK_REFUSED(c.ctx, rst_device_end(c.device), "begin");
     canvas_begin(&c, (rst_clear){BLUE});
     CHECK_REFUSED(c.ctx, rst_device_begin(c.device, NULL), "pass");
     CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, NULL), "");
