@@ -24,6 +24,7 @@ add_subdirectory(src)
 
 if(RASTRUM_TESTS)
     enable_testing()
+    add_subdirectory(examples)
     add_subdirectory(tests)
 endif()
 

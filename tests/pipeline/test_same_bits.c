@@ -186,12 +186,13 @@ static void check_many_waves(test_path path, int samples)
         LAYERS = 90
     };
     rst_view_desc view = {.projection = {RST_PROJECTION_ORTHOGRAPHIC, .far_z = 200}};
-    studio s = studio_open(path, (rst_raster_desc){SIDE, SIDE, .samples = samples}, &view);
+    studio s = studio_open(
+        path, (rst_raster_desc){SIDE, SIDE, .samples = samples, .planes = RST_PLANE_ID}, &view);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
     rst_vec3 *corners = test_array(4 * AREA, sizeof *corners);
     uint32_t *colors = test_array(4 * AREA + 4 * LAYERS, sizeof *colors);
-    uint32_t *want = test_array(AREA, sizeof *want);
+    uint32_t *want = test_array(2 * AREA, sizeof *want); /* colours, then ids */
     for (int i = 0; i < 4 * AREA; i++) {
         int column = i / 4 % SIDE + i % 4 / 2;
         int row = i / 4 / SIDE + (i % 4 == 1 || i % 4 == 2);
@@ -209,20 +210,26 @@ static void check_many_waves(test_path path, int samples)
         CHECK_OK(s.ctx,
                  rst_view_set_state(
                      s.view, &(rst_state){.blend = opaque ? RST_BLEND_OFF : RST_BLEND_FACTORS}));
-        studio_draw(&s, material,
-                    &(rst_draw){RST_QUADS,
-                                4 * AREA,
-                                {{corners, 4 * AREA}, {&colors[4 * layer], 4 * AREA}}});
-        for (int at = 0; at < AREA && !hidden; at++) {
+        size_t quads = AREA - 100 * layer; /* so that every layer is the last somewhere */
+        rst_draw draw = {RST_QUADS,
+                         4 * quads,
+                         {{corners, 4 * AREA}, {&colors[4 * layer], 4 * AREA}},
+                         .id = layer};
+        studio_draw(&s, material, &draw);
+        for (size_t at = 0; at < quads && !hidden; at++) {
+            want[AREA + at] = layer;
             want[at] = (opaque ? 0 : want[at]) + colors[4 * (layer + at)];
         }
     }
     studio_end(&s);
-    CHECK(memcmp(s.canvas.pixels, want, AREA * sizeof *want) == 0, "%s, %d samples",
-          canvas_name(&s.canvas), samples);
+    uint32_t *ids = canvas_read(&s.canvas, RST_PLANE_ID);
+    CHECK(memcmp(s.canvas.pixels, want, AREA * sizeof *want) == 0 &&
+              memcmp(ids, want + AREA, AREA * sizeof *ids) == 0,
+          "%s, %d samples", canvas_name(&s.canvas), samples);
     free(corners);
     free(colors);
     free(want);
+    free(ids);
     studio_close(&s);
 }
 

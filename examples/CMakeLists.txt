@@ -1,0 +1,9 @@
+# Each example writes a picture into the current directory, which tests/examples then checks.
+foreach(name cube custom_layer custom_shader gallery multi_pass svg_device)
+    add_executable(example_${name} ${name}.c)
+    target_link_libraries(example_${name} PRIVATE rastrum m)
+    set_target_properties(example_${name} PROPERTIES
+        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES FIXTURES_SETUP example_pictures)
+endforeach()
