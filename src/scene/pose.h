@@ -1,0 +1,31 @@
+/* What the sources of posing share. */
+#ifndef RST_SCENE_POSE_H
+#define RST_SCENE_POSE_H
+
+#include "base/buffer.h"
+
+#include <rastrum/model.h>
+
+typedef struct rst_pose_memory {
+    rst_pose pose; /* first, so that a pose leads here */
+    rst_context *ctx;
+    rst_arena arena;
+} rst_pose_memory;
+
+/* Writes the channel's `width` floats at that time. */
+void rst_sample_channel(const rst_model_channel *channel, float time, float *value);
+
+/* What morphs and skins one part, and where the result goes. */
+typedef struct rst_deformation {
+    const rst_model_part *part;
+    size_t weight_count; /* at most the part's targets */
+    const float *weights;
+    size_t joint_count; /* 0: not skinned */
+    const rst_mat4 *joints;
+    rst_vec3 *positions, *normals;
+    rst_vec4 *tangents;
+} rst_deformation;
+
+void rst_deform(const rst_deformation *deformation, size_t first, size_t end);
+
+#endif
