@@ -15,3 +15,8 @@ add_subdirectory(palette)
 add_subdirectory(pick)
 add_subdirectory(pipeline)
 add_subdirectory(raster)
+add_subdirectory(scene)
+
+if(RASTRUM_FORMATS)
+    add_subdirectory(formats)
+endif()

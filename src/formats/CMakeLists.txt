@@ -1,0 +1,32 @@
+enable_language(CXX) # for Draco
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RASTRUM_CODECS REQUIRED IMPORTED_TARGET
+    draco expat libcjson libdeflate libisal libturbojpeg libwebp libwebpmux libzip spng stb)
+find_package(meshoptimizer CONFIG REQUIRED)
+
+add_library(rastrum-formats
+    3mf/3mf.c 3mf/meshes.c 3mf/package.c 3mf/resources.c
+    gltf/accessors.c gltf/animations.c gltf/buffers.c gltf/compressed.c gltf/document.c
+    gltf/draco.cpp gltf/materials.c gltf/meshes.c gltf/nodes.c
+    image/decode.c image/png_decode.c
+    obj/mtl.c obj/obj.c obj/parse.c
+    output/encode.c output/file.c output/npy.c output/png_encode.c output/webp_encode.c
+    ply/header.c ply/ply.c ply/records.c ply/split.c
+    read/chunks.c read/derived.c read/load.c read/parts.c read/polygon.c read/reader.c
+    read/recentre.c read/recognise.c read/references.c read/source.c read/text.c read/textures.c
+    stl/stl.c)
+add_library(rastrum::formats ALIAS rastrum-formats)
+set_target_properties(rastrum-formats PROPERTIES
+    CXX_STANDARD 14 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(rastrum-formats PRIVATE _FILE_OFFSET_BITS=64)
+target_include_directories(rastrum-formats PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rastrum-formats
+    PUBLIC rastrum
+    PRIVATE PkgConfig::RASTRUM_CODECS meshoptimizer::meshoptimizer m)
+rastrum_add_kernel_targets(rastrum-formats)
+rastrum_kernel_sources(rastrum-formats image/png_rows.c)
+
+if(BUILD_SHARED_LIBS) # librastrum does not export its growing arrays
+    target_sources(rastrum-formats PRIVATE ../base/buffer.c)
+endif()

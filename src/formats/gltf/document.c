@@ -1,0 +1,220 @@
+/* Opens a glTF or GLB file, and indexes its JSON. */
+#include "formats/gltf/gltf.h"
+
+enum {
+    GLB_HEADER_BYTES = 12,
+    GLB_CHUNK_HEAD = 8
+};
+
+rst_result rst_gltf_list(gltf *g, const cJSON *owner, const char *key, gltf_list *out)
+{
+    *out = (gltf_list){key, json_length(owner, key)};
+    RST_NEED(g->reader, out->items = rst_scratch(g->reader, out->count, sizeof(void *)));
+    const cJSON **slot = out->items;
+    for (const cJSON *item = json_first(owner, key); item; item = item->next) {
+        *slot++ = item;
+    }
+    return RST_OK;
+}
+
+rst_result rst_gltf_index(gltf *g, const cJSON *item, const gltf_list *list, bool required,
+                          size_t *out)
+{
+    *out = GLTF_NONE;
+    double value = json_value(item, -1);
+    /* Some exporters write null or -1 for none. */
+    if (value == -1 && !required) {
+        return RST_OK;
+    }
+    RST_EXPECT(g->reader, cJSON_IsNumber(item), "an index into %s is missing", list->key);
+    RST_EXPECT(g->reader, value >= 0 && value < (double)list->count, "%s[%.0f] does not exist",
+               list->key, value);
+    *out = (size_t)value;
+    return RST_OK;
+}
+
+rst_result rst_gltf_locate(gltf *g, rst_result result, const char *key, size_t index)
+{
+    if (result == RST_ERR_FORMAT) {
+        rst_fail(g->reader->ctx, result, "%s[%zu]: %s", key, index,
+                 rst_error_message(g->reader->ctx));
+    }
+    return result;
+}
+
+rst_result rst_gltf_read_list(gltf *g, const gltf_list *list, size_t size, gltf_item_fn *read,
+                              void **out)
+{
+    char *items = rst_keep(g->reader, list->count, size);
+    RST_NEED(g->reader, items);
+    *out = items;
+    for (size_t i = 0; i < list->count; i++) {
+        RST_TRY(rst_gltf_locate(g, read(g, list->items[i], items + i * size), list->key, i));
+    }
+    return RST_OK;
+}
+
+rst_result rst_gltf_name(gltf *g, const cJSON *json, const char **out)
+{
+    const char *name = json_string(json, "name");
+    RST_NEED(g->reader, *out = rst_keep_name(g->reader, name, strlen(name)));
+    return RST_OK;
+}
+
+rst_result rst_gltf_weights(gltf *g, const cJSON *json, const float **out, size_t *count)
+{
+    *count = json_length(json, "weights");
+    float *weights = rst_keep(g->reader, *count, sizeof *weights);
+    RST_NEED(g->reader, weights);
+    json_floats(json, "weights", weights, *count);
+    *out = weights;
+    return RST_OK;
+}
+
+static rst_result split_glb(gltf *g, rst_bytes file, rst_bytes *json)
+{
+    rst_reader *reader = g->reader;
+    RST_EXPECT(reader, file.size >= GLB_HEADER_BYTES + GLB_CHUNK_HEAD, "the file is truncated");
+    if (rst_le32(file.data + 4) != 2) {
+        return RST_FAIL(reader, RST_ERR_UNSUPPORTED, "glTF %" PRIu32 " is not supported, only 2",
+                        rst_le32(file.data + 4));
+    }
+    *json = (rst_bytes){0};
+    uint32_t claimed = rst_le32(file.data + 8);
+    for (size_t at = GLB_HEADER_BYTES;
+         at < RST_MIN(claimed, file.size + 1) && !g->binary_chunk.data;) {
+        RST_EXPECT(reader,
+                   file.size - at >= GLB_CHUNK_HEAD &&
+                       rst_le32(file.data + at) <= file.size - at - GLB_CHUNK_HEAD,
+                   "the file is truncated: it has %zu of %" PRIu32 " bytes", file.size, claimed);
+        rst_bytes chunk = {file.data + at + GLB_CHUNK_HEAD, rst_le32(file.data + at)};
+        if (!json->data) {
+            *json = chunk;
+        } else if (memcmp(file.data + at + 4, "BIN", 3) == 0) {
+            g->binary_chunk = chunk;
+        }
+        at += GLB_CHUNK_HEAD + chunk.size;
+    }
+    RST_EXPECT(reader, json->data, "the GLB has no JSON chunk");
+    return RST_OK;
+}
+
+static rst_result parse_json(gltf *g, rst_bytes json, cJSON **out)
+{
+    const char *text = (const char *)json.data;
+    const char *stop = text;
+    *out = cJSON_ParseWithLengthOpts(text, json.size, &stop, false);
+    size_t line = 1;
+    for (const char *c = text; !*out && c < stop; c++) {
+        line += *c == '\n';
+    }
+    RST_EXPECT(g->reader, *out, "line %zu: the JSON is damaged or truncated", line);
+    return RST_OK;
+}
+
+static rst_result check_requirements(gltf *g)
+{
+    static const char *const supported[] = {
+        "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
+        "EXT_texture_webp",           "KHR_draco_mesh_compression",
+        "KHR_lights_punctual",        "KHR_materials_emissive_strength",
+        "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_transmission", "KHR_materials_unlit",
+        "KHR_materials_variants",     "KHR_mesh_quantization",
+        "KHR_texture_transform",
+    };
+    const cJSON *asset = json_get(g->root, "asset");
+    if (!asset && !json_get(g->root, "meshes")) {
+        return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED, "the file is JSON, but not glTF");
+    }
+    const char *version = json_string(asset, "version");
+    if ((*version && *version != '2') || cJSON_IsObject(json_get(g->root, "meshes"))) {
+        return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED, "glTF %.20s is not supported, only 2",
+                        *version ? version : "1");
+    }
+    for (const cJSON *item = json_first(g->root, "extensionsRequired"); item; item = item->next) {
+        bool known = !item->valuestring;
+        for (size_t i = 0; i < RST_COUNT(supported) && !known; i++) {
+            known = strcmp(item->valuestring, supported[i]) == 0;
+        }
+        if (!known) {
+            return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED,
+                            "it requires the extension %.200s, which is not supported",
+                            item->valuestring);
+        }
+    }
+    return RST_OK;
+}
+
+static rst_result index_document(gltf *g)
+{
+    const struct {
+        const char *key;
+        gltf_list *list;
+        const char *extension;
+    } lists[] = {
+        {"buffers", &g->buffers},
+        {"bufferViews", &g->views},
+        {"accessors", &g->accessors},
+        {"images", &g->images},
+        {"samplers", &g->samplers},
+        {"textures", &g->textures},
+        {"materials", &g->materials},
+        {"meshes", &g->meshes},
+        {"nodes", &g->nodes},
+        {"skins", &g->skins},
+        {"animations", &g->animations},
+        {"cameras", &g->cameras},
+        {"scenes", &g->scenes},
+        {"lights", &g->lights, "KHR_lights_punctual"},
+        {"variants", &g->variants, "KHR_materials_variants"},
+    };
+    for (size_t i = 0; i < RST_COUNT(lists); i++) {
+        const cJSON *owner =
+            lists[i].extension ? json_extension(g->root, lists[i].extension) : g->root;
+        RST_TRY(rst_gltf_list(g, owner, lists[i].key, lists[i].list));
+    }
+    rst_reader *reader = g->reader;
+    g->buffer_bytes = rst_scratch(reader, g->buffers.count, sizeof *g->buffer_bytes);
+    g->view_bytes = rst_scratch(reader, g->views.count, sizeof *g->view_bytes);
+    g->accessor_states = rst_scratch(reader, g->accessors.count, sizeof *g->accessor_states);
+    g->image_states = rst_scratch(reader, g->images.count, sizeof *g->image_states);
+    RST_NEED(reader, g->buffer_bytes && g->view_bytes && g->accessor_states && g->image_states);
+    return RST_OK;
+}
+
+static rst_result read_document(gltf *g)
+{
+    RST_TRY(check_requirements(g));
+    RST_TRY(index_document(g));
+    RST_TRY(rst_gltf_read_materials(g));
+    RST_TRY(rst_gltf_read_meshes(g));
+    RST_TRY(rst_gltf_read_nodes(g));
+    return rst_gltf_read_animations(g);
+}
+
+rst_result rst_read_gltf(rst_reader *reader)
+{
+    gltf g = {reader, reader->model};
+    char magic[4];
+    bool binary = rst_source_read(&reader->source, 0, 4, magic) && memcmp(magic, "glTF", 4) == 0;
+    g.model->format = binary ? "GLB" : "glTF";
+    g.model->meters_per_unit = 1;
+
+    /* The model's arrays point into a GLB; of plain JSON nothing is kept. */
+    rst_bytes json = {NULL, (size_t)reader->source.size};
+    if (binary) {
+        rst_bytes file = {0};
+        RST_TRY(rst_keep_source(reader, &reader->source, &file));
+        RST_TRY(split_glb(&g, file, &json));
+    } else {
+        RST_TRY(rst_source_read_all(reader->ctx, &reader->source, &json.data));
+    }
+    cJSON *root = NULL;
+    rst_result result = parse_json(&g, json, &root);
+    rst_free(reader->ctx, binary ? NULL : json.data);
+    g.root = root;
+    result = result == RST_OK ? read_document(&g) : result;
+    cJSON_Delete(root);
+    return result;
+}

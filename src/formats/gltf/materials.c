@@ -1,0 +1,207 @@
+/* Reads materials, and the textures that they use. */
+#include "formats/gltf/gltf.h"
+#include "formats/read/textures.h"
+
+#include <rastrum/math.h>
+
+#include <stdio.h>
+
+enum {
+    NEAREST = 9728,
+    LINEAR,
+    NEAREST_MIPMAP_NEAREST = 9984,
+    LINEAR_MIPMAP_NEAREST,
+    NEAREST_MIPMAP_LINEAR,
+    CLAMP_TO_EDGE = 33071,
+    MIRRORED_REPEAT = 33648,
+};
+
+static rst_result read_image(gltf *g, size_t index, const rst_model_image **out)
+{
+    const cJSON *json = g->images.items[index];
+    const char *uri = json_string(json, "uri");
+    if (*uri && !rst_after_prefix(uri, "data:")) {
+        return rst_add_image_file(g->reader, uri, out);
+    }
+    char number[32];
+    snprintf(number, sizeof number, "image %zu", index);
+    const char *name = json_is(json, "name", "") ? number : json_string(json, "name");
+    rst_bytes bytes = {0};
+    rst_result result = *uri ? rst_gltf_uri(g, uri, &bytes) : rst_gltf_view(g, json, &bytes, NULL);
+    if (result == RST_ERR_FORMAT || result == RST_ERR_IO) {
+        return rst_warn(g->reader, "the texture \"%.100s\" cannot be read: %s", name,
+                        rst_error_message(g->reader->ctx));
+    }
+    RST_TRY(result);
+    return rst_add_image(g->reader, name, bytes, out);
+}
+
+static rst_result use_image(gltf *g, const cJSON *source, const rst_model_image **out)
+{
+    size_t index = 0;
+    RST_TRY(rst_gltf_index(g, source, &g->images, false, &index));
+    if (index == GLTF_NONE) {
+        return RST_OK;
+    }
+    gltf_image *state = &g->image_states[index];
+    if (!state->tried) {
+        state->tried = true;
+        RST_TRY(read_image(g, index, &state->image));
+    }
+    *out = state->image;
+    return RST_OK;
+}
+
+static rst_model_wrap wrap_of(const cJSON *sampler, const char *key)
+{
+    uint64_t code = json_size(sampler, key, 0);
+    return code == CLAMP_TO_EDGE     ? RST_MODEL_CLAMP
+           : code == MIRRORED_REPEAT ? RST_MODEL_MIRROR
+                                     : RST_MODEL_REPEAT;
+}
+
+static rst_model_sampler sampler_of(const cJSON *json)
+{
+    uint64_t minify = json_size(json, "minFilter", 0);
+    rst_model_sampler sampler = {
+        .wrap_u = wrap_of(json, "wrapS"),
+        .wrap_v = wrap_of(json, "wrapT"),
+        .magnify_nearest = json_size(json, "magFilter", 0) == NEAREST,
+        .minify_nearest = minify == NEAREST || minify == NEAREST_MIPMAP_NEAREST ||
+                          minify == NEAREST_MIPMAP_LINEAR,
+    };
+    if (minify == NEAREST || minify == LINEAR) {
+        sampler.mipmaps = RST_MODEL_MIPMAPS_NONE;
+    } else if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST) {
+        sampler.mipmaps = RST_MODEL_MIPMAPS_NEAREST;
+    }
+    return sampler;
+}
+
+static void read_transform(const cJSON *json, rst_model_map *map)
+{
+    rst_vec2 offset = {0, 0};
+    rst_vec2 scale = {1, 1};
+    json_floats(json, "offset", &offset, 2);
+    json_floats(json, "scale", &scale, 2);
+    double angle = json_value(json_get(json, "rotation"), 0);
+    float sine = (float)rst_sin(angle);
+    float cosine = (float)rst_cos(angle);
+    const float transform[6] = {cosine * scale.x, -sine * scale.x, sine * scale.y,
+                                cosine * scale.y, offset.x,        offset.y};
+    memcpy(map->transform, transform, sizeof transform);
+    map->transformed = angle != 0 || offset.x != 0 || offset.y != 0 || scale.x != 1 || scale.y != 1;
+}
+
+static rst_result read_texture(gltf *g, const cJSON *info, rst_model_map *map)
+{
+    size_t index = 0;
+    RST_TRY(rst_gltf_index(g, json_get(info, "index"), &g->textures, false, &index));
+    if (index == GLTF_NONE) {
+        return RST_OK;
+    }
+    const cJSON *texture = g->textures.items[index];
+    const cJSON *transform = json_extension(info, "KHR_texture_transform");
+    uint64_t uv_set = json_size(transform, "texCoord", json_size(info, "texCoord", 0));
+    RST_EXPECT(g->reader, uv_set < 2, "it uses a third set of texture coordinates");
+    map->uv_set = (int32_t)uv_set;
+    read_transform(transform, map);
+    RST_TRY(rst_gltf_index(g, json_get(texture, "sampler"), &g->samplers, false, &index));
+    map->sampler = sampler_of(index == GLTF_NONE ? NULL : g->samplers.items[index]);
+
+    const cJSON *webp = json_get(json_extension(texture, "EXT_texture_webp"), "source");
+    const cJSON *source = json_get(texture, "source");
+    RST_EXPECT(g->reader, webp || source, "its image is missing or of an unsupported kind");
+    RST_TRY(use_image(g, webp, &map->image));
+    return map->image ? RST_OK : use_image(g, source, &map->image);
+}
+
+static rst_result read_map(gltf *g, const cJSON *owner, const char *key, rst_model_map *map)
+{
+    rst_result result = read_texture(g, json_get(owner, key), map);
+    return result == RST_ERR_FORMAT
+               ? rst_warn(g->reader, "skipped a %s: %s", key, rst_error_message(g->reader->ctx))
+               : result;
+}
+
+static rst_result read_metallic_roughness(gltf *g, const cJSON *json, rst_model_material *m)
+{
+    json_floats(json, "baseColorFactor", &m->base_color, 4);
+    m->metallic = json_float(json, "metallicFactor", 1);
+    m->roughness = json_float(json, "roughnessFactor", 1);
+    RST_TRY(read_map(g, json, "baseColorTexture", &m->maps[RST_MAP_BASE_COLOR]));
+    return read_map(g, json, "metallicRoughnessTexture", &m->maps[RST_MAP_METALLIC_ROUGHNESS]);
+}
+
+static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model_material *m)
+{
+    rst_recipe recipe = {
+        .factors = {{1, 1, 1, 1}, {1, 1, 1}, json_float(json, "glossinessFactor", 1)}};
+    json_floats(json, "diffuseFactor", recipe.factors.diffuse, 4);
+    json_floats(json, "specularFactor", recipe.factors.specular, 3);
+    rst_convert_specular(&recipe.factors, m);
+    rst_model_map *color = &m->maps[RST_MAP_BASE_COLOR];
+    rst_model_map *specular = &m->maps[RST_MAP_METALLIC_ROUGHNESS];
+    RST_TRY(read_map(g, json, "diffuseTexture", color));
+    RST_TRY(read_map(g, json, "specularGlossinessTexture", specular));
+    /* A non-metal's base colour is in proportion to its diffuse one, so the map serves as it is. */
+    if (!specular->image && (!color->image || m->metallic == 0)) {
+        return RST_OK;
+    }
+    recipe.first = color->image;
+    recipe.second = specular->image;
+    *color = color->image ? *color : *specular;
+    *specular = specular->image ? *specular : *color;
+    m->base_color = (rst_vec4){1, 1, 1, m->base_color.w};
+    m->metallic = m->roughness = 1;
+    recipe.derivation = RST_DERIVE_SPECULAR_COLOR;
+    RST_TRY(rst_add_derived_image(g->reader, &recipe, &color->image));
+    recipe.derivation = RST_DERIVE_SPECULAR_METAL_ROUGH;
+    return rst_add_derived_image(g->reader, &recipe, &specular->image);
+}
+
+static rst_result read_material(gltf *g, const cJSON *json, void *item)
+{
+    rst_model_material *m = item;
+    *m = *rst_model_default_material();
+    RST_TRY(rst_gltf_name(g, json, &m->name));
+    m->alpha_mode = json_is(json, "alphaMode", "BLEND")  ? RST_ALPHA_BLEND
+                    : json_is(json, "alphaMode", "MASK") ? RST_ALPHA_MASK
+                                                         : RST_ALPHA_OPAQUE;
+    m->alpha_cutoff = json_float(json, "alphaCutoff", m->alpha_cutoff);
+    m->double_sided = json_flag(json, "doubleSided");
+    m->unlit = json_extension(json, "KHR_materials_unlit") != NULL;
+    m->ior = json_float(json_extension(json, "KHR_materials_ior"), "ior", m->ior);
+    m->transmission =
+        json_float(json_extension(json, "KHR_materials_transmission"), "transmissionFactor", 0);
+    m->emissive_strength =
+        json_float(json_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+    json_floats(json, "emissiveFactor", &m->emissive, 3);
+    m->normal_scale = json_float(json_get(json, "normalTexture"), "scale", 1);
+    m->occlusion_strength = json_float(json_get(json, "occlusionTexture"), "strength", 1);
+    RST_TRY(read_map(g, json, "normalTexture", &m->maps[RST_MAP_NORMAL]));
+    RST_TRY(read_map(g, json, "occlusionTexture", &m->maps[RST_MAP_OCCLUSION]));
+    RST_TRY(read_map(g, json, "emissiveTexture", &m->maps[RST_MAP_EMISSIVE]));
+    const cJSON *specular = json_extension(json, "KHR_materials_pbrSpecularGlossiness");
+    return specular ? read_specular_glossiness(g, specular, m)
+                    : read_metallic_roughness(g, json_get(json, "pbrMetallicRoughness"), m);
+}
+
+static rst_result read_variant(gltf *g, const cJSON *json, void *item)
+{
+    return rst_gltf_name(g, json, item);
+}
+
+rst_result rst_gltf_read_materials(gltf *g)
+{
+    void *items = NULL;
+    RST_TRY(rst_reserve_images(g->reader, g->images.count + 2 * g->materials.count));
+    RST_TRY(
+        rst_gltf_read_list(g, &g->materials, sizeof(rst_model_material), read_material, &items));
+    g->model->materials = items;
+    g->model->material_count = g->materials.count;
+    RST_TRY(rst_gltf_read_list(g, &g->variants, sizeof(char *), read_variant, &items));
+    g->model->variants = items;
+    g->model->variant_count = g->variants.count;
+    return RST_OK;
+}

@@ -1,0 +1,125 @@
+/* Chooses an image's encoder. */
+#include "formats/names.h"
+#include "formats/output/output.h"
+
+#include <inttypes.h>
+#include <turbojpeg.h>
+
+enum {
+    DEFAULT_JPEG_QUALITY = 90
+};
+
+rst_result rst_check_image(rst_context *ctx, const rst_image *image, rst_image *checked)
+{
+    RST_REQUIRE(ctx, ctx && image && image->pixels, "ctx, the image or its pixels are NULL");
+    RST_REQUIRE(ctx,
+                image->width > 0 && image->height > 0 && image->width <= RST_MAX_SIZE &&
+                    image->height <= RST_MAX_SIZE,
+                "the image is %" PRId32 "x%" PRId32 ", but sides go from 1 to %d", image->width,
+                image->height, RST_MAX_SIZE);
+    size_t packed = (size_t)image->width * 4;
+    *checked = *image;
+    checked->row_bytes = image->row_bytes ? image->row_bytes : packed;
+    RST_REQUIRE(ctx, checked->row_bytes >= packed && checked->row_bytes <= INT32_MAX,
+                "row_bytes is less than a row, or over 2 GiB");
+    return RST_OK;
+}
+
+rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_bytes *out)
+{
+    uint8_t *copy = rst_alloc(ctx, size, 1);
+    if (!copy) {
+        return rst_out_of_memory(ctx);
+    }
+    *out = (rst_bytes){memcpy(copy, data, size), size};
+    return RST_OK;
+}
+
+rst_result rst_save_bytes(rst_context *ctx, const char *path, rst_result encoded, rst_bytes bytes)
+{
+    RST_TRY(rst_name_failure(ctx, encoded, path));
+    rst_result result = rst_file_write(ctx, path, bytes.data, bytes.size);
+    rst_free(ctx, bytes.data);
+    return result;
+}
+
+static void lay_over_white(const rst_image *image, uint8_t *rgb)
+{
+    for (size_t y = 0; y < (size_t)image->height; y++) {
+        const uint8_t *pixel = image->pixels + y * image->row_bytes;
+        for (int32_t x = 0; x < image->width; x++, pixel += 4) {
+            for (int k = 0; k < 3; k++) {
+                *rgb++ = (uint8_t)(255 - ((255 - pixel[k]) * pixel[3] + 127) / 255);
+            }
+        }
+    }
+}
+
+static rst_result encode_jpeg(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out)
+{
+    uint8_t *rgb = rst_alloc(ctx, (size_t)image->width * 3, (size_t)image->height);
+    tjhandle encoder = rgb ? tjInitCompress() : NULL;
+    if (!encoder) {
+        rst_free(ctx, rgb);
+        return rst_out_of_memory(ctx);
+    }
+    lay_over_white(image, rgb);
+    unsigned char *jpeg = NULL;
+    unsigned long size = 0;
+    /* Rendered edges are sharp, and halved chroma would smear them. */
+    int status = tjCompress2(encoder, rgb, image->width, 0, image->height, TJPF_RGB, &jpeg, &size,
+                             TJSAMP_444, quality, TJFLAG_ACCURATEDCT);
+    rst_result result = status == 0 ? rst_copy_bytes(ctx, jpeg, size, out) : rst_out_of_memory(ctx);
+    tjFree(jpeg);
+    tjDestroy(encoder);
+    rst_free(ctx, rgb);
+    return result;
+}
+
+rst_image_format rst_image_format_of(const char *path)
+{
+    const char *extension = path ? rst_extension(path) : "";
+    if (rst_same_name(extension, "jpg") || rst_same_name(extension, "jpeg")) {
+        return RST_IMAGE_JPEG;
+    }
+    if (rst_same_name(extension, "webp")) {
+        return RST_IMAGE_WEBP;
+    }
+    return rst_same_name(extension, "png") ? RST_IMAGE_PNG : RST_IMAGE_AUTO;
+}
+
+rst_result rst_image_encode(rst_context *ctx, const rst_image *image, const rst_encode_desc *desc,
+                            rst_bytes *out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = (rst_bytes){0};
+    rst_image checked;
+    RST_TRY(rst_check_image(ctx, image, &checked));
+    int quality = desc ? desc->quality : 0;
+    RST_REQUIRE(ctx, quality >= 0 && quality <= 100, "quality is %d, not 1 to 100", quality);
+    switch (desc ? desc->format : RST_IMAGE_AUTO) {
+    case RST_IMAGE_AUTO:
+    case RST_IMAGE_PNG:
+        return rst_encode_png(ctx, &checked, out);
+    case RST_IMAGE_JPEG:
+        return encode_jpeg(ctx, &checked, quality ? quality : DEFAULT_JPEG_QUALITY, out);
+    case RST_IMAGE_WEBP:
+        return rst_encode_webp(ctx, &checked, quality, out);
+    }
+    return rst_fail(ctx, RST_ERR_ARGUMENT, "unknown image format");
+}
+
+rst_result rst_image_save(rst_context *ctx, const char *path, const rst_image *image,
+                          const rst_encode_desc *desc)
+{
+    RST_REQUIRE(ctx, path, "path is NULL");
+    rst_encode_desc chosen = desc ? *desc : (rst_encode_desc){0};
+    chosen.format = chosen.format ? chosen.format : rst_image_format_of(path);
+    if (!chosen.format && *rst_extension(path)) {
+        return rst_fail(ctx, RST_ERR_UNSUPPORTED, "%s: the name must end in .png, .jpg or .webp",
+                        path);
+    }
+    rst_bytes bytes;
+    rst_result encoded = rst_image_encode(ctx, image, &chosen, &bytes);
+    return rst_save_bytes(ctx, path, encoded, bytes);
+}

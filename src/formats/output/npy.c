@@ -1,0 +1,63 @@
+/* Writes NumPy's .npy format, version 1.0. */
+#include "formats/output/output.h"
+
+#include <stdio.h>
+
+enum {
+    PREAMBLE_BYTES = 10,
+    HEADER_BYTES = 128 /* a multiple of 64, so that the data is aligned */
+};
+
+static void write_header(const rst_npy_desc *array, char *header)
+{
+    static const char *const types[] = {"<f4", "<u4", "<i4", "|u1"};
+    static const char preamble[PREAMBLE_BYTES] = {
+        '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER_BYTES - PREAMBLE_BYTES, 0};
+    char channels[16] = "";
+    if (array->channels > 1) {
+        snprintf(channels, sizeof channels, ", %d", (int)array->channels);
+    }
+    memset(header, ' ', HEADER_BYTES);
+    memcpy(header, preamble, sizeof preamble);
+    int length = snprintf(header + PREAMBLE_BYTES, HEADER_BYTES - PREAMBLE_BYTES,
+                          "{'descr': '%s', 'fortran_order': False, 'shape': (%d, %d%s), }",
+                          types[array->type], (int)array->height, (int)array->width, channels);
+    header[PREAMBLE_BYTES + length] = ' ';
+    header[HEADER_BYTES - 1] = '\n';
+}
+
+rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes *out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = (rst_bytes){0};
+    RST_REQUIRE(ctx, ctx && array && array->data, "ctx, the array or its data is NULL");
+    RST_REQUIRE(ctx, (unsigned)array->type <= RST_NPY_UINT8, "unknown element type");
+    RST_REQUIRE(ctx,
+                array->width > 0 && array->height > 0 && array->width <= RST_MAX_SIZE &&
+                    array->height <= RST_MAX_SIZE && array->channels >= 0 && array->channels <= 4,
+                "an array has sides of 1 to %d, and 1 to 4 channels", RST_MAX_SIZE);
+    size_t element = array->type == RST_NPY_UINT8 ? 1 : 4;
+    size_t packed = (size_t)array->width * (size_t)RST_MAX(array->channels, 1) * element;
+    size_t row_bytes = array->row_bytes ? array->row_bytes : packed;
+    RST_REQUIRE(ctx, row_bytes >= packed, "row_bytes is less than a row");
+
+    uint64_t size = HEADER_BYTES + (uint64_t)packed * (uint64_t)array->height;
+    uint8_t *file = rst_alloc(ctx, (size_t)RST_MIN(size, SIZE_MAX), 1);
+    if (!file) {
+        return rst_out_of_memory(ctx);
+    }
+    write_header(array, (char *)file);
+    for (size_t y = 0; y < (size_t)array->height; y++) {
+        memcpy(file + HEADER_BYTES + y * packed, (const char *)array->data + y * row_bytes, packed);
+    }
+    *out = (rst_bytes){file, (size_t)size};
+    return RST_OK;
+}
+
+rst_result rst_npy_save(rst_context *ctx, const char *path, const rst_npy_desc *array)
+{
+    RST_REQUIRE(ctx, path, "path is NULL");
+    rst_bytes bytes;
+    rst_result encoded = rst_npy_encode(ctx, array, &bytes);
+    return rst_save_bytes(ctx, path, encoded, bytes);
+}

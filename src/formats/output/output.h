@@ -1,0 +1,21 @@
+/* What the encoders share. */
+#ifndef RST_FORMATS_OUTPUT_H
+#define RST_FORMATS_OUTPUT_H
+
+#include "base/common.h"
+
+#include <rastrum/formats.h>
+
+/* Checks a caller's image, and gives a copy in which row_bytes is set. */
+rst_result rst_check_image(rst_context *ctx, const rst_image *image, rst_image *checked);
+
+/* Copies a codec's output into the context's memory. */
+rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_bytes *out);
+
+/* Writes and frees the bytes of an encoder that gave `encoded`; a failure names the file. */
+rst_result rst_save_bytes(rst_context *ctx, const char *path, rst_result encoded, rst_bytes bytes);
+
+rst_result rst_encode_png(rst_context *ctx, const rst_image *image, rst_bytes *out);
+rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out);
+
+#endif

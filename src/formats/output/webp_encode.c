@@ -1,0 +1,133 @@
+/* Writes WebP, still and animated. */
+#include "base/float_mode.h"
+#include "formats/output/output.h"
+
+#include <webp/encode.h>
+#include <webp/mux.h>
+
+struct rst_movie {
+    rst_context *ctx;
+    rst_movie_desc desc;
+    WebPMux *mux; /* NULL once finished */
+    int frames;
+};
+
+static bool configure(WebPConfig *config, int quality)
+{
+    if (!WebPConfigInit(config)) {
+        return false;
+    }
+    config->quality = (float)quality;
+    config->method = 2;
+    config->exact = !quality; /* keeps the colour of clear pixels */
+    return quality || WebPConfigLosslessPreset(config, 1);
+}
+
+rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out)
+{
+    RST_FLOAT_SCOPE;
+    if (image->width > WEBP_MAX_DIMENSION || image->height > WEBP_MAX_DIMENSION) {
+        return rst_fail(ctx, RST_ERR_LIMIT, "WebP holds at most %d pixels a side",
+                        WEBP_MAX_DIMENSION);
+    }
+    WebPConfig config;
+    WebPPicture picture;
+    if (!configure(&config, quality) || !WebPPictureInit(&picture)) {
+        return rst_fail(ctx, RST_ERR_UNSUPPORTED, "libwebp is not the version we were built for");
+    }
+    WebPMemoryWriter writer;
+    WebPMemoryWriterInit(&writer);
+    picture.use_argb = 1;
+    picture.width = image->width;
+    picture.height = image->height;
+    picture.writer = WebPMemoryWrite;
+    picture.custom_ptr = &writer;
+    bool encoded = WebPPictureImportRGBA(&picture, image->pixels, (int)image->row_bytes) &&
+                   WebPEncode(&config, &picture);
+    rst_result result =
+        encoded ? rst_copy_bytes(ctx, writer.mem, writer.size, out) : rst_out_of_memory(ctx);
+    WebPPictureFree(&picture);
+    WebPMemoryWriterClear(&writer);
+    return result;
+}
+
+rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = NULL;
+    RST_REQUIRE(ctx, ctx && desc, "ctx or desc is NULL");
+    RST_REQUIRE(ctx,
+                desc->width > 0 && desc->height > 0 && desc->width <= WEBP_MAX_DIMENSION &&
+                    desc->height <= WEBP_MAX_DIMENSION,
+                "a movie's sides go from 1 to %d pixels", WEBP_MAX_DIMENSION);
+    double rate = desc->frames_per_second == 0 ? 25 : desc->frames_per_second;
+    RST_REQUIRE(ctx, rate >= 0.001 && rate <= 1000, "frames_per_second is not 0.001 to 1000");
+    RST_REQUIRE(ctx, desc->quality >= 0 && desc->quality <= 100, "quality is not 1 to 100");
+    rst_movie *movie = rst_alloc(ctx, 1, sizeof *movie);
+    if (!movie) {
+        return rst_out_of_memory(ctx);
+    }
+    *movie = (rst_movie){ctx, *desc, WebPMuxNew()};
+    movie->desc.frames_per_second = rate;
+    const WebPMuxAnimParams clear_and_endless = {0};
+    if (!movie->mux || WebPMuxSetAnimationParams(movie->mux, &clear_and_endless) != WEBP_MUX_OK) {
+        rst_movie_destroy(movie);
+        return rst_out_of_memory(ctx);
+    }
+    *out = movie;
+    return RST_OK;
+}
+
+void rst_movie_destroy(rst_movie *movie)
+{
+    if (movie) {
+        WebPMuxDelete(movie->mux);
+        rst_free(movie->ctx, movie);
+    }
+}
+
+/* Rounding each start, not each duration, keeps a long movie on time. */
+static int64_t start_milliseconds(const rst_movie *movie, int frame)
+{
+    return (int64_t)(frame * 1000.0 / movie->desc.frames_per_second + 0.5);
+}
+
+rst_result rst_movie_add(rst_movie *movie, const rst_image *frame)
+{
+    RST_FLOAT_SCOPE;
+    rst_context *ctx = movie ? movie->ctx : NULL;
+    RST_REQUIRE(ctx, movie && movie->mux, "the movie is NULL or finished");
+    rst_image checked;
+    RST_TRY(rst_check_image(ctx, frame, &checked));
+    RST_REQUIRE(ctx, checked.width == movie->desc.width && checked.height == movie->desc.height,
+                "the frame is not of the movie's size");
+    rst_bytes still = {0};
+    RST_TRY(rst_encode_webp(ctx, &checked, movie->desc.quality, &still));
+    WebPMuxFrameInfo info = {
+        .bitstream = {still.data, still.size},
+        .duration = (int)(start_milliseconds(movie, movie->frames + 1) -
+                          start_milliseconds(movie, movie->frames)),
+        .id = WEBP_CHUNK_ANMF,
+        .blend_method = WEBP_MUX_NO_BLEND,
+    };
+    bool added = WebPMuxPushFrame(movie->mux, &info, 1) == WEBP_MUX_OK;
+    rst_free(ctx, still.data);
+    movie->frames += added;
+    return added ? RST_OK : rst_out_of_memory(ctx);
+}
+
+rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out)
+{
+    rst_context *ctx = movie ? movie->ctx : NULL;
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = (rst_bytes){0};
+    RST_REQUIRE(ctx, movie && movie->mux && movie->frames, "the movie is NULL, empty or finished");
+    WebPData file = {0};
+    rst_result result = WebPMuxAssemble(movie->mux, &file) == WEBP_MUX_OK
+                            ? rst_copy_bytes(ctx, file.bytes, file.size, out)
+                            : rst_out_of_memory(ctx);
+    WebPDataClear(&file);
+    WebPMuxDelete(movie->mux);
+    movie->mux = NULL;
+    return result;
+}

@@ -1,0 +1,239 @@
+/* Images that are computed from others when they are decoded. */
+#include "base/float_mode.h"
+#include "formats/read/parts.h"
+#include "formats/read/textures.h"
+
+#include <math.h>
+
+enum {
+    ENCODE_STEPS = 4096
+};
+
+typedef struct pixel {
+    uint8_t r, g, b, a;
+} pixel;
+
+typedef struct layer {
+    pixel *pixels; /* NULL: white */
+    size_t width, height;
+} layer;
+
+typedef struct deriver {
+    const rst_recipe *recipe;
+    layer first, second;
+    size_t width, height;
+    bool as_is; /* the second has alpha, or the first holds normals */
+    float to_linear[256];
+    uint8_t to_srgb[ENCODE_STEPS + 1];
+} deriver;
+
+static float clamp01(float value)
+{
+    return value > 0 ? RST_MIN(value, 1) : 0;
+}
+
+static uint8_t to_byte(float value)
+{
+    return (uint8_t)(int)(clamp01(value) * 255 + 0.5f);
+}
+
+static float brightness(const float color[3])
+{
+    return sqrtf(0.299f * color[0] * color[0] + 0.587f * color[1] * color[1] +
+                 0.114f * color[2] * color[2]);
+}
+
+/* A metalness m and base colour c reflect c (1 - m) (1 - d) / (1 - specular) diffusely and
+ * d (1 - m) + c m specularly, where d is a dielectric's share. Without c, m solves a quadratic. */
+void rst_convert_specular(const rst_specular_glossiness *from, rst_model_material *to)
+{
+    const float d = 0.04f;
+    const float *specular = from->specular;
+    float kept = (1 - RST_MAX(RST_MAX(specular[0], specular[1]), specular[2])) / (1 - d);
+    float b = brightness(from->diffuse) * kept + brightness(specular) - 2 * d;
+    float c = d - brightness(specular);
+    float metallic = c < 0 ? clamp01((sqrtf(b * b - 4 * d * c) - b) / (2 * d)) : 0;
+    float color[3];
+    for (int k = 0; k < 3; k++) {
+        float by_diffuse = from->diffuse[k] * kept / RST_MAX(1 - metallic, 1e-4f);
+        float by_specular = (specular[k] - d * (1 - metallic)) / RST_MAX(metallic, 1e-4f);
+        color[k] = clamp01(by_diffuse + (by_specular - by_diffuse) * metallic * metallic);
+    }
+    to->base_color = (rst_vec4){color[0], color[1], color[2], from->diffuse[3]};
+    to->metallic = metallic;
+    to->roughness = 1 - from->glossiness;
+}
+
+static pixel sample(const deriver *d, const layer *from, size_t x, size_t y)
+{
+    if (!from->pixels) {
+        return (pixel){255, 255, 255, 255};
+    }
+    x = from->width == d->width ? x : x * from->width / d->width;
+    y = from->height == d->height ? y : y * from->height / d->height;
+    return from->pixels[y * from->width + x];
+}
+
+static pixel from_specular(const deriver *d, pixel diffuse, pixel specular)
+{
+    const rst_specular_glossiness *f = &d->recipe->factors;
+    const float *linear = d->to_linear;
+    rst_specular_glossiness texel = {
+        {f->diffuse[0] * linear[diffuse.r], f->diffuse[1] * linear[diffuse.g],
+         f->diffuse[2] * linear[diffuse.b]},
+        {f->specular[0] * linear[specular.r], f->specular[1] * linear[specular.g],
+         f->specular[2] * linear[specular.b]},
+        f->glossiness * (float)specular.a / 255,
+    };
+    rst_model_material m;
+    rst_convert_specular(&texel, &m);
+    if (d->recipe->derivation == RST_DERIVE_SPECULAR_METAL_ROUGH) {
+        return (pixel){255, to_byte(m.roughness), to_byte(m.metallic), 255};
+    }
+    return (pixel){d->to_srgb[(int)(m.base_color.x * ENCODE_STEPS + 0.5f)],
+                   d->to_srgb[(int)(m.base_color.y * ENCODE_STEPS + 0.5f)],
+                   d->to_srgb[(int)(m.base_color.z * ENCODE_STEPS + 0.5f)], diffuse.a};
+}
+
+/* The full range of heights counts as two texels. */
+static pixel from_heights(const deriver *d, size_t x, size_t y)
+{
+    const pixel *row = d->first.pixels + y * d->width;
+    const pixel *above = d->first.pixels + (y ? y - 1 : y) * d->width;
+    const pixel *below = d->first.pixels + RST_MIN(y + 1, d->height - 1) * d->width;
+    float dx = (float)(row[x ? x - 1 : x].g - row[RST_MIN(x + 1, d->width - 1)].g) / 255;
+    float dy = (float)(below[x].g - above[x].g) / 255;
+    float half = 0.5f / sqrtf(dx * dx + dy * dy + 1);
+    return (pixel){to_byte(0.5f + dx * half), to_byte(0.5f + dy * half), to_byte(0.5f + half), 255};
+}
+
+static pixel derive(const deriver *d, size_t x, size_t y)
+{
+    pixel first = sample(d, &d->first, x, y);
+    pixel second = sample(d, &d->second, x, y);
+    switch (d->recipe->derivation) {
+    case RST_DERIVE_ALPHA:
+        return (pixel){first.r, first.g, first.b, d->as_is ? second.a : second.g};
+    case RST_DERIVE_NORMALS:
+        return d->as_is || !d->first.pixels ? first : from_heights(d, x, y);
+    case RST_DERIVE_METAL_ROUGH:
+        return (pixel){255, first.g, second.b, 255};
+    default:
+        return from_specular(d, first, second);
+    }
+}
+
+static bool has_alpha(const layer *image)
+{
+    for (size_t i = 0; i < image->width * image->height; i++) {
+        if (image->pixels[i].a < 255) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* On average normals point straight out, which is a light blue. */
+static bool holds_normals(const layer *image)
+{
+    int64_t blueness = 0;
+    size_t count = image->width * image->height;
+    for (size_t i = 0; i < count; i++) {
+        blueness += 2 * image->pixels[i].b - image->pixels[i].r - image->pixels[i].g;
+    }
+    return blueness > 64 * (int64_t)count;
+}
+
+static void prepare(deriver *d)
+{
+    if (d->recipe->derivation == RST_DERIVE_ALPHA) {
+        /* An image that is both colour and mask can only mean its alpha. */
+        d->as_is = d->recipe->first == d->recipe->second || has_alpha(&d->second);
+    } else if (d->recipe->derivation == RST_DERIVE_NORMALS) {
+        d->as_is = holds_normals(&d->first);
+    }
+    for (int level = 0, step = 0; level < 256; level++) {
+        d->to_linear[level] = (float)rst_srgb_to_linear(level / 255.0);
+        double end = rst_srgb_to_linear((level + 0.5) / 255.0) * ENCODE_STEPS;
+        for (; step <= ENCODE_STEPS && step < end; step++) {
+            d->to_srgb[step] = (uint8_t)level;
+        }
+    }
+}
+
+static rst_result decode_layer(const rst_context *ctx, const rst_model_image *image, layer *out)
+{
+    if (!image) {
+        return RST_OK;
+    }
+    out->width = (size_t)image->width;
+    out->height = (size_t)image->height;
+    out->pixels = rst_alloc(ctx, out->width * out->height, sizeof(pixel));
+    return out->pixels ? image->decode(ctx, image, (uint8_t *)out->pixels, out->width * 4)
+                       : RST_ERR_MEMORY;
+}
+
+static rst_result decode_derived(const rst_context *ctx, const rst_model_image *image,
+                                 uint8_t *pixels, size_t row_bytes)
+{
+    RST_FLOAT_SCOPE;
+    if (!ctx || !image || !pixels || row_bytes < (size_t)image->width * 4) {
+        return RST_ERR_ARGUMENT;
+    }
+    deriver d = {image->source, .width = (size_t)image->width, .height = (size_t)image->height};
+    rst_result result = decode_layer(ctx, d.recipe->first, &d.first);
+    if (result == RST_OK) {
+        result = decode_layer(ctx, d.recipe->second, &d.second);
+    }
+    if (result == RST_OK) {
+        prepare(&d);
+        for (size_t y = 0; y < d.height; y++) {
+            for (size_t x = 0; x < d.width; x++) {
+                pixel derived = derive(&d, x, y);
+                memcpy(pixels + y * row_bytes + x * 4, &derived, sizeof derived);
+            }
+        }
+    }
+    rst_free(ctx, d.first.pixels);
+    rst_free(ctx, d.second.pixels);
+    return result;
+}
+
+static const rst_model_image *find_derived(const rst_model *model, const rst_recipe *recipe)
+{
+    /* Only among the latest, so that the time stays linear. */
+    for (size_t i = model->image_count; i > 0 && model->image_count - i < 1000; i--) {
+        const rst_model_image *image = &model->images[i - 1];
+        const rst_recipe *other = image->source;
+        if (image->decode == decode_derived && other->derivation == recipe->derivation &&
+            other->first == recipe->first && other->second == recipe->second &&
+            memcmp(&other->factors, &recipe->factors, sizeof other->factors) == 0) {
+            return image;
+        }
+    }
+    return NULL;
+}
+
+rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
+                                 const rst_model_image **out)
+{
+    if ((*out = find_derived(reader->model, recipe))) {
+        return RST_OK;
+    }
+    rst_recipe *kept = rst_keep(reader, 1, sizeof *kept);
+    RST_NEED(reader, kept);
+    *kept = *recipe;
+    const rst_model_image *first = recipe->first ? recipe->first : recipe->second;
+    const rst_model_image *second = recipe->second ? recipe->second : first;
+    bool clear = recipe->derivation == RST_DERIVE_ALPHA ||
+                 (recipe->derivation == RST_DERIVE_SPECULAR_COLOR && !first->opaque);
+    rst_model_image image = {.name = first->name,
+                             .width = RST_MAX(first->width, second->width),
+                             .height = RST_MAX(first->height, second->height),
+                             .opaque = !clear,
+                             .decode = decode_derived,
+                             .source = kept};
+    RST_TRY(RST_CHARGE(reader, texture_pixels, (uint64_t)image.width * image.height));
+    *out = rst_append_image(reader, image);
+    return RST_OK;
+}

@@ -1,0 +1,226 @@
+#include "formats/read/parts.h"
+
+#include <rastrum/math.h>
+
+static bool all_finite(const rst_vec3 *positions, size_t count)
+{
+    const uint32_t exponent = 0x7f800000u;
+    const float *values = (const float *)positions;
+    uint32_t found = 0;
+    for (size_t i = 0; i < count * 3; i++) {
+        found |= (rst_float_bits(values[i]) & exponent) == exponent;
+    }
+    return !found;
+}
+
+/* The number of vertices up to the last that is used. */
+static uint64_t index_range(const uint32_t *indices, size_t count)
+{
+    uint32_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        last = RST_MAX(last, indices[i]);
+    }
+    return (uint64_t)last + 1;
+}
+
+static rst_result uses_all_vertices(rst_reader *reader, const rst_model_part *part, bool *all)
+{
+    *all = !part->indices;
+    if (!part->indices || part->vertex_count > part->index_count) {
+        return RST_OK;
+    }
+    uint8_t *used = rst_alloc_zeroed(reader->ctx, part->vertex_count, 1);
+    RST_NEED(reader, used);
+    const uint32_t *indices = part->indices;
+    for (size_t i = 0, count = part->index_count; i < count; i++) {
+        used[indices[i]] = 1;
+    }
+    *all = !memchr(used, 0, part->vertex_count);
+    rst_free(reader->ctx, used);
+    return RST_OK;
+}
+
+/* The vertices that stay, in their new order. */
+typedef struct selection {
+    rst_reader *reader;
+    uint32_t *old_index;
+    size_t count;
+    rst_result result;
+} selection;
+
+static const void *select_from(selection *s, const void *array, size_t size)
+{
+    if (!array || s->result != RST_OK) {
+        return NULL;
+    }
+    s->result = RST_CHARGE(s->reader, unpacked_bytes, (uint64_t)s->count * size);
+    char *selected = s->result == RST_OK ? rst_model_alloc(s->reader->model, s->count, size) : NULL;
+    if (!selected && s->result == RST_OK) {
+        s->result = rst_out_of_memory(s->reader->ctx);
+    }
+    for (size_t i = 0; selected && i < s->count; i++) {
+        memcpy(selected + i * size, (const char *)array + s->old_index[i] * size, size);
+    }
+    return selected;
+}
+
+static rst_result select_vertices(selection *s, rst_model_part *part)
+{
+    part->vertex_count = s->count;
+    part->positions = select_from(s, part->positions, sizeof(rst_vec3));
+    part->normals = select_from(s, part->normals, sizeof(rst_vec3));
+    part->tangents = select_from(s, part->tangents, sizeof(rst_vec4));
+    part->uvs[0] = select_from(s, part->uvs[0], sizeof(rst_vec2));
+    part->uvs[1] = select_from(s, part->uvs[1], sizeof(rst_vec2));
+    part->colors = select_from(s, part->colors, sizeof(rst_vec4));
+    part->joints = select_from(s, part->joints, part->influences * sizeof(uint16_t));
+    part->weights = select_from(s, part->weights, part->influences * sizeof(float));
+    rst_model_morph_target *targets = rst_keep(s->reader, part->target_count, sizeof *targets);
+    RST_NEED(s->reader, targets);
+    for (size_t i = 0; i < part->target_count; i++) {
+        targets[i].positions = select_from(s, part->targets[i].positions, sizeof(rst_vec3));
+        targets[i].normals = select_from(s, part->targets[i].normals, sizeof(rst_vec3));
+        targets[i].tangents = select_from(s, part->targets[i].tangents, sizeof(rst_vec3));
+    }
+    part->targets = targets;
+    return s->result;
+}
+
+/* Writes the finite primitives' new indices, if asked to, and returns their number. */
+static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *indices, selection *s)
+{
+    uint32_t *new_index = s->reader->new_index.data; /* plus one */
+    size_t size = rst_model_topology_size(part->topology);
+    size_t kept = 0;
+    for (size_t first = 0; first < corners; first += size) {
+        bool finite = true;
+        for (size_t i = first; i < first + size; i++) {
+            finite &= all_finite(&part->positions[part->indices ? part->indices[i] : i], 1);
+        }
+        for (size_t i = first; finite && i < first + size; i++, kept++) {
+            uint32_t old = part->indices ? part->indices[i] : (uint32_t)i;
+            if (!indices || !new_index[old]) {
+                s->old_index[s->count++] = old;
+            }
+            if (indices) {
+                new_index[old] = new_index[old] ? new_index[old] : (uint32_t)s->count;
+                indices[kept] = new_index[old] - 1;
+            }
+        }
+    }
+    for (size_t i = 0; indices && i < s->count; i++) {
+        new_index[s->old_index[i]] = 0;
+    }
+    return kept;
+}
+
+/* Takes time in proportion to the part, however large the arrays that it shares. */
+static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corners)
+{
+    uint32_t *indices = NULL;
+    if (part->indices) {
+        rst_buffer *table = &reader->new_index;
+        size_t needed = part->vertex_count * sizeof(uint32_t);
+        if (needed > table->size) {
+            RST_NEED(reader, rst_buffer_reserve(reader->ctx, table, needed));
+            memset((char *)table->data + table->size, 0, needed - table->size);
+            table->size = needed;
+        }
+        RST_TRY(RST_CHARGE(reader, unpacked_bytes, (uint64_t)corners * sizeof *indices));
+        RST_NEED(reader, indices = rst_model_alloc(reader->model, corners, sizeof *indices));
+    }
+    selection s = {reader, rst_alloc(reader->ctx, RST_MIN(corners, part->vertex_count), 4)};
+    RST_NEED(reader, s.old_index);
+    size_t kept = renumber(part, corners, indices, &s);
+    part->indices = indices;
+    part->index_count = indices ? kept : 0;
+    rst_result result = select_vertices(&s, part);
+    rst_free(reader->ctx, s.old_index);
+    RST_TRY(result);
+    return kept == corners ? RST_OK
+                           : rst_warn(reader, "skipped geometry with NaN or infinite coordinates");
+}
+
+rst_result rst_finish_part(rst_reader *reader, rst_model_part *part)
+{
+    size_t corners = rst_model_part_primitives(part) * rst_model_topology_size(part->topology);
+    uint64_t range = part->indices && corners ? index_range(part->indices, corners) : corners;
+    RST_EXPECT(reader, range <= part->vertex_count,
+               "an index is %" PRIu64 ", but there are %zu vertices", range - 1,
+               part->vertex_count);
+    if (range > INT32_MAX) {
+        return RST_FAIL(reader, RST_ERR_LIMIT, "a mesh has 2^31 vertices or more");
+    }
+    part->vertex_count = (size_t)range;
+    part->index_count = part->indices ? corners : 0;
+    if (!corners) {
+        return RST_OK;
+    }
+    bool all_used = false;
+    RST_TRY(uses_all_vertices(reader, part, &all_used));
+    return all_used && all_finite(part->positions, part->vertex_count)
+               ? RST_OK
+               : compact(reader, part, corners);
+}
+
+rst_model_material rst_plain_material(bool colored)
+{
+    rst_model_material material = *rst_model_default_material();
+    float grey = colored ? 1 : 0.6f;
+    material.base_color = (rst_vec4){grey, grey, grey, 1};
+    material.metallic = 0;
+    material.roughness = 0.55f;
+    material.double_sided = true;
+    return material;
+}
+
+rst_result rst_set_only_part(rst_reader *reader, rst_model_part part)
+{
+    RST_TRY(rst_finish_part(reader, &part));
+    rst_model_material *material = rst_keep(reader, 1, sizeof *material);
+    rst_model_part *kept = rst_keep(reader, 1, sizeof *kept);
+    rst_model_mesh *mesh = rst_keep(reader, 1, sizeof *mesh);
+    RST_NEED(reader, material && kept && mesh);
+    *material = part.material ? *part.material : rst_plain_material(part.colors != NULL);
+    *kept = part;
+    kept->material = material;
+    *mesh = (rst_model_mesh){.name = "", .part_count = part.vertex_count > 0, .parts = kept};
+    rst_model *model = reader->model;
+    model->mesh_count = model->material_count = 1;
+    model->meshes = mesh;
+    model->materials = material;
+    return RST_OK;
+}
+
+double rst_srgb_to_linear(double value)
+{
+    return value <= 0.04045 ? value / 12.92 : rst_pow((value + 0.055) / 1.055, 2.4);
+}
+
+/* Between the 8-bit levels a straight line is off by less than 1e-5. */
+static float look_up(const float table[257], float level)
+{
+    level = level > 0 ? RST_MIN(level, 255) : 0;
+    int below = (int)level;
+    return table[below] + (table[below + 1] - table[below]) * (level - (float)below);
+}
+
+void rst_linearize_colors(rst_vec4 *colors, size_t count)
+{
+    float table[257];
+    for (int i = 0; i < 257; i++) {
+        table[i] = (float)rst_srgb_to_linear(i / 255.0);
+    }
+    bool bytes = false;
+    for (size_t i = 0; i < count && !bytes; i++) {
+        bytes = colors[i].x >= 2 || colors[i].y >= 2 || colors[i].z >= 2;
+    }
+    float scale = bytes ? 1 : 255;
+    for (size_t i = 0; i < count; i++) {
+        rst_vec4 c = colors[i];
+        /* A negative alpha marks a vertex that has no colour. */
+        colors[i] = c.w < 0 ? (rst_vec4){1, 1, 1, 1}
+                            : (rst_vec4){look_up(table, c.x * scale), look_up(table, c.y * scale),
+                                         look_up(table, c.z * scale), 1};
+    }
+}

@@ -1,0 +1,30 @@
+/* Helps readers to turn what they parsed into parts. */
+#ifndef RST_FORMATS_PARTS_H
+#define RST_FORMATS_PARTS_H
+
+#include "formats/read/reader.h"
+
+/* Makes a part what a loaded model promises: checks its indices, and drops an incomplete last
+ * primitive, primitives that are not finite and unused vertices. No array is changed in place, so
+ * parts may share them. A part of which nothing is left has no vertices. */
+rst_result rst_finish_part(rst_reader *reader, rst_model_part *part);
+
+/* The material of a format that has none: a light grey, double-sided non-metal; or a white one, to
+ * go with vertex colours. */
+rst_model_material rst_plain_material(bool colored);
+
+/* Finishes the part, and makes it the whole model. Without a material it gets the plain one. */
+rst_result rst_set_only_part(rst_reader *reader, rst_model_part part);
+
+/* Turns sRGB colours into linear ones in place. They run to 1, or to 255 if any is well over 1. */
+void rst_linearize_colors(rst_vec4 *colors, size_t count);
+
+double rst_srgb_to_linear(double value);
+
+/* Splits a polygon, concave or not, into count - 2 triangles of the same winding. Returns their
+ * corners as places in `polygon`, in the memory of `scratch`; NULL when out of memory. Safe in
+ * parallel tasks. */
+const uint32_t *rst_triangulate(const rst_context *ctx, const rst_vec3 *positions,
+                                const uint32_t *polygon, size_t count, rst_buffer *scratch);
+
+#endif

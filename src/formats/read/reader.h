@@ -1,0 +1,95 @@
+/* The state of one load, and the services that all readers share. A reader's messages give the
+ * cause; the file's name is put before them afterwards. */
+#ifndef RST_FORMATS_READER_H
+#define RST_FORMATS_READER_H
+
+#include "base/buffer.h"
+#include "formats/names.h"
+#include "formats/read/source.h"
+
+#include <rastrum/formats.h>
+
+#include <inttypes.h>
+
+typedef struct rst_reader {
+    rst_context *ctx;
+    rst_model *model;
+    rst_source source;
+    const char *name;
+    const char *folder, *root; /* real paths, or NULL */
+    rst_load_limits limits;
+    rst_load_limits used;
+
+    /* Readers of coordinates that have more digits than a float subtract `origin` from them, and
+     * set `rounds`. A model that turns out to lie far away is then read again. */
+    double origin[3];
+    bool rounds;
+
+    rst_arena scratch;
+    rst_buffer warnings;  /* of strings */
+    rst_buffer new_index; /* for rst_finish_part; all zeros between calls */
+} rst_reader;
+
+typedef rst_result rst_read_fn(rst_reader *reader);
+rst_read_fn rst_read_gltf, rst_read_obj, rst_read_binary_stl, rst_read_text_stl, rst_read_ply,
+    rst_read_3mf;
+
+/* Chooses a reader by content, or names the format that it is instead. */
+rst_result rst_recognise(rst_reader *reader, rst_read_fn **out);
+
+/* Sets the message, printf style, and has the value of `result`. */
+#define RST_FAIL(reader, result, ...) (rst_fail((reader)->ctx, result, __VA_ARGS__), result)
+
+/* Returns RST_ERR_FORMAT with a message unless the condition holds. */
+#define RST_EXPECT(reader, condition, ...)                        \
+    do {                                                          \
+        if (RST_UNLIKELY(!(condition))) {                         \
+            return RST_FAIL(reader, RST_ERR_FORMAT, __VA_ARGS__); \
+        }                                                         \
+    } while (0)
+
+/* Returns RST_ERR_MEMORY if an allocation gave NULL or false. */
+#define RST_NEED(reader, allocated)                  \
+    do {                                             \
+        if (RST_UNLIKELY(!(allocated))) {            \
+            return rst_out_of_memory((reader)->ctx); \
+        }                                            \
+    } while (0)
+
+/* Adds a line to the model's warnings, unless it is there already. Fails only for memory. */
+rst_result rst_warn(rst_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Zeroed memory that the model keeps, or that lasts until the load ends. NULL on failure. */
+void *rst_keep(rst_reader *reader, size_t count, size_t size);
+void *rst_scratch(rst_reader *reader, size_t count, size_t size);
+
+/* A name for the model to keep. Text that is not UTF-8 is taken for Latin-1. NULL on failure. */
+const char *rst_keep_name(rst_reader *reader, const char *text, size_t length);
+
+/* A terminated copy in scratch memory. NULL on failure. */
+char *rst_scratch_text(rst_reader *reader, const char *text, size_t length);
+
+/* Counts an amount against one of the limits: RST_CHARGE(reader, triangles, 12). */
+#define RST_CHARGE(reader, limit, amount) \
+    rst_charge(reader, &(reader)->used.limit, (reader)->limits.limit, amount, #limit)
+rst_result rst_charge(rst_reader *reader, uint64_t *used, uint64_t limit, uint64_t amount,
+                      const char *name);
+
+/* Replaces %20 and the like in place. */
+void rst_decode_percents(char *text);
+
+/* Opens a file that the model refers to, if it lies in the allowed folders. Paths from another
+ * machine are looked for nearby, and in any letter case. RST_ERR_IO leaves a message that starts
+ * with the reference; RST_ERR_LIMIT. Close the source whatever the result. */
+rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out);
+
+/* The same, read whole into memory that the model keeps. */
+rst_result rst_keep_reference(rst_reader *reader, const char *reference, rst_bytes *out);
+rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_bytes *out);
+
+/* Sets the model's origin if it lies far away for its size, and moves far meshes' positions close
+ * to their own origins. With `rounds` set, it sets the reader's origin instead, and *read_again. */
+rst_result rst_recentre(rst_reader *reader, bool *read_again);
+
+#endif

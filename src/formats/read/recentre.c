@@ -1,0 +1,108 @@
+/* Keeps a model that lies far from the origin from falling apart in single precision. */
+#include "formats/read/reader.h"
+
+#include <math.h>
+
+enum {
+    FAR = 64,      /* times its own size; nearer than that, a model loses at most 6 of 24 bits */
+    SAMPLES = 4096 /* vertices; a box that is too small only errs towards recentring */
+};
+
+typedef struct box {
+    double low[3], high[3];
+} box;
+
+static const box empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+
+static void grow(box *bounds, const rst_vec3 *positions, size_t count, size_t samples,
+                 const rst_mat4 *world)
+{
+    const float *m = world->m;
+    for (size_t i = 0; i < count; i += count / samples + 1) {
+        double p[3] = {positions[i].x, positions[i].y, positions[i].z};
+        for (int k = 0; k < 3; k++) {
+            double value = p[0] * m[k] + p[1] * m[4 + k] + p[2] * m[8 + k] + m[12 + k];
+            bounds->low[k] = RST_MIN(value, bounds->low[k]);
+            bounds->high[k] = RST_MAX(value, bounds->high[k]);
+        }
+    }
+}
+
+/* Gives the centre, rounded to float, so that subtracting it from a float nearby is exact. */
+static bool is_far(const box *bounds, double centre[3])
+{
+    double size = 0;
+    double distance = 0;
+    for (int k = 0; k < 3; k++) {
+        centre[k] = (float)((bounds->low[k] + bounds->high[k]) / 2);
+        if (!isfinite(centre[k])) {
+            return false;
+        }
+        size = RST_MAX(size, bounds->high[k] - bounds->low[k]);
+        distance = RST_MAX(distance, fabs(centre[k]));
+    }
+    return distance > FAR * size;
+}
+
+static rst_result recentre_mesh(rst_reader *reader, rst_model_mesh *mesh)
+{
+    const rst_mat4 identity = RST_MAT4_IDENTITY;
+    rst_model_part *parts = (rst_model_part *)mesh->parts;
+    box bounds = empty;
+    for (size_t i = 0; i < mesh->part_count; i++) {
+        grow(&bounds, parts[i].positions, parts[i].vertex_count, SAMPLES, &identity);
+    }
+    double centre[3];
+    if (!is_far(&bounds, centre)) {
+        return RST_OK;
+    }
+    for (size_t i = 0; i < mesh->part_count; i++) {
+        /* A copy, as other meshes may share the array. */
+        RST_TRY(RST_CHARGE(reader, unpacked_bytes, parts[i].vertex_count * sizeof(rst_vec3)));
+        rst_vec3 *moved = rst_model_alloc(reader->model, parts[i].vertex_count, sizeof *moved);
+        RST_NEED(reader, moved);
+        for (size_t v = 0; v < parts[i].vertex_count; v++) {
+            rst_vec3 p = parts[i].positions[v];
+            moved[v] = (rst_vec3){(float)(p.x - centre[0]), (float)(p.y - centre[1]),
+                                  (float)(p.z - centre[2])};
+        }
+        parts[i].positions = moved;
+    }
+    for (int k = 0; k < 3; k++) {
+        mesh->origin[k] += centre[k];
+    }
+    return RST_OK;
+}
+
+rst_result rst_recentre(rst_reader *reader, bool *read_again)
+{
+    rst_model *model = reader->model;
+    rst_model_mesh *meshes = (rst_model_mesh *)model->meshes;
+    if (!read_again) {
+        memcpy(model->origin, reader->origin, sizeof model->origin);
+        for (size_t i = 0; i < model->mesh_count; i++) {
+            memcpy(meshes[i].origin, reader->origin, sizeof meshes[i].origin);
+        }
+        return RST_OK;
+    }
+    rst_pose *pose = NULL;
+    RST_TRY(rst_pose_create(reader->ctx, model, NULL, &pose));
+    box bounds = empty;
+    for (size_t i = 0; i < pose->instance_count; i++) {
+        const rst_pose_instance *instance = &pose->instances[i];
+        grow(&bounds, instance->positions, instance->part->vertex_count,
+             SAMPLES / pose->instance_count + 4, &instance->world);
+    }
+    rst_pose_destroy(pose);
+
+    double centre[3];
+    if (!is_far(&bounds, centre)) {
+        return RST_OK;
+    }
+    *read_again = reader->rounds;
+    memcpy(reader->rounds ? reader->origin : model->origin, centre, sizeof centre);
+    for (size_t i = 0; i < model->mesh_count && !reader->rounds; i++) {
+        RST_TRY(recentre_mesh(reader, &meshes[i]));
+    }
+    return RST_OK;
+}

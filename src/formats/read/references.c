@@ -1,0 +1,181 @@
+/* Finds the files that a model refers to, and keeps it from reaching any others. */
+#include "formats/read/reader.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef enum outcome {
+    FOUND,
+    MISSING,
+    OUTSIDE,
+    NOT_A_FILE,
+    UNREADABLE,
+} outcome;
+
+enum {
+    MOST_TAILS = 8 /* of a foreign path's last folders that are tried nearby */
+};
+
+static bool lies_under(const char *path, const char *folder)
+{
+    if (!folder) {
+        return false;
+    }
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+static bool is_allowed(const rst_reader *reader, const char *path)
+{
+    return lies_under(path, reader->folder) || lies_under(path, reader->root);
+}
+
+/* Corrects the letter case of the path's last name, if only that keeps it from existing. */
+static void correct_case(char *path, size_t folder_length)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0) {
+        return;
+    }
+    char *name = path + folder_length + 1;
+    path[folder_length] = '\0';
+    DIR *folder = opendir(folder_length ? path : "/");
+    path[folder_length] = '/';
+    bool found = false;
+    for (struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+        /* The least of several matches, as the order of entries differs by machine. */
+        if (rst_same_name(entry->d_name, name) && (!found || strcmp(entry->d_name, name) < 0)) {
+            memcpy(name, entry->d_name, strlen(name) + 1);
+            found = true;
+        }
+    }
+    if (folder) {
+        closedir(folder);
+    }
+}
+
+/* Joins a reference to the model's folder by its text, looking only into allowed folders. */
+static bool join(const rst_reader *reader, const char *reference, char path[PATH_MAX])
+{
+    bool from_top = reference[0] == '/' || strcmp(reader->folder, "/") == 0;
+    size_t length = (size_t)snprintf(path, PATH_MAX, "%s", from_top ? "" : reader->folder);
+    for (const char *name = reference; *name; name += *name == '/') {
+        size_t size = strcspn(name, "/");
+        if (size == 2 && name[0] == '.' && name[1] == '.') {
+            length = length ? (size_t)(rst_base_name(path) - path) - 1 : 0;
+            path[length] = '\0';
+        } else if (size > 1 || (size == 1 && name[0] != '.')) {
+            if (length + size + 2 > PATH_MAX) {
+                return false;
+            }
+            bool may_look = is_allowed(reader, path);
+            snprintf(path + length, size + 2, "/%s", name);
+            if (may_look) {
+                correct_case(path, length);
+            }
+            length += size + 1;
+        }
+        name += size;
+    }
+    return true;
+}
+
+static outcome try_path(const rst_reader *reader, const char *reference, rst_source *out)
+{
+    char path[PATH_MAX];
+    char real[PATH_MAX];
+    if (!join(reader, reference, path)) {
+        return MISSING;
+    }
+    /* Refused before it is looked at, so that no message tells what exists out there. */
+    if (!is_allowed(reader, path)) {
+        return OUTSIDE;
+    }
+    if (!realpath(path, real)) {
+        return MISSING;
+    }
+    if (!is_allowed(reader, real)) {
+        return OUTSIDE;
+    }
+    struct stat status;
+    if (lstat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return NOT_A_FILE;
+    }
+    int file = open(real, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    if (file < 0) {
+        return UNREADABLE;
+    }
+    *out = (rst_source){.file = file, .size = (uint64_t)status.st_size, .open = true};
+    return FOUND;
+}
+
+/* Tries the path, then its ever shorter tails, then the folders in which textures are often put.
+ * A failure is that of the path itself. */
+static outcome search(const rst_reader *reader, const char *path, rst_source *out)
+{
+    static const char *const usual_folders[] = {"textures", "texture", "maps", "images"};
+    outcome first = try_path(reader, path, out);
+    size_t slashes = 0;
+    for (const char *c = path; *c; c++) {
+        slashes += *c == '/';
+    }
+    for (const char *c = path; *c && !out->open; c++) {
+        if (*c == '/' && slashes-- <= MOST_TAILS) {
+            try_path(reader, c + 1, out);
+        }
+    }
+    for (size_t i = 0; i < RST_COUNT(usual_folders) && !out->open; i++) {
+        char nearby[PATH_MAX + 16];
+        snprintf(nearby, sizeof nearby, "%s/%s", usual_folders[i], rst_base_name(path));
+        try_path(reader, nearby, out);
+    }
+    return out->open ? FOUND : first;
+}
+
+static outcome search_spellings(rst_reader *reader, const char *reference, rst_source *out)
+{
+    char path[PATH_MAX];
+    const char *after_scheme = rst_after_prefix(reference, "file://");
+    if (snprintf(path, sizeof path, "%s", after_scheme ? after_scheme : reference) >= PATH_MAX) {
+        return MISSING;
+    }
+    for (char *c = path; *c; c++) {
+        *c = *c == '\\' ? '/' : *c;
+    }
+    if (!strchr(path, '%')) {
+        return search(reader, path, out);
+    }
+    char decoded[PATH_MAX];
+    memcpy(decoded, path, sizeof decoded);
+    rst_decode_percents(decoded);
+    outcome first = search(reader, decoded, out);
+    return first == FOUND || search(reader, path, out) == FOUND ? FOUND : first;
+}
+
+rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out)
+{
+    static const char *const causes[] = {
+        [MISSING] = "does not exist",
+        [OUTSIDE] = "lies outside the model's folder; allow it with a root folder (--root)",
+        [NOT_A_FILE] = "is not a regular file",
+        [UNREADABLE] = "cannot be opened",
+    };
+    *out = (rst_source){0};
+    const char *cause = "is a separate file, but the model has no folder; name one (--root)";
+    if (reader->folder) {
+        cause = causes[search_spellings(reader, reference, out)];
+    }
+    if (out->open) {
+        return RST_CHARGE(reader, file_bytes, out->size);
+    }
+    const char *colon = strstr(reference, "://");
+    if (colon && colon - reference > 1 && !rst_after_prefix(reference, "file:")) {
+        cause = "is a URL, and those are never fetched";
+    }
+    return RST_FAIL(reader, RST_ERR_IO, "\"%.300s\" %s", reference, cause);
+}

@@ -1,0 +1,47 @@
+/* A model's images: files that stay encoded, and images derived from them on decoding. */
+#ifndef RST_FORMATS_TEXTURES_H
+#define RST_FORMATS_TEXTURES_H
+
+#include "formats/read/reader.h"
+
+/* Makes room for the model's images; they never move. Call it once, before adding any. */
+rst_result rst_reserve_images(rst_reader *reader, size_t most);
+
+/* Adds an image whose bytes the model keeps. A bad one gives a warning, and *out is NULL. */
+rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
+                         const rst_model_image **out);
+
+/* The same for a file that the model refers to. */
+rst_result rst_add_image_file(rst_reader *reader, const char *reference,
+                              const rst_model_image **out);
+
+/* Reflectances, in linear light, and glossiness. */
+typedef struct rst_specular_glossiness {
+    float diffuse[4], specular[3], glossiness;
+} rst_specular_glossiness;
+
+/* Sets the base colour, metalness and roughness that reflect as much. */
+void rst_convert_specular(const rst_specular_glossiness *from, rst_model_material *to);
+
+typedef enum rst_derivation {
+    RST_DERIVE_ALPHA,          /* the first's colour; the second's alpha or, lacking one, grey */
+    RST_DERIVE_NORMALS,        /* the first if it is a normal map, else the slopes of its grey */
+    RST_DERIVE_METAL_ROUGH,    /* roughness from the first's grey, metalness from the second's */
+    RST_DERIVE_SPECULAR_COLOR, /* from diffuse and specular-glossiness maps */
+    RST_DERIVE_SPECULAR_METAL_ROUGH,
+} rst_derivation;
+
+typedef struct rst_recipe {
+    rst_derivation derivation;
+    const rst_model_image *first, *second; /* one may be NULL, and is then white */
+    rst_specular_glossiness factors;
+} rst_recipe;
+
+/* Adds an image of the size of the recipe's larger one. */
+rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
+                                 const rst_model_image **out);
+
+/* For textures.c and derived.c: appends to the reserved images. */
+const rst_model_image *rst_append_image(rst_reader *reader, rst_model_image image);
+
+#endif

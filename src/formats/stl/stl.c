@@ -1,0 +1,220 @@
+/* Reads STL, binary and text. Its normals are often zero or wrong and say nothing that the
+ * vertices do not, so they are left out. */
+#include "formats/stl/stl.h"
+
+#include "formats/read/chunks.h"
+#include "formats/read/parts.h"
+
+#include <math.h>
+
+enum {
+    RECORD_BYTES = 50,
+    NORMAL_BYTES = 12,
+    TRIANGLE_BYTES = 36
+};
+
+static rst_result allocate_triangles(rst_reader *reader, uint64_t count, rst_vec3 **out)
+{
+    reader->model->format = "STL";
+    reader->model->up = RST_MODEL_Z_UP;
+    RST_TRY(RST_CHARGE(reader, triangles, count));
+    *out = rst_model_alloc(reader->model, (size_t)RST_MIN(count, SIZE_MAX), TRIANGLE_BYTES);
+    RST_NEED(reader, *out);
+    return RST_OK;
+}
+
+static bool read_count(const rst_source *source, uint64_t *count)
+{
+    uint8_t bytes[4];
+    if (!rst_source_read(source, RST_STL_HEADER_BYTES - 4, 4, bytes)) {
+        return false;
+    }
+    *count = rst_le32(bytes);
+    return true;
+}
+
+bool rst_stl_size_matches(const rst_source *source)
+{
+    uint64_t count = 0;
+    return read_count(source, &count) &&
+           source->size == RST_STL_HEADER_BYTES + count * RECORD_BYTES;
+}
+
+/* Padding repeats one byte, and other data rarely gives nine numbers of ordinary size. */
+static bool is_plausible_record(const rst_source *source, uint64_t index)
+{
+    float values[9];
+    uint64_t offset = RST_STL_HEADER_BYTES + index * RECORD_BYTES + NORMAL_BYTES;
+    if (!rst_source_read(source, offset, sizeof values, values)) {
+        return false;
+    }
+    for (int i = 0; i < 9; i++) {
+        if (values[i] != 0 && !(fabsf(values[i]) > 1e-25f && fabsf(values[i]) < 1e10f)) {
+            return false;
+        }
+    }
+    return memcmp(values, values + 3, 6 * sizeof *values) != 0;
+}
+
+bool rst_stl_is_plausible(const rst_source *source)
+{
+    uint64_t records =
+        (RST_MAX(source->size, RST_STL_HEADER_BYTES) - RST_STL_HEADER_BYTES) / RECORD_BYTES;
+    uint64_t tried = RST_MIN(records, 16);
+    uint64_t plausible = 0;
+    for (uint64_t i = 0; i < tried; i++) {
+        plausible += is_plausible_record(source, i);
+    }
+    return tried && plausible * 4 >= tried * 3;
+}
+
+static rst_result count_records(rst_reader *reader, uint64_t *count)
+{
+    const rst_source *source = &reader->source;
+    RST_EXPECT(reader, read_count(source, count), "the file is truncated within the STL header");
+    uint64_t held = (source->size - RST_STL_HEADER_BYTES) / RECORD_BYTES;
+    uint64_t spare = (source->size - RST_STL_HEADER_BYTES) % RECORD_BYTES;
+    /* Writers that stream never go back to the count; some write it in the other byte order. */
+    bool unset = *count == 0 || *count == UINT32_MAX || __builtin_bswap32((uint32_t)*count) == held;
+    if (unset) {
+        *count = held;
+        while (*count && held - *count < 100 && !is_plausible_record(source, *count - 1) && spare) {
+            --*count; /* padding */
+        }
+    } else if (*count < held && !spare && is_plausible_record(source, held - 1)) {
+        RST_TRY(rst_warn(reader, "the header counts %" PRIu64 " triangles, but %" PRIu64 " follow",
+                         *count, held));
+        *count = held;
+    }
+    RST_EXPECT(reader, *count <= held,
+               "the file is truncated: it holds %" PRIu64 " of %" PRIu64 " triangles", held,
+               *count);
+    return RST_OK;
+}
+
+static rst_result copy_records(void *positions, rst_chunk *chunk)
+{
+    char *out =
+        (char *)positions + chunk->index * rst_records_per_chunk(RECORD_BYTES) * TRIANGLE_BYTES;
+    for (size_t at = 0; at < chunk->size; at += RECORD_BYTES, out += TRIANGLE_BYTES) {
+        memcpy(out, chunk->start + at + NORMAL_BYTES, TRIANGLE_BYTES);
+    }
+    return RST_OK;
+}
+
+rst_result rst_read_binary_stl(rst_reader *reader)
+{
+    uint64_t count = 0;
+    rst_vec3 *positions = NULL;
+    rst_chunks chunks;
+    RST_TRY(count_records(reader, &count));
+    RST_TRY(allocate_triangles(reader, count, &positions));
+    RST_TRY(rst_split_records(reader, RST_STL_HEADER_BYTES, (size_t)count, RECORD_BYTES, &chunks));
+    RST_TRY(rst_for_each_chunk(reader, &chunks, copy_records, positions));
+    return rst_set_only_part(
+        reader, (rst_model_part){.vertex_count = (size_t)count * 3, .positions = positions});
+}
+
+typedef struct text_stl {
+    const double *origin;
+    size_t *firsts; /* of each chunk's vertices, and the total; while counting, their numbers */
+    rst_vec3 *positions;
+    uint64_t size;
+    bool ends_solid, ends_facet;
+} text_stl;
+
+/* What follows the next "vertex", the only keyword with an x; NULL if there is none. */
+static const char *next_vertex(const rst_chunk *chunk, const char *at)
+{
+    while ((at = rst_find_either(at, chunk->end, 'x', 'X') + 1) < chunk->end) {
+        if (at - chunk->start < 6 || !rst_after_word(at - 6, "vertex") ||
+            (at - chunk->start > 6 && !rst_ends_word(at[-7]))) {
+            continue;
+        }
+        /* In a solid's name the word follows another one on its line, and that is not "loop" or
+         * a number, as it is in a file that has no line breaks. */
+        const char *before = at - 6;
+        while (before > chunk->start && (before[-1] == ' ' || before[-1] == '\t')) {
+            before--;
+        }
+        if (before == chunk->start || rst_ends_word(before[-1]) || rst_is_digit(before[-1]) ||
+            before[-1] == '.' || rst_lower(before[-1]) == 'p') {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+static void note_ending(text_stl *stl, const rst_chunk *chunk, const char *after_last_vertex)
+{
+    for (const char *at = after_last_vertex; at < chunk->end; at++) {
+        stl->ends_solid |= rst_after_prefix(at, "endsolid") || rst_after_prefix(at, "end solid");
+        stl->ends_facet |= rst_after_prefix(at, "endfacet") != NULL;
+    }
+}
+
+static rst_result count_vertices(void *argument, rst_chunk *chunk)
+{
+    text_stl *stl = argument;
+    size_t count = 0;
+    for (const char *at = chunk->start; (at = next_vertex(chunk, at));) {
+        count++;
+    }
+    stl->firsts[chunk->index] = count;
+    return RST_OK;
+}
+
+static rst_result parse_vertices(void *argument, rst_chunk *chunk)
+{
+    text_stl *stl = argument;
+    const char *rest = chunk->start;
+    size_t i = stl->firsts[chunk->index];
+    for (const char *at = NULL; i < stl->firsts[chunk->index + 1]; i++, rest = at) {
+        double v[3];
+        if (!(at = next_vertex(chunk, rest))) {
+            return RST_ERR_IO; /* the file has changed */
+        }
+        if (rst_parse_numbers(&at, v, 3) < 3) {
+            return rst_chunk_expected(chunk, at, "a number");
+        }
+        stl->positions[i] =
+            (rst_vec3){(float)(v[0] - stl->origin[0]), (float)(v[1] - stl->origin[1]),
+                       (float)(v[2] - stl->origin[2])};
+        const char *next = rst_skip_blanks(at, chunk->end);
+        if (next < chunk->end && rst_lower(*next) == (i % 3 == 2 ? 'v' : 'e')) {
+            return rst_chunk_fail(chunk, next, "the facet does not have three vertices");
+        }
+    }
+    if (chunk->offset + chunk->size == stl->size) {
+        note_ending(stl, chunk, rest);
+    }
+    return RST_OK;
+}
+
+rst_result rst_read_text_stl(rst_reader *reader)
+{
+    reader->rounds = true;
+    rst_chunks chunks;
+    RST_TRY(rst_split_lines(reader, 0, &chunks));
+    text_stl stl = {reader->origin, rst_scratch(reader, chunks.count + 1, sizeof(size_t)),
+                    .size = reader->source.size};
+    RST_NEED(reader, stl.firsts);
+    RST_TRY(rst_for_each_chunk(reader, &chunks, count_vertices, &stl));
+    size_t total = 0;
+    for (size_t i = 0; i <= chunks.count; i++) {
+        size_t count = stl.firsts[i];
+        stl.firsts[i] = total;
+        total += count;
+    }
+    RST_TRY(allocate_triangles(reader, (total + 2) / 3, &stl.positions));
+    RST_TRY(rst_for_each_chunk(reader, &chunks, parse_vertices, &stl));
+    /* The last chunk may hold no more than line breaks. */
+    bool ended = stl.ends_solid || (total && stl.firsts[chunks.count - 1] == total);
+    RST_EXPECT(reader, total % 3 == 0 && (ended || stl.ends_facet),
+               "the file is truncated after %zu triangles", total / 3);
+    if (!ended) {
+        RST_TRY(rst_warn(reader, "the file has no \"endsolid\", and may be truncated"));
+    }
+    return rst_set_only_part(reader,
+                             (rst_model_part){.vertex_count = total, .positions = stl.positions});
+}
