@@ -5,8 +5,8 @@
  *     rst_renderer_draw(renderer, &shot, &frame);      as often as you like
  *
  * A frame depends on the model and the shot alone, never on earlier frames. Points and distances
- * are in the file's own coordinates and units. Pixel centres lie on whole numbers, with (0, 0) at
- * the top left. Calls that fail leave a message in the context and the renderer usable. */
+ * are in the file's own coordinates and units. As in <rastrum/camera.h>, the centre of pixel (i, j)
+ * is (i + 0.5, j + 0.5). Calls that fail leave a message in the context and the renderer usable. */
 #ifndef RASTRUM_SCENE_H
 #define RASTRUM_SCENE_H
 
@@ -141,8 +141,9 @@ typedef struct rst_frame_hit {
     double depth;     /* as in a frame */
 } rst_frame_hit;
 
-/* For each of `count` pixels, finds the triangle that the shot's frame shows there; points and
- * lines are never hit. The first pick in a pose builds a BVH. It fails like rst_renderer_draw. */
+/* At each of `count` places in the picture, finds the triangle that the shot's frame shows; points
+ * and lines are never hit. The first pick in a pose builds a BVH. It fails like rst_renderer_draw.
+ */
 RST_API rst_result rst_renderer_pick(rst_renderer *renderer, const rst_shot *shot, size_t count,
                                      const rst_vec2 *pixels, rst_frame_hit *hits);
 

@@ -1,0 +1,135 @@
+/* Measures one part: its box, the state of its normals and the scale of its uvs. */
+#include "scene/stage.h"
+
+enum {
+    SAMPLES = 251 /* triangles that stand for all */
+};
+
+const dvec3 rst_box_directions[RST_MAX_DIRECTIONS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
+                                                      {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
+
+static const rst_mat4 identity = RST_MAT4_IDENTITY;
+
+dvec3 rst_shape_face(const rst_shape *shape, size_t triangle, const rst_mat4 *matrix, dvec3 *corner)
+{
+    dvec3 p[3];
+    for (size_t k = 0; k < 3; k++) {
+        p[k] = rst_mat4_place(matrix, shape->positions[rst_shape_vertex(shape, 3 * triangle + k)]);
+    }
+    if (corner) {
+        *corner = p[0];
+    }
+    return dvec3_cross(dvec3_subtract(p[1], p[0]), dvec3_subtract(p[2], p[0]));
+}
+
+void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geometry,
+                        const dvec3 directions[RST_MAX_DIRECTIONS], float out[RST_MAX_DIRECTIONS])
+{
+    /* A loaded part uses all its vertices; any other is walked by its indices. */
+    const rst_shape *shape = &geometry->shape;
+    rst_reach_query query = {
+        .positions = shape->positions,
+        .indices = stage->model->memory ? NULL : shape->indices,
+        .origin = dvec3_round(geometry->middle),
+    };
+    query.count = query.indices ? shape->index_count : shape->vertex_count;
+    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
+        query.directions[k] = dvec3_round(directions[k]);
+    }
+    RST_SELECT_KERNELS(rst_scene_vertices, rst_context_isa(stage->ctx))->reach(&query, out);
+}
+
+static void measure_box(const rst_scene_stage *stage, rst_geometry *geometry)
+{
+    float found[RST_MAX_DIRECTIONS];
+    rst_geometry_reach(stage, geometry, rst_box_directions, found);
+    geometry->finite = isfinite(found[0]);
+    if (geometry->finite) {
+        const double reach[6] = {found[0], found[1], found[2], found[3], found[4], found[5]};
+        dvec3 middle;
+        rst_box_from_reach(reach, &middle, &geometry->half);
+        /* The kernel subtracts the middle as floats, so the box grows by what rounding moves it. */
+        geometry->middle = dvec3_from(dvec3_round(middle));
+        dvec3 moved = dvec3_subtract(geometry->middle, middle);
+        geometry->half =
+            dvec3_add(geometry->half, (dvec3){fabs(moved.x), fabs(moved.y), fabs(moved.z)});
+    }
+}
+
+/* Spread evenly, with a wobble that keeps a regular grid from hiding some kind of triangle. */
+static size_t sample_triangle(size_t sample, size_t triangles)
+{
+    size_t step = triangles / SAMPLES;
+    return step ? (size_t)((uint64_t)sample * triangles / SAMPLES) + sample * 7 % step : sample;
+}
+
+/* Exporters write normals that are all zero, or that disagree with the winding. */
+static void check_normals(rst_geometry *geometry, size_t triangles, bool may_flip)
+{
+    rst_shape *shape = &geometry->shape;
+    size_t count = RST_MIN(triangles, SAMPLES), missing = 0, against = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t triangle = sample_triangle(i, triangles);
+        dvec3 normal = dvec3_from(shape->normals[rst_shape_vertex(shape, 3 * triangle)]);
+        missing += !(dvec3_dot(normal, normal) > 0);
+        against += dvec3_dot(normal, rst_shape_face(shape, triangle, &identity, NULL)) < 0;
+    }
+    if (missing > count / 4) {
+        shape->normals = NULL;
+    } else if (may_flip && against > count / 2) {
+        geometry->normal_sign = -1;
+    }
+}
+
+static double measure_uvs(const rst_shape *shape, const rst_vec2 *uvs, size_t triangles)
+{
+    double areas = 0, mixed = 0;
+    for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
+        size_t triangle = sample_triangle(i, triangles);
+        rst_vec2 a = uvs[rst_shape_vertex(shape, 3 * triangle)];
+        rst_vec2 b = uvs[rst_shape_vertex(shape, 3 * triangle + 1)];
+        rst_vec2 c = uvs[rst_shape_vertex(shape, 3 * triangle + 2)];
+        double uv_area =
+            fabs((double)(b.x - a.x) * (c.y - a.y) - (double)(b.y - a.y) * (c.x - a.x));
+        double area = dvec3_length(rst_shape_face(shape, triangle, &identity, NULL));
+        areas += area;
+        mixed += sqrt(area * uv_area);
+    }
+    return mixed > 0 ? areas / mixed : INFINITY;
+}
+
+void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance *instance,
+                          rst_geometry *geometry)
+{
+    const rst_model_part *part = instance->part;
+    *geometry = (rst_geometry){
+        .measured = true,
+        .topology = part->topology,
+        .shape = {.vertex_count = part->vertex_count,
+                  .index_count = part->index_count,
+                  .indices = part->indices,
+                  .positions = instance->positions,
+                  .normals = instance->normals,
+                  .tangents = instance->tangents,
+                  .colors = part->colors,
+                  .uvs = {part->uvs[0], part->uvs[1]}},
+        .normal_sign = 1,
+        .uv_lengths = {INFINITY, INFINITY},
+    };
+    size_t primitives = rst_model_part_primitives(part);
+    if (primitives == 0) {
+        return;
+    }
+    measure_box(stage, geometry);
+    if (part->topology != RST_MODEL_TRIANGLES) {
+        return;
+    }
+    if (instance->normals) {
+        check_normals(geometry, primitives, !rst_stage_is_faceted(stage) && !instance->mirrored);
+    }
+    for (int set = 0; set < 2; set++) {
+        if (part->uvs[set]) {
+            geometry->uv_lengths[set] = measure_uvs(&geometry->shape, part->uvs[set], primitives);
+        }
+    }
+}

@@ -1,0 +1,340 @@
+/* The scene's pixel shaders. Each makes a few short passes over its batch, so that the processor
+ * can overlap the square roots and divisions of neighbouring vectors. */
+#include "scene/direct_light.h"
+#include "scene/studio.h"
+
+#define EACH_VECTOR(i, fragments) for (size_t i = 0; (i) < (fragments)->count; (i) += RST_LANES)
+
+typedef struct channel {
+    _Alignas(64) float values[RST_MAX_FRAGMENTS];
+} channel;
+
+/* Three channels, as the sampler and v3_store take them. */
+#define ARRAYS(channels) \
+    ((float *const[4]){(channels)[0].values, (channels)[1].values, (channels)[2].values, NULL})
+
+/* Maps the pair (u, v) by the linear part of a texture transform, then adds the offset. */
+static void transform_pair(const rst_fragments *fragments, const float *t, rst_vec2 offset,
+                           const float **u, const float **v, channel out[2])
+{
+    EACH_VECTOR(i, fragments)
+    {
+        vfloat x = vf_load(*u + i);
+        vfloat y = vf_load(*v + i);
+        vf_store(out[0].values + i, x * t[0] + y * t[2] + offset.x);
+        vf_store(out[1].values + i, x * t[1] + y * t[3] + offset.y);
+    }
+    *u = out[0].values;
+    *v = out[1].values;
+}
+
+static rst_coords map_coords(const rst_fragments *fragments, const rst_look_map *map,
+                             channel scratch[6])
+{
+    rst_coords coords = fragments->uv[map->uv];
+    const float *t = map->transform;
+    if (t) {
+        transform_pair(fragments, t, (rst_vec2){t[4], t[5]}, &coords.u, &coords.v, scratch);
+        transform_pair(fragments, t, (rst_vec2){0}, &coords.du_dx, &coords.dv_dx, scratch + 2);
+        transform_pair(fragments, t, (rst_vec2){0}, &coords.du_dy, &coords.dv_dy, scratch + 4);
+    }
+    return coords;
+}
+
+/* False if the look has no such map. */
+static bool sample_map(const rst_fragments *fragments, rst_model_map_kind kind,
+                       float *const rgba[4])
+{
+    const rst_look_map *map = &((const rst_look *)fragments->uniforms)->maps[kind];
+    if (!map->texture) {
+        return false;
+    }
+    channel scratch[6];
+    rst_coords coords = map_coords(fragments, map, scratch);
+    rst_sample(fragments, map->texture, &map->sampler, &coords, rgba);
+    return true;
+}
+
+/* Leaves the base colour and alpha in the output, and discards what is cut out. */
+static void find_base_color(const rst_fragments *fragments)
+{
+    const rst_look *look = fragments->uniforms;
+    float *const *out = fragments->color;
+    float *const wanted[4] = {out[0], out[1], out[2], look->has_alpha ? out[3] : NULL};
+    bool textured = sample_map(fragments, RST_MAP_BASE_COLOR, wanted);
+    for (int c = 0; c < 4; c++) {
+        const float *texels = textured ? wanted[c] : NULL;
+        const float *vertices =
+            look->color >= 0 && wanted[c] ? fragments->varying[look->color + c] : NULL;
+        const vfloat factor = vf_splat(wanted[c] ? look->base_color[c] : 1);
+        float *values = out[c];
+        EACH_VECTOR(i, fragments)
+        {
+            vfloat value = texels ? factor * vf_load(texels + i) : factor;
+            vf_store(values + i, vertices ? value * vf_load(vertices + i) : value);
+        }
+    }
+    if (fragments->discard) {
+        EACH_VECTOR(i, fragments)
+        {
+            vmask cut = vf_less(vf_load(out[3] + i), vf_splat(look->cutoff));
+            vi_store(fragments->discard + i, vi_select(cut, vi_splat(1), vi_splat(0)));
+        }
+    }
+}
+
+RST_INLINE vvec3 to_eye(const rst_fragments *fragments, const rst_lighting *lighting, size_t i)
+{
+    vvec3 ray = v3_splat(lighting->to_eye);
+    ray = v3_add_scaled(ray, v3_splat(lighting->to_eye_dx), vf_load(fragments->x + i));
+    return v3_add_scaled(ray, v3_splat(lighting->to_eye_dy), vf_load(fragments->y + i));
+}
+
+/* Positive on front faces. */
+RST_INLINE vfloat side(const rst_fragments *fragments, const rst_look *look, size_t i)
+{
+    return vf_load(fragments->facing + i) * look->front;
+}
+
+/* The unit normal on the side that is seen. Without vertex normals it is the triangle's own, which
+ * any two steps across the triangle span. Points and lines have no sides, so theirs face the eye.
+ */
+static void find_normals(const rst_fragments *fragments, float *const normals[3])
+{
+    const rst_look *look = fragments->uniforms;
+    EACH_VECTOR(i, fragments)
+    {
+        vvec3 normal;
+        if (look->normal >= 0) {
+            normal = v3_load(fragments->varying + look->normal, i);
+        } else {
+            normal = v3_cross(v3_load(fragments->varying_dy + look->position, i),
+                              v3_load(fragments->varying_dx + look->position, i));
+        }
+        vfloat sign = look->normal >= 0 && look->front != 0
+                          ? side(fragments, look, i)
+                          : v3_dot(normal, to_eye(fragments, look->lighting, i));
+        v3_store(normals, i, v3_unit(v3_flip(normal, sign)));
+    }
+}
+
+typedef struct tangent_frame {
+    vvec3 right, up; /* of the texture, on a front face */
+} tangent_frame;
+
+RST_INLINE tangent_frame given_frame(const float *const tangents[4], size_t i, vvec3 front_normal)
+{
+    vvec3 right = v3_load(tangents, i);
+    return (tangent_frame){right, v3_flip(v3_cross(front_normal, right), vf_load(tangents[3] + i))};
+}
+
+/* The direction in which u grows across the triangle, and that in which v falls. */
+RST_INLINE tangent_frame derived_frame(const rst_fragments *fragments, int position,
+                                       const rst_coords *uv, size_t i, vvec3 normal)
+{
+    vvec3 dx = v3_load(fragments->varying_dx + position, i);
+    vvec3 dy = v3_load(fragments->varying_dy + position, i);
+    vfloat du_dx = vf_load(uv->du_dx + i), dv_dx = vf_load(uv->dv_dx + i);
+    vfloat du_dy = vf_load(uv->du_dy + i), dv_dy = vf_load(uv->dv_dy + i);
+    vfloat winding = du_dx * dv_dy - du_dy * dv_dx;
+    vvec3 along_u = v3_flip(v3_subtract(v3_scale(dx, dv_dy), v3_scale(dy, dv_dx)), winding);
+    vvec3 against_v = v3_flip(v3_subtract(v3_scale(dx, du_dy), v3_scale(dy, du_dx)), winding);
+    vvec3 right = v3_unit(v3_add_scaled(along_u, normal, -v3_dot(along_u, normal)));
+    vvec3 up = v3_cross(normal, right);
+    return (tangent_frame){right, v3_flip(up, v3_dot(up, against_v))};
+}
+
+static void apply_normal_map(const rst_fragments *fragments, float *const normals[3])
+{
+    const rst_look *look = fragments->uniforms;
+    channel texels[3];
+    if (!sample_map(fragments, RST_MAP_NORMAL, ARRAYS(texels))) {
+        return;
+    }
+    const rst_coords *uv = &fragments->uv[look->maps[RST_MAP_NORMAL].uv];
+    EACH_VECTOR(i, fragments)
+    {
+        vfloat front = side(fragments, look, i);
+        vvec3 normal = v3_reload(normals, i);
+        tangent_frame frame =
+            look->tangent >= 0
+                ? given_frame(fragments->varying + look->tangent, i, v3_flip(normal, front))
+                : derived_frame(fragments, look->position, uv, i, normal);
+        vvec3 texel = v3_subtract(v3_reload(ARRAYS(texels), i), v3_grey(vf_splat(0.5f)));
+        vvec3 tilt = v3_add_scaled(v3_scale(frame.right, texel.x), frame.up, texel.y);
+        normal = v3_add_scaled(v3_scale(normal, texel.z), tilt, front * look->normal_scale);
+        v3_store(normals, i, v3_unit(normal));
+    }
+}
+
+/* Khronos PBR Neutral: base colours come out as they went in, and highlights roll off to white. */
+RST_INLINE vvec3 tone_map(vvec3 color)
+{
+    const float knee = 0.76f;
+    vfloat least = vf_min(v3_min(color), vf_splat(0.08f));
+    color = v3_subtract(color, v3_grey(least - 6.25f * least * least));
+    vfloat peak = v3_max(color);
+    vmask bright = vf_less(vf_splat(knee), peak);
+    if (!vm_any(bright)) {
+        return color;
+    }
+    peak = vf_min(peak, vf_splat(1e6f));
+    vfloat lowered = 1.0f - (1 - knee) * (1 - knee) / (peak + (1 - 2 * knee));
+    vfloat excess = 0.15f * (peak - lowered);
+    vfloat scale = lowered / (peak * (excess + 1.0f));
+    return v3_add_scaled(v3_grey(vf_select(bright, scale * peak * excess, vf_splat(0))), color,
+                         vf_select(bright, scale, vf_splat(1)));
+}
+
+typedef struct material_texels {
+    channel packed[3]; /* occlusion, roughness, metalness */
+    channel emissive[3];
+    bool has_occlusion, has_roughness, has_emissive;
+} material_texels;
+
+static void sample_material(const rst_fragments *fragments, material_texels *texels)
+{
+    const rst_look *look = fragments->uniforms;
+    float *occlusion = texels->packed[0].values;
+    float *const packed[4] = {look->occlusion_is_packed ? occlusion : NULL,
+                              texels->packed[1].values, texels->packed[2].values, NULL};
+    texels->has_roughness = sample_map(fragments, RST_MAP_METALLIC_ROUGHNESS, packed);
+    texels->has_occlusion = look->occlusion_is_packed ||
+                            sample_map(fragments, RST_MAP_OCCLUSION, (float *const[4]){occlusion});
+    texels->has_emissive = sample_map(fragments, RST_MAP_EMISSIVE, ARRAYS(texels->emissive));
+}
+
+RST_INLINE vfloat factor_times_texel(float factor, bool mapped, const channel *texels, size_t i)
+{
+    return mapped ? factor * vf_load(texels->values + i) : vf_splat(factor);
+}
+
+RST_INLINE vvec3 emission(const rst_look *look, bool mapped, const channel texels[3], size_t i)
+{
+    return (vvec3){factor_times_texel(look->emissive.x, mapped, &texels[0], i),
+                   factor_times_texel(look->emissive.y, mapped, &texels[1], i),
+                   factor_times_texel(look->emissive.z, mapped, &texels[2], i)};
+}
+
+RST_INLINE vvec3 studio_light(const rst_lighting *lighting, const surface_point *point,
+                              vfloat grazing)
+{
+    vfloat key = lighting->shadow.depths
+                     ? key_visibility(&lighting->shadow, point->position, point->normal)
+                     : vf_splat(1);
+    /* A rough surface reflects around its normal more than around the mirror direction. */
+    vfloat alpha = point->roughness * point->roughness;
+    vvec3 mirrored =
+        v3_subtract(v3_scale(point->normal, point->cosine + point->cosine), point->to_eye);
+    vvec3 direction = v3_unit(v3_add_scaled(mirrored, v3_subtract(point->normal, mirrored), alpha));
+
+    vvec3 fresnel = v3_add_scaled(v3_grey(grazing), point->specular, 1.0f - grazing);
+    vvec3 color = v3_scale(fresnel, studio_specular(lighting, direction, point->roughness, key));
+    return v3_add_scaled(color, point->diffuse,
+                         (1.0f - grazing) * studio_diffuse(lighting, point->normal, key));
+}
+
+/* One alpha cannot tint what lies behind. So glass passes the grey part of its colour and scatters
+ * the rest; frosted glass scatters more. Takes that share out of the diffuse colour. */
+RST_INLINE vfloat let_through(const rst_look *look, surface_point *point, vfloat grazing)
+{
+    vfloat clear = look->transmission * (1.0f - 0.6f * point->roughness * point->roughness);
+    vfloat grey = v3_min(point->diffuse);
+    vvec3 tint = v3_subtract(point->diffuse, v3_grey(grey));
+    point->diffuse = v3_add_scaled(v3_scale(point->diffuse, 1.0f - clear), tint, 0.6f * clear);
+    return (grey + 0.3f * v3_max(tint)) * clear * (1.0f - grazing) * 0.9f;
+}
+
+static void light_fragments(const rst_fragments *fragments, float *const normals[3],
+                            const material_texels *texels)
+{
+    const rst_look *look = fragments->uniforms;
+    const rst_lighting *lighting = look->lighting;
+    EACH_VECTOR(i, fragments)
+    {
+        surface_point point;
+        point.normal = v3_reload(normals, i);
+        point.position =
+            look->position >= 0 ? v3_load(fragments->varying + look->position, i) : point.normal;
+        point.to_eye = v3_unit(to_eye(fragments, lighting, i));
+        point.cosine = vf_saturate(v3_dot(point.normal, point.to_eye));
+        point.roughness =
+            factor_times_texel(look->roughness, texels->has_roughness, &texels->packed[1], i);
+        vfloat metallic =
+            factor_times_texel(look->metallic, texels->has_roughness, &texels->packed[2], i);
+        vvec3 base = v3_reload(fragments->color, i);
+        vfloat reflectance = (1.0f - metallic) * look->reflectance;
+        point.specular = v3_add_scaled(v3_grey(reflectance), base, metallic);
+        point.diffuse = v3_scale(base, 1.0f - metallic - reflectance);
+
+        vfloat grazing = schlick_weight(point.cosine) * (1.0f - point.roughness);
+        vfloat passed = look->transmission > 0 ? let_through(look, &point, grazing) : vf_splat(0);
+        vfloat exposure = vf_splat(lighting->studio);
+        if (texels->has_occlusion) {
+            vfloat open = vf_load(texels->packed[0].values + i);
+            exposure *= 1.0f + look->occlusion_strength * (open - 1.0f);
+        }
+        vvec3 color = v3_add_scaled(emission(look, texels->has_emissive, texels->emissive, i),
+                                    studio_light(lighting, &point, grazing), exposure);
+        for (int lamp = 0; lamp < lighting->lamp_count; lamp++) {
+            color = v3_add(color, lamp_light(&lighting->lamps[lamp], &point));
+        }
+        color = tone_map(color);
+        if (look->blended) {
+            vfloat alpha = vf_saturate(vf_load(fragments->color[3] + i));
+            vf_store(fragments->color[3] + i, alpha * vf_max(1.0f - passed, v3_max(color)));
+            color = v3_scale(color, alpha);
+        }
+        v3_store(fragments->color, i, color);
+    }
+}
+
+static void shade_pbr(const rst_fragments *fragments)
+{
+    channel normals[3];
+    material_texels texels;
+    find_base_color(fragments);
+    find_normals(fragments, ARRAYS(normals));
+    apply_normal_map(fragments, ARRAYS(normals));
+    sample_material(fragments, &texels);
+    light_fragments(fragments, ARRAYS(normals), &texels);
+}
+
+static void shade_plain(const rst_fragments *fragments)
+{
+    const rst_look *look = fragments->uniforms;
+    channel emissive[3];
+    find_base_color(fragments);
+    bool mapped = sample_map(fragments, RST_MAP_EMISSIVE, ARRAYS(emissive));
+    EACH_VECTOR(i, fragments)
+    {
+        vvec3 color = v3_add(v3_reload(fragments->color, i), emission(look, mapped, emissive, i));
+        if (look->blended) {
+            vfloat alpha = vf_saturate(vf_load(fragments->color[3] + i));
+            alpha *= 1 - 0.75f * look->transmission;
+            color = (vvec3){vf_saturate(color.x), vf_saturate(color.y), vf_saturate(color.z)};
+            color = v3_scale(color, alpha);
+            vf_store(fragments->color[3] + i, alpha);
+        }
+        v3_store(fragments->color, i, color);
+    }
+}
+
+static void shade_surface(const rst_fragments *fragments)
+{
+    const rst_look *look = fragments->uniforms;
+    find_base_color(fragments);
+    if (!fragments->extra[0]) {
+        return;
+    }
+    if (look->normal >= 0 || look->position >= 0) {
+        find_normals(fragments, fragments->extra);
+        return;
+    }
+    EACH_VECTOR(i, fragments)
+    {
+        v3_store(fragments->extra, i, v3_splat(look->lighting->back));
+    }
+}
+
+const rst_pixel_kernels RST_KERNEL(rst_scene_pixels) = {shade_pbr, shade_plain, shade_surface};

@@ -1,0 +1,243 @@
+/* The renderer's life, and the order of a frame's steps. */
+#include "scene/renderer.h"
+
+#include "base/float_mode.h"
+
+#include <stdlib.h>
+
+#define EDGE_LIFT 2.0 /* pixels by which lines come forward, to clear the surface they lie on */
+
+enum {
+    SURFACE_OUTPUTS = RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
+};
+
+rst_shot rst_shot_default(void)
+{
+    return (rst_shot){
+        .width = 512,
+        .height = 512,
+        .samples = 4,
+        .outputs = RST_OUTPUT_COLOR,
+        .azimuth = 30,
+        .elevation = 22,
+        .fov = 30,
+    };
+}
+
+rst_result rst_renderer_create(rst_context *ctx, const rst_model *model, rst_renderer **out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = NULL;
+    RST_REQUIRE(ctx, ctx && model, "a renderer needs a context and a model");
+    rst_renderer *renderer = rst_alloc_zeroed(ctx, 1, sizeof *renderer);
+    struct rst_outfit **outfits = rst_alloc(ctx, model->material_count + 1, sizeof(void *));
+    if (!renderer || !outfits) {
+        rst_free(ctx, renderer);
+        rst_free(ctx, outfits);
+        return rst_out_of_memory(ctx);
+    }
+    renderer->ctx = renderer->stage.ctx = renderer->textures.ctx = ctx;
+    renderer->model = renderer->stage.model = renderer->textures.model = model;
+    renderer->outfits = outfits;
+    *out = renderer;
+    return RST_OK;
+}
+
+void rst_renderer_destroy(rst_renderer *renderer)
+{
+    if (!renderer) {
+        return;
+    }
+    rst_context *ctx = renderer->ctx;
+    rst_canvas_release(ctx, &renderer->color);
+    rst_canvas_release(ctx, &renderer->surface);
+    rst_canvas_release(ctx, &renderer->key_shadow);
+    rst_canvas_release(ctx, &renderer->ground.canvas);
+    for (size_t i = 0; i < RST_COUNT(renderer->chains); i++) {
+        rst_material_destroy(renderer->chains[i]);
+    }
+    rst_material_destroy(renderer->ground.material);
+    rst_texture_destroy(renderer->ground.texture);
+    rst_buffer_free(ctx, &renderer->ground.scratch);
+    rst_buffer_free(ctx, &renderer->normals);
+    rst_buffer_free(ctx, &renderer->ids);
+    rst_bvh_destroy(renderer->picking.bvh);
+    rst_arena_free(ctx, &renderer->look_memory);
+    rst_textures_release(&renderer->textures);
+    rst_stage_release(&renderer->stage);
+    rst_free(ctx, renderer->outfits);
+    rst_free(ctx, renderer);
+}
+
+static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
+{
+    RST_REQUIRE(ctx,
+                shot->width >= 1 && shot->width <= RST_MAX_SIZE && shot->height >= 1 &&
+                    shot->height <= RST_MAX_SIZE,
+                "the size is %dx%d, but each side must be from 1 to %d", (int)shot->width,
+                (int)shot->height, RST_MAX_SIZE);
+    RST_REQUIRE(ctx, shot->samples == 1 || shot->samples == 4, "samples is %d, but must be 1 or 4",
+                shot->samples);
+    RST_REQUIRE(ctx, shot->outputs && !(shot->outputs & ~(RST_OUTPUT_COLOR | SURFACE_OUTPUTS)),
+                "outputs must hold RST_OUTPUT_ bits, at least one");
+    RST_REQUIRE(ctx, !(shot->hold & ~(RST_HOLD_TURNTABLE | RST_HOLD_ANIMATION)),
+                "hold must hold RST_HOLD_ bits");
+    RST_REQUIRE(ctx, (unsigned)shot->style <= RST_STYLE_WIRE, "the style is unknown");
+    RST_REQUIRE(ctx, (unsigned)shot->up <= RST_UP_MINUS_Z, "the up axis is unknown");
+    RST_REQUIRE(ctx, (unsigned)shot->aim <= RST_AIM_CAMERA, "the aim is unknown");
+    RST_REQUIRE(ctx, isfinite(shot->azimuth), "the azimuth is not finite");
+    RST_REQUIRE(ctx, fabs(shot->elevation) <= 90, "the elevation is %g, but must be from -90 to 90",
+                shot->elevation);
+    RST_REQUIRE(ctx, shot->fov > 0 && shot->fov < 180,
+                "the field of view is %g, but must be between 0 and 180", shot->fov);
+    return RST_OK;
+}
+
+rst_result rst_renderer_set_up(rst_renderer *renderer, const rst_shot *shot)
+{
+    renderer->shot = shot ? *shot : rst_shot_default();
+    RST_TRY(check_shot(renderer->ctx, &renderer->shot));
+    RST_TRY(rst_frame_shot(&renderer->stage, &renderer->shot, &renderer->fit, &renderer->sight));
+    return rst_textures_forget_wishes(&renderer->textures);
+}
+
+static rst_coat color_coat(rst_style style)
+{
+    return style == RST_STYLE_PBR       ? RST_COAT_PBR
+           : style == RST_STYLE_CLASSIC ? RST_COAT_CLASSIC
+                                        : RST_COAT_CLAY;
+}
+
+static rst_result prepare(rst_renderer *renderer)
+{
+    const rst_shot *shot = &renderer->shot;
+    if (shot->outputs & RST_OUTPUT_COLOR) {
+        rst_coat_wish(renderer, color_coat(shot->style));
+        if (shot->shadow) {
+            rst_coat_wish(renderer, RST_COAT_SHADOW);
+        }
+    }
+    if (shot->outputs & SURFACE_OUTPUTS) {
+        rst_coat_wish(renderer,
+                      shot->outputs & RST_OUTPUT_NORMALS ? RST_COAT_NORMALS : RST_COAT_SURFACE);
+    }
+    RST_TRY(rst_stage_crease(&renderer->stage));
+    RST_TRY(rst_textures_grant(&renderer->textures));
+    rst_arena_reset(&renderer->look_memory);
+    memset(renderer->outfits, 0, (renderer->model->material_count + 1) * sizeof(void *));
+    rst_light_stage(renderer);
+    return RST_OK;
+}
+
+/* Moves what is drawn next along the lines of sight, so that it lands on the same pixels. */
+static rst_result lift_toward_eye(const rst_renderer *renderer, rst_view *view)
+{
+    const rst_sight *sight = &renderer->sight;
+    const double lift =
+        RST_MIN(EDGE_LIFT / sight->fy / (sight->orthographic ? renderer->stage.radius : 1), 0.05);
+    rst_mat4 camera = rst_sight_view(&renderer->stage, sight);
+    if (sight->orthographic) {
+        camera.m[14] += (float)lift;
+    } else {
+        for (int i = 0; i < 16; i++) {
+            camera.m[i] *= i % 4 == 3 ? 1 : (float)(1 - lift);
+        }
+    }
+    return rst_stack_load(rst_view_camera(view), &camera);
+}
+
+static rst_result record_color(rst_renderer *renderer, rst_canvas *canvas)
+{
+    RST_TRY(rst_coat_draw(renderer, color_coat(renderer->shot.style), canvas));
+    if (renderer->shot.shadow) {
+        RST_TRY(rst_draw_ground(renderer, canvas));
+    }
+    if (renderer->shot.style == RST_STYLE_WIRE) {
+        RST_TRY(lift_toward_eye(renderer, canvas->view));
+        RST_TRY(rst_coat_draw(renderer, RST_COAT_EDGES, canvas));
+    }
+    return RST_OK;
+}
+
+static rst_result draw_color(rst_renderer *renderer, rst_frame *frame)
+{
+    const rst_shot *shot = &renderer->shot;
+    if (shot->style == RST_STYLE_PALETTE) {
+        return rst_fail(renderer->ctx, RST_ERR_UNSUPPORTED, "this build has no palette style");
+    }
+    if (shot->shadow) {
+        RST_TRY(rst_cast_ground_shadow(renderer));
+    }
+    if (shot->shadow && shot->style == RST_STYLE_PBR) {
+        RST_TRY(rst_cast_key_shadow(renderer));
+    }
+    rst_canvas *canvas = &renderer->color;
+    const rst_canvas_desc desc = {shot->samples, 0, shot->background, true};
+    RST_TRY(rst_canvas_begin(canvas, &renderer->stage, &renderer->sight, &desc));
+    frame->pixels = canvas->pixels.data;
+    return rst_canvas_end(canvas, record_color(renderer, canvas));
+}
+
+/* A background that is partly transparent may come back a little rounded. */
+static bool differs_from_background(const rst_frame *frame, uint32_t background)
+{
+    const uint8_t *pixels = frame->pixels;
+    if (memcmp(pixels, pixels + 4, 4 * ((size_t)frame->width * frame->height - 1)) != 0) {
+        return true;
+    }
+    int difference = abs(pixels[3] - (int)(background >> 24));
+    for (int c = 0; c < 3; c++) {
+        difference += abs(pixels[c] - (int)(background >> (16 - 8 * c) & 255)) * pixels[3] / 255;
+    }
+    return difference > 1;
+}
+
+static rst_result draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *frame)
+{
+    RST_TRY(rst_renderer_set_up(renderer, shot));
+    RST_TRY(prepare(renderer));
+    shot = &renderer->shot;
+    frame->width = shot->width;
+    frame->height = shot->height;
+    frame->camera = rst_sight_export(&renderer->stage, &renderer->sight);
+    frame->pose = renderer->stage.pose;
+    bool seen = false;
+    if (shot->outputs & RST_OUTPUT_COLOR) {
+        RST_TRY(draw_color(renderer, frame));
+        seen = differs_from_background(frame, shot->background);
+    }
+    /* A model may have the very colour of the background. */
+    if (shot->outputs & SURFACE_OUTPUTS || (!seen && shot->background >> 24)) {
+        RST_TRY(rst_draw_surfaces(renderer, frame, &seen));
+    }
+    frame->blank = !seen;
+    return RST_OK;
+}
+
+rst_result rst_renderer_draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *frame)
+{
+    RST_FLOAT_SCOPE;
+    RST_REQUIRE(renderer ? renderer->ctx : NULL, frame, "frame is NULL");
+    *frame = (rst_frame){0};
+    RST_REQUIRE(NULL, renderer, "renderer is NULL");
+    rst_result result = draw(renderer, shot, frame);
+    if (result != RST_OK) {
+        *frame = (rst_frame){0};
+    }
+    return result;
+}
+
+rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,
+                               rst_frame_camera *camera)
+{
+    RST_FLOAT_SCOPE;
+    RST_REQUIRE(renderer ? renderer->ctx : NULL, renderer && camera, "renderer or camera is NULL");
+    RST_TRY(rst_renderer_set_up(renderer, shot));
+    *camera = rst_sight_export(&renderer->stage, &renderer->sight);
+    return RST_OK;
+}
+
+bool rst_renderer_image_failed(const rst_renderer *renderer, size_t image)
+{
+    return renderer && rst_textures_failed(&renderer->textures, image);
+}

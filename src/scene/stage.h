@@ -1,0 +1,112 @@
+/* A model in one pose, measured and ready to draw.
+ *
+ * Upright space is the pose's, turned so that +y is up. Stage space is upright space moved and
+ * scaled so that the model fits the unit sphere: floats serve there, whatever the file's scale. */
+#ifndef RST_SCENE_STAGE_H
+#define RST_SCENE_STAGE_H
+
+#include "base/buffer.h"
+#include "math/dvec3.h"
+#include "scene/shading.h"
+
+#include <rastrum/scene.h>
+
+/* What is known of a part's vertices. Its instances share it, unless they are deformed. */
+typedef struct rst_geometry {
+    bool measured, finite, deformed;
+    rst_model_topology topology;
+    rst_shape shape;      /* without normals if the part's are unusable */
+    float normal_sign;    /* -1 if they point against the winding */
+    dvec3 middle, half;   /* its bounding box */
+    double uv_lengths[2]; /* how long one unit of each uv set typically is */
+    bool wants_creases;
+    rst_shape creased; /* with normals of our own, once they were needed */
+    void *creased_memory;
+} rst_geometry;
+
+typedef struct rst_actor {
+    const rst_pose_instance *instance;
+    rst_geometry *geometry;
+    rst_mat4 object; /* to stage space */
+} rst_actor;
+
+/* Start with `ctx` and `model`, and zeros elsewhere. */
+typedef struct rst_scene_stage {
+    rst_context *ctx;
+    const rst_model *model;
+    size_t *first_parts; /* for each mesh, its place in `parts`; then their number */
+    rst_geometry *parts;
+    rst_buffer deformed; /* of rst_geometry */
+    rst_buffer actor_memory, crease_jobs;
+
+    uint64_t serial; /* changes with all below */
+    rst_pose *pose;
+    rst_pose_desc desc;
+    rst_up up;
+    rst_actor *actors; /* the instances that have something to draw */
+    size_t actor_count;
+    uint64_t primitives[3]; /* by topology */
+    dvec3 middle, half;     /* the bounding box, upright */
+    double radius;
+} rst_scene_stage;
+
+/* Does nothing if the stage already shows this. */
+rst_result rst_stage_pose(rst_scene_stage *stage, const rst_pose_desc *desc, rst_up up);
+void rst_stage_release(rst_scene_stage *stage);
+
+/* Turn directions and points from the pose's space to upright space, and back. */
+dvec3 rst_stage_upright(const rst_scene_stage *stage, dvec3 vector);
+dvec3 rst_stage_unturn(const rst_scene_stage *stage, dvec3 vector);
+
+static inline dvec3 rst_stage_point(const rst_scene_stage *stage, dvec3 upright)
+{
+    return dvec3_scale(dvec3_subtract(upright, stage->middle), 1 / stage->radius);
+}
+
+static inline dvec3 rst_mat4_axis(const rst_mat4 *matrix, int axis)
+{
+    return (dvec3){matrix->m[4 * axis], matrix->m[4 * axis + 1], matrix->m[4 * axis + 2]};
+}
+
+static inline dvec3 rst_mat4_place(const rst_mat4 *matrix, rst_vec3 point)
+{
+    dvec3 p = dvec3_from(point);
+    dvec3 turned = {dvec3_dot(dvec3_row(matrix, 0), p), dvec3_dot(dvec3_row(matrix, 1), p),
+                    dvec3_dot(dvec3_row(matrix, 2), p)};
+    return dvec3_add(turned, rst_mat4_axis(matrix, 3));
+}
+
+/* The cross product of a triangle's edges, after `matrix`; and its first corner. */
+dvec3 rst_shape_face(const rst_shape *shape, size_t triangle, const rst_mat4 *matrix,
+                     dvec3 *corner);
+
+/* The greatest dot product of each upright direction with a vertex, measured from `origin`. */
+void rst_stage_reach(const rst_scene_stage *stage, dvec3 origin,
+                     const dvec3 directions[RST_MAX_DIRECTIONS], double out[RST_MAX_DIRECTIONS]);
+
+/* Whether the model's format asks for flat faces where it gives no normals. */
+bool rst_stage_is_faceted(const rst_scene_stage *stage);
+
+/* Gives a `creased` shape to every actor's geometry that `wants_creases`. */
+rst_result rst_stage_crease(rst_scene_stage *stage);
+
+/* Fills in all of a geometry but its creases. */
+void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance *instance,
+                          rst_geometry *geometry);
+
+/* Like rst_stage_reach, in the geometry's own space and from its middle. */
+void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geometry,
+                        const dvec3 directions[RST_MAX_DIRECTIONS], float out[RST_MAX_DIRECTIONS]);
+
+/* +x, -x, +y, -y, +z and -z. */
+extern const dvec3 rst_box_directions[RST_MAX_DIRECTIONS];
+
+static inline void rst_box_from_reach(const double reach[6], dvec3 *middle, dvec3 *half)
+{
+    *middle =
+        dvec3_scale((dvec3){reach[0] - reach[1], reach[2] - reach[3], reach[4] - reach[5]}, 0.5);
+    *half =
+        dvec3_scale((dvec3){reach[0] + reach[1], reach[2] + reach[3], reach[4] + reach[5]}, 0.5);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Depth, normals and ids. They get a pass of their own, so that no style, glass or shadow can
+ * change what they mean. */
+#include "scene/renderer.h"
+
+static void convert_depths(const rst_renderer *renderer, const uint32_t *ids, float *depths,
+                           size_t count)
+{
+    const rst_canvas *canvas = &renderer->surface;
+    const bool from_z = renderer->sight.orthographic;
+    const double start = from_z ? canvas->near_z * renderer->stage.radius : 0;
+    const double scale = (from_z ? canvas->far_z - canvas->near_z : 1) * renderer->stage.radius;
+    for (size_t i = 0; i < count; i++) {
+        depths[i] = ids[i] ? (float)(start + depths[i] * scale) : 0;
+    }
+}
+
+/* Packs the extra outputs in place, four floats to three. */
+static void convert_normals(const rst_renderer *renderer, float *values, size_t count)
+{
+    const rst_sight *sight = &renderer->sight;
+    const dvec3 camera[3] = {sight->right, sight->up, sight->back};
+    rst_vec3 axes[3];
+    for (int k = 0; k < 3; k++) {
+        axes[k] = dvec3_round(renderer->shot.camera_normals
+                                  ? camera[k]
+                                  : rst_stage_upright(&renderer->stage, rst_box_directions[2 * k]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float *extra = values + i * RST_EXTRA_OUTPUTS;
+        const rst_vec3 normal = {extra[0], extra[1], extra[2]};
+        for (int k = 0; k < 3; k++) {
+            values[3 * i + k] =
+                normal.x * axes[k].x + normal.y * axes[k].y + normal.z * axes[k].z + 0.0f;
+        }
+    }
+}
+
+rst_result rst_draw_surfaces(rst_renderer *renderer, rst_frame *frame, bool *seen)
+{
+    const uint32_t outputs = renderer->shot.outputs;
+    const bool depth = outputs & RST_OUTPUT_DEPTH, normals = outputs & RST_OUTPUT_NORMALS;
+    const rst_plane depth_plane =
+        renderer->sight.orthographic ? RST_PLANE_DEPTH : RST_PLANE_DISTANCE;
+    const rst_canvas_desc desc = {
+        .samples = 1,
+        .planes = RST_PLANE_ID | (depth ? depth_plane : 0) | (normals ? RST_PLANE_EXTRA : 0),
+    };
+    rst_canvas *canvas = &renderer->surface;
+    RST_TRY(rst_canvas_begin(canvas, &renderer->stage, &renderer->sight, &desc));
+    RST_TRY(rst_canvas_end(
+        canvas, rst_coat_draw(renderer, normals ? RST_COAT_NORMALS : RST_COAT_SURFACE, canvas)));
+
+    const size_t count = (size_t)frame->width * frame->height;
+    RST_TRY(rst_canvas_read(renderer->ctx, canvas, RST_PLANE_ID, &renderer->ids));
+    uint32_t *ids = renderer->ids.data;
+    frame->ids = outputs & RST_OUTPUT_IDS ? ids : NULL;
+    for (size_t i = 0; i < count && !*seen; i++) {
+        *seen = ids[i] != 0;
+    }
+    if (depth) {
+        RST_TRY(rst_canvas_read(renderer->ctx, canvas, depth_plane, &canvas->plane));
+        frame->depth = canvas->plane.data;
+        convert_depths(renderer, ids, frame->depth, count);
+    }
+    if (normals) {
+        RST_TRY(rst_canvas_read(renderer->ctx, canvas, RST_PLANE_EXTRA, &renderer->normals));
+        convert_normals(renderer, renderer->normals.data, count);
+        frame->normals = renderer->normals.data;
+    }
+    return RST_OK;
+}
