@@ -17,10 +17,18 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(RASTRUM_FORMATS)
+    enable_language(CXX) # here, so that all that links Draco gets the C++ runtime
+endif()
+
 include(cmake/Options.cmake)
 include(cmake/Kernels.cmake)
 
 add_subdirectory(src)
+
+if(RASTRUM_FORMATS)
+    add_subdirectory(cli)
+endif()
 
 if(RASTRUM_TESTS)
     enable_testing()

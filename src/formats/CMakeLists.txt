@@ -1,5 +1,3 @@
-enable_language(CXX) # for Draco
-
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RASTRUM_CODECS REQUIRED IMPORTED_TARGET
     draco expat libcjson libdeflate libisal libturbojpeg libwebp libwebpmux libzip spng stb)

@@ -1,0 +1,43 @@
+#include "command.h"
+
+void print_overview(FILE *stream, const command *const *commands, size_t count)
+{
+    fputs("Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
+          "It reads glTF, GLB, OBJ, STL, PLY and 3MF.\n\n"
+          "usage: rastrum COMMAND [OPTIONS]\n\n",
+          stream);
+    for (size_t i = 0; i < count; i++) {
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\n'rastrum COMMAND --help' lists a command's options; --version shows the version.\n"
+          "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n",
+          stream);
+}
+
+static void print_option(const option_spec *entry)
+{
+    char letter[8] = "";
+    char spelling[64];
+    if (entry->letter) {
+        snprintf(letter, sizeof letter, "-%c, ", entry->letter);
+    }
+    snprintf(spelling, sizeof spelling, "%s--%s %s", letter, entry->name,
+             entry->value ? entry->value : "");
+    printf("  %-24s %s\n", spelling, entry->help);
+}
+
+void print_help(const command *self)
+{
+    printf("usage: rastrum %s %s [OPTIONS]\n\n%s", self->name, self->operands, self->details);
+    const char *heading = NULL;
+    for (size_t i = 0; i < option_count; i++) {
+        if (!(options[i].group & self->groups)) {
+            continue;
+        }
+        if (heading != group_heading(options[i].group)) {
+            heading = group_heading(options[i].group);
+            printf("\n%s:\n", heading);
+        }
+        print_option(&options[i]);
+    }
+}

@@ -1,0 +1,154 @@
+/* Finds the subcommand, reads its options and runs it. */
+#include "command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <string.h>
+
+static const command *const commands[] = {&render_command, &info_command, &pick_command};
+
+enum {
+    MOST_OPTIONS = 96,
+    FIRST_LONG_CODE = 256, /* getopt's code for an option without a letter, less its index */
+};
+
+static int option_code(size_t index)
+{
+    return options[index].letter ? options[index].letter : FIRST_LONG_CODE + (int)index;
+}
+
+typedef struct getopt_tables {
+    struct option names[MOST_OPTIONS + 1];
+    char letters[2 * MOST_OPTIONS + 2];
+} getopt_tables;
+
+static void fill_tables(const command *self, getopt_tables *tables)
+{
+    struct option *name = tables->names;
+    char *letter = tables->letters;
+    *letter++ = ':';
+    for (size_t i = 0; i < option_count && i < MOST_OPTIONS; i++) {
+        const option_spec *entry = &options[i];
+        if (!(entry->group & self->groups)) {
+            continue;
+        }
+        *name++ = (struct option){entry->name, entry->value ? required_argument : no_argument, NULL,
+                                  option_code(i)};
+        if (entry->letter) {
+            *letter++ = entry->letter;
+        }
+        if (entry->letter && entry->value) {
+            *letter++ = ':';
+        }
+    }
+}
+
+static const option_spec *find_option(int code)
+{
+    for (size_t i = 0; i < option_count; i++) {
+        if (option_code(i) == code) {
+            return &options[i];
+        }
+    }
+    return NULL;
+}
+
+/* `argument` is the one that getopt last finished with. */
+static exit_status report_bad_option(const command *self, int code, const char *argument)
+{
+    const option_spec *entry = find_option(optopt);
+    if (entry && entry->group & self->groups) {
+        return report_usage(self, "--%s %s", entry->name,
+                            code == ':' ? "needs a value" : "takes no value");
+    }
+    return optopt ? report_usage(self, "%s has no option '-%c'", self->name, optopt)
+                  : report_usage(self, "%s has no option '%s'", self->name, argument);
+}
+
+static exit_status parse_arguments(const command *self, int count, char **arguments, settings *into)
+{
+    getopt_tables tables = {0};
+    fill_tables(self, &tables);
+    for (int code;
+         (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) >= 0;) {
+        const option_spec *entry = find_option(code);
+        if (!entry) {
+            return report_bad_option(self, code, arguments[optind - 1]);
+        }
+        const char *expected = entry->parse(optarg, into);
+        if (expected) {
+            return report_usage(self, "--%s expects %s, not '%s'", entry->name, expected, optarg);
+        }
+    }
+    into->operands = arguments + optind;
+    into->operand_count = count - optind;
+    return STATUS_DONE;
+}
+
+static exit_status check_settings(const command *self, const settings *given)
+{
+    if (given->operand_count < self->least_operands) {
+        return report_usage(self, "%s expects %s", self->name, self->operands);
+    }
+    if (given->operand_count > self->most_operands) {
+        return report_usage(self, "%s expects %s, but also got '%s'", self->name, self->operands,
+                            given->operands[self->most_operands]);
+    }
+    if (given->camera && (given->has_angles || given->has_lens || given->shot.aim != RST_AIM_FIT)) {
+        return report_usage(self, "--camera sets the whole view, so no other option may");
+    }
+    if (given->shot.has_eye && given->has_angles) {
+        return report_usage(self, "--eye leaves no room for --azimuth or --elevation");
+    }
+    return STATUS_DONE;
+}
+
+static exit_status run_command(const command *self, int count, char **arguments)
+{
+    settings given = {.shot = rst_shot_default()};
+    exit_status status = parse_arguments(self, count, arguments, &given);
+    if (status == STATUS_DONE && given.help) {
+        print_help(self);
+        return STATUS_DONE;
+    }
+    status = status == STATUS_DONE ? check_settings(self, &given) : status;
+    return status == STATUS_DONE ? self->run(&given) : status;
+}
+
+static exit_status dispatch(int count, char **arguments)
+{
+    if (count == 0) {
+        print_overview(stderr, commands, COUNT(commands));
+        return STATUS_USAGE;
+    }
+    const char *word = arguments[0];
+    if (strcmp(word, "--version") == 0) {
+        puts("rastrum " RST_VERSION);
+        return STATUS_DONE;
+    }
+    bool help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+    if (help && count == 1) {
+        print_overview(stdout, commands, COUNT(commands));
+        return STATUS_DONE;
+    }
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (strcmp(arguments[help], commands[i]->name) != 0) {
+            continue;
+        }
+        if (help) {
+            print_help(commands[i]);
+            return STATUS_DONE;
+        }
+        return run_command(commands[i], count, arguments);
+    }
+    return report_usage(NULL, "'%s' is not a command", arguments[help]);
+}
+
+int main(int argc, char **argv)
+{
+    exit_status status = dispatch(argc > 0 ? argc - 1 : 0, argv + 1);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
+        status = report_failure("standard output: %s", strerror(errno));
+    }
+    return (int)status;
+}

@@ -1,0 +1,91 @@
+/* rastrum pick: what a pixel of the picture shows. */
+#include "json.h"
+#include "subject.h"
+
+/* X and Y count pixels, so the ray passes half a pixel further on. */
+static bool parse_pixel(const settings *given, rst_vec2 *pixel)
+{
+    double x, y;
+    if (!parse_number(given->operands[1], &x) || !parse_number(given->operands[2], &y) || x < 0 ||
+        y < 0 || x >= given->shot.width || y >= given->shot.height) {
+        return false;
+    }
+    *pixel = (rst_vec2){(float)(x + 0.5), (float)(y + 0.5)};
+    return true;
+}
+
+static void add_member(cJSON *json, const char *key, const char *name_key, ptrdiff_t index,
+                       const char *name)
+{
+    if (index < 0) {
+        cJSON_AddNullToObject(json, key);
+        cJSON_AddNullToObject(json, name_key);
+    } else {
+        cJSON_AddNumberToObject(json, key, (double)index);
+        cJSON_AddStringToObject(json, name_key, name);
+    }
+}
+
+static void describe_hit(cJSON *json, const rst_model *model, const rst_frame_hit *hit)
+{
+    const rst_pose_instance *instance = hit->instance;
+    const rst_model_node *node = instance->node;
+    const rst_model_material *material = instance->material;
+    cJSON_AddNumberToObject(json, "id", hit->id);
+    add_member(json, "node", "node_name", node ? node - model->nodes : -1,
+               node ? node->name : NULL);
+    add_member(json, "mesh", "mesh_name", instance->mesh - model->meshes, instance->mesh->name);
+    add_member(json, "material", "material_name",
+               material == rst_model_default_material() ? -1 : material - model->materials,
+               material->name);
+    cJSON_AddNumberToObject(json, "part", (double)(instance->part - instance->mesh->parts));
+    cJSON_AddNumberToObject(json, "triangle", (double)hit->triangle);
+    cJSON_AddNumberToObject(json, "distance", hit->distance);
+    cJSON_AddNumberToObject(json, "depth", hit->depth);
+    json_add_numbers(json, "position", hit->position, 3);
+    json_add_numbers(json, "normal", hit->normal, 3);
+    json_add_numbers(json, "barycentrics", hit->barycentrics, 3);
+}
+
+static rst_result pick(const subject *opened, const settings *given)
+{
+    rst_vec2 pixel = {0, 0};
+    parse_pixel(given, &pixel);
+    rst_frame_hit hit;
+    rst_result result = rst_renderer_pick(opened->renderer, &opened->shot, 1, &pixel, &hit);
+    if (result != RST_OK) {
+        return name_failure(opened, result);
+    }
+    cJSON *json = json_document();
+    cJSON_AddBoolToObject(json, "hit", hit.instance != NULL);
+    if (hit.instance) {
+        describe_hit(json, opened->model, &hit);
+    }
+    return json_print(opened->ctx, json, true);
+}
+
+static exit_status run(const settings *given)
+{
+    rst_vec2 pixel;
+    if (!parse_pixel(given, &pixel)) {
+        return report_usage(&pick_command, "'%s %s' is not a pixel of a %dx%d picture",
+                            given->operands[1], given->operands[2], (int)given->shot.width,
+                            (int)given->shot.height);
+    }
+    return run_on_subject(given, pick);
+}
+
+const command pick_command = {
+    .name = "pick",
+    .operands = "MODEL X Y",
+    .least_operands = 3,
+    .most_operands = 3,
+    .summary = "tell what a pixel of the picture shows",
+    .details =
+        "Prints, as one line of JSON, what 'rastrum render' shows at column X and row Y with the\n"
+        "same options: node, triangle, distance, position and more. 0 0 is the top left pixel.\n"
+        "A miss is {\"hit\":false}, with exit status 0. Defaults are in brackets.\n\n"
+        "  rastrum pick chair.glb 256 300\n",
+    .groups = OPTIONS_SIZE | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_GENERAL,
+    .run = run,
+};

@@ -1,0 +1,50 @@
+#include "command.h"
+
+#include <stdarg.h>
+
+void print_text(FILE *stream, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        bool high_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+        fputc(*c < ' ' || *c == 0x7f || high_control ? '?' : *c, stream);
+        c += high_control;
+    }
+}
+
+__attribute__((format(printf, 2, 0))) static void report(const char *prefix, const char *format,
+                                                         va_list arguments)
+{
+    char message[8192];
+    vsnprintf(message, sizeof message, format, arguments);
+    fprintf(stderr, "rastrum: %s", prefix);
+    print_text(stderr, message);
+}
+
+exit_status report_failure(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("", format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    return STATUS_FAILED;
+}
+
+exit_status report_usage(const command *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("", format, arguments);
+    va_end(arguments);
+    fprintf(stderr, " (see 'rastrum %s%s--help')\n", self ? self->name : "", self ? " " : "");
+    return STATUS_USAGE;
+}
+
+void report_warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("warning: ", format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
