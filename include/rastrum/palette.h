@@ -6,7 +6,8 @@
  * is allowed and gives one defined picture.
  *
  * Calls that return a result give RST_ERR_ARGUMENT for a NULL pointer or a value outside its
- * stated range, and change nothing when they fail. The thread rule is the context's. */
+ * stated range, and change nothing when they fail. The thread rule is the context's, except that
+ * parallel tasks may each create and use a palette of their own. */
 #ifndef RASTRUM_PALETTE_H
 #define RASTRUM_PALETTE_H
 

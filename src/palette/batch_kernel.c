@@ -42,7 +42,12 @@ enum {
 
 RST_INLINE void load_words(lanes words[4], const void *first, const uint32_t *chosen)
 {
-    vf_load_records((vfloat *)words, (vplaces){first, sizeof(rst_palette_triangle), chosen, 1});
+    vfloat loaded[4];
+    vf_load_records(loaded, (vplaces){first, sizeof(rst_palette_triangle), chosen, 1});
+    RST_UNROLL
+    for (int i = 0; i < 4; i++) {
+        words[i] = (lanes)loaded[i];
+    }
 }
 
 RST_INLINE setup_corners load_corners(const rst_palette_triangle *triangles, const uint32_t *chosen)
@@ -68,7 +73,9 @@ static void draw_vector(const rst_palette *palette, const rst_palette_triangle *
     _Alignas(64) uint32_t walks[RST_LANES][WALK_FIELDS];
     RST_UNROLL
     for (int i = 0; i < WALK_FIELDS; i += 4) {
-        vf_store_records(&walks[0][i], sizeof walks[0], (const vfloat *)&fields[i]);
+        const vfloat four[4] = {(vfloat)fields[i], (vfloat)fields[i + 1], (vfloat)fields[i + 2],
+                                (vfloat)fields[i + 3]};
+        vf_store_records(&walks[0][i], sizeof walks[0], four);
     }
     vmask has_rows = vi_less((vint)fields[WALK_TOP], (vint)fields[WALK_BOTTOM]);
     for (uint32_t left = vm_bits(vm_and(has_rows, vm_first(count))); left; left &= left - 1) {

@@ -5,7 +5,8 @@
 enum {
     HUES = 64,
     SATURATIONS = 8,
-    LIGHTNESSES = 128
+    LIGHTNESSES = 128,
+    COOL_HUE = 144 /* of 256: no entry is pure grey, and this tint shows least */
 };
 
 static double power_of_level(int level, int exponent)
@@ -140,5 +141,12 @@ uint16_t rst_palette_index_from_rgb(uint32_t rgb)
 
 uint16_t rst_palette_match(const rst_palette *palette, uint32_t rgb)
 {
-    return palette ? index_from_hsl(hsl_from_rgb(map_channels(palette->inverse_curve, rgb))) : 0;
+    if (!palette) {
+        return 0;
+    }
+    hsl colour = hsl_from_rgb(map_channels(palette->inverse_curve, rgb));
+    if (colour.saturation == 0) {
+        colour.hue = COOL_HUE;
+    }
+    return index_from_hsl(colour);
 }

@@ -114,6 +114,9 @@ static void make_scene(uint64_t seed, scene *s)
     canvas->zoom = seed % 2 ? 512 : (draw_number(&random, wild, 400, 400) & INT32_MAX) | 1;
     for (size_t i = 0; i < TRIANGLES; i++) {
         make_triangle(&random, wild, s, i);
+        if (seed % 11 < 4) { /* whole vectors of one fill take shortcuts */
+            s->triangles[i].fill = (uint8_t)(seed % 11);
+        }
     }
     for (size_t i = 0; i < SPANS; i++) {
         make_span(&random, wild, canvas, &s->spans[i]);
