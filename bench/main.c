@@ -9,6 +9,7 @@ static const struct {
     bench_suite *run;
 } suites[] = {
     {"frames", "whole frames beside llvmpipe", bench_frames},
+    {"pbr", "the scene renderer's PBR frames beside llvmpipe", bench_pbr},
     {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {"palette", "the palette rasterizer against plain C", bench_palette},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},

@@ -10,6 +10,7 @@ bench_suite bench_arrays;
 bench_suite bench_pick;
 
 bench_suite bench_frames;
+bench_suite bench_pbr;
 bench_suite bench_scaling;
 
 #endif

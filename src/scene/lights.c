@@ -6,7 +6,7 @@
 /* Lamps together add at most this to a white surface. Files state lights in physical units but no
  * exposure, and many would burn the picture out. */
 #define LAMP_BUDGET 0.9
-#define STUDIO_DIMMING 0.55 /* by lamps that use the whole budget */
+#define STUDIO_DIMMING 0.7 /* by lamps that use the whole budget */
 #define FIXED_AZIMUTH 30.0
 
 /* Key, fill and rim, for a camera that looks along -z. */

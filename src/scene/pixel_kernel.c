@@ -167,12 +167,13 @@ static void apply_normal_map(const rst_fragments *fragments, float *const normal
     }
 }
 
-/* Khronos PBR Neutral: base colours come out as they went in, and highlights roll off to white. */
+/* Khronos PBR Neutral: base colours come out as they went in, and highlights roll off to white. It
+ * takes away the sheen of a white room; this room is half as bright, and so is what is taken. */
 RST_INLINE vvec3 tone_map(vvec3 color)
 {
     const float knee = 0.76f;
-    vfloat least = vf_min(v3_min(color), vf_splat(0.08f));
-    color = v3_subtract(color, v3_grey(least - 6.25f * least * least));
+    vfloat least = vf_min(v3_min(color), vf_splat(0.04f));
+    color = v3_subtract(color, v3_grey(least - 12.5f * least * least));
     vfloat peak = v3_max(color);
     vmask bright = vf_less(vf_splat(knee), peak);
     if (!vm_any(bright)) {

@@ -13,7 +13,7 @@ enum {
 /* What lies lower darkens the ground more sharply. Lengths are on the stage. */
 static const struct {
     float height, blur, darkness;
-} ground_layers[] = {{0.06f, 0.012f, 0.6f}, {0.35f, 0.05f, 0.5f}, {2.5f, 0.11f, 0.42f}};
+} ground_layers[] = {{0.06f, 0.012f, 0.6f}, {0.3f, 0.05f, 0.42f}, {2.5f, 0.1f, 0.36f}};
 
 /* Renders the depths of what stops light into the canvas's plane, from a square orthographic camera
  * that looks at the stage's middle. */

@@ -7,14 +7,13 @@
 #include "scene/vvec3.h"
 
 /* What each softbox adds to a white surface that faces it. */
-static const float softbox_strengths[RST_SOFTBOXES] = {0.66f, 0.2f, 0.26f};
+static const float softbox_strengths[RST_SOFTBOXES] = {0.72f, 0.2f, 0.26f};
 
-#define SOFTBOX_SIZE 0.035f /* 1 - the cosine of its angular radius */
-#define SOFTBOX_SINE 0.262f /* of that radius */
+#define SOFTBOX_SIZE 0.028f /* 1 - the cosine of its angular radius */
 
 RST_INLINE vfloat studio_ambient(vfloat up)
 {
-    return 0.31f + 0.11f * up;
+    return 0.35f + 0.11f * up;
 }
 
 RST_INLINE vfloat smooth_step(vfloat x)
@@ -35,17 +34,15 @@ RST_INLINE vfloat studio_diffuse(const rst_lighting *lighting, vvec3 normal, vfl
     return sum;
 }
 
-/* What a mirror of some roughness shows in a direction. Roughness widens every edge by an angle,
- * and dims the softboxes so that their energy stays. At 1 it comes close to studio_diffuse. */
+/* What a mirror of some roughness shows in a direction. Roughness gives each softbox a skirt with
+ * the long tail of GGX, and dims it so that its energy stays. At 1 it comes near studio_diffuse. */
 RST_INLINE vfloat studio_specular(const rst_lighting *lighting, vvec3 direction, vfloat roughness,
                                   vfloat key)
 {
-    vfloat blur = 0.03f + roughness * roughness * (2.4f - 1.3f * roughness);
-    vfloat spread = 0.5f * blur * blur;
-    vfloat outer = SOFTBOX_SIZE + SOFTBOX_SINE * blur + spread;
-    vfloat edge = 2 * SOFTBOX_SINE * blur + spread;
-    vfloat area = 2 * SOFTBOX_SIZE + spread;
-    vfloat inverse = 1.0f / (edge * area);
+    vfloat alpha = roughness * roughness;
+    vfloat skirt = 0.004f + alpha * (0.4f + 0.25f * alpha);
+    vfloat area = 2 * SOFTBOX_SIZE + skirt;
+    vfloat inverse = 1.0f / (skirt * area);
     vfloat sharpness = inverse * area;
 
     vfloat boxes = vf_splat(0);
@@ -53,7 +50,8 @@ RST_INLINE vfloat studio_specular(const rst_lighting *lighting, vvec3 direction,
     RST_UNROLL
     for (int i = 0; i < RST_SOFTBOXES; i++) {
         vfloat cosine = v3_dot(direction, v3_splat(lighting->softboxes[i]));
-        vfloat inside = smooth_step((cosine + (outer - 1.0f)) * sharpness);
+        vfloat falloff = skirt / (skirt + vf_positive(1 - SOFTBOX_SIZE - cosine));
+        vfloat inside = falloff * falloff * falloff;
         boxes += (i == 0 ? key * inside : inside) * softbox_strengths[i];
         toward_key = i == 0 ? cosine : toward_key;
     }
@@ -61,10 +59,10 @@ RST_INLINE vfloat studio_specular(const rst_lighting *lighting, vvec3 direction,
     /* Bright walls over a floor that darkens towards the horizon: the line that tells metal. */
     vfloat floor = 0.13f - 0.3f * direction.y + 0.07f * toward_key;
     vfloat wall = 0.72f - 0.35f * direction.y + 0.28f * toward_key;
-    vfloat above = smooth_step(0.5f + (direction.y + 0.06f) * sharpness * 0.2f);
+    vfloat above = smooth_step(0.5f + (direction.y + 0.06f) * sharpness * 0.06f);
     vfloat room = floor + (wall - floor) * above;
-    room += (studio_ambient(direction.y) - room) * (roughness * roughness);
-    return room + boxes * (inverse * edge);
+    room += (studio_ambient(direction.y) - room) * alpha;
+    return room + boxes * (inverse * skirt);
 }
 
 #endif

@@ -58,7 +58,7 @@ RST_INLINE vfloat vertex_brightness(const rst_look *look, vvec3 normal, vvec3 po
 {
     switch (look->vertex_light) {
     case RST_VERTEX_STUDIO:
-        return 0.86f * studio_diffuse(look->lighting, normal, vf_splat(1));
+        return 0.8f * studio_diffuse(look->lighting, normal, vf_splat(1));
     case RST_VERTEX_DEPTH_CUE:
         return vf_clamp(0.22f - 0.3f * v3_dot(position, v3_splat(look->lighting->back)), 0.04f, 1);
     default:
