@@ -4,18 +4,21 @@
 
 enum {
     SPAN_QUEUE = 16, /* all of a small triangle, so that its loops take one turn */
-    WINDOW = 16
+    WINDOW = 16,
+    RAMP = 128
 };
 
 typedef enum colour_source {
     ONE_COLOUR,
     NEARBY_ENTRIES, /* a vector's colours lie within a window of the palette: no gather, no clamp */
+    ONE_RAMP, /* they share a hue and saturation, whose entries fit in eight registers of 16 lanes
+               */
     ANY_ENTRIES,
 } colour_source;
 
 typedef struct brush {
     vint colour;
-    const uint32_t *entries;
+    const uint32_t *entries, *ramp;
     vuint shade_in_lane; /* less that in lane 0 */
     uint32_t shade_per_vector;
     uint32_t least_in_vector; /* of shade_in_lane */
@@ -66,6 +69,25 @@ RST_INLINE vint blend(const brush *paint, vint source, vint destination)
               PALETTE_DRAWN);
 }
 
+/* ramp[index % 128], by halving the choice three times. */
+RST_INLINE vint look_up_in_ramp(const uint32_t *ramp, vint index)
+{
+    vint found[RAMP / WINDOW];
+    RST_UNROLL
+    for (int i = 0; i < RAMP / WINDOW; i++) {
+        found[i] = vi_lookup16((const int32_t *)ramp + i * WINDOW, index & (WINDOW - 1));
+    }
+    RST_UNROLL
+    for (int apart = 1; apart < RAMP / WINDOW; apart *= 2) {
+        vmask first = vi_equal(index & (apart * WINDOW), vi_splat(0));
+        RST_UNROLL
+        for (int i = 0; i < RAMP / WINDOW; i += 2 * apart) {
+            found[i] = vi_select(first, found[i], found[i + apart]);
+        }
+    }
+    return found[0];
+}
+
 /* Only the first `length` lanes are needed. */
 RST_INLINE vint source_colours(const brush *paint, colour_source source, uint32_t shade, int length)
 {
@@ -76,6 +98,9 @@ RST_INLINE vint source_colours(const brush *paint, colour_source source, uint32_
         int32_t least = (int32_t)(shade + paint->least_in_vector);
         vint index = (vint)(paint->shade_in_lane + (shade - ((uint32_t)least & ~255u))) >> 8;
         return vi_lookup16((const int32_t *)paint->entries + (least >> 8), index);
+    }
+    if (source == ONE_RAMP) {
+        return look_up_in_ramp(paint->ramp, (vint)(paint->shade_in_lane + shade) >> 8);
     }
     vint index = vi_clamp((vint)(paint->shade_in_lane + shade) >> 8, 0, RST_PALETTE_SIZE - 1);
     return vi_gather(paint->entries, index, length);
@@ -151,13 +176,27 @@ static RST_NOINLINE void fill_flat(const palette_target *target, const uint32_t 
     }
 }
 
-RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk, uint8_t alpha,
-                                bool blended)
+/* Whether both ends of each span lie on the ramp that starts at that index, with no wrap between.
+ */
+RST_INLINE bool stays_on_ramp(const span_queue *queue, uint32_t step, uint32_t ramp)
+{
+    vint length = vi_load(queue->length);
+    vuint first = (vuint)vi_load(queue->shade) - (ramp << 8);
+    vuint last = first + (vuint)(length - 1) * step;
+    vmask strays = vi_less(vi_splat(0), (vint)((first | last) / (RAMP << 8)));
+    return !vm_any(vm_and(strays, vi_less(vi_splat(0), length))) & (step + (1u << 16) < 2u << 16);
+}
+
+/* `likely_index` is one that the spans probably share a ramp with. */
+RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk,
+                                int32_t likely_index, uint8_t alpha, bool blended)
 {
     const palette_target *target = &palette->target;
     uint32_t step = walk[WALK_SHADE_PER_COLUMN];
     brush paint = make_brush(alpha);
+    const uint32_t ramp = (uint32_t)likely_index & (RST_PALETTE_SIZE - RAMP);
     paint.entries = palette_colours(palette);
+    paint.ramp = paint.entries + ramp;
     paint.shade_in_lane = (vuint)(vi_ramp() & (target->low_res ? ~3 : ~0)) * step;
     paint.shade_per_vector = RST_LANES * step;
     paint.least_in_vector = (int32_t)step < 0 ? (RST_LANES - 1) * step : 0;
@@ -169,6 +208,8 @@ RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk
         queue_spans(target, walk, top, &queue);
         if (gentle && queue.inside_palette) {
             paint_spans(target->pixels, &queue, &paint, NEARBY_ENTRIES, blended);
+        } else if (RST_LANES == SPAN_QUEUE && stays_on_ramp(&queue, step, ramp)) {
+            paint_spans(target->pixels, &queue, &paint, ONE_RAMP, blended);
         } else {
             paint_spans(target->pixels, &queue, &paint, ANY_ENTRIES, blended);
         }
@@ -176,12 +217,12 @@ RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk
 }
 
 static RST_NOINLINE void fill_gouraud(const rst_palette *palette, const uint32_t *walk,
-                                      uint8_t alpha)
+                                      int32_t likely_index, uint8_t alpha)
 {
     if (alpha == 0) {
-        fill_gouraud_as(palette, walk, 0, false);
+        fill_gouraud_as(palette, walk, likely_index, 0, false);
     } else {
-        fill_gouraud_as(palette, walk, alpha, true);
+        fill_gouraud_as(palette, walk, likely_index, alpha, true);
     }
 }
 
@@ -189,7 +230,7 @@ RST_INLINE void fill_untextured(const rst_palette *palette, const uint32_t *walk
                                 int32_t shade, uint8_t alpha)
 {
     if (fill == RST_PALETTE_GOURAUD) {
-        fill_gouraud(palette, walk, alpha);
+        fill_gouraud(palette, walk, shade, alpha);
     } else {
         uint32_t colour =
             fill == RST_PALETTE_FLAT ? palette_colour(palette, shade) : (uint32_t)shade;
