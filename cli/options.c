@@ -45,6 +45,14 @@ static const char *parse_size(const char *text, settings *into)
     return valid ? NULL : "a size like 800x600, each side from 1 to 16384";
 }
 
+static const char *parse_icon(const char *text, settings *into)
+{
+    (void)text;
+    into->shot.style = RST_STYLE_PALETTE;
+    into->shot.icon = true;
+    return NULL;
+}
+
 static const char *parse_style(const char *text, settings *into)
 {
     static const char *const styles[] = {"pbr", "classic", "palette", "wire"};
@@ -183,6 +191,7 @@ const option_spec options[] = {
 
     {"size", 's', "WxH", OPTIONS_SIZE, "in pixels; one number gives a square (512x512)", parse_size},
     {"style", 0, "STYLE", OPTIONS_LOOK, "pbr, classic, palette or wire (pbr)", parse_style},
+    {"icon", 0, NULL, OPTIONS_LOOK, "the palette style as an outlined item icon", parse_icon},
     {"background", 0, "RRGGBB[AA]", OPTIONS_LOOK, "in hexadecimal (transparent)", parse_background},
     {"shadow", 0, NULL, OPTIONS_LOOK, "cast shadows, and a soft one on the ground", parse_shadow},
     {"fixed-lights", 0, NULL, OPTIONS_LOOK, "do not turn the lights with the camera", parse_fixed_lights},

@@ -68,7 +68,8 @@ typedef struct rst_shot {
     uint32_t outputs;      /* RST_OUTPUT_ bits [colour] */
     uint32_t background;   /* 0xAARRGGBB, sRGB with straight alpha */
     rst_style style;
-    bool shadow;         /* a soft one on the ground, and for PBR those of the key light */
+    bool shadow; /* a soft one on the ground, and for PBR those of the key light */
+    bool icon;   /* with the palette style: an item icon's coarse pixels, outline and drop shadow */
     bool fixed_lights;   /* the studio stays with the model, and does not turn with the camera */
     bool camera_normals; /* normals in the camera's space, not the file's */
     rst_up up;

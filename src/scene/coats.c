@@ -28,6 +28,12 @@ static bool uses_creases(const rst_renderer *renderer, rst_coat coat, const rst_
            triangles <= RST_MAX(pixels / 2, MOST_TRIANGLES_TO_SMOOTH);
 }
 
+const rst_shape *rst_coat_shape(const rst_renderer *renderer, rst_coat coat, const rst_actor *actor)
+{
+    const rst_geometry *geometry = actor->geometry;
+    return uses_creases(renderer, coat, actor) ? &geometry->creased : &geometry->shape;
+}
+
 /* How long one unit of the stage may appear. It goes by the stage's middle, so that it holds still
  * on a turntable. */
 static double pixels_per_unit(const rst_renderer *renderer)
@@ -199,8 +205,7 @@ rst_result rst_coat_draw(rst_renderer *renderer, rst_coat coat, rst_canvas *canv
             continue;
         }
         const rst_geometry *geometry = actor->geometry;
-        const rst_shape *shape =
-            uses_creases(renderer, coat, actor) ? &geometry->creased : &geometry->shape;
+        const rst_shape *shape = rst_coat_shape(renderer, coat, actor);
         const rst_outfit_key key = {
             .coat = (uint8_t)coat,
             .topology = (uint8_t)geometry->topology,

@@ -5,6 +5,7 @@
 #define RADIANS (RST_PI / 180)
 #define FILL 0.92             /* of the picture's tighter side */
 #define FILL_WITH_SHADOW 0.88 /* the shadow fades out beyond its footprint */
+#define FILL_AS_ICON 0.875    /* leaves two of 32 pixels each side for outline and shadow */
 #define FOOTPRINT_MARGIN 0.12 /* radii */
 #define DEPTH_RATIO 3e-4      /* of near to far, below which a float's depth grows too coarse */
 
@@ -101,7 +102,7 @@ static rst_result measure_fit(rst_scene_stage *stage, const rst_shot *shot, cons
 {
     const rst_model_animation *animation = shot->pose.animation;
     const bool over_time = animation && shot->hold & RST_HOLD_ANIMATION;
-    const double fill = shot->shadow ? FILL_WITH_SHADOW : FILL;
+    const double fill = shot->icon ? FILL_AS_ICON : shot->shadow ? FILL_WITH_SHADOW : FILL;
     const struct rst_fit_key key = {
         .scene = shot->pose.scene,
         .animation = animation,

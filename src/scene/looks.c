@@ -208,8 +208,7 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
     };
 }
 
-/* Large enough to close the surface of a dense cloud, and to see the dots of a sparse one. */
-static float point_size(const rst_renderer *renderer)
+float rst_point_size(const rst_renderer *renderer)
 {
     double side = RST_MIN(renderer->sight.width, renderer->sight.height);
     double spacing = side / sqrt((double)renderer->stage.primitives[RST_MODEL_POINTS] + 1);
@@ -234,7 +233,7 @@ static void choose_state(const rst_renderer *renderer, const rst_model_material 
         .depth_compare =
             outfit->look.blended && outfit->wants_solid ? RST_COMPARE_LESS : RST_COMPARE_DEFAULT,
         .fill = key->coat == RST_COAT_EDGES ? RST_FILL_WIREFRAME : RST_FILL_SOLID,
-        .point_size = point_size(renderer),
+        .point_size = rst_point_size(renderer),
     };
 }
 

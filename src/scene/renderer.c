@@ -61,6 +61,7 @@ void rst_renderer_destroy(rst_renderer *renderer)
     rst_buffer_free(ctx, &renderer->ground.scratch);
     rst_buffer_free(ctx, &renderer->normals);
     rst_buffer_free(ctx, &renderer->ids);
+    rst_palette_style_destroy(ctx, renderer->palette);
     rst_bvh_destroy(renderer->picking.bvh);
     rst_arena_free(ctx, &renderer->look_memory);
     rst_textures_release(&renderer->textures);
@@ -83,6 +84,8 @@ static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
     RST_REQUIRE(ctx, !(shot->hold & ~(RST_HOLD_TURNTABLE | RST_HOLD_ANIMATION)),
                 "hold must hold RST_HOLD_ bits");
     RST_REQUIRE(ctx, (unsigned)shot->style <= RST_STYLE_WIRE, "the style is unknown");
+    RST_REQUIRE(ctx, !shot->icon || shot->style == RST_STYLE_PALETTE,
+                "an icon needs the palette style");
     RST_REQUIRE(ctx, (unsigned)shot->up <= RST_UP_MINUS_Z, "the up axis is unknown");
     RST_REQUIRE(ctx, (unsigned)shot->aim <= RST_AIM_CAMERA, "the aim is unknown");
     RST_REQUIRE(ctx, isfinite(shot->azimuth), "the azimuth is not finite");
@@ -103,9 +106,9 @@ rst_result rst_renderer_set_up(rst_renderer *renderer, const rst_shot *shot)
 
 static rst_coat color_coat(rst_style style)
 {
-    return style == RST_STYLE_PBR       ? RST_COAT_PBR
-           : style == RST_STYLE_CLASSIC ? RST_COAT_CLASSIC
-                                        : RST_COAT_CLAY;
+    return style == RST_STYLE_PBR    ? RST_COAT_PBR
+           : style == RST_STYLE_WIRE ? RST_COAT_CLAY
+                                     : RST_COAT_CLASSIC;
 }
 
 static rst_result prepare(rst_renderer *renderer)
@@ -162,11 +165,11 @@ static rst_result record_color(rst_renderer *renderer, rst_canvas *canvas)
 static rst_result draw_color(rst_renderer *renderer, rst_frame *frame)
 {
     const rst_shot *shot = &renderer->shot;
-    if (shot->style == RST_STYLE_PALETTE) {
-        return rst_fail(renderer->ctx, RST_ERR_UNSUPPORTED, "this build has no palette style");
-    }
     if (shot->shadow) {
         RST_TRY(rst_cast_ground_shadow(renderer));
+    }
+    if (shot->style == RST_STYLE_PALETTE) {
+        return rst_palette_style_draw(renderer, frame);
     }
     if (shot->shadow && shot->style == RST_STYLE_PBR) {
         RST_TRY(rst_cast_key_shadow(renderer));

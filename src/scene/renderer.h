@@ -38,6 +38,7 @@ struct rst_renderer {
 
     rst_canvas color, surface, key_shadow;
     rst_buffer normals, ids;
+    struct rst_palette_style *palette; /* NULL until a frame has that style */
 
     struct {
         rst_canvas canvas;
@@ -64,6 +65,10 @@ void rst_light_stage(rst_renderer *renderer);
 /* Wishes for the textures and creases that a coat needs. */
 void rst_coat_wish(rst_renderer *renderer, rst_coat coat);
 
+/* The actor's own shape, or its creased one. */
+const rst_shape *rst_coat_shape(const rst_renderer *renderer, rst_coat coat,
+                                const rst_actor *actor);
+
 /* Records all actors in an open canvas. */
 rst_result rst_coat_draw(rst_renderer *renderer, rst_coat coat, rst_canvas *canvas);
 
@@ -72,6 +77,11 @@ rst_result rst_cast_key_shadow(rst_renderer *renderer);
 rst_result rst_cast_ground_shadow(rst_renderer *renderer);
 rst_result rst_draw_ground(rst_renderer *renderer, rst_canvas *canvas);
 
+/* Gives the frame its pixels in the palette style, from the textures and creases that the classic
+ * coat wishes for. */
+rst_result rst_palette_style_draw(rst_renderer *renderer, rst_frame *frame);
+void rst_palette_style_destroy(const rst_context *ctx, struct rst_palette_style *s);
+
 /* Fills in the frame's depth, normals and ids, and tells whether they show anything. */
 rst_result rst_draw_surfaces(rst_renderer *renderer, rst_frame *frame, bool *seen);
 
@@ -79,5 +89,8 @@ rst_result rst_draw_surfaces(rst_renderer *renderer, rst_frame *frame, bool *see
 float rst_surface_cutoff(const rst_model_material *material);
 
 rst_sampler rst_map_sampler(const rst_model_map *map);
+
+/* In pixels: large enough to close the surface of a dense cloud, and to see a sparse one. */
+float rst_point_size(const rst_renderer *renderer);
 
 #endif

@@ -1,0 +1,299 @@
+/* Draws faces a patch at a time, and lays the patches into a band. */
+#include "scene/palette_style.h"
+
+#include <stdlib.h>
+
+#define TYPICAL_LIGHT 0.8 /* a light colour's saturation is matched at this level */
+
+enum {
+    LARGEST_WHOLE_FACE = 128, /* across a larger one, the rounding of the gradients would show */
+    COLOUR_PATCH = 4,         /* a patch has one hue, so faces of several get small ones */
+    COLOUR_STEP = 24,         /* the difference in a channel that makes them several */
+    COVER_SIDE = 256,
+    EDGE_SLACK = 4, /* pixels by which the rasterizer's edges may stray */
+    FULL_LIGHT = 128,
+    SOLID_ALPHA = 252,
+    SHADE_LIMIT = 1 << 14
+};
+
+/* What a patch is drawn with. */
+typedef struct stroke {
+    palette_box patch;
+    bool whole; /* the face itself is drawn, not a larger triangle cut to its shape */
+    rst_palette_triangle outline, filling;
+    uint8_t colour[4];
+} stroke;
+
+static bool has_several_hues(const palette_face *face)
+{
+    int widest = 0;
+    for (int i = 0; i < 3; i++) {
+        const uint8_t *a = face->corners[i].colour;
+        const uint8_t *b = face->corners[(i + 1) % 3].colour;
+        if (memcmp(a, b, 4) != 0) {
+            for (int channel = 0; channel < 3; channel++) {
+                int change = a[channel] - palette_brightest(a) - b[channel] + palette_brightest(b);
+                widest = RST_MAX(widest, abs(change));
+            }
+            widest = RST_MAX(widest, abs(a[3] - b[3]));
+        }
+    }
+    return widest > COLOUR_STEP;
+}
+
+/* The mean of the corners by these weights, of which negative ones count as 0. */
+static void mix_colours(const palette_face *face, dvec3 weights, uint8_t out[4])
+{
+    const palette_corner *c = face->corners;
+    weights = (dvec3){RST_MAX(weights.x, 0), RST_MAX(weights.y, 0), RST_MAX(weights.z, 0)};
+    weights = dvec3_scale(weights, 1 / (weights.x + weights.y + weights.z));
+    for (int i = 0; i < 4; i++) {
+        dvec3 channel = {c[0].colour[i], c[1].colour[i], c[2].colour[i]};
+        out[i] = (uint8_t)palette_round(dvec3_dot(weights, channel), 255);
+    }
+}
+
+/* Chooses the triangle to fill and the patch's colour, and gives the shades of its corners. */
+static void shape_stroke(const palette_face *face, bool several_hues, stroke *s, double shades[3])
+{
+    const palette_corner *c = face->corners;
+    s->outline = (rst_palette_triangle){.fill = RST_PALETTE_FLAT_RGB};
+    for (int i = 0; i < 3; i++) {
+        s->outline.x[i] = c[i].x - s->patch.left;
+        s->outline.y[i] = c[i].y - s->patch.top;
+        shades[i] = c[i].shade;
+    }
+    s->filling = s->outline;
+    dvec3 weights = {1, 1, 1};
+    if (!s->whole) {
+        static const rst_palette_triangle cover = {{-1, COVER_SIDE - 1, -1}, {0, 0, COVER_SIDE}};
+        dvec3 planes[3];
+        palette_corner_planes(face, s->patch, planes);
+        dvec3 shade = palette_mix(planes, c[0].shade, c[1].shade, c[2].shade);
+        s->filling = cover;
+        for (int i = 0; i < 3; i++) {
+            shades[i] = dvec3_dot(shade, (dvec3){cover.x[i] - 1, cover.y[i], 1});
+        }
+        dvec3 middle = {(s->patch.right - s->patch.left - 1) / 2.0,
+                        (s->patch.bottom - s->patch.top - 1) / 2.0, 1};
+        weights = several_hues ? (dvec3){dvec3_dot(planes[0], middle), dvec3_dot(planes[1], middle),
+                                         dvec3_dot(planes[2], middle)}
+                               : weights;
+    }
+    mix_colours(face, weights, s->colour);
+}
+
+static void scale_colour(const uint8_t colour[4], double factor, uint8_t out[4])
+{
+    for (int i = 0; i < 3; i++) {
+        out[i] = (uint8_t)palette_round(colour[i] * factor, 255);
+    }
+    out[3] = colour[3];
+}
+
+/* Shades of 0 and 1 become `darkest` and `darkest + range`. */
+static void set_shades(stroke *s, const double shades[3], int32_t darkest, double range)
+{
+    for (int i = 0; i < 3; i++) {
+        s->filling.shade[i] = darkest + palette_round(shades[i] * range, SHADE_LIMIT);
+    }
+}
+
+/* The buffer is as wide as the patch, so that its pixels lie end to end. */
+static void aim_at(const palette_painter *painter, uint32_t *pixels, palette_box patch)
+{
+    int32_t width = patch.right - patch.left;
+    int32_t height = patch.bottom - patch.top;
+    memset(pixels, 0, sizeof *pixels * width * height);
+    rst_palette_set_buffer(painter->palette, pixels, width, height);
+}
+
+/* Lighting walks along one ramp of the palette. Its ends are left out, where rounding could step
+ * onto the next ramp. */
+static void fill_with_indices(palette_painter *painter, const palette_face *face, stroke *s,
+                              const double shades[3])
+{
+    uint8_t typical[4];
+    scale_colour(s->colour, face->skin->material->unlit ? 1 : TYPICAL_LIGHT, typical);
+    int32_t ramp = rst_palette_match(painter->palette, palette_pack(typical)) & ~127;
+    int brightest = palette_brightest(s->colour);
+    int dullest = RST_MIN(RST_MIN(s->colour[0], s->colour[1]), s->colour[2]);
+    set_shades(s, shades, ramp + 2, brightest ? 61.5 * (brightest + dullest) / brightest : 123);
+    s->filling.fill = RST_PALETTE_GOURAUD;
+    aim_at(painter, painter->drawn, s->patch);
+    rst_palette_draw_triangle(painter->palette, &s->filling);
+}
+
+static void fill_with_texture(palette_painter *painter, const palette_face *face, stroke *s,
+                              uint32_t *pixels, const uint8_t tint[4])
+{
+    aim_at(painter, pixels, s->patch);
+    const rst_palette_mapping mapping = rst_palette_map_patch(painter, face, s->patch, tint);
+    rst_palette_triangle triangle = s->filling;
+    triangle.fill = RST_PALETTE_TEXTURED;
+    triangle.mapping = &mapping;
+    rst_palette_draw_triangle(painter->palette, &triangle);
+}
+
+/* The nearness of a patch's pixels. Rounded corners let a face cover pixels that are not in it,
+ * where the plane of a steep one could be anywhere; hence the limits. */
+typedef struct depth_plane {
+    float corner, dx, dy, low, high;
+} depth_plane;
+
+static depth_plane depth_of(const palette_face *face, palette_box patch)
+{
+    const palette_corner *c = face->corners;
+    float low = RST_MIN(RST_MIN(c[0].nearness, c[1].nearness), c[2].nearness);
+    float high = RST_MAX(RST_MAX(c[0].nearness, c[1].nearness), c[2].nearness);
+    palette_box box = palette_face_box(face);
+    float slack = 2 * (high - low) / (float)RST_MAX(box.right - box.left, box.bottom - box.top);
+    double corner = face->nearness + (double)face->nearness_dx * (patch.left - c[0].x) +
+                    (double)face->nearness_dy * (patch.top - c[0].y);
+    return (depth_plane){(float)corner, face->nearness_dx, face->nearness_dy, low - slack,
+                         high + slack};
+}
+
+RST_INLINE float nearness_at(depth_plane plane, int32_t x, int32_t y)
+{
+    float nearness = plane.corner + plane.dy * (float)y + plane.dx * (float)x;
+    nearness = RST_MAX(nearness, plane.low);
+    return RST_MIN(nearness, plane.high);
+}
+
+static int32_t band_offset(const palette_painter *painter, palette_box patch, int32_t y)
+{
+    return (patch.top + y - painter->top) * painter->width + patch.left;
+}
+
+static bool is_hidden(const palette_painter *painter, palette_box patch, depth_plane plane)
+{
+    int shows = 0;
+    for (int32_t y = 0; y < patch.bottom - patch.top && !shows; y++) {
+        const float *stored = painter->nearness + band_offset(painter, patch, y);
+        for (int32_t x = 0; x < patch.right - patch.left; x++) {
+            shows |= nearness_at(plane, x, y) >= stored[x];
+        }
+    }
+    return !shows;
+}
+
+/* Without branches, so that compilers vectorise it. */
+static void lay_opaque_row(uint32_t *restrict colours, float *restrict stored,
+                           const uint32_t *drawn, const uint32_t *covered, int32_t width,
+                           depth_plane plane, int32_t y)
+{
+    for (int32_t x = 0; x < width; x++) {
+        float nearness = nearness_at(plane, x, y);
+        uint32_t wins = (uint32_t)((int32_t)(drawn[x] & covered[x]) >> 31) &
+                        (0 - (uint32_t)(nearness >= stored[x]));
+        colours[x] = (drawn[x] & wins) | (colours[x] & ~wins);
+        stored[x] =
+            rst_bits_float((rst_float_bits(nearness) & wins) | (rst_float_bits(stored[x]) & ~wins));
+    }
+}
+
+static void lay_patch(palette_painter *painter, const palette_face *face, const stroke *s,
+                      depth_plane plane, bool has_alphas)
+{
+    const int32_t width = s->patch.right - s->patch.left;
+    for (int32_t y = 0; y < s->patch.bottom - s->patch.top; y++) {
+        const int32_t start = band_offset(painter, s->patch, y);
+        uint32_t *colours = painter->colours + start;
+        float *stored = painter->nearness + start;
+        const uint32_t *drawn = painter->drawn + y * width;
+        const uint32_t *covered = s->whole ? drawn : painter->covered + y * width;
+        if (!face->blended) {
+            lay_opaque_row(colours, stored, drawn, covered, width, plane, y);
+            continue;
+        }
+        for (int32_t x = 0; x < width; x++) {
+            float nearness = nearness_at(plane, x, y);
+            if (drawn[x] && covered[x] && nearness >= stored[x]) {
+                uint32_t alpha = (has_alphas ? painter->alphas[y * width + x] & 255 : 255) *
+                                     (s->colour[3] + 1u) >>
+                                 8;
+                colours[x] = palette_fade(drawn[x], alpha) + palette_fade(colours[x], 255 - alpha);
+                stored[x] = alpha >= SOLID_ALPHA ? nearness : stored[x];
+            }
+        }
+    }
+}
+
+static void paint_patch(palette_painter *painter, const palette_face *face, stroke *s,
+                        bool several_hues)
+{
+    const depth_plane plane = depth_of(face, s->patch);
+    if (is_hidden(painter, s->patch, plane)) {
+        return;
+    }
+    double shades[3];
+    shape_stroke(face, several_hues, s, shades);
+    if (!face->blended && !face->textured && s->colour[3] < 128) {
+        return;
+    }
+    if (!s->whole) {
+        aim_at(painter, painter->covered, s->patch);
+        rst_palette_draw_triangle(painter->palette, &s->outline);
+    }
+    const bool has_alphas = face->blended && face->textured && face->skin->has_alpha;
+    if (has_alphas) { /* The rasterizer blends no textures, so their alpha is drawn apart. */
+        set_shades(s, shades, FULL_LIGHT, 0);
+        fill_with_texture(painter, face, s, painter->alphas, NULL);
+    }
+    if (face->textured) {
+        uint8_t tint[4];
+        scale_colour(s->colour, 255.0 / RST_MAX(palette_brightest(s->colour), 1), tint);
+        set_shades(s, shades, 1, FULL_LIGHT - 2);
+        fill_with_texture(painter, face, s, painter->drawn, tint);
+    } else {
+        fill_with_indices(painter, face, s, shades);
+    }
+    lay_patch(painter, face, s, plane, has_alphas);
+}
+
+/* Narrows a box to the columns that the face reaches in its rows. */
+static palette_box trim_columns(const palette_face *face, palette_box box)
+{
+    double left = box.right;
+    double right = box.left;
+    for (int i = 0; i < 3; i++) {
+        const palette_corner *a = &face->corners[i];
+        const palette_corner *b = &face->corners[(i + 1) % 3];
+        if (a->y == b->y || RST_MAX(a->y, b->y) < box.top || RST_MIN(a->y, b->y) > box.bottom) {
+            continue;
+        }
+        double slope = (double)(b->x - a->x) / (b->y - a->y);
+        double from = a->x + slope * (RST_CLAMP(a->y, box.top, box.bottom) - a->y);
+        double to = a->x + slope * (RST_CLAMP(b->y, box.top, box.bottom) - a->y);
+        left = RST_MIN(left, RST_MIN(from, to));
+        right = RST_MAX(right, RST_MAX(from, to));
+    }
+    box.left = RST_MAX(box.left, (int32_t)left - EDGE_SLACK);
+    box.right = RST_MIN(box.right, (int32_t)right + EDGE_SLACK);
+    return box;
+}
+
+void rst_palette_paint_face(palette_painter *painter, const palette_face *face)
+{
+    const palette_box bounds = palette_face_box(face);
+    const int32_t size = RST_MAX(bounds.right - bounds.left, bounds.bottom - bounds.top);
+    const bool several_hues = size > COLOUR_PATCH && has_several_hues(face);
+    palette_box box = {RST_MAX(bounds.left, 0), RST_MAX(bounds.top, painter->top),
+                       RST_MIN(bounds.right, painter->width),
+                       RST_MIN(bounds.bottom, painter->top + BAND_ROWS)};
+    if (size > BAND_ROWS) {
+        box = trim_columns(face, box);
+    }
+    const int32_t fine = several_hues ? RST_CLAMP(size / 64, COLOUR_PATCH, BAND_ROWS) : 0;
+    const int32_t width = fine ? fine : PATCH_WIDTH;
+    const int32_t height = fine ? fine : BAND_ROWS;
+    stroke s = {.whole = size <= LARGEST_WHOLE_FACE && !several_hues};
+    for (int32_t top = box.top; top < box.bottom; top += height) {
+        for (int32_t left = box.left; left < box.right; left += width) {
+            s.patch = (palette_box){left, top, RST_MIN(left + width, box.right),
+                                    RST_MIN(top + height, box.bottom)};
+            paint_patch(painter, face, &s, several_hues);
+        }
+    }
+}
