@@ -179,6 +179,58 @@ TEST(the_depth_sort_orders_any_input_and_refuses_nan)
     CHECK(rst_depth_sort(items, ITEMS) == RST_ERR_ARGUMENT, "a NaN key");
 }
 
+TEST(null_arguments_are_refused_and_null_objects_destroyed)
+{
+    rst_mat4 m = RST_MAT4_IDENTITY;
+    rst_device *device = NULL;
+    rst_view *view = NULL;
+    rst_context *ctx = test_context((test_path){0});
+    const rst_result results[] = {
+        rst_mat4_concatenate(&m, NULL, &m),
+        rst_mat4_invert_rigid(NULL, &m),
+        rst_mat4_split(&m, NULL, NULL),
+        rst_mat4_join(NULL, (rst_vec3){0}, &m),
+        rst_stack_reset(NULL),
+        rst_stack_push(NULL),
+        rst_stack_pop(NULL),
+        rst_stack_load(NULL, &m),
+        rst_stack_multiply(NULL, &m),
+        rst_transform(ctx, NULL),
+        rst_transform(ctx, &(rst_transform_desc){.count = 1}),
+        rst_depth_sort(NULL, 2),
+        rst_clip_triangle(NULL, 0, false, NULL, NULL, NULL),
+        rst_view_create(NULL, NULL, &view),
+        rst_view_configure(NULL, NULL),
+        rst_view_set_state(NULL, NULL),
+        rst_view_begin(NULL),
+        rst_view_draw(NULL, NULL, NULL),
+        rst_view_end(NULL),
+        rst_view_project(NULL, (rst_vec3){0}, NULL),
+        rst_view_transform(NULL, NULL, NULL, NULL),
+        rst_view_get_info(NULL, NULL),
+        rst_material_create(ctx, NULL, NULL),
+        rst_texture_create(ctx, NULL, NULL),
+        rst_raster_create(ctx, NULL, &device),
+        rst_raster_read(NULL, RST_PLANE_ID, &m),
+        rst_device_create(ctx, NULL, &device),
+        rst_recorder_create(NULL, 1, 1, &device),
+        rst_recorder_read(NULL, NULL),
+        rst_device_begin(NULL, NULL),
+        rst_device_draw(NULL, NULL, NULL),
+        rst_device_end(NULL),
+    };
+    for (size_t i = 0; i < COUNT(results); i++) {
+        CHECK(results[i] == RST_ERR_ARGUMENT, "call %zu", i);
+    }
+    CHECK(!rst_view_camera(NULL) && !rst_view_object(NULL) && rst_material_slot(NULL, 0) == -1,
+          "getters");
+    rst_view_destroy(view);
+    rst_device_destroy(device);
+    rst_material_destroy(NULL);
+    rst_texture_destroy(NULL);
+    rst_context_destroy(ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +239,7 @@ int main(void)
         cmocka_unit_test(the_transformer_takes_any_count_and_stride_and_works_in_place),
         cmocka_unit_test(clipped_polygons_lie_in_the_volume_and_carry_their_attributes),
         cmocka_unit_test(the_depth_sort_orders_any_input_and_refuses_nan),
+        cmocka_unit_test(null_arguments_are_refused_and_null_objects_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

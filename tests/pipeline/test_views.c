@@ -127,7 +127,7 @@ static void check_floor(const studio *s, const rst_camera *camera, int lens)
                                                  (float)row + 0.5f, &ray));
         float t = -ray.origin.y / ray.direction.y;
         rst_vec2 hit = {ray.origin.x + t * ray.direction.x, ray.origin.z + t * ray.direction.z};
-        float margin = fminf(fminf(t - ray.t_min, (ray.t_max ? ray.t_max : INFINITY) - t),
+        float margin = fminf(fminf(t - ray.t_min, (ray.t_max > 0 ? ray.t_max : INFINITY) - t),
                              20 - fmaxf(fabsf(hit.x), fabsf(hit.y)));
         bool lit = s->canvas.pixels[at] != 0;
         CHECK(lit == (margin > 0) || fabsf(margin) < 0.02f, "lens %d: pixel %d, margin %g", lens,
@@ -259,8 +259,9 @@ static float distance_outside(const rst_frustum *frustum, rst_vec3 p)
 {
     float worst = -INFINITY;
     for (const rst_vec4 *plane = frustum->planes; plane < frustum->planes + 6; plane++) {
-        worst = fmaxf(worst, plane->x * p.x + plane->y * p.y + plane->z * p.z +
-                                 (plane->x || plane->y || plane->z ? plane->w : -INFINITY));
+        if (plane->x != 0 || plane->y != 0 || plane->z != 0) { /* not one at infinity */
+            worst = fmaxf(worst, plane->x * p.x + plane->y * p.y + plane->z * p.z + plane->w);
+        }
     }
     return worst;
 }

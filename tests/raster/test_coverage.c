@@ -326,6 +326,52 @@ TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
     canvas_close(&c);
 }
 
+TEST(lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples)
+{
+    const rst_vertex line[2] = {{-50, 3.3f, .diffuse = 4}, {150, 58.1f, .diffuse = 4}};
+    const rst_vertex point = {9.5f, 59.3f, .diffuse = 4};
+    rst_state state = counting;
+    state.scissor = (rst_rect){10, 0, 67, 70};
+    state.point_size = 6;
+    for (int samples = 1; samples <= 4; samples += 3) {
+        canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 70, .samples = samples});
+        canvas_begin(&c, (rst_clear){0});
+        canvas_draw(&c, &state, RST_LINES, line, 2);
+        canvas_draw(&c, &state, RST_POINTS, &point, 1);
+        canvas_end(&c);
+        for (int x = 0; x < c.width; x++) {
+            uint32_t quarters = 0;
+            for (int y = 0; y < c.height; y++) {
+                quarters += canvas_at(&c, x, y);
+            }
+            uint32_t want = in_rect(state.scissor, x, 0) ? 4 + (x < 13 ? 24 : 0) : 0;
+            CHECK(quarters == want, "%d samples: column %d has %u", samples, x, quarters);
+        }
+        canvas_close(&c);
+    }
+}
+
+/* Few vertices, but an entry in many tiles for each: the bins fill before the geometry does. */
+TEST(many_triangles_that_cross_many_tiles_are_all_drawn)
+{
+    const float end = RST_MAX_SIZE;
+    const rst_vertex sliver[3] = {
+        {-1, 0.4f, .diffuse = 1}, {-1, -0.4f, .diffuse = 1}, {end, 0, .diffuse = 1}};
+    canvas c = canvas_open((test_path){.threads = 3}, (rst_raster_desc){RST_MAX_SIZE, 1});
+    static rst_vertex corners[3 * 750];
+    for (size_t i = 0; i < COUNT(corners); i++) {
+        corners[i] = sliver[i % 3];
+        corners[i].diffuse <<= i / 3 % 3 * 8;
+    }
+    canvas_begin(&c, (rst_clear){0});
+    canvas_draw(&c, &counting, RST_TRIANGLES, corners, COUNT(corners));
+    canvas_end(&c);
+    for (size_t x = 0; x < c.area; x++) {
+        CHECK(c.pixels[x] == 250 * 0x10101, "column %zu is %08x", x, c.pixels[x]);
+    }
+    canvas_close(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +382,9 @@ int main(void)
         cmocka_unit_test(lines_light_one_pixel_per_step_without_the_last),
         cmocka_unit_test(points_are_squares_around_their_position),
         cmocka_unit_test(wireframe_is_the_edges_of_triangles_that_are_not_culled),
+        cmocka_unit_test(
+            lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples),
+        cmocka_unit_test(many_triangles_that_cross_many_tiles_are_all_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -347,6 +347,41 @@ TEST(a_texture_that_was_drawn_into_equals_an_uploaded_one)
     canvas_close(&c);
 }
 
+typedef struct workshop {
+    rst_context *ctx;
+    uint32_t texels[301 * 203];
+    rst_texture *textures[4];
+} workshop;
+
+static void create_in_task(void *argument, size_t index, int worker)
+{
+    (void)worker;
+    workshop *w = argument;
+    rst_texture_desc desc = {301, 203, w->texels, RST_FORMAT_BGRA8};
+    rst_texture_create(w->ctx, &desc, &w->textures[index]);
+}
+
+/* Only the last row and column are bright, which a filter that drops odd ones would lose. */
+TEST(odd_sizes_keep_their_mean_in_every_level_also_when_made_in_tasks)
+{
+    static workshop w;
+    w.ctx = test_context((test_path){.threads = 3});
+    for (int at = 0; at < 301 * 203; at++) {
+        w.texels[at] = BLACK | (at % 301 == 300 ? RED : 0) | (at / 301 == 202 ? BLUE : 0);
+    }
+    rst_parallel_for(w.ctx, COUNT(w.textures), create_in_task, &w);
+    for (size_t i = 0; i < COUNT(w.textures); i++) {
+        for (int level = 1; level <= 3; level++) {
+            uint32_t corner =
+                texel_of(w.textures[i], level, (301 >> level) - 1, (203 >> level) - 1);
+            uint32_t want = BLACK | (255u >> level) * 0x10001;
+            CHECK(color_distance(corner, want) <= 2, "level %d ends in %08x", level, corner);
+        }
+        rst_texture_destroy(w.textures[i]);
+    }
+    rst_context_destroy(w.ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -357,6 +392,7 @@ int main(void)
         cmocka_unit_test(shaders_choose_levels_skip_channels_and_decode_srgb),
         cmocka_unit_test(wild_coordinates_sample_some_texel_of_the_texture),
         cmocka_unit_test(a_texture_that_was_drawn_into_equals_an_uploaded_one),
+        cmocka_unit_test(odd_sizes_keep_their_mean_in_every_level_also_when_made_in_tasks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
