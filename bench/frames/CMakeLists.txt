@@ -1,5 +1,5 @@
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 
 target_sources(bench PRIVATE
-    calls.c catalog.c frames.c harness.c llvmpipe.c ours.c pbr.c scaling.c scene.c shaded.c)
-target_link_libraries(bench PRIVATE OpenGL::OpenGL OpenGL::EGL)
+    calls.c catalog.c frames.c harness.c llvmpipe.c ours.c pbr.c scaling.c scene.c shaded.c street.c)
+target_link_libraries(bench PRIVATE rastrum::formats OpenGL::OpenGL OpenGL::EGL)

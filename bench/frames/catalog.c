@@ -223,5 +223,6 @@ const catalog_entry scene_catalog[] = {
     {"model-4x", build_model_4x},
     {"city-4x", build_city_4x},
     {"shaded", build_shaded},
+    {"street", build_street},
     {NULL},
 };

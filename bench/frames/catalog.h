@@ -21,5 +21,6 @@ void build_boxes(scene *s, int side);
 void build_model(scene *s);
 void build_icon(scene *s);
 void build_shaded(scene *s);
+void build_street(scene *s);
 
 #endif

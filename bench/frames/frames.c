@@ -199,7 +199,7 @@ static void run_scene(const options *o, const catalog_entry *entry, report *r)
         s.height = o->height;
     }
     if (s.draw_count == 0) {
-        printf("%-10s skipped: RASTRUM_MODELS does not lead to its model\n", entry->name);
+        printf("%-10s skipped: set RASTRUM_MODELS to the folder of its model\n", entry->name);
     } else if (s.shading && o->point) {
         printf("%-10s skipped: its shader chooses the filter\n", entry->name);
     } else {

@@ -234,8 +234,9 @@ static void draw_frame(void *argument)
     const scene *s = p->scene;
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     for (const scene_draw *draw = s->draws; draw < s->draws + s->draw_count; draw++) {
-        if (draw->texture != NO_TEXTURE) {
-            glBindTexture(GL_TEXTURE_2D, p->textures[draw->texture]);
+        if (s->texture_count) {
+            glBindTexture(GL_TEXTURE_2D,
+                          draw->texture == NO_TEXTURE ? 0 : p->textures[draw->texture]);
         }
         GLuint first = (GLuint)draw->first_vertex;
         glDrawRangeElements(s->lines ? GL_LINES : GL_TRIANGLES, first,

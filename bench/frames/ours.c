@@ -101,7 +101,8 @@ static void bind_streams(const ours *renderer, const scene_draw *part, rst_strea
     *next++ = (rst_stream){&first->color, count, sizeof *first};
     if (s->texture_count) {
         *next++ = (rst_stream){&first->uv, count, sizeof *first};
-        *next++ = (rst_stream){renderer->textures[part->texture]};
+        *next++ =
+            (rst_stream){part->texture == NO_TEXTURE ? NULL : renderer->textures[part->texture]};
     }
     if (s->detail_uvs) {
         *next++ = (rst_stream){&s->detail_uvs[part->first_vertex], count};
