@@ -7,7 +7,7 @@
 #include "scene/vvec3.h"
 
 /* What each softbox adds to a white surface that faces it. */
-static const float softbox_strengths[RST_SOFTBOXES] = {0.72f, 0.2f, 0.26f};
+static const float softbox_strengths[RST_SOFTBOXES] = {0.74f, 0.12f, 0.26f};
 
 #define SOFTBOX_SIZE 0.028f /* 1 - the cosine of its angular radius */
 
@@ -40,7 +40,7 @@ RST_INLINE vfloat studio_specular(const rst_lighting *lighting, vvec3 direction,
                                   vfloat key)
 {
     vfloat alpha = roughness * roughness;
-    vfloat skirt = 0.004f + alpha * (0.4f + 0.25f * alpha);
+    vfloat skirt = 0.004f + alpha * (0.4f + 0.45f * alpha);
     vfloat area = 2 * SOFTBOX_SIZE + skirt;
     vfloat inverse = 1.0f / (skirt * area);
     vfloat sharpness = inverse * area;
