@@ -97,6 +97,9 @@ static exit_status check_settings(const command *self, const settings *given)
     if (given->camera && (given->has_angles || given->has_lens || given->shot.aim != RST_AIM_FIT)) {
         return report_usage(self, "--camera sets the whole view, so no other option may");
     }
+    if (given->shot.icon && given->shot.style != RST_STYLE_PALETTE) {
+        return report_usage(self, "--icon goes only with the palette style");
+    }
     if (given->shot.has_eye && given->has_angles) {
         return report_usage(self, "--eye leaves no room for --azimuth or --elevation");
     }

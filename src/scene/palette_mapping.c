@@ -9,7 +9,6 @@
 #define THINNEST_UVS 0.25           /* texels across a face's uvs; a line of them has no inverse */
 
 enum {
-    BLOCK = 8,        /* the rasterizer aims this many pixels ahead */
     WIDEST_NEED = 96, /* texels of a window; the rest is room for that aim and for rounding */
     SPECK = 2,        /* a face no larger than this shows a single texel */
     FARTHEST_CENTRE = 4096,
@@ -27,6 +26,7 @@ typedef struct window_axis {
     range face;                 /* of the corners */
     range aimed;                /* of the patch and the block beyond it */
     range needed;               /* where those two meet */
+    double per_pixel;           /* the mean change along a row */
     int32_t lowest, highest;    /* the face's own texels */
     int32_t origin, first, end; /* the texel at place 0, and the places to fill */
 } window_axis;
@@ -80,7 +80,7 @@ static bool thicken(double u[3], double v[3])
 
 static dvec3 reach_corner(palette_box patch, int corner)
 {
-    return (dvec3){corner & 1 ? patch.right - patch.left + BLOCK - 1 : 0,
+    return (dvec3){corner & 1 ? patch.right - patch.left + TEXTURE_BLOCK - 1 : 0,
                    corner & 2 ? patch.bottom - patch.top - 1 : 0, 1};
 }
 
@@ -96,11 +96,14 @@ static bool is_ahead(dvec3 weight, palette_box patch)
 static void narrow_to_patch(window_axis *axis, dvec3 weight, palette_box patch)
 {
     axis->aimed = (range){INFINITY, -INFINITY};
+    double texels[4];
     for (int corner = 0; corner < 4; corner++) {
         dvec3 pixel = reach_corner(patch, corner);
-        double texel = dvec3_dot(axis->plane, pixel) / dvec3_dot(weight, pixel);
+        double texel = texels[corner] = dvec3_dot(axis->plane, pixel) / dvec3_dot(weight, pixel);
         axis->aimed = (range){RST_MIN(axis->aimed.low, texel), RST_MAX(axis->aimed.high, texel)};
     }
+    axis->per_pixel = RST_MAX(fabs(texels[1] - texels[0]), fabs(texels[3] - texels[2])) /
+                      reach_corner(patch, 1).x;
     axis->needed = (range){RST_CLAMP(axis->aimed.low, axis->face.low, axis->face.high),
                            RST_CLAMP(axis->aimed.high, axis->face.low, axis->face.high)};
 }
@@ -126,13 +129,17 @@ static dvec3 spread_uvs(const palette_face *face, palette_box patch, window_axis
 }
 
 /* The first level at which the patch needs few texels for its size; SKIN_LEVELS if none will do. */
-static int choose_level(const window_axis axes[2], palette_box patch)
+static int choose_level(const window_axis axes[2], palette_box patch, bool whole)
 {
-    int32_t pixels = RST_MAX(patch.right - patch.left, patch.bottom - patch.top) + BLOCK;
-    double texels =
-        RST_MAX(axes[0].needed.high - axes[0].needed.low, axes[1].needed.high - axes[1].needed.low);
+    int32_t pixels = RST_MAX(patch.right - patch.left, patch.bottom - patch.top) + TEXTURE_BLOCK;
+    double columns = axes[0].needed.high - axes[0].needed.low;
+    double rows = axes[1].needed.high - axes[1].needed.low;
+    /* A block that starts outside the face must start inside the window, or be clamped. */
+    double lead = whole ? 0 : 2 * TEXTURE_BLOCK * axes[0].per_pixel;
+    double excess = RST_MAX(RST_MAX(columns, rows) / RST_MIN(2 * pixels, WIDEST_NEED),
+                            (columns + lead) / WIDEST_NEED);
     int level = 0;
-    while (level < SKIN_LEVELS && !(texels <= RST_MIN(2 * pixels, WIDEST_NEED) << level)) {
+    while (level < SKIN_LEVELS && !(excess <= 1 << level)) {
         level++;
     }
     return level;
@@ -178,6 +185,16 @@ RST_INLINE uint32_t tint_texel(uint32_t texel, const uint8_t tint[4], bool cuts)
     return cuts && alpha < 128 ? 0 : 1u << 24 | red << 16 | green << 8 | blue;
 }
 
+static void reuse_window(palette_painter *painter, palette_box next)
+{
+    const palette_box last = painter->filled;
+    for (int32_t y = last.top; y < last.bottom; y++) {
+        memset(painter->window + y * SKIN_SIDE + last.left, 0,
+               sizeof *painter->window * (last.right - last.left));
+    }
+    painter->filled = next;
+}
+
 static void fill_window(palette_painter *painter, const palette_face *face,
                         const window_axis axes[2], int level, const uint8_t tint[4])
 {
@@ -187,6 +204,7 @@ static void fill_window(palette_painter *painter, const palette_face *face,
     const int32_t first = axes[0].first;
     const int32_t end = axes[0].end;
     const bool cuts = !face->blended;
+    reuse_window(painter, (palette_box){first, axes[1].first, end, axes[1].end});
     int32_t columns[SKIN_SIDE];
     for (int32_t x = first; x < end; x++) {
         columns[x] = texel_at(&axes[0], x, level, sampler->wrap_u);
@@ -263,7 +281,7 @@ static void fill_one_texel(palette_painter *painter, const palette_face *face, w
 }
 
 rst_palette_mapping rst_palette_map_patch(palette_painter *painter, const palette_face *face,
-                                          palette_box patch, const uint8_t tint[4])
+                                          palette_box patch, bool whole, const uint8_t tint[4])
 {
     rst_palette_mapping mapping = {{painter->window, false}};
     window_axis axes[2] = {0};
@@ -275,12 +293,12 @@ rst_palette_mapping rst_palette_map_patch(palette_painter *painter, const palett
         axes[i].needed = axes[i].face = range_of(axes[i].corners);
     }
     if (shows_one_texel(face, axes) || !thicken(axes[0].corners, axes[1].corners)) {
-        int level = choose_level(axes, patch);
+        int level = choose_level(axes, patch, whole);
         fill_one_texel(painter, face, axes, RST_MIN(level, SKIN_LEVELS - 1), tint);
         return mapping;
     }
     dvec3 weight = spread_uvs(face, patch, axes);
-    int level = choose_level(axes, patch);
+    int level = choose_level(axes, patch, whole);
     if (level == SKIN_LEVELS) {
         fill_one_texel(painter, face, axes, SKIN_LEVELS - 1, tint);
         return mapping;

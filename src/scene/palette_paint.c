@@ -9,6 +9,7 @@ enum {
     LARGEST_WHOLE_FACE = 128, /* across a larger one, the rounding of the gradients would show */
     COLOUR_PATCH = 4,         /* a patch has one hue, so faces of several get small ones */
     COLOUR_STEP = 24,         /* the difference in a channel that makes them several */
+    SHORT_EDGE = 10,          /* up to this length, an edge strays too little to matter */
     COVER_SIDE = 256,
     EDGE_SLACK = 4, /* pixels by which the rasterizer's edges may stray */
     FULL_LIGHT = 128,
@@ -20,6 +21,7 @@ enum {
 typedef struct stroke {
     palette_box patch;
     bool whole; /* the face itself is drawn, not a larger triangle cut to its shape */
+    bool several_hues, steep;
     rst_palette_triangle outline, filling;
     uint8_t colour[4];
 } stroke;
@@ -41,46 +43,93 @@ static bool has_several_hues(const palette_face *face)
     return widest > COLOUR_STEP;
 }
 
-/* The mean of the corners by these weights, of which negative ones count as 0. */
 static void mix_colours(const palette_face *face, dvec3 weights, uint8_t out[4])
 {
     const palette_corner *c = face->corners;
-    weights = (dvec3){RST_MAX(weights.x, 0), RST_MAX(weights.y, 0), RST_MAX(weights.z, 0)};
-    weights = dvec3_scale(weights, 1 / (weights.x + weights.y + weights.z));
     for (int i = 0; i < 4; i++) {
         dvec3 channel = {c[0].colour[i], c[1].colour[i], c[2].colour[i]};
         out[i] = (uint8_t)palette_round(dvec3_dot(weights, channel), 255);
     }
 }
 
-/* Chooses the triangle to fill and the patch's colour, and gives the shades of its corners. */
-static void shape_stroke(const palette_face *face, bool several_hues, stroke *s, double shades[3])
+static bool is_evenly_lit(const palette_face *face)
 {
     const palette_corner *c = face->corners;
+    return c[0].shade == c[1].shade && c[0].shade == c[2].shade;
+}
+
+/* Whether the rasterizer could reach a shade below 0 or above 1, which would show as a speck of
+ * another colour. Long edges stray, and the light of a texture is taken up to a block away. */
+static bool is_steep(const palette_face *face, palette_box box, int32_t size, bool several_hues)
+{
+    const palette_corner *c = face->corners;
+    const double low = RST_MIN(RST_MIN(c[0].shade, c[1].shade), c[2].shade);
+    const double high = RST_MAX(RST_MAX(c[0].shade, c[1].shade), c[2].shade);
+    if (is_evenly_lit(face) || (size <= SHORT_EDGE && !several_hues)) {
+        return false;
+    }
+    dvec3 planes[3];
+    palette_corner_planes(face, box, planes);
+    const dvec3 shade = palette_mix(planes, c[0].shade, c[1].shade, c[2].shade);
+    const bool covered = several_hues || size > LARGEST_WHOLE_FACE;
+    const double stray =
+        fabs(shade.x) * (size * 0x1p-14 + (face->textured && covered ? TEXTURE_BLOCK : 0));
+    return low - stray < -0x1p-8 || high + stray > 1 + 0x1p-8 ||
+           (covered && fabs(shade.x) + fabs(shade.y) > 0.25);
+}
+
+/* Tilts a plane less, around its value at `middle`, until all of the patch is between 0 and 1. */
+static dvec3 calm_shades(dvec3 shade, dvec3 middle, double at_middle)
+{
+    double swing = fabs(shade.x) * middle.x + fabs(shade.y) * middle.y;
+    double room = RST_MIN(at_middle, 1 - at_middle);
+    double scale = swing > room ? room / swing : 1;
+    double dx = middle.x > 0 ? shade.x * scale : 0;
+    double dy = middle.y > 0 ? shade.y * scale : 0;
+    return (dvec3){dx, dy, at_middle - dx * middle.x - dy * middle.y};
+}
+
+/* Fills a triangle that covers the patch, with the face's shades carried on to its corners. */
+static void cover_patch(const palette_face *face, stroke *s, double shades[3])
+{
+    static const rst_palette_triangle cover = {{-1, COVER_SIDE - 1, -1}, {0, 0, COVER_SIDE}};
+    const palette_corner *c = face->corners;
+    const dvec3 middle = {(s->patch.right - s->patch.left - 1) / 2.0,
+                          (s->patch.bottom - s->patch.top - 1) / 2.0, 1};
+    dvec3 planes[3];
+    palette_corner_planes(face, s->patch, planes);
+    dvec3 weights = {palette_saturate(dvec3_dot(planes[0], middle)),
+                     palette_saturate(dvec3_dot(planes[1], middle)),
+                     palette_saturate(dvec3_dot(planes[2], middle))};
+    weights = dvec3_scale(weights, 1 / (weights.x + weights.y + weights.z));
+    dvec3 shade = palette_mix(planes, c[0].shade, c[1].shade, c[2].shade);
+    if (s->steep) {
+        shade = calm_shades(
+            shade, middle,
+            palette_saturate(dvec3_dot(weights, (dvec3){c[0].shade, c[1].shade, c[2].shade})));
+    }
+    s->filling = cover;
+    for (int i = 0; i < 3; i++) {
+        shades[i] = dvec3_dot(shade, (dvec3){cover.x[i] - 1, cover.y[i], 1});
+    }
+    if (s->several_hues) {
+        mix_colours(face, weights, s->colour);
+    }
+}
+
+/* Chooses the triangle to fill, and gives the shades of its corners. */
+static void shape_stroke(const palette_face *face, stroke *s, double shades[3])
+{
     s->outline = (rst_palette_triangle){.fill = RST_PALETTE_FLAT_RGB};
     for (int i = 0; i < 3; i++) {
-        s->outline.x[i] = c[i].x - s->patch.left;
-        s->outline.y[i] = c[i].y - s->patch.top;
-        shades[i] = c[i].shade;
+        s->outline.x[i] = face->corners[i].x - s->patch.left;
+        s->outline.y[i] = face->corners[i].y - s->patch.top;
+        shades[i] = face->corners[i].shade;
     }
     s->filling = s->outline;
-    dvec3 weights = {1, 1, 1};
     if (!s->whole) {
-        static const rst_palette_triangle cover = {{-1, COVER_SIDE - 1, -1}, {0, 0, COVER_SIDE}};
-        dvec3 planes[3];
-        palette_corner_planes(face, s->patch, planes);
-        dvec3 shade = palette_mix(planes, c[0].shade, c[1].shade, c[2].shade);
-        s->filling = cover;
-        for (int i = 0; i < 3; i++) {
-            shades[i] = dvec3_dot(shade, (dvec3){cover.x[i] - 1, cover.y[i], 1});
-        }
-        dvec3 middle = {(s->patch.right - s->patch.left - 1) / 2.0,
-                        (s->patch.bottom - s->patch.top - 1) / 2.0, 1};
-        weights = several_hues ? (dvec3){dvec3_dot(planes[0], middle), dvec3_dot(planes[1], middle),
-                                         dvec3_dot(planes[2], middle)}
-                               : weights;
+        cover_patch(face, s, shades);
     }
-    mix_colours(face, weights, s->colour);
 }
 
 static void scale_colour(const uint8_t colour[4], double factor, uint8_t out[4])
@@ -124,11 +173,31 @@ static void fill_with_indices(palette_painter *painter, const palette_face *face
     rst_palette_draw_triangle(painter->palette, &s->filling);
 }
 
+/* On a sliver, rounding can aim a pixel outside the window's filled part, and leave a hole. */
+static void undercoat(const palette_painter *painter, const palette_face *face,
+                      rst_palette_triangle triangle)
+{
+    const palette_box filled = painter->filled;
+    const palette_corner *c = face->corners;
+    uint32_t texel = painter->window[(filled.top + filled.bottom) / 2 * SKIN_SIDE +
+                                     (filled.left + filled.right) / 2];
+    if (texel && filled.right - filled.left > 1) {
+        triangle.fill = RST_PALETTE_FLAT_RGB;
+        triangle.shade[0] =
+            (int32_t)palette_fade(texel, (uint32_t)(85 * (c[0].shade + c[1].shade + c[2].shade)));
+        rst_palette_draw_triangle(painter->palette, &triangle);
+    }
+}
+
 static void fill_with_texture(palette_painter *painter, const palette_face *face, stroke *s,
                               uint32_t *pixels, const uint8_t tint[4])
 {
     aim_at(painter, pixels, s->patch);
-    const rst_palette_mapping mapping = rst_palette_map_patch(painter, face, s->patch, tint);
+    const rst_palette_mapping mapping =
+        rst_palette_map_patch(painter, face, s->patch, s->whole, tint);
+    if (tint && !face->skin->has_alpha) {
+        undercoat(painter, face, s->filling);
+    }
     rst_palette_triangle triangle = s->filling;
     triangle.fill = RST_PALETTE_TEXTURED;
     triangle.mapping = &mapping;
@@ -220,15 +289,14 @@ static void lay_patch(palette_painter *painter, const palette_face *face, const 
     }
 }
 
-static void paint_patch(palette_painter *painter, const palette_face *face, stroke *s,
-                        bool several_hues)
+static void paint_patch(palette_painter *painter, const palette_face *face, stroke *s)
 {
     const depth_plane plane = depth_of(face, s->patch);
     if (is_hidden(painter, s->patch, plane)) {
         return;
     }
     double shades[3];
-    shape_stroke(face, several_hues, s, shades);
+    shape_stroke(face, s, shades);
     if (!face->blended && !face->textured && s->colour[3] < 128) {
         return;
     }
@@ -288,12 +356,14 @@ void rst_palette_paint_face(palette_painter *painter, const palette_face *face)
     const int32_t fine = several_hues ? RST_CLAMP(size / 64, COLOUR_PATCH, BAND_ROWS) : 0;
     const int32_t width = fine ? fine : PATCH_WIDTH;
     const int32_t height = fine ? fine : BAND_ROWS;
-    stroke s = {.whole = size <= LARGEST_WHOLE_FACE && !several_hues};
+    stroke s = {.several_hues = several_hues, .steep = is_steep(face, bounds, size, several_hues)};
+    s.whole = !s.several_hues && !s.steep && (size <= LARGEST_WHOLE_FACE || is_evenly_lit(face));
+    mix_colours(face, (dvec3){1 / 3.0, 1 / 3.0, 1 / 3.0}, s.colour);
     for (int32_t top = box.top; top < box.bottom; top += height) {
         for (int32_t left = box.left; left < box.right; left += width) {
             s.patch = (palette_box){left, top, RST_MIN(left + width, box.right),
                                     RST_MIN(top + height, box.bottom)};
-            paint_patch(painter, face, &s, several_hues);
+            paint_patch(painter, face, &s);
         }
     }
 }

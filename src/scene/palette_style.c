@@ -262,8 +262,6 @@ static bool start_band(const style *s, worker *w, size_t band)
     for (size_t i = 0; i < pixels; i++) {
         painter->nearness[i] = -FLT_MAX;
     }
-    /* A sliver may read a texel that was not filled for it; that must not depend on the thread. */
-    memset(painter->window, 0, sizeof painter->window);
     w->blended.size = 0;
     return true;
 }

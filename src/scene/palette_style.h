@@ -15,6 +15,7 @@ enum {
     PATCH_WIDTH = 64,
     BAND_ROWS = 16,       /* and the height of a patch */
     PATCH_ZOOM = 1 << 16, /* so large that the z of a texture point is all but exact */
+    TEXTURE_BLOCK = 8,    /* pixels that share a light level and a perspective division */
     SKIN_SIDE = RST_PALETTE_TEXTURE_SIZE,
     SKIN_LEVELS = 8,
     SKIN_TEXELS = (4 * SKIN_SIDE * SKIN_SIDE - 1) / 3,
@@ -69,6 +70,7 @@ typedef struct palette_painter {
     uint32_t drawn[BAND_ROWS * PATCH_WIDTH], covered[BAND_ROWS * PATCH_WIDTH],
         alphas[BAND_ROWS * PATCH_WIDTH];
     uint32_t window[SKIN_SIDE * SKIN_SIDE]; /* the part of a skin that the patch shows */
+    palette_box filled;                     /* of the window; its other texels are holes */
 } palette_painter;
 
 /* The picture that faces are made for; its pixels may be samples of the frame, or blocks of it. */
@@ -138,9 +140,10 @@ bool rst_palette_make_faces(const rst_renderer *renderer, const palette_srgb *sr
 void rst_palette_paint_face(palette_painter *painter, const palette_face *face);
 
 /* Prepares the painter's window and centre to texture a patch of a face, whose corner is the
- * origin. The window holds texels times `tint`, or their alphas without one. */
+ * origin. The window holds texels times `tint`, or their alphas without one. Unless the face is
+ * drawn `whole`, its spans start at the patch's edge. */
 rst_palette_mapping rst_palette_map_patch(palette_painter *painter, const palette_face *face,
-                                          palette_box patch, const uint8_t tint[4]);
+                                          palette_box patch, bool whole, const uint8_t tint[4]);
 
 RST_INLINE palette_box palette_face_box(const palette_face *face)
 {

@@ -9,6 +9,7 @@ enum {
     SIDE = RST_PALETTE_TEXTURE_SIZE,
     MOST_PARTS = 3,
     GRID = 150,
+    SPOKES = 500,
     NOTICEABLE = 24 /* in a channel */
 };
 
@@ -284,6 +285,57 @@ TEST(a_large_smooth_face_stays_on_its_ramp_of_the_palette)
     free(pixels);
 }
 
+/* Long thin triangles around a point, with wild uvs and normals, that together fill the picture. */
+static sample *make_fan(uint64_t seed, bool textured)
+{
+    static rst_vec3 positions[3 * SPOKES];
+    static rst_vec3 normals[3 * SPOKES];
+    static rst_vec2 uvs[3 * SPOKES];
+    test_random random = {seed};
+    sample *s = start_sample();
+    rst_model_material *material = add_wall(s, 0, 1, 0, textured);
+    material->unlit = false;
+    material->base_color = (rst_vec4){1, 0, 0, 1};
+    const float repeats = ldexpf(1, (int)(seed % 24) - 12);
+    for (int i = 0; i < 3 * SPOKES; i++) {
+        float angle = (float)((i / 3 + i % 3 / 2) % SPOKES) * (float)(2 * RST_PI / SPOKES);
+        float reach = i % 3 ? 1 : 0;
+        positions[i] = (rst_vec3){reach * cosf(angle), reach * sinf(angle), 0};
+        normals[i] = (rst_vec3){random_between(&random, -9, 9), 0, 1};
+        uvs[i].x = random_between(&random, -repeats, repeats);
+        uvs[i].y = seed % 5 ? random_between(&random, -repeats, repeats) : uvs[i].x;
+    }
+    s->parts[0] = (rst_model_part){.vertex_count = COUNT(positions),
+                                   .positions = positions,
+                                   .normals = normals,
+                                   .uvs = {uvs},
+                                   .material = material};
+    look(s, (rst_vec3){0.2f, 0.1f, 0.3f}, (rst_vec3){0, 0, 0});
+    s->shot.width = s->shot.height = 64 + (int32_t)random_below(&random, 128);
+    s->shot.fov = 50;
+    s->shot.samples = 1;
+    s->shot.background = 0;
+    return s;
+}
+
+TEST(slivers_leave_no_holes_and_no_stray_colours)
+{
+    for (unsigned seed = 0; seed < 48; seed++) {
+        sample *s = make_fan(seed, seed < 24);
+        if (seed >= 24) { /* short enough to be drawn whole */
+            s->shot.aim = RST_AIM_FIT;
+        }
+        uint8_t *pixels = render(s, RST_STYLE_PALETTE, (test_path){.threads = 1});
+        for (size_t i = 0; i < bytes_of(s); i += 4) {
+            const uint8_t *pixel = pixels + i;
+            CHECK(pixel[3] == 255 ? pixel[0] > 4 * (pixel[1] + pixel[2]) : seed >= 24,
+                  "seed %u, pixel %zu is %d %d %d %d", seed, i / 4, pixel[0], pixel[1], pixel[2],
+                  pixel[3]);
+        }
+        free(pixels);
+    }
+}
+
 TEST(every_path_gives_the_same_pixels)
 {
     sample *s = make_room();
@@ -374,6 +426,7 @@ int main(void)
         cmocka_unit_test(cut_outs_have_holes_and_blended_faces_let_the_background_through),
         cmocka_unit_test(a_dense_mesh_has_no_cracks),
         cmocka_unit_test(a_large_smooth_face_stays_on_its_ramp_of_the_palette),
+        cmocka_unit_test(slivers_leave_no_holes_and_no_stray_colours),
         cmocka_unit_test(every_path_gives_the_same_pixels),
         cmocka_unit_test(an_icon_has_an_outline_on_all_sides_and_a_shadow_on_two),
         cmocka_unit_test(a_renderer_recovers_from_any_failed_allocation),
