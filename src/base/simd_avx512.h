@@ -110,7 +110,13 @@ RST_INLINE vint vi_load_each(vplaces from)
 
 RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
 {
-    return x86_join(x86_load_four_pairs(from, first), x86_load_four_pairs(from, first + 8));
+    __m512i all = _mm512_set1_epi64(x86_load_64(from, first));
+    RST_UNROLL
+    for (size_t i = 1; i < 8; i++) {
+        __m128i pair = _mm_loadl_epi64(vplace(from, first + i / 2 * 4 + i % 2));
+        all = _mm512_mask_broadcastq_epi64(all, (__mmask8)(1 << i), pair);
+    }
+    return (vint)all;
 }
 
 RST_INLINE vint vi_load_groups(vplaces from, size_t first)
