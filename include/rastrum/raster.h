@@ -37,6 +37,11 @@ typedef struct rst_raster_desc {
      * the clear colour count as sRGB. `pixels` receives sRGB with straight alpha. A source factor
      * of SOURCE_ALPHA does not apply to alpha itself. */
     bool linear;
+
+    /* No pass needs the depths or samples of the one before: each clears depth, and one that keeps
+     * the colour starts from the pixels. They then stay in the cache, which saves time and memory.
+     */
+    bool transient;
 } rst_raster_desc;
 
 /* Release it with rst_device_destroy. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out is NULL. */

@@ -67,12 +67,30 @@ RST_API rst_stack *rst_view_object(rst_view *view);
  * rst_state_classic in an exact view. */
 RST_API rst_result rst_view_set_state(rst_view *view, const rst_state *state);
 
+/* A triangle list that is drawn again and again can be prepared: it gets compact indices, and
+ * bounds by which draws skip it, or runs of it, when out of sight. The pixels are the same. */
+typedef struct rst_prepared rst_prepared;
+
+typedef struct rst_prepare_desc {
+    rst_stream positions;      /* x, y, z floats; they must not change while the mesh lives */
+    const uint16_t *indices16; /* one of these at most; copied */
+    const uint32_t *indices32;
+    size_t index_count;
+} rst_prepare_desc;
+
+/* On failure, a bad index included, *out is NULL. */
+RST_API rst_result rst_prepared_create(rst_context *ctx, const rst_prepare_desc *desc,
+                                       rst_prepared **out);
+
+/* Not before the views that drew it have ended. */
+RST_API void rst_prepared_destroy(rst_prepared *mesh);
+
 typedef struct rst_draw {
     rst_primitive primitive;
     size_t vertex_count; /* below 2^32; every per-vertex stream must hold as many */
     rst_stream streams[RST_MAX_STREAMS];
 
-    /* One of these at most; without either, the vertices are taken in order. */
+    /* One kind of indices at most; without any, the vertices are taken in order. */
     const uint16_t *indices16;
     const uint32_t *indices32;
     size_t index_count;
@@ -82,6 +100,10 @@ typedef struct rst_draw {
     size_t vertex_list_count;
 
     uint32_t id; /* what RST_PLANE_ID receives */
+
+    /* Instead of indices, with RST_TRIANGLES. Its bounds count if the draw's positions are the
+     * stream that it was prepared from. */
+    const rst_prepared *prepared;
 } rst_draw;
 
 /* Opens a pass on the device, which clears the viewport. Several views make a frame by turns. */

@@ -125,6 +125,27 @@ RST_INLINE __m128i x86_load_four(vplaces from, size_t lane)
                           x86_load_32(from, lane + 2), x86_load_32(from, lane + 3));
 }
 
+#if RST_LANES >= 8
+
+/* Faster than the gather instruction on AMD CPUs, and on Intel's with recent microcode. */
+RST_INLINE __m256i x86_gather_eight(const uint32_t *table, __m256i index)
+{
+    const uint64_t pairs[4] = {_mm256_extract_epi64(index, 0), _mm256_extract_epi64(index, 1),
+                               _mm256_extract_epi64(index, 2), _mm256_extract_epi64(index, 3)};
+    __m256i each[8];
+    RST_UNROLL
+    for (int i = 0; i < 8; i++) {
+        each[i] = _mm256_set1_epi32((int32_t)table[(uint32_t)(pairs[i / 2] >> i % 2 * 32)]);
+    }
+    __m256i low = _mm256_blend_epi32(_mm256_blend_epi32(each[0], each[1], 0x02),
+                                     _mm256_blend_epi32(each[2], each[3], 0x08), 0x0c);
+    __m256i high = _mm256_blend_epi32(_mm256_blend_epi32(each[4], each[5], 0x20),
+                                      _mm256_blend_epi32(each[6], each[7], 0x80), 0xc0);
+    return _mm256_blend_epi32(low, high, 0xf0);
+}
+
+#endif
+
 #if RST_LANES == 16
 #include "base/simd_avx512.h"
 #else

@@ -163,7 +163,7 @@ RST_INLINE void assemble(assembly *self, const window_selection *selection, size
     const uint32_t *codes = window->codes;
     const uint32_t *corners = window->corners;
     const uint32_t reject = self->record->reject;
-    const size_t count = selection->count;
+    const size_t count = window->corner_count / corner_count;
     uint32_t *next = window->indices;
     for (size_t i = 0; i < count; i++, corners += corner_count) {
         uint32_t any = 0;
@@ -206,7 +206,7 @@ void RST_KERNEL(rst_window_assemble)(vertex_window *window, const window_selecti
     } else if (corner_count == 4) {
         assemble(&self, selection, 4, false);
     } else if (!(window->any_codes & (RST_CLIP_NEEDED | CLIP_NOT_FINITE | reject))) {
-        send(&self, window->corners, window->corners + selection->count * corner_count);
+        send(&self, window->corners, window->corners + window->corner_count);
     } else if (corner_count == 3) {
         assemble(&self, selection, 3, false);
     } else {

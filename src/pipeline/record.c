@@ -222,6 +222,38 @@ static void fill_sources(const chain_walk *walk, const draw_plan *plan, draw_rec
     }
 }
 
+static void take_indices(const rst_draw *draw, draw_record *record)
+{
+    record->clusters = NULL;
+    if (draw->prepared) {
+        record->indices = draw->prepared->indices;
+        record->index_size = draw->prepared->index_size;
+        record->element_count = draw->prepared->index_count;
+    } else {
+        record->indices = draw->indices16 ? (const void *)draw->indices16 : draw->indices32;
+        record->index_size = draw->indices16 ? 2 : 4;
+        record->element_count = record->indices ? draw->index_count : draw->vertex_count;
+    }
+}
+
+/* False if all of the mesh is out of sight. */
+static bool take_bounds(const rst_view *view, const rst_prepared *mesh, draw_record *record)
+{
+    const draw_source *positions = &record->sources[SOURCE_POSITIONS];
+    bool applies = positions->values.data == mesh->positions.data &&
+                   positions->values.stride == mesh->positions.stride && !positions->layer &&
+                   record->reject == RST_CLIP_REJECT && !view->desc.exact;
+    if (!applies) {
+        return true;
+    }
+    object_frustum frustum = rst_object_frustum(record->matrix, &view->mapping.info.volume);
+    box_sight sight = rst_box_sight(&frustum, &mesh->whole);
+    if (sight == BOX_CROSSING && !record->plan->sorts) {
+        record->clusters = mesh->clusters;
+    }
+    return sight != BOX_UNSEEN;
+}
+
 static void describe_record(const chain_walk *walk, const draw_plan *plan, draw_record *record)
 {
     const rst_draw *draw = walk->draw;
@@ -229,9 +261,7 @@ static void describe_record(const chain_walk *walk, const draw_plan *plan, draw_
     const bool exact = walk->view->desc.exact;
     record->plan = plan;
     record->matrix = walk->view->recorded_matrix;
-    record->indices = draw->indices16 ? (const void *)draw->indices16 : draw->indices32;
-    record->index_size = draw->indices16 ? 2 : 4;
-    record->element_count = record->indices ? draw->index_count : draw->vertex_count;
+    take_indices(draw, record);
     record->primitive = draw->primitive;
     record->primitive_count = rst_primitive_count(draw->primitive, record->element_count);
     record->vertex_count = (uint32_t)draw->vertex_count;
@@ -278,6 +308,9 @@ static rst_result record_pass(chain_walk *walk, const draw_plan *plan)
     }
     *place = record;
     describe_record(walk, plan, record);
+    if (walk->draw->prepared && !take_bounds(view, walk->draw->prepared, record)) {
+        view->records.size -= sizeof(draw_record *);
+    }
     walk->first_pass = walk->first_pass ? walk->first_pass : record;
     return number_state(walk, textures, &record->state);
 }
@@ -316,6 +349,13 @@ static rst_result check_draw(rst_context *ctx, const rst_draw *draw)
                 "the draw counts indices but has none");
     RST_REQUIRE(ctx, draw->vertex_list || !draw->vertex_list_count,
                 "the draw counts a vertex list but has none");
+    if (draw->prepared) {
+        RST_REQUIRE(ctx, draw->primitive == RST_TRIANGLES && !draw->indices16 && !draw->indices32,
+                    "a prepared mesh is drawn as RST_TRIANGLES, without other indices");
+        RST_REQUIRE(ctx, draw->vertex_count >= draw->prepared->vertex_count,
+                    "the draw has %zu vertices, but its prepared mesh has %zu", draw->vertex_count,
+                    draw->prepared->vertex_count);
+    }
     for (size_t i = 0; i < draw->vertex_list_count; i++) {
         RST_REQUIRE(ctx, draw->vertex_list[i] < draw->vertex_count,
                     "vertex_list[%zu] is %u, but the draw has %zu vertices", i,

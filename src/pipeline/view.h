@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "pipeline/material.h"
+#include "pipeline/prepared.h"
 #include "pipeline/transform.h"
 
 #include <rastrum/view.h>
@@ -36,6 +37,7 @@ typedef struct draw_record {
     const draw_plan *plan;
     const rst_mat4 *matrix; /* object to clip space */
     const void *indices;
+    const cluster_box *clusters; /* of a prepared mesh that is partly out of sight */
     size_t element_count, primitive_count;
     uint32_t vertex_count;
     uint32_t readable_count; /* positions in the stream, which may go on past the vertices */

@@ -19,15 +19,46 @@ static void repeat_last(uint32_t *list, size_t count)
     }
 }
 
+/* Returns the end of the copy. */
+RST_INLINE uint32_t *copy_indices(uint32_t *restrict out, const draw_record *record, size_t first,
+                                  size_t count)
+{
+    if (record->index_size == 2) {
+        const uint16_t *narrow = (const uint16_t *)record->indices + first;
+        for (size_t i = 0; i < count; i++) {
+            out[i] = narrow[i];
+        }
+    } else {
+        memcpy(out, (const uint32_t *)record->indices + first, count * sizeof *out);
+    }
+    return out + count;
+}
+
+static uint32_t *copy_visible_clusters(uint32_t *out, const rst_view *view,
+                                       const window_selection *selection)
+{
+    const draw_record *record = selection->record;
+    const object_frustum frustum = rst_object_frustum(record->matrix, &view->mapping.info.volume);
+    const size_t end = selection->first + selection->count;
+    for (size_t first = selection->first, next = 0; first < end; first = next) {
+        size_t cluster = first / CLUSTER_TRIANGLES;
+        next = RST_MIN((cluster + 1) * CLUSTER_TRIANGLES, end);
+        if (rst_box_sight(&frustum, &record->clusters[cluster]) != BOX_UNSEEN) {
+            out = copy_indices(out, record, 3 * first, 3 * (next - first));
+        }
+    }
+    return out;
+}
+
 /* The vertex at each corner, in the caller's own indices where those will do. It is readable for a
- * whole vector at least. */
-static const uint32_t *list_corners(vertex_window *window, const window_selection *selection,
-                                    size_t count)
+ * whole vector at least. Sets the window's corner count. */
+static const uint32_t *list_corners(vertex_window *window, const window_selection *selection)
 {
     const draw_record *record = selection->record;
     const size_t corner_count = rst_corner_count(record->primitive);
     const size_t first = selection->first * corner_count;
     uint32_t *out = window->corners;
+    window->corner_count = selection->count * corner_count;
     if (selection->items || record->primitive == RST_TRIANGLE_STRIP) {
         for (size_t i = 0; i < selection->count; i++) {
             size_t number = selection->items ? selection->items[i].primitive : selection->first + i;
@@ -35,27 +66,30 @@ static const uint32_t *list_corners(vertex_window *window, const window_selectio
                 *out++ = record_vertex(record, rst_corner_element(record->primitive, number, k));
             }
         }
+    } else if (record->clusters) {
+        window->corner_count = (size_t)(copy_visible_clusters(out, window->view, selection) - out);
     } else if (!record->indices) {
-        count_from(out, first, count);
-    } else if (record->index_size == 2) {
-        const uint16_t *restrict narrow = (const uint16_t *)record->indices + first;
-        for (size_t i = 0; i < count; i++) {
-            out[i] = narrow[i];
-        }
-    } else if (count < RST_LANES) {
-        memcpy(out, (const uint32_t *)record->indices + first, count * sizeof *out);
+        count_from(out, first, window->corner_count);
+    } else if (record->index_size == 2 || window->corner_count < RST_LANES) {
+        copy_indices(out, record, first, window->corner_count);
     } else {
         return (const uint32_t *)record->indices + first;
     }
-    repeat_last(window->corners, count);
+    if (window->corner_count) {
+        repeat_last(window->corners, window->corner_count);
+    }
     return window->corners;
 }
 
-/* Chooses the window's vertices, and turns the corners into places among them. */
+/* Chooses the window's vertices, and turns the corners into places among them. False if there is
+ * nothing to draw, or an index is out of range. */
 static bool frame_vertices(vertex_window *window, const window_selection *selection)
 {
-    const size_t count = selection->count * rst_corner_count(selection->record->primitive);
-    const uint32_t *corners = list_corners(window, selection, count);
+    const uint32_t *corners = list_corners(window, selection);
+    const size_t count = window->corner_count;
+    if (count == 0) {
+        return false;
+    }
     const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
     const vint tail = vi_load(corners + last_vector);
     vint least = tail ^ INT32_MIN; /* orders unsigned numbers */
@@ -257,7 +291,7 @@ static bool holds_already(const vertex_window *window, const window_selection *s
     const draw_record *held = window->held.record;
     const draw_record *wanted = selection->record;
     return held && held->number == wanted->number && held->primitive == wanted->primitive &&
-           held->depth_bias == wanted->depth_bias &&
+           held->clusters == wanted->clusters && held->depth_bias == wanted->depth_bias &&
            held->plan->sources[SOURCE_POSITIONS] == wanted->plan->sources[SOURCE_POSITIONS] &&
            !selection->items && !window->held.items && window->held.first == selection->first &&
            window->held.count == selection->count;

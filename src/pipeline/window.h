@@ -32,7 +32,7 @@ typedef struct vertex_window {
     char *values[MAX_SOURCES]; /* room for each source */
 
     window_selection held; /* a further pass over the same primitives finds them transformed */
-    size_t first_vertex, count;
+    size_t corner_count, first_vertex, count;
     bool scattered, has_vertex_list;
     uint32_t any_codes, all_codes;
     rst_attribute sources[MAX_SOURCES]; /* by place */

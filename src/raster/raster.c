@@ -107,6 +107,12 @@ static rst_result add_state(void *user, const rst_state *state)
 static rst_result begin(void *user, const rst_pass *pass)
 {
     raster_device *raster = user;
+    RST_REQUIRE(raster->ctx, !raster->desc.transient || !pass->clear.keep_depth,
+                "a pass cannot keep the depth of a transient target");
+    /* Whether an earlier pass left samples behind depends on its waves, and must not show. */
+    for (size_t i = 0; raster_drops_colors(raster) && i < tile_count(raster); i++) {
+        raster->contents[i].color_is_clear = true;
+    }
     raster->pass = *pass;
     raster->tiles = (rst_rect){pass->area.left >> TILE_SHIFT, pass->area.top >> TILE_SHIFT,
                                (pass->area.right + TILE_SIZE - 1) >> TILE_SHIFT,
@@ -118,7 +124,7 @@ static rst_result begin(void *user, const rst_pass *pass)
 static rst_result end(void *user)
 {
     raster_device *raster = user;
-    draw_wave(raster, UINT32_MAX);
+    draw_wave(raster, LAST_WAVE);
     if (raster->desc.texture) {
         rst_texture_refresh(raster->desc.texture);
     }

@@ -107,6 +107,8 @@ typedef struct raster_contents {
     uint32_t color;
 } raster_contents;
 
+#define LAST_WAVE UINT32_MAX
+
 typedef struct raster_device raster_device;
 
 typedef struct rst_raster_kernels {
@@ -143,7 +145,7 @@ struct raster_device {
     rst_pass pass;  /* what is still to be cleared */
     rst_rect tiles; /* those that the pass touches */
     rst_buffer states;
-    uint32_t end_order;
+    uint32_t end_order; /* LAST_WAVE at the end of the pass */
     char *wave;
     size_t wave_bytes;
     _Alignas(64) atomic_size_t wave_used;
@@ -152,6 +154,17 @@ struct raster_device {
 static inline const raster_state *raster_state_at(const raster_device *raster, uint32_t number)
 {
     return (const raster_state *)raster->states.data + number;
+}
+
+/* Whether the last wave of a pass need not store these. */
+static inline bool raster_drops_depths(const raster_device *raster)
+{
+    return raster->desc.transient && !(raster->desc.planes & RST_PLANE_DEPTH);
+}
+
+static inline bool raster_drops_colors(const raster_device *raster)
+{
+    return raster->desc.transient && raster->colors && raster->output_count == 0;
 }
 
 raster_state rst_raster_compile(const raster_device *raster, const rst_state *state);

@@ -159,6 +159,23 @@ static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
     }
 }
 
+static void draw_bins(raster_tile *tile, bin_reader *readers, size_t count)
+{
+    const raster_device *raster = tile->raster;
+    raster_contents *contents = tile->contents;
+    const bool last = raster->end_order == LAST_WAVE;
+    const bool drops_depths = last && raster_drops_depths(raster) && contents->depth_is_clear;
+    const bool drops_colors = last && raster_drops_colors(raster) && contents->color_is_clear;
+    tile->depths = drops_depths ? tile->transient_depths : tile->depths;
+    tile->colors = drops_colors ? tile->transient_colors : tile->colors;
+    RST_KERNEL(rst_tile_load_colors)(tile);
+    merge_bins(tile, readers, count);
+    finish_triangles(tile);
+    RST_KERNEL(rst_tile_store_colors)(tile);
+    contents->depth_is_clear |= drops_depths;
+    contents->color_is_clear |= drops_colors;
+}
+
 static void open_tile(raster_tile *tile, size_t index)
 {
     const raster_device *raster = tile->raster;
@@ -204,10 +221,7 @@ static void draw_tile(void *scratch, size_t index)
         RST_KERNEL(rst_tile_clear_depths)(tile);
     }
     if (reader_count) {
-        RST_KERNEL(rst_tile_load_colors)(tile);
-        merge_bins(tile, readers, reader_count);
-        finish_triangles(tile);
-        RST_KERNEL(rst_tile_store_colors)(tile);
+        draw_bins(tile, readers, reader_count);
     } else if (!raster->pass.clear.keep_color) {
         RST_KERNEL(rst_tile_clear_colors)(tile);
     }

@@ -118,6 +118,8 @@ typedef struct raster_tile {
     tile_fragments fragments;
     vint bytes[BLOCKS]; /* 0xAARRGGBB; on the plainest target, `colors` itself */
     vint tags[BLOCKS * MAX_SAMPLES];
+    vfloat transient_depths[BLOCKS * MAX_SAMPLES];
+    vint transient_colors[BLOCKS * 4 * 2];
     shader_arrays shader;
     tile_triangle triangles[MAX_TRIANGLES + RST_LANES];
     uint32_t object_ids[MAX_TRIANGLES];

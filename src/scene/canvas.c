@@ -23,6 +23,7 @@ static rst_result make_device(rst_context *ctx, rst_canvas *canvas, rst_raster_d
         return rst_out_of_memory(ctx);
     }
     raster.pixels = canvas->pixels.data;
+    raster.transient = true;
     canvas->raster = raster;
     RST_TRY(rst_raster_create(ctx, &raster, &canvas->device));
     return rst_view_create(canvas->device, NULL, &canvas->view);

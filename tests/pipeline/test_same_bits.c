@@ -58,6 +58,26 @@ TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
     }
 }
 
+TEST(a_transient_target_gives_the_same_picture)
+{
+    for (uint32_t seed = 0; seed < 16; seed++) {
+        rst_view_desc view = view_for(seed);
+        rst_raster_desc target = target_for(seed);
+        target.transient = true;
+        studio s = studio_open((test_path){.threads = 2}, target, &view);
+        for (uint32_t frame = 0; frame < 2; frame++) {
+            jumble *j = jumble_create(&s, frame ? seed : seed + 100, true);
+            draw_plainly(j);
+            jumble_destroy(j);
+        }
+        uint64_t hash = canvas_hash(&s.canvas, target.planes);
+        CHECK(hash == hash_jumble(s.canvas.path, seed, true, draw_plainly), "seed %u", seed);
+        rst_pass pass = {.clear.keep_depth = true};
+        CHECK_REFUSED(s.ctx, rst_device_begin(s.canvas.device, &pass), "transient");
+        studio_close(&s);
+    }
+}
+
 static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const jumble *j))
 {
     const test_path path = {.threads = 2};
@@ -178,7 +198,7 @@ TEST(the_hosts_rounding_mode_changes_nothing_and_is_kept)
 
 /* Far more quads than one wave of geometry holds. Each covers one pixel, in turn opaque and
  * added, and at a depth that hides it now and then; so every pixel depends on the order. */
-static void check_many_waves(test_path path, int samples)
+static void check_many_waves(test_path path, int samples, bool transient)
 {
     enum {
         SIDE = 128,
@@ -186,8 +206,11 @@ static void check_many_waves(test_path path, int samples)
         LAYERS = 90
     };
     rst_view_desc view = {.projection = {RST_PROJECTION_ORTHOGRAPHIC, .far_z = 200}};
-    studio s = studio_open(
-        path, (rst_raster_desc){SIDE, SIDE, .samples = samples, .planes = RST_PLANE_ID}, &view);
+    studio s = studio_open(path,
+                           (rst_raster_desc){SIDE, SIDE, .samples = samples,
+                                             .planes = transient ? 0 : RST_PLANE_ID,
+                                             .transient = transient},
+                           &view);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
     rst_vec3 *corners = test_array(4 * AREA, sizeof *corners);
@@ -222,9 +245,9 @@ static void check_many_waves(test_path path, int samples)
         }
     }
     studio_end(&s);
-    uint32_t *ids = canvas_read(&s.canvas, RST_PLANE_ID);
+    uint32_t *ids = transient ? NULL : canvas_read(&s.canvas, RST_PLANE_ID);
     CHECK(memcmp(s.canvas.pixels, want, AREA * sizeof *want) == 0 &&
-              memcmp(ids, want + AREA, AREA * sizeof *ids) == 0,
+              (transient || memcmp(ids, want + AREA, AREA * sizeof *ids) == 0),
           "%s, %d samples", canvas_name(&s.canvas), samples);
     free(corners);
     free(colors);
@@ -235,8 +258,9 @@ static void check_many_waves(test_path path, int samples)
 
 TEST(a_frame_of_many_waves_keeps_its_order_and_depth)
 {
-    check_many_waves((test_path){.threads = 1}, 1);
-    check_many_waves((test_path){.threads = 3}, 4);
+    check_many_waves((test_path){.threads = 1}, 1, false);
+    check_many_waves((test_path){.threads = 3}, 4, false);
+    check_many_waves((test_path){.threads = 2}, 4, true);
 }
 
 /* Indices that jump about defeat any split of a draw into ranges of vertices. */
@@ -283,6 +307,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_and_thread_count_gives_the_same_picture),
+        cmocka_unit_test(a_transient_target_gives_the_same_picture),
         cmocka_unit_test(indexed_draws_equal_expanded_ones),
         cmocka_unit_test(a_frame_equals_its_primitives_drawn_one_at_a_time),
         cmocka_unit_test(a_frame_does_not_depend_on_the_one_before),
