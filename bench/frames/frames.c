@@ -19,7 +19,7 @@ enum {
 /* Below these, in dB, the two renderers cannot be said to have done the same work. A hard edge in
  * a texture, a cut-out or a line falls on either side of a pixel by rounding alone. */
 #define LEAST_PSNR 40
-#define LEAST_PSNR_HARD_EDGES 25
+#define LEAST_PSNR_HARD_EDGES 30
 
 typedef struct options {
     uint64_t chosen; /* a bit for each scene of the catalog; 0 for all */

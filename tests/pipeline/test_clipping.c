@@ -94,6 +94,61 @@ TEST(a_line_is_cut_at_the_near_plane_and_a_wide_point_shows_from_outside)
     studio_close(&s);
 }
 
+/* Counts the corners that the two triangles' pieces have nearly in common; these must be equal. */
+static int count_shared_corners(rst_recording got, uint32_t seed)
+{
+    int shared = 0;
+    for (size_t i = 0; i < 3 * got.primitive_count; i++) {
+        for (size_t k = 0; k < i; k++) {
+            const rst_vertex *a = &got.primitives[i / 3].vertices[i % 3];
+            const rst_vertex *b = &got.primitives[k / 3].vertices[k % 3];
+            if (got.primitives[i / 3].id != got.primitives[k / 3].id && a->u > 0.99999f &&
+                b->u > 0.99999f && hypotf(a->x - b->x, a->y - b->y) < 0.01f) {
+                CHECK(a->x == b->x && a->y == b->y, "seed %u: (%a, %a) and (%a, %a)", seed, a->x,
+                      a->y, b->x, b->y);
+                shared++;
+            }
+        }
+    }
+    return shared;
+}
+
+/* A difference in the last bit seldom shows in a small picture, so this compares the vertices. On
+ * the shared edge, u is 1. */
+TEST(neighbours_get_the_same_vertices_where_their_edge_is_clipped)
+{
+    static const uint16_t indices[2][3] = {{0, 1, 2}, {1, 0, 3}};
+    static const rst_vec2 uvs[4] = {{1, 0}, {1, 0}, {0, 0}, {0, 0}};
+    rst_view_desc desc = {.projection = {.fov = 100, .near_z = 1, .far_z = 4}, .guard_band = 1};
+    studio s = studio_open_recorder((test_path){0}, 1920, 1080, &desc);
+    const rst_material *material =
+        MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_UV}, {RST_LAYER_DRAW});
+    int shared = 0;
+    for (uint32_t seed = 0; seed < 1000; seed++) {
+        test_random random = {seed};
+        rst_vec3 points[4];
+        for (int i = 0; i < 4; i++) {
+            points[i] = random_point(&random, (rst_vec3){0, 0, -2}, 4);
+        }
+        studio_begin(&s);
+        for (uint32_t id = 0; id < 2; id++) {
+            studio_draw(&s, material,
+                        &(rst_draw){RST_TRIANGLES,
+                                    4,
+                                    {{points, 4}, {uvs, 4}},
+                                    indices[id],
+                                    .index_count = 3,
+                                    .id = id});
+        }
+        studio_end(&s);
+        rst_recording got;
+        CHECK_OK(s.ctx, rst_recorder_read(s.canvas.device, &got));
+        shared += count_shared_corners(got, seed);
+    }
+    CHECK(shared > 1000, "only %d corners were shared", shared);
+    studio_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_flat_triangle_keeps_its_first_colour_when_that_vertex_is_clipped_away),
         cmocka_unit_test(only_an_exact_view_without_a_guard_band_misses_the_first_row_and_column),
         cmocka_unit_test(a_line_is_cut_at_the_near_plane_and_a_wide_point_shows_from_outside),
+        cmocka_unit_test(neighbours_get_the_same_vertices_where_their_edge_is_clipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
