@@ -26,7 +26,7 @@ typedef struct options {
     int threads[MAX_COLUMNS], columns;
     int width, height;
     double budget;
-    bool no_peer, point;
+    bool no_peer, point, prepared;
     const char *folder;
 } options;
 
@@ -51,6 +51,7 @@ static int usage(void)
           "  --budget MS   for each measurement (default 200)\n"
           "  --size WxH    instead of each scene's own\n"
           "  --point       point-sampled and without mip levels, on both sides\n"
+          "  --prepared    with prepared meshes and a transient target\n"
           "  --save DIR    write both pictures there, as PPM\n\nscenes:",
           stderr);
     for (const catalog_entry *entry = scene_catalog; entry->name; entry++) {
@@ -99,6 +100,8 @@ static bool parse(options *o, int argc, char **argv)
             o->no_peer = true;
         } else if (strcmp(argv[i], "--point") == 0) {
             o->point = true;
+        } else if (strcmp(argv[i], "--prepared") == 0) {
+            o->prepared = true;
         } else if (i + 1 < argc && argv[i][0] == '-' && parse_value(o, argv[i], argv[i + 1])) {
             i++;
         } else if (!choose_scenes(o, argv[i])) {
@@ -194,6 +197,7 @@ static void run_scene(const options *o, const catalog_entry *entry, report *r)
     scene s = scene_start();
     entry->build(&s);
     s.point_sampled = o->point;
+    s.prepared = o->prepared;
     if (o->width) {
         s.width = o->width;
         s.height = o->height;

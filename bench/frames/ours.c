@@ -19,6 +19,20 @@ static void create_textures(ours *renderer)
     }
 }
 
+static void prepare_meshes(ours *renderer)
+{
+    const scene *s = renderer->scene;
+    renderer->meshes = bench_need(calloc(s->draw_count, sizeof(rst_prepared *)));
+    for (size_t i = 0; i < s->draw_count; i++) {
+        const scene_draw *part = &s->draws[i];
+        rst_prepare_desc desc = {
+            {&s->vertices[part->first_vertex].position, part->vertex_count, sizeof *s->vertices},
+            .indices32 = &s->indices[part->first_index],
+            .index_count = part->index_count};
+        bench_check(renderer->ctx, rst_prepared_create(renderer->ctx, &desc, &renderer->meshes[i]));
+    }
+}
+
 /* The layers take their streams in the order that ours_record gives them. */
 static rst_material_desc describe_material(const scene *s)
 {
@@ -66,7 +80,8 @@ ours ours_open(const scene *s, const rst_context_desc *context, void *pixels)
     ours renderer = {.scene = s};
     bench_check(NULL, rst_context_create(context, &renderer.ctx));
     rst_context *ctx = renderer.ctx;
-    rst_raster_desc target = {s->width, s->height, pixels, .samples = s->antialiased ? 4 : 1};
+    rst_raster_desc target = {s->width, s->height, pixels, .samples = s->antialiased ? 4 : 1,
+                              .transient = s->prepared};
     bench_check(ctx, rst_raster_create(ctx, &target, &renderer.device));
     rst_view_desc view = {.projection = {RST_PROJECTION_MATRIX, .matrix = scene_projection(s)},
                           .clear = {SCENE_BACKGROUND}};
@@ -75,6 +90,9 @@ ours ours_open(const scene *s, const rst_context_desc *context, void *pixels)
     rst_material_desc material = describe_material(s);
     bench_check(ctx, rst_material_create(ctx, &material, &renderer.material));
     create_textures(&renderer);
+    if (s->prepared && !s->lines) {
+        prepare_meshes(&renderer);
+    }
     rst_state state = describe_state(&renderer);
     bench_check(ctx, rst_view_set_state(renderer.view, &state));
     return renderer;
@@ -89,6 +107,10 @@ void ours_close(ours *renderer)
         rst_texture_destroy(renderer->textures[i]);
     }
     free(renderer->textures);
+    for (size_t i = 0; renderer->meshes && i < renderer->scene->draw_count; i++) {
+        rst_prepared_destroy(renderer->meshes[i]);
+    }
+    free(renderer->meshes);
     rst_context_destroy(renderer->ctx);
 }
 
@@ -120,8 +142,12 @@ void ours_record(const ours *renderer)
     bench_check(renderer->ctx, rst_view_begin(renderer->view));
     for (const scene_draw *part = s->draws; part < s->draws + s->draw_count; part++) {
         draw.vertex_count = part->vertex_count;
-        draw.indices32 = &s->indices[part->first_index];
-        draw.index_count = part->index_count;
+        if (renderer->meshes) {
+            draw.prepared = renderer->meshes[part - s->draws];
+        } else {
+            draw.indices32 = &s->indices[part->first_index];
+            draw.index_count = part->index_count;
+        }
         bind_streams(renderer, part, draw.streams);
         bench_check(renderer->ctx, rst_view_draw(renderer->view, renderer->material, &draw));
     }

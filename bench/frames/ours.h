@@ -11,6 +11,7 @@ typedef struct ours {
     rst_view *view;
     rst_material *material;
     rst_texture **textures;
+    rst_prepared **meshes; /* one for each draw, or NULL */
 } ours;
 
 /* `pixels` receives RGBA8, the top row first. */

@@ -46,6 +46,7 @@ typedef struct scene {
     int32_t width, height;
     bool antialiased;
     bool point_sampled; /* and without mip levels; otherwise trilinear */
+    bool prepared;      /* Rastrum draws prepared meshes on a transient target */
     bool lines;
     scene_surface surface;
     float fog_start, fog_end; /* linear, in the background's colour; none if both are 0 */
