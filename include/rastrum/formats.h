@@ -25,8 +25,8 @@ typedef struct rst_load_limits {
 
 /* Fields left at zero take their defaults. */
 typedef struct rst_load_desc {
-    /* A model may open only regular files under this folder, symlinks resolved. Default: the
-     * model's own folder; for a model in memory, none. */
+    /* A model may open only regular files under its own folder and under this one, symlinks
+     * resolved. A model in memory has no folder of its own. */
     const char *root;
     /* For a model in memory: what messages call it; default "model". Its references are relative
      * to `root`. */

@@ -32,6 +32,9 @@ struct rst_model_image {
     const uint8_t *pixels; /* RGBA8, top row first, without padding */
     rst_image_decoder *decode;
     const void *source; /* for `decode` */
+    /* Optional: the image, its sides halved and rounded up, where that decodes much faster than
+     * the whole, as a JPEG does. It averages the stored values, and may have a `half` itself. */
+    const rst_model_image *half;
 };
 
 typedef enum rst_model_wrap {

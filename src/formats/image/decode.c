@@ -7,61 +7,7 @@
 
 #include <limits.h>
 #include <stb_image.h>
-#include <turbojpeg.h>
 #include <webp/decode.h>
-
-static rst_result measure_jpeg(rst_encoded_image *image)
-{
-    tjhandle decoder = tjInitDecompress();
-    if (!decoder) {
-        return RST_ERR_MEMORY;
-    }
-    int sampling = 0;
-    int space = 0;
-    int status = tjDecompressHeader3(decoder, image->data, image->size, &image->width,
-                                     &image->height, &sampling, &space);
-    tjDestroy(decoder);
-    image->opaque = true;
-    /* Unusual chroma sampling is reported as a failure here, yet decodes. */
-    return status == 0 || image->width > 0 ? RST_OK : RST_ERR_FORMAT;
-}
-
-/* Adobe stores the inks inverted. */
-static void cmyk_to_rgba(uint8_t *pixel, int32_t count)
-{
-    for (; count > 0; count--, pixel += 4) {
-        for (int k = 0; k < 3; k++) {
-            pixel[k] = (uint8_t)((pixel[k] * pixel[3] + 127) / 255);
-        }
-        pixel[3] = 255;
-    }
-}
-
-static rst_result decode_jpeg(const rst_context *ctx, const rst_encoded_image *image,
-                              uint8_t *pixels, size_t row_bytes)
-{
-    (void)ctx;
-    tjhandle decoder = tjInitDecompress();
-    if (!decoder) {
-        return RST_ERR_MEMORY;
-    }
-    int ignored = 0;
-    int space = 0;
-    tjDecompressHeader3(decoder, image->data, image->size, &ignored, &ignored, &ignored, &space);
-    bool cmyk = space == TJCS_CMYK || space == TJCS_YCCK;
-    /* Only the accurate transform gives the same bits with and without SIMD. */
-    int status = tjDecompress2(decoder, image->data, image->size, pixels, image->width,
-                               (int)row_bytes, image->height, cmyk ? TJPF_CMYK : TJPF_RGBA,
-                               TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS);
-    /* Stray bytes between segments are common and harmless; other warnings mean lost pixels. */
-    bool whole = status == 0 || (tjGetErrorCode(decoder) == TJERR_WARNING &&
-                                 strstr(tjGetErrorStr2(decoder), "extraneous bytes"));
-    tjDestroy(decoder);
-    for (int32_t y = 0; whole && cmyk && y < image->height; y++) {
-        cmyk_to_rgba(pixels + (size_t)y * row_bytes, image->width);
-    }
-    return whole ? RST_OK : RST_ERR_FORMAT;
-}
 
 static rst_result measure_webp(rst_encoded_image *image)
 {
@@ -124,7 +70,6 @@ static bool is_tga(const uint8_t *data, size_t size)
 
 static const rst_image_codec *recognise(const uint8_t *data, size_t size, const char **why)
 {
-    static const rst_image_codec jpeg = {measure_jpeg, decode_jpeg};
     static const rst_image_codec webp = {measure_webp, decode_webp};
     static const rst_image_codec bitmap = {measure_bitmap, decode_bitmap};
     static const struct {
@@ -134,7 +79,7 @@ static const rst_image_codec *recognise(const uint8_t *data, size_t size, const 
         const char *why;
     } kinds[] = {
         {0, "\x89PNG", &rst_png_codec},
-        {0, "\xff\xd8\xff", &jpeg},
+        {0, "\xff\xd8\xff", &rst_jpeg_codec},
         {8, "WEBP", &webp},
         {0, "BM", &bitmap},
         {1, "KTX", NULL, "is KTX, which is not supported"},

@@ -11,6 +11,7 @@ typedef struct rst_image_codec {
     rst_result (*measure)(rst_encoded_image *image);
     rst_result (*decode)(const rst_context *ctx, const rst_encoded_image *image, uint8_t *pixels,
                          size_t row_bytes);
+    int most_halvings;
 } rst_image_codec;
 
 struct rst_encoded_image {
@@ -19,9 +20,10 @@ struct rst_encoded_image {
     const rst_image_codec *codec;
     int32_t width, height;
     bool opaque;
+    int halvings; /* of the file's sides, each rounding up, that gave this size */
 };
 
-extern const rst_image_codec rst_png_codec;
+extern const rst_image_codec rst_png_codec, rst_jpeg_codec;
 
 /* Recognises the format and reads the header. On failure *why completes "the image ...":
  * RST_ERR_FORMAT, RST_ERR_UNSUPPORTED, RST_ERR_LIMIT or RST_ERR_MEMORY. */

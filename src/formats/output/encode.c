@@ -3,7 +3,6 @@
 #include "formats/output/output.h"
 
 #include <inttypes.h>
-#include <turbojpeg.h>
 
 enum {
     DEFAULT_JPEG_QUALITY = 90
@@ -43,39 +42,6 @@ rst_result rst_save_bytes(rst_context *ctx, const char *path, rst_result encoded
     return result;
 }
 
-static void lay_over_white(const rst_image *image, uint8_t *rgb)
-{
-    for (size_t y = 0; y < (size_t)image->height; y++) {
-        const uint8_t *pixel = image->pixels + y * image->row_bytes;
-        for (int32_t x = 0; x < image->width; x++, pixel += 4) {
-            for (int k = 0; k < 3; k++) {
-                *rgb++ = (uint8_t)(255 - ((255 - pixel[k]) * pixel[3] + 127) / 255);
-            }
-        }
-    }
-}
-
-static rst_result encode_jpeg(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out)
-{
-    uint8_t *rgb = rst_alloc(ctx, (size_t)image->width * 3, (size_t)image->height);
-    tjhandle encoder = rgb ? tjInitCompress() : NULL;
-    if (!encoder) {
-        rst_free(ctx, rgb);
-        return rst_out_of_memory(ctx);
-    }
-    lay_over_white(image, rgb);
-    unsigned char *jpeg = NULL;
-    unsigned long size = 0;
-    /* Rendered edges are sharp, and halved chroma would smear them. */
-    int status = tjCompress2(encoder, rgb, image->width, 0, image->height, TJPF_RGB, &jpeg, &size,
-                             TJSAMP_444, quality, TJFLAG_ACCURATEDCT);
-    rst_result result = status == 0 ? rst_copy_bytes(ctx, jpeg, size, out) : rst_out_of_memory(ctx);
-    tjFree(jpeg);
-    tjDestroy(encoder);
-    rst_free(ctx, rgb);
-    return result;
-}
-
 rst_image_format rst_image_format_of(const char *path)
 {
     const char *extension = path ? rst_extension(path) : "";
@@ -102,7 +68,7 @@ rst_result rst_image_encode(rst_context *ctx, const rst_image *image, const rst_
     case RST_IMAGE_PNG:
         return rst_encode_png(ctx, &checked, out);
     case RST_IMAGE_JPEG:
-        return encode_jpeg(ctx, &checked, quality ? quality : DEFAULT_JPEG_QUALITY, out);
+        return rst_encode_jpeg(ctx, &checked, quality ? quality : DEFAULT_JPEG_QUALITY, out);
     case RST_IMAGE_WEBP:
         return rst_encode_webp(ctx, &checked, quality, out);
     }

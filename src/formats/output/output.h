@@ -16,6 +16,7 @@ rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_b
 rst_result rst_save_bytes(rst_context *ctx, const char *path, rst_result encoded, rst_bytes bytes);
 
 rst_result rst_encode_png(rst_context *ctx, const rst_image *image, rst_bytes *out);
+rst_result rst_encode_jpeg(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out);
 rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out);
 
 #endif

@@ -42,10 +42,11 @@ static double value_of(decimal number)
 static const char *parse_not_finite(const char *at, double sign, double *out)
 {
     bool infinite = rst_after_prefix(at, "inf") || rst_after_prefix(at, "1.#inf");
+    if (!infinite && !rst_after_prefix(at, "nan") && !rst_after_prefix(at, "1.#")) {
+        return NULL;
+    }
     *out = infinite ? sign * INFINITY : NAN;
-    return infinite || rst_after_prefix(at, "nan") || rst_after_prefix(at, "1.#")
-               ? rst_skip_word(at)
-               : NULL;
+    return rst_skip_word(at);
 }
 
 const char *rst_parse_any_number(const char *at, double *out)

@@ -27,6 +27,24 @@ const rst_model_image *rst_append_image(rst_reader *reader, rst_model_image imag
     return slot;
 }
 
+static rst_result add_halves(rst_reader *reader, rst_model_image *image, int halvings)
+{
+    for (; halvings > 0 && RST_MIN(image->width, image->height) > 1; halvings--) {
+        rst_model_image *half = rst_keep(reader, 1, sizeof *half);
+        rst_encoded_image *encoded = rst_keep(reader, 1, sizeof *encoded);
+        RST_NEED(reader, half && encoded);
+        *half = *image;
+        *encoded = *(const rst_encoded_image *)image->source;
+        half->width = encoded->width = (image->width + 1) / 2;
+        half->height = encoded->height = (image->height + 1) / 2;
+        encoded->halvings++;
+        half->source = encoded;
+        image->half = half;
+        image = half;
+    }
+    return RST_OK;
+}
+
 rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
                          const rst_model_image **out)
 {
@@ -44,9 +62,10 @@ rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
         return rst_warn(reader, "the texture \"%.300s\" %s", name, why);
     }
     RST_TRY(RST_CHARGE(reader, texture_pixels, (uint64_t)encoded->width * encoded->height));
-    *out =
-        rst_append_image(reader, (rst_model_image){kept_name, encoded->width, encoded->height,
-                                                   encoded->opaque, NULL, decode_image, encoded});
+    rst_model_image image = {kept_name,       encoded->width,         encoded->height,
+                             encoded->opaque, .decode = decode_image, .source = encoded};
+    RST_TRY(add_halves(reader, &image, encoded->codec->most_halvings));
+    *out = rst_append_image(reader, image);
     return RST_OK;
 }
 

@@ -68,6 +68,14 @@ bool rst_stl_is_plausible(const rst_source *source)
     return tried && plausible * 4 >= tried * 3;
 }
 
+static bool is_padding(const rst_source *source, uint64_t index)
+{
+    uint8_t record[RECORD_BYTES];
+    return rst_source_read(source, RST_STL_HEADER_BYTES + index * RECORD_BYTES, RECORD_BYTES,
+                           record) &&
+           memcmp(record, record + 1, RECORD_BYTES - 1) == 0;
+}
+
 static rst_result count_records(rst_reader *reader, uint64_t *count)
 {
     const rst_source *source = &reader->source;
@@ -78,8 +86,8 @@ static rst_result count_records(rst_reader *reader, uint64_t *count)
     bool unset = *count == 0 || *count == UINT32_MAX || __builtin_bswap32((uint32_t)*count) == held;
     if (unset) {
         *count = held;
-        while (*count && held - *count < 100 && !is_plausible_record(source, *count - 1) && spare) {
-            --*count; /* padding */
+        while (*count && held - *count < 100 && is_padding(source, *count - 1)) {
+            --*count;
         }
     } else if (*count < held && !spare && is_plausible_record(source, held - 1)) {
         RST_TRY(rst_warn(reader, "the header counts %" PRIu64 " triangles, but %" PRIu64 " follow",
@@ -119,8 +127,6 @@ typedef struct text_stl {
     const double *origin;
     size_t *firsts; /* of each chunk's vertices, and the total; while counting, their numbers */
     rst_vec3 *positions;
-    uint64_t size;
-    bool ends_solid, ends_facet;
 } text_stl;
 
 /* What follows the next "vertex", the only keyword with an x; NULL if there is none. */
@@ -145,12 +151,27 @@ static const char *next_vertex(const rst_chunk *chunk, const char *at)
     return NULL;
 }
 
-static void note_ending(text_stl *stl, const rst_chunk *chunk, const char *after_last_vertex)
+/* The last keyword must end a solid, or at least a facet. */
+static rst_result check_ending(rst_reader *reader, size_t vertices)
 {
-    for (const char *at = after_last_vertex; at < chunk->end; at++) {
-        stl->ends_solid |= rst_after_prefix(at, "endsolid") || rst_after_prefix(at, "end solid");
-        stl->ends_facet |= rst_after_prefix(at, "endfacet") != NULL;
+    char tail[4096] = "";
+    size_t size = (size_t)RST_MIN(reader->source.size, sizeof tail - 1);
+    rst_source_read(&reader->source, reader->source.size - size, size, tail);
+    bool ends_solid = false;
+    bool ends_facet = false;
+    for (const char *at = tail; at < tail + size; at++) {
+        if (rst_after_prefix(at, "endsolid") || rst_after_prefix(at, "end solid")) {
+            ends_solid = true;
+        } else if (rst_after_prefix(at, "facet")) {
+            ends_solid &= !rst_after_prefix(at, "facet normal");
+            ends_facet = rst_skip_blanks(at + 5, tail + size) == tail + size && at > tail &&
+                         rst_lower(at[-1]) == 'd';
+        }
     }
+    RST_EXPECT(reader, vertices % 3 == 0 && (ends_solid || ends_facet),
+               "the file is truncated after %zu triangles", vertices / 3);
+    return ends_solid ? RST_OK
+                      : rst_warn(reader, "the file has no \"endsolid\", and may be truncated");
 }
 
 static rst_result count_vertices(void *argument, rst_chunk *chunk)
@@ -185,9 +206,6 @@ static rst_result parse_vertices(void *argument, rst_chunk *chunk)
             return rst_chunk_fail(chunk, next, "the facet does not have three vertices");
         }
     }
-    if (chunk->offset + chunk->size == stl->size) {
-        note_ending(stl, chunk, rest);
-    }
     return RST_OK;
 }
 
@@ -196,8 +214,7 @@ rst_result rst_read_text_stl(rst_reader *reader)
     reader->rounds = true;
     rst_chunks chunks;
     RST_TRY(rst_split_lines(reader, 0, &chunks));
-    text_stl stl = {reader->origin, rst_scratch(reader, chunks.count + 1, sizeof(size_t)),
-                    .size = reader->source.size};
+    text_stl stl = {reader->origin, rst_scratch(reader, chunks.count + 1, sizeof(size_t))};
     RST_NEED(reader, stl.firsts);
     RST_TRY(rst_for_each_chunk(reader, &chunks, count_vertices, &stl));
     size_t total = 0;
@@ -208,13 +225,7 @@ rst_result rst_read_text_stl(rst_reader *reader)
     }
     RST_TRY(allocate_triangles(reader, (total + 2) / 3, &stl.positions));
     RST_TRY(rst_for_each_chunk(reader, &chunks, parse_vertices, &stl));
-    /* The last chunk may hold no more than line breaks. */
-    bool ended = stl.ends_solid || (total && stl.firsts[chunks.count - 1] == total);
-    RST_EXPECT(reader, total % 3 == 0 && (ended || stl.ends_facet),
-               "the file is truncated after %zu triangles", total / 3);
-    if (!ended) {
-        RST_TRY(rst_warn(reader, "the file has no \"endsolid\", and may be truncated"));
-    }
+    RST_TRY(check_ending(reader, total));
     return rst_set_only_part(reader,
                              (rst_model_part){.vertex_count = total, .positions = stl.positions});
 }
