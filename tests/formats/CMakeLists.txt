@@ -1,0 +1,15 @@
+rastrum_test(pose test_pose.c)
+
+if(RASTRUM_FORMATS)
+    # Independent writers and readers of what the library reads and writes.
+    pkg_check_modules(FORMAT_PEERS REQUIRED IMPORTED_TARGET
+        libdeflate libjpeg libwebpdemux libzip spng)
+
+    add_library(formats_support STATIC models.c)
+    target_link_libraries(formats_support PUBLIC test_support rastrum-formats PkgConfig::FORMAT_PEERS)
+
+    foreach(name 3mf awkward corpus faults gltf images obj paths ply stl)
+        rastrum_test(formats_${name} test_${name}.c)
+        target_link_libraries(test_formats_${name} PRIVATE formats_support)
+    endforeach()
+endif()

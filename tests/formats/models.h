@@ -1,0 +1,64 @@
+/* What the tests of file formats share. Each test gets `ctx`, and runs in an empty folder. */
+#ifndef TEST_FORMATS_MODELS_H
+#define TEST_FORMATS_MODELS_H
+
+#include "support/support.h"
+
+#include <rastrum/formats.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define AWKWARD TEST_DATA "/awkward/"
+#define FORMAT_TEST(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
+
+extern rst_context *ctx;
+int enter_folder(void **state);
+int leave_folder(void **state);
+
+void write_file(const char *path, const void *data, size_t size);
+void write_text(const char *path, const char *text);
+
+/* Writes pairs of names and texts, ended by NULL. The text "@name" stands for that file. */
+void write_zip(const char *path, const char *const *entries);
+
+/* Writes a PNG of one row. */
+void write_pixels(const char *path, const uint8_t *rgba, int32_t count);
+
+/* These last until the test ends. A model has been validated; a failure fails the test. */
+rst_bytes read_file(const char *path);
+const rst_model *load(const char *path, const rst_load_desc *desc);
+const rst_model *load_bytes(const void *data, size_t size);
+const rst_model *load_text(const char *text);
+const uint8_t *decode(const rst_model_image *image);
+
+/* The message must contain `words`. */
+void expect_refusal(const char *path, const rst_load_desc *desc, rst_result result,
+                    const char *words);
+void expect_text_refusal(const char *text, rst_result result, const char *words);
+void expect_warning(const rst_model *model, const char *words);
+
+/* What a pose's surface amounts to, however it is split into triangles, in the file's coordinates.
+ */
+typedef struct shape {
+    size_t primitives;
+    double area, volume, centre[3], low[3], high[3];
+} shape;
+
+shape shape_of(const rst_model *model, const rst_pose_desc *desc);
+
+/* The tolerance is relative. */
+void expect_same_shape(shape a, shape b, double tolerance, const char *label);
+
+static inline const rst_model_part *first_part(const rst_model *model)
+{
+    return model->meshes[0].parts;
+}
+
+static inline bool near(double value, double wanted)
+{
+    return fabs(value - wanted) <= 1e-5 * fmax(1, fabs(wanted));
+}
+
+#endif

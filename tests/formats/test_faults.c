@@ -1,0 +1,172 @@
+/* Files that are cut or garbled, and memory that runs out. */
+#include "formats/models.h"
+
+#include <stdatomic.h>
+
+static const char *const samples[] = {
+    AWKWARD "clean.stl",           AWKWARD "stl-ascii-crlf.stl",  AWKWARD "clean-textured.obj",
+    AWKWARD "obj-concave.obj",     AWKWARD "obj-survey.obj",      AWKWARD "obj-vertex-colours.obj",
+    AWKWARD "stl-nan-vertex.stl",  AWKWARD "stl-far.stl",         AWKWARD "clean.ply",
+    AWKWARD "ply-big-endian.ply",  AWKWARD "gltf-two-roots.gltf", AWKWARD "glb-no-extension",
+    AWKWARD "3mf-split-parts.3mf", AWKWARD "obj-png16.obj"};
+
+/* Whatever is accepted must be valid. */
+static bool loads(const uint8_t *data, size_t size)
+{
+    rst_model *model = NULL;
+    rst_result result = rst_model_load_memory(ctx, data, size, NULL, &model);
+    CHECK(result == RST_OK || (!model && result != RST_ERR_MEMORY && result != RST_ERR_ARGUMENT),
+          "%s", rst_error_message(ctx));
+    if (model) {
+        CHECK_OK(ctx, rst_model_validate(ctx, model));
+    }
+    rst_model_destroy(model);
+    return result == RST_OK;
+}
+
+TEST(a_cut_file_is_refused_or_valid)
+{
+    for (size_t i = 0; i < COUNT(samples); i++) {
+        rst_bytes file = read_file(samples[i]);
+        /* A cut between the lines of OBJ or the facets of text STL cannot be told. */
+        bool evident = !strstr(samples[i], ".obj") && !strstr(samples[i], "ascii");
+        for (size_t size = 0; size < file.size; size++) {
+            bool loaded = loads(file.data, size);
+            CHECK(!loaded || !evident || size + 3 > file.size, "%s, cut to %zu", samples[i], size);
+        }
+    }
+}
+
+TEST(a_garbled_file_is_refused_or_valid)
+{
+    test_random generator = {1};
+    for (size_t i = 0; i < COUNT(samples); i++) {
+        rst_bytes file = read_file(samples[i]);
+        for (int round = 0; round < 300; round++) {
+            uint32_t state = random_bits(&generator);
+            uint8_t *byte = &file.data[(state >> 12) % file.size];
+            uint8_t before = *byte;
+            *byte =
+                round % 2 ? (uint8_t)(state >> 4) : (uint8_t) "0129-. \n/\\e"[(state >> 4) % 11];
+            loads(file.data, file.size);
+            *byte = before;
+        }
+    }
+}
+
+static atomic_long until_failure, live_blocks;
+
+static void *allocate_or_fail(void *user, size_t bytes)
+{
+    (void)user;
+    if (until_failure-- == 0) {
+        return NULL;
+    }
+    live_blocks++;
+    return malloc(bytes);
+}
+
+static void release(void *user, void *memory)
+{
+    (void)user;
+    live_blocks--;
+    free(memory);
+}
+
+static void fail_each_allocation(rst_result (*work)(rst_context *, const char *), const char *path)
+{
+    until_failure = -1;
+    rst_context *frail = NULL;
+    CHECK(rst_context_create(
+              &(rst_context_desc){.threads = 1, .allocator = {allocate_or_fail, release}},
+              &frail) == RST_OK,
+          "context");
+    long at_rest = live_blocks;
+    for (long turn = 0;; turn++) {
+        until_failure = turn;
+        rst_result result = work(frail, path);
+        bool failed = until_failure < 0;
+        CHECK(result == (failed ? RST_ERR_MEMORY : RST_OK) && live_blocks == at_rest,
+              "%s, allocation %ld: %s, %ld blocks leaked", path, turn, rst_error_message(frail),
+              live_blocks - at_rest);
+        if (!failed) {
+            break;
+        }
+    }
+    rst_context_destroy(frail);
+}
+
+static rst_result load_pose_and_decode(rst_context *frail, const char *path)
+{
+    static uint8_t pixels[1024 * 1024 * 4];
+    rst_model *model = NULL;
+    rst_pose *pose = NULL;
+    rst_result result = rst_model_load(frail, path, NULL, &model);
+    if (result == RST_OK) {
+        rst_pose_desc desc = {.animation = model->animation_count ? model->animations : NULL};
+        result = rst_pose_create(frail, model, &desc, &pose);
+    }
+    for (size_t i = 0; result == RST_OK && i < model->image_count; i++) {
+        result = model->images[i].decode(frail, &model->images[i], pixels, 4096);
+    }
+    rst_pose_destroy(pose);
+    rst_model_destroy(model);
+    return result;
+}
+
+static rst_result save_and_load(rst_context *frail, const char *path)
+{
+    rst_image image = {2, 1, (uint8_t[8]){0}};
+    rst_result result = rst_image_save(frail, path, &image, NULL);
+    if (result == RST_OK) {
+        result = rst_image_load(frail, path, &image);
+        rst_free(frail, image.pixels);
+    }
+    return result;
+}
+
+static rst_result make_movie_and_array(rst_context *frail, const char *path)
+{
+    uint8_t pixels[8] = {0};
+    rst_movie *movie = NULL;
+    rst_bytes bytes = {0};
+    rst_result result = rst_movie_create(frail, &(rst_movie_desc){2, 1}, &movie);
+    result = result == RST_OK ? rst_movie_add(movie, &(rst_image){2, 1, pixels}) : result;
+    result = result == RST_OK ? rst_movie_finish(movie, &bytes) : result;
+    rst_free(frail, bytes.data);
+    rst_movie_destroy(movie);
+    return result == RST_OK
+               ? rst_npy_save(frail, path, &(rst_npy_desc){RST_NPY_UINT8, 2, 1, 4, pixels})
+               : result;
+}
+
+TEST(any_allocation_may_fail)
+{
+    for (size_t i = 0; i < COUNT(samples); i++) {
+        fail_each_allocation(load_pose_and_decode, samples[i]);
+    }
+    fail_each_allocation(save_and_load, "a.png");
+    fail_each_allocation(save_and_load, "a.jpg");
+    fail_each_allocation(save_and_load, "a.webp");
+    fail_each_allocation(make_movie_and_array, "a.npy");
+
+    static const char *const larger[] = {"derived/Fox-meshopt.glb", "features/Box/Box-draco.gltf",
+                                         "features/SimpleInstancing/SimpleInstancing.glb",
+                                         "formats/building_A.obj"};
+    const char *corpus = getenv("RASTRUM_MODELS");
+    for (size_t i = 0; i < COUNT(larger) && corpus; i++) {
+        char path[1024];
+        snprintf(path, sizeof path, "%s/%s", corpus, larger[i]);
+        fail_each_allocation(load_pose_and_decode, path);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FORMAT_TEST(a_cut_file_is_refused_or_valid),
+        FORMAT_TEST(a_garbled_file_is_refused_or_valid),
+        FORMAT_TEST(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,162 @@
+#include "formats/models.h"
+
+#define ONE_MESH(primitive) "'meshes':[{'primitives':[{'attributes':{'POSITION':0}" primitive "}]}]"
+
+/* Writes a document, with ' for ", whose accessor 0 holds a strip's four corners. View 1 holds the
+ * bytes 2, 0, 127, 128, 255, 0, 0, 0. */
+static const char *document(const char *accessors, const char *rest)
+{
+    const struct {
+        float corners[12];
+        uint8_t bytes[8];
+    } buffer = {{0, 0, 1, 2, 0, 1, 0, 1, 1, 2, 1, 1}, {2, 0, 127, 128, 255}};
+    write_file("a b.bin", &buffer, sizeof buffer);
+    char text[4096];
+    snprintf(
+        text, sizeof text,
+        "\xef\xbb\xbf{'asset':{'version':'2.0'},'buffers':[{'uri':'a%%20b.bin','byteLength':56}],"
+        "'bufferViews':[{'buffer':0,'byteLength':48},{'buffer':0,'byteOffset':48,'byteLength':8}],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':4}%s],%s}",
+        accessors, rest);
+    for (char *c = text; *c; c++) {
+        *c = *c == '\'' ? '"' : *c;
+    }
+    write_text("a.gltf", text);
+    return "a.gltf";
+}
+
+TEST(strips_fans_and_loops_become_lists)
+{
+    shape strip = shape_of(load(document("", ONE_MESH(",'mode':5")), NULL), NULL);
+    CHECK(strip.area == 2 && near(strip.volume, 2.0 / 3), "both face up: %g", strip.volume);
+    assert_memory_equal(first_part(load(document("", ONE_MESH(",'mode':6")), NULL))->indices,
+                        ((uint32_t[]){0, 1, 2, 0, 2, 3}), 24);
+    assert_memory_equal(first_part(load(document("", ONE_MESH(",'mode':2")), NULL))->indices,
+                        ((uint32_t[]){0, 1, 1, 2, 2, 3, 3, 0}), 32);
+    CHECK(first_part(load(document("", ONE_MESH("")), NULL))->vertex_count == 3, "a spare vertex");
+}
+
+TEST(sparse_and_normalised_accessors_are_unpacked)
+{
+    const rst_model_part *part = first_part(load(
+        document(",{'componentType':5126,'type':'VEC3','count':4,'sparse':{'count':1,'indices':{'"
+                 "bufferView':1,'componentType':5121},'values':{'bufferView':0,'byteOffset':36}}}"
+                 ",{'bufferView':1,'componentType':5120,'normalized':true,'type':'VEC2','count':4}",
+                 "'meshes':[{'primitives':[{'mode':0,'attributes':{'POSITION':0,'COLOR_0':1,'"
+                 "TEXCOORD_1':2}}]}]"),
+        NULL));
+    assert_memory_equal(&part->colors[1], ((float[]){0, 0, 0, 1, 2, 1, 1, 1}), 32);
+    CHECK(!part->uvs[0] && part->uvs[1][1].x == 1 && part->uvs[1][1].y == -1 &&
+              near(part->uvs[1][2].x, -1.0 / 127),
+          "UVs");
+}
+
+TEST(a_model_placed_on_the_globe_stays_exact)
+{
+    shape s =
+        shape_of(load(document("", ONE_MESH(",'mode':5") ",'nodes':[{'children':[1],'matrix':[1,0,"
+                                                         "0,0,0,0,1,0,0,-1,0,0,4000000.01,0,0,1]},"
+                                                         "{'mesh':0,'translation':[0,5000000.02,0],"
+                                                         "'scale':[0.1,0.1,0.1]}]"),
+                      NULL),
+                 NULL);
+    CHECK(near(s.area, 0.02) && fabs(s.low[0] - 4000000.01) < 1e-6 &&
+              fabs(s.high[2] - 5000000.12) < 1e-6,
+          "%f", s.high[2]);
+}
+
+TEST(materials_maps_and_variants_are_read)
+{
+    write_pixels("t.png", (uint8_t[]){255, 128, 0, 51}, 1);
+    write_text("bad.png", "\x89PNG, but no more");
+    const rst_model *model = load(
+        document(
+            "",
+            ONE_MESH(
+                ",'material':0,'extensions':{'KHR_materials_variants':{'mappings':[{'material':1,'"
+                "variants':[0]}]}}") ",'extensions':{'KHR_materials_variants':{'variants':[{'name':"
+                                     "'gold'}]}},'images':[{'uri':'t.png'},{'uri':'bad.png'},{'uri'"
+                                     ":'unused.png'}],"
+                                     "'samplers':[{'wrapT':33648,'minFilter':9985}],'textures':[{'"
+                                     "source':0,'sampler':0},{'source':1}],'materials':["
+                                     "{'normalTexture':{'index':1},'emissiveTexture':{'index':0,'"
+                                     "extensions':{'KHR_texture_transform':{'texCoord':1,'rotation'"
+                                     ":1.57079633,'scale':[2,3],'offset':[4,5]}}}},"
+                                     "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'"
+                                     "diffuseFactor':[0,0,0,1],'specularGlossinessTexture':{'index'"
+                                     ":0}}}},"
+                                     "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'"
+                                     "diffuseFactor':[0.5,0,0,1],'specularFactor':[0.04,0.04,0.04],"
+                                     "'glossinessFactor':0.25}}}]"),
+        NULL);
+    CHECK(model->warning_count == 1 && !model->materials[0].maps[RST_MAP_NORMAL].image, "warnings");
+    expect_warning(model, "\"bad.png\" is damaged");
+    const rst_model_map *map = &model->materials[0].maps[RST_MAP_EMISSIVE];
+    CHECK(map->uv_set == 1 && map->sampler.wrap_v == RST_MODEL_MIRROR &&
+              map->sampler.mipmaps == RST_MODEL_MIPMAPS_NEAREST,
+          "sampler");
+    CHECK(near(map->transform[1], -2) && near(map->transform[2], 3) && map->transform[5] == 5,
+          "transform");
+
+    const rst_model_material *gold = first_part(model)->variant_materials[0];
+    assert_memory_equal(decode(gold->maps[RST_MAP_BASE_COLOR].image),
+                        ((uint8_t[]){255, 128, 0, 255}), 4);
+    assert_memory_equal(decode(gold->maps[RST_MAP_METALLIC_ROUGHNESS].image) + 1,
+                        ((uint8_t[]){204, 255}), 2);
+    const rst_model_material *plastic = &model->materials[2];
+    CHECK(near(plastic->metallic, 0) && near(plastic->base_color.x, 0.5) &&
+              plastic->roughness == 0.75f,
+          "plastic");
+}
+
+TEST(damaged_documents_are_refused_with_the_place)
+{
+    static const char *const cases[][3] = {
+        {"", ONE_MESH(",'material':3"), "meshes[0]: primitives[0]: materials[3] does not exist"},
+        {",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':3}",
+         ONE_MESH(",'indices':1"), "an index is 127"},
+        {",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':600000000}",
+         ONE_MESH(",'indices':1"), "do not fit"},
+        {",{'componentType':5121,'type':'SCALAR','count':600000000}", ONE_MESH(",'indices':1"),
+         "has no data"},
+        {"", ONE_MESH("") ",'nodes':[{'children':[1]},{'children':[0],'mesh':0}]", "cycle"},
+        {"", ONE_MESH("") ",'nodes':[{'children':[2]},{'children':[2]},{'mesh':0}]", "two parents"},
+        {"", "\n\n'meshes':[}", "line 3"},
+        {"", "'nodes':[{}]", "no geometry"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        expect_refusal(document(cases[i][0], cases[i][1]), NULL, RST_ERR_FORMAT, cases[i][2]);
+    }
+}
+
+TEST(limits_count_what_is_drawn)
+{
+    const char *path =
+        document("", ONE_MESH(",'mode':5") ",'nodes':[{'mesh':0,'children':[1]},"
+                                           "{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'"
+                                           "attributes':{'TRANSLATION':0}}}}]");
+    shape s = shape_of(
+        load(path, &(rst_load_desc){.limits = {.triangles = 10, .instances = 5, .node_depth = 2}}),
+        NULL);
+    CHECK(s.primitives == 10 && s.high[0] == 4 && s.high[2] == 2, "%zu", s.primitives);
+    expect_refusal(path, &(rst_load_desc){.limits.triangles = 9}, RST_ERR_LIMIT, "9 triangles");
+    expect_refusal(path, &(rst_load_desc){.limits.instances = 4}, RST_ERR_LIMIT, "4 instances");
+    expect_refusal(path, &(rst_load_desc){.limits.node_depth = 1}, RST_ERR_LIMIT, "depth");
+    expect_refusal(path, &(rst_load_desc){.limits.file_bytes = read_file(path).size + 55},
+                   RST_ERR_LIMIT, "file bytes");
+    expect_refusal(AWKWARD "clean-textured.obj", &(rst_load_desc){.limits.texture_pixels = 1},
+                   RST_ERR_LIMIT, "texture pixels");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FORMAT_TEST(strips_fans_and_loops_become_lists),
+        FORMAT_TEST(sparse_and_normalised_accessors_are_unpacked),
+        FORMAT_TEST(a_model_placed_on_the_globe_stays_exact),
+        FORMAT_TEST(materials_maps_and_variants_are_read),
+        FORMAT_TEST(damaged_documents_are_refused_with_the_place),
+        FORMAT_TEST(limits_count_what_is_drawn),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
