@@ -71,9 +71,10 @@ void rst_coat_wish(rst_renderer *renderer, rst_coat coat)
                 /* A cut-out keeps all its texels, so that all outputs agree on its outline. */
                 bool cuts = kind == RST_MAP_BASE_COLOR &&
                             rst_coat_samples(RST_COAT_SURFACE, material, kind);
-                double length = cuts ? INFINITY : geometry->uv_lengths[set];
+                double scale = cuts ? INFINITY : largest_scale(&actor->object);
                 rst_textures_wish(&renderer->textures, material, kind,
-                                  zoom * largest_scale(&actor->object) * length);
+                                  zoom * scale * geometry->uv_lengths[set],
+                                  cuts ? INFINITY : scale * scale * geometry->area);
             }
         }
     }

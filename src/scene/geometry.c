@@ -81,8 +81,10 @@ static void check_normals(rst_geometry *geometry, size_t triangles, bool may_fli
     }
 }
 
-static double measure_uvs(const rst_shape *shape, const rst_vec2 *uvs, size_t triangles)
+static void measure_uvs(rst_geometry *geometry, int set, size_t triangles)
 {
+    const rst_shape *shape = &geometry->shape;
+    const rst_vec2 *uvs = shape->uvs[set];
     double areas = 0, mixed = 0;
     for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
         size_t triangle = sample_triangle(i, triangles);
@@ -95,7 +97,8 @@ static double measure_uvs(const rst_shape *shape, const rst_vec2 *uvs, size_t tr
         areas += area;
         mixed += sqrt(area * uv_area);
     }
-    return mixed > 0 ? areas / mixed : INFINITY;
+    geometry->area = 0.5 * areas * (double)triangles / (double)RST_MIN(triangles, SAMPLES);
+    geometry->uv_lengths[set] = mixed > 0 ? areas / mixed : INFINITY;
 }
 
 void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance *instance,
@@ -129,7 +132,7 @@ void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance 
     }
     for (int set = 0; set < 2; set++) {
         if (part->uvs[set]) {
-            geometry->uv_lengths[set] = measure_uvs(&geometry->shape, part->uvs[set], primitives);
+            measure_uvs(geometry, set, primitives);
         }
     }
 }

@@ -18,6 +18,7 @@ typedef struct rst_geometry {
     rst_shape shape;      /* without normals if the part's are unusable */
     float normal_sign;    /* -1 if they point against the winding */
     dvec3 middle, half;   /* its bounding box */
+    double area;          /* an estimate; only with uvs */
     double uv_lengths[2]; /* how long one unit of each uv set typically is */
     bool wants_creases;
     rst_shape creased; /* with normals of our own, once they were needed */

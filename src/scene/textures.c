@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define MINOR_SHARE 0.1 /* of an image's surfaces may get half the texels that they could show */
+
 enum {
     SMALLEST = 256, /* texels a side; halving further saves too little */
     SIZES = 7,      /* from RST_MAX_SIZE down to that */
@@ -12,6 +14,7 @@ enum {
 /* Each size is kept apart, so that a frame's pixels do not depend on what earlier frames needed. */
 typedef struct rst_texture_slot {
     rst_texture *sizes[SIZES]; /* by the number of halvings */
+    double areas[SIZES];       /* of the surfaces that wish for each */
     int wanted;
     bool damaged;
 } slot;
@@ -20,6 +23,7 @@ typedef struct job {
     const rst_model_image *image;
     slot *slot;
     bool srgb;
+    const uint8_t *pixels;
     rst_result result;
 } job;
 
@@ -42,12 +46,13 @@ rst_result rst_textures_forget_wishes(rst_texture_cache *cache)
     }
     for (size_t i = 0; i < count; i++) {
         cache->slots[i].wanted = UNWANTED;
+        memset(cache->slots[i].areas, 0, sizeof cache->slots[i].areas);
     }
     return RST_OK;
 }
 
 void rst_textures_wish(rst_texture_cache *cache, const rst_model_material *material,
-                       rst_model_map_kind kind, double pixels)
+                       rst_model_map_kind kind, double pixels, double area)
 {
     const rst_model_map *map = &material->maps[kind];
     if (map->transformed) {
@@ -61,41 +66,85 @@ void rst_textures_wish(rst_texture_cache *cache, const rst_model_material *mater
     }
     slot *wished = find_slot(cache, map->image, kind);
     wished->wanted = RST_MIN(wished->wanted, halvings);
+    wished->areas[halvings] += area;
 }
 
-static rst_result make_texture(rst_context *ctx, const job *work)
+/* A few stretched parts should not make a whole atlas four times as large. */
+static void settle_wishes(slot *wished)
+{
+    double total = 0;
+    for (int size = 0; size < SIZES; size++) {
+        total += wished->areas[size];
+    }
+    wished->wanted += wished->areas[wished->wanted] < MINOR_SHARE * total;
+}
+
+static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
+{
+    const rst_model_image *image = work->image;
+    const size_t row_bytes = 4 * (size_t)image->width;
+    work->pixels = image->pixels;
+    if (!image->pixels) {
+        work->result = rst_buffer_reserve(ctx, scratch, image->height * row_bytes)
+                           ? image->decode(ctx, image, scratch->data, row_bytes)
+                           : RST_ERR_MEMORY;
+        work->pixels = scratch->data;
+    }
+}
+
+static void make_texture(rst_context *ctx, job *work)
 {
     const rst_model_image *image = work->image;
     const int halvings = work->slot->wanted;
-    const size_t row_bytes = 4 * (size_t)image->width;
-    uint8_t *decoded = NULL;
-    rst_result result = RST_OK;
-    if (!image->pixels) {
-        decoded = rst_alloc(ctx, (size_t)image->height, row_bytes);
-        result = decoded ? image->decode(ctx, image, decoded, row_bytes) : RST_ERR_MEMORY;
+    const rst_texture_desc desc = {
+        .width = image->width,
+        .height = image->height,
+        .pixels = work->pixels,
+        .srgb = work->srgb,
+        .max_size = (RST_MAX(image->width, image->height) + (1 << halvings) - 1) >> halvings,
+    };
+    if (work->result == RST_OK) {
+        work->result = rst_texture_create(ctx, &desc, &work->slot->sizes[halvings]);
     }
-    if (result == RST_OK) {
-        int32_t longest = RST_MAX(image->width, image->height);
-        rst_texture_desc desc = {
-            .width = image->width,
-            .height = image->height,
-            .pixels = decoded ? decoded : image->pixels,
-            .srgb = work->srgb,
-            .max_size = (longest + (1 << halvings) - 1) >> halvings,
-        };
-        result = rst_texture_create(ctx, &desc, &work->slot->sizes[halvings]);
-    }
-    rst_free(ctx, decoded);
-    return result;
+    work->slot->damaged = work->result != RST_OK && work->result != RST_ERR_MEMORY;
 }
+
+/* Each worker decodes into the same memory again, since fresh pages cost as much as the decoding.
+ * An image that outweighs all others is only decoded there; then all threads make its levels. */
+typedef struct workshop {
+    rst_context *ctx;
+    job *jobs;
+    bool first_is_giant;
+    rst_buffer giant, scratch[RST_MAX_THREADS];
+} workshop;
 
 static void run_job(void *argument, size_t index, int worker)
 {
-    (void)worker;
-    rst_texture_cache *cache = argument;
-    job *work = (job *)cache->jobs.data + index;
-    work->result = make_texture(cache->ctx, work);
-    work->slot->damaged = work->result != RST_OK && work->result != RST_ERR_MEMORY;
+    workshop *shop = argument;
+    job *work = &shop->jobs[index];
+    if (index == 0 && shop->first_is_giant) {
+        decode(shop->ctx, work, &shop->giant);
+        return;
+    }
+    decode(shop->ctx, work, &shop->scratch[worker]);
+    make_texture(shop->ctx, work);
+}
+
+static void run_jobs(rst_context *ctx, job *jobs, size_t count)
+{
+    int64_t lead = 0;
+    for (size_t i = 0; i < count; i++) {
+        lead += (int64_t)jobs[i].image->width * jobs[i].image->height * (i ? -1 : 1);
+    }
+    workshop shop = {ctx, jobs, lead > 0};
+    rst_parallel_for(ctx, count, run_job, &shop);
+    for (size_t i = 0; i < RST_COUNT(shop.scratch); i++) {
+        rst_buffer_free(ctx, &shop.scratch[i]);
+    }
+    if (shop.first_is_giant) {
+        make_texture(ctx, jobs);
+        rst_buffer_free(ctx, &shop.giant);
+    }
 }
 
 static int largest_first(const void *first, const void *second)
@@ -109,7 +158,11 @@ rst_result rst_textures_grant(rst_texture_cache *cache)
     cache->jobs.size = 0;
     for (size_t i = 0; i < 2 * cache->model->image_count; i++) {
         slot *wished = &cache->slots[i];
-        if (wished->wanted != UNWANTED && !wished->damaged && !wished->sizes[wished->wanted]) {
+        if (wished->wanted == UNWANTED) {
+            continue;
+        }
+        settle_wishes(wished);
+        if (!wished->damaged && !wished->sizes[wished->wanted]) {
             job *work = rst_buffer_push(cache->ctx, &cache->jobs, sizeof *work);
             if (!work) {
                 return rst_out_of_memory(cache->ctx);
@@ -123,7 +176,7 @@ rst_result rst_textures_grant(rst_texture_cache *cache)
     }
     job *jobs = cache->jobs.data;
     qsort(jobs, count, sizeof *jobs, largest_first);
-    rst_parallel_for(cache->ctx, count, run_job, cache);
+    run_jobs(cache->ctx, jobs, count);
     for (size_t i = 0; i < count; i++) {
         if (jobs[i].result == RST_ERR_MEMORY) {
             return rst_out_of_memory(cache->ctx);

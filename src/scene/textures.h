@@ -19,9 +19,10 @@ typedef struct rst_texture_cache {
 /* A frame forgets the wishes of the last, makes its own, and has them granted. */
 rst_result rst_textures_forget_wishes(rst_texture_cache *cache);
 
-/* `pixels` is how long one unit of uv may appear in the picture. */
+/* `pixels` is how long one unit of uv may appear in the picture, on a surface of that `area`.
+ * An infinite area makes the wish binding. */
 void rst_textures_wish(rst_texture_cache *cache, const rst_model_material *material,
-                       rst_model_map_kind kind, double pixels);
+                       rst_model_map_kind kind, double pixels, double area);
 
 /* Decodes on all threads. A damaged image is no error. */
 rst_result rst_textures_grant(rst_texture_cache *cache);
