@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times `rastrum render` beside f3d: whole processes, from a model file to a 512x512 PNG.
 
-Needs f3d and Xvfb, which is started once and not timed. Real models come from $RASTRUM_MODELS;
-the STL, OBJ and PLY files of a million triangles are written here. Prints the median wall time and
-the peak resident memory of each program.
+Needs Debian's f3d, time and xvfb. The X server is started once, and not timed.
+Real models come from $RASTRUM_MODELS; the STL, OBJ and PLY files of a million triangles are
+written here. Prints the median wall time and the peak resident memory of each program.
 """
 
 import argparse
@@ -86,7 +86,7 @@ def x_server() -> Iterator[str]:
 
 
 def measure(command: list[str], picture: Path, runs: int) -> tuple[float, float]:
-    """Milliseconds and megabytes. GNU time reads the memory: a child of ours would inherit our peak."""
+    """Milliseconds and megabytes. GNU time reads the memory: our own child inherits our peak."""
     times, peak = [], 0.0
     for _ in range(runs + 1):
         picture.unlink(missing_ok=True)

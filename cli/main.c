@@ -108,7 +108,7 @@ static exit_status check_settings(const command *self, const settings *given)
 
 static exit_status run_command(const command *self, int count, char **arguments)
 {
-    settings given = {.shot = rst_shot_default()};
+    settings given = {.shot = rst_shot_default(), .operands = arguments};
     exit_status status = parse_arguments(self, count, arguments, &given);
     if (status == STATUS_DONE && given.help) {
         print_help(self);

@@ -243,7 +243,7 @@ static rst_result save(rst_context *ctx, const char *path, rst_bytes png)
                                 0x4e4f534a};        /* glTF JSON */
     const uint32_t chunk[2] = {binary, 0x004e4942}; /* BIN */
     memcpy(file, header, sizeof header);
-    memcpy(file + 20, json, text);
+    memcpy(file + 20, json, sizeof json); /* the next chunk covers what is left over */
     memcpy(file + 20 + text, chunk, sizeof chunk);
     memcpy(file + 28 + text, glb.bytes, binary);
     return rst_file_write(ctx, path, file, header[2]);

@@ -164,7 +164,7 @@ static void stand_at_fit(const rst_fit *fit, rst_sight *sight)
     dvec3 across =
         dvec3_add(dvec3_scale(sight->right, offsets[0]), dvec3_scale(sight->up, offsets[1]));
     sight->eye = dvec3_add(fit->pivot, dvec3_add(across, dvec3_scale(sight->back, distance)));
-    sight->floor = fit->floor;
+    sight->floor = fit->key.shadow ? fit->floor : sight->floor;
 }
 
 /* A lone wall or sign that faces away would give an empty picture. */
@@ -354,7 +354,8 @@ bool rst_sight_depths(const rst_scene_stage *stage, const rst_sight *sight, doub
                       double *far_z)
 {
     double middle = dvec3_dot(dvec3_subtract(sight->eye, stage->middle), sight->back);
-    double reach = 1.75 * stage->radius; /* the ground's corners too */
+    double drop = stage->middle.y - stage->half.y - sight->floor;
+    double reach = 1.75 * stage->radius + RST_MAX(drop, 0); /* the ground's corners too */
     double nearest = sight->orthographic ? 0 : (middle + reach) * DEPTH_RATIO;
     *near_z = RST_MAX(middle - reach, sight->near_z > 0 ? sight->near_z : nearest);
     *far_z = sight->far_z > 0 ? RST_MIN(middle + reach, sight->far_z) : middle + reach;

@@ -63,15 +63,15 @@ static void find_base_color(const rst_fragments *fragments)
     float *const wanted[4] = {out[0], out[1], out[2], look->has_alpha ? out[3] : NULL};
     bool textured = sample_map(fragments, RST_MAP_BASE_COLOR, wanted);
     for (int c = 0; c < 4; c++) {
-        const float *texels = textured ? wanted[c] : NULL;
-        const float *vertices =
-            look->color >= 0 && wanted[c] ? fragments->varying[look->color + c] : NULL;
-        const vfloat factor = vf_splat(wanted[c] ? look->base_color[c] : 1);
+        const bool used = c < 3 || look->has_alpha;
+        const bool mapped = used && textured, painted = used && look->color >= 0;
+        const float *vertices = fragments->varying[painted ? look->color + c : 0];
+        const vfloat factor = vf_splat(used ? look->base_color[c] : 1);
         float *values = out[c];
         EACH_VECTOR(i, fragments)
         {
-            vfloat value = texels ? factor * vf_load(texels + i) : factor;
-            vf_store(values + i, vertices ? value * vf_load(vertices + i) : value);
+            vfloat value = mapped ? factor * vf_load(values + i) : factor;
+            vf_store(values + i, painted ? value * vf_load(vertices + i) : value);
         }
     }
     if (fragments->discard) {
@@ -242,7 +242,7 @@ RST_INLINE vfloat let_through(const rst_look *look, surface_point *point, vfloat
     vfloat clear = look->transmission * (1.0f - 0.6f * point->roughness * point->roughness);
     vfloat grey = v3_min(point->diffuse);
     vvec3 tint = v3_subtract(point->diffuse, v3_grey(grey));
-    point->diffuse = v3_add_scaled(v3_scale(point->diffuse, 1.0f - clear), tint, 0.6f * clear);
+    point->diffuse = v3_add_scaled(v3_scale(point->diffuse, 1.0f - clear), tint, 0.25f * clear);
     return (grey + 0.3f * v3_max(tint)) * clear * (1.0f - grazing) * 0.9f;
 }
 

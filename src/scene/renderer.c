@@ -178,7 +178,8 @@ static rst_result draw_color(rst_renderer *renderer, rst_frame *frame)
     const rst_canvas_desc desc = {shot->samples, 0, shot->background, true};
     RST_TRY(rst_canvas_begin(canvas, &renderer->stage, &renderer->sight, &desc));
     frame->pixels = canvas->pixels.data;
-    return rst_canvas_end(canvas, record_color(renderer, canvas));
+    RST_TRY(rst_canvas_end(canvas, record_color(renderer, canvas)));
+    return rst_emboss_cloud(renderer, frame);
 }
 
 /* A background that is partly transparent may come back a little rounded. */
@@ -211,7 +212,7 @@ static rst_result draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *
     }
     /* A model may have the very colour of the background. */
     if (shot->outputs & SURFACE_OUTPUTS || (!seen && shot->background >> 24)) {
-        RST_TRY(rst_draw_surfaces(renderer, frame, &seen));
+        RST_TRY(rst_draw_surfaces(renderer, shot->outputs, frame, &seen));
     }
     frame->blank = !seen;
     return RST_OK;

@@ -83,7 +83,12 @@ rst_result rst_palette_style_draw(rst_renderer *renderer, rst_frame *frame);
 void rst_palette_style_destroy(const rst_context *ctx, struct rst_palette_style *s);
 
 /* Fills in the frame's depth, normals and ids, and tells whether they show anything. */
-rst_result rst_draw_surfaces(rst_renderer *renderer, rst_frame *frame, bool *seen);
+rst_result rst_draw_surfaces(rst_renderer *renderer, uint32_t outputs, rst_frame *frame,
+                             bool *seen);
+
+/* Shades the frame's colours by their depths, if the model is only points that nothing can light.
+ */
+rst_result rst_emboss_cloud(rst_renderer *renderer, rst_frame *frame);
 
 /* The alpha below which a material leaves no surface; 0 if it always does. */
 float rst_surface_cutoff(const rst_model_material *material);

@@ -23,6 +23,7 @@ static rst_result render_depths(rst_renderer *renderer, rst_canvas *canvas, rst_
     const rst_scene_stage *stage = &renderer->stage;
     sight->up = dvec3_cross(sight->back, sight->right);
     sight->eye = dvec3_add(stage->middle, dvec3_scale(sight->back, 2 * stage->radius));
+    sight->floor = stage->middle.y - stage->half.y;
     sight->orthographic = true;
     sight->width = sight->height = size;
     sight->cx = sight->cy = 0.5 * size;

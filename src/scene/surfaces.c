@@ -35,9 +35,8 @@ static void convert_normals(const rst_renderer *renderer, float *values, size_t 
     }
 }
 
-rst_result rst_draw_surfaces(rst_renderer *renderer, rst_frame *frame, bool *seen)
+rst_result rst_draw_surfaces(rst_renderer *renderer, uint32_t outputs, rst_frame *frame, bool *seen)
 {
-    const uint32_t outputs = renderer->shot.outputs;
     const bool depth = outputs & RST_OUTPUT_DEPTH, normals = outputs & RST_OUTPUT_NORMALS;
     const rst_plane depth_plane =
         renderer->sight.orthographic ? RST_PLANE_DEPTH : RST_PLANE_DISTANCE;

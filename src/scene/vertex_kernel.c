@@ -60,7 +60,7 @@ RST_INLINE vfloat vertex_brightness(const rst_look *look, vvec3 normal, vvec3 po
     case RST_VERTEX_STUDIO:
         return 0.8f * studio_diffuse(look->lighting, normal, vf_splat(1));
     case RST_VERTEX_DEPTH_CUE:
-        return vf_clamp(0.22f - 0.3f * v3_dot(position, v3_splat(look->lighting->back)), 0.04f, 1);
+        return 0.42f - 0.25f * v3_dot(position, v3_splat(look->lighting->back));
     default:
         return vf_splat(1);
     }

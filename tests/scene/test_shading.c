@@ -242,6 +242,27 @@ TEST(wires_follow_edges_and_hide_behind_surfaces)
     props_destroy(set);
 }
 
+TEST(a_bare_cloud_is_darker_where_it_turns_away)
+{
+    enum {
+        SIDE = 200
+    };
+    static rst_vec3 sheet[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const int row = i / SIDE;
+        const float x = (float)(i % SIDE) * 2 / SIDE - 1, y = (float)row * 2 / SIDE - 1;
+        sheet[i] = (rst_vec3){x, y, -fmaxf(x, 0)}; /* the right half slopes back */
+    }
+    props *set = props_create();
+    prop cloud = add_square(set, 0, 0, 0);
+    *cloud.part = (rst_model_part){RST_MODEL_POINTS, COUNT(sheet), sheet};
+    const rst_shot shot = front_shot();
+    rst_frame frame = props_draw(set, &shot);
+    const uint8_t *flat = pixel_at(&frame, -0.15, 0, 0), *sloped = pixel_at(&frame, 0.15, 0, 0);
+    CHECK(flat[3] == 255 && flat[1] < 200 && sloped[1] < flat[1] - 10, "%d %d", flat[1], sloped[1]);
+    props_destroy(set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +276,7 @@ int main(void)
         cmocka_unit_test(a_lamp_falls_off_with_the_square_of_distance_and_cannot_burn_out),
         cmocka_unit_test(shadows_fall_away_from_the_key_light_and_on_the_ground),
         cmocka_unit_test(wires_follow_edges_and_hide_behind_surfaces),
+        cmocka_unit_test(a_bare_cloud_is_darker_where_it_turns_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

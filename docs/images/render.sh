@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Renders models.jpg and styles.png again. Needs build/rastrum, ImageMagick and $RASTRUM_MODELS.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+tiles=$(mktemp -d)
+trap 'rm -r "$tiles"' EXIT
+sheet=()
+
+# tile CAPTION MODEL [OPTIONS]
+tile() {
+    local picture=$tiles/${#sheet[@]}.png
+    ../../build/rastrum render "${@:2}" --size 400 -o "$picture"
+    sheet+=(-label "$1" "$picture")
+}
+
+# assemble FILE
+assemble() {
+    montage -font DejaVu-Sans -pointsize 14 -fill '#666' "${sheet[@]}" -tile 4x -geometry +4+4 \
+        -background white -alpha remove -depth 8 -quality 92 -sampling-factor 1x1 -strip "$1"
+    sheet=()
+}
+
+models=$RASTRUM_MODELS
+tile 'Littlest Tokyo: Glen Fox, CC BY 4.0' "$models/scenes/LittlestTokyo.glb" --shadow
+tile 'Toy Car: Guido Odendahl, Eric Chadwick, CC0' "$models/showcase/ToyCar/ToyCar.gltf" \
+    --eye 0.044,0.031,0.064 --target 0,0.006,0.003 --shadow
+tile 'Sheen Chair: Eric Chadwick, Wayfair, CC0' "$models/showcase/SheenChair/SheenChair.gltf" --shadow
+tile 'Water Bottle: Microsoft, CC0' "$models/showcase/WaterBottle/WaterBottle.gltf" --shadow
+tile 'Lamp: DGG, CC BY 4.0' "$models/showcase/LightsPunctualLamp/LightsPunctualLamp.gltf" --shadow
+tile 'Fox: PixelMannen, tomkranis, AsoboStudio,\nscurest, CC BY 4.0' "$models/features/Fox/Fox.glb" \
+    --animation Run --time 0.4 --azimuth 50 --shadow
+tile 'City Builder Bits: Kay Lousberg, CC0' "$models/formats/building_A.obj" --shadow
+tile 'examples/teapot.glb' ../../examples/teapot.glb --shadow
+assemble models.jpg
+
+for style in pbr classic wire; do
+    tile "--style $style" ../../examples/teapot.glb --style "$style"
+done
+tile --shadow ../../examples/teapot.glb --shadow
+assemble styles.png
