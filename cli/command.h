@@ -8,6 +8,15 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Returns a failure to the caller. */
+#define TRY(call)                  \
+    do {                           \
+        rst_result tried = (call); \
+        if (tried != RST_OK) {     \
+            return tried;          \
+        }                          \
+    } while (0)
+
 typedef enum exit_status {
     STATUS_DONE,
     STATUS_FAILED, /* bad input or a failed write */
@@ -22,9 +31,18 @@ typedef struct command {
     const char *details; /* the paragraph and examples of its own help */
     unsigned groups;     /* the OPTIONS_ bits of the options it takes */
     exit_status (*run)(const settings *given);
+    const char *words; /* optional: the operands that a shell offers in place of files */
 } command;
 
-extern const command render_command, info_command, pick_command;
+extern const command render_command, batch_command, compare_command, info_command, pick_command,
+    generate_command;
+extern const command *const commands[];
+extern const size_t command_count;
+
+static inline bool takes_option(const command *self, const option_spec *entry)
+{
+    return entry->group & (self->groups | OPTIONS_HELP);
+}
 
 /* Each prints one line on stderr. The first two return their status. */
 exit_status report_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -32,10 +50,18 @@ exit_status report_usage(const command *self, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Sets the message "PATH: cannot ACTION: " and errno's text, and returns RST_ERR_IO. */
+rst_result fail_errno(rst_context *ctx, const char *path, const char *action);
+rst_result fail_memory(rst_context *ctx);
+
+/* Reports its own failure, and then returns NULL. 0 threads are all cores. */
+rst_context *create_context(int threads);
+
 /* Prints text that came from a file or the user, with control characters made harmless. */
 void print_text(FILE *stream, const char *text);
 
-void print_overview(FILE *stream, const command *const *commands, size_t count);
+extern const char introduction[], exit_statuses[];
+void print_overview(FILE *stream);
 void print_help(const command *self);
 
 #endif

@@ -1,17 +1,20 @@
 #include "command.h"
 
-void print_overview(FILE *stream, const command *const *commands, size_t count)
+const char introduction[] =
+    "Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
+    "It reads glTF, GLB, OBJ, STL, PLY and 3MF.\n";
+const char exit_statuses[] =
+    "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n";
+
+void print_overview(FILE *stream)
 {
-    fputs("Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
-          "It reads glTF, GLB, OBJ, STL, PLY and 3MF.\n\n"
-          "usage: rastrum COMMAND [OPTIONS]\n\n",
-          stream);
-    for (size_t i = 0; i < count; i++) {
+    fprintf(stream, "%s\nusage: rastrum COMMAND [OPTIONS]\n\n", introduction);
+    for (size_t i = 0; i < command_count; i++) {
         fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     }
-    fputs("\n'rastrum COMMAND --help' lists a command's options; --version shows the version.\n"
-          "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n",
+    fputs("\n'rastrum COMMAND --help' lists a command's options; --version shows the version.\n",
           stream);
+    fputs(exit_statuses, stream);
 }
 
 static void print_option(const option_spec *entry)
@@ -31,7 +34,7 @@ void print_help(const command *self)
     printf("usage: rastrum %s %s [OPTIONS]\n\n%s", self->name, self->operands, self->details);
     const char *heading = NULL;
     for (size_t i = 0; i < option_count; i++) {
-        if (!(options[i].group & self->groups)) {
+        if (!takes_option(self, &options[i])) {
             continue;
         }
         if (heading != group_heading(options[i].group)) {

@@ -137,6 +137,21 @@ static void add_lists(cJSON *json, const rst_model *model)
     }
 }
 
+/* What the numbers of --ids stand for. */
+static void add_objects(cJSON *json, const rst_pose *pose)
+{
+    cJSON *list = cJSON_AddArrayToObject(json, "objects");
+    for (size_t i = 0; i < pose->instance_count; i++) {
+        const rst_pose_instance *instance = &pose->instances[i];
+        if (i == 0 || instance->object != instance[-1].object) {
+            cJSON *entry = json_append(list);
+            add_count(entry, "id", instance->object + 1);
+            cJSON_AddStringToObject(entry, "node_name", instance->node ? instance->node->name : "");
+            cJSON_AddStringToObject(entry, "mesh_name", instance->mesh->name);
+        }
+    }
+}
+
 /* Zero, false and empty values say nothing, and are left out of the text. */
 static bool is_worth_printing(const cJSON *value)
 {
@@ -201,6 +216,9 @@ static rst_result describe(const subject *opened, const settings *given)
     add_counts(json, pose);
     add_bounds(json, pose);
     add_lists(json, model);
+    if (given->json) {
+        add_objects(json, pose);
+    }
     rst_pose_destroy(pose);
     if (given->json || !json) {
         return json_print(opened->ctx, json, false);
@@ -224,6 +242,6 @@ const command info_command = {
     .details = "Prints counts, bounds, materials, images, cameras, lights, animations, scenes and\n"
                "variants. Triangles, vertices and bounds are those drawn, instances included.\n\n"
                "  rastrum info chair.glb --json\n",
-    .groups = OPTIONS_JSON | OPTIONS_POSE | OPTIONS_GENERAL,
+    .groups = OPTIONS_JSON | OPTIONS_POSE | OPTIONS_LIMITS | OPTIONS_GENERAL,
     .run = run,
 };

@@ -3,12 +3,14 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&render_command, &info_command, &pick_command};
+const command *const commands[] = {&render_command, &batch_command, &compare_command,
+                                   &info_command,   &pick_command,  &generate_command};
+const size_t command_count = COUNT(commands);
 
 enum {
-    MOST_OPTIONS = 96,
     FIRST_LONG_CODE = 256, /* getopt's code for an option without a letter, less its index */
 };
 
@@ -27,9 +29,9 @@ static void fill_tables(const command *self, getopt_tables *tables)
     struct option *name = tables->names;
     char *letter = tables->letters;
     *letter++ = ':';
-    for (size_t i = 0; i < option_count && i < MOST_OPTIONS; i++) {
+    for (size_t i = 0; i < option_count; i++) {
         const option_spec *entry = &options[i];
-        if (!(entry->group & self->groups)) {
+        if (!takes_option(self, entry)) {
             continue;
         }
         *name++ = (struct option){entry->name, entry->value ? required_argument : no_argument, NULL,
@@ -43,10 +45,10 @@ static void fill_tables(const command *self, getopt_tables *tables)
     }
 }
 
-static const option_spec *find_option(int code)
+static const option_spec *find_option(const command *self, int code)
 {
     for (size_t i = 0; i < option_count; i++) {
-        if (option_code(i) == code) {
+        if (option_code(i) == code && takes_option(self, &options[i])) {
             return &options[i];
         }
     }
@@ -56,8 +58,8 @@ static const option_spec *find_option(int code)
 /* `argument` is the one that getopt last finished with. */
 static exit_status report_bad_option(const command *self, int code, const char *argument)
 {
-    const option_spec *entry = find_option(optopt);
-    if (entry && entry->group & self->groups) {
+    const option_spec *entry = find_option(self, optopt);
+    if (entry) {
         return report_usage(self, "--%s %s", entry->name,
                             code == ':' ? "needs a value" : "takes no value");
     }
@@ -71,7 +73,7 @@ static exit_status parse_arguments(const command *self, int count, char **argume
     fill_tables(self, &tables);
     for (int code;
          (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) >= 0;) {
-        const option_spec *entry = find_option(code);
+        const option_spec *entry = find_option(self, code);
         if (!entry) {
             return report_bad_option(self, code, arguments[optind - 1]);
         }
@@ -79,6 +81,7 @@ static exit_status parse_arguments(const command *self, int count, char **argume
         if (expected) {
             return report_usage(self, "--%s expects %s, not '%s'", entry->name, expected, optarg);
         }
+        into->texts[entry - options] = entry->value ? optarg : "";
     }
     into->operands = arguments + optind;
     into->operand_count = count - optind;
@@ -103,6 +106,17 @@ static exit_status check_settings(const command *self, const settings *given)
     if (given->shot.has_eye && given->has_angles) {
         return report_usage(self, "--eye leaves no room for --azimuth or --elevation");
     }
+    if (given->cameras && (given->views || given->camera || given->shot.aim != RST_AIM_FIT)) {
+        return report_usage(self,
+                            "--cameras leaves no room for --views, --camera, --eye or --target");
+    }
+    if (given->views && (given->camera || given->shot.has_eye)) {
+        return report_usage(self, "--views moves the camera, so --eye and --camera may not fix it");
+    }
+    if (given->frames && given->has_time) {
+        return report_usage(self,
+                            "--frames spans the whole animation, and leaves no room for --time");
+    }
     return STATUS_DONE;
 }
 
@@ -121,7 +135,7 @@ static exit_status run_command(const command *self, int count, char **arguments)
 static exit_status dispatch(int count, char **arguments)
 {
     if (count == 0) {
-        print_overview(stderr, commands, COUNT(commands));
+        print_overview(stderr);
         return STATUS_USAGE;
     }
     const char *word = arguments[0];
@@ -131,7 +145,7 @@ static exit_status dispatch(int count, char **arguments)
     }
     bool help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
     if (help && count == 1) {
-        print_overview(stdout, commands, COUNT(commands));
+        print_overview(stdout);
         return STATUS_DONE;
     }
     for (size_t i = 0; i < COUNT(commands); i++) {
@@ -149,6 +163,9 @@ static exit_status dispatch(int count, char **arguments)
 
 int main(int argc, char **argv)
 {
+    /* A closed pipe or a quota is a failed write, with a message. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     exit_status status = dispatch(argc > 0 ? argc - 1 : 0, argv + 1);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
         status = report_failure("standard output: %s", strerror(errno));

@@ -40,6 +40,7 @@ static const char *parse_size(const char *text, settings *into)
     bool valid = width >= 1 && width <= RST_MAX_SIZE &&
                  (*end == '\0' || (tolower((unsigned char)*end) == 'x' &&
                                    parse_integer(end + 1, 1, RST_MAX_SIZE, &height)));
+    into->has_size = true;
     into->shot.width = (int32_t)width;
     into->shot.height = (int32_t)height;
     return valid ? NULL : "a size like 800x600, each side from 1 to 16384";
@@ -150,13 +151,87 @@ static const char *parse_time(const char *text, settings *into)
     return valid ? NULL : "a time in seconds";
 }
 
-static const char *parse_threads(const char *text, settings *into)
+static const char *parse_format(const char *text, settings *into)
 {
-    long threads;
-    bool valid = parse_integer(text, 1, RST_MAX_THREADS, &threads);
-    into->threads = (int)threads;
-    return valid ? NULL : "a number from 1 to 256";
+    char name[16];
+    snprintf(name, sizeof name, "a.%s", text + (*text == '.'));
+    into->encoding.format = rst_image_format_of(name);
+    return into->encoding.format ? NULL : "png, jpg or webp";
 }
+
+static const char *parse_normal_space(const char *text, settings *into)
+{
+    static const char *const spaces[] = {"world", "camera"};
+    int found = find_word(text, spaces, COUNT(spaces));
+    into->shot.camera_normals = found == 1;
+    return found >= 0 ? NULL : "world or camera";
+}
+
+static const char *parse_fps(const char *text, settings *into)
+{
+    double *rate = &into->frames_per_second;
+    bool valid = parse_number(text, rate) && *rate >= 0.01 && *rate <= 1000;
+    return valid ? NULL : "a number from 0.01 to 1000";
+}
+
+static const char *parse_timeout(const char *text, settings *into)
+{
+    return parse_number(text, &into->timeout) && into->timeout > 0 ? NULL : "seconds, above 0";
+}
+
+/* N/N is 0/N, so that jobs may count from 0 or from 1. */
+static const char *parse_shard(const char *text, settings *into)
+{
+    char *end;
+    long shard = strtol(text, &end, 10), shards;
+    if (end == text || *end != '/' || !parse_integer(end + 1, 1, 1000000, &shards) || shard < 0 ||
+        shard > shards) {
+        return "I/N, such as 3/8, with I from 0 to N";
+    }
+    into->shard = (int)(shard % shards);
+    into->shards = (int)shards;
+    return NULL;
+}
+
+static const char *parse_allow(const char *text, settings *into)
+{
+    char *end;
+    into->allowed = strtod(text, &end);
+    into->allowed_is_percentage = *end == '%';
+    bool valid = end != text && !end[*end == '%'] && into->allowed >= 0 &&
+                 (*end ? into->allowed <= 100 : into->allowed == floor(into->allowed));
+    return valid ? NULL : "a number of pixels like 20, or a share like 0.1%";
+}
+
+/* K, M, G and T are powers of `thousand`. */
+static const char *parse_amount(const char *text, double thousand, uint64_t *out)
+{
+    static const char *const suffixes[] = {"", "k", "m", "g", "t"};
+    char *end;
+    double amount = strtod(text, &end);
+    int power = find_word(end, suffixes, COUNT(suffixes));
+    for (int i = 0; i < power; i++) {
+        amount *= thousand;
+    }
+    bool valid = power >= 0 && amount >= 1 && amount <= 1e18;
+    *out = valid ? (uint64_t)amount : 0;
+    return valid ? NULL : "an amount like 5000, 20M or 1.5G";
+}
+
+#define AMOUNT_PARSER(name, field, thousand)                  \
+    static const char *name(const char *text, settings *into) \
+    {                                                         \
+        return parse_amount(text, thousand, &into->field);    \
+    }
+
+#define INTEGER_PARSER(name, field, low, high)                    \
+    static const char *name(const char *text, settings *into)     \
+    {                                                             \
+        long value;                                               \
+        bool valid = parse_integer(text, low, high, &value);      \
+        into->field = (int)value;                                 \
+        return valid ? NULL : "a number from " #low " to " #high; \
+    }
 
 #define TEXT_PARSER(name, field)                              \
     static const char *name(const char *text, settings *into) \
@@ -183,21 +258,68 @@ FLAG_PARSER(parse_json, json)
 FLAG_PARSER(parse_shadow, shot.shadow)
 FLAG_PARSER(parse_fixed_lights, shot.fixed_lights)
 FLAG_PARSER(parse_help, help)
+TEXT_PARSER(parse_depth, depth)
+TEXT_PARSER(parse_normals, normals)
+TEXT_PARSER(parse_ids, ids)
+TEXT_PARSER(parse_camera_out, camera_out)
+TEXT_PARSER(parse_cameras, cameras)
+TEXT_PARSER(parse_list, list)
+TEXT_PARSER(parse_difference, difference)
+FLAG_PARSER(parse_join, join)
+FLAG_PARSER(parse_force, force)
+INTEGER_PARSER(parse_threads, threads, 1, 256)
+INTEGER_PARSER(parse_jobs, jobs, 1, 256)
+INTEGER_PARSER(parse_quality, encoding.quality, 1, 100)
+INTEGER_PARSER(parse_views, views, 1, 100000)
+INTEGER_PARSER(parse_frames, frames, 1, 100000)
+INTEGER_PARSER(parse_columns, columns, 1, 16384)
+INTEGER_PARSER(parse_tolerance, tolerance, 0, 255)
+INTEGER_PARSER(parse_node_depth, limits.node_depth, 1, 1000000000)
+AMOUNT_PARSER(parse_file_bytes, limits.file_bytes, 1024)
+AMOUNT_PARSER(parse_unpacked_bytes, limits.unpacked_bytes, 1024)
+AMOUNT_PARSER(parse_triangles, limits.triangles, 1000)
+AMOUNT_PARSER(parse_instances, limits.instances, 1000)
+AMOUNT_PARSER(parse_texture_pixels, limits.texture_pixels, 1024)
+AMOUNT_PARSER(parse_output_pixels, output_pixels, 1024)
 
 /* clang-format off */
 const option_spec options[] = {
-    {"output", 'o', "FILE", OPTIONS_OUTPUT, "the picture to write: .png, .jpg or .webp", parse_output},
+    {"output", 'o', "FILE", OPTIONS_OUTPUT, "the picture: .png, .jpg or .webp; - is stdout", parse_output},
+    {"depth", 0, "FILE", OPTIONS_OUTPUT, "depth in the model's units: .npy or a picture", parse_depth},
+    {"normals", 0, "FILE", OPTIONS_OUTPUT, "unit normals: .npy or a picture", parse_normals},
+    {"ids", 0, "FILE", OPTIONS_OUTPUT, "each pixel's object: .npy or a picture", parse_ids},
+    {"camera-out", 0, "FILE", OPTIONS_OUTPUT, "the camera's intrinsics and pose, as JSON", parse_camera_out},
+
+    {"output", 'o', "DIR", OPTIONS_BATCH, "the folder to fill", parse_output},
+    {"list", 0, "FILE", OPTIONS_BATCH, "models or folders, one a line; - is stdin", parse_list},
+    {"shard", 0, "I/N", OPTIONS_BATCH, "do only the Ith of N parts", parse_shard},
+    {"timeout", 0, "SECONDS", OPTIONS_BATCH, "after which a model fails (600)", parse_timeout},
+    {"jobs", 'j', "N", OPTIONS_BATCH, "models at a time (one for each thread)", parse_jobs},
+    {"force", 0, NULL, OPTIONS_BATCH, "draw again even what is up to date", parse_force},
+    {"depth", 0, "FORMAT", OPTIONS_BATCH_OUTPUT, "also write depth: npy, png, jpg or webp", parse_depth, "npy png jpg webp"},
+    {"normals", 0, "FORMAT", OPTIONS_BATCH_OUTPUT, "also write normals, likewise", parse_normals, "npy png jpg webp"},
+    {"ids", 0, "FORMAT", OPTIONS_BATCH_OUTPUT, "also write object ids, likewise", parse_ids, "npy png jpg webp"},
+    {"camera-out", 0, "json", OPTIONS_BATCH_OUTPUT, "also write the cameras", parse_camera_out, "json"},
+    {"join", 0, NULL, OPTIONS_BATCH_OUTPUT, "put the views on a sheet, or in an animated WebP", parse_join},
+
+    {"format", 0, "FORMAT", OPTIONS_ENCODING, "of the picture: png, jpg or webp (by name, or png)", parse_format, "png jpg webp"},
+    {"quality", 0, "1..100", OPTIONS_ENCODING, "of the picture (JPEG: 90; WebP: lossless)", parse_quality},
+    {"normal-space", 0, "SPACE", OPTIONS_ENCODING, "world or camera (world)", parse_normal_space, "world camera"},
+
+    {"tolerance", 't', "0..255", OPTIONS_COMPARE, "by how much a channel may differ (0)", parse_tolerance},
+    {"allow", 0, "N[%]", OPTIONS_COMPARE, "how many pixels may differ by more (0)", parse_allow},
+    {"diff", 'o', "FILE", OPTIONS_COMPARE, "write a picture with the differences in red", parse_difference},
     {"json", 0, NULL, OPTIONS_JSON, "print JSON", parse_json},
 
     {"size", 's', "WxH", OPTIONS_SIZE, "in pixels; one number gives a square (512x512)", parse_size},
-    {"style", 0, "STYLE", OPTIONS_LOOK, "pbr, classic, palette or wire (pbr)", parse_style},
+    {"style", 0, "STYLE", OPTIONS_LOOK, "pbr, classic, palette or wire (pbr)", parse_style, "pbr classic palette wire"},
     {"icon", 0, NULL, OPTIONS_LOOK, "the palette style as an outlined item icon", parse_icon},
     {"background", 0, "RRGGBB[AA]", OPTIONS_LOOK, "in hexadecimal (transparent)", parse_background},
     {"shadow", 0, NULL, OPTIONS_LOOK, "cast shadows, and a soft one on the ground", parse_shadow},
     {"fixed-lights", 0, NULL, OPTIONS_LOOK, "do not turn the lights with the camera", parse_fixed_lights},
-    {"samples", 0, "1|4", OPTIONS_LOOK, "1 turns anti-aliasing off (4)", parse_samples},
+    {"samples", 0, "1|4", OPTIONS_LOOK, "1 turns anti-aliasing off (4)", parse_samples, "1 4"},
 
-    {"up", 0, "AXIS", OPTIONS_CAMERA, "such as +Z or -Y (+Z for STL and 3MF, else +Y)", parse_up},
+    {"up", 0, "AXIS", OPTIONS_CAMERA, "such as +Z or -Y (+Z for STL and 3MF, else +Y)", parse_up, "+X -X +Y -Y +Z -Z"},
     {"azimuth", 0, "DEGREES", OPTIONS_CAMERA, "around the model; 0 is its front (30)", parse_azimuth},
     {"elevation", 0, "DEGREES", OPTIONS_CAMERA, "above the horizon, -90 to 90 (22)", parse_elevation},
     {"fov", 0, "DEGREES", OPTIONS_CAMERA, "the vertical field of view (30)", parse_fov},
@@ -206,25 +328,51 @@ const option_spec options[] = {
     {"target", 0, "X,Y,Z", OPTIONS_CAMERA, "look here (the middle of the model)", parse_target},
     {"camera", 0, "NAME", OPTIONS_CAMERA, "use one of the model's cameras", parse_camera},
 
+    {"views", 0, "N", OPTIONS_VIEWS, "N views around the model, from --azimuth on", parse_views},
+    {"frames", 0, "N", OPTIONS_VIEWS, "N moments over the whole animation", parse_frames},
+    {"cameras", 0, "FILE", OPTIONS_VIEWS, "a camera or a list, in JSON as from --camera-out", parse_cameras},
+    {"columns", 0, "N", OPTIONS_VIEWS, "of the contact sheet (about square)", parse_columns},
+    {"fps", 0, "RATE", OPTIONS_VIEWS, "of an animated WebP (real time; a turn in 3 s)", parse_fps},
+
     {"scene", 0, "NAME", OPTIONS_POSE, "which scene (the model's default)", parse_scene},
     {"animation", 0, "NAME", OPTIONS_POSE, "which animation (with --time, the first)", parse_animation},
     {"time", 0, "SECONDS", OPTIONS_POSE, "the moment of the animation (at rest)", parse_time},
     {"variant", 0, "NAME", OPTIONS_POSE, "which set of materials", parse_variant},
 
+    {"max-file-bytes", 0, "N", OPTIONS_LIMITS, "of a model and the files it names (4G)", parse_file_bytes},
+    {"max-unpacked-bytes", 0, "N", OPTIONS_LIMITS, "of all that is decompressed (4G)", parse_unpacked_bytes},
+    {"max-triangles", 0, "N", OPTIONS_LIMITS, "with lines and points, after instancing (250M)", parse_triangles},
+    {"max-instances", 0, "N", OPTIONS_LIMITS, "placed parts, and nodes (4M)", parse_instances},
+    {"max-texture-pixels", 0, "N", OPTIONS_LIMITS, "of all textures together (1G)", parse_texture_pixels},
+    {"max-node-depth", 0, "N", OPTIONS_LIMITS, "levels of nodes (1024)", parse_node_depth},
+    {"max-output-pixels", 0, "N", OPTIONS_OUTPUT_LIMIT, "of all views of a model together (16G)", parse_output_pixels},
+
     {"root", 0, "DIR", OPTIONS_GENERAL, "where the model may open files (its own folder)", parse_root},
     {"threads", 0, "N", OPTIONS_GENERAL, "how many to use; the result is the same (all cores)", parse_threads},
-    {"help", 'h', NULL, OPTIONS_GENERAL, "show this help", parse_help},
+    {"help", 'h', NULL, OPTIONS_HELP, "show this help", parse_help},
 };
 /* clang-format on */
 
 const size_t option_count = COUNT(options);
+_Static_assert(COUNT(options) <= MOST_OPTIONS, "raise MOST_OPTIONS");
 
 const char *group_heading(unsigned group)
 {
     switch (group) {
     case OPTIONS_OUTPUT:
+    case OPTIONS_BATCH_OUTPUT:
+    case OPTIONS_ENCODING:
     case OPTIONS_JSON:
         return "Output";
+    case OPTIONS_BATCH:
+        return "Batch";
+    case OPTIONS_COMPARE:
+        return "Comparison";
+    case OPTIONS_VIEWS:
+        return "Several views";
+    case OPTIONS_LIMITS:
+    case OPTIONS_OUTPUT_LIMIT:
+        return "Limits (N may end in K, M, G or T)";
     case OPTIONS_SIZE:
     case OPTIONS_LOOK:
         return "Picture";

@@ -86,6 +86,6 @@ const command pick_command = {
         "same options: node, triangle, distance, position and more. 0 0 is the top left pixel.\n"
         "A miss is {\"hit\":false}, with exit status 0. Defaults are in brackets.\n\n"
         "  rastrum pick chair.glb 256 300\n",
-    .groups = OPTIONS_SIZE | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_GENERAL,
+    .groups = OPTIONS_SIZE | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_LIMITS | OPTIONS_GENERAL,
     .run = run,
 };

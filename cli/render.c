@@ -1,39 +1,62 @@
-/* rastrum render: one model, one picture. */
-#include "subject.h"
+/* rastrum render: one model, and any number of views of it. */
+#include "shoot/delivery.h"
+#include "shoot/shoot.h"
 
-#include <sys/stat.h>
+#include <string.h>
 
-static rst_result render(const subject *opened, const settings *given)
+static exit_status protect_model(const plan *wanted, const char *model)
 {
-    rst_frame frame;
-    rst_result result = draw_subject(opened, &opened->shot, &frame);
-    if (result == RST_OK) {
-        const rst_image image = {frame.width, frame.height, frame.pixels};
-        result = rst_image_save(opened->ctx, given->output, &image, NULL);
+    char path[PATH_MAX];
+    for (const output *out = wanted->outputs; out < wanted->outputs + wanted->output_count; out++) {
+        for (size_t i = 0; i < file_count(wanted, out); i++) {
+            if (file_name(out, "", i, path) && is_same_file(model, path)) {
+                return report_usage(&render_command, "the output would replace the model, %s",
+                                    path);
+            }
+        }
     }
-    if (result == RST_OK && frame.blank) {
-        report_warning("%s: the camera sees nothing of the model", opened->path);
-    }
-    return result;
+    return STATUS_DONE;
 }
 
-static bool is_same_file(const char *first, const char *second)
+static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
 {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) && a.st_ino != 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    if (plan_views(ctx, given, &wanted->views) != RST_OK) {
+        return report_failure("%s", rst_error_message(ctx));
+    }
+    const char *const names[PRODUCT_COUNT] = {given->output, given->depth, given->normals,
+                                              given->ids, given->camera_out};
+    exit_status status = plan_outputs(&render_command, names, wanted);
+    status = status == STATUS_DONE ? protect_model(wanted, given->operands[0]) : status;
+    if (status != STATUS_DONE) {
+        return status;
+    }
+    guard_delivery(false);
+    subject opened;
+    if (open_subject(ctx, given->operands[0], given, &opened) == RST_OK &&
+        shoot(wanted, &opened, "", NULL) == RST_OK) {
+        report_warnings(&opened);
+    } else {
+        status = report_failure("%s", rst_error_message(ctx));
+    }
+    close_subject(&opened);
+    return status;
 }
 
 static exit_status run(const settings *given)
 {
-    if (!given->output) {
+    if (!given->output && !given->depth && !given->normals && !given->ids && !given->camera_out) {
         return report_usage(&render_command, "render needs a picture to write, such as -o out.png");
     }
-    if (is_same_file(given->operands[0], given->output)) {
-        return report_usage(&render_command, "the picture would replace the model, %s",
-                            given->output);
+    if (given->cameras && strcmp(given->cameras, "-") == 0 &&
+        strcmp(given->operands[0], "-") == 0) {
+        return report_usage(&render_command, "the model and the cameras cannot both be stdin");
     }
-    return run_on_subject(given, render);
+    rst_context *ctx = create_context(given->threads);
+    plan wanted = {0};
+    exit_status status = ctx ? render(ctx, given, &wanted) : STATUS_FAILED;
+    release_views(&wanted.views);
+    rst_context_destroy(ctx);
+    return status;
 }
 
 const command render_command = {
@@ -43,11 +66,14 @@ const command render_command = {
     .most_operands = 1,
     .summary = "draw a model as a picture",
     .details = "Draws a glTF, GLB, OBJ, STL, PLY or 3MF file, framed and lit like a product shot.\n"
+               "A MODEL of - is stdin. Several views go to numbered files if a name holds %d or\n"
+               "%03d, to an animation if it ends in .webp, and else to a contact sheet.\n"
                "Defaults are in brackets.\n\n"
                "  rastrum render chair.glb -o chair.png\n"
                "  rastrum render part.stl -o top.png --elevation 90 --azimuth 0 --ortho\n"
-               "  rastrum render fox.glb -o run.png --animation Run --time 0.4 --shadow\n",
-    .groups = OPTIONS_OUTPUT | OPTIONS_SIZE | OPTIONS_LOOK | OPTIONS_CAMERA | OPTIONS_POSE |
-              OPTIONS_GENERAL,
+               "  rastrum render chair.glb --views 8 -o rgb%d.png --depth depth%d.npy\n"
+               "  rastrum render fox.glb -o run.webp --animation Run --frames 30 --shadow\n",
+    .groups =
+        OPTIONS_OUTPUT | OPTIONS_PICTURES | OPTIONS_LIMITS | OPTIONS_OUTPUT_LIMIT | OPTIONS_GENERAL,
     .run = run,
 };

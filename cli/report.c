@@ -1,6 +1,9 @@
 #include "command.h"
 
+#include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 
 void print_text(FILE *stream, const char *text)
 {
@@ -47,4 +50,29 @@ void report_warning(const char *format, ...)
     report("warning: ", format, arguments);
     va_end(arguments);
     fputc('\n', stderr);
+}
+
+rst_result fail_errno(rst_context *ctx, const char *path, const char *action)
+{
+    rst_fail(ctx, RST_ERR_IO, "%s: cannot %s: %s", path, action, strerror(errno));
+    return RST_ERR_IO;
+}
+
+rst_result fail_memory(rst_context *ctx)
+{
+    rst_fail(ctx, RST_ERR_MEMORY, "out of memory");
+    return RST_ERR_MEMORY;
+}
+
+rst_context *create_context(int threads)
+{
+    rst_context *ctx;
+    rst_result result = rst_context_create(&(rst_context_desc){.threads = threads}, &ctx);
+    if (result == RST_ERR_UNSUPPORTED) {
+        report_failure("RASTRUM_ISA is '%s', which this build or processor cannot run",
+                       getenv("RASTRUM_ISA"));
+    } else if (result != RST_OK) {
+        report_failure("%s", rst_result_name(result));
+    }
+    return ctx;
 }

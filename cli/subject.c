@@ -69,9 +69,11 @@ static rst_result complete_shot(subject *opened, const settings *given)
 
 rst_result open_subject(rst_context *ctx, const char *path, const settings *given, subject *out)
 {
-    *out = (subject){.path = path, .ctx = ctx, .shot = given->shot};
-    rst_result result =
-        rst_model_load(ctx, path, &(rst_load_desc){.root = given->root}, &out->model);
+    const bool piped = strcmp(path, "-") == 0;
+    *out = (subject){.path = piped ? "standard input" : path, .ctx = ctx, .shot = given->shot};
+    const rst_load_desc desc = {.root = given->root, .name = out->path, .limits = given->limits};
+    rst_result result = piped ? rst_model_load_stdin(ctx, &desc, &out->model)
+                              : rst_model_load(ctx, path, &desc, &out->model);
     result = result == RST_OK ? complete_shot(out, given) : result;
     return result == RST_OK
                ? name_failure(out, rst_renderer_create(ctx, out->model, &out->renderer))
@@ -91,45 +93,46 @@ rst_result name_failure(const subject *opened, rst_result result)
                                        rst_error_message(opened->ctx));
 }
 
-rst_result draw_subject(const subject *opened, const rst_shot *shot, rst_frame *frame)
+void list_warnings(const subject *opened, void (*take)(void *user, const char *text), void *user)
 {
-    rst_result result = rst_renderer_draw(opened->renderer, shot, frame);
-    if (result == RST_OK && frame->blank && shot->aim == RST_AIM_FIT) {
-        result = rst_fail(opened->ctx, RST_ERR_FORMAT,
-                          "nothing is visible: the geometry is transparent, has no area or is "
-                          "seen edge-on");
+    const rst_model *model = opened->model;
+    char text[512];
+    for (size_t i = 0; i < model->warning_count; i++) {
+        take(user, model->warnings[i]);
     }
-    return name_failure(opened, result);
+    for (size_t i = 0; i < model->image_count; i++) {
+        if (rst_renderer_image_failed(opened->renderer, i)) {
+            snprintf(text, sizeof text, "image %zu '%.400s' is damaged, and was left out", i,
+                     model->images[i].name);
+            take(user, text);
+        }
+    }
+    if (opened->blank_views) {
+        snprintf(text, sizeof text, "the camera sees nothing of the model in %zu view%s",
+                 opened->blank_views, opened->blank_views > 1 ? "s" : "");
+        take(user, text);
+    }
+}
+
+static void print_warning(void *path, const char *text)
+{
+    report_warning("%s: %s", (const char *)path, text);
 }
 
 void report_warnings(const subject *opened)
 {
-    const rst_model *model = opened->model;
-    for (size_t i = 0; i < model->warning_count; i++) {
-        report_warning("%s: %s", opened->path, model->warnings[i]);
-    }
-    for (size_t i = 0; i < model->image_count; i++) {
-        if (rst_renderer_image_failed(opened->renderer, i)) {
-            report_warning("%s: image %zu '%s' is damaged, and was left out", opened->path, i,
-                           model->images[i].name);
-        }
-    }
+    list_warnings(opened, print_warning, (void *)opened->path);
 }
 
 exit_status run_on_subject(const settings *given,
                            rst_result (*work)(const subject *opened, const settings *given))
 {
-    rst_context *ctx;
-    rst_result result = rst_context_create(&(rst_context_desc){.threads = given->threads}, &ctx);
-    if (result == RST_ERR_UNSUPPORTED) {
-        return report_failure("RASTRUM_ISA is '%s', which this build or processor cannot run",
-                              getenv("RASTRUM_ISA"));
-    }
-    if (result != RST_OK) {
-        return report_failure("%s", rst_result_name(result));
+    rst_context *ctx = create_context(given->threads);
+    if (!ctx) {
+        return STATUS_FAILED;
     }
     subject opened;
-    result = open_subject(ctx, given->operands[0], given, &opened);
+    rst_result result = open_subject(ctx, given->operands[0], given, &opened);
     result = result == RST_OK ? work(&opened, given) : result;
     if (result == RST_OK) {
         report_warnings(&opened);

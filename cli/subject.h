@@ -13,6 +13,7 @@ typedef struct subject {
     rst_model *model;
     rst_renderer *renderer;
     rst_shot shot;
+    size_t blank_views;
 } subject;
 
 /* Neither prints. A failure's message is in the context, and names the file. Close it either way.
@@ -23,10 +24,8 @@ void close_subject(subject *opened);
 /* Puts the file's name before the message of a call that did not know it. Passes RST_OK on. */
 rst_result name_failure(const subject *opened, rst_result result);
 
-/* rst_renderer_draw. A fitted picture that shows nothing is an error. */
-rst_result draw_subject(const subject *opened, const rst_shot *shot, rst_frame *frame);
-
-/* What the reader skipped, and the images that proved damaged. */
+/* What the reader skipped, the images that proved damaged, and the views that showed nothing. */
+void list_warnings(const subject *opened, void (*take)(void *user, const char *text), void *user);
 void report_warnings(const subject *opened);
 
 /* Opens the first operand, calls `work`, and reports either its failure or the warnings. */

@@ -1,0 +1,141 @@
+#include "batch/model_job.h"
+
+#include "batch/records.h"
+#include "batch/stamp.h"
+#include "batch/walk.h"
+#include "shoot/delivery.h"
+#include "shoot/shoot.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct job {
+    rst_context *ctx;
+    const plan *plan;
+    const settings *given;
+    const task *model;
+    char *prefix; /* of its files */
+    subject opened;
+    bool skipped;
+} job;
+
+static cJSON *start_line(const task *model, const char *status)
+{
+    cJSON *line = json_document();
+    cJSON_AddItemToObjectCS(line, "model", json_text(model->path));
+    if (!is_utf8(model->path)) {
+        char hex[2 * PATH_MAX + 1];
+        for (size_t i = 0; i < PATH_MAX && model->path[i]; i++) {
+            snprintf(hex + 2 * i, 3, "%02x", (unsigned char)model->path[i]);
+        }
+        cJSON_AddStringToObject(line, "model_hex", hex);
+    }
+    cJSON_AddStringToObject(line, "status", status);
+    return line;
+}
+
+static char *error_line(const task *model, const char *message)
+{
+    cJSON *line = start_line(model, "failed");
+    cJSON_AddItemToObjectCS(line, "error", json_text(message));
+    return json_finish(line, true);
+}
+
+char *failure_line(const task *model, const char *cause)
+{
+    char message[PATH_MAX + 256];
+    snprintf(message, sizeof message, "%.*s: %s", PATH_MAX, model->path, cause);
+    return error_line(model, message);
+}
+
+static void add_text(void *array, const char *text)
+{
+    if (array) {
+        cJSON_AddItemToArray(array, json_text(text));
+    }
+}
+
+static char *success_line(const job *j)
+{
+    cJSON *line = start_line(j->model, j->skipped ? "skipped" : "done");
+    cJSON *files = cJSON_AddArrayToObject(line, "outputs");
+    for (size_t k = 0; k < j->plan->output_count; k++) {
+        char path[PATH_MAX];
+        const output *out = &j->plan->outputs[k];
+        for (size_t i = 0; i < file_count(j->plan, out) && file_name(out, j->prefix, i, path);
+             i++) {
+            add_text(files, path);
+        }
+    }
+    if (!j->skipped) {
+        list_warnings(&j->opened, add_text, cJSON_AddArrayToObject(line, "warnings"));
+    }
+    return json_finish(line, true);
+}
+
+/* Beside a.obj, a file a.obj.png that we did not write may well be its texture. */
+static rst_result protect_neighbours(const job *j, uint64_t key)
+{
+    if (j->given->force || !is_same_file(j->model->path, j->prefix) ||
+        has_record(j->given->output, key)) {
+        return RST_OK;
+    }
+    for (size_t k = 0; k < j->plan->output_count; k++) {
+        char path[PATH_MAX];
+        const output *out = &j->plan->outputs[k];
+        for (size_t i = 0; i < file_count(j->plan, out); i++) {
+            if (file_name(out, j->prefix, i, path) && access(path, F_OK) == 0) {
+                return rst_fail(j->ctx, RST_ERR_IO,
+                                "%s: a batch did not make it, so only --force replaces it", path);
+            }
+        }
+    }
+    return RST_OK;
+}
+
+static rst_result update(job *j, const record *kept)
+{
+    /* Stamped before it is read, so that a change meanwhile shows next time. */
+    uint64_t inputs = stamp_options(j->plan);
+    const bool stamped = stamp_model(j->model->path, j->given->root, &inputs);
+    uint64_t stamp = inputs;
+    j->skipped = stamped && !j->given->force && stamp_outputs(j->plan, j->prefix, &stamp) &&
+                 record_holds(kept, stamp);
+    if (j->skipped) {
+        return RST_OK;
+    }
+    TRY(open_subject(j->ctx, j->model->path, j->given, &j->opened));
+    TRY(make_folders(j->ctx, j->prefix));
+    TRY(shoot(j->plan, &j->opened, j->prefix, kept->stem));
+    stamp = inputs;
+    if (stamped && stamp_outputs(j->plan, j->prefix, &stamp)) {
+        write_record(kept, stamp);
+    }
+    return RST_OK;
+}
+
+static rst_result lock_and_update(job *j)
+{
+    const uint64_t key = key_of(j->model->name);
+    record kept;
+    TRY(protect_neighbours(j, key));
+    TRY(open_record(j->ctx, j->given->output, key, &kept));
+    rst_result result = update(j, &kept);
+    close_record(&kept);
+    return result;
+}
+
+char *do_model(rst_context *ctx, const plan *wanted, const task *model)
+{
+    if (model->fault) {
+        return failure_line(model, model->fault);
+    }
+    const settings *given = wanted->views.given;
+    job j = {ctx, wanted, given, model, join_path(given->output, model->name)};
+    rst_result result = j.prefix ? lock_and_update(&j) : fail_memory(ctx);
+    char *line = result == RST_OK ? success_line(&j) : error_line(model, rst_error_message(ctx));
+    close_subject(&j.opened);
+    free(j.prefix);
+    return line;
+}

@@ -1,0 +1,105 @@
+#include "batch/records.h"
+
+#include "batch/tasks.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPORARY_FOLDER RECORD_FOLDER "/tmp"
+
+rst_result make_folders(rst_context *ctx, const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (access(folder, F_OK) != 0 && mkdir(folder, 0777) != 0 && errno != EEXIST) {
+            return fail_errno(ctx, folder, "make the folder");
+        }
+    }
+    return RST_OK;
+}
+
+rst_result start_records(rst_context *ctx, const char *output)
+{
+    char path[PATH_MAX];
+    if (strlen(output) > PATH_MAX - 64) {
+        errno = ENAMETOOLONG;
+        return fail_errno(ctx, output, "make the folder");
+    }
+    snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER "/", output);
+    return make_folders(ctx, path);
+}
+
+static const char *record_path(const char *output, uint64_t key, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/" RECORD_FOLDER "/%016" PRIx64, output, key);
+    return path;
+}
+
+void sweep_temporaries(const settings *given)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER, given->output);
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        char *end;
+        const uint64_t key = strtoull(entry->d_name, &end, 16);
+        /* Locks may not reach across machines, so other shards are left alone. */
+        if (*end != '-' || !is_in_shard(given, key)) {
+            continue;
+        }
+        const int file = open(record_path(given->output, key, path), O_RDWR);
+        if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        }
+        if (file >= 0) {
+            close(file);
+        }
+    }
+    closedir(folder);
+}
+
+bool has_record(const char *output, uint64_t key)
+{
+    char path[PATH_MAX];
+    return access(record_path(output, key, path), F_OK) == 0;
+}
+
+rst_result open_record(rst_context *ctx, const char *output, uint64_t key, record *out)
+{
+    char path[PATH_MAX];
+    out->file = open(record_path(output, key, path), O_RDWR | O_CREAT, 0666);
+    if (out->file < 0) {
+        return fail_errno(ctx, path, "write");
+    }
+    flock(out->file, LOCK_EX); /* on a file system without locks, we go without */
+    snprintf(out->stem, sizeof out->stem, "%s/" TEMPORARY_FOLDER "/%016" PRIx64, output, key);
+    return RST_OK;
+}
+
+void close_record(const record *opened)
+{
+    close(opened->file);
+}
+
+bool record_holds(const record *opened, uint64_t stamp)
+{
+    uint64_t kept;
+    return pread(opened->file, &kept, sizeof kept, 0) == sizeof kept && kept == stamp;
+}
+
+void write_record(const record *opened, uint64_t stamp)
+{
+    (void)!pwrite(opened->file, &stamp, sizeof stamp, 0); /* if it fails, the model is done again */
+}

@@ -1,0 +1,51 @@
+/* Which files to make of a model, and their names. render and batch differ only in those names. */
+#ifndef CLI_PLAN_H
+#define CLI_PLAN_H
+
+#include "shoot/views.h"
+
+#include <limits.h>
+
+typedef enum product {
+    PRODUCT_COLOR,
+    PRODUCT_DEPTH,
+    PRODUCT_NORMALS,
+    PRODUCT_IDS,
+    PRODUCT_CAMERA,
+    PRODUCT_COUNT,
+} product;
+
+typedef enum layout {
+    LAYOUT_FILES, /* one for each view */
+    LAYOUT_SHEET,
+    LAYOUT_MOVIE,
+    LAYOUT_LIST, /* of cameras */
+} layout;
+
+typedef struct output {
+    product product;
+    layout layout;
+    const char *name;
+    const char *mark, *after_mark; /* the %d in the name, if it is numbered */
+    int digits;
+    bool is_array; /* .npy */
+    rst_encode_desc encoding;
+} output;
+
+typedef struct plan {
+    view_plan views;
+    output outputs[PRODUCT_COUNT];
+    size_t output_count;
+    int32_t columns, rows; /* of sheets */
+} plan;
+
+/* Adds outputs to a plan that has its views. A NULL name is not wanted. Reports bad usage. */
+exit_status plan_outputs(const command *self, const char *const names[PRODUCT_COUNT], plan *into);
+
+size_t file_count(const plan *self, const output *out);
+
+/* `prefix` and the output's name, with the number filled in. False, and errno, if it is too long.
+ */
+bool file_name(const output *out, const char *prefix, size_t number, char path[PATH_MAX]);
+
+#endif
