@@ -196,7 +196,7 @@ static void colour_at(const maker *m, size_t index, uint8_t rgba[4])
     rgba[2] = palette_encode(m->srgb, colour.z);
     rgba[3] = m->material->alpha_mode == RST_ALPHA_OPAQUE
                   ? 255
-                  : (uint8_t)(palette_saturate(colour.w) * 255 + 0.5);
+                  : (uint8_t)palette_round(colour.w > 0 ? colour.w * 255 : 0, 255);
 }
 
 static void dress(const maker *m, size_t index, double side, dvec3 normal, double values[VALUES])
