@@ -106,8 +106,7 @@ static bool is_batch_output(const char *path)
 static bool add_companion(void *hash, const char *path)
 {
     static const char *const data[] = {"bin", "glbin", "glbuf", "mtl"};
-    static const char *const pictures[] = {"png", "jpg", "jpeg", "webp", "tga", "bmp",
-                                           "gif", "psd", "ppm",  "pgm",  "pnm"};
+    static const char *const pictures[] = {"png", "jpg", "jpeg", "webp", "tga", "bmp"};
     struct stat status;
     if ((ends_in(path, data, COUNT(data)) ||
          (ends_in(path, pictures, COUNT(pictures)) && !is_batch_output(path))) &&

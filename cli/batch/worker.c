@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
@@ -27,8 +30,18 @@ static void end_with(pid_t parent)
     }
 }
 
+/* The next model needs much the same memory, and fresh pages are slow. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
+
 static _Noreturn void serve(int channel, const plan *wanted, int threads)
 {
+    keep_freed_memory();
     rst_context *ctx = create_context(threads);
     const task *model;
     while (ctx && recv(channel, &model, sizeof(void *), MSG_WAITALL) == sizeof(void *)) {

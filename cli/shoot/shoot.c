@@ -1,6 +1,7 @@
 #include "shoot/shoot.h"
 
 #include "shoot/delivery.h"
+#include "shoot/encode_queue.h"
 #include "shoot/false_color.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct session {
     rst_context *ctx;
     const char *prefix, *stem;
     collector collectors[PRODUCT_COUNT];
+    encode_queue *queue;
 
     size_t view;
     rst_shot shot;
@@ -51,6 +53,11 @@ static rst_result send_encoded(const session *s, const output *out, rst_result e
 
 static rst_result send_picture(const session *s, const output *out, const rst_image *image)
 {
+    char path[PATH_MAX];
+    if (out->mark && is_worth_queueing(s->queue, image) &&
+        file_name(out, s->prefix, s->view, path)) {
+        return queue_picture(s->queue, path, image, out->encoding);
+    }
     rst_bytes bytes;
     return send_encoded(s, out, rst_image_encode(s->ctx, image, &out->encoding, &bytes), &bytes);
 }
@@ -207,12 +214,13 @@ static rst_result shoot_views(session *s)
             TRY(collect(s, &s->collectors[i]));
         }
     }
-    return RST_OK;
+    return flush_queue(s->queue);
 }
 
 rst_result shoot(const plan *wanted, subject *opened, const char *prefix, const char *stem)
 {
-    session s = {wanted, opened, opened->ctx, prefix, stem};
+    encode_queue queue = {opened->ctx, stem};
+    session s = {wanted, opened, opened->ctx, prefix, stem, .queue = &queue};
     for (size_t i = 0; i < wanted->output_count; i++) {
         s.collectors[i].out = &wanted->outputs[i];
     }
@@ -222,5 +230,6 @@ rst_result shoot(const plan *wanted, subject *opened, const char *prefix, const 
         rst_movie_destroy(s.collectors[i].movie);
         cJSON_Delete(s.collectors[i].cameras);
     }
+    release_queue(&queue);
     return finish_delivery(s.ctx, result);
 }
