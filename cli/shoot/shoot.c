@@ -30,9 +30,10 @@ typedef struct session {
 
 static rst_result name_output(const session *s, const output *out, rst_result result)
 {
-    return result == RST_OK ? RST_OK
-                            : rst_fail(s->ctx, result, "%s%s: %s", s->prefix, out->name,
-                                       rst_error_message(s->ctx));
+    if (result != RST_OK) {
+        rst_fail(s->ctx, result, "%s%s: %s", s->prefix, out->name, rst_error_message(s->ctx));
+    }
+    return result;
 }
 
 static rst_result send(const session *s, const output *out, rst_bytes bytes)
@@ -87,7 +88,8 @@ static rst_result start_sheet(const session *s, collector *c)
     const size_t count = (size_t)sheet->width * (size_t)sheet->height;
     sheet->pixels = rst_alloc(s->ctx, count, 4);
     if (!sheet->pixels) {
-        return name_output(s, c->out, fail_memory(s->ctx));
+        name_output(s, c->out, fail_memory(s->ctx));
+        return RST_ERR_MEMORY;
     }
     const uint32_t argb = c->out->product == PRODUCT_COLOR ? s->shot.background : 0;
     const uint8_t gap[4] = {(uint8_t)(argb >> 16), (uint8_t)(argb >> 8), (uint8_t)argb,
