@@ -4,6 +4,7 @@ project(rastrum VERSION 0.1.0 LANGUAGES C DESCRIPTION "A fast, bit-exact 3D rend
 option(RASTRUM_FORMATS "Build librastrum-formats and the command (needs outside libraries)" ON)
 option(RASTRUM_TESTS "Build tests, examples and the conformance runner" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
+option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)
 option(RASTRUM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -28,6 +29,10 @@ add_subdirectory(src)
 
 if(RASTRUM_FORMATS)
     add_subdirectory(cli)
+endif()
+
+if(RASTRUM_PYTHON)
+    add_subdirectory(python)
 endif()
 
 if(RASTRUM_TESTS)

@@ -101,7 +101,9 @@ def measure(command: list[str], picture: Path, runs: int) -> tuple[float, float]
 
 def compare(rastrum: Path, model: Path, stem: Path, runs: int) -> float:
     ours, theirs = Path(f"{stem}-rastrum.png"), Path(f"{stem}-f3d.png")
-    our_time, our_memory = measure([str(rastrum), "render", str(model), "-o", str(ours)], ours, runs)
+    our_time, our_memory = measure(
+        [str(rastrum), "render", str(model), "-o", str(ours)], ours, runs
+    )
     f3d = ["f3d", "--dry-run", "--resolution=512,512", f"--output={theirs}", str(model)]
     their_time, their_memory = measure(f3d, theirs, runs)
     print(

@@ -1,0 +1,38 @@
+"""trimesh's objects look like the files that they came from."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from support import AWKWARD
+
+import rastrum
+
+trimesh = pytest.importorskip("trimesh")
+
+
+@pytest.mark.parametrize("name", ["clean.ply", "ply-points.ply"])
+def test_vertex_colors(name):
+    geometry = trimesh.load(AWKWARD / name, process=False)
+    assert_array_equal(rastrum.render(geometry), rastrum.render(AWKWARD / name))
+
+
+def test_a_texture_is_the_right_way_up():
+    path = AWKWARD / "clean-textured.obj"
+    ours, wanted = (rastrum.render(s, style="classic").color for s in (trimesh.load(path), path))
+    assert np.abs(ours.astype(int) - wanted).mean() < 0.5
+
+
+def test_a_scene_keeps_places_names_and_face_colors():
+    box = trimesh.creation.box()
+    box.visual.face_colors = (255, 0, 0, 255)
+    scene = trimesh.Scene()
+    scene.add_geometry(box, "box", transform=trimesh.transformations.translation_matrix((3, 0, 0)))
+    scene.add_geometry(trimesh.creation.icosphere(), "ball")
+    scene.add_geometry(trimesh.load_path([[(0, 0, 0), (0, 2, 0)]]), "mast")
+    model = rastrum.load(scene)
+    ids = {name: number for number, name in model.objects().items()}
+    assert ids.keys() == {"box", "ball", "mast"}
+    assert_allclose(model.bounds(), scene.bounds, atol=1e-6)
+    frame = model.render(ids=True)
+    red, green, _, _ = frame.color[frame.ids == ids["box"]].mean(axis=0)
+    assert red > 2 * green
