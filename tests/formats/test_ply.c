@@ -115,6 +115,9 @@ TEST(faces_may_have_colours_and_textures)
 
 TEST(faults_are_named)
 {
+    expect_text_refusal(START XYZ "element\xc2\xa0"
+                                  "face 1\nend_header\n",
+                        RST_ERR_FORMAT, "line 7");
     expect_text_refusal(START XYZ FACES "end_header\n" CORNERS "3 0 1 4\n", RST_ERR_FORMAT,
                         "line 14: vertex 4 does not exist");
     expect_text_refusal(START XYZ FACES "end_header\n" CORNERS, RST_ERR_FORMAT, "0 of 1 faces");

@@ -44,6 +44,7 @@ static const rst_pose_instance *pose(rig *r, const rst_pose_desc *desc)
     rst_pose_destroy(r->pose);
     CHECK_OK(r->ctx, rst_model_validate(r->ctx, &r->model));
     CHECK_OK(r->ctx, rst_pose_create(r->ctx, &r->model, desc, &r->pose));
+    CHECK(r->pose, "there is no pose");
     return r->pose->instances;
 }
 

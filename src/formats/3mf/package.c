@@ -1,7 +1,7 @@
 #include "formats/3mf/package.h"
 
 #include <expat.h>
-#include <limits.h>
+#include <stdio.h>
 #include <zip.h>
 
 enum {
@@ -44,8 +44,8 @@ void rst_package_close(rst_package *package)
 
 int64_t rst_package_find(const rst_package *package, const char *path)
 {
-    char name[1024] = "";
-    strncat(name, path + (*path == '/'), sizeof name - 1);
+    char name[1024];
+    snprintf(name, sizeof name, "%s", path + (*path == '/'));
     for (int attempt = 0; attempt < 2; attempt++, rst_decode_percents(name)) {
         int64_t entry = zip_name_locate(package->zip, name, 0);
         entry = entry < 0 ? zip_name_locate(package->zip, name, ZIP_FL_NOCASE) : entry;

@@ -182,6 +182,9 @@ static rst_result read_material(gltf *g, const cJSON *json, void *item)
     RST_TRY(read_map(g, json, "normalTexture", &m->maps[RST_MAP_NORMAL]));
     RST_TRY(read_map(g, json, "occlusionTexture", &m->maps[RST_MAP_OCCLUSION]));
     RST_TRY(read_map(g, json, "emissiveTexture", &m->maps[RST_MAP_EMISSIVE]));
+    if (json_get(json, "emissiveTexture") && !m->maps[RST_MAP_EMISSIVE].image) {
+        m->emissive = (rst_vec3){0}; /* without its mask, all of the surface would glow */
+    }
     const cJSON *specular = json_extension(json, "KHR_materials_pbrSpecularGlossiness");
     return specular ? read_specular_glossiness(g, specular, m)
                     : read_metallic_roughness(g, json_get(json, "pbrMetallicRoughness"), m);

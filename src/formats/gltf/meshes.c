@@ -151,7 +151,7 @@ static rst_result unroll(gltf *g, uint64_t mode, rst_model_part *part)
 {
     size_t corners = part->indices ? part->index_count : part->vertex_count;
     size_t count = (size_t)primitives_in(mode, corners);
-    size_t size = rst_model_topology_size(part->topology);
+    size_t size = mode < TRIANGLES ? 2 : 3;
     RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, (uint64_t)count * size * 4));
     uint32_t *list = rst_model_alloc(g->model, count, size * sizeof *list);
     RST_NEED(g->reader, list);

@@ -284,13 +284,13 @@ static rst_result read_map(rst_reader *reader, const definition *from, property 
     return rst_add_image_file(reader, path, &map->image);
 }
 
-/* Replaces the first map by one derived from both, if there is a second. */
+/* Replaces the first map by one derived from both. */
 static rst_result combine(rst_reader *reader, rst_derivation derivation, rst_model_map *first,
                           const rst_model_map *second)
 {
     rst_recipe recipe = {derivation, first->image, second->image};
     *first = first->image ? *first : *second;
-    return first->image ? rst_add_derived_image(reader, &recipe, &first->image) : RST_OK;
+    return rst_add_derived_image(reader, &recipe, &first->image);
 }
 
 static rst_result read_base_color(rst_reader *reader, const definition *from,

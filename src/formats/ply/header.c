@@ -129,6 +129,11 @@ static rst_result parse_line(header_parser *p, const char *at)
         const char *name = rst_scratch_text(p->reader, rest, rst_rest_of_line(rest));
         RST_NEED(p->reader, header->textures[header->texture_count++] = name);
     }
+    /* Some writers leave out the word "comment", but a garbled declaration would shift the data. */
+    bool remark = rst_after_prefix(at, "comment") || rst_after_prefix(at, "obj_info");
+    size_t length = remark ? 0 : rst_rest_of_line(at);
+    RST_EXPECT(p->reader, !memmem(at, length, "element", 7) && !memmem(at, length, "property", 8),
+               "cannot make sense of \"%.*s\"", (int)RST_MIN(length, 40), at);
     return RST_OK;
 }
 

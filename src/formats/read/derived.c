@@ -217,7 +217,8 @@ static const rst_model_image *find_derived(const rst_model *model, const rst_rec
 rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out)
 {
-    if ((*out = find_derived(reader->model, recipe))) {
+    *out = find_derived(reader->model, recipe);
+    if (*out || (!recipe->first && !recipe->second)) {
         return RST_OK;
     }
     rst_recipe *kept = rst_keep(reader, 1, sizeof *kept);

@@ -37,7 +37,7 @@ typedef struct rst_recipe {
     rst_specular_glossiness factors;
 } rst_recipe;
 
-/* Adds an image of the size of the recipe's larger one. */
+/* Adds an image of the size of the recipe's larger one; without any, *out is NULL. */
 rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out);
 
