@@ -23,6 +23,7 @@ typedef struct job {
     const rst_model_image *image;
     slot *slot;
     bool srgb;
+    int halvings; /* still to do */
     const uint8_t *pixels;
     rst_result result;
 } job;
@@ -95,7 +96,7 @@ static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
 static void make_texture(rst_context *ctx, job *work)
 {
     const rst_model_image *image = work->image;
-    const int halvings = work->slot->wanted;
+    const int halvings = work->halvings;
     const rst_texture_desc desc = {
         .width = image->width,
         .height = image->height,
@@ -104,7 +105,7 @@ static void make_texture(rst_context *ctx, job *work)
         .max_size = (RST_MAX(image->width, image->height) + (1 << halvings) - 1) >> halvings,
     };
     if (work->result == RST_OK) {
-        work->result = rst_texture_create(ctx, &desc, &work->slot->sizes[halvings]);
+        work->result = rst_texture_create(ctx, &desc, &work->slot->sizes[work->slot->wanted]);
     }
     work->slot->damaged = work->result != RST_OK && work->result != RST_ERR_MEMORY;
 }
@@ -167,7 +168,10 @@ rst_result rst_textures_grant(rst_texture_cache *cache)
             if (!work) {
                 return rst_out_of_memory(cache->ctx);
             }
-            *work = (job){&cache->model->images[i / 2], wished, i % 2};
+            *work = (job){&cache->model->images[i / 2], wished, i % 2, wished->wanted};
+            for (; work->halvings > 0 && work->image->half; work->halvings--) {
+                work->image = work->image->half;
+            }
         }
     }
     size_t count = cache->jobs.size / sizeof(job);
