@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.21)
 project(rastrum VERSION 0.1.0 LANGUAGES C DESCRIPTION "A fast, bit-exact 3D renderer for the CPU")
 
-option(RASTRUM_FORMATS "Build librastrum-formats and the command (needs outside libraries)" ON)
-option(RASTRUM_TESTS "Build tests, examples and the conformance runner" ${PROJECT_IS_TOP_LEVEL})
+set(RASTRUM_FORMATS AUTO CACHE STRING
+    "Build librastrum-formats and the command: ON, OFF, or AUTO if their libraries are there")
+set(RASTRUM_WITHOUT_ISAS "" CACHE STRING "Instruction sets to leave out, such as sse41;avx512")
+option(RASTRUM_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LEVEL})
+option(RASTRUM_TESTS "Build the tests and examples (needs cmocka)" OFF)
+option(RASTRUM_PORTABLE_TESTS "Build the tests that need no outside library" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
 option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)
 option(RASTRUM_WERROR "Treat compiler warnings as errors" OFF)
@@ -18,9 +22,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-if(RASTRUM_FORMATS)
-    enable_language(CXX) # here, so that all that links Draco gets the C++ runtime
-endif()
+include(cmake/Dependencies.cmake)
 
 include(cmake/Options.cmake)
 include(cmake/Kernels.cmake)
@@ -35,12 +37,19 @@ if(RASTRUM_PYTHON)
     add_subdirectory(python)
 endif()
 
-if(RASTRUM_TESTS)
+if(RASTRUM_TESTS OR RASTRUM_PORTABLE_TESTS)
     enable_testing()
-    add_subdirectory(examples)
     add_subdirectory(tests)
+endif()
+
+if(RASTRUM_TESTS)
+    add_subdirectory(examples)
 endif()
 
 if(RASTRUM_BENCH)
     add_subdirectory(bench bench.dir) # the executable takes the name "bench"
+endif()
+
+if(RASTRUM_INSTALL)
+    include(cmake/Install.cmake)
 endif()

@@ -1,13 +1,39 @@
 # Compiles kernel sources once for each instruction set of the target CPU (see src/base/simd.h).
 
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" RASTRUM_FOR_X86_64)
+check_symbol_exists(__aarch64__ "" RASTRUM_FOR_AARCH64)
+check_symbol_exists(__wasm__ "" RASTRUM_FOR_WASM)
+
 set(RASTRUM_ISAS portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(RASTRUM_FOR_X86_64)
     list(APPEND RASTRUM_ISAS sse41 avx2 avx512)
+elseif(RASTRUM_FOR_AARCH64)
+    list(APPEND RASTRUM_ISAS neon)
+elseif(RASTRUM_FOR_WASM)
+    list(APPEND RASTRUM_ISAS wasm)
 endif()
+
+foreach(isa sse41 avx2 avx512 neon wasm)
+    if(isa IN_LIST RASTRUM_WITHOUT_ISAS)
+        list(REMOVE_ITEM RASTRUM_ISAS ${isa})
+    endif()
+    string(TOUPPER ${isa} upper)
+    if(isa IN_LIST RASTRUM_ISAS)
+        add_compile_definitions(RST_WITH_${upper}=1)
+    else()
+        add_compile_definitions(RST_WITH_${upper}=0)
+    endif()
+endforeach()
 
 set(RASTRUM_FLAGS_sse41 -msse4.1 -mpopcnt)
 set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw)
+if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # There GCC aligns the stack to 16 bytes only, yet spills wider vectors with aligned moves.
+    list(APPEND RASTRUM_FLAGS_avx2 -Wa,-muse-unaligned-vector-move)
+endif()
 set(RASTRUM_FLAGS_avx512 ${RASTRUM_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+set(RASTRUM_FLAGS_wasm -msimd128)
 
 # rastrum_add_kernel_targets(TARGET): one object library per instruction set, linked into TARGET.
 function(rastrum_add_kernel_targets target)

@@ -1,10 +1,22 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+# rastrum_test_support(NAME): the library behind support/support.h, still without a test runner.
+function(rastrum_test_support name)
+    add_library(${name} STATIC support/support.c)
+    target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(${name} PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+    target_link_libraries(${name} PUBLIC rastrum m)
+endfunction()
 
-add_library(test_support STATIC support/support.c)
-target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(test_support PUBLIC rastrum PkgConfig::CMOCKA m)
+rastrum_test_support(plain_test_support)
+target_compile_definitions(plain_test_support PUBLIC TEST_WITHOUT_CMOCKA)
+
+if(RASTRUM_TESTS)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+    rastrum_test_support(test_support)
+    target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA)
+else()
+    add_library(test_support ALIAS plain_test_support)
+endif()
 
 # rastrum_test(NAME SOURCES...): builds tests/test_NAME and registers it as NAME.
 function(rastrum_test name)
@@ -17,11 +29,16 @@ function(rastrum_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(conformance)
+add_subdirectory(same_bits)
+if(NOT RASTRUM_TESTS)
+    return() # the rest need cmocka
+endif()
+
 add_subdirectory(math)
 add_subdirectory(pick)
 add_subdirectory(palette)
 add_subdirectory(formats)
-add_subdirectory(conformance)
 add_subdirectory(raster)
 add_subdirectory(pipeline)
 add_subdirectory(examples)

@@ -7,10 +7,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_WIN32)
+#if defined(_WIN32) && defined(RST_BUILDING_DLL)
+#define RST_API __declspec(dllexport)
+#elif defined(_WIN32)
 #define RST_API
 #else
 #define RST_API __attribute__((visibility("default")))
+#endif
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define RST_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
+#define RST_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define RST_PRINTF(string, first)
 #endif
 
 #ifdef __cplusplus
@@ -102,7 +112,7 @@ RST_API bool rst_isa_available(rst_isa isa);
 /* Sets the error message, printf style, and returns `result`. The arguments may include the
  * current message. `ctx` may be NULL. Among parallel tasks it only returns `result`. */
 RST_API rst_result rst_fail(rst_context *ctx, rst_result result, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    RST_PRINTF(3, 4);
 
 /* count * size bytes from the context's allocator, aligned to 64, or NULL on overflow or failure.
  * They set no message, and are safe in parallel tasks. rst_free accepts NULL. */

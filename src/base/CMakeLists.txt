@@ -1,2 +1,7 @@
-target_sources(rastrum PRIVATE buffer.c context.c isa.c parallel.c pool.c)
+target_sources(rastrum PRIVATE buffer.c context.c isa.c parallel.c)
+if(RASTRUM_THREADS)
+    target_sources(rastrum PRIVATE pool.c)
+else()
+    target_sources(rastrum PRIVATE pool_threadless.c)
+endif()
 rastrum_kernel_sources(rastrum simd_tables.c)

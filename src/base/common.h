@@ -4,7 +4,19 @@
 
 #include <rastrum/base.h>
 
+#include <float.h>
 #include <string.h>
+
+/* cmake/Options.cmake undoes a host project's options. This stops those that get past it. */
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "Rastrum cannot give the same bits with -ffast-math or any of its parts"
+#endif
+_Static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
+               "Rastrum cannot give the same bits with x87 arithmetic: use -msse2 -mfpmath=sse");
+_Static_assert(sizeof 1.0 == 8,
+               "Rastrum cannot give the same bits with single-precision constants");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Rastrum needs a little-endian CPU");
 
 #define RST_INLINE static inline __attribute__((always_inline))
 #define RST_NOINLINE __attribute__((noinline))

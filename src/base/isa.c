@@ -15,13 +15,22 @@ bool rst_isa_available(rst_isa isa)
     switch (isa) {
     case RST_ISA_AUTO:
     case RST_ISA_PORTABLE:
+#if RST_WITH_NEON
+    case RST_ISA_NEON:
+#elif RST_WITH_WASM
+    case RST_ISA_WASM:
+#endif
         return true;
-#if defined(__x86_64__)
+#if RST_WITH_SSE41
     case RST_ISA_SSE41:
         return __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("popcnt");
+#endif
+#if RST_WITH_AVX2
     case RST_ISA_AVX2:
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                __builtin_cpu_supports("bmi2");
+#endif
+#if RST_WITH_AVX512
     case RST_ISA_AVX512:
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

@@ -16,22 +16,26 @@
 #define RST_JOIN(name, isa) RST_JOIN_(name, isa)
 #define RST_KERNEL(name) RST_JOIN(name, RST_KERNEL_ISA)
 
-#if defined(__x86_64__)
+#define RST_DECLARE_KERNELS(type, name)                                                       \
+    extern const type name##_portable, name##_sse41, name##_avx2, name##_avx512, name##_neon, \
+        name##_wasm
 
-#define RST_DECLARE_KERNELS(type, name) \
-    extern const type name##_portable, name##_sse41, name##_avx2, name##_avx512
-#define RST_SELECT_KERNELS(name, isa)          \
-    ((isa) == RST_ISA_AVX512  ? &name##_avx512 \
-     : (isa) == RST_ISA_AVX2  ? &name##_avx2   \
-     : (isa) == RST_ISA_SSE41 ? &name##_sse41  \
-                              : &name##_portable)
+/* The build defines RST_WITH_... as 1 for the instruction sets that it holds, and as 0 for the
+ * rest, whose kernels must not be named. */
+#define RST_CASE_0(isa, value, kernels)
+#define RST_CASE_1(isa, value, kernels) (isa) == (value) ? &(kernels):
+#define RST_CASE(with, isa, value, kernels) RST_JOIN(RST_CASE, with)(isa, value, kernels)
 
-#else
-
-#define RST_DECLARE_KERNELS(type, name) extern const type name##_portable
-#define RST_SELECT_KERNELS(name, isa) ((void)(isa), &name##_portable)
-
-#endif
+/* clang-format off */
+#define RST_SELECT_KERNELS(name, isa) \
+    ((void)(isa), \
+     RST_CASE(RST_WITH_AVX512, isa, RST_ISA_AVX512, name##_avx512) \
+     RST_CASE(RST_WITH_AVX2, isa, RST_ISA_AVX2, name##_avx2) \
+     RST_CASE(RST_WITH_SSE41, isa, RST_ISA_SSE41, name##_sse41) \
+     RST_CASE(RST_WITH_NEON, isa, RST_ISA_NEON, name##_neon) \
+     RST_CASE(RST_WITH_WASM, isa, RST_ISA_WASM, name##_wasm) \
+     &name##_portable)
+/* clang-format on */
 
 /* Resolves RST_ISA_AUTO; false when the choice is not available. */
 bool rst_isa_choose(rst_isa wanted, rst_isa *chosen);

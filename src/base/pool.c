@@ -43,7 +43,11 @@ int rst_usable_cores(void)
         return CPU_COUNT(&allowed);
     }
 #endif
+#if defined(_WIN32)
+    long online = pthread_num_processors_np();
+#else
     long online = sysconf(_SC_NPROCESSORS_ONLN);
+#endif
     return online > 1 ? (int)online : 1;
 }
 

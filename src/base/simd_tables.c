@@ -1,7 +1,7 @@
-/* The shuffles behind vi_compress and vi_expand, where the CPU has no such instruction. */
+/* Has the compiler work out the tables of simd_tables.h. */
 #include "base/simd.h"
 
-#if defined(RST_FOR_SSE41) || defined(RST_FOR_AVX2)
+#if !defined(RST_FOR_PORTABLE) && !defined(RST_FOR_AVX512)
 
 /* How many chosen lanes lie below `lane`: where compressing puts it. */
 #define RANK(bits, lane) __builtin_popcount((bits) & ((1 << (lane)) - 1))
@@ -27,6 +27,6 @@
 #define ROWS64(f, b) ROWS16(f, b), ROWS16(f, (b) + 16), ROWS16(f, (b) + 32), ROWS16(f, (b) + 48)
 /* clang-format on */
 
-const x86_lane_orders RST_KERNEL(rst_lane_orders) = {TABLE(LANE), TABLE(RANK)};
+const lane_orders RST_KERNEL(rst_lane_orders) = {TABLE(LANE), TABLE(RANK)};
 
 #endif

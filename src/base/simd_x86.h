@@ -149,13 +149,7 @@ RST_INLINE __m256i x86_gather_eight(const uint32_t *table, __m256i index)
 #if RST_LANES == 16
 #include "base/simd_avx512.h"
 #else
-
-/* For each choice of lanes, the shuffles that compress and expand it; see simd_tables.c. */
-typedef struct x86_lane_orders {
-    uint8_t compress[1 << RST_LANES][RST_LANES == 8 ? 8 : 16];
-    uint8_t expand[1 << RST_LANES][RST_LANES == 8 ? 8 : 16];
-} x86_lane_orders;
-extern const x86_lane_orders RST_KERNEL(rst_lane_orders);
+#include "base/simd_tables.h"
 
 typedef vint vmask;
 

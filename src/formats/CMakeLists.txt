@@ -1,12 +1,3 @@
-# Draco is C++. Its runtime is named, so that a project in C alone can link the static library.
-set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-list(FILTER cxx_runtime INCLUDE REGEX "c\\+\\+")
-
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RASTRUM_CODECS REQUIRED IMPORTED_TARGET
-    draco expat libcjson libdeflate libisal libjpeg libwebp libwebpmux libzip spng stb)
-find_package(meshoptimizer CONFIG REQUIRED)
-
 add_library(rastrum-formats
     3mf/3mf.c 3mf/meshes.c 3mf/package.c 3mf/resources.c
     gltf/accessors.c gltf/animations.c gltf/buffers.c gltf/compressed.c gltf/document.c
@@ -25,7 +16,7 @@ target_compile_definitions(rastrum-formats PRIVATE _FILE_OFFSET_BITS=64)
 target_include_directories(rastrum-formats PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rastrum-formats
     PUBLIC rastrum
-    PRIVATE PkgConfig::RASTRUM_CODECS meshoptimizer::meshoptimizer ${cxx_runtime} m)
+    PRIVATE PkgConfig::RASTRUM_CODECS meshoptimizer::meshoptimizer ${RASTRUM_CXX_RUNTIME} m)
 rastrum_add_kernel_targets(rastrum-formats)
 rastrum_kernel_sources(rastrum-formats image/png_rows.c)
 

@@ -20,15 +20,7 @@ typedef vdouble lane_double;
 #define lane_abs vf_abs
 #define lane_max vf_max
 #define lane_widen vd_from_float
-
-RST_INLINE vfloat lane_narrow(const vdouble parts[2])
-{
-    vfloat rounded = vf_from_doubles(parts[0], parts[1]);
-#if defined(RST_FOR_PORTABLE) && !defined(__clang__)
-    __asm__("" : "+m"(rounded)); /* or GCC 12 skips the rounding when the result is widened again */
-#endif
-    return rounded;
-}
+#define lane_narrow(parts) vf_from_doubles((parts)[0], (parts)[1])
 
 #else
 

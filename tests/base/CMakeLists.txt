@@ -1,4 +1,6 @@
-rastrum_test(context test_context.c)
+if(RASTRUM_TESTS)
+    rastrum_test(context test_context.c)
+endif()
 
 rastrum_test(simd test_simd.c)
 rastrum_add_kernel_targets(test_simd)

@@ -48,6 +48,14 @@ RST_INLINE vdouble product(const operands *o, int half)
     return vd_from_int(o->a >> 8, half) * vd_from_float(o->y, half) + vd_splat(0.25);
 }
 
+/* What the rounding lost, which is 0 if a compiler skips it. */
+RST_INLINE vfloat rounded_and_widened(const operands *o)
+{
+    vfloat rounded = vf_from_doubles(product(o, 0), product(o, 1));
+    return vf_from_doubles(product(o, 0) - vd_from_float(rounded, 0),
+                           product(o, 1) - vd_from_float(rounded, 1));
+}
+
 RST_INLINE vint mix_fields(const vfloat fields[4])
 {
     return (vint)((vuint)fields[0] + 3 * (vuint)fields[1] + 5 * (vuint)fields[2] +
@@ -157,6 +165,7 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(int_truncate, vi_truncate(o.x)) \
     X(int_round, vi_round(o.x)) \
     X(doubles, any_nan(vf_from_doubles(product(&o, 0), product(&o, 1)))) \
+    X(doubles_rounded, any_nan(rounded_and_widened(&o))) \
     X(double_floor, any_nan(vf_from_doubles(vd_floor(product(&o, 0)), vd_floor(product(&o, 1))))) \
     X(double_truncate, vi_truncate_doubles(product(&o, 0), product(&o, 1))) \
     X(zip_low, vi_zip_low(o.a, o.b)) \

@@ -12,8 +12,7 @@ char *conformance_next_line(conformance_run *run);
 
 /* Counts the current line as passed, or as failed for the printf-style reason. */
 void conformance_pass(conformance_run *run);
-void conformance_fail(conformance_run *run, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void conformance_fail(conformance_run *run, const char *format, ...) RST_PRINTF(2, 3);
 
 /* Each reads lines until there are none. An unknown or malformed line fails. */
 void conformance_camera(conformance_run *run, rst_context *ctx);

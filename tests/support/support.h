@@ -6,11 +6,16 @@
 
 #include <rastrum/rastrum.h>
 
-#include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
+#ifdef TEST_WITHOUT_CMOCKA
+#include "support/plain_runner.h"
+#else
+#include <setjmp.h>
+
 #include <cmocka.h>
+#endif
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -1,0 +1,63 @@
+# Finds what the libraries link to, and settles RASTRUM_THREADS and RASTRUM_FORMATS as ON or OFF.
+
+if(CMAKE_SYSTEM_NAME STREQUAL "WASI")
+    set(RASTRUM_THREADS OFF)
+else()
+    set(RASTRUM_THREADS ON)
+    find_package(Threads REQUIRED)
+endif()
+
+# By their pkg-config names. meshoptimizer has only a CMake package.
+set(RASTRUM_CODEC_MODULES
+    draco expat libcjson libdeflate libisal libjpeg libwebp libwebpmux libzip spng stb)
+
+# Sets `result` to the list of what librastrum-formats lacks.
+function(rastrum_missing_for_formats result)
+    if(NOT UNIX)
+        set(${result} "a POSIX system" PARENT_SCOPE)
+        return()
+    endif()
+    set(missing "")
+    include(CheckLanguage)
+    check_language(CXX)
+    if(NOT CMAKE_CXX_COMPILER)
+        list(APPEND missing "a C++ compiler")
+        unset(CMAKE_CXX_COMPILER CACHE) # so that the next run looks again
+    endif()
+    if(NOT PKG_CONFIG_FOUND)
+        list(APPEND missing pkg-config)
+    endif()
+    foreach(module IN LISTS RASTRUM_CODEC_MODULES)
+        pkg_check_modules(RASTRUM_HAS_${module} QUIET ${module})
+        if(NOT RASTRUM_HAS_${module}_FOUND)
+            list(APPEND missing ${module})
+        endif()
+    endforeach()
+    if(NOT meshoptimizer_FOUND)
+        list(APPEND missing meshoptimizer)
+    endif()
+    set(${result} ${missing} PARENT_SCOPE)
+endfunction()
+
+if(RASTRUM_FORMATS)
+    find_package(PkgConfig QUIET)
+    find_package(meshoptimizer CONFIG QUIET)
+    rastrum_missing_for_formats(missing)
+    list(JOIN missing ", " missing)
+    if(NOT missing)
+        set(RASTRUM_FORMATS ON)
+        pkg_check_modules(RASTRUM_CODECS REQUIRED QUIET IMPORTED_TARGET ${RASTRUM_CODEC_MODULES})
+    elseif(RASTRUM_FORMATS STREQUAL "AUTO")
+        set(RASTRUM_FORMATS OFF)
+        message(NOTICE "Rastrum: building the core alone. File formats and the command need ${missing}.")
+    else()
+        message(FATAL_ERROR "librastrum-formats needs ${missing}. packages.txt has Debian's names.")
+    endif()
+endif()
+
+# Draco is C++. Its runtime is named, so that programs in C alone can link a static library.
+if(RASTRUM_FORMATS)
+    enable_language(CXX)
+    set(RASTRUM_CXX_RUNTIME ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+    list(FILTER RASTRUM_CXX_RUNTIME INCLUDE REGEX "c\\+\\+")
+endif()

@@ -1,0 +1,103 @@
+/* Whole frames of a model, in every style. */
+#include "trial.h"
+
+#include "scene/props.h"
+
+/* What makes a ball skinned, morphed and animated. */
+typedef struct rig {
+    uint16_t joints[PROP_VERTICES][2];
+    float weights[PROP_VERTICES][2];
+    rst_vec3 bulge[PROP_VERTICES];
+    rst_model_morph_target target;
+    const rst_model_node *bones[2];
+    rst_model_skin skin;
+    rst_model_channel channels[2];
+    rst_model_animation animation;
+} rig;
+
+static void add_rigged_ball(props *set, rig *r)
+{
+    static const float times[] = {0, 2};
+    static const float turn[] = {0, 0, 0, 1, 0.3f, 0.2f, 0.5f, 0.8f};
+    static const float swell[] = {0, 0.2f, 0.7f, -0.4f, 1, 0};
+    prop ball = add_ball(set, -0.4, -0.9, 1.9);
+    ball.node->scale = (rst_vec3){0.5f, 0.5f, 0.5f};
+    ball.material->base_color = (rst_vec4){0.8f, 0.1f, 0.05f, 1};
+    ball.material->roughness = 0.4f;
+    for (size_t i = 0; i < PROP_VERTICES; i++) {
+        r->joints[i][1] = 1;
+        r->weights[i][1] = ball.part->uvs[0][i].y / 4;
+        r->weights[i][0] = 1 - r->weights[i][1];
+        r->bulge[i].x = ball.part->positions[i].x * ball.part->positions[i].y;
+    }
+    r->target.positions = r->bulge;
+    r->bones[0] = ball.node;
+    r->bones[1] = &set->nodes[2];
+    r->skin = (rst_model_skin){"", 2, r->bones};
+    r->channels[0] =
+        (rst_model_channel){ball.node, RST_MODEL_ROTATION, RST_MODEL_LINEAR, 2, 4, times, turn};
+    r->channels[1] =
+        (rst_model_channel){ball.node, RST_MODEL_WEIGHTS, RST_MODEL_CUBIC, 2, 1, times, swell};
+    r->animation = (rst_model_animation){"", 2, 2, r->channels};
+    ball.part->influences = 2;
+    ball.part->joints = r->joints[0];
+    ball.part->weights = r->weights[0];
+    ball.part->target_count = 1;
+    ball.part->targets = &r->target;
+    ball.node->skin = set->model.skins = &r->skin;
+    set->model.animations = &r->animation;
+    set->model.skin_count = set->model.animation_count = 1;
+}
+
+static rst_shot choose_shot(uint32_t seed, const rig *r)
+{
+    static const rst_style styles[] = {RST_STYLE_PBR,     RST_STYLE_CLASSIC, RST_STYLE_PBR,
+                                       RST_STYLE_PALETTE, RST_STYLE_PBR,     RST_STYLE_WIRE};
+    rst_shot shot = small_shot();
+    shot.style = styles[seed % COUNT(styles)];
+    shot.samples = seed / COUNT(styles) % 2 ? 1 : 4;
+    shot.shadow = seed % 4 < 2;
+    shot.orthographic = seed % 5 == 4;
+    shot.background = seed % 3 ? 0 : 0xffd0d8e0;
+    shot.azimuth = 30 + 47.3 * seed;
+    shot.pose = (rst_pose_desc){.animation = &r->animation, .time = 0.17f * (float)seed};
+    return shot;
+}
+
+static void add_picks(trial *t, props *set, const rst_shot *shot)
+{
+    enum {
+        PICKS = 40
+    };
+    rst_vec2 pixels[PICKS];
+    rst_frame_hit hits[PICKS];
+    for (int i = 0; i < PICKS; i++) {
+        pixels[i] = (rst_vec2){(float)(i * 37 % shot->width), (float)(i * 23 % shot->height)};
+    }
+    CHECK_OK(set->ctx, rst_renderer_pick(set->renderer, shot, PICKS, pixels, hits));
+    for (const rst_frame_hit *hit = hits; hit < hits + PICKS; hit++) {
+        trial_add_bytes(t, (uint32_t[]){hit->id, (uint32_t)hit->triangle}, 8);
+        trial_add_doubles(t, hit->barycentrics, 3);
+        trial_add_doubles(t, hit->position, 3);
+        trial_add_doubles(t, hit->normal, 3);
+        trial_add_doubles(t, &hit->distance, 1);
+    }
+}
+
+void run_frame(trial *t, uint32_t seed)
+{
+    props *set = props_still_life();
+    rig r = {0};
+    add_rigged_ball(set, &r);
+    const rst_shot shot = choose_shot(seed, &r);
+    trial_enter(t);
+    props_start(set, t->path);
+    const rst_frame frame = props_draw(set, &shot);
+    CHECK(!frame.blank, "seed %u", seed);
+    trial_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));
+    trial_add_doubles(t, frame.camera.pose, COUNT(frame.camera.pose));
+    trial_add_picture(t, frame.width, frame.height, RST_FORMAT_RGBA8, frame.pixels);
+    add_picks(t, set, &shot);
+    trial_leave(t);
+    props_destroy(set);
+}
