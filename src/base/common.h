@@ -30,12 +30,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Rastrum needs a littl
 
 #define RST_CACHE_LINE 64
 
-/* Asks for memory ahead of its use. The address need not be valid. */
-RST_INLINE void rst_prefetch(const void *memory, size_t bytes, bool for_writing)
+/* Asks for the bytes that lie `distance` on, ahead of their use. They need not exist. */
+RST_INLINE void rst_prefetch(const void *memory, size_t distance, size_t bytes, bool for_writing)
 {
-    for (size_t at = 0; at < bytes; at += RST_CACHE_LINE) {
-        const void *line =
-            (const void *)((uintptr_t)memory + at); /* NOLINT(performance-no-int-to-ptr) */
+    for (size_t at = distance; at < distance + bytes; at += RST_CACHE_LINE) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer could not go past its array */
+        const void *line = (const void *)((uintptr_t)memory + at);
         if (for_writing) {
             __builtin_prefetch(line, 1);
         } else {

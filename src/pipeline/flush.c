@@ -253,7 +253,7 @@ static void run_chunk(void *argument, size_t index, rst_sink *sink)
     for (size_t at = part->first, taken = 0; at < end && !sink->stopped; at += taken) {
         window_selection selection;
         if (part->kind == CHUNK_RECORDS) {
-            rst_prefetch(self->records[RST_MIN(at + 4, end - 1)],
+            rst_prefetch(self->records[RST_MIN(at + 4, end - 1)], 0,
                          sizeof(draw_record) + SOURCE_VARYINGS * sizeof(draw_source), false);
             selection =
                 (window_selection){self->records[at], 0, self->records[at]->primitive_count};

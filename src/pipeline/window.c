@@ -4,6 +4,12 @@
 #include "device/primitives.h"
 #include "pipeline/transformer.h"
 
+/* Streams are read in bursts too short for the CPU to learn. What lies past one draw's part is
+ * often the next draw's. */
+enum {
+    PREFETCH_DISTANCE = 4096
+};
+
 static void count_from(uint32_t *out, size_t first, size_t count)
 {
     for (size_t i = 0; i < count; i += RST_LANES) {
@@ -95,6 +101,7 @@ static bool frame_vertices(vertex_window *window, const window_selection *select
     vint least = tail ^ INT32_MIN; /* orders unsigned numbers */
     vint greatest = least;
     for (size_t i = 0; i < last_vector; i += RST_LANES) {
+        rst_prefetch(corners + i, PREFETCH_DISTANCE, sizeof(vint), false);
         least = vi_min(least, vi_load(corners + i) ^ INT32_MIN);
         greatest = vi_max(greatest, vi_load(corners + i) ^ INT32_MIN);
     }
@@ -215,10 +222,13 @@ RST_INLINE void transform_positions(vertex_window *window, const draw_record *re
     volume.orthographic = path.orthographic;
     float(*points)[4] = window->points;
     uint32_t *stored_codes = window->codes;
+    const size_t prefetched_bytes = RST_MIN(positions.stride, RST_CACHE_LINE) * RST_LANES;
     vuint summary = {0}; /* the codes that some vertex has, and above them those that some lack */
     for (size_t at = 0; at < count; at += RST_LANES) {
         vfloat point[4];
         vint codes;
+        rst_prefetch((const char *)positions.data + at * positions.stride, PREFETCH_DISTANCE,
+                     prefetched_bytes, false);
         load_points(point, positions.data, positions.stride, at,
                     path.transformed ? count : readable, path.transformed);
         if (path.transformed) {

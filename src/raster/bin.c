@@ -55,7 +55,7 @@ static void store_positions(char *to, size_t stride, const float *positions, con
         vfloat position =
             (vfloat)vi_load_groups((vplaces){positions, 4 * sizeof(float), groups, 1}, 0);
         vfloat snapped = vf_round(position * SUBPIXELS) * (1.0f / SUBPIXELS);
-        rst_prefetch(to + i * stride + 2048, RST_GROUPS * 32, true);
+        rst_prefetch(to + i * stride, PAGE_BYTES / 8, RST_GROUPS * VERTEX_SECOND_UV, true);
         vi_store_groups(to + i * stride, stride, (vint)vf_select(is_xy, snapped, position));
     }
 }
@@ -157,7 +157,7 @@ static RST_NOINLINE bool add_segment(const binner *self, raster_bin *bin)
     if (!segment) {
         return false;
     }
-    rst_prefetch(self->raster->wave + segment + SEGMENT_BYTES, SEGMENT_BYTES, true);
+    rst_prefetch(self->raster->wave + segment, SEGMENT_BYTES, SEGMENT_BYTES, true);
     void *link =
         bin->first ? self->raster->wave + bin->next_entry - SEGMENT_BYTES : (void *)&bin->first;
     memcpy(link, &segment, sizeof segment);

@@ -84,7 +84,7 @@ static void prefetch_next_segment(const char *wave, uint32_t segment, uint32_t e
     if (end - segment > SEGMENT_BYTES) {
         uint32_t next = 0;
         memcpy(&next, wave + segment, sizeof next);
-        rst_prefetch(wave + next, SEGMENT_BYTES, false);
+        rst_prefetch(wave, next, SEGMENT_BYTES, false);
     }
 }
 
