@@ -27,7 +27,8 @@ foreach(isa sse41 avx2 avx512 neon wasm)
 endforeach()
 
 set(RASTRUM_FLAGS_sse41 -msse4.1 -mpopcnt)
-set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw)
+# Generic tuning splits unaligned 256-bit loads, which only the first AVX CPUs wanted.
+set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw -mtune=znver3)
 if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # There GCC aligns the stack to 16 bytes only, yet spills wider vectors with aligned moves.
     list(APPEND RASTRUM_FLAGS_avx2 -Wa,-muse-unaligned-vector-move)

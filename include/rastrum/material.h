@@ -38,8 +38,8 @@ enum {
     RST_LAYER_VARYINGS,     /* `size` floats for the shader */
     RST_LAYER_NORMALS,      /* x, y, z floats; provides four varyings: their product with the
                                object matrix, without translation and not normalised */
-    RST_LAYER_ENVIRONMENT,  /* normals; a table of rst_environment_light; an rst_surface. Provides
-                               the nearest colours, lit */
+    RST_LAYER_ENVIRONMENT,  /* normals; a table of rst_environment_light; an rst_surface for each
+                               vertex. Provides  the nearest colours, lit */
     RST_LAYER_DATA,         /* a table of `size`-byte elements, for layers that depend on it */
     RST_LAYER_STATES,       /* none; changes the state for the rest of the chain */
     RST_LAYER_SORT,         /* none; later draw layers are sorted by depth (see rst_view_draw) */

@@ -88,10 +88,11 @@ typedef enum rst_factor {
     RST_FACTOR_INVERSE_DESTINATION_COLOR,
 } rst_factor;
 
-/* S is the fragment and D the stored pixel. All four channels blend alike. */
+/* S is the fragment and D the stored pixel. But for the first, all four channels blend alike. */
 typedef enum rst_blend {
-    RST_BLEND_ALPHA,         /* S*Sa + D*(1-Sa) */
-    RST_BLEND_OFF,           /* S */
+    RST_BLEND_OVER,  /* S*Sa + D*(1-Sa), and alpha Sa + Da*(1-Sa): what is opaque stays so */
+    RST_BLEND_ALPHA, /* S*Sa + D*(1-Sa) */
+    RST_BLEND_OFF,   /* S */
     RST_BLEND_PREMULTIPLIED, /* S + D*(1-Sa) */
     RST_BLEND_ADD,           /* S*Sa + D */
     RST_BLEND_DARKEN,        /* D*(1-Sa) */
@@ -138,8 +139,8 @@ typedef struct rst_state {
 } rst_state;
 
 /* The state that the original device starts in, as exact views do: clockwise triangles are drawn,
- * alpha must exceed 16, textures clamp and take the nearest mip level, stage 1 replaces, and the
- * fog colour and texture factor are white. */
+ * the blend is RST_BLEND_ALPHA, alpha must exceed 16, textures clamp and take the nearest mip
+ * level, stage 1 replaces, and the fog colour and texture factor are white. */
 RST_API rst_state rst_state_classic(void);
 
 RST_END_DECLS

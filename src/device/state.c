@@ -14,6 +14,7 @@ rst_state rst_state_classic(void)
         .stages = {{.sampler = sampler}, {.mode = RST_STAGE_REPLACE, .sampler = sampler}},
         .cull = RST_CULL_COUNTERCLOCKWISE,
         .alpha_reference = 16,
+        .blend = RST_BLEND_ALPHA,
         .texture_factor = 255,
         .fog = {.color = 0xffffffff},
     };

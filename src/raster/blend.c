@@ -8,6 +8,7 @@ typedef struct blend_mode {
     int samples, color_samples;
     bool wide, discards;
     int output_count;
+    bool over; /* the source factor leaves alpha alone */
 } blend_mode;
 
 RST_INLINE vcolor weigh(vcolor value, rst_factor factor, vcolor source, vcolor destination,
@@ -49,6 +50,7 @@ RST_INLINE void write_sample(blend_mode mode, vint *stored, const vint fragment[
         vcolor source = as_color(fragment, mode.wide);
         vcolor destination = as_color(stored, mode.wide);
         vcolor a = weigh(source, mode.source, source, destination, mode.wide);
+        a = mode.over ? color_with_alpha(a, source) : a;
         vcolor b = weigh(destination, mode.destination, source, destination, mode.wide);
         vcolor sum = {vs_add_saturated(a.blue_red, b.blue_red),
                       vs_add_saturated(a.green_alpha, b.green_alpha)};
@@ -129,17 +131,19 @@ void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state,
                              .color_samples = raster->desc.samples,
                              .wide = raster->desc.linear,
                              .discards = handling == HANDLE_DISCARDS,
-                             .output_count = raster->output_count};
+                             .output_count = raster->output_count,
+                             .over = state->given.blend == RST_BLEND_OVER};
     const bool plain = mode.samples == 1 && !mode.wide && !mode.output_count;
     if (plain && handling == HANDLE_LATER) {
         blend_spans(tile, rule, (blend_mode){one, zero, 1, 1}, spans, count);
     } else if (plain && handling == HANDLE_BLENDED && mode.source == alpha &&
                mode.destination == rest) {
-        blend_spans(tile, rule, (blend_mode){alpha, rest, 1, 1}, spans, count);
+        blend_spans(tile, rule, (blend_mode){alpha, rest, 1, 1, .over = mode.over}, spans, count);
     } else if (plain) {
-        blend_spans(tile, rule,
-                    (blend_mode){mode.source, mode.destination, 1, 1, false, mode.discards}, spans,
-                    count);
+        blend_spans(
+            tile, rule,
+            (blend_mode){mode.source, mode.destination, 1, 1, false, mode.discards, 0, mode.over},
+            spans, count);
     } else if (mode.samples == 4 && handling == HANDLE_LATER) {
         blend_spans(tile, rule, (blend_mode){one, zero, 4, 4, mode.wide}, spans, count);
     } else {

@@ -70,6 +70,7 @@ static uint32_t passes(rst_compare compare, uint32_t by_default)
 static void compile_blend(raster_state *state, bool linear)
 {
     static const rst_factor presets[][2] = {
+        [RST_BLEND_OVER] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
         [RST_BLEND_ALPHA] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
         [RST_BLEND_OFF] = {RST_FACTOR_ONE, RST_FACTOR_ZERO},
         [RST_BLEND_PREMULTIPLIED] = {RST_FACTOR_ONE, RST_FACTOR_INVERSE_SOURCE_ALPHA},

@@ -191,7 +191,7 @@ TEST(prepare_changes_the_state_stops_the_chain_or_cancels_the_draw)
         rst_recording got = studio_recording(&s, passes[order]);
         for (size_t i = 0; i < got.primitive_count; i++) {
             CHECK(got.states[got.primitives[i].state].blend ==
-                      (i ? RST_BLEND_MULTIPLY : RST_BLEND_ALPHA),
+                      (i ? RST_BLEND_MULTIPLY : RST_BLEND_OVER),
                   "order %u, pass %zu", order, i);
         }
     }

@@ -212,6 +212,8 @@ static int blend_channel(const rst_state *state, uint32_t source, uint32_t desti
     int d = channel_of(destination, channel);
     int alpha = channel_of(source, 3);
     switch (state->blend) {
+    case RST_BLEND_OVER:
+        return (channel == 3 ? s : times(s, alpha)) + times(d, 255 - alpha);
     case RST_BLEND_ALPHA:
         return times(s, alpha) + times(d, 255 - alpha);
     case RST_BLEND_OFF:

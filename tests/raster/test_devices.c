@@ -177,7 +177,7 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
         {.shade = 3},
         {.depth = 3},
         {.depth_compare = 9},
-        {.blend = 8},
+        {.blend = RST_BLEND_FACTORS + 1},
         {.alpha_compare = 9},
         {.alpha_reference = 256},
         {.texture_factor = 256},
