@@ -49,8 +49,8 @@ static void break_off(supervisor *s, const char *what)
     s->broken = true;
 }
 
-/* Prints, counts and frees a model's line. Returns whether the model failed. */
-static bool publish(supervisor *s, char *line)
+/* Prints, counts and frees a model's line. */
+static void publish(supervisor *s, char *line)
 {
     cJSON *json = cJSON_Parse(line);
     const char *status = cJSON_GetStringValue(cJSON_GetObjectItem(json, "status"));
@@ -71,7 +71,6 @@ static bool publish(supervisor *s, char *line)
     }
     cJSON_Delete(json);
     free(line);
-    return failed;
 }
 
 static void publish_loss(supervisor *s, worker *lost, bool overdue)
@@ -91,15 +90,27 @@ static void publish_loss(supervisor *s, worker *lost, bool overdue)
     }
 }
 
+static void hand_to(supervisor *s, worker *w, const task *model)
+{
+    if (!assign(w, s->plan, model, s->threads_each)) {
+        break_off(s, "cannot start a process");
+    }
+}
+
 static void hear(supervisor *s, worker *speaker)
 {
+    const task *model = speaker->model;
     char *line = take_answer(speaker);
-    if (!line) {
-        publish_loss(s, speaker, false);
-    } else if (publish(s, line)) {
-        dismiss(speaker); /* what a bad file did to its memory must not reach the next model */
-    } else {
+    if (line) {
+        publish(s, line);
         speaker->model = NULL;
+    } else if (speaker->answers) {
+        /* An earlier model may have damaged its memory, so this one gets a fresh process. */
+        dismiss(speaker);
+        sweep_temporaries(s->plan->views.given);
+        hand_to(s, speaker, model);
+    } else {
+        publish_loss(s, speaker, false);
     }
 }
 
@@ -108,10 +119,8 @@ static bool hand_out(supervisor *s)
 {
     bool busy = false;
     for (worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        if (!w->model && s->next < s->list->count &&
-            !assign(w, s->plan, &s->list->tasks[s->next++], s->threads_each)) {
-            break_off(s, "cannot start a process");
-            return false;
+        if (!w->model && s->next < s->list->count && !s->broken) {
+            hand_to(s, w, &s->list->tasks[s->next++]);
         }
         busy |= w->model != NULL;
     }

@@ -145,10 +145,20 @@ static rst_result add_listed(rst_context *ctx, search *s, const char *list)
     return result;
 }
 
+static size_t folder_length(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    return slash ? (size_t)(slash - name) : 0;
+}
+
+/* The models of a folder stay together, so that a worker stamps that folder once. */
 static int by_name(const void *first, const void *second)
 {
     const task *a = first, *b = second;
-    const int order = strcmp(a->name, b->name);
+    const size_t a_length = folder_length(a->name), b_length = folder_length(b->name);
+    int order = strncmp(a->name, b->name, a_length < b_length ? a_length : b_length);
+    order = order ? order : (a_length > b_length) - (a_length < b_length);
+    order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->path, b->path);
 }
 

@@ -11,7 +11,7 @@ typedef struct task {
 } task;
 
 typedef struct task_list {
-    task *tasks; /* of this shard, in order of name */
+    task *tasks; /* of this shard, by folder and then by name */
     size_t count, capacity;
     size_t found; /* in all shards */
 } task_list;

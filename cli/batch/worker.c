@@ -102,6 +102,7 @@ char *take_answer(worker *self)
         free(line);
         return NULL;
     }
+    self->answers++;
     return line;
 }
 

@@ -12,6 +12,7 @@ typedef struct worker {
     FILE *channel;
     const task *model; /* that it is working on */
     double seconds;    /* spent on that */
+    size_t answers;    /* that this process has given */
 } worker;
 
 /* Starts the process if there is none. False, and errno, if that fails. The caller must not have

@@ -81,15 +81,15 @@ static bool is_last_view(const session *s)
     return s->view + 1 == s->plan->views.count;
 }
 
-static rst_result start_sheet(const session *s, collector *c)
+/* Its pixels stay NULL if memory ran out. */
+static void start_sheet(const session *s, collector *c)
 {
     rst_image *sheet = &c->sheet;
     *sheet = (rst_image){s->plan->columns * s->frame.width, s->plan->rows * s->frame.height};
     const size_t count = (size_t)sheet->width * (size_t)sheet->height;
     sheet->pixels = rst_alloc(s->ctx, count, 4);
     if (!sheet->pixels) {
-        name_output(s, c->out, fail_memory(s->ctx));
-        return RST_ERR_MEMORY;
+        return;
     }
     const uint32_t argb = c->out->product == PRODUCT_COLOR ? s->shot.background : 0;
     const uint8_t gap[4] = {(uint8_t)(argb >> 16), (uint8_t)(argb >> 8), (uint8_t)argb,
@@ -97,13 +97,15 @@ static rst_result start_sheet(const session *s, collector *c)
     for (size_t i = count - (size_t)sheet->width * (size_t)s->frame.height; i < count; i++) {
         memcpy(sheet->pixels + 4 * i, gap, 4);
     }
-    return RST_OK;
 }
 
 static rst_result add_to_sheet(const session *s, collector *c, const rst_image *image)
 {
+    if (s->view == 0) {
+        start_sheet(s, c);
+    }
     if (!c->sheet.pixels) {
-        TRY(start_sheet(s, c));
+        return name_output(s, c->out, fail_memory(s->ctx));
     }
     const size_t columns = (size_t)s->plan->columns, row_bytes = 4 * (size_t)image->width;
     const size_t top = s->view / columns * (size_t)image->height;

@@ -142,6 +142,28 @@ test_a_model_that_hangs_or_crashes_fails_alone() {
     same "$(with skipped)" "in/0.stl in/1.stl"
 }
 
+test_a_crash_is_not_blamed_on_a_model_before_it_had_a_fresh_process() {
+    make_models 1
+    mkfifo in/late.obj
+    ulimit -c 0
+    rastrum batch in/* -o out -s 32 --jobs 1 >../out &
+    local supervisor=$!
+    eventually has_files out 0.stl.png
+    eventually grep -qs in/0.stl ../out
+    local first=$(pgrep -P $supervisor)
+    kill -TRAP $first
+    eventually has_ended $first
+    timeout 60 cp "$awkward/clean.obj" in/late.obj
+    ends_with 0
+    same "$(with done)" "in/0.stl in/late.obj"
+}
+
+test_a_closed_log_stops_the_batch() {
+    make_models 2
+    closed_log() { "$@" 1</dev/null; }
+    refused 1 "standard output" closed_log batch in -o out
+}
+
 # start_long_batch: sets $workers once files are waiting to be put in place.
 start_long_batch() {
     rastrum batch in -o out -s 16 --views 99999 --jobs 2 >/dev/null 2>../err &
