@@ -8,6 +8,7 @@ option(RASTRUM_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LE
 option(RASTRUM_TESTS "Build the tests and examples (needs cmocka)" OFF)
 option(RASTRUM_PORTABLE_TESTS "Build the tests that need no outside library" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
+option(RASTRUM_VIEWER "Build the window of `rastrum view` (needs SDL2)" OFF)
 option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)
 option(RASTRUM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -31,6 +32,10 @@ add_subdirectory(src)
 
 if(RASTRUM_FORMATS)
     add_subdirectory(cli)
+endif()
+
+if(RASTRUM_VIEWER)
+    add_subdirectory(viewer)
 endif()
 
 if(RASTRUM_PYTHON)

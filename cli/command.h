@@ -35,7 +35,7 @@ typedef struct command {
 } command;
 
 extern const command render_command, batch_command, compare_command, info_command, pick_command,
-    generate_command;
+    view_command, generate_command;
 extern const command *const commands[];
 extern const size_t command_count;
 
@@ -43,6 +43,9 @@ static inline bool takes_option(const command *self, const option_spec *entry)
 {
     return entry->group & (self->groups | OPTIONS_HELP);
 }
+
+/* The first argument is the name by which it was called, and a NULL follows the last. */
+exit_status run_command(const command *self, int count, char **arguments);
 
 /* Each prints one line on stderr. The first two return their status. */
 exit_status report_failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -61,7 +64,6 @@ rst_context *create_context(int threads);
 void print_text(FILE *stream, const char *text);
 
 extern const char introduction[], exit_statuses[];
-void print_overview(FILE *stream);
 void print_help(const command *self);
 
 #endif

@@ -6,17 +6,6 @@ const char introduction[] =
 const char exit_statuses[] =
     "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n";
 
-void print_overview(FILE *stream)
-{
-    fprintf(stream, "%s\nusage: rastrum COMMAND [OPTIONS]\n\n", introduction);
-    for (size_t i = 0; i < command_count; i++) {
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    }
-    fputs("\n'rastrum COMMAND --help' lists a command's options; --version shows the version.\n",
-          stream);
-    fputs(exit_statuses, stream);
-}
-
 static void print_option(const option_spec *entry)
 {
     char letter[8] = "";

@@ -38,6 +38,7 @@ typedef struct settings {
     const char *root;
     int threads;
     bool json, help;
+    char **arguments; /* as run_command got them, options first */
     char **operands;
     int operand_count;
     const char *texts[MOST_OPTIONS]; /* each option's last value; "" for a flag, NULL if absent */

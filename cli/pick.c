@@ -1,6 +1,7 @@
 /* rastrum pick: what a pixel of the picture shows. */
+#include "pick.h"
+
 #include "json.h"
-#include "subject.h"
 
 /* X and Y count pixels, so the ray passes half a pixel further on. */
 static bool parse_pixel(const settings *given, rst_vec2 *pixel)
@@ -47,6 +48,16 @@ static void describe_hit(cJSON *json, const rst_model *model, const rst_frame_hi
     json_add_numbers(json, "barycentrics", hit->barycentrics, 3);
 }
 
+rst_result print_hit(const subject *opened, const rst_frame_hit *hit)
+{
+    cJSON *json = json_document();
+    cJSON_AddBoolToObject(json, "hit", hit->instance != NULL);
+    if (hit->instance) {
+        describe_hit(json, opened->model, hit);
+    }
+    return json_print(opened->ctx, json, true);
+}
+
 static rst_result pick(const subject *opened, const settings *given)
 {
     rst_vec2 pixel = {0, 0};
@@ -56,12 +67,7 @@ static rst_result pick(const subject *opened, const settings *given)
     if (result != RST_OK) {
         return name_failure(opened, result);
     }
-    cJSON *json = json_document();
-    cJSON_AddBoolToObject(json, "hit", hit.instance != NULL);
-    if (hit.instance) {
-        describe_hit(json, opened->model, &hit);
-    }
-    return json_print(opened->ctx, json, true);
+    return print_hit(opened, &hit);
 }
 
 static exit_status run(const settings *given)

@@ -12,7 +12,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 TEAPOT = ROOT / "examples/teapot.glb"
 AWKWARD = ROOT / "tests/data/awkward"
-COMMAND = os.environ.get("RASTRUM_COMMAND", ROOT / "build/rastrum")
+COMMAND = Path(os.environ.get("RASTRUM_COMMAND", ROOT / "build/rastrum"))
 
 
 def run_command(*arguments):
@@ -25,14 +25,19 @@ def command_pixels(folder, model, *options):
     return np.asarray(Image.open(folder / "command.png").convert("RGBA"))
 
 
+def code_blocks(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M)
+    assert blocks
+    return blocks
+
+
 def run_examples(page, folder, monkeypatch):
     """Runs a page's Python blocks in order, and returns the names that they leave."""
     (folder / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(folder)
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.S | re.M)
-    assert blocks
     names = {"__name__": "__main__"}
-    for block in blocks:
+    for block in code_blocks(page, "python"):
         exec(compile(block, page, "exec"), names)
     return names
 

@@ -1,13 +1,15 @@
 """A real Dask cluster of processes, on the loopback interface."""
 
 import os
+import shutil
 import signal
+import subprocess
 
 import dask
 import pytest
 from distributed import Client, KilledWorker, LocalCluster
 from numpy.testing import assert_array_equal
-from support import AWKWARD, TEAPOT, run_examples
+from support import AWKWARD, COMMAND, TEAPOT, code_blocks, run_examples
 
 import rastrum
 from rastrum.dask import map_models, render_all
@@ -69,6 +71,21 @@ def test_the_manuals_examples_run(client, tmp_path, monkeypatch):
         names = run_examples("clusters.md", tmp_path, monkeypatch)
     assert [outcome.error for outcome in names["outcomes"]] == [None]
     assert (tmp_path / "pictures/teapot.glb.png").read_bytes() == rastrum.render(TEAPOT).encode()
+
+
+def test_the_tasks_of_the_slurm_array_draw_each_model_once(tmp_path):
+    (tmp_path / "models").mkdir()
+    for model in GOOD:
+        shutil.copy(model, tmp_path / "models")
+    (script,) = code_blocks("clusters.md", "sh")
+    assert "--array=1-20" in script
+    for task in range(1, 21):
+        variables = {"PATH": str(COMMAND.parent), "SLURM_ARRAY_TASK_ID": str(task)}
+        subprocess.run(["/bin/sh", "-c", script], cwd=tmp_path, env=variables, check=True)
+    lines = "".join(log.read_text() for log in tmp_path.glob("shard-*.jsonl")).splitlines()
+    assert len(lines) == len(GOOD)
+    pictures = sorted(path.read_bytes() for path in tmp_path.glob("pictures/*.png"))
+    assert pictures == sorted(rastrum.render(model).encode() for model in GOOD)
 
 
 def test_a_lost_worker_changes_no_pixel(client, tmp_path):

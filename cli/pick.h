@@ -1,0 +1,9 @@
+#ifndef CLI_PICK_H
+#define CLI_PICK_H
+
+#include "subject.h"
+
+/* Prints a hit or a miss as one line of JSON. */
+rst_result print_hit(const subject *opened, const rst_frame_hit *hit);
+
+#endif

@@ -1,0 +1,1 @@
+rastrum_pytest(viewer .)
