@@ -13,6 +13,10 @@ if(RASTRUM_FORMATS)
     install(TARGETS rastrum_command)
 endif()
 
+if(RASTRUM_VIEWER)
+    install(TARGETS rastrum-view)
+endif()
+
 # Before 1.0, a minor version may change the interface.
 set_target_properties(${libraries} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -27,6 +31,9 @@ if(RASTRUM_FORMATS AND BUILD_SHARED_LIBS AND NOT DEFINED CMAKE_INSTALL_RPATH
     set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
     file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(rastrum_command PROPERTIES INSTALL_RPATH ${origin}/${bin_to_lib})
+    if(RASTRUM_VIEWER)
+        set_target_properties(rastrum-view PROPERTIES INSTALL_RPATH ${origin}/${bin_to_lib})
+    endif()
     set_target_properties(rastrum-formats PROPERTIES INSTALL_RPATH ${origin})
 endif()
 

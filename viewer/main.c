@@ -83,7 +83,8 @@ static exit_status run(const settings *given)
     result = result == RST_OK ? show(&opened, given) : result;
     exit_status status =
         result == RST_OK ? STATUS_DONE : report_failure("%s", rst_error_message(ctx));
-    SDL_Quit();
+    /* The window goes with the process. SDL_Quit can destroy it before the X server has read SDL's
+     * last message to it, and Xlib then exits with an error. */
     close_subject(&opened);
     rst_context_destroy(ctx);
     return status;

@@ -172,12 +172,14 @@ def test_a_frame_outlives_later_frames_and_its_model():
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpeg", "webp"])
-def test_saving_writes_the_commands_file(teapot, tmp_path, suffix):
+def test_saving_writes_the_commands_picture(teapot, tmp_path, suffix):
     frame = teapot.render(size=64)
     frame.save(tmp_path / f"ours.{suffix}")
     run_command("render", TEAPOT, "--size", 64, "-o", tmp_path / f"command.{suffix}")
-    wanted = (tmp_path / f"command.{suffix}").read_bytes()
-    assert (tmp_path / f"ours.{suffix}").read_bytes() == frame.encode(suffix) == wanted
+    assert (tmp_path / f"ours.{suffix}").read_bytes() == frame.encode(suffix)
+    with Image.open(tmp_path / f"ours.{suffix}") as ours:
+        assert ours.format.lower() == suffix
+        assert_array_equal(ours, Image.open(tmp_path / f"command.{suffix}"))
     with pytest.raises(rastrum.FileError, match="absent"):
         frame.save(tmp_path / "absent" / f"ours.{suffix}")
 

@@ -28,7 +28,9 @@ def test_a_scene_keeps_places_names_and_face_colors():
     scene = trimesh.Scene()
     scene.add_geometry(box, "box", transform=trimesh.transformations.translation_matrix((3, 0, 0)))
     scene.add_geometry(trimesh.creation.icosphere(), "ball")
-    scene.add_geometry(trimesh.load_path([[(0, 0, 0), (0, 2, 0)]]), "mast")
+    line = trimesh.path.entities.Line([0, 1, 2])
+    mast = trimesh.path.Path3D([line], [(0, 0, 0), (0, 2, 0), (0, 2, 3)], process=False)
+    scene.add_geometry(mast, "mast")
     model = rastrum.load(scene)
     ids = {name: number for number, name in model.objects().items()}
     assert ids.keys() == {"box", "ball", "mast"}
