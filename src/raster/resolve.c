@@ -1,6 +1,10 @@
 /* Lists the tagged samples as spans, state by state: one fragment for each pixel and triangle. */
 #include "raster/tile.h"
 
+enum {
+    FEW_STATES = 4
+};
+
 /* Appends a span for each state among the lanes. */
 RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span, vint tags,
                                  const int32_t *stored_tags, int samples)
@@ -66,6 +70,20 @@ RST_INLINE size_t list_spans_for(raster_tile *tile, size_t first, size_t end, bo
     }
 }
 
+/* With one sample and a few states, a pass for each is quicker than sorting. */
+static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, int32_t slot)
+{
+    tile_span *span = tile->spans;
+    for (size_t block = first; block < end; block++) {
+        uint32_t lanes = vm_bits(vi_equal(tile->tags[block] >> TAG_SLOT_SHIFT, vi_splat(slot)));
+        span->block = (uint16_t)block;
+        span->source = 0;
+        span->lanes = (uint16_t)lanes;
+        span += lanes != 0;
+    }
+    return (size_t)(span - tile->spans);
+}
+
 static void shade_slot(raster_tile *tile, size_t slot, size_t first, size_t end)
 {
     const raster_state *state = raster_state_at(tile->raster, tile->slot_states[slot] - 1);
@@ -101,7 +119,12 @@ void RST_KERNEL(rst_tile_resolve)(raster_tile *tile)
     size_t first = (size_t)tile->first_tagged_row * BLOCK_COLUMNS;
     size_t end = (size_t)tile->end_tagged_row * BLOCK_COLUMNS;
     if (first < end) {
-        if (tile->used_slot_count == 1) {
+        if (tile->raster->samples == 1 && tile->used_slot_count <= FEW_STATES) {
+            for (size_t i = 0; i < tile->used_slot_count; i++) {
+                shade_slot(tile, tile->used_slots[i], 0,
+                           list_spans_of_slot(tile, first, end, tile->used_slots[i]));
+            }
+        } else if (tile->used_slot_count == 1) {
             shade_slot(tile, tile->used_slots[0], 0, list_spans_for(tile, first, end, true));
         } else {
             shade_by_state(tile, list_spans_for(tile, first, end, false));

@@ -6,33 +6,33 @@
 
 /* One level's part in a vector of samples. */
 typedef struct footprint {
-    vint top, bottom; /* texel offsets */
+    vint top, bottom; /* texel offsets; `bottom` only if the lanes differ in their level */
     vint weights;     /* bytes -(128 - x fraction) and -(x fraction); then 15 bits of y fraction */
 } footprint;
 
 typedef struct footprints {
     footprint levels[BATCH_VECTORS][2];
-    vint level_fraction[BATCH_VECTORS];
-    bool two_levels[BATCH_VECTORS];
+    vint lod[BATCH_VECTORS]; /* biased and clamped */
+    bool two_levels;
 } footprints;
 
 typedef struct level_lanes {
     vint corner, pitch;
-    vfloat width, height;
+    vfloat x_scale, y_scale;
 } level_lanes;
 
 RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
 {
     return (level_lanes){vi_splat(texture->corner[level]), vi_splat(texture->pitch[level]),
-                         vf_from_int(vi_splat(texture->width[level])),
-                         vf_from_int(vi_splat(texture->height[level]))};
+                         (vfloat)vi_splat(texture->x_scale[level]),
+                         (vfloat)vi_splat(texture->y_scale[level])};
 }
 
 RST_INLINE level_lanes mixed_levels(const rst_texture *texture, vint level)
 {
-    vint pitch = vi_lookup16(texture->pitch, level);
-    return (level_lanes){vi_lookup16(texture->corner, level), pitch, vf_from_int(pitch - 2),
-                         vf_from_int(vi_lookup16(texture->height, level))};
+    return (level_lanes){vi_lookup16(texture->corner, level), vi_lookup16(texture->pitch, level),
+                         (vfloat)vi_lookup16(texture->x_scale, level),
+                         (vfloat)vi_lookup16(texture->y_scale, level)};
 }
 
 /* Into 0..1, whatever the input. */
@@ -48,62 +48,78 @@ RST_INLINE vfloat fold(vfloat coordinate, rst_address address)
 }
 
 /* The first texel of a pair, counted from the border, in fixed point. */
-RST_INLINE vint pair_position(vfloat folded, vfloat size, rst_address address, int bits)
+RST_INLINE vint pair_position(vfloat folded, vfloat scale, rst_address address, int bits)
 {
-    vfloat position = folded * size + 0.5f;
+    const float texel = (float)(1 << bits);
+    vfloat position = folded * scale + texel / 2;
     if (address != RST_ADDRESS_WRAP) {
-        position = vf_min(vf_max(position, vf_splat(1)), size);
+        position = vf_min(vf_max(position, vf_splat(texel)), scale);
     }
-    return vi_round(position * (float)(1 << bits));
+    return vi_round(position);
 }
 
-RST_INLINE vint nearest_position(vfloat folded, vfloat size)
+RST_INLINE vint nearest_position(vfloat folded, vfloat scale, int bits)
 {
-    return vi_truncate(vf_min(folded * size, size - 1.0f)) + 1;
+    return (vi_truncate(vf_min(folded * scale, scale - (float)(1 << bits))) >> bits) + 1;
 }
 
-RST_INLINE void locate(level_lanes level, vfloat u, vfloat v, rst_sampler sampler, footprint *out)
+RST_INLINE void locate(level_lanes level, vfloat u, vfloat v, rst_sampler sampler, bool same_level,
+                       footprint *out)
 {
     if (sampler.filter == RST_FILTER_POINT) {
-        out->top = level.corner + nearest_position(v, level.height) * level.pitch +
-                   nearest_position(u, level.width);
+        out->top = level.corner + nearest_position(v, level.y_scale, TEXTURE_Y_BITS) * level.pitch +
+                   nearest_position(u, level.x_scale, TEXTURE_X_BITS);
         return;
     }
-    vint x = pair_position(u, level.width, sampler.address_u, TEXTURE_X_BITS);
-    vint y = pair_position(v, level.height, sampler.address_v, TEXTURE_Y_BITS);
+    vint x = pair_position(u, level.x_scale, sampler.address_u, TEXTURE_X_BITS);
+    vint y = pair_position(v, level.y_scale, sampler.address_v, TEXTURE_Y_BITS);
     out->top = level.corner + (y >> TEXTURE_Y_BITS) * level.pitch + (x >> TEXTURE_X_BITS);
-    out->bottom = out->top + level.pitch;
+    if (!same_level) {
+        out->bottom = out->top + level.pitch;
+    }
     /* One multiply-add forms both x weights in the low half, and leaves the high half alone. */
     vushort fractions = (vushort)(((vuint)x & 127) | ((vuint)y << 16 & 0x7fff0000));
     out->weights = (vint)(fractions * (vushort)vi_splat(0x1ff01) + (vushort)vi_splat(0x80));
 }
 
-RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
-                                const sample_points *points, size_t vector_count, footprints *out)
+/* Returns the level that the whole batch starts from, or -1 if it has several. */
+RST_INLINE int find_levels(const rst_texture *texture, rst_sampler sampler,
+                           const sample_points *points, size_t vector_count, footprints *out)
 {
     const int32_t one = 1 << TEXTURE_LOD_BITS;
-    const bool mipmapped = sampler_uses_lod(&sampler, texture);
     const bool between = sampler.mip == RST_MIP_LINEAR;
     const int32_t last = (texture->level_count - 1) * one;
     const vint bias = vi_round(vf_clamp(vf_splat(sampler.lod_bias), -256, 256) * (float)one) +
                       (between ? 0 : one / 2);
+    vint least = vi_splat(last);
+    vint greatest = vi_splat(0);
+    for (size_t i = 0; i < vector_count; i++) {
+        vint lod = vi_clamp(points->lod[i] + bias, 0, last);
+        least = vi_min(least, lod);
+        greatest = vi_max(greatest, lod);
+        out->lod[i] = lod;
+    }
+    int32_t level = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
+    out->two_levels = between && vi_reduce_max(greatest) != level * one;
+    return vi_reduce_max(greatest) >> TEXTURE_LOD_BITS == level ? level : -1;
+}
+
+RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
+                                const sample_points *points, size_t vector_count, bool same_level,
+                                int shared, footprints *out)
+{
+    const bool two_levels = out->two_levels;
+    const level_lanes levels[2] = {one_level(texture, same_level ? shared : 0),
+                                   one_level(texture, same_level ? shared + 1 : 0)};
     for (size_t i = 0; i < vector_count; i++) {
         vfloat u = fold(points->u[i], sampler.address_u);
         vfloat v = fold(points->v[i], sampler.address_v);
-        vint lod = mipmapped ? vi_clamp(points->lod[i] + bias, 0, last) : vi_splat(0);
-        vint level = lod >> TEXTURE_LOD_BITS;
-        vint fraction = lod & (one - 1);
-        bool two_levels = between && !vm_all(vi_equal(fraction, vi_splat(0)));
-        out->level_fraction[i] = fraction;
-        out->two_levels[i] = two_levels;
-
-        /* Sixteen lanes look up a table as fast as they could broadcast from it. */
-        bool same_level = RST_LANES < 16 && vm_all(vi_equal(level, vi_splat(level[0])));
-        locate(same_level ? one_level(texture, level[0]) : mixed_levels(texture, level), u, v,
-               sampler, &out->levels[i][0]);
+        vint level = same_level ? vi_splat(0) : out->lod[i] >> TEXTURE_LOD_BITS;
+        locate(same_level ? levels[0] : mixed_levels(texture, level), u, v, sampler, same_level,
+               &out->levels[i][0]);
         if (two_levels) {
-            locate(same_level ? one_level(texture, level[0] + 1) : mixed_levels(texture, level + 1),
-                   u, v, sampler, &out->levels[i][1]);
+            locate(same_level ? levels[1] : mixed_levels(texture, level + 1), u, v, sampler,
+                   same_level, &out->levels[i][1]);
         }
     }
 }
@@ -130,14 +146,17 @@ RST_INLINE vshort mix_across(vplaces row, size_t first_lane, vbyte weights)
                         weights);
 }
 
-RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter filter)
+/* Lanes in the same level share its pitch, which halves the offsets to load. */
+RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter filter,
+                         bool same_level, size_t pitch)
 {
     vplaces top = texels_at(texels, &at->top);
     if (filter == RST_FILTER_POINT) {
         vbyte nearest = (vbyte)vi_load_each(top);
         return (vtexels){vs_widen_low(nearest) * -128, vs_widen_high(nearest) * -128};
     }
-    vplaces bottom = texels_at(texels, &at->bottom);
+    vplaces bottom =
+        same_level ? texels_at(texels + pitch, &at->top) : texels_at(texels, &at->bottom);
     vbyte low = FOR_LOW(at->weights, 0);
     vbyte high = FOR_HIGH(at->weights, 0);
     return (vtexels){
@@ -145,20 +164,40 @@ RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter
         mix(mix_across(top, 2, high), mix_across(bottom, 2, high), FOR_HIGH(at->weights, 2))};
 }
 
+RST_INLINE void sample_levels(const rst_texture *texture, rst_sampler sampler,
+                              const sample_points *points, size_t vector_count, bool same_level,
+                              int shared, footprints *found, vtexels *out)
+{
+    find_footprints(texture, sampler, points, vector_count, same_level, shared, found);
+    const uint32_t *texels = texture->texels;
+    const size_t pitches[2] = {same_level ? texture->pitch[shared] : 0,
+                               same_level ? texture->pitch[shared + 1] : 0};
+    for (size_t i = 0; i < vector_count; i++) {
+        out[i] = fetch(texels, &found->levels[i][0], sampler.filter, same_level, pitches[0]);
+    }
+    for (size_t i = 0; found->two_levels && i < vector_count; i++) {
+        vint fraction = found->lod[i] & ((1 << TEXTURE_LOD_BITS) - 1);
+        if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
+            vtexels next =
+                fetch(texels, &found->levels[i][1], sampler.filter, same_level, pitches[1]);
+            out[i] = (vtexels){mix(out[i].low, next.low, FOR_LOW(fraction, 0)),
+                               mix(out[i].high, next.high, FOR_HIGH(fraction, 0))};
+        }
+    }
+}
+
 RST_INLINE void sample_with(const rst_texture *texture, rst_sampler sampler,
                             const sample_points *points, size_t vector_count, vtexels *out)
 {
     footprints found;
-    find_footprints(texture, sampler, points, vector_count, &found);
-    const uint32_t *texels = texture->texels;
-    for (size_t i = 0; i < vector_count; i++) {
-        vtexels result = fetch(texels, &found.levels[i][0], sampler.filter);
-        if (found.two_levels[i]) {
-            vtexels next = fetch(texels, &found.levels[i][1], sampler.filter);
-            result.low = mix(result.low, next.low, FOR_LOW(found.level_fraction[i], 0));
-            result.high = mix(result.high, next.high, FOR_HIGH(found.level_fraction[i], 0));
-        }
-        out[i] = result;
+    found.two_levels = false;
+    int shared = sampler_uses_lod(&sampler, texture)
+                     ? find_levels(texture, sampler, points, vector_count, &found)
+                     : 0;
+    if (shared >= 0) {
+        sample_levels(texture, sampler, points, vector_count, true, shared, &found, out);
+    } else {
+        sample_levels(texture, sampler, points, vector_count, false, 0, &found, out);
     }
 }
 

@@ -21,11 +21,11 @@ typedef struct vtexels {
 } vtexels;
 
 /* The steps are in texels. A float's bits are a piecewise linear log2, off by 0.086 at most, and
- * that is halved with the square root. */
+ * that is halved with the square root. NaN counts as a huge step, as an overflow does. */
 RST_INLINE vint level_of_detail(vfloat du_dx, vfloat dv_dx, vfloat du_dy, vfloat dv_dy)
 {
     vfloat longer = vf_max(du_dx * du_dx + dv_dx * dv_dx, du_dy * du_dy + dv_dy * dv_dy);
-    return ((vint)vf_max(longer, vf_splat(0)) - (127 << 23)) >> (24 - TEXTURE_LOD_BITS);
+    return ((vint)vf_min(longer, vf_splat(0x1p127f)) - (127 << 23)) >> (24 - TEXTURE_LOD_BITS);
 }
 
 RST_INLINE bool sampler_uses_lod(const rst_sampler *sampler, const rst_texture *texture)

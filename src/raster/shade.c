@@ -78,6 +78,7 @@ void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state,
     while (count) {
         size_t taken = handling == HANDLE_LATER ? pack_spans(tile, spans, count, true)
                                                 : pack_spans(tile, spans, count, false);
+        RST_KERNEL(rst_tile_prefetch_pixels)(tile);
         if (tile->raster->output_count) {
             start_outputs(tile);
         }

@@ -24,7 +24,8 @@ typedef struct interpolation {
     stage_planes distinct[BATCH_VECTORS];
     vplace_in_triangle places[BATCH_VECTORS];
     const stage_planes *planes[BATCH_VECTORS];
-    size_t vector_count;
+    size_t vector_count, distinct_count;
+    bool affine;    /* every triangle has one rhw, as those that face the eye do */
     bool varies[2]; /* some triangle's corners differ in their diffuse, or their specular colour */
 } interpolation;
 
@@ -40,12 +41,13 @@ RST_INLINE vint take_colors(vcorner_colors *colors, const vcorners *corners, siz
 
 RST_INLINE void find_stage_planes(const raster_tile *tile, lane_triangles triangles,
                                   int stage_count, bool specular, stage_planes *out,
-                                  vint differences[2])
+                                  vint differences[3])
 {
     vcorners corners;
     load_corners(&corners, triangles, 0, 8);
     const vplanes planes = find_planes(tile, &corners);
     out->planes = planes;
+    differences[2] |= (vint)vf_abs(planes.total_slope.x) | (vint)vf_abs(planes.total_slope.y);
     differences[0] |= take_colors(&out->colors[0], &corners, WORD_DIFFUSE);
     if (specular) {
         differences[1] |= take_colors(&out->colors[1], &corners, WORD_SPECULAR);
@@ -65,7 +67,7 @@ RST_INLINE void find_stage_planes(const raster_tile *tile, lane_triangles triang
 RST_INLINE void find_all_planes(const raster_tile *tile, int stage_count, bool specular,
                                 interpolation *out)
 {
-    vint differences[2] = {{0}};
+    vint differences[3] = {{0}}; /* in the two colours, and in rhw */
     stage_planes *next = out->distinct;
     int32_t shared = -1; /* the triangle of the last vector, if it had only one */
     for (size_t i = 0; i < out->vector_count; i++) {
@@ -84,6 +86,8 @@ RST_INLINE void find_all_planes(const raster_tile *tile, int stage_count, bool s
         }
         out->planes[i] = next - 1;
     }
+    out->distinct_count = (size_t)(next - out->distinct);
+    out->affine = vm_all(vi_equal(differences[2], vi_splat(0)));
     for (size_t k = 0; k < 2; k++) {
         out->varies[k] = !vm_all(vi_equal(differences[k], vi_splat(0)));
     }
@@ -135,25 +139,50 @@ static void interpolate_colors(const interpolation *self, size_t which, bool fla
     }
 }
 
-RST_INLINE void interpolate_uv(const interpolation *self, int stage, const rst_texture *texture,
-                               bool with_lod, sample_points *restrict out)
+RST_INLINE vint find_lod(const stage_planes *from, int stage, vpoint change, vfloat per_total,
+                         const float size[2])
 {
-    const float width = (float)texture->width[0];
-    const float height = (float)texture->height[0];
+    vpoint u = varying_gradient(&from->u[stage], &from->planes, change.x, per_total * size[0]);
+    vpoint v = varying_gradient(&from->v[stage], &from->planes, change.y, per_total * size[1]);
+    return level_of_detail(u.x, v.x, u.y, v.y);
+}
+
+RST_INLINE void interpolate_uv(const interpolation *self, int stage, const float *size_for_lod,
+                               sample_points *restrict out)
+{
     for (size_t i = 0; i < self->vector_count; i++) {
         const stage_planes *from = self->planes[i];
         const vplace_in_triangle place = self->places[i];
-        vfloat du = dot(from->u[stage].slope, place.offset) * place.per_total;
-        vfloat dv = dot(from->v[stage].slope, place.offset) * place.per_total;
-        if (with_lod) {
-            vpoint u =
-                varying_gradient(&from->u[stage], &from->planes, du, place.per_total * width);
-            vpoint v =
-                varying_gradient(&from->v[stage], &from->planes, dv, place.per_total * height);
-            out->lod[i] = level_of_detail(u.x, v.x, u.y, v.y);
+        vpoint change = {dot(from->u[stage].slope, place.offset) * place.per_total,
+                         dot(from->v[stage].slope, place.offset) * place.per_total};
+        if (size_for_lod) {
+            out->lod[i] = find_lod(from, stage, change, place.per_total, size_for_lod);
         }
-        out->u[i] = from->u[stage].at_corner + du;
-        out->v[i] = from->v[stage].at_corner + dv;
+        out->u[i] = from->u[stage].at_corner + change.x;
+        out->v[i] = from->v[stage].at_corner + change.y;
+    }
+}
+
+static void interpolate_points(const interpolation *self, int number, const rst_stage *stage,
+                               sample_points *restrict out)
+{
+    const float size[2] = {(float)stage->texture->width[0], (float)stage->texture->height[0]};
+    const bool uses_lod = sampler_uses_lod(&stage->sampler, stage->texture);
+    if (uses_lod && !self->affine) {
+        interpolate_uv(self, number, size, out);
+        return;
+    }
+    interpolate_uv(self, number, NULL, out);
+    if (uses_lod) { /* it is the same all over a triangle */
+        vint lods[BATCH_VECTORS];
+        for (size_t i = 0; i < self->distinct_count; i++) {
+            const stage_planes *from = &self->distinct[i];
+            lods[i] =
+                find_lod(from, number, (vpoint){0}, 1.0f / from->planes.total_at_corner, size);
+        }
+        for (size_t i = 0; i < self->vector_count; i++) {
+            out->lod[i] = lods[self->planes[i] - self->distinct];
+        }
     }
 }
 
@@ -179,12 +208,7 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
     }
 
     for (int i = 0; i < state->stage_count; i++) {
-        const rst_stage *stage = &given->stages[i];
-        if (sampler_uses_lod(&stage->sampler, stage->texture)) {
-            interpolate_uv(&self, i, stage->texture, true, &out->points[i]);
-        } else {
-            interpolate_uv(&self, i, stage->texture, false, &out->points[i]);
-        }
+        interpolate_points(&self, i, &given->stages[i], &out->points[i]);
     }
     interpolate_colors(&self, 0, flat, (vint *)tile->fragments.color[0]);
     if (specular) {

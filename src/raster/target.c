@@ -124,6 +124,15 @@ static char *area_row(const raster_tile *tile, int32_t y)
            (ptrdiff_t)(tile->left + tile->area.left) * 4;
 }
 
+void RST_KERNEL(rst_tile_prefetch_pixels)(raster_tile *tile)
+{
+    const int32_t end = RST_MIN(tile->prefetched_rows + 4, tile->area.bottom);
+    for (; tile->prefetched_rows < end; tile->prefetched_rows++) {
+        rst_prefetch(area_row(tile, tile->prefetched_rows), 0,
+                     TILE_SIZE * sizeof(uint32_t) + RST_CACHE_LINE, true);
+    }
+}
+
 /* Where row y starts in tile->bytes. */
 static char *block_row(raster_tile *tile, int32_t y)
 {

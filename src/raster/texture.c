@@ -107,6 +107,8 @@ static rst_texture *allocate_texture(rst_context *ctx, int32_t width, int32_t he
         layout.pitch[level] = width + 2;
         layout.width[level] = width;
         layout.height[level] = height;
+        layout.x_scale[level] = (int32_t)rst_float_bits((float)(width << TEXTURE_X_BITS));
+        layout.y_scale[level] = (int32_t)rst_float_bits((float)(height << TEXTURE_Y_BITS));
     }
     rst_texture *texture = rst_alloc(ctx, 1, sizeof layout + (size_t)total * sizeof(uint32_t));
     if (texture) {

@@ -20,6 +20,8 @@ struct rst_texture {
     int32_t corner[TEXTURE_LEVELS]; /* of the border, in `texels` */
     int32_t pitch[TEXTURE_LEVELS];  /* width + 2 */
     int32_t width[TEXTURE_LEVELS], height[TEXTURE_LEVELS];
+    /* The sizes in the fixed point of a bilinear position, as the bits of floats. */
+    int32_t x_scale[TEXTURE_LEVELS], y_scale[TEXTURE_LEVELS];
     int level_count;
     uint32_t least_alpha;
     bool srgb;

@@ -196,6 +196,7 @@ static void open_tile(raster_tile *tile, size_t index)
                                         blocks * raster->desc.samples * raster->color_words
                                   : tile->bytes;
     tile->depths_are_open = false;
+    tile->prefetched_rows = tile->area.top;
     tile->run = (tile_run){0};
 }
 

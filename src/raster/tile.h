@@ -108,6 +108,7 @@ typedef struct raster_tile {
 
     tile_run run;
     size_t triangle_count, covered_count, span_count;
+    int32_t prefetched_rows; /* of the caller's pixels */
     int32_t first_tagged_row, end_tagged_row;
     uint32_t slot_states[STATE_SLOTS]; /* each state's number, plus 1 */
     uint16_t used_slots[STATE_SLOTS];
@@ -227,5 +228,8 @@ void RST_KERNEL(rst_tile_open_depths)(raster_tile *tile);
 void RST_KERNEL(rst_tile_clear_colors)(raster_tile *tile); /* of a tile with nothing to draw */
 void RST_KERNEL(rst_tile_load_colors)(raster_tile *tile);
 void RST_KERNEL(rst_tile_store_colors)(raster_tile *tile);
+
+/* Asks for a few more rows of the pixels, so that they arrive while the tile is shaded. */
+void RST_KERNEL(rst_tile_prefetch_pixels)(raster_tile *tile);
 
 #endif
