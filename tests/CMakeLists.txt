@@ -35,6 +35,9 @@ if(NOT RASTRUM_TESTS)
     return() # the rest need cmocka
 endif()
 
+add_test(NAME api_reference COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/api_reference.cmake)
+
 add_subdirectory(math)
 add_subdirectory(pick)
 add_subdirectory(palette)
