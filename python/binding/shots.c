@@ -3,7 +3,7 @@
 
 enum {
     OUTPUT_COUNT = 4,
-    COPY_CHUNK = 128 * 1024,
+    PIXELS_WORTH_THREADS = 256 * 256,
 };
 
 /* Converters for "O&". */
@@ -107,27 +107,33 @@ static bool borrow_outputs(PyObject *const *arrays, Py_buffer *views, rst_shot *
 }
 
 typedef struct copy_job {
-    char *to;
-    const char *from;
-    size_t size;
+    const void *outputs[OUTPUT_COUNT];
+    const Py_buffer *views;
+    size_t bands;
 } copy_job;
 
-static void copy_chunk(void *argument, size_t index, int worker)
+static void copy_band(void *argument, size_t band, int worker)
 {
     (void)worker;
     const copy_job *job = argument;
-    size_t start = index * COPY_CHUNK, left = job->size - start;
-    memcpy(job->to + start, job->from + start, left < COPY_CHUNK ? left : COPY_CHUNK);
+    for (int i = 0; i < OUTPUT_COUNT; i++) {
+        const uint64_t size = (uint64_t)job->views[i].len;
+        const size_t start = size * band / job->bands, end = size * (band + 1) / job->bands;
+        if (end > start) {
+            memcpy((char *)job->views[i].buf + start, (const char *)job->outputs[i] + start,
+                   end - start);
+        }
+    }
 }
 
-/* On all threads, or with many cores the copy would outlast the frame. */
+/* A band of rows for each thread, as in drawing, so that most pixels are still in its cache. */
 static void copy_outputs(rst_context *ctx, const rst_frame *frame, const Py_buffer *views)
 {
-    const void *outputs[OUTPUT_COUNT] = {frame->pixels, frame->depth, frame->normals, frame->ids};
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        copy_job job = {views[i].buf, outputs[i], (size_t)views[i].len};
-        rst_parallel_for(ctx, (job.size + COPY_CHUNK - 1) / COPY_CHUNK, copy_chunk, &job);
-    }
+    const bool small = (size_t)frame->width * frame->height < PIXELS_WORTH_THREADS;
+    copy_job job = {{frame->pixels, frame->depth, frame->normals, frame->ids},
+                    views,
+                    small ? 1 : (size_t)rst_context_threads(ctx)};
+    rst_parallel_for(ctx, job.bands, copy_band, &job);
 }
 
 static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer *views)

@@ -21,6 +21,7 @@ GOOD = [TEAPOT, *(AWKWARD / f"clean.{suffix}" for suffix in ("stl", "obj", "ply"
 def client(tmp_path_factory):
     settings = {
         "distributed.scheduler.allowed-failures": 1,  # each further one costs a worker's start
+        "distributed.comm.timeouts.connect": "10s",  # to a worker that is gone
         "distributed.worker.multiprocessing-method": "forkserver",
         "temporary-directory": str(tmp_path_factory.mktemp("dask")),
     }
