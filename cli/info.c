@@ -67,7 +67,8 @@ static void add_material(cJSON *list, const rst_model_material *material)
 {
     static const char *const modes[] = {"opaque", "mask", "blend"};
     static const char *const kinds[RST_MAP_COUNT] = {"base_color", "metallic_roughness", "normal",
-                                                     "occlusion", "emissive"};
+                                                     "occlusion",  "emissive",           "sheen",
+                                                     "clearcoat",  "transmission"};
     cJSON *entry = add_named(list, material->name);
     const rst_vec4 base = material->base_color;
     const double color[4] = {json_float(base.x), json_float(base.y), json_float(base.z),

@@ -111,17 +111,6 @@ static bool parse(options *o, int argc, char **argv)
     return true;
 }
 
-/* Of red, green and blue. */
-static double psnr(const scene *s, const uint8_t *a, const uint8_t *b)
-{
-    size_t pixels = (size_t)s->width * s->height;
-    uint64_t squares = 0;
-    for (size_t i = 0; i < pixels * 4; i++) {
-        squares += i % 4 == 3 ? 0 : (a[i] - b[i]) * (a[i] - b[i]);
-    }
-    return 10 * log10(255.0 * 255 * 3 * (double)pixels / (double)squares);
-}
-
 static bool save(const options *o, const char *name, const char *renderer, const scene *s,
                  const uint8_t *rgba)
 {
@@ -176,7 +165,8 @@ static void measure_scene(const options *o, const catalog_entry *entry, const sc
         if (peer) {
             printf(" %8.3f %5.1fx", peer->median, peer->median / time);
             group->figures[i][group->count] = peer->median / time;
-            likeness = fmin(likeness, psnr(s, pixels, peer->pixels));
+            likeness =
+                fmin(likeness, bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height));
             memcpy(r->peer, peer->name, sizeof r->peer);
             r->failed |= !save(o, entry->name, "llvmpipe", s, peer->pixels);
             free(peer);

@@ -1,5 +1,6 @@
 #include "frames/harness.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,15 @@ void bench_check(const rst_context *ctx, rst_result result)
         fprintf(stderr, "bench: %s\n", ctx ? rst_error_message(ctx) : rst_result_name(result));
         exit(1);
     }
+}
+
+double bench_psnr(const uint8_t *a, const uint8_t *b, size_t pixels)
+{
+    uint64_t squares = 0;
+    for (size_t i = 0; i < pixels * 4; i++) {
+        squares += i % 4 == 3 ? 0 : (a[i] - b[i]) * (a[i] - b[i]);
+    }
+    return 10 * log10(255.0 * 255 * 3 * (double)pixels / (double)squares);
 }
 
 bool bench_in_child(bool (*work)(const void *argument, void *out), const void *argument, void *out,

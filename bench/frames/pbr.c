@@ -36,13 +36,13 @@ static const char fragment_source[] =
     "const mat3 turn = mat3(0.8660254, 0, -0.5, 0, 1, 0, 0.5, 0, 0.8660254);"
     "const mat3 boxes = turn * mat3(normalize(vec3(-0.56, 0.66, 0.5)),"
     "    normalize(vec3(0.86, 0.2, 0.47)), normalize(vec3(0.3, 0.72, -0.62)));"
-    "const vec3 strengths = vec3(0.74, 0.12, 0.26);"
+    "const vec3 strengths = vec3(0.8, 0.16, 0.24);"
     "vec3 decode(vec3 c) { return c * (0.0125 + c * (0.6822 + c * 0.3053)); }"
     "vec3 encode(vec3 c) {"
     "    vec3 root = sqrt(c);"
     "    return max(0.8252 * root + 0.3055 * sqrt(root) - 0.0526 * c - 0.0784, 0.0);"
     "}"
-    "float ambient(float up) { return 0.35 + 0.11 * up; }"
+    "float ambient(float up) { return 0.49 + 0.08 * up; }"
     "float specular(vec3 d, float roughness) {"
     "    float alpha = roughness * roughness, skirt = 0.004 + alpha * (0.4 + 0.45 * alpha);"
     "    vec3 cosines = d * boxes, falloff = skirt / (skirt + max(0.972 - cosines, 0.0));"
@@ -83,7 +83,7 @@ static const char fragment_source[] =
     "    float diffuse = ambient(n.y) + dot(max(n * boxes, 0.0), strengths);"
     "    vec3 c = fresnel * specular(d, orm.g)"
     "        + base * (0.96 * (1.0 - orm.b) * (1.0 - grazing) * diffuse);"
-    "    gl_FragColor = vec4(encode(tone_map(c * orm.r)), 1.0);"
+    "    gl_FragColor = vec4(encode(tone_map(c * orm.r * (1.7 - 0.7 * orm.r))), 1.0);"
     "}";
 
 typedef struct pbr_frame {
@@ -191,22 +191,13 @@ static void build_pbr(scene *s)
     paint_maps(packed, scene_add_texture(s, MAP_SIZE, MAP_SIZE));
 }
 
-static double likeness_of(const uint8_t *a, const uint8_t *b, size_t bytes)
-{
-    double squares = 0;
-    for (size_t i = 0; i < bytes; i++) {
-        squares += (a[i] - b[i]) * (a[i] - b[i]);
-    }
-    return 10 * log10(255.0 * 255 * 0.75 * (double)bytes / squares); /* alpha is the same */
-}
-
 static bool compare(const scene *s, int threads)
 {
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
     double time = measure(s, threads, pixels), likeness = 0;
     llvmpipe_result *peer = llvmpipe_measure(s, threads, BUDGET);
     if (peer) {
-        likeness = likeness_of(pixels, peer->pixels, (size_t)s->width * s->height * 4);
+        likeness = bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height);
         printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f%s\n", (int)s->width, (int)s->height,
                s->antialiased ? 4 : 1, threads, time, peer->median, peer->median / time, likeness,
                likeness >= LEAST_PSNR ? "" : "  the pictures differ");

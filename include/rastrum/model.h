@@ -72,6 +72,9 @@ typedef enum rst_model_map_kind {
     RST_MAP_NORMAL,             /* linear, in tangent space, green up */
     RST_MAP_OCCLUSION,          /* linear, in red */
     RST_MAP_EMISSIVE,           /* sRGB */
+    RST_MAP_SHEEN,              /* sRGB */
+    RST_MAP_CLEARCOAT,          /* linear, in red */
+    RST_MAP_TRANSMISSION,       /* linear, in red */
     RST_MAP_COUNT,
 } rst_model_map_kind;
 
@@ -92,6 +95,11 @@ typedef struct rst_model_material {
     float normal_scale, occlusion_strength;
     float transmission; /* 0..1: the share of light that passes through, as in glass */
     float ior;
+    float specular;          /* 0..1: scales all that a non-metal reflects */
+    rst_vec3 specular_color; /* tints what it reflects head on */
+    rst_vec3 sheen_color;    /* the glow of cloth at its outline; black for none */
+    float sheen_roughness;
+    float clearcoat, clearcoat_roughness; /* 0..1: a layer of varnish */
     rst_alpha_mode alpha_mode;
     float alpha_cutoff;
     bool double_sided, unlit;

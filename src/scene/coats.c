@@ -11,19 +11,20 @@ static bool skips(rst_coat coat, const rst_actor *actor)
            (coat == RST_COAT_SHADOW && actor->instance->material->transmission > 0.5f);
 }
 
-/* Pixel shaders find a triangle's own normal by themselves; light at the vertices cannot. */
+/* Pixel shaders find a triangle's own normal by themselves; the palette style has none. */
 static bool uses_creases(const rst_renderer *renderer, rst_coat coat, const rst_actor *actor)
 {
     const rst_geometry *geometry = actor->geometry;
     if (geometry->shape.normals || geometry->topology != RST_MODEL_TRIANGLES) {
         return false;
     }
-    if (coat == RST_COAT_CLASSIC) {
+    if (coat == RST_COAT_CLASSIC &&
+        (renderer->shot.style == RST_STYLE_PALETTE || actor->instance->material->unlit)) {
         return !actor->instance->material->unlit;
     }
     size_t pixels = (size_t)renderer->sight.width * renderer->sight.height;
     size_t triangles = rst_shape_corners(&geometry->shape) / 3;
-    return (coat == RST_COAT_PBR || coat == RST_COAT_NORMALS) &&
+    return (coat == RST_COAT_PBR || coat == RST_COAT_CLASSIC || coat == RST_COAT_NORMALS) &&
            !rst_stage_is_faceted(&renderer->stage) &&
            triangles <= RST_MAX(pixels / 2, MOST_TRIANGLES_TO_SMOOTH);
 }
@@ -191,9 +192,11 @@ static bool is_in_sight(rst_view *view, const rst_actor *actor)
         return true; /* a dot is wider than its position */
     }
     const rst_mat4 *object = &actor->object;
-    double radius = geometry->half.x * dvec3_length(rst_mat4_axis(object, 0)) +
-                    geometry->half.y * dvec3_length(rst_mat4_axis(object, 1)) +
-                    geometry->half.z * dvec3_length(rst_mat4_axis(object, 2));
+    const dvec3 x = dvec3_scale(rst_mat4_axis(object, 0), geometry->half.x);
+    const dvec3 y = dvec3_scale(rst_mat4_axis(object, 1), geometry->half.y);
+    const dvec3 z = dvec3_scale(rst_mat4_axis(object, 2), geometry->half.z);
+    const double shear = fabs(dvec3_dot(x, y)) + fabs(dvec3_dot(y, z)) + fabs(dvec3_dot(z, x));
+    double radius = 1.001 * sqrt(dvec3_dot(x, x) + dvec3_dot(y, y) + dvec3_dot(z, z) + 2 * shear);
     dvec3 middle = rst_mat4_place(object, dvec3_round(geometry->middle));
     return rst_view_sees_sphere(view, dvec3_round(middle), (float)radius);
 }

@@ -7,11 +7,14 @@
 #define FILL_WITH_SHADOW 0.88 /* the shadow fades out beyond its footprint */
 #define FILL_AS_ICON 0.875    /* leaves two of 32 pixels each side for outline and shadow */
 #define FOOTPRINT_MARGIN 0.12 /* radii */
+#define WIDE_SLOPE 0.3        /* of a frustum, above which one estimate does not centre the model */
+#define FARTHEST_STRAY 50     /* radii, at which it is still drawn */
 #define DEPTH_RATIO 3e-4      /* of near to far, below which a float's depth grows too coarse */
 
 enum {
     HELD_AZIMUTHS = 36,
     HELD_TIMES = 33,
+    CENTRING_ROUNDS = 3,
 };
 
 static void turn_to(rst_sight *sight, double azimuth, double elevation)
@@ -55,8 +58,8 @@ static double footprint_reach(const rst_scene_stage *stage, const rst_fit *fit, 
     return dvec3_dot(dvec3_subtract(middle, fit->pivot), direction) + dvec3_length(spread);
 }
 
-/* For each of the picture's axes: how far the model reaches to either side, then how far it reaches
- * through the frustum's planes on those sides if the eye stands at the pivot. */
+/* For each of the picture's axes: how far the model reaches through the inner frustum's planes on
+ * either side, then through those of the picture's, if the eye stands at the pivot. */
 static void widen_fit(const rst_scene_stage *stage, rst_fit *fit, double azimuth)
 {
     rst_sight sight;
@@ -64,8 +67,8 @@ static void widen_fit(const rst_scene_stage *stage, rst_fit *fit, double azimuth
     dvec3 directions[RST_MAX_DIRECTIONS];
     for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
         dvec3 side = dvec3_scale(k < 4 ? sight.right : sight.up, k % 2 ? -1 : 1);
-        directions[k] =
-            dvec3_add(side, dvec3_scale(sight.back, k & 2 ? fit->key.slopes[k / 4] : 0));
+        directions[k] = dvec3_add(
+            side, dvec3_scale(sight.back, (k & 2 ? fit->key.slopes : fit->inner_slopes)[k / 4]));
     }
     double reach[RST_MAX_DIRECTIONS];
     rst_stage_reach(stage, fit->pivot, directions, reach);
@@ -94,7 +97,45 @@ static void fit_pose(const rst_scene_stage *stage, rst_fit *fit)
 
 static rst_result no_geometry(rst_context *ctx)
 {
-    return rst_fail(ctx, RST_ERR_FORMAT, "the scene holds no geometry");
+    return rst_fail(ctx, RST_ERR_FORMAT,
+                    "nothing is visible: the scene holds no geometry, or none with an area");
+}
+
+static rst_result visit_poses(rst_scene_stage *stage, const rst_shot *shot, rst_fit *fit)
+{
+    const rst_model_animation *animation = shot->pose.animation;
+    const bool over_time = animation && shot->hold & RST_HOLD_ANIMATION;
+    fit->floor = INFINITY;
+    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
+        fit->reach[k] = -INFINITY;
+    }
+    for (int i = 0; i < (over_time ? HELD_TIMES : 1); i++) {
+        rst_pose_desc pose = shot->pose;
+        pose.time = over_time ? animation->duration * (float)i / (HELD_TIMES - 1) : pose.time;
+        RST_TRY(rst_stage_pose(stage, &pose, shot->up));
+        fit_pose(stage, fit);
+    }
+    return RST_OK;
+}
+
+static double fit_distance(const rst_fit *fit)
+{
+    double distance = 1e-3 * fit->radius; /* a lone point has no size to go by */
+    for (int axis = 0; axis < 2; axis++) {
+        const double *pair = fit->reach + 4 * axis + (fit->key.orthographic ? 0 : 2);
+        distance = RST_MAX(distance, 0.5 * (pair[0] + pair[1]) / fit->key.slopes[axis]);
+    }
+    return distance;
+}
+
+/* Margins are equal if the eye is at the tip of a frustum that touches the model on both sides.
+ * Estimates where that frustum lies between the inner one (0) and the picture's (1). */
+static double touching_share(const rst_fit *fit, int axis, double distance)
+{
+    const double *reach = fit->reach + 4 * axis;
+    double inner = reach[0] + reach[1] - 2 * fit->inner_slopes[axis] * distance;
+    double outer = reach[2] + reach[3] - 2 * fit->key.slopes[axis] * distance;
+    return outer < RST_MIN(inner, 0) ? inner / (inner - outer) : 1;
 }
 
 static rst_result measure_fit(rst_scene_stage *stage, const rst_shot *shot, const rst_sight *sight,
@@ -118,44 +159,29 @@ static rst_result measure_fit(rst_scene_stage *stage, const rst_shot *shot, cons
     if (fit->valid && memcmp(&key, &fit->key, sizeof key) == 0) {
         return RST_OK;
     }
-    *fit = (rst_fit){.key = key, .floor = INFINITY};
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        fit->reach[k] = -INFINITY;
-    }
-    for (int i = 0; i < (over_time ? HELD_TIMES : 1); i++) {
-        rst_pose_desc pose = shot->pose;
-        pose.time = over_time ? animation->duration * (float)i / (HELD_TIMES - 1) : pose.time;
-        RST_TRY(rst_stage_pose(stage, &pose, shot->up));
-        fit_pose(stage, fit);
+    *fit = (rst_fit){.key = key};
+    RST_TRY(visit_poses(stage, shot, fit));
+    const bool wide = !shot->orthographic && RST_MAX(key.slopes[0], key.slopes[1]) > WIDE_SLOPE;
+    for (int round = 0; round < CENTRING_ROUNDS && wide && fit->radius > 0; round++) {
+        const double distance = fit_distance(fit);
+        for (int axis = 0; axis < 2; axis++) {
+            double gap = key.slopes[axis] - fit->inner_slopes[axis];
+            fit->inner_slopes[axis] += gap * RST_MIN(touching_share(fit, axis, distance), 0.9);
+        }
+        RST_TRY(visit_poses(stage, shot, fit));
     }
     fit->valid = fit->radius > 0;
     return fit->valid ? rst_stage_pose(stage, &shot->pose, shot->up) : no_geometry(stage->ctx);
 }
 
-/* Where the eye must stand along one of the picture's axes to leave equal margins. At `distance`
- * a narrower frustum would do; the reach through its planes lies between the two measured. */
-static double centre_axis(const double reach[4], double slope, double distance)
-{
-    double flat = reach[0] + reach[1];
-    double gain = reach[2] + reach[3] - flat;
-    double room = 2 * slope * distance - gain;
-    double share = room > flat ? flat / room : 1;
-    return 0.5 * ((reach[0] - reach[1]) * (1 - share) + (reach[2] - reach[3]) * share);
-}
-
 static void stand_at_fit(const rst_fit *fit, rst_sight *sight)
 {
-    const double *slopes = fit->key.slopes;
-    double distance = 1e-3 * fit->radius; /* a lone point has no size to go by */
+    double distance = fit_distance(fit);
     double offsets[2];
     for (int axis = 0; axis < 2; axis++) {
-        const double *pair = fit->reach + 4 * axis + (sight->orthographic ? 0 : 2);
-        distance = RST_MAX(distance, 0.5 * (pair[0] + pair[1]) / slopes[axis]);
-    }
-    for (int axis = 0; axis < 2; axis++) {
         const double *reach = fit->reach + 4 * axis;
-        offsets[axis] = sight->orthographic ? 0.5 * (reach[0] - reach[1])
-                                            : centre_axis(reach, slopes[axis], distance);
+        const double share = sight->orthographic ? 0 : touching_share(fit, axis, distance);
+        offsets[axis] = 0.5 * ((reach[0] - reach[1]) * (1 - share) + (reach[2] - reach[3]) * share);
     }
     if (sight->orthographic) {
         set_focal_length(sight, sight->fy / distance);
@@ -356,6 +382,9 @@ bool rst_sight_depths(const rst_scene_stage *stage, const rst_sight *sight, doub
     double middle = dvec3_dot(dvec3_subtract(sight->eye, stage->middle), sight->back);
     double drop = stage->middle.y - stage->half.y - sight->floor;
     double reach = 1.75 * stage->radius + RST_MAX(drop, 0); /* the ground's corners too */
+    if (stage->fence.half > 0) {
+        reach += RST_MIN(2 * stage->whole_radius, FARTHEST_STRAY * stage->radius);
+    }
     double nearest = sight->orthographic ? 0 : (middle + reach) * DEPTH_RATIO;
     *near_z = RST_MAX(middle - reach, sight->near_z > 0 ? sight->near_z : nearest);
     *far_z = sight->far_z > 0 ? RST_MIN(middle + reach, sight->far_z) : middle + reach;

@@ -25,6 +25,7 @@ typedef struct rst_fit {
     } key;
     dvec3 pivot;
     double radius, floor;
+    double inner_slopes[2]; /* of a narrower frustum, which is measured too */
     double reach[RST_MAX_DIRECTIONS];
 } rst_fit;
 

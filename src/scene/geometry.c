@@ -1,6 +1,8 @@
 /* Measures one part: its box, the state of its normals and the scale of its uvs. */
 #include "scene/stage.h"
 
+#define THINNEST 1e-5 /* a triangle's width over its length */
+
 enum {
     SAMPLES = 251 /* triangles that stand for all */
 };
@@ -23,14 +25,16 @@ dvec3 rst_shape_face(const rst_shape *shape, size_t triangle, const rst_mat4 *ma
 }
 
 void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geometry,
-                        const dvec3 directions[RST_MAX_DIRECTIONS], float out[RST_MAX_DIRECTIONS])
+                        const rst_mat4 *to_fence, const dvec3 directions[RST_MAX_DIRECTIONS],
+                        float out[RST_MAX_DIRECTIONS])
 {
     /* A loaded part uses all its vertices; any other is walked by its indices. */
     const rst_shape *shape = &geometry->shape;
     rst_reach_query query = {
         .positions = shape->positions,
         .indices = stage->model->memory ? NULL : shape->indices,
-        .origin = dvec3_round(geometry->middle),
+        .to_fence = to_fence,
+        .origin = to_fence ? (rst_vec3){0} : dvec3_round(geometry->middle),
     };
     query.count = query.indices ? shape->index_count : shape->vertex_count;
     for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
@@ -42,9 +46,9 @@ void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geomet
 static void measure_box(const rst_scene_stage *stage, rst_geometry *geometry)
 {
     float found[RST_MAX_DIRECTIONS];
-    rst_geometry_reach(stage, geometry, rst_box_directions, found);
-    geometry->finite = isfinite(found[0]);
-    if (geometry->finite) {
+    rst_geometry_reach(stage, geometry, NULL, rst_box_directions, found);
+    geometry->drawable = isfinite(found[0]);
+    if (geometry->drawable) {
         const double reach[6] = {found[0], found[1], found[2], found[3], found[4], found[5]};
         dvec3 middle;
         rst_box_from_reach(reach, &middle, &geometry->half);
@@ -56,6 +60,24 @@ static void measure_box(const rst_scene_stage *stage, rst_geometry *geometry)
     }
 }
 
+/* Corners that were in line are a little off it once they are rounded to floats. */
+static bool has_area(const rst_shape *shape, size_t triangles)
+{
+    for (size_t triangle = 0; triangle < triangles; triangle++) {
+        dvec3 corner;
+        const double area = dvec3_length(rst_shape_face(shape, triangle, &identity, &corner));
+        double length = 0;
+        for (size_t k = 1; k < 3; k++) {
+            dvec3 other = dvec3_from(shape->positions[rst_shape_vertex(shape, 3 * triangle + k)]);
+            length = RST_MAX(length, dvec3_length(dvec3_subtract(other, corner)));
+        }
+        if (area > THINNEST * length * length) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Spread evenly, with a wobble that keeps a regular grid from hiding some kind of triangle. */
 static size_t sample_triangle(size_t sample, size_t triangles)
 {
@@ -63,20 +85,27 @@ static size_t sample_triangle(size_t sample, size_t triangles)
     return step ? (size_t)((uint64_t)sample * triangles / SAMPLES) + sample * 7 % step : sample;
 }
 
-/* Exporters write normals that are all zero, or that disagree with the winding. */
-static void check_normals(rst_geometry *geometry, size_t triangles, bool may_flip)
+/* Exporters write normals that are zero, or that disagree with the winding. Where the format is
+ * `loose` about winding, a part in which only some do is better off with normals of our own. */
+static void check_normals(rst_geometry *geometry, size_t triangles, bool loose)
 {
     rst_shape *shape = &geometry->shape;
-    size_t count = RST_MIN(triangles, SAMPLES), missing = 0, against = 0;
-    for (size_t i = 0; i < count; i++) {
+    size_t missing = 0, along = 0, against = 0, count = 0;
+    for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
         size_t triangle = sample_triangle(i, triangles);
         dvec3 normal = dvec3_from(shape->normals[rst_shape_vertex(shape, 3 * triangle)]);
-        missing += !(dvec3_dot(normal, normal) > 0);
-        against += dvec3_dot(normal, rst_shape_face(shape, triangle, &identity, NULL)) < 0;
+        dvec3 face = rst_shape_face(shape, triangle, &identity, NULL);
+        if (dvec3_dot(face, face) > 0) {
+            double cosine = dvec3_dot(normal, face) / (dvec3_length(normal) * dvec3_length(face));
+            count++;
+            missing += !isfinite(cosine);
+            along += cosine > 0.5;
+            against += cosine < -0.5;
+        }
     }
-    if (missing > count / 4) {
+    if (missing > count / 4 || (loose && missing + RST_MIN(along, against) > count / 25)) {
         shape->normals = NULL;
-    } else if (may_flip && against > count / 2) {
+    } else if (loose && against > along) {
         geometry->normal_sign = -1;
     }
 }
@@ -127,6 +156,7 @@ void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance 
     if (part->topology != RST_MODEL_TRIANGLES) {
         return;
     }
+    geometry->drawable &= has_area(&geometry->shape, primitives);
     if (instance->normals) {
         check_normals(geometry, primitives, !rst_stage_is_faceted(stage) && !instance->mirrored);
     }

@@ -2,10 +2,14 @@
 
 #define SOLID_ALPHA 0.99f
 #define SHADOW_ALPHA 0.5f
+#define BARE_GREY 0.62f    /* of a part without a material: white would vanish on a white page */
 #define SHARPNESS (-0.35f) /* levels of detail: trilinear filtering alone looks soft */
 
-static const rst_model_material clay = {
-    .base_color = {0.72f, 0.72f, 0.72f, 1}, .roughness = 0.8f, .ior = 1.5f};
+static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},
+                                        .roughness = 0.8f,
+                                        .ior = 1.5f,
+                                        .specular = 1,
+                                        .specular_color = {1, 1, 1}};
 
 static bool is_geometric(rst_coat coat)
 {
@@ -28,7 +32,12 @@ bool rst_coat_samples(rst_coat coat, const rst_model_material *material, rst_mod
         rst_vec3 glow = material->emissive;
         return (glow.x + glow.y + glow.z) * material->emissive_strength > 0;
     }
-    return coat == RST_COAT_PBR;
+    const rst_vec3 sheen = material->sheen_color;
+    const float factor = kind == RST_MAP_SHEEN          ? sheen.x + sheen.y + sheen.z
+                         : kind == RST_MAP_CLEARCOAT    ? material->clearcoat
+                         : kind == RST_MAP_TRANSMISSION ? material->transmission
+                                                        : 1;
+    return coat == RST_COAT_PBR && factor > 0;
 }
 
 float rst_surface_cutoff(const rst_model_material *material)
@@ -79,7 +88,8 @@ static void choose_maps(const rst_renderer *renderer, const rst_model_material *
         const rst_model_map *map = &material->maps[kind];
         bool usable = rst_coat_samples(outfit->key.coat, material, kind) &&
                       outfit->key.uvs[map->uv_set] &&
-                      (kind != RST_MAP_NORMAL || outfit->key.topology == RST_MODEL_TRIANGLES);
+                      ((kind != RST_MAP_NORMAL && kind != RST_MAP_TRANSMISSION) ||
+                       outfit->key.topology == RST_MODEL_TRIANGLES);
         const rst_texture *texture =
             usable ? rst_textures_find(&renderer->textures, material, kind) : NULL;
         if (texture) {
@@ -106,10 +116,8 @@ static void copy_factors(const rst_model_material *material, rst_look *look)
     memcpy(look->base_color, &material->base_color, sizeof look->base_color);
     look->metallic = unit_range(material->metallic);
     look->roughness = unit_range(material->roughness);
-    float amplitude = (material->ior - 1) / (material->ior + 1);
-    look->reflectance = material->ior >= 1 ? unit_range(amplitude * amplitude) : 0.04f;
     look->normal_scale = material->normal_scale;
-    look->occlusion_strength = material->occlusion_strength;
+    look->occlusion_strength = unit_range(material->occlusion_strength);
     /* Without its map, an emissive factor would make the whole surface glow. */
     bool lost = material->maps[RST_MAP_EMISSIVE].image && !look->maps[RST_MAP_EMISSIVE].texture;
     if (!material->unlit && !lost) {
@@ -117,6 +125,29 @@ static void copy_factors(const rst_model_material *material, rst_look *look)
         rst_vec3 glow = material->emissive;
         look->emissive = (rst_vec3){glow.x * strength, glow.y * strength, glow.z * strength};
     }
+}
+
+static rst_vec3 unit_color(rst_vec3 color, float scale, float most)
+{
+    return (rst_vec3){unit_range(color.x * scale) * most, unit_range(color.y * scale) * most,
+                      unit_range(color.z * scale) * most};
+}
+
+static void copy_layers(const rst_model_material *material, rst_look *look)
+{
+    float amplitude = (material->ior - 1) / (material->ior + 1);
+    float head_on = material->ior >= 1 ? amplitude * amplitude : 0.04f;
+    look->specular = unit_range(material->specular);
+    const rst_vec3 tint = unit_color(material->specular_color, head_on, look->specular);
+    look->tinted_reflectance = tint;
+    look->reflectance = RST_MAX(RST_MAX(tint.x, tint.y), tint.z);
+    look->sheen = unit_color(material->sheen_color, 1, 1);
+    look->sheen_roughness = unit_range(material->sheen_roughness);
+    look->clearcoat = unit_range(material->clearcoat);
+    look->clearcoat_roughness = unit_range(material->clearcoat_roughness);
+    look->layered = tint.x != tint.y || tint.y != tint.z || look->specular < 1 ||
+                    look->sheen.x + look->sheen.y + look->sheen.z + look->clearcoat > 0 ||
+                    look->maps[RST_MAP_TRANSMISSION].texture;
 }
 
 static void choose_alpha(const rst_model_material *material, rst_outfit *outfit)
@@ -136,8 +167,9 @@ static void choose_alpha(const rst_model_material *material, rst_outfit *outfit)
         return;
     }
     look->transmission = material->unlit ? 0 : unit_range(material->transmission);
-    outfit->wants_solid =
-        fades && varies && look->base_color[3] >= SOLID_ALPHA && look->transmission == 0;
+    outfit->wants_solid = (look->maps[RST_MAP_TRANSMISSION].texture ||
+                           (fades && varies && look->transmission == 0)) &&
+                          (!fades || look->base_color[3] >= SOLID_ALPHA);
     look->blended = (fades || look->transmission > 0) && !outfit->key.solid;
     if (fades) {
         look->cutoff = look->blended ? 0 : SOLID_ALPHA;
@@ -177,13 +209,14 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
     const bool geometric = is_geometric(key->coat);
     const bool lit = !geometric && is_lit(material, key);
     const bool pbr = lit && key->coat != RST_COAT_CLASSIC;
-    look->vertex_light = lit && !pbr ? RST_VERTEX_STUDIO
+    const bool facets = lit && !pbr && !key->normals;
+    look->vertex_light = lit && !pbr && !facets ? RST_VERTEX_STUDIO
                          : !geometric && !lit && wants_depth_cue(material, outfit)
                              ? RST_VERTEX_DEPTH_CUE
                              : RST_VERTEX_UNLIT;
-    outfit->wants_back = lit && !pbr && triangles;
+    outfit->wants_back = look->vertex_light == RST_VERTEX_STUDIO && triangles;
 
-    const bool normals = pbr || key->coat == RST_COAT_NORMALS;
+    const bool normals = pbr || facets || key->coat == RST_COAT_NORMALS;
     const bool bumpy = pbr && look->maps[RST_MAP_NORMAL].texture;
     const bool tangents = bumpy && key->normals && key->tangents;
     const bool slopes = triangles && ((normals && !key->normals) || (bumpy && !tangents));
@@ -196,14 +229,15 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
 
     outfit->shader = (rst_shader){
         .shade = geometric ? kernels->surface
-                 : pbr     ? kernels->pbr
+                 : pbr     ? look->layered ? kernels->layered : kernels->pbr
+                 : facets  ? kernels->facets
                            : kernels->plain,
         .inputs = (normals ? RST_INPUT_POSITION | RST_INPUT_FACING : 0) |
                   (outfit->uv_count > 0 ? RST_INPUT_UV0 : 0) |
                   (outfit->uv_count > 1 ? RST_INPUT_UV1 : 0),
         .varyings = look->varyings,
         .derivatives = slopes ? 7u << look->position : 0,
-        .discards = look->cutoff > 0,
+        .discards = look->cutoff > 0 || key->solid,
         .opaque = !look->blended,
     };
 }
@@ -258,6 +292,10 @@ void rst_outfit_tailor(const rst_renderer *renderer, const rst_model_material *m
         plain = key->coat == RST_COAT_CLAY ? clay : ink(renderer);
         plain.double_sided = material->double_sided;
         material = &plain;
+    } else if (material == rst_model_default_material() && !key->colors) {
+        plain = *material;
+        plain.base_color = (rst_vec4){BARE_GREY, BARE_GREY, BARE_GREY, 1};
+        material = &plain;
     }
     outfit->look = (rst_look){
         .lighting = &renderer->lighting,
@@ -268,6 +306,7 @@ void rst_outfit_tailor(const rst_renderer *renderer, const rst_model_material *m
     };
     choose_maps(renderer, material, outfit);
     copy_factors(material, &outfit->look);
+    copy_layers(material, &outfit->look);
     choose_alpha(material, outfit);
     choose_shader(renderer, material, outfit);
     choose_state(renderer, material, outfit);

@@ -26,6 +26,8 @@ const rst_model_material *rst_model_default_material(void)
         .normal_scale = 1,
         .occlusion_strength = 1,
         .ior = 1.5f,
+        .specular = 1,
+        .specular_color = {1, 1, 1},
         .alpha_cutoff = 0.5f,
     };
     return &material;

@@ -193,6 +193,12 @@ typedef struct material_texels {
     bool has_occlusion, has_roughness, has_emissive;
 } material_texels;
 
+typedef struct layer_texels {
+    channel sheen[3], clearcoat, transmission;
+    channel normals[3]; /* the clearcoat's: it fills the bumps of the normal map */
+    bool has_sheen, has_clearcoat, has_transmission;
+} layer_texels;
+
 static void sample_material(const rst_fragments *fragments, material_texels *texels)
 {
     const rst_look *look = fragments->uniforms;
@@ -210,44 +216,103 @@ RST_INLINE vfloat factor_times_texel(float factor, bool mapped, const channel *t
     return mapped ? factor * vf_load(texels->values + i) : vf_splat(factor);
 }
 
-RST_INLINE vvec3 emission(const rst_look *look, bool mapped, const channel texels[3], size_t i)
+RST_INLINE vvec3 color_times_texel(rst_vec3 color, bool mapped, const channel texels[3], size_t i)
 {
-    return (vvec3){factor_times_texel(look->emissive.x, mapped, &texels[0], i),
-                   factor_times_texel(look->emissive.y, mapped, &texels[1], i),
-                   factor_times_texel(look->emissive.z, mapped, &texels[2], i)};
+    return (vvec3){factor_times_texel(color.x, mapped, &texels[0], i),
+                   factor_times_texel(color.y, mapped, &texels[1], i),
+                   factor_times_texel(color.z, mapped, &texels[2], i)};
 }
 
-RST_INLINE vvec3 studio_light(const rst_lighting *lighting, const surface_point *point,
-                              vfloat grazing)
+/* A rough surface reflects around its normal more than around the mirror direction. */
+RST_INLINE vfloat studio_reflection(const rst_lighting *lighting, const surface_point *point,
+                                    vfloat key)
 {
-    vfloat key = lighting->shadow.depths
-                     ? key_visibility(&lighting->shadow, point->position, point->normal)
-                     : vf_splat(1);
-    /* A rough surface reflects around its normal more than around the mirror direction. */
     vfloat alpha = point->roughness * point->roughness;
     vvec3 mirrored =
         v3_subtract(v3_scale(point->normal, point->cosine + point->cosine), point->to_eye);
     vvec3 direction = v3_unit(v3_add_scaled(mirrored, v3_subtract(point->normal, mirrored), alpha));
+    return studio_specular(lighting, direction, point->roughness, key);
+}
 
+RST_INLINE vvec3 studio_light(const rst_lighting *lighting, const surface_point *point,
+                              vfloat grazing, vfloat key)
+{
     vvec3 fresnel = v3_add_scaled(v3_grey(grazing), point->specular, 1.0f - grazing);
-    vvec3 color = v3_scale(fresnel, studio_specular(lighting, direction, point->roughness, key));
+    vvec3 color = v3_scale(fresnel, studio_reflection(lighting, point, key));
     return v3_add_scaled(color, point->diffuse,
                          (1.0f - grazing) * studio_diffuse(lighting, point->normal, key));
 }
 
 /* One alpha cannot tint what lies behind. So glass passes the grey part of its colour and scatters
  * the rest; frosted glass scatters more. Takes that share out of the diffuse colour. */
-RST_INLINE vfloat let_through(const rst_look *look, surface_point *point, vfloat grazing)
+RST_INLINE vfloat let_through(vfloat transmission, surface_point *point, vfloat grazing)
 {
-    vfloat clear = look->transmission * (1.0f - 0.6f * point->roughness * point->roughness);
+    vfloat clear = transmission * (1.0f - 0.6f * point->roughness * point->roughness);
     vfloat grey = v3_min(point->diffuse);
     vvec3 tint = v3_subtract(point->diffuse, v3_grey(grey));
     point->diffuse = v3_add_scaled(v3_scale(point->diffuse, 1.0f - clear), tint, 0.25f * clear);
     return (grey + 0.3f * v3_max(tint)) * clear * (1.0f - grazing) * 0.9f;
 }
 
-static void light_fragments(const rst_fragments *fragments, float *const normals[3],
-                            const material_texels *texels)
+/* Fibres scatter light widely, so sheen joins the diffuse colour. Its share grows towards the
+ * outline, and the smoother it is, the more it keeps to there. */
+RST_INLINE void add_sheen(surface_point *point, vvec3 sheen, float roughness)
+{
+    float head_on = roughness * (0.07f + 0.15f * roughness);
+    vfloat slant = 1.0f - point->cosine;
+    vfloat rim = slant * slant * (slant + (1.0f - slant) * roughness);
+    vvec3 scattered = v3_scale(sheen, head_on + (0.75f - head_on) * rim);
+    point->diffuse = v3_add_scaled(scattered, point->diffuse, 1.0f - v3_max(scattered));
+}
+
+/* The share of the light that the clearcoat reflects. Makes the point one of that coat. */
+RST_INLINE vfloat enter_clearcoat(const rst_look *look, const layer_texels *layers, size_t i,
+                                  surface_point *point)
+{
+    const channel *n = layers->normals;
+    point->normal = v3_load((const float *const[3]){n[0].values, n[1].values, n[2].values}, i);
+    point->cosine = vf_saturate(v3_dot(point->normal, point->to_eye));
+    point->roughness = vf_splat(look->clearcoat_roughness);
+    return factor_times_texel(look->clearcoat, layers->has_clearcoat, &layers->clearcoat, i) *
+           (0.04f + 0.96f * schlick_weight(point->cosine) * (1.0f - point->roughness));
+}
+
+/* An occlusion map measures the room's light. The softboxes, and light that bounces, still reach
+ * much of what it darkens. */
+RST_INLINE vfloat studio_exposure(const rst_look *look, const material_texels *texels, size_t i)
+{
+    vfloat exposure = vf_splat(look->lighting->studio);
+    if (texels->has_occlusion) {
+        vfloat open =
+            1.0f + look->occlusion_strength * (vf_load(texels->packed[0].values + i) - 1.0f);
+        exposure *= open * (1.7f - 0.7f * open);
+    }
+    return exposure;
+}
+
+/* Fills in the point's colours and roughness, and returns the share that is mirrored for being
+ * seen at a slant. */
+RST_INLINE vfloat find_colors(const rst_fragments *fragments, const material_texels *texels,
+                              const layer_texels *layers, size_t i, surface_point *point)
+{
+    const rst_look *look = fragments->uniforms;
+    point->roughness =
+        factor_times_texel(look->roughness, texels->has_roughness, &texels->packed[1], i);
+    vfloat metallic =
+        factor_times_texel(look->metallic, texels->has_roughness, &texels->packed[2], i);
+    vvec3 base = v3_reload(fragments->color, i);
+    vfloat reflectance = (1.0f - metallic) * look->reflectance;
+    vvec3 gloss = layers ? v3_scale(v3_splat(look->tinted_reflectance), 1.0f - metallic)
+                         : v3_grey(reflectance);
+    point->specular = v3_add_scaled(gloss, base, metallic);
+    point->diffuse = v3_scale(base, 1.0f - metallic - reflectance);
+    vfloat grazing = schlick_weight(point->cosine) * (1.0f - point->roughness);
+    return layers ? grazing * (look->specular + (1 - look->specular) * metallic) : grazing;
+}
+
+/* It is compiled with and without `layers`, so that they cost other materials nothing. */
+RST_INLINE void light_fragments(const rst_fragments *fragments, float *const normals[3],
+                                const material_texels *texels, const layer_texels *layers)
 {
     const rst_look *look = fragments->uniforms;
     const rst_lighting *lighting = look->lighting;
@@ -259,26 +324,34 @@ static void light_fragments(const rst_fragments *fragments, float *const normals
             look->position >= 0 ? v3_load(fragments->varying + look->position, i) : point.normal;
         point.to_eye = v3_unit(to_eye(fragments, lighting, i));
         point.cosine = vf_saturate(v3_dot(point.normal, point.to_eye));
-        point.roughness =
-            factor_times_texel(look->roughness, texels->has_roughness, &texels->packed[1], i);
-        vfloat metallic =
-            factor_times_texel(look->metallic, texels->has_roughness, &texels->packed[2], i);
-        vvec3 base = v3_reload(fragments->color, i);
-        vfloat reflectance = (1.0f - metallic) * look->reflectance;
-        point.specular = v3_add_scaled(v3_grey(reflectance), base, metallic);
-        point.diffuse = v3_scale(base, 1.0f - metallic - reflectance);
-
-        vfloat grazing = schlick_weight(point.cosine) * (1.0f - point.roughness);
-        vfloat passed = look->transmission > 0 ? let_through(look, &point, grazing) : vf_splat(0);
-        vfloat exposure = vf_splat(lighting->studio);
-        if (texels->has_occlusion) {
-            vfloat open = vf_load(texels->packed[0].values + i);
-            exposure *= 1.0f + look->occlusion_strength * (open - 1.0f);
+        vfloat grazing = find_colors(fragments, texels, layers, i, &point);
+        vfloat passed = vf_splat(0);
+        if (look->transmission > 0) {
+            passed = let_through(layers ? factor_times_texel(look->transmission,
+                                                             layers->has_transmission,
+                                                             &layers->transmission, i)
+                                        : vf_splat(look->transmission),
+                                 &point, grazing);
         }
-        vvec3 color = v3_add_scaled(emission(look, texels->has_emissive, texels->emissive, i),
-                                    studio_light(lighting, &point, grazing), exposure);
+        if (layers) {
+            add_sheen(&point, color_times_texel(look->sheen, layers->has_sheen, layers->sheen, i),
+                      look->sheen_roughness);
+        }
+
+        vfloat key = lighting->shadow.depths
+                         ? key_visibility(&lighting->shadow, point.position, point.normal)
+                         : vf_splat(1);
+        vfloat exposure = studio_exposure(look, texels, i);
+        vvec3 color = v3_add_scaled(
+            color_times_texel(look->emissive, texels->has_emissive, texels->emissive, i),
+            studio_light(lighting, &point, grazing, key), exposure);
         for (int lamp = 0; lamp < lighting->lamp_count; lamp++) {
             color = v3_add(color, lamp_light(&lighting->lamps[lamp], &point));
+        }
+        if (layers && look->clearcoat > 0) {
+            vfloat share = enter_clearcoat(look, layers, i, &point);
+            vfloat mirrored = share * exposure * studio_reflection(lighting, &point, key);
+            color = v3_add_scaled(v3_grey(mirrored), color, 1.0f - share);
         }
         color = tone_map(color);
         if (look->blended) {
@@ -298,18 +371,54 @@ static void shade_pbr(const rst_fragments *fragments)
     find_normals(fragments, ARRAYS(normals));
     apply_normal_map(fragments, ARRAYS(normals));
     sample_material(fragments, &texels);
-    light_fragments(fragments, ARRAYS(normals), &texels);
+    light_fragments(fragments, ARRAYS(normals), &texels, NULL);
 }
 
-static void shade_plain(const rst_fragments *fragments)
+/* The solid pass of a material that is glass in places leaves those to the blended one. */
+static void discard_glass(const rst_fragments *fragments, const channel *transmission)
+{
+    EACH_VECTOR(i, fragments)
+    {
+        vmask glass = vf_less(vf_splat(0.02f), vf_load(transmission->values + i));
+        vi_store(fragments->discard + i,
+                 vi_select(glass, vi_splat(1), vi_load(fragments->discard + i)));
+    }
+}
+
+static void shade_layered(const rst_fragments *fragments)
+{
+    const rst_look *look = fragments->uniforms;
+    channel normals[3];
+    material_texels texels;
+    layer_texels layers;
+    find_base_color(fragments);
+    find_normals(fragments, ARRAYS(normals));
+    if (look->clearcoat > 0) {
+        memcpy(layers.normals, normals, sizeof normals);
+    }
+    apply_normal_map(fragments, ARRAYS(normals));
+    sample_material(fragments, &texels);
+    layers.has_sheen = sample_map(fragments, RST_MAP_SHEEN, ARRAYS(layers.sheen));
+    layers.has_clearcoat =
+        sample_map(fragments, RST_MAP_CLEARCOAT, (float *const[4]){layers.clearcoat.values});
+    layers.has_transmission =
+        sample_map(fragments, RST_MAP_TRANSMISSION, (float *const[4]){layers.transmission.values});
+    if (layers.has_transmission && !look->blended) {
+        discard_glass(fragments, &layers.transmission);
+    }
+    light_fragments(fragments, ARRAYS(normals), &texels, &layers);
+}
+
+/* Adds emission to the output, and multiplies by alpha. */
+static void finish_plain(const rst_fragments *fragments)
 {
     const rst_look *look = fragments->uniforms;
     channel emissive[3];
-    find_base_color(fragments);
     bool mapped = sample_map(fragments, RST_MAP_EMISSIVE, ARRAYS(emissive));
     EACH_VECTOR(i, fragments)
     {
-        vvec3 color = v3_add(v3_reload(fragments->color, i), emission(look, mapped, emissive, i));
+        vvec3 color = v3_add(v3_reload(fragments->color, i),
+                             color_times_texel(look->emissive, mapped, emissive, i));
         if (look->blended) {
             vfloat alpha = vf_saturate(vf_load(fragments->color[3] + i));
             alpha *= 1 - 0.75f * look->transmission;
@@ -319,6 +428,27 @@ static void shade_plain(const rst_fragments *fragments)
         }
         v3_store(fragments->color, i, color);
     }
+}
+
+static void shade_plain(const rst_fragments *fragments)
+{
+    find_base_color(fragments);
+    finish_plain(fragments);
+}
+
+static void shade_facets(const rst_fragments *fragments)
+{
+    const rst_look *look = fragments->uniforms;
+    channel normals[3];
+    find_base_color(fragments);
+    find_normals(fragments, ARRAYS(normals));
+    EACH_VECTOR(i, fragments)
+    {
+        vfloat light = studio_diffuse(look->lighting, v3_reload(ARRAYS(normals), i), vf_splat(1));
+        v3_store(fragments->color, i,
+                 v3_scale(v3_reload(fragments->color, i), CLASSIC_EXPOSURE * light));
+    }
+    finish_plain(fragments);
 }
 
 static void shade_surface(const rst_fragments *fragments)
@@ -338,4 +468,5 @@ static void shade_surface(const rst_fragments *fragments)
     }
 }
 
-const rst_pixel_kernels RST_KERNEL(rst_scene_pixels) = {shade_pbr, shade_plain, shade_surface};
+const rst_pixel_kernels RST_KERNEL(rst_scene_pixels) = {shade_pbr, shade_layered, shade_facets,
+                                                        shade_plain, shade_surface};

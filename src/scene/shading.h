@@ -92,6 +92,10 @@ typedef struct rst_look {
     float metallic, roughness, reflectance, transmission;
     float normal_scale, occlusion_strength;
     rst_vec3 emissive;
+
+    bool layered; /* whether any of these, or a map of transmission, makes a difference */
+    rst_vec3 tinted_reflectance, sheen;
+    float specular, sheen_roughness, clearcoat, clearcoat_roughness;
 } rst_look;
 
 /* The streams of the vertex layer: one element each. */
@@ -105,6 +109,7 @@ typedef struct rst_reach_query {
     const rst_vec3 *positions;
     const uint32_t *indices; /* optional */
     size_t count;
+    const rst_mat4 *to_fence; /* optional; vertices that it maps outside -1..1 do not count */
     rst_vec3 origin;
     rst_vec3 directions[RST_MAX_DIRECTIONS];
 } rst_reach_query;
@@ -116,6 +121,8 @@ typedef struct rst_vertex_kernels {
 
 typedef struct rst_pixel_kernels {
     rst_shader_fn *pbr;
+    rst_shader_fn *layered; /* the same, for a look that is */
+    rst_shader_fn *facets;  /* `plain`, lit as the vertices of each triangle would be */
     rst_shader_fn *plain;   /* base colour and emission */
     rst_shader_fn *surface; /* the normal, as extra outputs */
 } rst_pixel_kernels;

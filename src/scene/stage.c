@@ -55,6 +55,37 @@ static void project_box(const rst_actor *actor, dvec3 origin, const dvec3 *direc
     }
 }
 
+static rst_mat4 to_fence(const rst_fence *fence, const rst_mat4 *world)
+{
+    rst_mat4 result = RST_MAT4_IDENTITY;
+    for (int axis = 0; axis < 4; axis++) {
+        dvec3 v = rst_mat4_axis(world, axis);
+        v = axis == 3 ? dvec3_subtract(v, fence->middle) : v;
+        rst_vec3 rounded = dvec3_round(dvec3_scale(v, 1 / fence->half));
+        memcpy(&result.m[4 * axis], &rounded, sizeof rounded);
+    }
+    return result;
+}
+
+/* Boxes are no guide here, as they hold the strays too. */
+static void reach_within_fence(const rst_scene_stage *stage, dvec3 origin, const dvec3 *directions,
+                               double *out)
+{
+    for (size_t i = 0; i < stage->actor_count; i++) {
+        const rst_actor *actor = &stage->actors[i];
+        const rst_mat4 *world = &actor->instance->world;
+        const rst_mat4 fence = to_fence(&stage->fence, world);
+        projected_box box;
+        project_box(actor, origin, directions, &box);
+        float reach[RST_MAX_DIRECTIONS];
+        rst_geometry_reach(stage, actor->geometry, &fence, box.local, reach);
+        const dvec3 offset = dvec3_subtract(rst_mat4_axis(world, 3), origin);
+        for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
+            out[k] = RST_MAX(out[k], dvec3_dot(offset, directions[k]) + reach[k]);
+        }
+    }
+}
+
 /* The near side of any box bounds the answer from below, so few actors need their vertices read. */
 void rst_stage_reach(const rst_scene_stage *stage, dvec3 origin,
                      const dvec3 directions[RST_MAX_DIRECTIONS], double out[RST_MAX_DIRECTIONS])
@@ -65,6 +96,10 @@ void rst_stage_reach(const rst_scene_stage *stage, dvec3 origin,
         out[k] = -INFINITY;
     }
     origin = rst_stage_unturn(stage, origin);
+    if (stage->fence.half > 0) {
+        reach_within_fence(stage, origin, turned, out);
+        return;
+    }
     projected_box box;
     for (size_t i = 0; i < stage->actor_count; i++) {
         project_box(&stage->actors[i], origin, turned, &box);
@@ -80,7 +115,7 @@ void rst_stage_reach(const rst_scene_stage *stage, dvec3 origin,
         }
         if (may_exceed) {
             float reach[RST_MAX_DIRECTIONS];
-            rst_geometry_reach(stage, stage->actors[i].geometry, box.local, reach);
+            rst_geometry_reach(stage, stage->actors[i].geometry, NULL, box.local, reach);
             for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
                 out[k] = RST_MAX(out[k], box.middle[k] + reach[k]);
             }
@@ -142,13 +177,25 @@ static bool is_finite(const rst_mat4 *matrix)
 }
 
 /* Animations hide a node by scaling it to nothing; it must not count in the framing. */
-static bool is_collapsed(const rst_mat4 *matrix)
+static bool is_collapsed(const rst_pose_instance *instance)
 {
     double squares = 0;
     for (int axis = 0; axis < 3; axis++) {
-        squares += dvec3_dot(rst_mat4_axis(matrix, axis), rst_mat4_axis(matrix, axis));
+        dvec3 span = rst_mat4_axis(&instance->world, axis);
+        if (instance->part->topology == RST_MODEL_TRIANGLES) {
+            span = dvec3_cross(span, rst_mat4_axis(&instance->world, (axis + 1) % 3));
+        }
+        squares += dvec3_dot(span, span);
     }
     return squares == 0;
+}
+
+/* Collision hulls and shadow catchers are hidden so; they must not count in the framing either. */
+static bool is_invisible(const rst_model_material *material)
+{
+    const float alpha = material->base_color.w;
+    return (material->alpha_mode == RST_ALPHA_BLEND && alpha <= 0) ||
+           (material->alpha_mode == RST_ALPHA_MASK && alpha < material->alpha_cutoff);
 }
 
 static rst_geometry *find_geometry(rst_scene_stage *stage, const rst_pose_instance *instance)
@@ -173,8 +220,10 @@ static rst_result cast_actors(rst_scene_stage *stage)
 {
     const rst_pose *pose = stage->pose;
     size_t deformed = 0;
+    bool any_visible = false;
     for (size_t i = 0; i < pose->instance_count; i++) {
         deformed += is_deformed(&pose->instances[i]);
+        any_visible |= !is_invisible(pose->instances[i].material);
     }
     if (pose->instance_count > SIZE_MAX / sizeof(rst_geometry) ||
         !rst_buffer_reserve(stage->ctx, &stage->deformed, deformed * sizeof(rst_geometry)) ||
@@ -186,7 +235,8 @@ static rst_result cast_actors(rst_scene_stage *stage)
     for (size_t i = 0; i < pose->instance_count; i++) {
         const rst_pose_instance *instance = &pose->instances[i];
         rst_geometry *geometry = find_geometry(stage, instance);
-        if (geometry->finite && is_finite(&instance->world) && !is_collapsed(&instance->world)) {
+        if (geometry->drawable && is_finite(&instance->world) && !is_collapsed(instance) &&
+            !(any_visible && is_invisible(instance->material))) {
             stage->actors[stage->actor_count++] = (rst_actor){instance, geometry};
             stage->primitives[geometry->topology] += rst_model_part_primitives(instance->part);
         }
@@ -206,14 +256,25 @@ static rst_mat4 to_stage(const rst_scene_stage *stage, const rst_mat4 *world)
     return result;
 }
 
-static rst_result place_actors(rst_scene_stage *stage)
+static void measure_stage(rst_scene_stage *stage, rst_fence fence)
 {
+    stage->fence = fence;
     double reach[RST_MAX_DIRECTIONS] = {0};
     if (stage->actor_count) {
         rst_stage_reach(stage, (dvec3){0, 0, 0}, rst_box_directions, reach);
     }
     rst_box_from_reach(reach, &stage->middle, &stage->half);
     stage->radius = dvec3_length(stage->half);
+}
+
+static rst_result place_actors(rst_scene_stage *stage)
+{
+    measure_stage(stage, (rst_fence){0});
+    stage->whole_radius = stage->radius;
+    const rst_fence fence = rst_fence_strays(stage);
+    if (fence.half > 0) {
+        measure_stage(stage, fence);
+    }
     if (!isfinite(stage->radius)) {
         return rst_fail(stage->ctx, RST_ERR_FORMAT, "the scene is too large for 32-bit floats");
     }

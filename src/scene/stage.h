@@ -13,7 +13,8 @@
 
 /* What is known of a part's vertices. Its instances share it, unless they are deformed. */
 typedef struct rst_geometry {
-    bool measured, finite, deformed;
+    bool measured, deformed;
+    bool drawable; /* it has finite vertices and, if it is of triangles, an area */
     rst_model_topology topology;
     rst_shape shape;      /* without normals if the part's are unusable */
     float normal_sign;    /* -1 if they point against the winding */
@@ -30,6 +31,13 @@ typedef struct rst_actor {
     rst_geometry *geometry;
     rst_mat4 object; /* to stage space */
 } rst_actor;
+
+/* A cube in the pose's space. What lies outside it is drawn, but does not count as the model's
+ * size. */
+typedef struct rst_fence {
+    dvec3 middle;
+    double half; /* 0: there is none */
+} rst_fence;
 
 /* Start with `ctx` and `model`, and zeros elsewhere. */
 typedef struct rst_scene_stage {
@@ -49,6 +57,8 @@ typedef struct rst_scene_stage {
     uint64_t primitives[3]; /* by topology */
     dvec3 middle, half;     /* the bounding box, upright */
     double radius;
+    rst_fence fence;
+    double whole_radius; /* with the strays outside the fence */
 } rst_scene_stage;
 
 /* Does nothing if the stage already shows this. */
@@ -95,9 +105,14 @@ rst_result rst_stage_crease(rst_scene_stage *stage);
 void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance *instance,
                           rst_geometry *geometry);
 
-/* Like rst_stage_reach, in the geometry's own space and from its middle. */
+/* The fence around a stage that has been measured without one; all zeros if it has no strays. */
+rst_fence rst_fence_strays(const rst_scene_stage *stage);
+
+/* Like rst_stage_reach, in the geometry's own space and from its middle. If `to_fence` is given,
+ * it is from the origin, and only of vertices that this maps to within 1 of it on each axis. */
 void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geometry,
-                        const dvec3 directions[RST_MAX_DIRECTIONS], float out[RST_MAX_DIRECTIONS]);
+                        const rst_mat4 *to_fence, const dvec3 directions[RST_MAX_DIRECTIONS],
+                        float out[RST_MAX_DIRECTIONS]);
 
 /* +x, -x, +y, -y, +z and -z. */
 extern const dvec3 rst_box_directions[RST_MAX_DIRECTIONS];

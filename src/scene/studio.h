@@ -7,13 +7,14 @@
 #include "scene/vvec3.h"
 
 /* What each softbox adds to a white surface that faces it. */
-static const float softbox_strengths[RST_SOFTBOXES] = {0.74f, 0.12f, 0.26f};
+static const float softbox_strengths[RST_SOFTBOXES] = {0.8f, 0.16f, 0.24f};
 
-#define SOFTBOX_SIZE 0.028f /* 1 - the cosine of its angular radius */
+#define CLASSIC_EXPOSURE 0.7f /* that style has no tone mapping to catch what is too bright */
+#define SOFTBOX_SIZE 0.028f   /* 1 - the cosine of its angular radius */
 
 RST_INLINE vfloat studio_ambient(vfloat up)
 {
-    return 0.35f + 0.11f * up;
+    return 0.49f + 0.08f * up;
 }
 
 RST_INLINE vfloat smooth_step(vfloat x)

@@ -30,7 +30,7 @@ typedef struct job {
 
 static bool is_srgb(rst_model_map_kind kind)
 {
-    return kind == RST_MAP_BASE_COLOR || kind == RST_MAP_EMISSIVE;
+    return kind == RST_MAP_BASE_COLOR || kind == RST_MAP_EMISSIVE || kind == RST_MAP_SHEEN;
 }
 
 static slot *find_slot(const rst_texture_cache *cache, const rst_model_image *image,

@@ -58,7 +58,7 @@ RST_INLINE vfloat vertex_brightness(const rst_look *look, vvec3 normal, vvec3 po
 {
     switch (look->vertex_light) {
     case RST_VERTEX_STUDIO:
-        return 0.8f * studio_diffuse(look->lighting, normal, vf_splat(1));
+        return CLASSIC_EXPOSURE * studio_diffuse(look->lighting, normal, vf_splat(1));
     case RST_VERTEX_DEPTH_CUE:
         return 0.42f - 0.25f * v3_dot(position, v3_splat(look->lighting->back));
     default:
@@ -140,7 +140,13 @@ static void reach(const rst_reach_query *query, float out[RST_MAX_DIRECTIONS])
         furthest[k] = vf_splat(-INFINITY);
     }
     for (size_t i = 0; i < query->count; i += RST_LANES) {
-        vvec3 p = v3_subtract(load_positions(query, i), v3_splat(query->origin));
+        vvec3 p = load_positions(query, i);
+        if (query->to_fence) {
+            vvec3 at = v3_transform(query->to_fence, p);
+            vmask inside = vf_less(v3_max(v3_multiply(at, at)), vf_splat(1));
+            p.x = vf_select(inside, p.x, vf_splat(INFINITY));
+        }
+        p = v3_subtract(p, v3_splat(query->origin));
         p.x += v3_dot(p, v3_grey(vf_splat(0))); /* an infinity becomes NaN, which vf_max skips */
         RST_UNROLL
         for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {

@@ -87,7 +87,13 @@ TEST(materials_maps_and_variants_are_read)
                                      ":0}}}},"
                                      "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'"
                                      "diffuseFactor':[0.5,0,0,1],'specularFactor':[0.04,0.04,0.04],"
-                                     "'glossinessFactor':0.25}}}]"),
+                                     "'glossinessFactor':0.25}}},"
+                                     "{'extensions':{'KHR_materials_sheen':{'sheenColorFactor':[0,"
+                                     "0.5,1]},"
+                                     "'KHR_materials_specular':{'specularColorFactor':[1,0.25,1]},"
+                                     "'KHR_materials_clearcoat':{'clearcoatFactor':0.75},"
+                                     "'KHR_materials_transmission':{'transmissionTexture':{'index':"
+                                     "0}}}}]"),
         NULL);
     CHECK(model->warning_count == 1 && !model->materials[0].maps[RST_MAP_NORMAL].image, "warnings");
     expect_warning(model, "\"bad.png\" is damaged");
@@ -107,6 +113,11 @@ TEST(materials_maps_and_variants_are_read)
     CHECK(near(plastic->metallic, 0) && near(plastic->base_color.x, 0.5) &&
               plastic->roughness == 0.75f,
           "plastic");
+    const rst_model_material *cloth = &model->materials[3];
+    CHECK(cloth->sheen_color.y == 0.5f && cloth->specular == 1 &&
+              cloth->specular_color.y == 0.25f && cloth->clearcoat == 0.75f &&
+              cloth->maps[RST_MAP_TRANSMISSION].image == map->image,
+          "layers");
 }
 
 TEST(damaged_documents_are_refused_with_the_place)

@@ -120,6 +120,8 @@ props *props_still_life(void)
     memcpy(mapped->maps[RST_MAP_EMISSIVE].transform, (float[]){2, 1, 0, 3, 0.1f, 0}, 24);
     mapped->emissive = (rst_vec3){0.1f, 0, 0};
     mapped->metallic = 1;
+    mapped->sheen_color = (rst_vec3){0.2f, 0.4f, 0.9f};
+    mapped->sheen_roughness = mapped->clearcoat = 0.5f;
 
     prop can = add_can(set, 1.2, 0, -0.5, 24);
     can.node->scale = (rst_vec3){-0.8f, 1.3f, 0.6f};

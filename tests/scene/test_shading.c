@@ -80,6 +80,67 @@ TEST(each_alpha_mode_treats_a_texture_as_it_should)
     }
 }
 
+/* Gives the pixels at the middle and near the outline of a black ball with one layer. */
+static void draw_layer(void (*add_layer)(rst_model_material *), uint8_t middle[4], uint8_t rim[4])
+{
+    props *set = props_create();
+    rst_model_material *material = add_ball(set, 0, 0, 0).material;
+    material->base_color = (rst_vec4){0, 0, 0, 1};
+    material->roughness = 0.7f;
+    material->specular = 0;
+    add_layer(material);
+    const rst_shot shot = front_shot();
+    const rst_frame frame = props_draw(set, &shot);
+    memcpy(middle, pixel_at(&frame, 0, 0, 1), 4);
+    memcpy(rim, pixel_at(&frame, -0.94, 0, 0), 4);
+    props_destroy(set);
+}
+
+static void add_blue_sheen(rst_model_material *material)
+{
+    material->sheen_color = (rst_vec3){0, 0, 1};
+    material->sheen_roughness = 0.5f;
+}
+
+static void add_green_gloss(rst_model_material *material)
+{
+    material->specular = 1;
+    material->specular_color = (rst_vec3){0, 1, 0};
+}
+
+static void add_varnish(rst_model_material *material)
+{
+    material->clearcoat = 1;
+}
+
+TEST(layers_add_their_own_light_to_black)
+{
+    uint8_t middle[4], rim[4];
+    draw_layer(add_blue_sheen, middle, rim);
+    CHECK(rim[2] > middle[2] + 30 && middle[2] > 40 && rim[0] == 0, "sheen %d %d", middle[2],
+          rim[2]);
+    draw_layer(add_green_gloss, middle, rim);
+    CHECK(middle[1] > 25 && middle[0] == 0, "specular colour %d %d", middle[0], middle[1]);
+    draw_layer(add_varnish, middle, rim);
+    CHECK(rim[0] > middle[0] + 30 && rim[0] == rim[2], "clearcoat %d %d", middle[0], rim[0]);
+}
+
+TEST(a_transmission_map_says_where_the_glass_is)
+{
+    props *set = props_create();
+    set->checker = (rst_model_image){"", 2, 1, true, (uint8_t[]){0, 0, 0, 255, 255, 0, 0, 255}};
+    rst_model_material *pane = add_square(set, 0, 0, 0).material;
+    pane->base_color = (rst_vec4){1, 1, 1, 1};
+    pane->roughness = 0;
+    pane->transmission = 1;
+    pane->maps[RST_MAP_TRANSMISSION] = (rst_model_map){&set->checker, {.magnify_nearest = true}};
+    const rst_shot shot = front_shot();
+    const rst_frame frame = props_draw(set, &shot);
+    const int left = pixel_at(&frame, -0.5, 0, 0)[3], right = pixel_at(&frame, 0.5, 0, 0)[3];
+    CHECK(left == 255 && right > 0 && right < 80, "the alphas are %d and %d", left, right);
+    props_destroy(set);
+}
+
 TEST(glass_shows_what_lies_behind_it)
 {
     props *set = props_create();
@@ -269,6 +330,8 @@ int main(void)
         cmocka_unit_test(edges_keep_their_colour_on_a_transparent_background),
         cmocka_unit_test(layers_blend_far_to_near_in_linear_light),
         cmocka_unit_test(each_alpha_mode_treats_a_texture_as_it_should),
+        cmocka_unit_test(layers_add_their_own_light_to_black),
+        cmocka_unit_test(a_transmission_map_says_where_the_glass_is),
         cmocka_unit_test(glass_shows_what_lies_behind_it),
         cmocka_unit_test(polished_metal_mirrors_a_horizon_and_rough_metal_stays_bright),
         cmocka_unit_test(a_normal_map_tilts_right_and_up_with_or_without_tangents),

@@ -36,7 +36,7 @@ TEST(the_model_fills_the_picture_at_any_scale_and_offset)
         rst_frame frame = props_draw(set, &shot);
         int m[4];
         measure_margins(&frame, m);
-        const double lopsided = i & 16 ? 0.12 : 0.04; /* a wide lens is centred less exactly */
+        const double lopsided = i & 16 ? 0.015 : 0.04; /* a wide lens is measured again */
         double tightest =
             fmin((double)(m[0] + m[1]) / shot.width, (double)(m[2] + m[3]) / shot.height);
         CHECK(tightest > 0.06 && tightest < 0.11 && abs(m[0] - m[1]) <= lopsided * shot.width &&

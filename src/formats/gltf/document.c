@@ -121,7 +121,8 @@ static rst_result check_requirements(gltf *g)
         "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
         "KHR_materials_transmission", "KHR_materials_unlit",
         "KHR_materials_variants",     "KHR_mesh_quantization",
-        "KHR_texture_transform",
+        "KHR_texture_transform",      "KHR_materials_clearcoat",
+        "KHR_materials_sheen",        "KHR_materials_specular",
     };
     const cJSON *asset = json_get(g->root, "asset");
     if (!asset && !json_get(g->root, "meshes")) {

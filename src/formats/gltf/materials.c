@@ -160,6 +160,27 @@ static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model
     return rst_add_derived_image(g->reader, &recipe, &specular->image);
 }
 
+static rst_result read_layers(gltf *g, const cJSON *json, rst_model_material *m)
+{
+    const cJSON *specular = json_extension(json, "KHR_materials_specular");
+    m->specular = json_float(specular, "specularFactor", 1);
+    json_floats(specular, "specularColorFactor", &m->specular_color, 3);
+
+    const cJSON *sheen = json_extension(json, "KHR_materials_sheen");
+    json_floats(sheen, "sheenColorFactor", &m->sheen_color, 3);
+    m->sheen_roughness = json_float(sheen, "sheenRoughnessFactor", 0);
+    RST_TRY(read_map(g, sheen, "sheenColorTexture", &m->maps[RST_MAP_SHEEN]));
+
+    const cJSON *coat = json_extension(json, "KHR_materials_clearcoat");
+    m->clearcoat = json_float(coat, "clearcoatFactor", 0);
+    m->clearcoat_roughness = json_float(coat, "clearcoatRoughnessFactor", 0);
+    RST_TRY(read_map(g, coat, "clearcoatTexture", &m->maps[RST_MAP_CLEARCOAT]));
+
+    const cJSON *glass = json_extension(json, "KHR_materials_transmission");
+    m->transmission = json_float(glass, "transmissionFactor", 0);
+    return read_map(g, glass, "transmissionTexture", &m->maps[RST_MAP_TRANSMISSION]);
+}
+
 static rst_result read_material(gltf *g, const cJSON *json, void *item)
 {
     rst_model_material *m = item;
@@ -172,8 +193,7 @@ static rst_result read_material(gltf *g, const cJSON *json, void *item)
     m->double_sided = json_flag(json, "doubleSided");
     m->unlit = json_extension(json, "KHR_materials_unlit") != NULL;
     m->ior = json_float(json_extension(json, "KHR_materials_ior"), "ior", m->ior);
-    m->transmission =
-        json_float(json_extension(json, "KHR_materials_transmission"), "transmissionFactor", 0);
+    RST_TRY(read_layers(g, json, m));
     m->emissive_strength =
         json_float(json_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
     json_floats(json, "emissiveFactor", &m->emissive, 3);
