@@ -1,6 +1,7 @@
 #include "test_simd.h"
 
 #include "base/common.h"
+#include "base/float_mode.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -62,6 +63,7 @@ static void check_build(rst_isa isa, const simd_input *input, uint32_t seed)
 
 TEST(every_build_gives_the_portable_bits)
 {
+    RST_FLOAT_SCOPE; /* a program linked with -ffast-math starts out flushing to zero */
     for (uint32_t seed = 0; seed < 3000; seed++) {
         simd_input input = random_input(seed);
         for (rst_isa isa = RST_ISA_PORTABLE; isa < RST_ISA_COUNT; isa++) {
