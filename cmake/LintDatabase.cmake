@@ -1,17 +1,22 @@
 # cmake -DBUILD=DIR -P LintDatabase.cmake
 #
-# clang-tidy reads a kernel source once for each instruction set. This writes a compilation database
-# into DIR/lint that keeps the AVX2 build of each, and all builds of the one that tests simd.h.
+# clang-tidy reads a source once for each time it is compiled. This writes a compilation database
+# into DIR/lint with one entry for each. Of a kernel it keeps the SSE4.1 build, whose intrinsics
+# header is the quickest to read; of the source that tests simd.h, all builds.
+cmake_minimum_required(VERSION 3.21)
 
 file(READ ${BUILD}/compile_commands.json all)
-string(JSON count LENGTH "${all}")
-math(EXPR last "${count} - 1")
+string(REPLACE " -fno-allow-store-data-races" "" all "${all}") # GCC's alone
+string(REGEX MATCHALL "{[^{}]+}" entries "${all}")
 set(kept "")
-foreach(i RANGE ${last})
-    string(JSON entry GET "${all}" ${i})
-    if(NOT entry MATCHES "RST_FOR_(PORTABLE|SSE41|AVX512)" OR entry MATCHES "simd")
-        string(APPEND kept "${entry},")
+set(files "")
+foreach(entry IN LISTS entries)
+    string(JSON file GET "${entry}" file)
+    if(file MATCHES "/test_simd_kernels\\.c$" OR
+            NOT (file IN_LIST files OR entry MATCHES "RST_FOR_(PORTABLE|AVX2|AVX512)"))
+        list(APPEND kept "${entry}")
+        list(APPEND files "${file}")
     endif()
 endforeach()
-string(REGEX REPLACE ",$" "" kept "${kept}")
+list(JOIN kept ",\n" kept)
 file(WRITE ${BUILD}/lint/compile_commands.json "[${kept}]")
