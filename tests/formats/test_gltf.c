@@ -36,6 +36,13 @@ TEST(strips_fans_and_loops_become_lists)
     CHECK(first_part(load(document("", ONE_MESH("")), NULL))->vertex_count == 3, "a spare vertex");
 }
 
+TEST(an_empty_first_scene_is_passed_over)
+{
+    const char *path =
+        document("", ONE_MESH("") ",'nodes':[{'mesh':0}],'scenes':[{},{'nodes':[0]}]");
+    CHECK(shape_of(load(path, NULL), NULL).area == 1, "area");
+}
+
 TEST(sparse_and_normalised_accessors_are_unpacked)
 {
     const rst_model_part *part = first_part(load(
@@ -163,6 +170,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(strips_fans_and_loops_become_lists),
+        FORMAT_TEST(an_empty_first_scene_is_passed_over),
         FORMAT_TEST(sparse_and_normalised_accessors_are_unpacked),
         FORMAT_TEST(a_model_placed_on_the_globe_stays_exact),
         FORMAT_TEST(materials_maps_and_variants_are_read),

@@ -14,6 +14,8 @@ TEST(a_rectangle_is_read_however_it_is_spelled)
         CORNERS "f 1/1/1 2/2/1 3/3/1 4/4/1\n",
         CORNERS "g\ns off\nusemtl\nf 1 2\nf +1 +2 +3 +4\n",
         "f 1 2 3 4\n" CORNERS,
+        "v 0, 0, 0\nv 2.0, 0, 0# a remark\nv 2,0, 1, 0\nv 0 1 0\nfo 1 2 3 4\n",
+        CORNERS "v 9 0 0\nf 1 2 3 4\nf 5 5 5\nf 1 5 1\n",
         "v 0 0 0\rv 2 0 0\rv 2 1 0\rv 0 1 0\rf 1 2 3 4\r",
         "  V\t0 0 0 1\n\tv  +2. -0 .0\n\n\xef\xbb\xbfv 2,0 1,00 0\nv 0 100E-2 1D-60\nF\t-4 -3 -2 "
         "-1 \n",
@@ -134,7 +136,8 @@ static const rst_model_material *material_of(const char *definition)
     char text[512];
     snprintf(text, sizeof text, "\xef\xbb\xbfnewmtl Material #25 \r\n%s", definition);
     write_text("a.mtl", text);
-    return first_part(load_text("mtllib a.mtl\n" CORNERS "usemtl Material #25\nf 1 2 3"))->material;
+    return first_part(load_text("mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Material #25\nf 1 2 3"))
+        ->material;
 }
 
 TEST(materials_follow_what_exporters_mean)
@@ -166,6 +169,33 @@ TEST(materials_follow_what_exporters_mean)
                         ((uint8_t[]){255, 99}), 2);
 }
 
+TEST(a_texture_shows_however_it_is_named)
+{
+    static const char *const libraries[] = {
+        "newmtl PAINT\nmap_Kd t.png",
+        "newmtl \"paint\" # a remark\nmap_Kd t.png # another",
+        "newmtl paint\nmap_Ka t.png",
+        "newmtl paint\nKe 1 1 1\nmap_Kd -s 0 0 0 t.png",
+        "newmtl paint\nmap_Kd t.png -o 0 0 -clamp off",
+        "newmtl paint\nmap_Kd caf\xe9 -s.png",
+    };
+    write_pixels("t.png", (uint8_t[]){1, 2, 3, 255}, 1);
+    write_pixels("caf\xc3\xa9 -s.png", (uint8_t[]){1, 2, 3, 255}, 1);
+    for (size_t i = 0; i < COUNT(libraries); i++) {
+        write_text("a.mtl", libraries[i]);
+        const rst_model *model = load_text("mtllib a.mtl\n" CORNERS
+                                           "v 3 3 0 1 0 0\nvt 0 0\nusemtl paint\nf 1/1 2/1 5/1");
+        const rst_model_material *m = first_part(model)->material;
+        CHECK(!model->warning_count && m->maps->image && !m->maps->transformed &&
+                  m->base_color.x == 1 && m->emissive.x == 0 && !first_part(model)->colors,
+              "%s", libraries[i]);
+    }
+    write_text("a.mtl", "newmtl paint\nKd 0.5 0 0\nmap_Kd t.png");
+    const rst_model_part *part = first_part(load_text(
+        "mtllib a.mtl\nv 0 0 0 0 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nusemtl paint\nf 1 2 3"));
+    CHECK(part->material->base_color.x == 0.5f && !part->colors, "no uvs, and zeros for colours");
+}
+
 TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name)
 {
     mkdir("sub", 0777);
@@ -192,6 +222,7 @@ int main(void)
         FORMAT_TEST(a_file_of_many_chunks_is_read_whole),
         FORMAT_TEST(lines_and_points_become_parts),
         FORMAT_TEST(materials_follow_what_exporters_mean),
+        FORMAT_TEST(a_texture_shows_however_it_is_named),
         FORMAT_TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

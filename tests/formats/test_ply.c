@@ -71,10 +71,9 @@ TEST(binary_of_many_chunks_is_read_in_both_byte_orders)
 
 TEST(colours_of_every_type_become_linear)
 {
-    static const char *const cases[][2] = {{"uchar", "128 0 255"},
-                                           {"ushort", "32896 0 65535"},
-                                           {"float", "0.50196078 0 1"},
-                                           {"float", "128 0 255"},
+    static const char *const cases[][2] = {{"uchar", "128 0 255"},      {"ushort", "32896 0 65535"},
+                                           {"float", "0.50196078 0 1"}, {"float", "128 0 255"},
+                                           {"ushort", "128 0 255"},     {"uchar", "0.50196078 0 1"},
                                            {"int", "128 0 255"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         char text[512];
@@ -87,6 +86,31 @@ TEST(colours_of_every_type_become_linear)
         CHECK(near(c.x, 0.2158605) && c.y == 0 && near(c.z, 1) && c.w == 1, "%s: %g", cases[i][0],
               c.x);
     }
+}
+
+#define RGB "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+
+TEST(colours_that_say_nothing_give_way)
+{
+    const rst_model_part *part = first_part(load_text(
+        START XYZ RGB "end_header\n0 0 0 0 0 0\n1 0 0 0 0 0\n1 1 0 0 0 0\n0 1 0 0 0 0\n"));
+    CHECK(!part->colors, "all black");
+    part = first_part(load_text(
+        START XYZ RGB FACES RGB
+        "end_header\n0 0 0 9 9 9\n1 0 0 9 9 9\n1 1 0 9 9 9\n0 1 0 9 9 9\n4 0 1 2 3 255 0 0\n"));
+    CHECK(near(part->colors->x, 1) && part->colors->y == 0, "the face's colour");
+}
+
+TEST(faint_splats_are_left_out)
+{
+    const rst_model *model =
+        load_text(START XYZ "property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\n"
+                            "property float opacity\nend_header\n9 0 0 0 0 0 -5\n1 0 0 2 0 0 3\n2 "
+                            "1 0 0 0 0 0\n0 9 0 0 0 0 -3\n");
+    const rst_model_part *part = first_part(model);
+    CHECK(part->vertex_count == 2 && part->positions->x == 1 && near(part->colors->x, 1) &&
+              !model->warning_count,
+          "%zu points", part->vertex_count);
 }
 
 TEST(faces_may_have_colours_and_textures)
@@ -135,6 +159,8 @@ int main(void)
         FORMAT_TEST(a_rectangle_is_read_however_it_is_laid_out),
         FORMAT_TEST(binary_of_many_chunks_is_read_in_both_byte_orders),
         FORMAT_TEST(colours_of_every_type_become_linear),
+        FORMAT_TEST(colours_that_say_nothing_give_way),
+        FORMAT_TEST(faint_splats_are_left_out),
         FORMAT_TEST(faces_may_have_colours_and_textures),
         FORMAT_TEST(faults_are_named),
     };

@@ -12,6 +12,8 @@ TEST(text_is_read_however_it_is_spelled)
         "\xef\xbb\xbf \n solid my vertex box\n" UNIT "endsolid my vertex box\n",
         "solid a\nendsolid a\nsolid b\n" UNIT "endsolid b\n",
         "solid\n" UNIT,
+        "solid vertex\nendsolid vertex\nsolid top 2 vertex 1\n" UNIT "endsolid top vertex 1\n",
+        "solid\n" UNIT FACET("-9 0 0", "-9 0 0", "-9 0 0") "endsolid",
         "SOLID X\rFACET NORMAL NAN NAN NAN\rOUTER LOOP\rVERTEX 0 0 0\rVERTEX\t2,0E+000 0 0\r"
         "VERTEX 0 1 0\rENDLOOP\rENDFACET\rENDSOLID",
         "solid a facet normal 0 0 1 outer loop vertex 0 0 0 vertex 2 0 0 vertex 0 1 0 endloop "
@@ -21,6 +23,8 @@ TEST(text_is_read_however_it_is_spelled)
         shape s = shape_of(load_text(spellings[i]), NULL);
         CHECK(s.primitives == 1 && s.area == 1, "%s", spellings[i]);
     }
+    char padded[9000] = "solid\n" UNIT "endsolid";
+    CHECK(shape_of(load_bytes(padded, sizeof padded), NULL).area == 1, "zeros at the end");
     shape far = shape_of(
         load_text("solid\n" FACET("7000000.1 0 0", "7000000.3 0 0", "7000000.1 1 0") "endsolid"),
         NULL);
@@ -60,10 +64,41 @@ TEST(binary_is_read_whatever_its_header_count_and_padding)
     }
 }
 
+TEST(colours_are_read_in_both_conventions)
+{
+    static const struct {
+        const char *header;
+        uint16_t first, others;
+        bool colored; /* the first triangle is red, and the others are blue */
+    } cases[] = {
+        {"", 0xfc00, 0x801f, true},
+        {"COLOR=\1\1\xff\xff", 0x001f, 0x8000, true},
+        {"COLOR=\x7f\x7f\x7f\x7f", 0x801f, 0xfc00, true},
+        {"COLOR=\x7f\x7f\x7f\x7f", 0, 0, false},
+        {"", 0xffff, 0xffff, false},
+        {"", 0x1234, 0xabcd, false},
+    };
+    rst_bytes clean = read_file(AWKWARD "clean.stl");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        uint8_t file[84 + 20 * 50] = {0};
+        memcpy(file + 80, clean.data + 80, sizeof file - 80);
+        snprintf((char *)file, 80, "%s", cases[i].header);
+        for (size_t k = 0; k < 20; k++) {
+            memcpy(file + 84 + 50 * k + 48, k ? &cases[i].others : &cases[i].first, 2);
+        }
+        const rst_vec4 *c = first_part(load_bytes(file, sizeof file))->colors;
+        CHECK(cases[i].colored
+                  ? c && near(c[2].x, 1) && c[2].z == 0 && c[3].x < 0.001f && near(c[3].z, 1)
+                  : !c,
+              "case %zu", i);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(text_is_read_however_it_is_spelled),
+        FORMAT_TEST(colours_are_read_in_both_conventions),
         FORMAT_TEST(damaged_text_is_refused),
         FORMAT_TEST(binary_is_read_whatever_its_header_count_and_padding),
     };

@@ -53,7 +53,11 @@ int64_t rst_package_find(const rst_package *package, const char *path)
             return entry;
         }
     }
-    return -1;
+    /* Some archivers on Windows part folders with backslashes. */
+    for (char *slash = name; (slash = strchr(slash, '/'));) {
+        *slash = '\\';
+    }
+    return zip_name_locate(package->zip, name, ZIP_FL_NOCASE);
 }
 
 int64_t rst_package_find_extension(const rst_package *package, const char *extension)

@@ -226,6 +226,11 @@ static rst_result read_attachments(gltf *g)
     if (model->scene_count) {
         RST_TRY(rst_gltf_index(g, json_get(g->root, "scene"), &g->scenes, false, &scene));
     }
+    /* Where the file names none, an empty first scene is no use. */
+    for (size_t i = 1; scene == GLTF_NONE && i < model->scene_count && !model->scenes[0].root_count;
+         i++) {
+        scene = model->scenes[i].root_count ? i : GLTF_NONE;
+    }
     model->default_scene = scene == GLTF_NONE ? NULL : &model->scenes[scene];
     return RST_OK;
 }

@@ -9,7 +9,9 @@
 
 enum {
     MOST_LIBRARIES = 1000,
-    IMAGES_PER_MATERIAL = 9 /* six files, and three derived from them */
+    LONGEST_OPTIONS = 200,       /* bytes after a file name */
+    MOST_COMPARED_LOOSELY = 256, /* materials */
+    IMAGES_PER_MATERIAL = 9      /* six files, and three derived from them */
 };
 
 typedef enum property {
@@ -22,6 +24,7 @@ typedef enum property {
     PR,
     PM,
     MAP_KD,
+    MAP_KA,
     MAP_D,
     MAP_KE,
     MAP_BUMP,
@@ -38,6 +41,21 @@ typedef struct definition {
     const rst_model_material *material; /* once used */
 } definition;
 
+/* The length of a line's text, without a comment. "Material #25" is a name, so only a lone # starts
+ * one. */
+static size_t length_before_comment(const char *text, size_t length)
+{
+    for (size_t i = 1; i + 1 < length; i++) {
+        if (text[i] == '#' && rst_ends_word(text[i - 1]) && rst_ends_word(text[i + 1])) {
+            length = i;
+        }
+    }
+    while (length && rst_ends_word(text[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
 static void note_property(definition *material, const char *line)
 {
     static const struct {
@@ -48,7 +66,7 @@ static void note_property(definition *material, const char *line)
         {"d", D},           {"Tr", TR},         {"Pr", PR},           {"Pm", PM},
         {"map_Kd", MAP_KD}, {"map_d", MAP_D},   {"map_Ke", MAP_KE},   {"map_bump", MAP_BUMP},
         {"bump", MAP_BUMP}, {"norm", MAP_BUMP}, {"map_Kn", MAP_BUMP}, {"map_Pr", MAP_PR},
-        {"map_Pm", MAP_PM},
+        {"map_Pm", MAP_PM}, {"map_Ka", MAP_KA},
     };
     for (size_t i = 0; i < RST_COUNT(keywords); i++) {
         const char *rest = rst_after_word(line, keywords[i].keyword);
@@ -92,9 +110,14 @@ static rst_result parse_library(obj_library *library, rst_source *source, const 
     return RST_OK;
 }
 
+static bool is_quoted(const char *text, size_t length)
+{
+    return length >= 2 && text[0] == '"' && text[length - 1] == '"';
+}
+
 static char *unquoted(rst_reader *reader, const char *text, size_t length)
 {
-    bool quoted = length >= 2 && text[0] == '"' && text[length - 1] == '"';
+    bool quoted = is_quoted(text, length);
     return rst_scratch_text(reader, text + quoted, length - 2 * (size_t)quoted);
 }
 
@@ -243,6 +266,9 @@ static const char *read_map_options(const char *at, rst_model_map *map, float *s
             at = rest ? rst_skip_spaces(rst_skip_word(rest)) : at;
         }
     }
+    if (scale[0] == 0 && scale[1] == 0) { /* written for "not set" */
+        scale[0] = scale[1] = 1;
+    }
     map->transformed = scale[0] != 1 || scale[1] != 1 || offset[0] != 0 || offset[1] != 0;
     if (map->transformed) { /* v runs upwards in the file */
         const float transform[6] = {(float)scale[0],
@@ -261,11 +287,19 @@ static rst_result read_map(rst_reader *reader, const definition *from, property 
 {
     *map = (rst_model_map){0};
     const char *name = from->lines[which];
-    name = name ? read_map_options(name, map, strength ? strength : &(float){0}) : "\n";
-    size_t length = rst_rest_of_line(name);
-    /* Some exporters put the strength after the name. */
-    const char *option = memmem(name, length, " -bm ", 5);
-    length = option ? (size_t)(option - name) : length;
+    float unused = 0;
+    strength = strength ? strength : &unused;
+    name = name ? read_map_options(name, map, strength) : "\n";
+    size_t length = length_before_comment(name, rst_rest_of_line(name));
+    /* Some exporters put options after the name. */
+    for (size_t i = length > LONGEST_OPTIONS ? length - LONGEST_OPTIONS : 1; i < length; i++) {
+        rst_model_map later = *map;
+        if (name[i] == '-' && rst_ends_word(name[i - 1]) &&
+            read_map_options(name + i, &later, strength) >= name + length) {
+            *map = map->transformed ? *map : later;
+            length = length_before_comment(name, i);
+        }
+    }
     if (!length) {
         return RST_OK;
     }
@@ -293,16 +327,18 @@ static rst_result combine(rst_reader *reader, rst_derivation derivation, rst_mod
     return rst_add_derived_image(reader, &recipe, &first->image);
 }
 
-static rst_result read_base_color(rst_reader *reader, const definition *from,
+static rst_result read_base_color(const obj_library *library, const definition *from,
                                   rst_model_material *to)
 {
+    rst_reader *reader = library->reader;
     rst_model_map *map = &to->maps[RST_MAP_BASE_COLOR];
     rst_model_map mask;
-    RST_TRY(read_map(reader, from, MAP_KD, map, NULL));
+    RST_TRY(read_map(reader, from, from->lines[MAP_KD] ? MAP_KD : MAP_KA, map, NULL));
     RST_TRY(read_map(reader, from, MAP_D, &mask, NULL));
     /* Beside a texture, exporters leave any colour in Kd: grey, or even black. */
     rst_vec3 plain = {to->base_color.x, to->base_color.y, to->base_color.z};
-    rst_vec3 color = map->image ? (rst_vec3){1, 1, 1} : read_color(from, KD, plain);
+    rst_vec3 color =
+        map->image && library->mapped ? (rst_vec3){1, 1, 1} : read_color(from, KD, plain);
     color = from->lines[MAP_KD] && color.x + color.y + color.z == 0 ? plain : color;
     float scale = RST_MAX(RST_MAX(color.x, color.y), color.z) >= 2 ? 1 / 255.0f : 1;
 
@@ -353,14 +389,17 @@ static rst_result add_material(obj_library *library, const definition *from,
         return RST_OK;
     }
     RST_NEED(reader, to->name = rst_keep_name(reader, from->name, strlen(from->name)));
-    RST_TRY(read_base_color(reader, from, to));
+    RST_TRY(read_base_color(library, from, to));
     RST_TRY(read_surface(reader, from, to));
     rst_model_map *glow = &to->maps[RST_MAP_EMISSIVE];
     RST_TRY(read_map(reader, from, MAP_KE, glow, NULL));
     if (glow->image) {
         to->emissive = (rst_vec3){1, 1, 1};
     } else if (!from->lines[MAP_KE]) {
-        to->emissive = read_color(from, KE, to->emissive);
+        /* White beside a texture is an exporter's default, and would hide it. */
+        rst_vec3 color = read_color(from, KE, to->emissive);
+        bool white = RST_MIN(RST_MIN(color.x, color.y), color.z) >= 1;
+        to->emissive = white && to->maps[RST_MAP_BASE_COLOR].image ? to->emissive : color;
     }
     return RST_OK;
 }
@@ -370,12 +409,39 @@ static int compare_name(const void *name, const void *candidate)
     return strcmp(name, ((const definition *)candidate)->name);
 }
 
+/* Compares names without their quotes, comments and letter case. */
+static bool names_are_alike(const char *a, const char *b)
+{
+    const char *names[2] = {a, b};
+    size_t lengths[2];
+    for (int k = 0; k < 2; k++) {
+        size_t length = length_before_comment(names[k], strlen(names[k]));
+        bool quoted = is_quoted(names[k], length);
+        names[k] += quoted;
+        lengths[k] = length - 2 * (size_t)quoted;
+    }
+    size_t same = 0;
+    while (same < RST_MIN(lengths[0], lengths[1]) &&
+           rst_lower(names[0][same]) == rst_lower(names[1][same])) {
+        same++;
+    }
+    return same == lengths[0] && same == lengths[1];
+}
+
+static definition *find_definition(const obj_library *library, const char *name, size_t count)
+{
+    definition *all = library->definitions.data;
+    definition *found = bsearch(name, all, count, sizeof *all, compare_name);
+    for (size_t i = 0; !found && i < count && count <= MOST_COMPARED_LOOSELY; i++) {
+        found = names_are_alike(name, all[i].name) ? &all[i] : NULL;
+    }
+    return found;
+}
+
 rst_result rst_obj_material(obj_library *library, const char *name, const rst_model_material **out)
 {
     size_t count = library->definitions.size / sizeof(definition);
-    definition *found =
-        name && count ? bsearch(name, library->definitions.data, count, sizeof *found, compare_name)
-                      : NULL;
+    definition *found = name && count ? find_definition(library, name, count) : NULL;
     if (!found && name && count && !library->incomplete && !rst_same_name(name, "(null)") &&
         !rst_same_name(name, "none") && *name) {
         RST_TRY(rst_warn(library->reader, "the material \"%.300s\" is not defined", name));

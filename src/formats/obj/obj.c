@@ -90,8 +90,11 @@ static rst_result list_runs(builder *b)
                 state.object_name = name_of(state.chunk, &events[i]);
             } else if (events[i].statement == OBJ_USEMTL) {
                 material_name = name_of(state.chunk, &events[i]);
+                state.material = NULL;
             } else if (events[i].statement <= OBJ_P) {
-                RST_TRY(rst_obj_material(&b->library, material_name, &state.material));
+                if (!state.material) {
+                    RST_TRY(rst_obj_material(&b->library, material_name, &state.material));
+                }
                 run *added = rst_buffer_push(reader->ctx, &b->runs, sizeof *added);
                 RST_NEED(reader, added);
                 *added = state;
@@ -271,6 +274,9 @@ static rst_result build_part(builder *b, run *runs, size_t count, rst_model_part
     } else {
         RST_TRY(weld_vertices(b, runs, count, part));
     }
+    /* Beside a texture, scanners write the same colours again at the vertices. */
+    part->colors =
+        part->uvs[0] && part->material->maps[RST_MAP_BASE_COLOR].image ? NULL : part->colors;
     return rst_finish_part(reader, part);
 }
 
@@ -327,6 +333,7 @@ static rst_result build(builder *b)
 {
     RST_TRY(rst_obj_parse(&b->obj));
     b->library.colored = b->obj.colors != NULL;
+    b->library.mapped = b->obj.counts[OBJ_UV] > 0;
     RST_TRY(read_libraries(b));
     RST_TRY(list_runs(b));
     return b->runs.size ? build_meshes(b) : build_point_cloud(&b->obj);

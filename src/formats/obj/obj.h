@@ -63,7 +63,8 @@ typedef struct obj_library {
     rst_buffer definitions; /* sorted by name once the library is closed */
     rst_buffer files;       /* the names of those read so far */
     const rst_model_material *plain;
-    bool colored, incomplete;
+    bool colored, mapped; /* the model has vertex colours; texture coordinates */
+    bool incomplete;
 } obj_library;
 
 /* Reads what an mtllib statement names; with NULL, the file that is named like the model. */

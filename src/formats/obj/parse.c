@@ -25,7 +25,9 @@ static obj_statement classify_slowly(const char **at)
             return (obj_statement)i;
         }
     }
-    return OBJ_OTHER;
+    const char *rest = rst_after_word(*at, "fo"); /* the old word for a face */
+    *at = rest ? rest : *at;
+    return rest ? OBJ_F : OBJ_OTHER;
 }
 
 /* Moves *at past the keyword. */
@@ -362,6 +364,10 @@ static rst_result read_vertices(obj_file *obj, const rst_chunks *chunks)
             RST_TRY(rst_for_each_chunk(reader, chunks, parse_vertices, obj));
             rst_linearize_colors(obj->colors, obj->counts[OBJ_POSITION]);
         }
+    }
+    if (obj->colors && rst_is_all_black(obj->colors, obj->counts[OBJ_POSITION])) {
+        rst_free(reader->ctx, obj->colors);
+        obj->colors = NULL;
     }
     return RST_OK;
 }

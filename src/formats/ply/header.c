@@ -43,6 +43,7 @@ static ply_role role_of(const char *name, bool list)
         {"red", "r", "diffuse_red", "f_dc_0"},
         {"green", "g", "diffuse_green", "f_dc_1"},
         {"blue", "b", "diffuse_blue", "f_dc_2"},
+        {"opacity"},
         {"vertex1"},
         {"vertex2"},
         {"texnumber"},

@@ -35,11 +35,6 @@ static rst_result choose_elements(ply_file *ply)
     }
     RST_EXPECT(ply->reader, ply->vertices, "the file holds no geometry");
     RST_EXPECT(ply->reader, has_all(ply->vertices, PLY_X, PLY_Y), "the vertices have no x and y");
-    const ply_element *faces = ply->primitives;
-    ply->painted =
-        faces && faces->kind != PLY_EDGES &&
-        ((has_all(faces, PLY_RED, PLY_BLUE) && !has_all(ply->vertices, PLY_RED, PLY_BLUE)) ||
-         (faces->has[PLY_CORNER_UVS] && ply->header.texture_count));
     return RST_OK;
 }
 
@@ -51,6 +46,60 @@ static bool all_zero(const rst_vec3 *normals, size_t count)
         }
     }
     return true;
+}
+
+/* Lists the splats that are solid enough to draw as points, unless that is all or none. */
+static rst_result choose_splats(ply_file *ply, rst_model_part *part)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < part->vertex_count; i++) {
+        count += ply->colors[i].w > 0;
+    }
+    if (count == 0 || count == part->vertex_count) {
+        return RST_OK;
+    }
+    uint32_t *indices = rst_model_alloc(ply->reader->model, count, sizeof *indices);
+    RST_NEED(ply->reader, indices);
+    part->indices = indices;
+    for (uint32_t i = 0; i < part->vertex_count; i++) {
+        if (ply->colors[i].w > 0) {
+            indices[part->index_count++] = i;
+        }
+    }
+    return RST_OK;
+}
+
+/* Programs put 8-bit colours in 16-bit fields, and fractions in what they call bytes. Either would
+ * come out black. */
+static void stretch_colors(rst_vec4 *colors, size_t count)
+{
+    float most = 0;
+    for (size_t i = 0; i < count && most <= 1.001f / 255; i++) {
+        most = RST_MAX(most, RST_MAX(RST_MAX(colors[i].x, colors[i].y), colors[i].z));
+    }
+    const float scale = most < 1.001f / 257 ? 257 : 255;
+    for (size_t i = 0; i < count && most <= 1.001f / 255; i++) {
+        colors[i] = (rst_vec4){colors[i].x * scale, colors[i].y * scale, colors[i].z * scale, 1};
+    }
+}
+
+/* Vertex colours that are all alike say less than those of faces. */
+static void choose_colors(ply_file *ply)
+{
+    const ply_element *faces =
+        ply->primitives && ply->primitives->kind != PLY_EDGES ? ply->primitives : NULL;
+    const bool colored_faces = faces && has_all(faces, PLY_RED, PLY_BLUE);
+    const size_t count = (size_t)ply->vertices->count;
+    rst_vec4 *colors = ply->colors;
+    if (colors && (rst_is_all_black(colors, count) ||
+                   (colored_faces && !memcmp(colors, colors + 1, (count - 1) * sizeof *colors)))) {
+        ply->colors = NULL;
+    } else if (colors) {
+        stretch_colors(colors, count);
+        rst_linearize_colors(colors, count);
+    }
+    ply->painted = (colored_faces && !ply->colors) ||
+                   (faces && faces->has[PLY_CORNER_UVS] && ply->header.texture_count);
 }
 
 static rst_result read_vertices(ply_file *ply, const rst_chunks *chunks)
@@ -73,9 +122,6 @@ static rst_result read_vertices(ply_file *ply, const rst_chunks *chunks)
         RST_NEED(reader, ply->colors = rst_model_alloc(model, count, sizeof(rst_vec4)));
     }
     RST_TRY(rst_ply_parse(ply, chunks, element));
-    if (ply->colors) {
-        rst_linearize_colors(ply->colors, count);
-    }
     ply->normals = ply->normals && !all_zero(ply->normals, count) ? ply->normals : NULL;
     return RST_OK;
 }
@@ -212,7 +258,12 @@ static rst_result build(ply_file *ply)
     RST_TRY(rst_reserve_images(reader, ply->header.texture_count));
     RST_TRY(read_vertices(ply, &chunks));
     rst_model_part part = {RST_MODEL_POINTS, (size_t)ply->vertices->count, ply->positions,
-                           ply->normals,     .uvs[0] = ply->uvs,           .colors = ply->colors};
+                           ply->normals, .uvs[0] = ply->uvs};
+    if (ply->colors && !ply->primitives && ply->vertices->has[PLY_OPACITY]) {
+        RST_TRY(choose_splats(ply, &part));
+    }
+    choose_colors(ply);
+    part.colors = ply->colors;
     if (ply->primitives) {
         RST_TRY(rst_ply_parse(ply, &chunks, ply->primitives));
         part.topology = ply->primitives->kind == PLY_EDGES ? RST_MODEL_LINES : RST_MODEL_TRIANGLES;

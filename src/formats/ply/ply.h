@@ -38,6 +38,7 @@ typedef enum ply_role {
     PLY_RED,
     PLY_GREEN,
     PLY_BLUE,
+    PLY_OPACITY, /* a Gaussian splat's, as a logit */
     PLY_VERTEX1,
     PLY_VERTEX2,
     PLY_TEXTURE,

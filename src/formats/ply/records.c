@@ -25,6 +25,7 @@ typedef struct record_parser {
 } record_parser;
 
 #define STRIP_END UINT32_MAX
+#define FAINTEST_SPLAT (-2.2) /* a tenth opaque */
 
 /* Returns the place after the value, or NULL. */
 RST_INLINE const char *read_value(const record_parser *p, const char *at, ply_type type,
@@ -125,6 +126,7 @@ RST_INLINE void store_vertex(const record_parser *p, size_t i)
     }
     if (ply->colors) {
         ply->colors[i] = color_of(p, ply->vertices);
+        ply->colors[i].w = v[PLY_OPACITY] < FAINTEST_SPLAT ? 0 : 1;
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <rastrum/math.h>
 
+#include <math.h>
+
 static bool all_finite(const rst_vec3 *positions, size_t count)
 {
     const uint32_t exponent = 0x7f800000u;
@@ -40,11 +42,63 @@ static rst_result uses_all_vertices(rst_reader *reader, const rst_model_part *pa
     return RST_OK;
 }
 
+static const rst_vec3 *corner_at(const rst_model_part *part, size_t corner)
+{
+    return &part->positions[part->indices ? part->indices[corner] : corner];
+}
+
+static bool is_collapsed(const rst_model_part *part, size_t first)
+{
+    if (part->indices) {
+        const uint32_t *i = part->indices + first;
+        return i[0] == i[1] || i[1] == i[2] || i[2] == i[0];
+    }
+    const rst_vec3 *p = part->positions + first;
+    return !memcmp(p, p + 1, sizeof *p) || !memcmp(p + 1, p + 2, sizeof *p) ||
+           !memcmp(p, p + 2, sizeof *p);
+}
+
+/* Whether collapsed triangles widen the part's box, as the unused records that some programs leave
+ * at the origin do. Others do no harm, and are not worth a copy of the part. */
+static bool has_collapsed_strays(const rst_model_part *part, size_t corners)
+{
+    if (part->topology != RST_MODEL_TRIANGLES || part->target_count || part->influences) {
+        return false;
+    }
+    size_t first = 0;
+    while (first < corners && !is_collapsed(part, first)) {
+        first += 3;
+    }
+    if (first == corners) {
+        return false;
+    }
+    float reach[2][6]; /* of the sound and the collapsed, along each axis and against it */
+    for (int k = 0; k < 6; k++) {
+        reach[0][k] = reach[1][k] = -INFINITY;
+    }
+    for (first = 0; first < corners; first += 3) {
+        float *own = reach[is_collapsed(part, first)];
+        for (size_t i = first; i < first + 3; i++) {
+            const rst_vec3 p = *corner_at(part, i);
+            const float along[6] = {p.x, p.y, p.z, -p.x, -p.y, -p.z};
+            for (int k = 0; k < 6; k++) {
+                own[k] = RST_MAX(along[k], own[k]);
+            }
+        }
+    }
+    bool wider = false;
+    for (int k = 0; k < 6; k++) {
+        wider |= reach[1][k] > reach[0][k];
+    }
+    return wider && reach[0][0] > -INFINITY;
+}
+
 /* The vertices that stay, in their new order. */
 typedef struct selection {
     rst_reader *reader;
     uint32_t *old_index;
     size_t count;
+    bool drops_collapsed, met_infinity;
     rst_result result;
 } selection;
 
@@ -86,7 +140,7 @@ static rst_result select_vertices(selection *s, rst_model_part *part)
     return s->result;
 }
 
-/* Writes the finite primitives' new indices, if asked to, and returns their number. */
+/* Writes the new indices of the primitives that stay, if asked to, and returns their number. */
 static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *indices, selection *s)
 {
     uint32_t *new_index = s->reader->new_index.data; /* plus one */
@@ -95,9 +149,11 @@ static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *ind
     for (size_t first = 0; first < corners; first += size) {
         bool finite = true;
         for (size_t i = first; i < first + size; i++) {
-            finite &= all_finite(&part->positions[part->indices ? part->indices[i] : i], 1);
+            finite &= all_finite(corner_at(part, i), 1);
         }
-        for (size_t i = first; finite && i < first + size; i++, kept++) {
+        s->met_infinity |= !finite;
+        bool stays = finite && !(s->drops_collapsed && is_collapsed(part, first));
+        for (size_t i = first; stays && i < first + size; i++, kept++) {
             uint32_t old = part->indices ? part->indices[i] : (uint32_t)i;
             if (!indices || !new_index[old]) {
                 s->old_index[s->count++] = old;
@@ -115,7 +171,8 @@ static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *ind
 }
 
 /* Takes time in proportion to the part, however large the arrays that it shares. */
-static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corners)
+static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corners,
+                          bool drops_collapsed)
 {
     uint32_t *indices = NULL;
     if (part->indices) {
@@ -129,7 +186,8 @@ static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corne
         RST_TRY(RST_CHARGE(reader, unpacked_bytes, (uint64_t)corners * sizeof *indices));
         RST_NEED(reader, indices = rst_model_alloc(reader->model, corners, sizeof *indices));
     }
-    selection s = {reader, rst_alloc(reader->ctx, RST_MIN(corners, part->vertex_count), 4)};
+    selection s = {reader, rst_alloc(reader->ctx, RST_MIN(corners, part->vertex_count), 4),
+                   .drops_collapsed = drops_collapsed};
     RST_NEED(reader, s.old_index);
     size_t kept = renumber(part, corners, indices, &s);
     part->indices = indices;
@@ -137,7 +195,7 @@ static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corne
     rst_result result = select_vertices(&s, part);
     rst_free(reader->ctx, s.old_index);
     RST_TRY(result);
-    return kept == corners ? RST_OK
+    return !s.met_infinity ? RST_OK
                            : rst_warn(reader, "skipped geometry with NaN or infinite coordinates");
 }
 
@@ -158,9 +216,10 @@ rst_result rst_finish_part(rst_reader *reader, rst_model_part *part)
     }
     bool all_used = false;
     RST_TRY(uses_all_vertices(reader, part, &all_used));
-    return all_used && all_finite(part->positions, part->vertex_count)
+    const bool strays = has_collapsed_strays(part, corners);
+    return all_used && !strays && all_finite(part->positions, part->vertex_count)
                ? RST_OK
-               : compact(reader, part, corners);
+               : compact(reader, part, corners, strays);
 }
 
 rst_model_material rst_plain_material(bool colored)
@@ -190,6 +249,16 @@ rst_result rst_set_only_part(rst_reader *reader, rst_model_part part)
     model->meshes = mesh;
     model->materials = material;
     return RST_OK;
+}
+
+bool rst_is_all_black(const rst_vec4 *colors, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (colors[i].x != 0 || colors[i].y != 0 || colors[i].z != 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 double rst_srgb_to_linear(double value)

@@ -169,6 +169,13 @@ rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_sou
     const char *cause = "is a separate file, but the model has no folder; name one (--root)";
     if (reader->folder) {
         cause = causes[search_spellings(reader, reference, out)];
+        /* Windows programs write Latin-1, but the file's name has become UTF-8 on its way here. */
+        const char *recoded =
+            out->open ? reference : rst_keep_name(reader, reference, strlen(reference));
+        RST_NEED(reader, recoded);
+        if (strcmp(recoded, reference) != 0) {
+            search_spellings(reader, recoded, out);
+        }
     }
     if (out->open) {
         return RST_CHARGE(reader, file_bytes, out->size);

@@ -65,7 +65,9 @@ const char *rst_parse_any_number(const char *at, double *out)
         at = rst_parse_integer(at + 1, &exponent);
         number.exponent += exponent;
     }
-    if (!at || !has_digits || !rst_ends_word(*at)) {
+    at = at && *at == ',' && rst_ends_word(at[1]) ? at + 1 : at;
+    if (!at || !has_digits || (!rst_ends_word(*at) && *at != '#') ||
+        rst_after_prefix(first, "1.#")) {
         return parse_not_finite(first, sign, out);
     }
     *out = sign * value_of(number);

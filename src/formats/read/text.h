@@ -112,9 +112,10 @@ static inline const char *rst_parse_integer(const char *at, int64_t *out)
 
 const char *rst_parse_any_number(const char *at, double *out);
 
-/* Reads a word that is a number, and returns its end, or NULL. It may have a decimal comma, or be
- * any C library's spelling of infinity or NaN. Up to 15 digits with an exponent up to 22 round
- * correctly; others are off by a few units of a double's last place at most. */
+/* Reads a word that is a number, and returns its end, or NULL. It may have a decimal comma, be
+ * followed by a comma or a comment, or be any C library's spelling of infinity or NaN. Up to 15
+ * digits with an exponent up to 22 round correctly; others are off by a few units of a double's
+ * last place at most. */
 RST_INLINE const char *rst_parse_number(const char *start, double *out)
 {
     static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,

@@ -10,7 +10,8 @@
 enum {
     RECORD_BYTES = 50,
     NORMAL_BYTES = 12,
-    TRIANGLE_BYTES = 36
+    TRIANGLE_BYTES = 36,
+    LONGEST_NAME = 256,
 };
 
 static rst_result allocate_triangles(rst_reader *reader, uint64_t count, rst_vec3 **out)
@@ -100,12 +101,18 @@ static rst_result count_records(rst_reader *reader, uint64_t *count)
     return RST_OK;
 }
 
-static rst_result copy_records(void *positions, rst_chunk *chunk)
+typedef struct binary_stl {
+    rst_vec3 *positions;
+    uint16_t *attributes;
+} binary_stl;
+
+static rst_result copy_records(void *argument, rst_chunk *chunk)
 {
-    char *out =
-        (char *)positions + chunk->index * rst_records_per_chunk(RECORD_BYTES) * TRIANGLE_BYTES;
-    for (size_t at = 0; at < chunk->size; at += RECORD_BYTES, out += TRIANGLE_BYTES) {
-        memcpy(out, chunk->start + at + NORMAL_BYTES, TRIANGLE_BYTES);
+    const binary_stl *stl = argument;
+    size_t i = chunk->index * rst_records_per_chunk(RECORD_BYTES);
+    for (size_t at = 0; at < chunk->size; at += RECORD_BYTES, i++) {
+        memcpy(stl->positions + 3 * i, chunk->start + at + NORMAL_BYTES, TRIANGLE_BYTES);
+        memcpy(stl->attributes + i, chunk->start + at + NORMAL_BYTES + TRIANGLE_BYTES, 2);
     }
     return RST_OK;
 }
@@ -113,14 +120,16 @@ static rst_result copy_records(void *positions, rst_chunk *chunk)
 rst_result rst_read_binary_stl(rst_reader *reader)
 {
     uint64_t count = 0;
-    rst_vec3 *positions = NULL;
+    binary_stl stl = {0};
     rst_chunks chunks;
     RST_TRY(count_records(reader, &count));
-    RST_TRY(allocate_triangles(reader, count, &positions));
+    RST_TRY(allocate_triangles(reader, count, &stl.positions));
+    RST_NEED(reader, stl.attributes = rst_scratch(reader, (size_t)count, sizeof *stl.attributes));
     RST_TRY(rst_split_records(reader, RST_STL_HEADER_BYTES, (size_t)count, RECORD_BYTES, &chunks));
-    RST_TRY(rst_for_each_chunk(reader, &chunks, copy_records, positions));
-    return rst_set_only_part(
-        reader, (rst_model_part){.vertex_count = (size_t)count * 3, .positions = positions});
+    RST_TRY(rst_for_each_chunk(reader, &chunks, copy_records, &stl));
+    rst_model_part part = {.vertex_count = (size_t)count * 3, .positions = stl.positions};
+    RST_TRY(rst_stl_colors(reader, stl.attributes, (size_t)count, &part.colors));
+    return rst_set_only_part(reader, part);
 }
 
 typedef struct text_stl {
@@ -128,6 +137,25 @@ typedef struct text_stl {
     size_t *firsts; /* of each chunk's vertices, and the total; while counting, their numbers */
     rst_vec3 *positions;
 } text_stl;
+
+/* Whether a word belongs to a solid's name: going back, "solid" comes before the line's start, and
+ * before the "loop" that a file without line breaks would have. */
+static bool is_in_name(const rst_chunk *chunk, const char *word)
+{
+    for (const char *at = word; at > chunk->start && word - at < LONGEST_NAME;) {
+        at--;
+        if (*at == ' ') {
+            continue;
+        }
+        if (rst_is_line_end(*at) || rst_after_word(at, "loop")) {
+            return false;
+        }
+        if (rst_after_word(at, "solid")) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* What follows the next "vertex", the only keyword with an x; NULL if there is none. */
 static const char *next_vertex(const rst_chunk *chunk, const char *at)
@@ -137,14 +165,7 @@ static const char *next_vertex(const rst_chunk *chunk, const char *at)
             (at - chunk->start > 6 && !rst_ends_word(at[-7]))) {
             continue;
         }
-        /* In a solid's name the word follows another one on its line, and that is not "loop" or
-         * a number, as it is in a file that has no line breaks. */
-        const char *before = at - 6;
-        while (before > chunk->start && (before[-1] == ' ' || before[-1] == '\t')) {
-            before--;
-        }
-        if (before == chunk->start || rst_ends_word(before[-1]) || rst_is_digit(before[-1]) ||
-            before[-1] == '.' || rst_lower(before[-1]) == 'p') {
+        if (!is_in_name(chunk, at - 6)) {
             return at;
         }
     }
@@ -155,8 +176,14 @@ static const char *next_vertex(const rst_chunk *chunk, const char *at)
 static rst_result check_ending(rst_reader *reader, size_t vertices)
 {
     char tail[4096] = "";
-    size_t size = (size_t)RST_MIN(reader->source.size, sizeof tail - 1);
-    rst_source_read(&reader->source, reader->source.size - size, size, tail);
+    size_t size = 0;
+    /* Padding may fill more than one tail. */
+    for (uint64_t end = reader->source.size, blanks = 1; blanks; end -= blanks) {
+        size = (size_t)RST_MIN(end, sizeof tail - 1);
+        rst_source_read(&reader->source, end - size, size, tail);
+        for (blanks = 0; blanks < size && rst_ends_word(tail[size - 1 - blanks]); blanks++) {
+        }
+    }
     bool ends_solid = false;
     bool ends_facet = false;
     for (const char *at = tail; at < tail + size; at++) {

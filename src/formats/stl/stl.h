@@ -2,7 +2,7 @@
 #ifndef RST_FORMATS_STL_H
 #define RST_FORMATS_STL_H
 
-#include "formats/read/source.h"
+#include "formats/read/reader.h"
 
 enum {
     RST_STL_HEADER_BYTES = 84 /* with the count of triangles */
@@ -13,5 +13,10 @@ bool rst_stl_size_matches(const rst_source *source);
 
 /* Whether its first records look like triangles. */
 bool rst_stl_is_plausible(const rst_source *source);
+
+/* Gives each corner the colour in its triangle's two spare bytes. *out is NULL if they hold none.
+ */
+rst_result rst_stl_colors(rst_reader *reader, const uint16_t *attributes, size_t triangles,
+                          const rst_vec4 **out);
 
 #endif
