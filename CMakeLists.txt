@@ -7,6 +7,7 @@ set(RASTRUM_WITHOUT_ISAS "" CACHE STRING "Instruction sets to leave out, such as
 option(RASTRUM_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_TESTS "Build the tests and examples (needs cmocka)" OFF)
 option(RASTRUM_PORTABLE_TESTS "Build the tests that need no outside library" ${PROJECT_IS_TOP_LEVEL})
+option(RASTRUM_FUZZ "Link the fuzz targets with libFuzzer, as the fuzz preset does" OFF)
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
 option(RASTRUM_VIEWER "Build the window of `rastrum view` (needs SDL2)" OFF)
 option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)

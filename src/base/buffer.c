@@ -32,9 +32,9 @@ typedef struct rst_arena_block {
     _Alignas(16) char bytes[];
 } rst_arena_block;
 
-enum {
-    BLOCK_BYTES = 64 * 1024
-};
+#ifndef RST_ARENA_BLOCK_BYTES
+#define RST_ARENA_BLOCK_BYTES (64 * 1024)
+#endif
 
 void *rst_arena_alloc_slowly(const rst_context *ctx, rst_arena *arena, size_t bytes)
 {
@@ -44,7 +44,7 @@ void *rst_arena_alloc_slowly(const rst_context *ctx, rst_arena *arena, size_t by
     bytes = rst_round_up(bytes, 16);
     rst_arena_block **link = arena->current ? &arena->current->next : &arena->first;
     if (!*link || (*link)->capacity < bytes) {
-        size_t capacity = RST_MAX(bytes, BLOCK_BYTES);
+        size_t capacity = RST_MAX(bytes, RST_ARENA_BLOCK_BYTES);
         rst_arena_block *block = rst_alloc(ctx, 1, sizeof *block + capacity);
         if (!block) {
             return NULL;

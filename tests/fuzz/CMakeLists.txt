@@ -1,0 +1,21 @@
+add_library(fuzz_targets STATIC
+    draw_target.c file_targets.c harness.c palette_target.c states.c
+    ../../cli/json.c ../../cli/report.c ../../cli/shoot/camera_file.c ../../cli/text_file.c)
+target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(fuzz_targets PUBLIC formats_support PkgConfig::CJSON)
+
+rastrum_test(fuzz_corpus test_corpus.c)
+target_link_libraries(test_fuzz_corpus PRIVATE fuzz_targets)
+target_compile_definitions(test_fuzz_corpus PRIVATE CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
+
+add_library(fuzz_entry OBJECT entry.c)
+target_link_libraries(fuzz_entry PUBLIC fuzz_targets)
+
+if(RASTRUM_FUZZ)
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzz_entry)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+    # Within a shared block, an overrun would go unseen.
+    set_source_files_properties(../../src/base/buffer.c TARGET_DIRECTORY rastrum
+        PROPERTIES COMPILE_DEFINITIONS RST_ARENA_BLOCK_BYTES=0)
+endif()

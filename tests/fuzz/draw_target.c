@@ -1,0 +1,255 @@
+/* Targets that draw through views, and straight on a device. */
+#include "fuzz/states.h"
+
+enum {
+    MOST_DRAWS = 6
+};
+
+static void draw_on_screen(fuzz_input *in, easel *e)
+{
+    rst_state state = take_state(in, e);
+    rst_screen_draw draw = {(rst_primitive)take_choice(in, 5), .id = 7};
+    draw.vertex_count = take_byte(in) % 20;
+    rst_vertex *vertices = take_noise(in, draw.vertex_count * sizeof *vertices);
+    for (size_t i = 0; i < draw.vertex_count; i++) {
+        const float *v = take_floats(in, 6, 1);
+        vertices[i] = (rst_vertex){
+            24 + 64 * v[0],       16 + 64 * v[1], 0.5f + v[2], 1 + v[3], vertices[i].diffuse,
+            vertices[i].specular, 4 * v[4],       4 * v[5],    v[5],     v[4]};
+    }
+    draw.vertices = vertices;
+    if (take_flag(in)) {
+        draw.index_count = take_byte(in) % 64;
+        draw.indices = take_indices(in, draw.index_count, (uint32_t)draw.vertex_count);
+    }
+    draw.varying_count = take_byte(in) % 3;
+    draw.varyings = take_floats(in, draw.vertex_count * draw.varying_count, 1);
+    mix_result(&e->hash, rst_device_draw(e->device, &state, &draw));
+}
+
+uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
+{
+    easel e;
+    bool open = easel_open(ctx, &in, &e);
+    for (int draws = 0; open && in.size && draws < MOST_DRAWS; draws += 3) {
+        rst_pass pass = {take_rect(&in)};
+        pass.clear = take_clear(&in);
+        if (mix_result(&e.hash, rst_device_begin(e.device, &pass))) {
+            for (int i = 0; i < 3; i++) {
+                draw_on_screen(&in, &e);
+            }
+            mix_result(&e.hash, rst_device_end(e.device));
+        }
+    }
+    return easel_close(&e);
+}
+
+typedef struct drawing {
+    rst_view *view;
+    rst_material_desc desc;
+    rst_draw draw;
+    size_t stream_count;
+    rst_material *material;
+    rst_prepared *prepared;
+} drawing;
+
+/* Now and then too short, or a constant. */
+static rst_stream *add_stream(fuzz_input *in, drawing *d, size_t count, size_t words, float range)
+{
+    uint8_t kind = take_byte(in);
+    count = kind == 1 && count ? count - 1 : kind % 16 == 2 ? 1 : count;
+    rst_stream *stream = &d->draw.streams[d->stream_count++];
+    *stream = (rst_stream){range > 0 ? take_floats(in, count * words, range)
+                                     : take_noise(in, count * words * 4),
+                           count, kind % 16 == 2 ? RST_CONSTANT : 0};
+    return stream;
+}
+
+static void add_indices(fuzz_input *in, drawing *d, rst_layer_desc *layer, uint32_t below)
+{
+    size_t count = d->draw.vertex_count;
+    layer->size = 4;
+    d->draw.streams[d->stream_count++] = (rst_stream){take_indices(in, count, below), count};
+}
+
+static void add_indexed_coords(fuzz_input *in, drawing *d, rst_layer_desc *layer)
+{
+    rst_stream positions = {take_floats(in, 3 * 6, 2), 6};
+    rst_vec4 *points = fuzz_alloc(6, sizeof *points);
+    uint32_t *codes = fuzz_alloc(6, sizeof *codes);
+    rst_view_transform(d->view, &positions, points, codes);
+    d->draw.streams[d->stream_count++] = (rst_stream){points, 6};
+    d->draw.streams[d->stream_count++] = (rst_stream){codes, 6};
+    add_indices(in, d, layer, 6);
+}
+
+static void add_environment(fuzz_input *in, drawing *d)
+{
+    add_stream(in, d, d->draw.vertex_count, 3, 1);
+    size_t count = take_byte(in) % 10;
+    rst_environment_light *lights = (void *)take_floats(in, count * sizeof *lights / 4, 2);
+    for (size_t i = 0; i < count; i++) {
+        lights[i].kind = (rst_environment_kind)take_choice(in, 3);
+    }
+    d->draw.streams[d->stream_count++] = (rst_stream){lights, count};
+    d->draw.streams[d->stream_count++] =
+        (rst_stream){take_floats(in, sizeof(rst_surface) / 4, 2), 1, RST_CONSTANT};
+}
+
+static void take_change(fuzz_input *in, rst_state_change *change)
+{
+    change->fields = take_choice(in, 32);
+    change->shade = (rst_shade)take_choice(in, 3);
+    change->depth = (rst_depth)take_choice(in, 3);
+    change->blend = (rst_blend)take_choice(in, 8);
+    change->double_sided = take_flag(in);
+    change->depth_bias = take_float(in, 100);
+}
+
+static void take_layer(fuzz_input *in, const easel *e, drawing *d, rst_layer_desc *layer)
+{
+    size_t count = d->draw.vertex_count;
+    switch (layer->type) {
+    case RST_LAYER_COORDS:
+    case RST_LAYER_NORMALS:
+        add_stream(in, d, count, 3, 2);
+        break;
+    case RST_LAYER_INDEX_COORDS:
+        add_indexed_coords(in, d, layer);
+        break;
+    case RST_LAYER_COLORS:
+    case RST_LAYER_SPECULAR:
+        add_stream(in, d, count, 1, 0);
+        break;
+    case RST_LAYER_UV:
+    case RST_LAYER_UV_TABLE:
+        layer->stage = (int)take_choice(in, 2);
+        add_stream(in, d, layer->type == RST_LAYER_UV ? count : 4, 2, 4);
+        break;
+    case RST_LAYER_INDEXED_UV:
+        add_indices(in, d, layer, 4);
+        break;
+    case RST_LAYER_TEXTURE:
+        layer->stage = take_flag(in);
+        d->draw.streams[d->stream_count++].data = e->textures[layer->stage];
+        break;
+    case RST_LAYER_VARYINGS:
+    case RST_LAYER_DATA:
+        layer->size = take_byte(in) % 6;
+        add_stream(in, d, count, layer->size, 1);
+        break;
+    case RST_LAYER_ENVIRONMENT:
+        add_environment(in, d);
+        break;
+    default:
+        take_change(in, &layer->states);
+    }
+}
+
+static void take_draw_indices(rst_context *ctx, fuzz_input *in, drawing *d)
+{
+    rst_draw *draw = &d->draw;
+    uint8_t kind = take_byte(in);
+    size_t count = kind % 4 ? take_byte(in) % 100 : 0;
+    uint32_t *indices = take_indices(in, count, (uint32_t)draw->vertex_count);
+    uint16_t *narrow = fuzz_alloc(count, sizeof *narrow);
+    for (size_t i = 0; i < count; i++) {
+        narrow[i] = (uint16_t)indices[i];
+    }
+    if (kind % 4 == 3 && d->desc.layers[0].type == RST_LAYER_COORDS) {
+        rst_prepare_desc desc = {draw->streams[0], .indices32 = indices, .index_count = count};
+        rst_prepared_create(ctx, &desc, &d->prepared);
+        draw->prepared = d->prepared;
+        draw->primitive = RST_TRIANGLES;
+    } else if (count) {
+        draw->indices16 = kind % 4 == 1 ? narrow : NULL;
+        draw->indices32 = kind % 4 == 1 ? NULL : indices;
+        draw->index_count = count;
+    }
+    if (kind >> 5 == 7) {
+        draw->vertex_list_count = take_byte(in) % 24;
+        draw->vertex_list = take_indices(in, draw->vertex_list_count, (uint32_t)draw->vertex_count);
+    }
+}
+
+static void take_transform(fuzz_input *in, rst_view *view)
+{
+    uint8_t kind = take_byte(in);
+    rst_stack *stack = kind & 8 ? rst_view_camera(view) : rst_view_object(view);
+    const float *v = take_floats(in, kind % 8 == 7 ? 16 : 4, 2);
+    if (kind % 8 == 7) {
+        rst_stack_multiply(stack, (const rst_mat4 *)v);
+    } else if (kind % 8 == 6) {
+        rst_stack_scale(stack, v[0], v[1], v[2]);
+    } else if (kind % 8 == 5) {
+        rst_stack_translate(stack, v[0], v[1], v[2]);
+    } else {
+        rst_stack_rotate(stack, v[3], v[0], v[1], v[2]);
+    }
+}
+
+static void draw_in_view(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
+{
+    rst_state state = take_state(in, e);
+    mix_result(&e->hash, rst_view_set_state(d->view, &state));
+    take_transform(in, d->view);
+    d->draw.primitive = (rst_primitive)take_choice(in, 5);
+    d->draw.vertex_count = take_byte(in) % 24;
+    d->draw.id = 7;
+    size_t count = 1 + take_byte(in) % 7;
+    size_t i = 0;
+    for (; i < count && d->stream_count + 3 <= RST_MAX_STREAMS; i++) {
+        uint8_t type = take_byte(in);
+        d->desc.layers[i].type = 1 + (i ? type % RST_LAYER_DRAW_TWO_STAGE : type % 8 == 7);
+        take_layer(in, e, d, &d->desc.layers[i]);
+    }
+    d->desc.layers[i].type = RST_LAYER_DRAW;
+    take_draw_indices(ctx, in, d);
+    if (mix_result(&e->hash, rst_material_create(ctx, &d->desc, &d->material))) {
+        mix_result(&e->hash, rst_view_draw(d->view, d->material, &d->draw));
+    }
+}
+
+static rst_view_desc take_view(fuzz_input *in)
+{
+    uint8_t parts = take_byte(in);
+    rst_view_desc desc = {.clear = take_clear(in), .exact = parts & 1};
+    const float *v = take_floats(in, 4, 1);
+    desc.projection = (rst_projection){(rst_projection_kind)take_choice(in, 3), 90 + 90 * v[0],
+                                       1 + v[1], 1 + v[2], 6 + 4 * v[3]};
+    desc.projection.matrix = (rst_mat4){{1 + v[0], [5] = 1 + v[1], [10] = -1, -1, [14] = v[2] - 1}};
+    for (int i = 0; i < parts >> 6; i++) {
+        float *element = &desc.projection.matrix.m[take_byte(in) % 16];
+        *element = take_float(in, 2);
+    }
+    if (parts & 2) {
+        v = take_floats(in, 6, 64);
+        desc.viewport = (rst_viewport){v[0], v[1], 64 + v[2], 64 + v[3], v[4], v[5]};
+    }
+    desc.guard_band = parts & 4 ? (int)take_choice(in, 5) : 0;
+    return desc;
+}
+
+uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
+{
+    easel e;
+    rst_view *view = NULL;
+    drawing drawings[MOST_DRAWS] = {0};
+    bool open = easel_open(ctx, &in, &e);
+    rst_view_desc desc = take_view(&in);
+    if (open && mix_result(&e.hash, rst_view_create(e.device, &desc, &view)) &&
+        mix_result(&e.hash, rst_view_begin(view))) {
+        rst_stack_translate(rst_view_camera(view), 0, 0, -2);
+        for (int i = 0; i < MOST_DRAWS && in.size; i++) {
+            drawings[i].view = view;
+            draw_in_view(ctx, &in, &e, &drawings[i]);
+        }
+        e.whole = mix_result(&e.hash, rst_view_end(view));
+    }
+    rst_view_destroy(view);
+    for (int i = 0; i < MOST_DRAWS; i++) {
+        rst_material_destroy(drawings[i].material);
+        rst_prepared_destroy(drawings[i].prepared);
+    }
+    return easel_close(&e);
+}

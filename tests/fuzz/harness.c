@@ -1,0 +1,171 @@
+#include "formats/models.h"
+#include "fuzz/fuzz.h"
+
+#include <float.h>
+
+const fuzz_target fuzz_targets[] = {
+    {"gltf", fuzz_gltf},       {"obj", fuzz_obj},     {"stl", fuzz_model},
+    {"ply", fuzz_model},       {"3mf", fuzz_3mf},     {"image", fuzz_image},
+    {"cameras", fuzz_cameras}, {"views", fuzz_views}, {"screen", fuzz_screen},
+    {"palette", fuzz_palette},
+};
+const size_t fuzz_target_count = COUNT(fuzz_targets);
+
+enum {
+    MOST_BLOCKS = 1024,
+    LARGEST_BLOCK = 256 << 20,
+};
+
+static rst_context *contexts[2];
+static void *blocks[MOST_BLOCKS];
+static size_t block_count;
+static long live_blocks;
+
+/* Given a block that is aligned already, the context leaves no slack at its end. */
+static void *allocate(void *user, size_t bytes)
+{
+    (void)user;
+    void *block = NULL;
+    REQUIRE(bytes <= LARGEST_BLOCK && !posix_memalign(&block, 64, bytes), "%zu bytes", bytes);
+    live_blocks++;
+    return block;
+}
+
+static void release(void *user, void *block)
+{
+    (void)user;
+    live_blocks--;
+    free(block);
+}
+
+void fuzz_start(void)
+{
+    REQUIRE(enter_folder(NULL) == 0, "no temporary folder");
+    rst_bytes image = read_file(AWKWARD "tiles.png");
+    write_file("t.png", image.data, image.size);
+    for (size_t i = 0; i < COUNT(contexts); i++) {
+        rst_context_desc desc = {1, i ? RST_ISA_PORTABLE : RST_ISA_AUTO, {allocate, release}};
+        REQUIRE(rst_context_create(&desc, &contexts[i]) == RST_OK, "no context");
+    }
+}
+
+void fuzz_stop(void)
+{
+    rst_context_destroy(contexts[0]);
+    rst_context_destroy(contexts[1]);
+    leave_folder(NULL);
+}
+
+static uint64_t run_once(const fuzz_target *target, rst_context *context, fuzz_input in)
+{
+    long before = live_blocks;
+    uint64_t hash = target->run(context, in);
+    REQUIRE(live_blocks == before, "%ld blocks leak", live_blocks - before);
+    while (block_count) {
+        free(blocks[--block_count]);
+    }
+    return hash;
+}
+
+uint64_t fuzz_run(const fuzz_target *target, fuzz_input in)
+{
+    uint64_t hash = run_once(target, contexts[0], in);
+    REQUIRE(!hash || run_once(target, contexts[1], in) == hash, "instruction sets disagree");
+    return hash;
+}
+
+void *fuzz_alloc(size_t count, size_t size)
+{
+    REQUIRE(block_count < MOST_BLOCKS, "too many blocks");
+    size_t bytes = count * size;
+    void *block = blocks[block_count++] = calloc(bytes ? bytes : 1, 1);
+    REQUIRE(block, "out of memory");
+    return block;
+}
+
+uint8_t take_byte(fuzz_input *in)
+{
+    if (!in->size) {
+        return 0;
+    }
+    in->size--;
+    return *in->data++;
+}
+
+uint32_t take_word(fuzz_input *in)
+{
+    uint32_t word = 0;
+    for (int i = 0; i < 4; i++) {
+        word |= (uint32_t)take_byte(in) << 8 * i;
+    }
+    return word;
+}
+
+bool take_flag(fuzz_input *in)
+{
+    return take_byte(in) & 1;
+}
+
+uint32_t take_choice(fuzz_input *in, uint32_t count)
+{
+    uint8_t byte = take_byte(in);
+    return byte != 0xfd ? byte % count : take_flag(in) ? count : take_word(in);
+}
+
+float take_float(fuzz_input *in, float range)
+{
+    static const float odd[] = {NAN,   INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 1e-42f, 1e19f,
+                                1e-9f, 0x1p31f,  -0x1p24f,  32767,   -8191,    -0.0f};
+    int8_t byte = (int8_t)take_byte(in);
+    if (byte >= -124) {
+        return (float)byte / 128 * range;
+    }
+    if (byte != -128) {
+        return odd[take_byte(in) % COUNT(odd)];
+    }
+    uint32_t bits = take_word(in);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+int32_t take_integer(fuzz_input *in, int32_t range)
+{
+    static const int32_t odd[] = {INT32_MIN, INT32_MAX, 1 << 30, -(1 << 16), 32768, 16384, -1};
+    int8_t byte = (int8_t)take_byte(in);
+    return byte >= -120   ? byte * range / 128
+           : byte >= -124 ? odd[take_byte(in) % COUNT(odd)]
+                          : (int32_t)take_word(in);
+}
+
+/* Tracing these two loops would take most of the time. */
+#ifdef __clang__
+#define UNTRACED __attribute__((no_sanitize("coverage")))
+#else
+#define UNTRACED
+#endif
+
+UNTRACED void *take_noise(fuzz_input *in, size_t bytes)
+{
+    uint32_t state = take_byte(in);
+    uint8_t *noise = fuzz_alloc(bytes, 1);
+    for (size_t i = 0; i < bytes; i++) {
+        state = state * 1664525 + 1013904223;
+        noise[i] = (uint8_t)(state >> 24);
+    }
+    return noise;
+}
+
+UNTRACED void mix(uint64_t *hash, const void *data, size_t size)
+{
+    for (size_t i = 0; data && i < size; i++) {
+        *hash = (*hash + ((const uint8_t *)data)[i] + 1) * 0x100000001b3;
+    }
+}
+
+bool mix_result(uint64_t *hash, rst_result result)
+{
+    REQUIRE(result != RST_ERR_MEMORY, "no allocation failed");
+    mix(hash, &result, sizeof result);
+    return result == RST_OK;
+}

@@ -1,0 +1,156 @@
+#include "fuzz/states.h"
+
+#include <math.h>
+
+static rst_texture *take_texture(rst_context *ctx, fuzz_input *in)
+{
+    static const uint8_t bits[] = {32, 32, 24, 24, 16, 16, 16, 4, 8, 4, 8};
+    rst_texture_desc desc = {0};
+    desc.width = 1 + take_byte(in) % 18;
+    desc.height = 1 + take_byte(in) % 18;
+    desc.format = (rst_format)take_choice(in, COUNT(bits));
+    size_t block = desc.format >= RST_FORMAT_DXT1 ? 4 : 1;
+    size_t texels = (desc.width + block - 1) / block * block * block;
+    size_t row = (texels * bits[(uint32_t)desc.format % COUNT(bits)] + 7) / 8;
+    desc.pixels = take_noise(in, row * ((desc.height + block - 1) / block));
+    desc.palette = take_noise(in, desc.format == RST_FORMAT_P8 ? 1024 : 64);
+    desc.srgb = take_flag(in);
+    desc.no_mipmaps = take_flag(in);
+    desc.max_size = (int32_t)take_choice(in, 32);
+    rst_texture *texture;
+    rst_texture_create(ctx, &desc, &texture);
+    return texture;
+}
+
+bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
+{
+    *out = (easel){.hash = 1, .whole = true};
+    rst_raster_desc *desc = &out->desc;
+    desc->width = 1 + (take_byte(in) + 32) % 80;
+    desc->height = 1 + (take_byte(in) + 16) % 72;
+    desc->pixels = fuzz_alloc((size_t)desc->width * desc->height, 4);
+    desc->format = (rst_format)take_choice(in, 2);
+    desc->samples = take_flag(in) ? 4 : 1;
+    desc->planes = take_choice(in, 16);
+    desc->linear = take_flag(in);
+    desc->transient = take_flag(in);
+    out->textures[0] = take_texture(ctx, in);
+    out->textures[1] = take_texture(ctx, in);
+    return mix_result(&out->hash, rst_raster_create(ctx, desc, &out->device));
+}
+
+uint64_t easel_close(easel *e)
+{
+    size_t area = (size_t)e->desc.width * e->desc.height;
+    mix(&e->hash, e->desc.pixels, area * 4);
+    for (uint32_t plane = RST_PLANE_DEPTH; plane <= RST_PLANE_ID; plane *= 2) {
+        float *values = fuzz_alloc(area, 4);
+        if (rst_raster_read(e->device, (rst_plane)plane, values) != RST_OK) {
+            continue;
+        }
+        for (size_t i = 0; i < area; i++) { /* which NaN it is may differ */
+            values[i] = isnan(values[i]) ? -1 : values[i];
+        }
+        mix(&e->hash, values, area * 4);
+    }
+    rst_device_destroy(e->device);
+    rst_texture_destroy(e->textures[0]);
+    rst_texture_destroy(e->textures[1]);
+    return e->whole ? e->hash : 0;
+}
+
+rst_rect take_rect(fuzz_input *in)
+{
+    int32_t sides[4] = {0};
+    for (int i = take_byte(in) % 4 == 3 ? 0 : 4; i < 4; i++) {
+        sides[i] = take_integer(in, 80);
+    }
+    return (rst_rect){sides[0], sides[1], sides[2], sides[3]};
+}
+
+rst_clear take_clear(fuzz_input *in)
+{
+    uint8_t flags = take_byte(in);
+    rst_clear clear = {take_word(in), flags & 1, flags & 2, flags & 4};
+    clear.depth = clear.has_depth ? take_float(in, 1) : 0;
+    return clear;
+}
+
+float *take_floats(fuzz_input *in, size_t count, float range)
+{
+    float *values = fuzz_alloc(count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = take_float(in, range);
+    }
+    return values;
+}
+
+uint32_t *take_indices(fuzz_input *in, size_t count, uint32_t below)
+{
+    uint32_t *indices = fuzz_alloc(count, sizeof *indices);
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = take_choice(in, below ? below : 1);
+    }
+    return indices;
+}
+
+static void shade(const rst_fragments *f)
+{
+    rst_sample(f, f->uniforms, NULL, &f->uv[0], f->color);
+    for (size_t i = 0; i < f->count; i++) {
+        f->color[0][i] *= f->diffuse[0][i] + f->rhw[i];
+        f->color[1][i] += f->varying[0] ? f->varying[0][i] + f->varying_dx[0][i] : f->facing[i];
+        if (f->discard) {
+            f->discard[i] = f->specular[2][i] > 0.5f;
+        }
+    }
+}
+
+static void take_stage(fuzz_input *in, const rst_texture *texture, rst_stage *stage)
+{
+    stage->texture = texture;
+    stage->mode = (rst_stage_mode)take_choice(in, 12);
+    stage->sampler.filter = (rst_filter)take_choice(in, 2);
+    stage->sampler.mip = (rst_mip)take_choice(in, 3);
+    stage->sampler.address_u = (rst_address)take_choice(in, 3);
+    stage->sampler.address_v = (rst_address)take_choice(in, 3);
+    stage->sampler.lod_bias = take_float(in, 4);
+}
+
+static void take_tests_and_blend(fuzz_input *in, rst_state *state)
+{
+    state->depth = (rst_depth)take_choice(in, 3);
+    state->depth_compare = (rst_compare)take_choice(in, 9);
+    state->depth_bias = take_float(in, 1000);
+    state->alpha_compare = (rst_compare)take_choice(in, 9);
+    state->alpha_reference = take_choice(in, 256);
+    state->blend = (rst_blend)take_choice(in, 8);
+    state->source_factor = (rst_factor)take_choice(in, 10);
+    state->destination_factor = (rst_factor)take_choice(in, 10);
+}
+
+rst_state take_state(fuzz_input *in, const easel *e)
+{
+    static const rst_shader shaders[] = {{shade, .inputs = 63, .opaque = true},
+                                         {shade, .inputs = 63, 1, 1, .discards = true}};
+    uint8_t parts = take_byte(in);
+    rst_state state = {.scissor = take_rect(in), .uniforms = e->textures[0]};
+    state.cull = (rst_cull)(2 - take_choice(in, 3));
+    state.fill = (rst_fill)take_choice(in, 2);
+    state.shade = (rst_shade)take_choice(in, 3);
+    state.texture_factor = take_choice(in, 256);
+    for (int i = 0; i < 2 && parts >> i & 1; i++) {
+        take_stage(in, e->textures[i], &state.stages[i]);
+    }
+    if (parts & 4) {
+        take_tests_and_blend(in, &state);
+    }
+    if (parts & 8) {
+        const float *values = take_floats(in, 3, 8);
+        state.fog = (rst_fog){(rst_fog_mode)take_choice(in, 5), 0xff4080c0, values[0], values[1],
+                              values[2]};
+    }
+    state.point_size = parts & 16 ? 8 + take_float(in, 8) : 0;
+    state.shader = parts >> 5 >= 6 ? &shaders[parts >> 5 & 1] : NULL;
+    return state;
+}

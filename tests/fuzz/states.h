@@ -1,0 +1,25 @@
+/* The device, textures and states of the targets that draw. */
+#ifndef TEST_FUZZ_STATES_H
+#define TEST_FUZZ_STATES_H
+
+#include "fuzz/fuzz.h"
+
+typedef struct easel {
+    rst_raster_desc desc;
+    rst_device *device;
+    rst_texture *textures[2]; /* NULL where the description was refused */
+    uint64_t hash;
+    bool whole; /* after a bad index, which parts are missing is not promised */
+} easel;
+
+/* False if the device was refused. Close it either way; that gives the hash of all planes. */
+bool easel_open(rst_context *ctx, fuzz_input *in, easel *out);
+uint64_t easel_close(easel *e);
+
+rst_state take_state(fuzz_input *in, const easel *e);
+rst_rect take_rect(fuzz_input *in);
+rst_clear take_clear(fuzz_input *in);
+float *take_floats(fuzz_input *in, size_t count, float range);
+uint32_t *take_indices(fuzz_input *in, size_t count, uint32_t below);
+
+#endif
