@@ -23,6 +23,11 @@ typedef struct deform_task {
     size_t first;
 } deform_task;
 
+typedef struct skin_state {
+    const rst_mat4 *joints;
+    const double *origin; /* of the mesh that they were made for */
+} skin_state;
+
 typedef struct poser {
     rst_context *ctx;
     const rst_model *model;
@@ -30,6 +35,7 @@ typedef struct poser {
     rst_arena scratch;
     rst_buffer tasks;
     node_state *states;
+    skin_state *skins;
     rst_affine root;
     size_t variant; /* variant_count for none */
     size_t object;
@@ -112,9 +118,11 @@ static bool place_nodes(poser *p, const rst_pose_desc *desc)
     const rst_model_scene *scene = desc->scene ? desc->scene : model->default_scene;
     scene = scene || !model->scene_count ? scene : model->scenes;
     p->states = arena_array(p, &p->scratch, model->node_count, sizeof *p->states);
-    if (!p->states) {
+    p->skins = arena_array(p, &p->scratch, model->skin_count, sizeof *p->skins);
+    if (!p->states || !p->skins) {
         return false;
     }
+    memset(p->skins, 0, model->skin_count * sizeof *p->skins);
     for (size_t i = 0; i < model->node_count; i++) {
         p->states[i] = (node_state){.node = model->nodes[i], .in_scene = !scene};
     }
@@ -164,7 +172,12 @@ static bool allocate_lists(poser *p)
 static const rst_mat4 *joint_matrices(poser *p, const rst_model_skin *skin,
                                       const rst_model_mesh *mesh)
 {
+    skin_state *known = &p->skins[skin - p->model->skins];
+    if (known->joints && memcmp(known->origin, mesh->origin, sizeof mesh->origin) == 0) {
+        return known->joints;
+    }
     rst_mat4 *joints = arena_array(p, &p->scratch, skin->joint_count, sizeof *joints);
+    *known = (skin_state){joints, mesh->origin};
     for (size_t i = 0; joints && i < skin->joint_count; i++) {
         rst_affine joint = p->states[skin->joints[i] - p->model->nodes].world;
         if (skin->inverse_binds) {

@@ -15,6 +15,11 @@ if(RASTRUM_FUZZ)
     add_executable(fuzzer)
     target_link_libraries(fuzzer PRIVATE fuzz_entry)
     target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+    # Watching comparisons helps to get through parsers, but would take most of the renderer's time.
+    list(TRANSFORM RASTRUM_ISAS PREPEND rastrum_ OUTPUT_VARIABLE kernels)
+    foreach(target rastrum ${kernels} fuzz_targets)
+        target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    endforeach()
     # Within a shared block, an overrun would go unseen.
     set_source_files_properties(../../src/base/buffer.c TARGET_DIRECTORY rastrum
         PROPERTIES COMPILE_DEFINITIONS RST_ARENA_BLOCK_BYTES=0)

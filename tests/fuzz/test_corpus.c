@@ -44,12 +44,14 @@ TEST(every_input_passes_and_every_seed_is_accepted)
 static void cut(const fuzz_target *target, const char *path)
 {
     rst_bytes file = read_file(path);
-    for (size_t size = 0; strcmp(target->name, "image") == 0 && size < file.size; size++) {
+    bool draws =
+        target->run == fuzz_views || target->run == fuzz_screen || target->run == fuzz_palette;
+    for (size_t size = 0; !draws && size < file.size; size++) {
         run_copy(target, file.data, size);
     }
 }
 
-TEST(an_image_may_be_cut_at_any_length)
+TEST(a_file_may_be_cut_at_any_length)
 {
     for_each_file("seed", cut);
 }
@@ -58,7 +60,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_input_passes_and_every_seed_is_accepted),
-        cmocka_unit_test(an_image_may_be_cut_at_any_length),
+        cmocka_unit_test(a_file_may_be_cut_at_any_length),
     };
     fuzz_start();
     int failures = symlink(CORPUS, "corpus") || cmocka_run_group_tests(tests, NULL, NULL);

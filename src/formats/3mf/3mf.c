@@ -17,7 +17,7 @@ static rst_result on_relationship(void *argument, const char *tag, const char **
     const char *type = rst_attribute(attributes, "Type");
     const char *target = rst_attribute(attributes, "Target");
     if (search->entry < 0 && type && target && strcmp(rst_base_name(type), "3dmodel") == 0) {
-        search->entry = rst_package_find(search->package, target);
+        return rst_package_find(search->package, target, &search->entry);
     }
     return RST_OK;
 }
@@ -26,11 +26,13 @@ static rst_result find_root(const mf_file *mf, int64_t *out)
 {
     const rst_package *package = &mf->package;
     root_search search = {package, -1};
-    int64_t relationships = rst_package_find(package, "_rels/.rels");
+    int64_t relationships = -1;
+    RST_TRY(rst_package_find(package, "_rels/.rels", &relationships));
     if (relationships >= 0) {
         RST_TRY(rst_package_parse(package, relationships, on_relationship, &search));
     }
-    *out = search.entry < 0 ? rst_package_find(package, "3D/3dmodel.model") : search.entry;
+    *out = search.entry;
+    RST_TRY(*out < 0 ? rst_package_find(package, "3D/3dmodel.model", out) : RST_OK);
     if (*out >= 0) {
         return RST_OK;
     }

@@ -75,7 +75,8 @@ static rst_result use_texture(const mf_file *mf, const mf_resource *group, rst_m
     }
     if (!texture->tried) {
         texture->tried = true;
-        int64_t entry = rst_package_find(&mf->package, texture->name);
+        int64_t entry = -1;
+        RST_TRY(rst_package_find(&mf->package, texture->name, &entry));
         if (entry < 0) {
             return rst_warn(mf->reader, "the texture \"%.300s\" does not exist", texture->name);
         }

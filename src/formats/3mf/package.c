@@ -20,6 +20,20 @@ typedef struct document {
     rst_result result;
 } document;
 
+/* libzip would go through all names for each one that is not spelt exactly. Besides, some archivers
+ * on Windows part folders with backslashes. */
+static rst_result index_names(const rst_package *package)
+{
+    for (int64_t entry = zip_get_num_entries(package->zip, 0); entry > 0; entry--) {
+        const char *name = zip_get_name(package->zip, (uint64_t)entry - 1, 0);
+        int64_t *note =
+            rst_recall_name(package->reader, RST_TOPIC_ENTRY_NAME, name ? name : "", sizeof *note);
+        RST_NEED(package->reader, note);
+        *note = entry;
+    }
+    return RST_OK;
+}
+
 rst_result rst_package_open(rst_reader *reader, rst_package *out)
 {
     *out = (rst_package){reader};
@@ -31,7 +45,7 @@ rst_result rst_package_open(rst_reader *reader, rst_package *out)
         zip_source_free(source);
     }
     RST_EXPECT(reader, out->zip, "the 3MF or ZIP archive is truncated or damaged");
-    return RST_OK;
+    return index_names(out);
 }
 
 void rst_package_close(rst_package *package)
@@ -42,22 +56,19 @@ void rst_package_close(rst_package *package)
     rst_free(package->reader->ctx, package->bytes);
 }
 
-int64_t rst_package_find(const rst_package *package, const char *path)
+rst_result rst_package_find(const rst_package *package, const char *path, int64_t *entry)
 {
     char name[1024];
     snprintf(name, sizeof name, "%s", path + (*path == '/'));
-    for (int attempt = 0; attempt < 2; attempt++, rst_decode_percents(name)) {
-        int64_t entry = zip_name_locate(package->zip, name, 0);
-        entry = entry < 0 ? zip_name_locate(package->zip, name, ZIP_FL_NOCASE) : entry;
-        if (entry >= 0) {
-            return entry;
-        }
+    *entry = -1;
+    for (int attempt = 0; attempt < 2 && *entry < 0; attempt++, rst_decode_percents(name)) {
+        const int64_t *note =
+            rst_recall_name(package->reader, RST_TOPIC_ENTRY_NAME, name, sizeof *note);
+        RST_NEED(package->reader, note);
+        *entry = zip_name_locate(package->zip, name, 0);
+        *entry = *entry < 0 ? *note - 1 : *entry;
     }
-    /* Some archivers on Windows part folders with backslashes. */
-    for (char *slash = name; (slash = strchr(slash, '/'));) {
-        *slash = '\\';
-    }
-    return zip_name_locate(package->zip, name, ZIP_FL_NOCASE);
+    return RST_OK;
 }
 
 int64_t rst_package_find_extension(const rst_package *package, const char *extension)
@@ -87,6 +98,13 @@ static rst_result open_entry(const rst_package *package, int64_t entry, zip_stat
 
 rst_result rst_package_keep(const rst_package *package, int64_t entry, rst_bytes *out)
 {
+    rst_bytes *kept =
+        rst_recall(package->reader, RST_TOPIC_ENTRY, &entry, sizeof entry, sizeof *kept);
+    RST_NEED(package->reader, kept);
+    *out = *kept;
+    if (kept->data) {
+        return RST_OK;
+    }
     zip_stat_t status;
     zip_file_t *file = NULL;
     RST_TRY(open_entry(package, entry, &status, &file));
@@ -95,7 +113,7 @@ rst_result rst_package_keep(const rst_package *package, int64_t entry, rst_bytes
     int64_t got = data ? zip_fread(file, data, size) : 0;
     zip_fclose(file);
     RST_NEED(package->reader, data);
-    *out = (rst_bytes){data, (size_t)RST_MAX(got, 0)};
+    *out = *kept = (rst_bytes){data, (size_t)RST_MAX(got, 0)};
     return RST_OK;
 }
 
@@ -168,6 +186,7 @@ static rst_result parse_entry(document *d, zip_file_t *file, uint64_t size)
         }
         bool parsed = XML_ParseBuffer(d->parser, (int)got, got == 0) == XML_STATUS_OK;
         RST_TRY(d->result);
+        RST_NEED(d->reader, XML_GetErrorCode(d->parser) != XML_ERROR_NO_MEMORY);
         RST_EXPECT(d->reader, parsed, "%s", XML_ErrorString(XML_GetErrorCode(d->parser)));
     }
     return RST_OK;

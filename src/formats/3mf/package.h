@@ -16,10 +16,10 @@ void rst_package_close(rst_package *package);
 
 /* The number of the entry with that path, in any letter case; or of the first whose name has that
  * extension. -1 if there is none. */
-int64_t rst_package_find(const rst_package *package, const char *path);
+rst_result rst_package_find(const rst_package *package, const char *path, int64_t *entry);
 int64_t rst_package_find_extension(const rst_package *package, const char *extension);
 
-/* Unpacks an entry into memory that the model keeps. */
+/* Unpacks an entry into memory that the model keeps, once. */
 rst_result rst_package_keep(const rst_package *package, int64_t entry, rst_bytes *out);
 
 /* Takes each start tag: its name without a prefix, and pairs of names and values ended by NULL. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 enum {
+    MOST_EXTENSIONS = 64,
     FAR = 65536 /* units; from here on a mesh is kept relative to its first vertex */
 };
 
@@ -102,13 +103,14 @@ static rst_result read_triangle(document *d, const char **attributes)
 
 static rst_result queue_document(mf_file *mf, int64_t entry)
 {
-    int64_t *entries = mf->documents.data;
-    for (size_t i = mf->documents.size / sizeof *entries; i > 0; i--) {
-        if (entries[i - 1] == entry) {
-            return RST_OK;
-        }
+    bool *queued = rst_recall(mf->reader, RST_TOPIC_DOCUMENT, &entry, sizeof entry, sizeof *queued);
+    RST_NEED(mf->reader, queued);
+    if (*queued) {
+        return RST_OK;
     }
-    RST_NEED(mf->reader, entries = rst_buffer_push(mf->reader->ctx, &mf->documents, sizeof entry));
+    *queued = true;
+    int64_t *entries = rst_buffer_push(mf->reader->ctx, &mf->documents, sizeof entry);
+    RST_NEED(mf->reader, entries);
     *entries = entry;
     return RST_OK;
 }
@@ -116,7 +118,8 @@ static rst_result queue_document(mf_file *mf, int64_t entry)
 static rst_result read_placement(document *d, const char **attributes, rst_buffer *list)
 {
     const char *path = rst_attribute(attributes, "path");
-    int64_t entry = path && *path ? rst_package_find(&d->mf->package, path) : d->entry;
+    int64_t entry = d->entry;
+    RST_TRY(path && *path ? rst_package_find(&d->mf->package, path, &entry) : RST_OK);
     RST_EXPECT(d->reader, entry >= 0, "the archive lacks %.300s", path);
     RST_TRY(queue_document(d->mf, entry));
     RST_TRY(RST_CHARGE(d->reader, instances, 1));
@@ -190,7 +193,9 @@ static rst_result begin_resource(document *d, mf_kind kind, const char **attribu
 static rst_result check_extensions(document *d, const char **attributes)
 {
     const char *prefix = rst_attribute(attributes, "requiredextensions");
-    for (size_t length = 0; prefix && *(prefix = skip_space(prefix)); prefix += length) {
+    for (size_t length = 0, count = 0; prefix && *(prefix = skip_space(prefix)); prefix += length) {
+        RST_EXPECT(d->reader, ++count <= MOST_EXTENSIONS, "it requires more than %d extensions",
+                   MOST_EXTENSIONS);
         length = (size_t)(rst_skip_word(prefix) - prefix);
         char name[64] = "";
         strncat(name, prefix, RST_MIN(length, sizeof name - 1));
@@ -323,7 +328,8 @@ rst_result rst_3mf_read_resources(mf_file *mf, int64_t root)
         RST_EXPECT(mf->reader, all[i - 1].key != all[i].key, "two resources have the id %" PRIu32,
                    (uint32_t)all[i].key);
     }
-    int64_t volumes = rst_package_find(&mf->package, "Metadata/Slic3r_PE_model.config");
+    int64_t volumes = -1;
+    RST_TRY(rst_package_find(&mf->package, "Metadata/Slic3r_PE_model.config", &volumes));
     document d = {mf, mf->reader, root, .first_triangle = MF_NONE};
     rst_result result =
         volumes < 0 ? RST_OK : rst_package_parse(&mf->package, volumes, on_volume_tag, &d);

@@ -1,10 +1,27 @@
 /* Opens a glTF or GLB file, and indexes its JSON. */
 #include "formats/gltf/gltf.h"
 
+#include <errno.h>
+
 enum {
     GLB_HEADER_BYTES = 12,
-    GLB_CHUNK_HEAD = 8
+    GLB_CHUNK_HEAD = 8,
+    BYTES_PER_VALUE = 96, /* that cJSON takes, with a key */
+    MOST_MEMBERS = 1000,
 };
+
+/* Members are searched one by one, each time that another object refers to theirs. */
+static bool is_lean(const cJSON *json)
+{
+    size_t count = 0;
+    for (const cJSON *member = cJSON_IsObject(json) ? json->child : NULL; member;
+         member = member->next) {
+        if (++count > MOST_MEMBERS || (strcmp(member->string, "extras") != 0 && !is_lean(member))) {
+            return false;
+        }
+    }
+    return true;
+}
 
 rst_result rst_gltf_list(gltf *g, const cJSON *owner, const char *key, gltf_list *out)
 {
@@ -12,6 +29,10 @@ rst_result rst_gltf_list(gltf *g, const cJSON *owner, const char *key, gltf_list
     RST_NEED(g->reader, out->items = rst_scratch(g->reader, out->count, sizeof(void *)));
     const cJSON **slot = out->items;
     for (const cJSON *item = json_first(owner, key); item; item = item->next) {
+        if (!is_lean(item)) {
+            return RST_FAIL(g->reader, RST_ERR_LIMIT,
+                            "an object in %s exceeds the limit of %d members", key, MOST_MEMBERS);
+        }
         *slot++ = item;
     }
     return RST_OK;
@@ -99,11 +120,27 @@ static rst_result split_glb(gltf *g, rst_bytes file, rst_bytes *json)
     return RST_OK;
 }
 
+/* Each value follows one of three marks. */
+static uint64_t most_values(rst_bytes json)
+{
+    uint64_t count = 1;
+    const uint8_t *end = json.data + json.size;
+    for (const char *mark = ",[{"; *mark; mark++) {
+        for (const uint8_t *at = json.data; (at = memchr(at, *mark, (size_t)(end - at))); at++) {
+            count++;
+        }
+    }
+    return count;
+}
+
 static rst_result parse_json(gltf *g, rst_bytes json, cJSON **out)
 {
     const char *text = (const char *)json.data;
     const char *stop = text;
+    RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, most_values(json) * BYTES_PER_VALUE));
+    errno = 0;
     *out = cJSON_ParseWithLengthOpts(text, json.size, &stop, false);
+    RST_NEED(g->reader, *out || errno != ENOMEM);
     size_t line = 1;
     for (const char *c = text; !*out && c < stop; c++) {
         line += *c == '\n';

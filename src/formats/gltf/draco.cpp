@@ -1,6 +1,9 @@
 #include "formats/gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #include <algorithm>
 #include <exception>
@@ -64,6 +67,33 @@ rst_result copy_out(const rst_context *ctx, draco::PointCloud &points, const dra
     return RST_OK;
 }
 
+/* The decoder allocates for the numbers of points and faces in the header before it reads any. */
+rst_result check_header(draco::DecoderBuffer buffer, uint64_t most_bytes)
+{
+    draco::DracoHeader header = {};
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+        header.version_major != 2 ||
+        (header.flags & METADATA_FLAG_MASK &&
+         !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata))) {
+        return RST_ERR_FORMAT;
+    }
+    bool mesh = header.encoder_type == draco::TRIANGULAR_MESH;
+    bool edgebreaker = mesh && header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+    bool old = header.version_minor < 2;
+    uint8_t traversal = 0;
+    bool whole = !edgebreaker || buffer.Decode(&traversal);
+    for (int i = 0; whole && i < 1 + mesh + (edgebreaker && old); i++) {
+        uint32_t count = 0;
+        whole = edgebreaker || (mesh && !old) ? draco::DecodeVarint(&count, &buffer)
+                                              : buffer.Decode(&count);
+        if (count > most_bytes / 12) {
+            return RST_ERR_LIMIT;
+        }
+    }
+    return whole ? RST_OK : RST_ERR_FORMAT;
+}
+
 } // namespace
 
 rst_result rst_draco_decode(const rst_context *ctx, const uint8_t *data, size_t size,
@@ -72,6 +102,10 @@ rst_result rst_draco_decode(const rst_context *ctx, const uint8_t *data, size_t 
     try {
         draco::DecoderBuffer buffer;
         buffer.Init(reinterpret_cast<const char *>(data), size);
+        rst_result checked = check_header(buffer, most_bytes);
+        if (checked != RST_OK) {
+            return checked;
+        }
         auto type = draco::Decoder::GetEncodedGeometryType(&buffer);
         auto decoded = draco::Decoder().DecodePointCloudFromBuffer(&buffer);
         if (!type.ok() || !decoded.ok()) {

@@ -50,8 +50,9 @@ static rst_result read_attributes(gltf *g, const cJSON *attributes, rst_model_pa
 
 static rst_result read_influences(gltf *g, const cJSON *attributes, rst_model_part *part)
 {
-    const void *joint_sets[MOST_JOINT_SETS];
-    const void *weight_sets[MOST_JOINT_SETS];
+    const void *arrays[2 * MOST_JOINT_SETS] = {0};
+    const void **joint_sets = arrays;
+    const void **weight_sets = arrays + MOST_JOINT_SETS;
     size_t sets = 0;
     for (; sets < MOST_JOINT_SETS; sets++) {
         char name[32];
@@ -67,12 +68,25 @@ static rst_result read_influences(gltf *g, const cJSON *attributes, rst_model_pa
         return RST_OK;
     }
     part->influences = 4 * sets;
+    /* The primitives of a mesh often share all of their vertices. */
+    struct {
+        size_t vertex_count;
+        const uint16_t *joints;
+        const float *weights;
+    } *known = rst_recall(g->reader, RST_TOPIC_INFLUENCES, arrays, sizeof arrays, sizeof *known);
+    RST_NEED(g->reader, known);
+    if (known->vertex_count >= part->vertex_count) {
+        part->joints = known->joints;
+        part->weights = known->weights;
+        return RST_OK;
+    }
     RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, (uint64_t)part->vertex_count * sets * 24));
     uint16_t *joints = rst_model_alloc(g->model, part->vertex_count, 4 * sets * sizeof *joints);
     float *weights = rst_model_alloc(g->model, part->vertex_count, 4 * sets * sizeof *weights);
     RST_NEED(g->reader, joints && weights);
-    part->joints = joints;
-    part->weights = weights;
+    known->vertex_count = part->vertex_count;
+    part->joints = known->joints = joints;
+    part->weights = known->weights = weights;
     for (size_t v = 0; v < part->vertex_count; v++) {
         for (size_t i = 0; i < 4 * sets; i++) {
             float joint = ((const float *)joint_sets[i / 4])[4 * v + i % 4];

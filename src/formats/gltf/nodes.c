@@ -143,6 +143,7 @@ static rst_result charge_node(gltf *g, const cJSON *json, rst_model_node *node)
         const rst_model_part *part = &node->mesh->parts[i];
         RST_TRY(RST_CHARGE(reader, triangles, copies * rst_model_part_primitives(part)));
         deformed += node->skin || part->target_count ? (uint64_t)part->vertex_count * 40 : 0;
+        deformed += (uint64_t)part->vertex_count * part->target_count; /* time, not memory */
     }
     return RST_CHARGE(reader, unpacked_bytes, deformed);
 }

@@ -79,6 +79,14 @@ static void note_property(definition *material, const char *line)
 static rst_result parse_library(obj_library *library, rst_source *source, const char *path)
 {
     rst_reader *reader = library->reader;
+    bool *parsed = rst_recall(reader, RST_TOPIC_LIBRARY, source->identity, sizeof source->identity,
+                              sizeof *parsed);
+    RST_NEED(reader, parsed);
+    if (*parsed) {
+        return RST_OK;
+    }
+    *parsed = true;
+    RST_TRY(RST_CHARGE(reader, file_bytes, source->size));
     RST_TRY(rst_convert_utf16(reader, source));
     RST_NEED(reader, source->size < SIZE_MAX / 2);
     size_t size = (size_t)source->size;
@@ -308,13 +316,6 @@ static rst_result read_map(rst_reader *reader, const definition *from, property 
     char *path = rst_scratch(reader, size, 1);
     RST_NEED(reader, name && path);
     snprintf(path, size, "%s%s", name[0] == '/' ? "" : from->folder, name);
-    const rst_model *model = reader->model;
-    for (size_t i = 0; i < model->image_count; i++) {
-        if (strcmp(model->images[i].name, path) == 0) {
-            map->image = &model->images[i]; /* a file comes before what is derived from it */
-            return RST_OK;
-        }
-    }
     return rst_add_image_file(reader, path, &map->image);
 }
 

@@ -199,25 +199,17 @@ static rst_result decode_derived(const rst_context *ctx, const rst_model_image *
     return result;
 }
 
-static const rst_model_image *find_derived(const rst_model *model, const rst_recipe *recipe)
-{
-    /* Only among the latest, so that the time stays linear. */
-    for (size_t i = model->image_count; i > 0 && model->image_count - i < 1000; i--) {
-        const rst_model_image *image = &model->images[i - 1];
-        const rst_recipe *other = image->source;
-        if (image->decode == decode_derived && other->derivation == recipe->derivation &&
-            other->first == recipe->first && other->second == recipe->second &&
-            memcmp(&other->factors, &recipe->factors, sizeof other->factors) == 0) {
-            return image;
-        }
-    }
-    return NULL;
-}
-
 rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out)
 {
-    *out = find_derived(reader->model, recipe);
+    /* Without the recipe's padding. */
+    uint64_t key[3 + sizeof recipe->factors / 8] = {recipe->derivation, (uintptr_t)recipe->first,
+                                                    (uintptr_t)recipe->second};
+    memcpy(key + 3, &recipe->factors, sizeof recipe->factors);
+    const rst_model_image **known =
+        rst_recall(reader, RST_TOPIC_DERIVED_IMAGE, key, sizeof key, sizeof(void *));
+    RST_NEED(reader, known);
+    *out = *known;
     if (*out || (!recipe->first && !recipe->second)) {
         return RST_OK;
     }
@@ -235,6 +227,6 @@ rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                              .decode = decode_derived,
                              .source = kept};
     RST_TRY(RST_CHARGE(reader, texture_pixels, (uint64_t)image.width * image.height));
-    *out = rst_append_image(reader, image);
+    *out = *known = rst_append_image(reader, image);
     return RST_OK;
 }

@@ -59,6 +59,7 @@ static rst_result read_model(rst_reader *reader, rst_read_fn *read, bool *read_a
 {
     rst_model_destroy(reader->model);
     reader->warnings.size = 0;
+    reader->memos = NULL;
     reader->used = (rst_load_limits){0};
     RST_TRY(rst_model_create(reader->ctx, &reader->model));
     RST_TRY(RST_CHARGE(reader, file_bytes, reader->source.size));

@@ -141,12 +141,25 @@ rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_byt
     return RST_OK;
 }
 
+static rst_result keep_once(rst_reader *reader, const rst_source *source, rst_bytes *out)
+{
+    rst_bytes *kept =
+        rst_recall(reader, RST_TOPIC_FILE, source->identity, sizeof source->identity, sizeof *kept);
+    RST_NEED(reader, kept);
+    if (!kept->data) {
+        RST_TRY(RST_CHARGE(reader, file_bytes, source->size));
+        RST_TRY(rst_keep_source(reader, source, kept));
+    }
+    *out = *kept;
+    return RST_OK;
+}
+
 rst_result rst_keep_reference(rst_reader *reader, const char *reference, rst_bytes *out)
 {
     rst_source source;
     rst_result result = rst_open_reference(reader, reference, &source);
     if (result == RST_OK) {
-        result = rst_name_failure(reader->ctx, rst_keep_source(reader, &source, out), reference);
+        result = rst_name_failure(reader->ctx, keep_once(reader, &source, out), reference);
     }
     rst_source_close(reader->ctx, &source);
     return result;

@@ -26,6 +26,7 @@ typedef struct rst_reader {
     bool rounds;
 
     rst_arena scratch;
+    struct rst_memo *memos;
     rst_buffer warnings;  /* of strings */
     rst_buffer new_index; /* for rst_finish_part; all zeros between calls */
 } rst_reader;
@@ -70,6 +71,25 @@ const char *rst_keep_name(rst_reader *reader, const char *text, size_t length);
 /* A terminated copy in scratch memory. NULL on failure. */
 char *rst_scratch_text(rst_reader *reader, const char *text, size_t length);
 
+typedef enum rst_topic {
+    RST_TOPIC_FOLDER,
+    RST_TOPIC_SPELLING,
+    RST_TOPIC_FILE,
+    RST_TOPIC_LIBRARY,
+    RST_TOPIC_IMAGE,
+    RST_TOPIC_DERIVED_IMAGE,
+    RST_TOPIC_INFLUENCES,
+    RST_TOPIC_ENTRY_NAME,
+    RST_TOPIC_ENTRY,
+    RST_TOPIC_DOCUMENT,
+} rst_topic;
+
+/* The note kept under a key until the load ends: zeros at first, and NULL on failure. All notes on
+ * a topic have one size. A name is the same key in any letter case, and with either slash. */
+void *rst_recall(rst_reader *reader, rst_topic topic, const void *key, size_t key_size,
+                 size_t note_size);
+void *rst_recall_name(rst_reader *reader, rst_topic topic, const char *name, size_t note_size);
+
 /* Counts an amount against one of the limits: RST_CHARGE(reader, triangles, 12). */
 #define RST_CHARGE(reader, limit, amount) \
     rst_charge(reader, &(reader)->used.limit, (reader)->limits.limit, amount, #limit)
@@ -81,10 +101,10 @@ void rst_decode_percents(char *text);
 
 /* Opens a file that the model refers to, if it lies in the allowed folders. Paths from another
  * machine are looked for nearby, and in any letter case. RST_ERR_IO leaves a message that starts
- * with the reference; RST_ERR_LIMIT. Close the source whatever the result. */
+ * with the reference. Close the source whatever the result, and charge for what is read. */
 rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out);
 
-/* The same, read whole into memory that the model keeps. */
+/* The same, charged and read whole into memory that the model keeps; once for each file. */
 rst_result rst_keep_reference(rst_reader *reader, const char *reference, rst_bytes *out);
 rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_bytes *out);
 

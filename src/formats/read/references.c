@@ -2,6 +2,7 @@
 #include "formats/read/reader.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ typedef enum outcome {
     OUTSIDE,
     NOT_A_FILE,
     UNREADABLE,
+    NO_MEMORY,
 } outcome;
 
 enum {
@@ -35,32 +37,60 @@ static bool is_allowed(const rst_reader *reader, const char *path)
     return lies_under(path, reader->folder) || lies_under(path, reader->root);
 }
 
-/* Corrects the letter case of the path's last name, if only that keeps it from existing. */
-static void correct_case(char *path, size_t folder_length)
+/* Notes how a name in the folder is spelt, under the folder's place in memory and the name. */
+static const char **spelling_of(rst_reader *reader, const bool *listed, const char *name)
 {
-    struct stat status;
-    if (lstat(path, &status) == 0) {
-        return;
+    char key[NAME_MAX + 32];
+    snprintf(key, sizeof key, "%p/%s", (const void *)listed, name);
+    return rst_recall_name(reader, RST_TOPIC_SPELLING, key, sizeof(char *));
+}
+
+static bool list_folder(rst_reader *reader, const char *path, const bool *listed)
+{
+    DIR *folder = opendir(path);
+    if (!folder) {
+        return errno != ENOMEM;
     }
-    char *name = path + folder_length + 1;
-    path[folder_length] = '\0';
-    DIR *folder = opendir(folder_length ? path : "/");
-    path[folder_length] = '/';
-    bool found = false;
-    for (struct dirent *entry = NULL; folder && (entry = readdir(folder));) {
+    bool whole = true;
+    for (struct dirent *entry = NULL; whole && (entry = readdir(folder));) {
+        const char **spelling = spelling_of(reader, listed, entry->d_name);
         /* The least of several matches, as the order of entries differs by machine. */
-        if (rst_same_name(entry->d_name, name) && (!found || strcmp(entry->d_name, name) < 0)) {
-            memcpy(name, entry->d_name, strlen(name) + 1);
-            found = true;
+        if (spelling && (!*spelling || strcmp(entry->d_name, *spelling) < 0)) {
+            *spelling = rst_scratch_text(reader, entry->d_name, strlen(entry->d_name));
         }
+        whole = spelling && *spelling;
     }
-    if (folder) {
-        closedir(folder);
+    closedir(folder);
+    return whole;
+}
+
+/* Corrects the letter case of the path's last name, if only that keeps it from existing. Each
+ * folder is listed once. False when out of memory. */
+static bool correct_case(rst_reader *reader, char *path, size_t folder_length)
+{
+    char *name = path + folder_length + 1;
+    char folder[PATH_MAX];
+    char real[PATH_MAX];
+    struct stat status;
+    snprintf(folder, sizeof folder, "%.*s", (int)folder_length + 1, path);
+    if (lstat(path, &status) == 0 || strlen(name) > NAME_MAX || !realpath(folder, real) ||
+        !is_allowed(reader, real)) {
+        return true;
     }
+    bool *listed = rst_recall(reader, RST_TOPIC_FOLDER, real, strlen(real), sizeof *listed);
+    if (!listed || (!*listed && !list_folder(reader, real, listed))) {
+        return false;
+    }
+    *listed = true;
+    const char **spelling = spelling_of(reader, listed, name);
+    if (spelling && *spelling) {
+        memcpy(name, *spelling, strlen(name) + 1);
+    }
+    return spelling != NULL;
 }
 
 /* Joins a reference to the model's folder by its text, looking only into allowed folders. */
-static bool join(const rst_reader *reader, const char *reference, char path[PATH_MAX])
+static outcome join(rst_reader *reader, const char *reference, char path[PATH_MAX])
 {
     bool from_top = reference[0] == '/' || strcmp(reader->folder, "/") == 0;
     size_t length = (size_t)snprintf(path, PATH_MAX, "%s", from_top ? "" : reader->folder);
@@ -71,33 +101,52 @@ static bool join(const rst_reader *reader, const char *reference, char path[PATH
             path[length] = '\0';
         } else if (size > 1 || (size == 1 && name[0] != '.')) {
             if (length + size + 2 > PATH_MAX) {
-                return false;
+                return MISSING;
             }
             bool may_look = is_allowed(reader, path);
             snprintf(path + length, size + 2, "/%s", name);
-            if (may_look) {
-                correct_case(path, length);
+            if (may_look && !correct_case(reader, path, length)) {
+                return NO_MEMORY;
             }
             length += size + 1;
         }
         name += size;
     }
-    return true;
+    return FOUND;
 }
 
-static outcome try_path(const rst_reader *reader, const char *reference, rst_source *out)
+/* Whether the last folder that exists on a missing file's path lies outside. Cuts the path. */
+static bool leads_outside(const rst_reader *reader, char *path)
+{
+    char real[PATH_MAX];
+    bool outside = false;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (is_allowed(reader, path)) {
+            if (!realpath(path, real)) {
+                break;
+            }
+            outside = !is_allowed(reader, real);
+        }
+        *slash = '/';
+    }
+    return outside;
+}
+
+static outcome try_path(rst_reader *reader, const char *reference, rst_source *out)
 {
     char path[PATH_MAX];
     char real[PATH_MAX];
-    if (!join(reader, reference, path)) {
-        return MISSING;
+    outcome joined = join(reader, reference, path);
+    if (joined != FOUND) {
+        return joined;
     }
     /* Refused before it is looked at, so that no message tells what exists out there. */
     if (!is_allowed(reader, path)) {
         return OUTSIDE;
     }
     if (!realpath(path, real)) {
-        return MISSING;
+        return leads_outside(reader, path) ? OUTSIDE : MISSING;
     }
     if (!is_allowed(reader, real)) {
         return OUTSIDE;
@@ -110,13 +159,16 @@ static outcome try_path(const rst_reader *reader, const char *reference, rst_sou
     if (file < 0) {
         return UNREADABLE;
     }
-    *out = (rst_source){.file = file, .size = (uint64_t)status.st_size, .open = true};
+    *out = (rst_source){.file = file,
+                        .size = (uint64_t)status.st_size,
+                        .open = true,
+                        .identity = {status.st_dev, status.st_ino}};
     return FOUND;
 }
 
 /* Tries the path, then its ever shorter tails, then the folders in which textures are often put.
  * A failure is that of the path itself. */
-static outcome search(const rst_reader *reader, const char *path, rst_source *out)
+static outcome search(rst_reader *reader, const char *path, rst_source *out)
 {
     static const char *const usual_folders[] = {"textures", "texture", "maps", "images"};
     outcome first = try_path(reader, path, out);
@@ -125,16 +177,18 @@ static outcome search(const rst_reader *reader, const char *path, rst_source *ou
         slashes += *c == '/';
     }
     for (const char *c = path; *c && !out->open; c++) {
-        if (*c == '/' && slashes-- <= MOST_TAILS) {
-            try_path(reader, c + 1, out);
+        if (*c == '/' && slashes-- <= MOST_TAILS && try_path(reader, c + 1, out) == NO_MEMORY) {
+            return NO_MEMORY;
         }
     }
     for (size_t i = 0; i < RST_COUNT(usual_folders) && !out->open; i++) {
         char nearby[PATH_MAX + 16];
         snprintf(nearby, sizeof nearby, "%s/%s", usual_folders[i], rst_base_name(path));
-        try_path(reader, nearby, out);
+        if (try_path(reader, nearby, out) == NO_MEMORY) {
+            return NO_MEMORY;
+        }
     }
-    return out->open ? FOUND : first;
+    return out->open && first != NO_MEMORY ? FOUND : first;
 }
 
 static outcome search_spellings(rst_reader *reader, const char *reference, rst_source *out)
@@ -154,7 +208,8 @@ static outcome search_spellings(rst_reader *reader, const char *reference, rst_s
     memcpy(decoded, path, sizeof decoded);
     rst_decode_percents(decoded);
     outcome first = search(reader, decoded, out);
-    return first == FOUND || search(reader, path, out) == FOUND ? FOUND : first;
+    outcome second = first == FOUND || first == NO_MEMORY ? first : search(reader, path, out);
+    return second == FOUND || second == NO_MEMORY ? second : first;
 }
 
 rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out)
@@ -168,17 +223,18 @@ rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_sou
     *out = (rst_source){0};
     const char *cause = "is a separate file, but the model has no folder; name one (--root)";
     if (reader->folder) {
-        cause = causes[search_spellings(reader, reference, out)];
+        outcome found = search_spellings(reader, reference, out);
         /* Windows programs write Latin-1, but the file's name has become UTF-8 on its way here. */
         const char *recoded =
             out->open ? reference : rst_keep_name(reader, reference, strlen(reference));
-        RST_NEED(reader, recoded);
+        RST_NEED(reader, recoded && found != NO_MEMORY);
         if (strcmp(recoded, reference) != 0) {
-            search_spellings(reader, recoded, out);
+            RST_NEED(reader, search_spellings(reader, recoded, out) != NO_MEMORY);
         }
+        cause = causes[found];
     }
     if (out->open) {
-        return RST_CHARGE(reader, file_bytes, out->size);
+        return RST_OK;
     }
     const char *colon = strstr(reference, "://");
     if (colon && colon - reference > 1 && !rst_after_prefix(reference, "file:")) {

@@ -10,8 +10,9 @@ typedef struct rst_source {
     const uint8_t *data; /* NULL for a file */
     int file;
     uint64_t size;
-    void *owned; /* freed on closing */
-    bool open;   /* `file` is ours to close */
+    void *owned;          /* freed on closing */
+    bool open;            /* `file` is ours to close */
+    uint64_t identity[2]; /* of a file that a model refers to: its device and inode */
 } rst_source;
 
 /* Opens a regular file, or reads a pipe to its end. Messages do not name the file. Close the

@@ -45,10 +45,9 @@ static rst_result add_halves(rst_reader *reader, rst_model_image *image, int hal
     return RST_OK;
 }
 
-rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
-                         const rst_model_image **out)
+static rst_result add_new_image(rst_reader *reader, const char *name, rst_bytes bytes,
+                                const rst_model_image **out)
 {
-    *out = NULL;
     rst_encoded_image *encoded = rst_keep(reader, 1, sizeof *encoded);
     const char *kept_name = rst_keep_name(reader, name, strlen(name));
     RST_NEED(reader, encoded && kept_name);
@@ -66,6 +65,23 @@ rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
                              encoded->opaque, .decode = decode_image, .source = encoded};
     RST_TRY(add_halves(reader, &image, encoded->codec->most_halvings));
     *out = rst_append_image(reader, image);
+    return RST_OK;
+}
+
+rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
+                         const rst_model_image **out)
+{
+    *out = NULL;
+    struct {
+        bool tried;
+        const rst_model_image *image;
+    } *known = rst_recall(reader, RST_TOPIC_IMAGE, &bytes, sizeof bytes, sizeof *known);
+    RST_NEED(reader, known);
+    if (!known->tried) {
+        known->tried = true;
+        RST_TRY(add_new_image(reader, name, bytes, &known->image));
+    }
+    *out = known->image;
     return RST_OK;
 }
 

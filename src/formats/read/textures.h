@@ -7,7 +7,8 @@
 /* Makes room for the model's images; they never move. Call it once, before adding any. */
 rst_result rst_reserve_images(rst_reader *reader, size_t most);
 
-/* Adds an image whose bytes the model keeps. A bad one gives a warning, and *out is NULL. */
+/* Adds an image whose bytes the model keeps; the same bytes give the same image. A bad one gives a
+ * warning, and *out is NULL. */
 rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
                          const rst_model_image **out);
 

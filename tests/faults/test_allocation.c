@@ -1,0 +1,170 @@
+/* Fails each allocation in turn on the way from a model's file to a picture's. */
+#include "formats/models.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+static atomic_long calls, live;
+static long failing;
+
+static void *allocate(void *user, size_t bytes)
+{
+    (void)user;
+    if (++calls == failing) {
+        return NULL;
+    }
+    live++;
+    return malloc(bytes);
+}
+
+static void release(void *user, void *memory)
+{
+    (void)user;
+    live--;
+    free(memory);
+}
+
+static bool needs_retry(const rst_context *frail, rst_result result, const char *call)
+{
+    if (result == RST_OK) {
+        return false;
+    }
+    CHECK(result == RST_ERR_MEMORY && failing && calls >= failing &&
+              (!frail || strstr(rst_error_message(frail), "memory")),
+          "allocation %ld, %s: %s", failing, call, rst_error_message(frail));
+    failing = 0;
+    return true;
+}
+
+/* A call that failed is made again, on the same objects. */
+#define INSIST(frail, call)                   \
+    while (needs_retry(frail, call, #call)) { \
+    }
+
+static uint64_t fold(uint64_t hash, const void *data, size_t size)
+{
+    for (size_t i = 0; data && i < size; i++) {
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3;
+    }
+    return hash;
+}
+
+static uint64_t shoot(rst_context *frail, rst_renderer *renderer, const rst_shot *shot)
+{
+    rst_frame frame;
+    INSIST(frail, rst_renderer_draw(renderer, shot, &frame));
+    CHECK(!frame.blank, "nothing is drawn");
+    size_t bytes = (size_t)shot->width * shot->height * 4;
+    uint64_t hash = fold(fold(0, frame.pixels, bytes), frame.depth, bytes);
+    hash = fold(fold(hash, frame.normals, 3 * bytes), frame.ids, bytes);
+
+    rst_image image = {frame.width, frame.height, frame.pixels};
+    INSIST(frail, rst_image_save(frail, "out.png", &image, NULL));
+    INSIST(frail, rst_image_load(frail, "out.png", &image));
+    CHECK(memcmp(image.pixels, frame.pixels, bytes) == 0 && !unlink("out.png"),
+          "the saved picture");
+    rst_free(frail, image.pixels);
+
+    rst_frame_hit hit;
+    INSIST(frail, rst_renderer_pick(renderer, shot, 1, &(rst_vec2){12, 12}, &hit));
+    return fold(hash + hit.id, &hit.distance, sizeof hit.distance);
+}
+
+static uint64_t run_job(const char *path, rst_shot shot, int threads, long nth)
+{
+    calls = 0;
+    failing = nth;
+    rst_context *frail = NULL;
+    rst_model *model;
+    rst_renderer *renderer;
+    rst_context_desc desc = {threads, .allocator = {allocate, release}};
+    INSIST(NULL, rst_context_create(&desc, &frail));
+    INSIST(frail, rst_model_load(frail, path, NULL, &model));
+    INSIST(frail, rst_renderer_create(frail, model, &renderer));
+    uint64_t hash = model->warning_count + shoot(frail, renderer, &shot);
+    if (model->animation_count) {
+        shot.pose = (rst_pose_desc){.animation = model->animations, .time = 0.4f};
+        shot.hold = RST_HOLD_ANIMATION | RST_HOLD_TURNTABLE;
+        hash += shoot(frail, renderer, &shot);
+    }
+    rst_renderer_destroy(renderer);
+    rst_model_destroy(model);
+    rst_context_destroy(frail);
+    CHECK(live == 0, "%s, allocation %ld: %ld blocks leak", path, nth, (long)live);
+    return hash;
+}
+
+static void fail_each(const char *path, rst_shot look, int threads)
+{
+    rst_shot shot = rst_shot_default();
+    shot.width = shot.height = 24;
+    shot.style = look.style;
+    shot.shadow = look.shadow;
+    shot.icon = look.icon;
+    shot.outputs |= look.outputs;
+    uint64_t wanted = run_job(path, shot, threads, 0);
+    for (long nth = 1; nth <= calls; nth++) {
+        CHECK(run_job(path, shot, threads, nth) == wanted,
+              "%s, style %d: the outcome differs after allocation %ld", path, shot.style, nth);
+    }
+}
+
+/* A fuzzer's seed holds two files, with a rule between them. */
+static const char *split_seed(const char *seed, const char *second_path)
+{
+    rst_bytes file = read_file(seed);
+    char *rule = strstr((char *)file.data, "\n=====\n");
+    CHECK(rule, "%s", seed);
+    write_file(second_path, rule + 7, file.size - (size_t)(rule + 7 - (char *)file.data));
+    write_pixels("t.png", (uint8_t[]){200, 90, 0, 255, 0, 90, 200, 230}, 2);
+    *rule = '\0';
+    return (const char *)file.data;
+}
+
+static const char *gltf_from(const char *seed)
+{
+    const char *json = split_seed(seed, "a.bin");
+    const char *buffer = strstr(json, "\"byteLength\"");
+    char text[4096];
+    CHECK(buffer, "%s", seed);
+    snprintf(text, sizeof text, "%.*s\"uri\":\"a.bin\",%s", (int)(buffer - json), json, buffer);
+    write_text("a.gltf", text);
+    return "a.gltf";
+}
+
+enum {
+    DATA = RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
+};
+
+TEST(every_style_recovers)
+{
+    write_text("a.obj", split_seed(CORPUS "obj/seed-materials", "m.mtl"));
+    for (rst_style style = RST_STYLE_PBR; style <= RST_STYLE_WIRE; style++) {
+        fail_each("a.obj", (rst_shot){.style = style}, 1);
+    }
+    fail_each(AWKWARD "clean.stl", (rst_shot){.style = RST_STYLE_PALETTE, .icon = true}, 1);
+}
+
+TEST(shadows_recover)
+{
+    fail_each(AWKWARD "clean.ply", (rst_shot){.shadow = true}, 1);
+    fail_each(AWKWARD "clean.3mf", (rst_shot){.style = RST_STYLE_PALETTE, .shadow = true}, 1);
+}
+
+TEST(data_outputs_poses_and_point_clouds_recover)
+{
+    fail_each(gltf_from(CORPUS "gltf/seed-materials"), (rst_shot){.outputs = DATA}, 1);
+    fail_each(gltf_from(CORPUS "gltf/seed-animated"), (rst_shot){.outputs = DATA}, 1);
+    fail_each(gltf_from(CORPUS "gltf/seed-scene"), (rst_shot){.outputs = DATA}, 3);
+    fail_each(AWKWARD "ply-points.ply", (rst_shot){0}, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FORMAT_TEST(every_style_recovers),
+        FORMAT_TEST(shadows_recover),
+        FORMAT_TEST(data_outputs_poses_and_point_clouds_recover),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
