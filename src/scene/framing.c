@@ -342,6 +342,9 @@ rst_result rst_frame_shot(rst_scene_stage *stage, const rst_shot *shot, rst_fit 
             : shot->aim == RST_AIM_LOOK  ? aim_look(stage, shot, sight)
             : shot->aim == RST_AIM_MODEL ? aim_model(stage, shot->model_camera, sight)
                                          : aim_camera(stage, &shot->camera, sight));
+    if (shot->aim == RST_AIM_FIT && !isfinite(dvec3_length(sight->eye))) {
+        return rst_fail(stage->ctx, RST_ERR_FORMAT, "the scene is too large to fit a camera to");
+    }
     return check_sight(stage->ctx, sight);
 }
 
