@@ -230,6 +230,24 @@ static rst_view_desc take_view(fuzz_input *in)
     return desc;
 }
 
+/* The calls that draw nothing. Only their results are compared, as NaNs may differ. */
+static void query(fuzz_input in, rst_view *view, uint64_t *hash)
+{
+    const float *v = take_floats(&in, 4, 4);
+    rst_vec3 point = {v[0], v[1], v[2]};
+    bool seen = rst_view_sees_sphere(view, point, v[3]);
+    mix(hash, &seen, sizeof seen);
+    mix_result(hash, rst_view_project(view, point, &point));
+    rst_view_info info;
+    REQUIRE(rst_view_get_info(view, &info) == RST_OK, "no information");
+    const rst_vertex *triangle = (const void *)take_floats(&in, 3 * sizeof *triangle / 4, 8);
+    rst_vertex *polygon = fuzz_alloc(RST_MAX_CLIP_VERTICES, sizeof *polygon);
+    int count = 0;
+    mix_result(hash, rst_clip_triangle(&info.volume, RST_CLIP_NEEDED, take_flag(&in), triangle,
+                                       polygon, &count));
+    mix(hash, &count, sizeof count);
+}
+
 uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
 {
     easel e;
@@ -240,6 +258,7 @@ uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
     if (open && mix_result(&e.hash, rst_view_create(e.device, &desc, &view)) &&
         mix_result(&e.hash, rst_view_begin(view))) {
         rst_stack_translate(rst_view_camera(view), 0, 0, -2);
+        query(in, view, &e.hash);
         for (int i = 0; i < MOST_DRAWS && in.size; i++) {
             drawings[i].view = view;
             draw_in_view(ctx, &in, &e, &drawings[i]);

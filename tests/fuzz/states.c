@@ -36,7 +36,12 @@ bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
     desc->transient = take_flag(in);
     out->textures[0] = take_texture(ctx, in);
     out->textures[1] = take_texture(ctx, in);
-    return mix_result(&out->hash, rst_raster_create(ctx, desc, &out->device));
+    rst_raster_desc target = *desc;
+    if (desc->width % 16 == 15) {
+        target = (rst_raster_desc){
+            .texture = out->textures[1], .samples = desc->samples, .linear = desc->linear};
+    }
+    return mix_result(&out->hash, rst_raster_create(ctx, &target, &out->device));
 }
 
 uint64_t easel_close(easel *e)
@@ -52,6 +57,12 @@ uint64_t easel_close(easel *e)
             values[i] = isnan(values[i]) ? -1 : values[i];
         }
         mix(&e->hash, values, area * 4);
+    }
+    rst_texture_level level;
+    for (int i = 0; rst_texture_get_level(e->textures[1], i, &level); i++) {
+        for (int32_t y = 0; y < level.height; y++) {
+            mix(&e->hash, level.texels + y * level.row_texels, (size_t)level.width * 4);
+        }
     }
     rst_device_destroy(e->device);
     rst_texture_destroy(e->textures[0]);
