@@ -36,6 +36,11 @@ endif()
 set(RASTRUM_FLAGS_avx512 ${RASTRUM_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 set(RASTRUM_FLAGS_wasm -msimd128)
 
+# Beside SSE4.1, the portable build serves hardly any CPU. This halves its speed and saves 200 KB.
+if("sse41" IN_LIST RASTRUM_ISAS)
+    set(RASTRUM_FLAGS_portable -DRST_COMPACT $<$<CONFIG:Release>:-Os>)
+endif()
+
 # rastrum_add_kernel_targets(TARGET): one object library per instruction set, linked into TARGET.
 function(rastrum_add_kernel_targets target)
     foreach(isa IN LISTS RASTRUM_ISAS)

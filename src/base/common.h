@@ -18,9 +18,17 @@ _Static_assert(sizeof 1.0 == 8,
                "Rastrum cannot give the same bits with single-precision constants");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Rastrum needs a little-endian CPU");
 
+/* Where size or compile time counts for more than speed, the compiler decides what to specialise.
+ */
+#ifdef RST_COMPACT
+#define RST_INLINE static inline
+#define RST_UNROLL
+#else
 #define RST_INLINE static inline __attribute__((always_inline))
-#define RST_NOINLINE __attribute__((noinline))
 #define RST_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#define RST_NOINLINE __attribute__((noinline))
 #define RST_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
