@@ -69,9 +69,16 @@ static rst_result complete_shot(subject *opened, const settings *given)
 
 rst_result open_subject(rst_context *ctx, const char *path, const settings *given, subject *out)
 {
+    return open_watched_subject(ctx, path, given, (rst_file_watcher){0}, out);
+}
+
+rst_result open_watched_subject(rst_context *ctx, const char *path, const settings *given,
+                                rst_file_watcher watcher, subject *out)
+{
     const bool piped = strcmp(path, "-") == 0;
     *out = (subject){.path = piped ? "standard input" : path, .ctx = ctx, .shot = given->shot};
-    const rst_load_desc desc = {.root = given->root, .name = out->path, .limits = given->limits};
+    const rst_load_desc desc = {
+        .root = given->root, .name = out->path, .limits = given->limits, .watcher = watcher};
     rst_result result = piped ? rst_model_load_stdin(ctx, &desc, &out->model)
                               : rst_model_load(ctx, path, &desc, &out->model);
     result = result == RST_OK ? complete_shot(out, given) : result;

@@ -16,9 +16,11 @@ typedef struct subject {
     size_t blank_views;
 } subject;
 
-/* Neither prints. A failure's message is in the context, and names the file. Close it either way.
+/* None prints. A failure's message is in the context, and names the file. Close it either way.
  */
 rst_result open_subject(rst_context *ctx, const char *path, const settings *given, subject *out);
+rst_result open_watched_subject(rst_context *ctx, const char *path, const settings *given,
+                                rst_file_watcher watcher, subject *out);
 void close_subject(subject *opened);
 
 /* Puts the file's name before the message of a call that did not know it. Passes RST_OK on. */

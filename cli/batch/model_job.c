@@ -94,25 +94,68 @@ static rst_result protect_neighbours(const job *j, uint64_t key)
     return RST_OK;
 }
 
+/* What a model's files are made from. Each input is stamped before it is read, so that a change
+ * meanwhile shows next time. */
+typedef struct inputs {
+    const job *job;
+    uint64_t stamp;
+    bool stamped, has_side_files;
+    FILE *paths; /* optional: takes those of the side files */
+} inputs;
+
+static void add_side_file(void *user, const char *path)
+{
+    inputs *in = user;
+    in->stamped = in->stamped &&
+                  (in->has_side_files ||
+                   stamp_folders(in->job->model->path, in->job->given->root, &in->stamp)) &&
+                  stamp_side_file(path, &in->stamp) &&
+                  (!in->paths || fwrite(path, strlen(path) + 1, 1, in->paths) == 1);
+    in->has_side_files = true;
+}
+
+static bool is_up_to_date(const job *j, const record *kept, inputs in)
+{
+    uint64_t recorded;
+    path_list side_files;
+    if (!read_record(kept, &recorded, &side_files)) {
+        return false;
+    }
+    for (size_t i = 0; i < side_files.size; i += strlen(side_files.text + i) + 1) {
+        add_side_file(&in, side_files.text + i);
+    }
+    free(side_files.text);
+    return in.stamped && stamp_outputs(j->plan, j->prefix, &in.stamp) && in.stamp == recorded;
+}
+
+static rst_result draw(job *j, const record *kept, inputs *in)
+{
+    const rst_file_watcher watcher = {add_side_file, in};
+    TRY(open_watched_subject(j->ctx, j->model->path, j->given, watcher, &j->opened));
+    TRY(make_folders(j->ctx, j->prefix));
+    return shoot(j->plan, &j->opened, j->prefix, kept->stem);
+}
+
 static rst_result update(job *j, const record *kept)
 {
-    /* Stamped before it is read, so that a change meanwhile shows next time. */
-    uint64_t inputs = stamp_options(j->plan);
-    const bool stamped = stamp_model(j->model->path, j->given->root, &inputs);
-    uint64_t stamp = inputs;
-    j->skipped = stamped && !j->given->force && stamp_outputs(j->plan, j->prefix, &stamp) &&
-                 record_holds(kept, stamp);
+    inputs in = {j, stamp_options(j->plan)};
+    in.stamped = stamp_model(j->model->path, &in.stamp);
+    j->skipped = !j->given->force && is_up_to_date(j, kept, in);
     if (j->skipped) {
         return RST_OK;
     }
-    TRY(open_subject(j->ctx, j->model->path, j->given, &j->opened));
-    TRY(make_folders(j->ctx, j->prefix));
-    TRY(shoot(j->plan, &j->opened, j->prefix, kept->stem));
-    stamp = inputs;
-    if (stamped && stamp_outputs(j->plan, j->prefix, &stamp)) {
-        write_record(kept, stamp);
+    path_list side_files = {0};
+    in.paths = open_memstream(&side_files.text, &side_files.size);
+    if (!in.paths) {
+        return fail_memory(j->ctx);
     }
-    return RST_OK;
+    const rst_result result = draw(j, kept, &in);
+    if (fclose(in.paths) == 0 && result == RST_OK && in.stamped &&
+        stamp_outputs(j->plan, j->prefix, &in.stamp)) {
+        write_record(kept, in.stamp, side_files);
+    }
+    free(side_files.text);
+    return result;
 }
 
 static rst_result lock_and_update(job *j)

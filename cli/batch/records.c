@@ -93,13 +93,28 @@ void close_record(const record *opened)
     close(opened->file);
 }
 
-bool record_holds(const record *opened, uint64_t stamp)
+bool read_record(const record *opened, uint64_t *stamp, path_list *side_files)
 {
-    uint64_t kept;
-    return pread(opened->file, &kept, sizeof kept, 0) == sizeof kept && kept == stamp;
+    *side_files = (path_list){0};
+    struct stat status;
+    if (fstat(opened->file, &status) != 0 || status.st_size < (off_t)sizeof *stamp ||
+        pread(opened->file, stamp, sizeof *stamp, 0) != sizeof *stamp) {
+        return false;
+    }
+    const size_t size = (size_t)status.st_size - sizeof *stamp;
+    char *text = calloc(size + 1, 1);
+    if (!text || pread(opened->file, text, size, sizeof *stamp) != (ssize_t)size) {
+        free(text);
+        return false;
+    }
+    *side_files = (path_list){text, size};
+    return true;
 }
 
-void write_record(const record *opened, uint64_t stamp)
+/* The stamp covers the paths, so after a write that fails, the model is done again. */
+void write_record(const record *opened, uint64_t stamp, path_list side_files)
 {
-    (void)!pwrite(opened->file, &stamp, sizeof stamp, 0); /* if it fails, the model is done again */
+    (void)!pwrite(opened->file, side_files.text, side_files.size, sizeof stamp);
+    (void)!ftruncate(opened->file, (off_t)(sizeof stamp + side_files.size));
+    (void)!pwrite(opened->file, &stamp, sizeof stamp, 0);
 }

@@ -1,5 +1,6 @@
 /* What an output folder remembers, in a hidden folder: for each model a small file with the stamp
- * of its last success. Whoever works on a model locks that file, so batches may share a folder. */
+ * and the side files of its last success. Whoever works on a model locks that file, so batches may
+ * share a folder. */
 #ifndef CLI_RECORDS_H
 #define CLI_RECORDS_H
 
@@ -27,8 +28,15 @@ bool has_record(const char *output, uint64_t key);
 rst_result open_record(rst_context *ctx, const char *output, uint64_t key, record *out);
 void close_record(const record *opened);
 
-bool record_holds(const record *opened, uint64_t stamp);
-void write_record(const record *opened, uint64_t stamp);
+/* The paths that a model's reader opened or looked for, each ending in a NUL. Free `text`. */
+typedef struct path_list {
+    char *text;
+    size_t size;
+} path_list;
+
+/* False, with an empty list, if there is no record yet or it cannot be read. */
+bool read_record(const record *opened, uint64_t *stamp, path_list *side_files);
+void write_record(const record *opened, uint64_t stamp, path_list side_files);
 
 /* Makes the folders that lead to `path`. */
 rst_result make_folders(rst_context *ctx, const char *path);

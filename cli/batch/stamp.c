@@ -1,19 +1,18 @@
 #include "batch/stamp.h"
 
-#include "batch/records.h"
-#include "batch/walk.h"
 #include "hash.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    PLY_HEADER_BYTES = 1 << 16,
-    MOST_JSON_BYTES = 1 << 26,
+    KEPT_LISTINGS = 16
 };
 
 uint64_t stamp_options(const plan *wanted)
@@ -44,119 +43,103 @@ static uint64_t hash_input(uint64_t hash, const struct stat *status)
     return hash_number(hash, (uint64_t)status->st_ctim.tv_nsec);
 }
 
-static bool ends_in(const char *path, const char *const *extensions, size_t count)
+bool stamp_model(const char *path, uint64_t *stamp)
 {
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < count; i++) {
-        if (strcasecmp(dot + 1, extensions[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool head_holds(FILE *file, size_t size, const char *text)
-{
-    char *head = size <= MOST_JSON_BYTES ? malloc(size + 1) : NULL;
-    const bool holds = !head || memmem(head, fread(head, 1, size, file), text, strlen(text));
-    free(head);
-    return holds;
-}
-
-/* When in doubt, it does. */
-static bool may_name_other_files(const char *path)
-{
-    static const char *const closed_formats[] = {"stl", "3mf"};
-    FILE *file = ends_in(path, closed_formats, COUNT(closed_formats)) ? NULL : fopen(path, "rb");
-    if (!file) {
-        return false;
-    }
-    uint8_t start[16] = {0};
-    bool may = fread(start, 1, sizeof start, file) > 0;
-    if (memcmp(start, "glTF", 4) == 0) {
-        const size_t json_bytes =
-            start[12] | start[13] << 8 | start[14] << 16 | (size_t)start[15] << 24;
-        may = head_holds(file, json_bytes + 4, "\"uri\"");
-    } else if (memcmp(start, "ply", 3) == 0) {
-        may = head_holds(file, PLY_HEADER_BYTES, "ile "); /* comment TextureFile NAME */
-    }
-    fclose(file);
-    return may;
-}
-
-/* A batch's own pictures, such as a.obj.png, may lie among the models. */
-static bool is_batch_output(const char *path)
-{
-    char text[PATH_MAX + sizeof RECORD_FOLDER];
-    snprintf(text, PATH_MAX, "%s", path);
-    bool named_after_model = false;
-    for (char *dot; !named_after_model && (dot = strrchr(strrchr(text, '/'), '.'));) {
-        *dot = '\0';
-        named_after_model = rst_is_model_path(text);
-    }
-    for (char *slash; named_after_model && (slash = strrchr(text, '/')); *slash = '\0') {
-        stpcpy(slash + 1, RECORD_FOLDER);
-        if (access(text, F_OK) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool add_companion(void *hash, const char *path)
-{
-    static const char *const data[] = {"bin", "glbin", "glbuf", "mtl"};
-    static const char *const pictures[] = {"png", "jpg", "jpeg", "webp", "tga", "bmp"};
-    struct stat status;
-    if ((ends_in(path, data, COUNT(data)) ||
-         (ends_in(path, pictures, COUNT(pictures)) && !is_batch_output(path))) &&
-        stat(path, &status) == 0) {
-        *(uint64_t *)hash = hash_input(hash_text(*(uint64_t *)hash, strrchr(path, '/')), &status);
-    }
-    return true;
-}
-
-static bool pass_over(void *hash, const char *path)
-{
-    (void)hash;
-    (void)path;
-    return true;
-}
-
-typedef struct folder_stamp {
-    char folder[PATH_MAX];
-    uint64_t hash;
-} folder_stamp;
-
-/* Readers search a model's folder for what it names, so every buffer, material library and picture
- * there counts. Neighbours come in turn, and share the answer. */
-static bool stamp_folder(const char *folder, folder_stamp *last, uint64_t *stamp)
-{
-    if (strcmp(folder, last->folder) != 0) {
-        char real[PATH_MAX];
-        *last = (folder_stamp){.hash = HASH_START};
-        if (!realpath(folder, real) ||
-            !walk(real, &(walker){add_companion, pass_over, false, &last->hash})) {
-            return false;
-        }
-        snprintf(last->folder, sizeof last->folder, "%s", folder);
-    }
-    *stamp = hash_number(*stamp, last->hash);
-    return true;
-}
-
-bool stamp_model(const char *path, const char *root, uint64_t *stamp)
-{
-    static folder_stamp last_folder, last_root;
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
     *stamp = hash_input(*stamp, &status);
+    return true;
+}
+
+typedef struct listing {
+    uint64_t key;
+    struct dirent **entries;
+    int count; /* negative if the folder cannot be read */
+} listing;
+
+static int by_letters(const struct dirent **a, const struct dirent **b)
+{
+    return strcasecmp((*a)->d_name, (*b)->d_name);
+}
+
+static int has_letters(const void *name, const void *entry)
+{
+    return strcasecmp(name, (*(const struct dirent *const *)entry)->d_name);
+}
+
+/* Neighbours come in turn, and share the answer. NULL if memory ran out. */
+static const listing *list_folder(const char *folder)
+{
+    static listing kept[KEPT_LISTINGS];
+    static const listing none;
+    struct stat status;
+    if (stat(folder, &status) != 0) {
+        return &none;
+    }
+    const uint64_t key = hash_text(HASH_START, folder);
+    listing *slot = &kept[key % KEPT_LISTINGS];
+    if (slot->key != key) {
+        for (int i = 0; i < slot->count; i++) {
+            free(slot->entries[i]);
+        }
+        free(slot->entries);
+        *slot = (listing){key};
+        slot->count = scandir(folder, &slot->entries, NULL, by_letters);
+        if (slot->count < 0 && errno == ENOMEM) {
+            *slot = none;
+            return NULL;
+        }
+    }
+    return slot;
+}
+
+/* Readers take a name in any letter case, so a missing one counts the spellings that exist. */
+static bool stamp_spellings(const char *path, uint64_t *stamp)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const listing *all = list_folder(dirname(folder));
+    if (!all) {
+        return false;
+    }
+    struct dirent **first = all->count > 0 ? bsearch(name, all->entries, (size_t)all->count,
+                                                     sizeof(void *), has_letters)
+                                           : NULL;
+    while (first && first > all->entries && has_letters(name, first - 1) == 0) {
+        first--;
+    }
+    uint64_t sum = 0;
+    for (; first && first < all->entries + all->count && has_letters(name, first) == 0; first++) {
+        sum += hash_text(HASH_START, (*first)->d_name);
+    }
+    *stamp = hash_number(*stamp, sum);
+    return true;
+}
+
+bool stamp_side_file(const char *path, uint64_t *stamp)
+{
+    *stamp = hash_text(*stamp, path);
+    return stamp_model(path, stamp) || stamp_spellings(path, stamp);
+}
+
+static bool stamp_place(const char *folder, uint64_t *stamp)
+{
+    char real[PATH_MAX];
+    if (!realpath(folder, real)) {
+        return false;
+    }
+    *stamp = hash_text(*stamp, real);
+    return true;
+}
+
+bool stamp_folders(const char *path, const char *root, uint64_t *stamp)
+{
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
-    return !may_name_other_files(path) || (stamp_folder(dirname(copy), &last_folder, stamp) &&
-                                           (!root || stamp_folder(root, &last_root, stamp)));
+    return stamp_place(dirname(copy), stamp) && (!root || stamp_place(root, stamp));
 }
 
 bool stamp_outputs(const plan *wanted, const char *prefix, uint64_t *stamp)

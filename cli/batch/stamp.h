@@ -7,8 +7,14 @@
 /* The version, the cameras, and the options that bear on the files. */
 uint64_t stamp_options(const plan *wanted);
 
-/* A model and the files it may refer to. False for what cannot be stamped, such as a pipe. */
-bool stamp_model(const char *path, const char *root, uint64_t *stamp);
+/* A model's own file. False for what cannot be stamped, such as a pipe. */
+bool stamp_model(const char *path, uint64_t *stamp);
+
+/* A path that an rst_file_watcher was given. False if memory ran out. */
+bool stamp_side_file(const char *path, uint64_t *stamp);
+
+/* Where the model's side files are looked for. `root` may be NULL. */
+bool stamp_folders(const char *path, const char *root, uint64_t *stamp);
 
 /* The files that the plan makes under this prefix. False if one is missing. */
 bool stamp_outputs(const plan *wanted, const char *prefix, uint64_t *stamp);

@@ -124,7 +124,7 @@ static bool add_operand(search *s, const char *path, bool alone)
     }
     s->folder = path;
     s->folder_name = alone ? "" : name;
-    const bool walked = walk(path, &(walker){found_file, found_unreadable, true, s});
+    const bool walked = walk(path, &(walker){found_file, found_unreadable, s});
     s->folder_name = NULL;
     return walked;
 }
@@ -151,7 +151,7 @@ static size_t folder_length(const char *name)
     return slash ? (size_t)(slash - name) : 0;
 }
 
-/* The models of a folder stay together, so that a worker stamps that folder once. */
+/* The models of a folder stay together, so that a worker lists that folder once. */
 static int by_name(const void *first, const void *second)
 {
     const task *a = first, *b = second;

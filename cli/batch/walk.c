@@ -15,7 +15,7 @@ typedef struct link_to_folder {
 
 typedef struct journey {
     const walker *how;
-    void *visited; /* a tree of real paths; without links there is no need for it */
+    void *visited; /* a tree of real paths */
     link_to_folder *links, **end_of_links;
     char top[PATH_MAX];
 } journey;
@@ -69,7 +69,7 @@ static bool visit_entry(journey *j, const char *path, int type)
         type = IFTODT(status.st_mode);
     }
     if (type == DT_LNK && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        return !j->how->follows_links || postpone(j, path);
+        return postpone(j, path);
     }
     return type == DT_DIR ? visit_folder(j, path) : j->how->file(j->how->user, path);
 }
@@ -94,9 +94,6 @@ static bool visit_entries(journey *j, const char *folder)
 
 static bool visit_folder(journey *j, const char *path)
 {
-    if (!j->how->follows_links) {
-        return visit_entries(j, path);
-    }
     char *real = realpath(path, NULL);
     if (!real) {
         return j->how->unreadable(j->how->user, path);

@@ -9,7 +9,6 @@ typedef struct walker {
     bool (*file)(void *user, const char *path);
     /* Likewise, for a folder that cannot be read; errno says why. */
     bool (*unreadable)(void *user, const char *path);
-    bool follows_links; /* to folders */
     void *user;
 } walker;
 

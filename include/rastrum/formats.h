@@ -23,6 +23,15 @@ typedef struct rst_load_limits {
     uint32_t node_depth;     /* default 1024 */
 } rst_load_limits;
 
+/* Learns which other files a model depends on, as a cache must. `notice` is called on the loading
+ * thread with the absolute path of each file that the reader is about to open or look for, found or
+ * not, and maybe more than once. A last name that does not exist stands for its spellings in any
+ * letter case. The path lasts for the call, which must not use the context. */
+typedef struct rst_file_watcher {
+    void (*notice)(void *user, const char *path);
+    void *user;
+} rst_file_watcher;
+
 /* Fields left at zero take their defaults. */
 typedef struct rst_load_desc {
     /* A model may open only regular files under its own folder and under this one, symlinks
@@ -32,6 +41,7 @@ typedef struct rst_load_desc {
      * to `root`. */
     const char *name;
     rst_load_limits limits;
+    rst_file_watcher watcher;
 } rst_load_desc;
 
 /* Reads glTF, GLB, OBJ, STL, PLY or 3MF, recognised by content, on all of the context's threads.
@@ -102,7 +112,8 @@ RST_API rst_result rst_image_save(rst_context *ctx, const char *path, const rst_
                                   const rst_encode_desc *desc);
 
 /* Reads any image that may serve as a texture, recognised by content. Its rows have no padding;
- * release out->pixels with rst_free. RST_ERR_IO, RST_ERR_FORMAT, RST_ERR_LIMIT. */
+ * release out->pixels with rst_free. RST_ERR_IO, RST_ERR_FORMAT, RST_ERR_LIMIT; RST_ERR_UNSUPPORTED
+ * for another format or an animation. */
 RST_API rst_result rst_image_load(rst_context *ctx, const char *path, rst_image *out);
 RST_API rst_result rst_image_decode(rst_context *ctx, const void *data, size_t size,
                                     rst_image *out);

@@ -102,6 +102,37 @@ test_only_what_is_missing_or_out_of_date_is_done_again() {
     same "$(with skipped)" ""
 }
 
+# redone_after COMMAND...: prints the models that it puts out of date, for one run only.
+redone_after() {
+    "$@"
+    expect 0 batch in -o out
+    with done
+    expect 0 batch in -o out
+    with done
+}
+
+test_a_model_depends_on_the_files_that_it_read_or_missed() {
+    mkdir in
+    cp "$awkward"/{clean-textured.obj,clean.stl} in
+    local model=in/clean-textured.obj
+    expect 0 batch in -o out
+    same "$(redone_after touch in/other.{png,bin,mtl})" ""
+    sed s/tiles.png/tiles.skin/ "$awkward/clean-textured.mtl" >../library
+    same "$(redone_after cp ../library in/Clean-Textured.MTL)" $model
+    same "$(redone_after mkdir in/Textures)" $model
+    same "$(redone_after cp "$awkward/tiles.png" in/Textures/TILES.skin)" $model
+    same "$(redone_after cp "$awkward/tiles16.png" in/Textures/TILES.skin)" $model
+    same "$(redone_after touch in/Textures/other.png)" ""
+    same "$(redone_after ln -s other.png in/tiles.skin)" $model
+    same "$(redone_after ln -sf Textures/TILES.skin in/tiles.skin)" $model
+    rastrum render $model -s 32 -o - | cmp - out/clean-textured.obj.png
+    same "$(redone_after rm in/Clean-Textured.MTL)" $model
+    mv in moved
+    cp ../library moved/clean-textured.mtl
+    expect 0 batch moved -o out
+    same "$(with done)" moved/clean-textured.obj
+}
+
 test_pictures_may_lie_beside_the_models_but_replace_no_texture() {
     cp "$awkward/clean.obj" a.obj
     cp a.obj b.obj

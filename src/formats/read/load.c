@@ -94,6 +94,9 @@ static rst_result start(rst_context *ctx, const rst_load_desc *desc, rst_model *
     RST_REQUIRE(ctx, ctx, "ctx is NULL");
     *reader = (rst_reader){
         .ctx = ctx, .name = desc && desc->name ? desc->name : "model", .limits = limits_of(desc)};
+    if (desc) {
+        reader->watcher = desc->watcher;
+    }
     return RST_OK;
 }
 

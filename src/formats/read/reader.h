@@ -17,6 +17,7 @@ typedef struct rst_reader {
     rst_source source;
     const char *name;
     const char *folder, *root; /* real paths, or NULL */
+    rst_file_watcher watcher;
     rst_load_limits limits;
     rst_load_limits used;
 

@@ -37,6 +37,13 @@ static bool is_allowed(const rst_reader *reader, const char *path)
     return lies_under(path, reader->folder) || lies_under(path, reader->root);
 }
 
+static void tell_watcher(const rst_reader *reader, const char *path)
+{
+    if (reader->watcher.notice) {
+        reader->watcher.notice(reader->watcher.user, path);
+    }
+}
+
 /* Notes how a name in the folder is spelt, under the folder's place in memory and the name. */
 static const char **spelling_of(rst_reader *reader, const bool *listed, const char *name)
 {
@@ -77,6 +84,7 @@ static bool correct_case(rst_reader *reader, char *path, size_t folder_length)
         !is_allowed(reader, real)) {
         return true;
     }
+    tell_watcher(reader, path);
     bool *listed = rst_recall(reader, RST_TOPIC_FOLDER, real, strlen(real), sizeof *listed);
     if (!listed || (!*listed && !list_folder(reader, real, listed))) {
         return false;
@@ -145,6 +153,7 @@ static outcome try_path(rst_reader *reader, const char *reference, rst_source *o
     if (!is_allowed(reader, path)) {
         return OUTSIDE;
     }
+    tell_watcher(reader, path);
     if (!realpath(path, real)) {
         return leads_outside(reader, path) ? OUTSIDE : MISSING;
     }
