@@ -23,6 +23,10 @@ typedef enum exit_status {
     STATUS_USAGE,
 } exit_status;
 
+typedef struct own_help {
+    const char *option, *help;
+} own_help;
+
 typedef struct command {
     const char *name;
     const char *operands; /* as the usage line shows them */
@@ -31,7 +35,8 @@ typedef struct command {
     const char *details; /* the paragraph and examples of its own help */
     unsigned groups;     /* the OPTIONS_ bits of the options it takes */
     exit_status (*run)(const settings *given);
-    const char *words; /* optional: the operands that a shell offers in place of files */
+    const char *words;         /* optional: the operands that a shell offers in place of files */
+    const own_help *own_helps; /* optional: where its defaults differ; ends with zeros */
 } command;
 
 extern const command render_command, batch_command, compare_command, info_command, pick_command,
@@ -64,6 +69,7 @@ rst_context *create_context(int threads);
 void print_text(FILE *stream, const char *text);
 
 extern const char introduction[], exit_statuses[];
+const char *option_help(const command *self, const option_spec *entry);
 void print_help(const command *self);
 
 #endif

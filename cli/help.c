@@ -1,12 +1,24 @@
 #include "command.h"
 
+#include <string.h>
+
 const char introduction[] =
     "Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
     "It reads glTF, GLB, OBJ, STL, PLY and 3MF.\n";
 const char exit_statuses[] =
     "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n";
 
-static void print_option(const option_spec *entry)
+const char *option_help(const command *self, const option_spec *entry)
+{
+    for (const own_help *own = self->own_helps; own && own->option; own++) {
+        if (strcmp(own->option, entry->name) == 0) {
+            return own->help;
+        }
+    }
+    return entry->help;
+}
+
+static void print_option(const command *self, const option_spec *entry)
 {
     char letter[8] = "";
     char spelling[64];
@@ -15,7 +27,7 @@ static void print_option(const option_spec *entry)
     }
     snprintf(spelling, sizeof spelling, "%s--%s %s", letter, entry->name,
              entry->value ? entry->value : "");
-    printf("  %-24s %s\n", spelling, entry->help);
+    printf("  %-24s %s\n", spelling, option_help(self, entry));
 }
 
 void print_help(const command *self)
@@ -30,6 +42,6 @@ void print_help(const command *self)
             heading = group_heading(options[i].group);
             printf("\n%s:\n", heading);
         }
-        print_option(&options[i]);
+        print_option(self, &options[i]);
     }
 }

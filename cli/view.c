@@ -34,6 +34,14 @@ static exit_status run(const settings *given)
     return report_failure(VIEWER ": %s", strerror(errno));
 }
 
+static const own_help own_helps[] = {
+    {"size", "of the window; one number gives a square (960x720)"},
+    {"background", "in hexadecimal; always opaque (30343a)"},
+    {"animation", "which to play (with --time, the first)"},
+    {"time", "start paused at this moment"},
+    {0},
+};
+
 const command view_command = {
     .name = "view",
     .operands = "MODEL",
@@ -41,9 +49,8 @@ const command view_command = {
     .most_operands = 1,
     .summary = "show a model in a window",
     .details =
-        "Opens a window, by default 960x720 and grey. Drag to orbit, drag with the right\n"
-        "button or Shift to pan, and scroll to zoom. A click prints what 'rastrum pick'\n"
-        "would, and a double click centres that point.\n\n"
+        "Drag to orbit, drag with the right button or Shift to pan, and scroll to zoom.\n"
+        "A click prints what 'rastrum pick' would, and a double click centres that point.\n\n"
         "Keys: arrows orbit, + and - zoom, R resets the camera, S switches the style, G the\n"
         "shadow, Space plays or pauses, A plays the next animation, comma and period step\n"
         "through it, and Q quits.\n\n"
@@ -52,4 +59,5 @@ const command view_command = {
     .groups = OPTIONS_SIZE | OPTIONS_LOOK | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_LIMITS |
               OPTIONS_GENERAL,
     .run = run,
+    .own_helps = own_helps,
 };

@@ -74,7 +74,7 @@ void print_bash_completions(void)
          "complete -o default -F _rastrum rastrum");
 }
 
-static void print_zsh_option(const option_spec *entry)
+static void print_zsh_option(const command *self, const option_spec *entry)
 {
     if (entry->letter) {
         printf("        {-%c%s,--%s%s}'[", entry->letter, entry->value ? "+" : "", entry->name,
@@ -82,7 +82,7 @@ static void print_zsh_option(const option_spec *entry)
     } else {
         printf("        '--%s%s[", entry->name, entry->value ? "=" : "");
     }
-    print_quoted(entry->help, "[]:\\");
+    print_quoted(option_help(self, entry), "[]:\\");
     putchar(']');
     if (entry->words) {
         printf(":%s:(%s)", entry->name, entry->words);
@@ -109,7 +109,7 @@ void print_zsh_completions(void)
         const command *self = commands[i];
         printf("%s)\n    _arguments -S \\\n", self->name);
         for (const option_spec *entry = NULL; (entry = next_option(self, entry));) {
-            print_zsh_option(entry);
+            print_zsh_option(self, entry);
         }
         if (self->words) {
             printf("        ':what:(%s)' ;;\n", self->words);
@@ -130,7 +130,7 @@ static void print_fish_option(const command *self, const option_spec *entry)
         printf(" -x -a '%s'", entry->words ? entry->words : "");
     }
     fputs(" -d '", stdout);
-    print_quoted(entry->help, "\\");
+    print_quoted(option_help(self, entry), "\\");
     puts("'");
 }
 

@@ -43,7 +43,7 @@ static void print_details(const char *text)
     fputs(in_example ? ".fi\n" : "", stdout);
 }
 
-static void print_option(const option_spec *entry)
+static void print_option(const option_spec *entry, const char *help)
 {
     puts(".TP");
     if (entry->letter) {
@@ -53,7 +53,7 @@ static void print_option(const option_spec *entry)
     if (entry->value) {
         print_between(" \\fI", entry->value, "\\fR");
     }
-    print_between("\n\\&", entry->help, "\n");
+    print_between("\n\\&", help, "\n");
 }
 
 static size_t count_takers(const option_spec *entry)
@@ -71,8 +71,10 @@ static void print_command(const command *self)
     print_between("", self->operands, "\"\n");
     print_details(self->details);
     for (size_t i = 0; i < option_count; i++) {
-        if (takes_option(self, &options[i]) && count_takers(&options[i]) == 1) {
-            print_option(&options[i]);
+        const option_spec *entry = &options[i];
+        const char *help = option_help(self, entry);
+        if (takes_option(self, entry) && (count_takers(entry) == 1 || help != entry->help)) {
+            print_option(entry, help);
         }
     }
 }
@@ -102,7 +104,7 @@ static void print_shared_options(void)
             }
             puts(":");
         }
-        print_option(entry);
+        print_option(entry, entry->help);
     }
 }
 

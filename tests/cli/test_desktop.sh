@@ -47,6 +47,11 @@ test_zsh_completes_at_a_prompt() {
     same "$(<typed)" "render --style=wire --background"
 }
 
+test_help_shows_each_commands_own_defaults() {
+    [[ $(rastrum view --help) == *--size*"(960x720)"*--background*"(30343a)"* ]]
+    [[ $(rastrum view --help) != *512x512* && $(rastrum render --help) == *512x512* ]]
+}
+
 test_the_thumbnailer_entry_makes_a_png() {
     cp "$teapot" ./-model
     local line

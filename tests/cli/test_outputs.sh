@@ -96,6 +96,7 @@ test_frames_span_the_animation_under_a_still_camera() {
 test_a_webp_of_several_views_plays_in_real_time() {
     write_slider
     rastrum render slider.gltf -s 32 --frames 5 -o a.webp
+    refused 1 "a.webp: the image is an animated WebP" rastrum compare a.webp a.webp
     local chunks=($(grep -abo ANMF a.webp | cut -d: -f1))
     same "${#chunks[@]}" 5
     same $(od -An -tu2 -j $((chunks[4] + 20)) -N2 a.webp) 400

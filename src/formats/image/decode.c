@@ -68,6 +68,12 @@ static bool is_tga(const uint8_t *data, size_t size)
            (data[16] == 15 || (data[16] && data[16] <= 32 && data[16] % 8 == 0));
 }
 
+static bool is_animated_webp(const uint8_t *data, size_t size)
+{
+    WebPBitstreamFeatures features;
+    return WebPGetFeatures(data, size, &features) == VP8_STATUS_OK && features.has_animation;
+}
+
 static const rst_image_codec *recognise(const uint8_t *data, size_t size, const char **why)
 {
     static const rst_image_codec webp = {measure_webp, decode_webp};
@@ -96,8 +102,9 @@ static const rst_image_codec *recognise(const uint8_t *data, size_t size, const 
         size_t length = strlen(kinds[i].signature);
         if (size >= kinds[i].offset + length &&
             memcmp(data + kinds[i].offset, kinds[i].signature, length) == 0) {
-            *why = kinds[i].why;
-            return kinds[i].codec;
+            const bool moves = kinds[i].codec == &webp && is_animated_webp(data, size);
+            *why = moves ? "is an animated WebP, but only still pictures are read" : kinds[i].why;
+            return moves ? NULL : kinds[i].codec;
         }
     }
     *why = "is not PNG, JPEG, WebP, TGA or BMP";
