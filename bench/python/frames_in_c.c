@@ -8,14 +8,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    SIDE = 512,
+    PIXELS = SIDE * SIDE,
+};
+
 static rst_result serve(rst_renderer *renderer, const rst_shot *shot)
 {
+    /* Like Python, it brings its own arrays. */
+    static uint8_t pixels[4 * PIXELS];
+    static float depth[PIXELS];
+    static rst_vec3 normals[PIXELS];
+    static uint32_t ids[PIXELS];
+    const rst_frame_arrays arrays = {pixels, depth, normals, ids};
     rst_result result = RST_OK;
     for (char line[32]; result == RST_OK && fgets(line, sizeof line, stdin);) {
         for (long left = strtol(line, NULL, 10); result == RST_OK && left > 0; left--) {
             rst_frame frame;
             double start = bench_now();
-            result = rst_renderer_draw(renderer, shot, &frame);
+            result = rst_renderer_draw_into(renderer, shot, &arrays, &frame);
             printf("%.6f ", bench_now() - start);
         }
         puts("");
@@ -33,6 +44,7 @@ int main(int argc, char **argv)
         return 2;
     }
     rst_shot shot = rst_shot_default();
+    shot.width = shot.height = SIDE;
     shot.outputs = (uint32_t)strtoul(argv[3], NULL, 10);
     rst_model *model;
     rst_renderer *renderer = NULL;

@@ -48,6 +48,10 @@ typedef struct rst_raster_desc {
 RST_API rst_result rst_raster_create(rst_context *ctx, const rst_raster_desc *desc,
                                      rst_device **out);
 
+/* Draws later passes into other pixels of the same layout, as for double buffering.
+ * RST_ERR_ARGUMENT during a pass, or if the device draws into a texture. */
+RST_API rst_result rst_raster_set_pixels(rst_device *device, void *pixels);
+
 /* Copies one plane into `out`: width * height values without padding, the top row first.
  * RST_ERR_ARGUMENT during a pass, or if the device was not made with that plane. */
 RST_API rst_result rst_raster_read(const rst_device *device, rst_plane plane, void *out);

@@ -93,7 +93,7 @@ typedef struct rst_shot {
 
 RST_API rst_shot rst_shot_default(void);
 
-/* The arrays belong to the renderer, and last until it draws again. Each holds width * height
+/* Unless they are yours, the arrays last until the renderer draws again. Each holds width * height
  * values, top row first, without padding; those not asked for are NULL.
  *
  * Depth, normals and ids describe the nearest surface at the pixel's centre, whatever the style and
@@ -123,6 +123,20 @@ RST_API void rst_renderer_destroy(rst_renderer *renderer);
  * RST_ERR_ARGUMENT, RST_ERR_MEMORY, or RST_ERR_FORMAT if the scene holds no geometry. */
 RST_API rst_result rst_renderer_draw(rst_renderer *renderer, const rst_shot *shot,
                                      rst_frame *frame);
+
+/* Memory of yours for a frame's outputs, each laid out as in rst_frame. They must not overlap. */
+typedef struct rst_frame_arrays {
+    uint8_t *pixels;
+    float *depth;
+    rst_vec3 *normals;
+    uint32_t *ids;
+} rst_frame_arrays;
+
+/* The same, but into your arrays, which saves a copy. Those that are NULL are the renderer's as
+ * usual, and those that the shot does not ask for are left alone. After a failure their contents
+ * are undefined. */
+RST_API rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot *shot,
+                                          const rst_frame_arrays *arrays, rst_frame *frame);
 
 /* The camera that rst_renderer_draw would use. It fails in the same ways. */
 RST_API rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,

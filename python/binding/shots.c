@@ -3,7 +3,6 @@
 
 enum {
     OUTPUT_COUNT = 4,
-    PIXELS_WORTH_THREADS = 256 * 256,
 };
 
 /* Converters for "O&". */
@@ -106,36 +105,6 @@ static bool borrow_outputs(PyObject *const *arrays, Py_buffer *views, rst_shot *
     return true;
 }
 
-typedef struct copy_job {
-    const void *outputs[OUTPUT_COUNT];
-    const Py_buffer *views;
-    size_t bands;
-} copy_job;
-
-static void copy_band(void *argument, size_t band, int worker)
-{
-    (void)worker;
-    const copy_job *job = argument;
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        const uint64_t size = (uint64_t)job->views[i].len;
-        const size_t start = size * band / job->bands, end = size * (band + 1) / job->bands;
-        if (end > start) {
-            memcpy((char *)job->views[i].buf + start, (const char *)job->outputs[i] + start,
-                   end - start);
-        }
-    }
-}
-
-/* A band of rows for each thread, as in drawing, so that most pixels are still in its cache. */
-static void copy_outputs(rst_context *ctx, const rst_frame *frame, const Py_buffer *views)
-{
-    const bool small = (size_t)frame->width * frame->height < PIXELS_WORTH_THREADS;
-    copy_job job = {{frame->pixels, frame->depth, frame->normals, frame->ids},
-                    views,
-                    small ? 1 : (size_t)rst_context_threads(ctx)};
-    rst_parallel_for(ctx, job.bands, copy_band, &job);
-}
-
 static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer *views)
 {
     if (!session_enter(&self->session)) {
@@ -143,9 +112,9 @@ static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer 
     }
     rst_frame frame;
     PyObject *drawn = NULL;
-    rst_result result = rst_renderer_draw(self->renderer, shot, &frame);
+    const rst_frame_arrays arrays = {views[0].buf, views[1].buf, views[2].buf, views[3].buf};
+    rst_result result = rst_renderer_draw_into(self->renderer, shot, &arrays, &frame);
     if (result == RST_OK) {
-        copy_outputs(self->session.ctx, &frame, views);
         session_take_gil(&self->session);
         drawn = Py_BuildValue("NON", camera_fields(&frame.camera), frame.blank ? Py_True : Py_False,
                               list_damaged_images(self));

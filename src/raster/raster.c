@@ -289,3 +289,15 @@ rst_result rst_raster_create(rst_context *ctx, const rst_raster_desc *desc, rst_
     (*out)->waves = &raster->waves;
     return RST_OK;
 }
+
+rst_result rst_raster_set_pixels(rst_device *device, void *pixels)
+{
+    RST_REQUIRE(NULL, device, "device is NULL");
+    RST_REQUIRE(device->ctx, device->waves && pixels,
+                "rst_raster_set_pixels needs a raster device and pixels");
+    RST_REQUIRE(device->ctx, !device->owner, "the pixels cannot be changed during a pass");
+    raster_device *raster = device->desc.user;
+    RST_REQUIRE(device->ctx, !raster->desc.texture, "the device draws into a texture");
+    raster->desc.pixels = pixels;
+    return RST_OK;
+}

@@ -12,17 +12,19 @@ static void destroy_device(rst_canvas *canvas)
 
 static rst_result make_device(rst_context *ctx, rst_canvas *canvas, rst_raster_desc raster)
 {
+    if (!raster.pixels) {
+        if (!rst_buffer_reserve(ctx, &canvas->pixels, 4 * (size_t)raster.width * raster.height)) {
+            return rst_out_of_memory(ctx);
+        }
+        raster.pixels = canvas->pixels.data;
+    }
     const rst_raster_desc *old = &canvas->raster;
     if (canvas->view && raster.width == old->width && raster.height == old->height &&
         raster.samples == old->samples && raster.planes == old->planes &&
         raster.linear == old->linear) {
-        return RST_OK;
+        return rst_raster_set_pixels(canvas->device, raster.pixels);
     }
     destroy_device(canvas);
-    if (!rst_buffer_reserve(ctx, &canvas->pixels, 4 * (size_t)raster.width * raster.height)) {
-        return rst_out_of_memory(ctx);
-    }
-    raster.pixels = canvas->pixels.data;
     raster.transient = true;
     canvas->raster = raster;
     RST_TRY(rst_raster_create(ctx, &raster, &canvas->device));
@@ -65,6 +67,7 @@ rst_result rst_canvas_begin(rst_canvas *canvas, const rst_scene_stage *stage,
     RST_TRY(make_device(stage->ctx, canvas,
                         (rst_raster_desc){.width = sight->width,
                                           .height = sight->height,
+                                          .pixels = desc->pixels,
                                           .samples = desc->samples,
                                           .planes = desc->planes,
                                           .linear = desc->linear}));

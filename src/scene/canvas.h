@@ -12,6 +12,7 @@ typedef struct rst_canvas_desc {
     uint32_t planes;
     uint32_t background;
     bool linear;
+    void *pixels; /* NULL: the canvas's own */
 } rst_canvas_desc;
 
 /* All zeros is empty. */

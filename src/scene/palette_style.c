@@ -36,7 +36,7 @@ struct rst_palette_style {
     size_t lot_count;
     rst_shape ground;
     rst_buffer band_ends, band_faces;
-    rst_buffer pixels, icon;
+    rst_buffer icon;
 
     palette_grid grid;
     int32_t samples; /* of the grid along a pixel */
@@ -68,7 +68,7 @@ void rst_palette_style_destroy(const rst_context *ctx, style *s)
     for (size_t i = 0; i < s->lots.size / sizeof(palette_lot); i++) {
         rst_buffer_free(ctx, &lot_at(s, i)->faces);
     }
-    rst_buffer *buffers[] = {&s->lots, &s->band_ends, &s->band_faces, &s->pixels, &s->icon};
+    rst_buffer *buffers[] = {&s->lots, &s->band_ends, &s->band_faces, &s->icon};
     for (size_t i = 0; i < RST_COUNT(buffers); i++) {
         rst_buffer_free(ctx, buffers[i]);
     }
@@ -351,7 +351,7 @@ static void finish_band(const style *s, const palette_painter *painter)
     for (int32_t y = 0; y < rows; y += s->samples) {
         const uint32_t *from = painter->colours + y * stride;
         uint8_t *to =
-            (uint8_t *)s->pixels.data + 4 * (size_t)width * ((painter->top + y) / s->samples);
+            s->renderer->arrays.pixels + 4 * (size_t)width * ((painter->top + y) / s->samples);
         for (int32_t x = 0; x < width; x++) {
             write_pixel(to + 4 * x, sampled ? mean_of_four(from + 2 * x, stride) : from[x],
                         background);
@@ -376,7 +376,7 @@ static void enlarge_icon_row(void *argument, size_t y, int worker_index)
     const style *s = argument;
     const rst_shot *shot = &s->renderer->shot;
     const uint32_t *from = (const uint32_t *)s->icon.data + y / s->block * s->grid.width;
-    uint8_t *to = (uint8_t *)s->pixels.data + 4 * y * shot->width;
+    uint8_t *to = s->renderer->arrays.pixels + 4 * y * shot->width;
     for (int32_t x = 0; x < shot->width; x++) {
         write_pixel(to + 4 * x, from[x / s->block], shot->background);
     }
@@ -405,9 +405,8 @@ static bool choose_grid(style *s)
     s->grid = (palette_grid){(shot->width * s->samples + s->block - 1) / s->block,
                              (shot->height * s->samples + s->block - 1) / s->block,
                              (double)s->samples / s->block};
-    return rst_buffer_reserve(ctx, &s->pixels, 4 * (size_t)shot->width * shot->height) &&
-           (!shot->icon ||
-            rst_buffer_reserve(ctx, &s->icon, 4 * (size_t)s->grid.width * s->grid.height));
+    return !shot->icon ||
+           rst_buffer_reserve(ctx, &s->icon, 4 * (size_t)s->grid.width * s->grid.height);
 }
 
 static bool draw(style *s)
@@ -420,7 +419,7 @@ static bool draw(style *s)
     return !atomic_load(&s->out_of_memory) && (!s->renderer->shot.icon || finish_icon(s));
 }
 
-rst_result rst_palette_style_draw(rst_renderer *renderer, rst_frame *frame)
+rst_result rst_palette_style_draw(rst_renderer *renderer)
 {
     if (!renderer->palette) {
         renderer->palette = create_style(renderer);
@@ -428,6 +427,5 @@ rst_result rst_palette_style_draw(rst_renderer *renderer, rst_frame *frame)
     if (!renderer->palette || !draw(renderer->palette)) {
         return rst_out_of_memory(renderer->ctx);
     }
-    frame->pixels = renderer->palette->pixels.data;
     return RST_OK;
 }

@@ -59,6 +59,7 @@ void rst_renderer_destroy(rst_renderer *renderer)
     rst_material_destroy(renderer->ground.material);
     rst_texture_destroy(renderer->ground.texture);
     rst_buffer_free(ctx, &renderer->ground.scratch);
+    rst_buffer_free(ctx, &renderer->pixels);
     rst_buffer_free(ctx, &renderer->normals);
     rst_buffer_free(ctx, &renderer->ids);
     rst_palette_style_destroy(ctx, renderer->palette);
@@ -165,19 +166,26 @@ static rst_result record_color(rst_renderer *renderer, rst_canvas *canvas)
 static rst_result draw_color(rst_renderer *renderer, rst_frame *frame)
 {
     const rst_shot *shot = &renderer->shot;
+    if (!renderer->arrays.pixels) {
+        const size_t bytes = 4 * (size_t)shot->width * shot->height;
+        if (!rst_buffer_reserve(renderer->ctx, &renderer->pixels, bytes)) {
+            return rst_out_of_memory(renderer->ctx);
+        }
+        renderer->arrays.pixels = renderer->pixels.data;
+    }
+    frame->pixels = renderer->arrays.pixels;
     if (shot->shadow) {
         RST_TRY(rst_cast_ground_shadow(renderer));
     }
     if (shot->style == RST_STYLE_PALETTE) {
-        return rst_palette_style_draw(renderer, frame);
+        return rst_palette_style_draw(renderer);
     }
     if (shot->shadow && shot->style == RST_STYLE_PBR) {
         RST_TRY(rst_cast_key_shadow(renderer));
     }
     rst_canvas *canvas = &renderer->color;
-    const rst_canvas_desc desc = {shot->samples, 0, shot->background, true};
+    const rst_canvas_desc desc = {shot->samples, 0, shot->background, true, frame->pixels};
     RST_TRY(rst_canvas_begin(canvas, &renderer->stage, &renderer->sight, &desc));
-    frame->pixels = canvas->pixels.data;
     RST_TRY(rst_canvas_end(canvas, record_color(renderer, canvas)));
     return rst_emboss_cloud(renderer, frame);
 }
@@ -220,10 +228,17 @@ static rst_result draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *
 
 rst_result rst_renderer_draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *frame)
 {
+    return rst_renderer_draw_into(renderer, shot, NULL, frame);
+}
+
+rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot *shot,
+                                  const rst_frame_arrays *arrays, rst_frame *frame)
+{
     RST_FLOAT_SCOPE;
     RST_REQUIRE(renderer ? renderer->ctx : NULL, frame, "frame is NULL");
     *frame = (rst_frame){0};
     RST_REQUIRE(NULL, renderer, "renderer is NULL");
+    renderer->arrays = arrays ? *arrays : (rst_frame_arrays){0};
     rst_result result = draw(renderer, shot, frame);
     if (result != RST_OK) {
         *frame = (rst_frame){0};

@@ -37,7 +37,8 @@ struct rst_renderer {
     rst_material *chains[(RST_MAX_VARYINGS / 4 + 1) * 3 * 2]; /* by varyings, uv sets and sorting */
 
     rst_canvas color, surface, key_shadow;
-    rst_buffer normals, ids;
+    rst_frame_arrays arrays;           /* where the frame's outputs go */
+    rst_buffer pixels, normals, ids;   /* for those that the caller has no array for */
     struct rst_palette_style *palette; /* NULL until a frame has that style */
 
     struct {
@@ -77,9 +78,9 @@ rst_result rst_cast_key_shadow(rst_renderer *renderer);
 rst_result rst_cast_ground_shadow(rst_renderer *renderer);
 rst_result rst_draw_ground(rst_renderer *renderer, rst_canvas *canvas);
 
-/* Gives the frame its pixels in the palette style, from the textures and creases that the classic
+/* Paints the frame's pixels in the palette style, from the textures and creases that the classic
  * coat wishes for. */
-rst_result rst_palette_style_draw(rst_renderer *renderer, rst_frame *frame);
+rst_result rst_palette_style_draw(rst_renderer *renderer);
 void rst_palette_style_destroy(const rst_context *ctx, struct rst_palette_style *s);
 
 /* Fills in the frame's depth, normals and ids, and tells whether they show anything. */

@@ -14,8 +14,9 @@ static void convert_depths(const rst_renderer *renderer, const uint32_t *ids, fl
     }
 }
 
-/* Packs the extra outputs in place, four floats to three. */
-static void convert_normals(const rst_renderer *renderer, float *values, size_t count)
+/* Packs the extra outputs, four floats to three; that may be done in place. */
+static void convert_normals(const rst_renderer *renderer, const float *extras, float *values,
+                            size_t count)
 {
     const rst_sight *sight = &renderer->sight;
     const dvec3 camera[3] = {sight->right, sight->up, sight->back};
@@ -26,13 +27,25 @@ static void convert_normals(const rst_renderer *renderer, float *values, size_t 
                                   : rst_stage_upright(&renderer->stage, rst_box_directions[2 * k]));
     }
     for (size_t i = 0; i < count; i++) {
-        const float *extra = values + i * RST_EXTRA_OUTPUTS;
+        const float *extra = extras + i * RST_EXTRA_OUTPUTS;
         const rst_vec3 normal = {extra[0], extra[1], extra[2]};
         for (int k = 0; k < 3; k++) {
             values[3 * i + k] =
                 normal.x * axes[k].x + normal.y * axes[k].y + normal.z * axes[k].z + 0.0f;
         }
     }
+}
+
+/* Reads a plane into the caller's array if there is one for this output, else into `spare`. */
+static rst_result read_plane(rst_renderer *renderer, rst_plane plane, uint32_t output,
+                             rst_buffer *spare, void **array)
+{
+    if (*array && renderer->shot.outputs & output) {
+        return rst_raster_read(renderer->surface.device, plane, *array);
+    }
+    RST_TRY(rst_canvas_read(renderer->ctx, &renderer->surface, plane, spare));
+    *array = spare->data;
+    return RST_OK;
 }
 
 rst_result rst_draw_surfaces(rst_renderer *renderer, uint32_t outputs, rst_frame *frame, bool *seen)
@@ -50,21 +63,23 @@ rst_result rst_draw_surfaces(rst_renderer *renderer, uint32_t outputs, rst_frame
         canvas, rst_coat_draw(renderer, normals ? RST_COAT_NORMALS : RST_COAT_SURFACE, canvas)));
 
     const size_t count = (size_t)frame->width * frame->height;
-    RST_TRY(rst_canvas_read(renderer->ctx, canvas, RST_PLANE_ID, &renderer->ids));
-    uint32_t *ids = renderer->ids.data;
+    void *id_array = renderer->arrays.ids, *depth_array = renderer->arrays.depth;
+    RST_TRY(read_plane(renderer, RST_PLANE_ID, RST_OUTPUT_IDS, &renderer->ids, &id_array));
+    uint32_t *ids = id_array;
     frame->ids = outputs & RST_OUTPUT_IDS ? ids : NULL;
     for (size_t i = 0; i < count && !*seen; i++) {
         *seen = ids[i] != 0;
     }
     if (depth) {
-        RST_TRY(rst_canvas_read(renderer->ctx, canvas, depth_plane, &canvas->plane));
-        frame->depth = canvas->plane.data;
+        RST_TRY(read_plane(renderer, depth_plane, RST_OUTPUT_DEPTH, &canvas->plane, &depth_array));
+        frame->depth = depth_array;
         convert_depths(renderer, ids, frame->depth, count);
     }
     if (normals) {
         RST_TRY(rst_canvas_read(renderer->ctx, canvas, RST_PLANE_EXTRA, &renderer->normals));
-        convert_normals(renderer, renderer->normals.data, count);
-        frame->normals = renderer->normals.data;
+        void *extras = renderer->normals.data;
+        frame->normals = renderer->arrays.normals ? renderer->arrays.normals : extras;
+        convert_normals(renderer, extras, (float *)frame->normals, count);
     }
     return RST_OK;
 }

@@ -43,6 +43,39 @@ TEST(frames_are_the_same_on_every_path)
     props_destroy(set);
 }
 
+TEST(frames_go_into_the_callers_arrays_and_only_while_it_asks)
+{
+    props *set = props_still_life();
+    rst_shot shot = small_shot();
+    const size_t count = (size_t)shot.width * shot.height, bytes = 24 * count;
+    uint32_t *memory = test_malloc(bytes), *unused = memset(test_malloc(bytes), 0xa5, bytes);
+    const rst_frame_arrays arrays = {(uint8_t *)memory, (float *)(memory + count),
+                                     (rst_vec3 *)(memory + 2 * count), memory + 5 * count};
+    for (int style = RST_STYLE_PBR; style <= RST_STYLE_WIRE; style++) {
+        shot.style = (rst_style)style;
+        memset(memory, 0xa5, bytes);
+        rst_frame frame = props_draw(set, &shot);
+        const uint64_t wanted = hash_frame(&frame);
+        CHECK(memcmp(memory, unused, bytes) == 0, "style %d kept an array", style);
+        CHECK(rst_renderer_draw_into(set->renderer, &shot, &arrays, &frame) == RST_OK &&
+                  hash_frame(&frame) == wanted,
+              "style %d", style);
+        CHECK(frame.pixels == arrays.pixels && frame.depth == arrays.depth &&
+                  frame.normals == arrays.normals && frame.ids == arrays.ids,
+              "style %d has arrays of its own", style);
+    }
+    memset(memory, 0xa5, bytes);
+    shot.outputs = RST_OUTPUT_DEPTH;
+    rst_frame frame;
+    CHECK(rst_renderer_draw_into(set->renderer, &shot, &arrays, &frame) == RST_OK &&
+              memcmp(memory, unused, 4 * count) == 0 &&
+              memcmp(arrays.normals, unused, 16 * count) == 0,
+          "an array that the shot does not ask for was written");
+    test_free(memory);
+    test_free(unused);
+    props_destroy(set);
+}
+
 TEST(a_frame_does_not_depend_on_earlier_ones)
 {
     props *used = props_still_life(), *fresh = props_still_life();
@@ -222,6 +255,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_are_the_same_on_every_path),
+        cmocka_unit_test(frames_go_into_the_callers_arrays_and_only_while_it_asks),
         cmocka_unit_test(a_frame_does_not_depend_on_earlier_ones),
         cmocka_unit_test(a_second_turn_of_a_turntable_allocates_nothing),
         cmocka_unit_test(any_allocation_may_fail),
