@@ -27,6 +27,9 @@ RST_API double rst_log2(double x);
  * for results between 10^-6 and 10^6. */
 RST_API double rst_pow(double x, double y);
 
+/* Decodes an sRGB colour channel; both run from 0 to 1. */
+RST_API double rst_srgb_to_linear(double value);
+
 /* Stored like rst_mat4: a vector maps to x * m[0..2] + y * m[3..5] + z * m[6..8]. */
 typedef struct rst_mat3 {
     float m[9];
@@ -52,6 +55,7 @@ RST_API rst_vec4 rst_mat4_row(rst_mat4 matrix, unsigned row);
 RST_API rst_vec3 rst_transform_point(rst_mat4 matrix, rst_vec3 point);
 RST_API rst_vec4 rst_transform_vec4(rst_mat4 matrix, rst_vec4 vector);
 
+/* Each works on all four components; the last gives a - b. */
 RST_API rst_vec4 rst_vec4_make(float x, float y, float z, float w);
 RST_API rst_vec4 rst_vec4_scale(rst_vec4 vector, float factor);
 RST_API rst_vec4 rst_vec4_negate(rst_vec4 vector);

@@ -289,6 +289,14 @@ typedef struct rst_model {
 /* glTF's default: white, fully metallic, fully rough, opaque and single-sided. Static. */
 RST_API const rst_model_material *rst_model_default_material(void);
 
+/* What readers give a part whose file has no material: a light grey, double-sided non-metal; or, if
+ * `colored`, a white one to go with vertex colours or a texture. */
+RST_API rst_model_material rst_model_plain_material(bool colored);
+
+/* Whether the box between two corners lies so far out for its size that its contents would fall
+ * apart as floats. If so, `origin` gets its middle, for a mesh's or a model's; otherwise zeros. */
+RST_API bool rst_model_far_origin(const double low[3], const double high[3], double origin[3]);
+
 /* Checks a model that you filled in: pointers, counts, enums, indices, joints, and that no node is
  * its own ancestor. Takes time in proportion to the model's size. A loaded model has passed; any
  * other must before it is posed. RST_ERR_ARGUMENT names the first fault; or RST_ERR_MEMORY. */

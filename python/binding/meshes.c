@@ -19,8 +19,7 @@ typedef struct mesh_fields {
     const char *name;
     Py_buffer arrays[ARRAY_COUNT];
     int topology, texture_width, texture_height, blend, unlit;
-    uint8_t color[4];
-    float metallic, roughness;
+    rst_model_material material; /* the plain one, but for what the mesh says */
     double origin[3], translation[3];
 } mesh_fields;
 
@@ -72,13 +71,9 @@ static const rst_vec4 *keep_colors(builder *b, const Py_buffer *colors)
 static const rst_model_material *add_material(builder *b, const mesh_fields *from, size_t index)
 {
     rst_model_material *material = &b->materials[index];
-    *material = *rst_model_default_material();
-    material->base_color = linear_color(b, from->color);
-    material->metallic = from->metallic;
-    material->roughness = from->roughness;
+    *material = from->material;
     material->alpha_mode = from->blend ? RST_ALPHA_BLEND : RST_ALPHA_OPAQUE;
     material->unlit = from->unlit;
-    material->double_sided = true;
     if (from->arrays[TEXTURE].len) {
         rst_model_image *image = &b->images[b->model->image_count++];
         *image = (rst_model_image){.width = from->texture_width,
@@ -130,26 +125,45 @@ static bool sizes_agree(const mesh_fields *from)
            has_size(&arrays[TEXTURE], (size_t)4 * from->texture_width * from->texture_height);
 }
 
+/* Each may be None. */
+static bool read_material(const builder *b, PyObject *color, PyObject *metallic,
+                          PyObject *roughness, mesh_fields *into)
+{
+    rst_model_material *material = &into->material;
+    *material = rst_model_plain_material(into->arrays[COLORS].len || into->arrays[TEXTURE].len);
+    if (color != Py_None) {
+        uint8_t rgba[4];
+        if (!PyArg_Parse(color, "(bbbb)", &rgba[0], &rgba[1], &rgba[2], &rgba[3])) {
+            return false;
+        }
+        material->base_color = linear_color(b, rgba);
+    }
+    return (metallic == Py_None || PyArg_Parse(metallic, "f", &material->metallic)) &&
+           (roughness == Py_None || PyArg_Parse(roughness, "f", &material->roughness));
+}
+
 static bool read_mesh(builder *b, PyObject *fields, size_t index)
 {
     mesh_fields from;
     Py_buffer *arrays = from.arrays;
-    if (!PyArg_ParseTuple(
-            fields, "siz*z*z*z*z*z*z*(ii)(bbbb)ffpp(ddd)(ddd)", &from.name, &from.topology,
-            &arrays[POSITIONS], &arrays[INDICES], &arrays[NORMALS], &arrays[UVS], &arrays[COLORS],
-            &arrays[TEXTURE], &arrays[MATRIX], &from.texture_height, &from.texture_width,
-            &from.color[0], &from.color[1], &from.color[2], &from.color[3], &from.metallic,
-            &from.roughness, &from.blend, &from.unlit, &from.origin[0], &from.origin[1],
-            &from.origin[2], &from.translation[0], &from.translation[1], &from.translation[2])) {
+    PyObject *color, *metallic, *roughness;
+    if (!PyArg_ParseTuple(fields, "siz*z*z*z*z*z*z*(ii)OOOpp(ddd)(ddd)", &from.name, &from.topology,
+                          &arrays[POSITIONS], &arrays[INDICES], &arrays[NORMALS], &arrays[UVS],
+                          &arrays[COLORS], &arrays[TEXTURE], &arrays[MATRIX], &from.texture_height,
+                          &from.texture_width, &color, &metallic, &roughness, &from.blend,
+                          &from.unlit, &from.origin[0], &from.origin[1], &from.origin[2],
+                          &from.translation[0], &from.translation[1], &from.translation[2])) {
         return false;
     }
     bool valid = sizes_agree(&from);
+    if (!valid) {
+        PyErr_SetString(PyExc_ValueError, "the sizes of a mesh's arrays do not agree");
+    }
+    valid = valid && read_material(b, color, metallic, roughness, &from);
     if (valid) {
         PyThreadState *python = PyEval_SaveThread();
         add_mesh(b, &from, index);
         PyEval_RestoreThread(python);
-    } else {
-        PyErr_SetString(PyExc_ValueError, "the sizes of a mesh's arrays do not agree");
     }
     for (int i = 0; i < ARRAY_COUNT; i++) {
         PyBuffer_Release(&arrays[i]);
@@ -167,9 +181,7 @@ static void start_model(builder *b, size_t count)
     model->images = b->images = allocate(b, count, sizeof *b->images);
     b->parts = allocate(b, count, sizeof *b->parts);
     for (int i = 0; i < 256; i++) {
-        double level = i / 255.0;
-        b->linear[i] =
-            (float)(level <= 0.04045 ? level / 12.92 : rst_pow((level + 0.055) / 1.055, 2.4));
+        b->linear[i] = (float)rst_srgb_to_linear(i / 255.0);
     }
 }
 

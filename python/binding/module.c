@@ -97,6 +97,19 @@ static PyObject *build(PyObject *module, PyObject *arguments)
     return finish_model(self, self && build_model(self, meshes, origin));
 }
 
+static PyObject *far_origin(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    double low[3], high[3], origin[3];
+    if (!PyArg_ParseTuple(arguments, "(ddd)(ddd)", &low[0], &low[1], &low[2], &high[0], &high[1],
+                          &high[2])) {
+        return NULL;
+    }
+    return rst_model_far_origin(low, high, origin)
+               ? Py_BuildValue("ddd", origin[0], origin[1], origin[2])
+               : Py_NewRef(Py_None);
+}
+
 static PyMethodDef model_methods[] = {
     {"describe", (PyCFunction)model_describe, METH_NOARGS},
     {"survey", (PyCFunction)model_survey, METH_O},
@@ -115,6 +128,7 @@ static PyType_Spec model_spec = {
 static PyMethodDef functions[] = {
     {"load", load, METH_VARARGS},
     {"build", build, METH_VARARGS},
+    {"far_origin", far_origin, METH_VARARGS},
     {"save_image", save_image, METH_VARARGS},
     {"encode_image", encode_image, METH_VARARGS},
     {"save_movie", save_movie, METH_VARARGS},

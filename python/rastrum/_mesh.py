@@ -12,8 +12,6 @@ from ._arrays import Color, checked, one_color, rgba8
 from ._errors import ArgumentError
 
 _TRIANGLES, _LINES, _POINTS = range(3)
-_GREY, _WHITE = "cbcbcb", "ffffff"
-_FAR = 64  # times its own size; a mesh further out would fall apart in single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +19,8 @@ class Mesh:
     """Triangles, lines or points with one material. Pass one, or a list, to `load` or `render`.
 
     Colours are sRGB, with or without alpha: integers to 255, or floats to 1. `color`, the colours
-    of vertices or faces, and the texture multiply. Both sides of a triangle are drawn.
+    of vertices or faces, and the texture multiply. Both sides of a triangle are drawn. What is
+    not given is as for an STL file: a light grey, half rough non-metal.
     """
 
     vertices: ArrayLike
@@ -38,8 +37,8 @@ class Mesh:
     """(height, width, 3 or 4), top row first."""
     uvs: ArrayLike | None = None
     """(n, 2); (0, 0) is the texture's top left corner."""
-    metallic: float = 0.0
-    roughness: float = 0.55
+    metallic: float | None = None
+    roughness: float | None = None
     unlit: bool = False
     pose: ArrayLike | None = None
     """4x4, from the mesh's coordinates to the model's: `pose[:3, 3]` is the translation."""
@@ -82,14 +81,14 @@ def _fields(mesh: Mesh) -> "_core.MeshFields":
     normals, uvs = (None if array is None else array[kept] for array in (normals, uvs))
 
     painted = [array for array in (colors, texture) if array is not None and array.size]
-    color = one_color("color", (_WHITE if painted else _GREY) if mesh.color is None else mesh.color)
-    blend = color[3] < 255 or any(array[..., 3].min() < 255 for array in painted)
+    color = None if mesh.color is None else tuple(one_color("color", mesh.color))
+    blend = bool(color and color[3] < 255) or any(array[..., 3].min() < 255 for array in painted)
     positions, origin = _recentred(vertices)
     matrix, translation = _split_pose(mesh.pose)
     return (
         *(mesh.name, topology, positions, faces, normals, uvs, colors, texture, matrix),
         (0, 0) if texture is None else texture.shape[:2],
-        *(tuple(color), mesh.metallic, mesh.roughness, blend, mesh.unlit),
+        *(color, mesh.metallic, mesh.roughness, blend, mesh.unlit),
         *(tuple(origin), tuple(translation)),
     )
 
@@ -123,11 +122,9 @@ def _recentred(vertices: NDArray[Any]) -> tuple[NDArray[np.float32], NDArray[np.
     """Single-precision positions, and the point that they are relative to."""
     sample = vertices[:: len(vertices) // 4096 + 1].astype(np.float64)
     sample = sample[np.isfinite(sample).all(axis=1)]
-    if len(sample):
-        low, high = sample.min(axis=0), sample.max(axis=0)
-        middle = (low + high) / 2
-        if np.abs(middle).max() > _FAR * (high - low).max():
-            return (vertices - middle).astype(np.float32), middle
+    if len(sample) and (far := _core.far_origin(sample.min(axis=0), sample.max(axis=0))):
+        origin = np.array(far)
+        return (vertices - origin).astype(np.float32), origin
     return vertices.astype(np.float32, copy=False), np.zeros(3)
 
 

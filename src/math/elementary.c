@@ -266,3 +266,9 @@ double rst_pow(double x, double y)
     RST_PURE_SCOPE(&x, &y);
     RST_PURE_RETURN(power(x, y));
 }
+
+double rst_srgb_to_linear(double value)
+{
+    RST_PURE_SCOPE(&value);
+    RST_PURE_RETURN(value <= 0.04045 ? value / 12.92 : power((value + 0.055) / 1.055, 2.4));
+}

@@ -1,11 +1,15 @@
-/* The memory that a loaded model owns. */
+/* A model's defaults, and the memory that it owns. */
 #include "base/buffer.h"
+#include "base/float_mode.h"
 
 #include <rastrum/model.h>
 
+#include <math.h>
+
 enum {
     /* Larger arrays get an allocation of their own, so that no arena block is left half used. */
-    LARGE_BYTES = 8 * 1024
+    LARGE_BYTES = 8 * 1024,
+    FAR_SIZES = 64, /* nearer than that, a model loses at most 6 of 24 bits */
 };
 
 struct rst_model_memory {
@@ -31,6 +35,39 @@ const rst_model_material *rst_model_default_material(void)
         .alpha_cutoff = 0.5f,
     };
     return &material;
+}
+
+rst_model_material rst_model_plain_material(bool colored)
+{
+    rst_model_material material = *rst_model_default_material();
+    float grey = colored ? 1 : 0.6f;
+    material.base_color = (rst_vec4){grey, grey, grey, 1};
+    material.metallic = 0;
+    material.roughness = 0.55f;
+    material.double_sided = true;
+    return material;
+}
+
+bool rst_model_far_origin(const double low[3], const double high[3], double origin[3])
+{
+    RST_FLOAT_SCOPE;
+    if (!low || !high || !origin) {
+        return false;
+    }
+    double size = 0;
+    double distance = 0;
+    bool finite = true;
+    for (int k = 0; k < 3; k++) {
+        size = RST_MAX(size, high[k] - low[k]);
+        origin[k] = (low[k] + high[k]) / 2;
+        distance = RST_MAX(distance, fabs(origin[k]));
+        finite = finite && isfinite(origin[k]);
+    }
+    if (finite && distance > FAR_SIZES * size) {
+        return true;
+    }
+    origin[0] = origin[1] = origin[2] = 0;
+    return false;
 }
 
 rst_result rst_model_create(rst_context *ctx, rst_model **out)

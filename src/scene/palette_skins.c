@@ -8,9 +8,7 @@
 void rst_palette_srgb_fill(palette_srgb *srgb)
 {
     for (int i = 0; i < 256; i++) {
-        double level = i / 255.0;
-        srgb->to_linear[i] =
-            (float)(level <= 0.04045 ? level / 12.92 : rst_pow((level + 0.055) / 1.055, 2.4));
+        srgb->to_linear[i] = (float)rst_srgb_to_linear(i / 255.0);
     }
     for (int i = 0, level = 0; i < LINEAR_STEPS; i++) {
         double linear = i / (LINEAR_STEPS - 1.0);

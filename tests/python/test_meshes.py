@@ -36,7 +36,7 @@ def test_arrays_give_the_pixels_of_the_same_file():
     ]:
         assert_array_equal(rastrum.render(Mesh(vertices, faces, vertex_colors=colors)), wanted)
     plain = rastrum.render(AWKWARD / "clean.obj")
-    assert share_that_differs(rastrum.render(Mesh(BLOCK, FACES)), plain) == 0
+    assert_array_equal(rastrum.render(Mesh(BLOCK, FACES)).color, plain.color)
 
 
 def test_a_model_keeps_its_own_copy():

@@ -137,7 +137,7 @@ static rst_result build_part(const mf_file *mf, const mf_resource *object, const
 
     const mf_resource *group =
         paints->group == MF_NONE ? NULL : find_beside(mf, object, paints->group);
-    rst_model_material material = rst_plain_material(group != NULL);
+    rst_model_material material = rst_model_plain_material(group != NULL);
     if (group && group->kind == MF_COLORS && is_one_color(paints, count)) {
         material.base_color = ((const rst_vec4 *)group->values.data)[paints->corners[0]];
     } else if (group) {

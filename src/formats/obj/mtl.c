@@ -385,7 +385,7 @@ static rst_result add_material(obj_library *library, const definition *from,
     rst_model *model = reader->model;
     rst_model_material *to = (rst_model_material *)&model->materials[model->material_count++];
     *out = to;
-    *to = rst_plain_material(library->colored);
+    *to = rst_model_plain_material(library->colored);
     if (!from) {
         return RST_OK;
     }

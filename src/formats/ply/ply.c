@@ -163,7 +163,7 @@ static rst_result make_material(ply_file *ply, size_t texture, rst_model_part *p
     }
     /* Beside a texture, scanners write the same colours again at the vertices. */
     part->colors = image ? NULL : part->colors;
-    *material = rst_plain_material(image || part->colors);
+    *material = rst_model_plain_material(image || part->colors);
     material->maps[RST_MAP_BASE_COLOR].image = image;
     part->material = material;
     return RST_OK;

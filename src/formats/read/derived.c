@@ -3,6 +3,8 @@
 #include "formats/read/parts.h"
 #include "formats/read/textures.h"
 
+#include <rastrum/math.h>
+
 #include <math.h>
 
 enum {

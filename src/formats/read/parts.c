@@ -222,17 +222,6 @@ rst_result rst_finish_part(rst_reader *reader, rst_model_part *part)
                : compact(reader, part, corners, strays);
 }
 
-rst_model_material rst_plain_material(bool colored)
-{
-    rst_model_material material = *rst_model_default_material();
-    float grey = colored ? 1 : 0.6f;
-    material.base_color = (rst_vec4){grey, grey, grey, 1};
-    material.metallic = 0;
-    material.roughness = 0.55f;
-    material.double_sided = true;
-    return material;
-}
-
 rst_result rst_set_only_part(rst_reader *reader, rst_model_part part)
 {
     RST_TRY(rst_finish_part(reader, &part));
@@ -240,7 +229,7 @@ rst_result rst_set_only_part(rst_reader *reader, rst_model_part part)
     rst_model_part *kept = rst_keep(reader, 1, sizeof *kept);
     rst_model_mesh *mesh = rst_keep(reader, 1, sizeof *mesh);
     RST_NEED(reader, material && kept && mesh);
-    *material = part.material ? *part.material : rst_plain_material(part.colors != NULL);
+    *material = part.material ? *part.material : rst_model_plain_material(part.colors != NULL);
     *kept = part;
     kept->material = material;
     *mesh = (rst_model_mesh){.name = "", .part_count = part.vertex_count > 0, .parts = kept};
@@ -259,11 +248,6 @@ bool rst_is_all_black(const rst_vec4 *colors, size_t count)
         }
     }
     return true;
-}
-
-double rst_srgb_to_linear(double value)
-{
-    return value <= 0.04045 ? value / 12.92 : rst_pow((value + 0.055) / 1.055, 2.4);
 }
 
 /* Between the 8-bit levels a straight line is off by less than 1e-5. */

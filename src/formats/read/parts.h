@@ -10,10 +10,6 @@
  * is left has no vertices. */
 rst_result rst_finish_part(rst_reader *reader, rst_model_part *part);
 
-/* The material of a format that has none: a light grey, double-sided non-metal; or a white one, to
- * go with vertex colours. */
-rst_model_material rst_plain_material(bool colored);
-
 /* Finishes the part, and makes it the whole model. Without a material it gets the plain one. */
 rst_result rst_set_only_part(rst_reader *reader, rst_model_part part);
 
@@ -22,8 +18,6 @@ void rst_linearize_colors(rst_vec4 *colors, size_t count);
 
 /* Programs that have no colours to write often write zeros. */
 bool rst_is_all_black(const rst_vec4 *colors, size_t count);
-
-double rst_srgb_to_linear(double value);
 
 /* Splits a polygon, concave or not, into count - 2 triangles of the same winding. Returns their
  * corners as places in `polygon`, in the memory of `scratch`; NULL when out of memory. Safe in

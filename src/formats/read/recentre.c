@@ -4,7 +4,6 @@
 #include <math.h>
 
 enum {
-    FAR = 64,      /* times its own size; nearer than that, a model loses at most 6 of 24 bits */
     SAMPLES = 4096 /* vertices; a box that is too small only errs towards recentring */
 };
 
@@ -31,17 +30,12 @@ static void grow(box *bounds, const rst_vec3 *positions, size_t count, size_t sa
 /* Gives the centre, rounded to float, so that subtracting it from a float nearby is exact. */
 static bool is_far(const box *bounds, double centre[3])
 {
-    double size = 0;
-    double distance = 0;
+    bool far_out = rst_model_far_origin(bounds->low, bounds->high, centre);
     for (int k = 0; k < 3; k++) {
-        centre[k] = (float)((bounds->low[k] + bounds->high[k]) / 2);
-        if (!isfinite(centre[k])) {
-            return false;
-        }
-        size = RST_MAX(size, bounds->high[k] - bounds->low[k]);
-        distance = RST_MAX(distance, fabs(centre[k]));
+        centre[k] = (float)centre[k];
+        far_out = far_out && isfinite(centre[k]);
     }
-    return distance > FAR * size;
+    return far_out;
 }
 
 static rst_result recentre_mesh(rst_reader *reader, rst_model_mesh *mesh)
