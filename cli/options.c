@@ -347,7 +347,7 @@ const option_spec options[] = {
     {"max-node-depth", 0, "N", OPTIONS_LIMITS, "levels of nodes (1024)", parse_node_depth},
     {"max-output-pixels", 0, "N", OPTIONS_OUTPUT_LIMIT, "of all views of a model together (16G)", parse_output_pixels},
 
-    {"root", 0, "DIR", OPTIONS_GENERAL, "where the model may open files (its own folder)", parse_root},
+    {"root", 0, "DIR", OPTIONS_GENERAL, "a further folder where the model may open files", parse_root},
     {"threads", 0, "N", OPTIONS_GENERAL, "how many to use; the result is the same (all cores)", parse_threads},
     {"help", 'h', NULL, OPTIONS_HELP, "show this help", parse_help},
 };

@@ -31,6 +31,7 @@ typedef struct rst_intrinsics {
     int32_t width, height;
 } rst_intrinsics;
 
+/* The projection of that camera; z_near and z_far are as for rst_perspective. */
 RST_API rst_result rst_perspective_from_intrinsics(rst_context *ctx, rst_intrinsics intrinsics,
                                                    float z_near, float z_far, rst_mat4 *projection);
 

@@ -129,6 +129,7 @@ typedef struct rst_recording {
     size_t state_count;
 } rst_recording;
 
+/* The size is in pixels. Release it with rst_device_destroy. It fails like rst_device_create. */
 RST_API rst_result rst_recorder_create(rst_context *ctx, int32_t width, int32_t height,
                                        rst_device **out);
 

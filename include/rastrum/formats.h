@@ -123,10 +123,11 @@ typedef struct rst_movie rst_movie;
 
 typedef struct rst_movie_desc {
     int32_t width, height;    /* 1..16383 */
-    double frames_per_second; /* at most 1000; default 25 */
+    double frames_per_second; /* 0.001 to 1000; default 25 */
     int quality;              /* 1..100; default: lossless */
 } rst_movie_desc;
 
+/* Release it with rst_movie_destroy, before its context. */
 RST_API rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out);
 RST_API void rst_movie_destroy(rst_movie *movie);
 

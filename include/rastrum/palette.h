@@ -123,6 +123,7 @@ typedef struct rst_palette_span {
     int32_t u_step, v_step, w_step; /* per pixel */
 } rst_palette_span;
 
+/* RST_ERR_ARGUMENT for an unknown fill, or a textured one without texels. */
 RST_API rst_result rst_palette_draw_span(rst_palette *palette, const rst_palette_span *span);
 
 RST_END_DECLS

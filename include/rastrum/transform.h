@@ -91,6 +91,8 @@ typedef struct rst_transform_desc {
     rst_volume volume; /* for the codes */
 } rst_transform_desc;
 
+/* Runs on all of the context's threads. RST_ERR_ARGUMENT for a missing array, a bad `fourth` or
+ * volume, or a stride that is shorter than its element. */
 RST_API rst_result rst_transform(rst_context *ctx, const rst_transform_desc *desc);
 
 /* Enough for any input; a triangle of ordinary numbers gives at most 9. */

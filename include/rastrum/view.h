@@ -143,6 +143,7 @@ typedef struct rst_view_info {
     rst_volume volume;
 } rst_view_info;
 
+/* In or out of a pass. RST_ERR_ARGUMENT only for NULL. */
 RST_API rst_result rst_view_get_info(const rst_view *view, rst_view_info *out);
 
 RST_END_DECLS

@@ -13,7 +13,7 @@ test_the_man_page_and_the_manual_have_every_option() {
     mandoc -T ascii rastrum.1 | sed 's/.\x08//g' >page
     for option in $(for command in $commands; do options_of $command; done | sort -u); do
         grep -qE -- "^ *(-., )?$option( |$)" page || same "$option" "in the man page"
-        grep -qE -- "$option[ \`]" "$project/docs/command.md" || same "$option" "in the manual"
+        grep -qE -- "$option[ \`]" "$project"/docs/{command,limits}.md || same "$option" "in the manual"
     done
 }
 
