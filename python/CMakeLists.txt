@@ -15,7 +15,7 @@ endif()
 if(SKBUILD)
     install(TARGETS rastrum_python LIBRARY DESTINATION rastrum COMPONENT python)
 else() # PYTHONPATH=build/python finds the whole package
-    file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rastrum/*.py)
+    file(GLOB modules RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rastrum/*.py)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rastrum)
     foreach(module IN LISTS modules)
         file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${CMAKE_CURRENT_BINARY_DIR}/${module}
