@@ -56,7 +56,7 @@ static const struct size {
 };
 
 typedef struct workload {
-    uint32_t pixels[WIDTH * HEIGHT], colours[RST_PALETTE_SIZE], texels[TEXTURE_TEXELS];
+    uint32_t pixels[WIDTH * HEIGHT], colors[RST_PALETTE_SIZE], texels[TEXTURE_TEXELS];
     rst_palette_triangle triangles[MOST_TRIANGLES];
     rst_palette_mapping mappings[MOST_TRIANGLES];
     size_t count;
@@ -96,9 +96,8 @@ static void draw(void *argument)
 {
     workload *work = argument;
     if (work->way == PLAIN) {
-        const plain_canvas canvas = {
-            work->colours, work->pixels, WIDTH,     HEIGHT,     0,   0,
-            WIDTH,         HEIGHT,       WIDTH / 2, HEIGHT / 2, 512, false};
+        const plain_canvas canvas = {work->colors, work->pixels, WIDTH,     HEIGHT,     0,   0,
+                                     WIDTH,        HEIGHT,       WIDTH / 2, HEIGHT / 2, 512, false};
         for (size_t i = 0; i < work->count; i++) {
             plain_draw_triangle(&canvas, &work->triangles[i]);
         }
@@ -145,7 +144,7 @@ static bool prepare(workload *work)
         rst_palette_set_low_res(work->palettes[i], false);
     }
     for (int32_t i = 0; i < RST_PALETTE_SIZE; i++) {
-        work->colours[i] = rst_palette_colour(work->palettes[0], i);
+        work->colors[i] = rst_palette_color(work->palettes[0], i);
     }
     fill_texture(work->texels, 7, 0, 0);
     return true;

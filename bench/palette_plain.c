@@ -10,7 +10,7 @@ typedef uint32_t word; /* wraps */
 typedef struct row_values {
     word shade, shade_step, shade_per_row;
     word uvw[3], uvw_per_block[3], uvw_per_row[3];
-    word colour, alpha;
+    word color, alpha;
     rst_palette_texture texture;
 } row_values;
 
@@ -33,9 +33,9 @@ INLINE int32_t clamp(int32_t value, int32_t low, int32_t high)
     return value < low ? low : value > high ? high : value;
 }
 
-INLINE word look_up(const uint32_t *colours, word index)
+INLINE word look_up(const uint32_t *colors, word index)
 {
-    return colours[clamp((int32_t)index, 0, RST_PALETTE_SIZE - 1)];
+    return colors[clamp((int32_t)index, 0, RST_PALETTE_SIZE - 1)];
 }
 
 INLINE word scale(word pixel, word weight)
@@ -49,9 +49,9 @@ INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t
 {
     word alpha = values->alpha;
     if (alpha == 0) {
-        word colour = values->colour | DRAWN;
+        word color = values->color | DRAWN;
         for (int32_t x = x0; x < x1; x++) {
-            row[x] = colour;
+            row[x] = color;
         }
     } else if (alpha == RST_PALETTE_SMEAR) {
         const word *last = canvas->buffer + canvas->buffer_width * canvas->buffer_height - 1;
@@ -59,9 +59,9 @@ INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t
             row[x] = row[x + 1];
         }
     } else {
-        word colour = scale(values->colour, 256 - alpha) | DRAWN;
+        word color = scale(values->color, 256 - alpha) | DRAWN;
         for (int32_t x = x0; x < x1; x++) {
-            row[x] = colour + scale(row[x], alpha);
+            row[x] = color + scale(row[x], alpha);
         }
     }
 }
@@ -69,23 +69,23 @@ INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t
 INLINE void gouraud_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t x1,
                          const row_values *values)
 {
-    const uint32_t *colours = canvas->colours;
+    const uint32_t *colors = canvas->colors;
     word alpha = values->alpha;
     word step = values->shade_step;
     word shade = values->shade + (word)x0 * step;
     if (canvas->low_res) {
         for (int32_t x = x0; x < x1; x++) {
-            word colour = look_up(colours, shift_right(shade + (word)((x - x0) & ~3) * step, 8));
-            row[x] = (scale(colour, 256 - alpha) + scale(row[x], alpha)) | DRAWN;
+            word color = look_up(colors, shift_right(shade + (word)((x - x0) & ~3) * step, 8));
+            row[x] = (scale(color, 256 - alpha) + scale(row[x], alpha)) | DRAWN;
         }
     } else if (alpha == 0) {
         for (int32_t x = x0; x < x1; x++, shade += step) {
-            row[x] = look_up(colours, shift_right(shade, 8)) | DRAWN;
+            row[x] = look_up(colors, shift_right(shade, 8)) | DRAWN;
         }
     } else {
         for (int32_t x = x0; x < x1; x++, shade += step) {
-            word colour = look_up(colours, shift_right(shade, 8));
-            row[x] = (scale(colour, 256 - alpha) + scale(row[x], alpha)) | DRAWN;
+            word color = look_up(colors, shift_right(shade, 8));
+            row[x] = (scale(color, 256 - alpha) + scale(row[x], alpha)) | DRAWN;
         }
     }
 }
@@ -102,10 +102,10 @@ INLINE void textured_span(const plain_canvas *canvas, word *row, int32_t x0, int
 {
     const rst_palette_texture texture = values->texture;
     const word *per_block = values->uvw_per_block;
-    word from_centre = (word)x0 - (word)canvas->centre_x;
-    word uvw[3] = {values->uvw[0] + from_centre * shift_right(per_block[0], 3),
-                   values->uvw[1] + from_centre * shift_right(per_block[1], 3),
-                   values->uvw[2] + from_centre * shift_right(per_block[2], 3)};
+    word from_center = (word)x0 - (word)canvas->center_x;
+    word uvw[3] = {values->uvw[0] + from_center * shift_right(per_block[0], 3),
+                   values->uvw[1] + from_center * shift_right(per_block[1], 3),
+                   values->uvw[2] + from_center * shift_right(per_block[2], 3)};
     word shade = values->shade + (word)x0 * values->shade_step;
     word next_s = 0;
     word next_t = 0;
@@ -153,9 +153,9 @@ INLINE word *find_row(const plain_canvas *canvas, int32_t y)
     return canvas->buffer + (canvas->top + y) * canvas->buffer_width + canvas->left;
 }
 
-INLINE word flat_colour(const plain_canvas *canvas, uint8_t fill, int32_t shade)
+INLINE word flat_color(const plain_canvas *canvas, uint8_t fill, int32_t shade)
 {
-    return fill == RST_PALETTE_FLAT ? look_up(canvas->colours, (word)shade) : (word)shade;
+    return fill == RST_PALETTE_FLAT ? look_up(canvas->colors, (word)shade) : (word)shade;
 }
 
 void plain_draw_span(const plain_canvas *canvas, const rst_palette_span *span)
@@ -165,7 +165,7 @@ void plain_draw_span(const plain_canvas *canvas, const rst_palette_span *span)
                          .uvw = {(word)span->u, (word)span->v, (word)span->w},
                          .uvw_per_block = {(word)span->u_step << 3, (word)span->v_step << 3,
                                            (word)span->w_step << 3},
-                         .colour = flat_colour(canvas, span->fill, span->shade),
+                         .color = flat_color(canvas, span->fill, span->shade),
                          .alpha = span->alpha,
                          .texture = span->texture};
     if (span->y >= 0 && span->y < canvas->height) {
@@ -225,7 +225,7 @@ INLINE void start_plane(const plain_canvas *canvas, const word a[3], const word 
     word normal_z = a[0] * b[1] - a[1] * b[0];
     values->uvw_per_block[i] = (word)(normal_x * 131072 / canvas->zoom);
     values->uvw_per_row[i] = (word)(normal_y * 16384 / canvas->zoom);
-    values->uvw[i] = (normal_z << 14) + ((word)y - (word)canvas->centre_y) * values->uvw_per_row[i];
+    values->uvw[i] = (normal_z << 14) + ((word)y - (word)canvas->center_y) * values->uvw_per_row[i];
 }
 
 INLINE void start_texture(const plain_canvas *canvas, const rst_palette_mapping *in, int32_t y,
@@ -257,7 +257,7 @@ INLINE void walk(const plain_canvas *canvas, const rst_palette_triangle *in, rst
 
     row_values values = {.alpha = in->alpha};
     if (fill == RST_PALETTE_FLAT) {
-        values.colour = flat_colour(canvas, in->fill, in->shade[0]);
+        values.color = flat_color(canvas, in->fill, in->shade[0]);
     } else if (!start_shades(in, fill == RST_PALETTE_GOURAUD ? 8 : 9, a, top, &values)) {
         return;
     }

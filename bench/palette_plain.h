@@ -6,11 +6,11 @@
 #include <rastrum/palette.h>
 
 typedef struct plain_canvas {
-    const uint32_t *colours; /* RST_PALETTE_SIZE entries */
+    const uint32_t *colors; /* RST_PALETTE_SIZE entries */
     uint32_t *buffer;
     int32_t buffer_width, buffer_height;
     int32_t left, top, width, height; /* the region, inside the buffer */
-    int32_t centre_x, centre_y, zoom;
+    int32_t center_x, center_y, zoom;
     bool low_res;
 } plain_canvas;
 

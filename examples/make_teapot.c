@@ -91,11 +91,11 @@ static vertex sweep(const part *shape, int ring, int side)
     const double run = shape->lathed ? dy : sqrt(dx * dx + dy * dy);
     const double along[3] = {shape->lathed ? 0 : dx / run, shape->lathed ? 1 : dy / run, 0};
     const double out[3] = {along[1] * rst_sin(angle), -along[0] * rst_sin(angle), rst_cos(angle)};
-    const double centre[3] = {here.x, here.y, 0}, slant = sqrt(run * run + widening * widening);
+    const double center[3] = {here.x, here.y, 0}, slant = sqrt(run * run + widening * widening);
     vertex result = {.uv = {(float)(PAINT_REPEATS * side) / (float)shape->sides,
                             (float)(1 - t / (double)(shape->knot_count - 1))}};
     for (int k = 0; k < 3; k++) {
-        result.position[k] = (float)(0.07 * (centre[k] + out[k] * here.radius)); /* metres */
+        result.position[k] = (float)(0.07 * (center[k] + out[k] * here.radius)); /* metres */
         result.normal[k] = (float)((out[k] * run - along[k] * widening) / slant);
     }
     return result;

@@ -72,7 +72,7 @@ static rst_result click(viewer *self, const SDL_MouseButtonEvent *button)
         fflush(stdout);
     } else if (instance) {
         TRY(take_camera(self));
-        orbit_centre(&self->orbit, self->picked.position);
+        orbit_center(&self->orbit, self->picked.position);
     }
     return RST_OK;
 }

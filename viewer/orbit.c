@@ -124,7 +124,7 @@ void orbit_zoom(orbit *self, double factor, double x, double y)
     orbit_pan(self, x - camera->cx, y - camera->cy);
 }
 
-void orbit_centre(orbit *self, const double point[3])
+void orbit_center(orbit *self, const double point[3])
 {
     move_eye(self, RIGHT, offset_along(&self->camera, RIGHT, point));
     move_eye(self, UP, offset_along(&self->camera, UP, point));

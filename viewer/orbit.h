@@ -24,7 +24,7 @@ void orbit_pan(orbit *self, double x, double y);
 void orbit_zoom(orbit *self, double factor, double x, double y);
 
 /* Slides the camera sideways, so that a point in view becomes the pivot. */
-void orbit_centre(orbit *self, const double point[3]);
+void orbit_center(orbit *self, const double point[3]);
 
 /* Keeps the vertical field of view for a picture of another size. */
 void orbit_resize(orbit *self, int width, int height);

@@ -32,7 +32,7 @@ RST_API void rst_palette_destroy(rst_palette *palette);
 RST_API rst_result rst_palette_set_brightness(rst_palette *palette, int tenths);
 
 /* The entry at an index, as 0xRRGGBB. It is never 0, except for a NULL palette. */
-RST_API uint32_t rst_palette_colour(const rst_palette *palette, int32_t index);
+RST_API uint32_t rst_palette_color(const rst_palette *palette, int32_t index);
 
 /* Passes the channels of 0xRRGGBB through the brightness curve, as is usual for texels. */
 RST_API uint32_t rst_palette_brighten(const rst_palette *palette, uint32_t rgb);
@@ -59,7 +59,7 @@ RST_API rst_result rst_palette_set_region(rst_palette *palette, int32_t left, in
 RST_API rst_result rst_palette_set_offset(rst_palette *palette, int32_t x, int32_t y);
 
 /* The centre, measured from the region's corner. */
-RST_API rst_result rst_palette_centre(const rst_palette *palette, int32_t *x, int32_t *y);
+RST_API rst_result rst_palette_center(const rst_palette *palette, int32_t *x, int32_t *y);
 
 /* The focal length in pixels, 1 or more: a point lies x * zoom / z pixels right of the centre. */
 RST_API rst_result rst_palette_set_zoom(rst_palette *palette, int32_t zoom);

@@ -18,7 +18,7 @@ RST_BEGIN_DECLS
 
 typedef struct rst_palette_face {
     uint32_t corners[3]; /* vertices, anticlockwise as seen from the front */
-    uint16_t colour;     /* an index; lighting scales its lightness */
+    uint16_t color;      /* an index; lighting scales its lightness */
     /* Transparency. At RST_PALETTE_SMEAR an untextured face smears and a textured one is hidden. */
     uint8_t alpha;
     /* 0 to 9 are painted in that order. 10 and 11 go between them according to their depth. */

@@ -7,7 +7,7 @@ add_library(rastrum-formats
     output/encode.c output/file.c output/npy.c output/png_encode.c output/webp_encode.c
     ply/header.c ply/ply.c ply/records.c ply/split.c
     read/chunks.c read/derived.c read/load.c read/memo.c read/parts.c read/polygon.c
-    read/reader.c read/recentre.c read/recognise.c read/references.c read/source.c read/text.c
+    read/reader.c read/recenter.c read/recognise.c read/references.c read/source.c read/text.c
     read/textures.c stl/colors.c stl/stl.c)
 add_library(rastrum::formats ALIAS rastrum-formats)
 set_target_properties(rastrum-formats PROPERTIES

@@ -91,12 +91,12 @@ static rst_result fit_decal(rst_context *ctx, const rst_classic_decal *decal, co
         return RST_OK;
     }
 
-    rst_mat3 pixels = {{x[0], y[0], 1, x[1], y[1], 1, x[2], y[2], 1}}, centres = pixels;
+    rst_mat3 pixels = {{x[0], y[0], 1, x[1], y[1], 1, x[2], y[2], 1}}, centers = pixels;
     for (int i = 0; i < 3; i++) {
-        centres.m[3 * i] = half_texel_inwards((double)width * uv[i].x, u, width);
-        centres.m[3 * i + 1] = half_texel_inwards(height * uv[i].y, v, height);
+        centers.m[3 * i] = half_texel_inwards((double)width * uv[i].x, u, width);
+        centers.m[3 * i + 1] = half_texel_inwards(height * uv[i].y, v, height);
     }
-    rst_mat3 to_texel = rst_mat3_concat(rst_mat3_inverse(pixels), centres);
+    rst_mat3 to_texel = rst_mat3_concat(rst_mat3_inverse(pixels), centers);
     rst_vec2 fitted[4];
     for (int i = 0; i < 4; i++) {
         fitted[i] = (rst_vec2){coordinate_at(&to_texel.m[0], at[i], width),

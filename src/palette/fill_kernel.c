@@ -8,16 +8,16 @@ enum {
     RAMP = 128
 };
 
-typedef enum colour_source {
-    ONE_COLOUR,
+typedef enum color_source {
+    ONE_COLOR,
     NEARBY_ENTRIES, /* a vector's colours lie within a window of the palette: no gather, no clamp */
     ONE_RAMP, /* they share a hue and saturation, whose entries fit in eight registers of 16 lanes
                */
     ANY_ENTRIES,
-} colour_source;
+} color_source;
 
 typedef struct brush {
-    vint colour;
+    vint color;
     const uint32_t *entries, *ramp;
     vuint shade_in_lane; /* less that in lane 0 */
     uint32_t shade_per_vector;
@@ -89,10 +89,10 @@ RST_INLINE vint look_up_in_ramp(const uint32_t *ramp, vint index)
 }
 
 /* Only the first `length` lanes are needed. */
-RST_INLINE vint source_colours(const brush *paint, colour_source source, uint32_t shade, int length)
+RST_INLINE vint source_colors(const brush *paint, color_source source, uint32_t shade, int length)
 {
-    if (source == ONE_COLOUR) {
-        return paint->colour;
+    if (source == ONE_COLOR) {
+        return paint->color;
     }
     if (source == NEARBY_ENTRIES) {
         int32_t least = (int32_t)(shade + paint->least_in_vector);
@@ -107,7 +107,7 @@ RST_INLINE vint source_colours(const brush *paint, colour_source source, uint32_
 }
 
 RST_INLINE void paint_spans(uint32_t *pixels, const span_queue *queue, const brush *paint,
-                            colour_source source, bool blended)
+                            color_source source, bool blended)
 {
     bool at_edge = queue->at_edge;
     int count = queue->count;
@@ -116,16 +116,16 @@ RST_INLINE void paint_spans(uint32_t *pixels, const span_queue *queue, const bru
         int length = queue->length[i];
         uint32_t shade = queue->shade[i];
         for (; length > RST_LANES; length -= RST_LANES, to += RST_LANES) {
-            vint colours = source_colours(paint, source, shade, RST_LANES);
-            vi_store(to, blended ? blend(paint, colours, vi_load(to)) : colours);
+            vint colors = source_colors(paint, source, shade, RST_LANES);
+            vi_store(to, blended ? blend(paint, colors, vi_load(to)) : colors);
             shade += paint->shade_per_vector;
         }
         vmask wanted = vm_first(length);
-        vint colours = source_colours(paint, source, shade, length);
+        vint colors = source_colors(paint, source, shade, length);
         if (blended) {
-            colours = blend(paint, colours, load_pixels(to, wanted, at_edge));
+            colors = blend(paint, colors, load_pixels(to, wanted, at_edge));
         }
-        store_pixels(to, wanted, colours, at_edge);
+        store_pixels(to, wanted, colors, at_edge);
     }
 }
 
@@ -135,16 +135,16 @@ RST_INLINE brush make_brush(uint8_t alpha)
                    .opacity = (vushort)vs_splat((int16_t)(256 - alpha))};
 }
 
-RST_INLINE void fill_flat_as(const palette_target *target, const uint32_t *walk, uint32_t colour,
+RST_INLINE void fill_flat_as(const palette_target *target, const uint32_t *walk, uint32_t color,
                              uint8_t alpha, bool blended)
 {
     brush paint = make_brush(alpha);
-    paint.colour = vi_splat((int32_t)colour);
+    paint.color = vi_splat((int32_t)color);
     for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
          top += SPAN_QUEUE) {
         span_queue queue;
         queue_spans(target, walk, top, &queue);
-        paint_spans(target->pixels, &queue, &paint, ONE_COLOUR, blended);
+        paint_spans(target->pixels, &queue, &paint, ONE_COLOR, blended);
     }
 }
 
@@ -165,14 +165,14 @@ static RST_NOINLINE void smear(const palette_target *target, const uint32_t *wal
 }
 
 static RST_NOINLINE void fill_flat(const palette_target *target, const uint32_t *walk,
-                                   uint32_t colour, uint8_t alpha)
+                                   uint32_t color, uint8_t alpha)
 {
     if (alpha == 0) {
-        fill_flat_as(target, walk, colour, 0, false);
+        fill_flat_as(target, walk, color, 0, false);
     } else if (alpha == RST_PALETTE_SMEAR) {
         smear(target, walk);
     } else {
-        fill_flat_as(target, walk, colour, alpha, true);
+        fill_flat_as(target, walk, color, alpha, true);
     }
 }
 
@@ -195,7 +195,7 @@ RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk
     uint32_t step = walk[WALK_SHADE_PER_COLUMN];
     brush paint = make_brush(alpha);
     const uint32_t ramp = (uint32_t)likely_index & (RST_PALETTE_SIZE - RAMP);
-    paint.entries = palette_colours(palette);
+    paint.entries = palette_colors(palette);
     paint.ramp = paint.entries + ramp;
     paint.shade_in_lane = (vuint)(vi_ramp() & (target->low_res ? ~3 : ~0)) * step;
     paint.shade_per_vector = RST_LANES * step;
@@ -232,9 +232,8 @@ RST_INLINE void fill_untextured(const rst_palette *palette, const uint32_t *walk
     if (fill == RST_PALETTE_GOURAUD) {
         fill_gouraud(palette, walk, shade, alpha);
     } else {
-        uint32_t colour =
-            fill == RST_PALETTE_FLAT ? palette_colour(palette, shade) : (uint32_t)shade;
-        fill_flat(&palette->target, walk, colour | PALETTE_DRAWN, alpha);
+        uint32_t color = fill == RST_PALETTE_FLAT ? palette_color(palette, shade) : (uint32_t)shade;
+        fill_flat(&palette->target, walk, color | PALETTE_DRAWN, alpha);
     }
 }
 

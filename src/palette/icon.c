@@ -4,7 +4,7 @@
 #include "palette/wrapping.h"
 
 enum {
-    ICON_CENTRE = 16, /* on both axes, although the icon is wider than 32 */
+    ICON_CENTER = 16, /* on both axes, although the icon is wider than 32 */
     OUTLINE_BLACK = 0x000001,
     HIGHLIGHT_WHITE = 0xffffff
 };
@@ -66,7 +66,7 @@ static rst_palette_placement place_item(const rst_palette_model *model,
 static rst_result draw_item(rst_palette *palette, const rst_palette_model *model,
                             const rst_palette_icon_desc *desc)
 {
-    rst_palette_set_offset(palette, ICON_CENTRE, ICON_CENTRE);
+    rst_palette_set_offset(palette, ICON_CENTER, ICON_CENTER);
     rst_palette_set_low_res(palette, false);
     rst_palette_set_zoom(palette, 512);
     rst_palette_placement placement = place_item(model, desc);

@@ -47,9 +47,9 @@ static void turn(int32_t *p, int32_t *q, palette_angle by)
     *p = turned;
 }
 
-static int32_t project(int32_t centre, int32_t across, int32_t z, int32_t zoom)
+static int32_t project(int32_t center, int32_t across, int32_t z, int32_t zoom)
 {
-    return wrap_add(centre, wrap_divide(wrap_multiply(across, zoom), z));
+    return wrap_add(center, wrap_divide(wrap_multiply(across, zoom), z));
 }
 
 static void place_vertices(const palette_target *target, const rst_palette_model *model,
@@ -69,8 +69,8 @@ static void place_vertices(const palette_target *target, const rst_palette_model
         p = point_add(p, placement->translation);
         turn(&p.z, &p.y, pitch);
         placed[i] =
-            (placed_vertex){p, project(target->centre_x, p.x, p.z, target->zoom),
-                            project(target->centre_y, p.y, p.z, target->zoom), p.z - origin.z};
+            (placed_vertex){p, project(target->center_x, p.x, p.z, target->zoom),
+                            project(target->center_y, p.y, p.z, target->zoom), p.z - origin.z};
     }
 }
 

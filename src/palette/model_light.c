@@ -96,8 +96,8 @@ static uint16_t shade_corner(const rst_palette_face *face, const light *lamp,
     if (face->texture.texels) {
         return (uint16_t)RST_CLAMP(level, 2, 126);
     }
-    int32_t lightness = wrap_multiply(face->colour & 127, level) >> 7;
-    return (uint16_t)((face->colour & 0xff80) + RST_CLAMP(lightness, 2, 126));
+    int32_t lightness = wrap_multiply(face->color & 127, level) >> 7;
+    return (uint16_t)((face->color & 0xff80) + RST_CLAMP(lightness, 2, 126));
 }
 
 static lit_face light_face(const rst_palette_model_desc *desc, const rst_palette_face *face,

@@ -38,7 +38,7 @@ enum {
 
 /* u, v or w of a texture mapping. */
 typedef struct palette_plane {
-    int32_t at_centre, per_row, per_block;
+    int32_t at_center, per_row, per_block;
 } palette_plane;
 
 /* Where drawing goes. */
@@ -48,7 +48,7 @@ typedef struct palette_target {
     uint32_t *pixels;              /* the region's corner */
     int32_t left, top;             /* of the region in the buffer */
     int32_t width, height;         /* of the region; both 0 when it is empty */
-    int32_t centre_x, centre_y;
+    int32_t center_x, center_y;
     int32_t zoom;
     bool low_res;
 } palette_target;
@@ -88,18 +88,18 @@ struct rst_palette {
     rst_buffer extents, model_scratch;
     int brightness;
     uint8_t curve[256], inverse_curve[256];
-    _Alignas(64) uint32_t padded_colours[RST_PALETTE_SIZE + 2 * PALETTE_MARGIN];
+    _Alignas(64) uint32_t padded_colors[RST_PALETTE_SIZE + 2 * PALETTE_MARGIN];
 };
 
 /* The entries as drawn pixels. */
-RST_INLINE const uint32_t *palette_colours(const rst_palette *palette)
+RST_INLINE const uint32_t *palette_colors(const rst_palette *palette)
 {
-    return palette->padded_colours + PALETTE_MARGIN;
+    return palette->padded_colors + PALETTE_MARGIN;
 }
 
-RST_INLINE uint32_t palette_colour(const rst_palette *palette, int32_t index)
+RST_INLINE uint32_t palette_color(const rst_palette *palette, int32_t index)
 {
-    return palette_colours(palette)[RST_CLAMP(index, 0, RST_PALETTE_SIZE - 1)];
+    return palette_colors(palette)[RST_CLAMP(index, 0, RST_PALETTE_SIZE - 1)];
 }
 
 /* Why the triangle cannot be drawn, or NULL. */

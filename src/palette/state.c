@@ -51,8 +51,8 @@ rst_result rst_palette_set_region(rst_palette *palette, int32_t left, int32_t to
     target->top = RST_MAX(top, 0);
     right = RST_MIN(right, target->stride);
     bottom = RST_MIN(bottom, target->buffer_height);
-    target->centre_x = wrap_subtract(right, target->left) / 2;
-    target->centre_y = wrap_subtract(bottom, target->top) / 2;
+    target->center_x = wrap_subtract(right, target->left) / 2;
+    target->center_y = wrap_subtract(bottom, target->top) / 2;
     bool empty = right <= target->left || bottom <= target->top;
     target->width = empty ? 0 : right - target->left;
     target->height = empty ? 0 : bottom - target->top;
@@ -63,17 +63,17 @@ rst_result rst_palette_set_region(rst_palette *palette, int32_t left, int32_t to
 rst_result rst_palette_set_offset(rst_palette *palette, int32_t x, int32_t y)
 {
     PALETTE_REQUIRE(palette);
-    palette->target.centre_x = wrap_subtract(x, palette->target.left);
-    palette->target.centre_y = wrap_subtract(y, palette->target.top);
+    palette->target.center_x = wrap_subtract(x, palette->target.left);
+    palette->target.center_y = wrap_subtract(y, palette->target.top);
     return RST_OK;
 }
 
-rst_result rst_palette_centre(const rst_palette *palette, int32_t *x, int32_t *y)
+rst_result rst_palette_center(const rst_palette *palette, int32_t *x, int32_t *y)
 {
     PALETTE_REQUIRE(palette);
     RST_REQUIRE(palette->ctx, x && y, "there is no place for the centre");
-    *x = palette->target.centre_x;
-    *y = palette->target.centre_y;
+    *x = palette->target.center_x;
+    *y = palette->target.center_y;
     return RST_OK;
 }
 

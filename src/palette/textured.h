@@ -26,12 +26,12 @@ typedef struct texture_place {
 
 RST_INLINE palette_plane plane_from_normal(rst_palette_point normal, int32_t zoom)
 {
-    int32_t at_centre = wrap_multiply(normal.z, 1 << 14);
+    int32_t at_center = wrap_multiply(normal.z, 1 << 14);
     if (zoom == 512) { /* the usual one needs no division */
-        return (palette_plane){at_centre, wrap_multiply(normal.y, 32),
+        return (palette_plane){at_center, wrap_multiply(normal.y, 32),
                                wrap_multiply(normal.x, 256)};
     }
-    return (palette_plane){at_centre, (int32_t)(uint32_t)((int64_t)normal.y * (1 << 14) / zoom),
+    return (palette_plane){at_center, (int32_t)(uint32_t)((int64_t)normal.y * (1 << 14) / zoom),
                            (int32_t)(uint32_t)((int64_t)normal.x * (1 << 17) / zoom)};
 }
 
@@ -109,9 +109,9 @@ RST_INLINE int queue_blocks(block_queue *blocks, int count, uint32_t live, spans
 
 RST_INLINE vuint plane_at(const palette_target *target, palette_plane plane, vint x, int32_t top)
 {
-    vuint right = (vuint)x - (uint32_t)target->centre_x;
-    vuint down = (vuint)(vi_ramp() + top) - (uint32_t)target->centre_y;
-    return (uint32_t)plane.at_centre + down * (uint32_t)plane.per_row +
+    vuint right = (vuint)x - (uint32_t)target->center_x;
+    vuint down = (vuint)(vi_ramp() + top) - (uint32_t)target->center_y;
+    return (uint32_t)plane.at_center + down * (uint32_t)plane.per_row +
            right * (uint32_t)(plane.per_block >> 3);
 }
 

@@ -182,21 +182,21 @@ static double light_at(const maker *m, size_t index, double side, dvec3 fallback
 }
 
 /* A texture already holds the material's colours, which leaves those of the vertices. */
-static void colour_at(const maker *m, size_t index, uint8_t rgba[4])
+static void color_at(const maker *m, size_t index, uint8_t rgba[4])
 {
-    const rst_vec4 *colours = m->lot->shape->colors;
-    const rst_vec4 colour = colours ? colours[index] : (rst_vec4){1, 1, 1, 1};
+    const rst_vec4 *colors = m->lot->shape->colors;
+    const rst_vec4 color = colors ? colors[index] : (rst_vec4){1, 1, 1, 1};
     const float glow = m->material->maps[RST_MAP_EMISSIVE].image ? 0 : 1;
     if (!m->uvs) {
-        rst_palette_surface(m->material, m->srgb, colour, (rst_vec4){glow, glow, glow}, rgba);
+        rst_palette_surface(m->material, m->srgb, color, (rst_vec4){glow, glow, glow}, rgba);
         return;
     }
-    rgba[0] = palette_encode(m->srgb, colour.x);
-    rgba[1] = palette_encode(m->srgb, colour.y);
-    rgba[2] = palette_encode(m->srgb, colour.z);
+    rgba[0] = palette_encode(m->srgb, color.x);
+    rgba[1] = palette_encode(m->srgb, color.y);
+    rgba[2] = palette_encode(m->srgb, color.z);
     rgba[3] = m->material->alpha_mode == RST_ALPHA_OPAQUE
                   ? 255
-                  : (uint8_t)palette_round(colour.w > 0 ? colour.w * 255 : 0, 255);
+                  : (uint8_t)palette_round(color.w > 0 ? color.w * 255 : 0, 255);
 }
 
 static void dress(const maker *m, size_t index, double side, dvec3 normal, double values[VALUES])
@@ -212,7 +212,7 @@ static void dress(const maker *m, size_t index, double side, dvec3 normal, doubl
     }
     values[LIGHT] = light_at(m, index, side, normal);
     uint8_t rgba[4];
-    colour_at(m, index, rgba);
+    color_at(m, index, rgba);
     for (int i = 0; i < 4; i++) {
         values[RED + i] = rgba[i];
     }
@@ -274,11 +274,11 @@ static void add_face(maker *m, const spot spots[3], const vertex *a, const verte
         corner->u = tame_uv(values[U]);
         corner->v = tame_uv(values[V]);
         for (int channel = 0; channel < 4; channel++) {
-            corner->colour[channel] = (uint8_t)palette_round(values[RED + channel], 255);
+            corner->color[channel] = (uint8_t)palette_round(values[RED + channel], 255);
         }
         corner->shade =
-            (float)(palette_saturate(values[LIGHT]) * palette_brightest(corner->colour) / 255);
-        translucent |= corner->colour[3] < 255;
+            (float)(palette_saturate(values[LIGHT]) * palette_brightest(corner->color) / 255);
+        translucent |= corner->color[3] < 255;
     }
     face.blended = translucent && m->blended;
     palette_face *kept = rst_buffer_push(m->ctx, &m->lot->faces, sizeof face);

@@ -11,7 +11,7 @@
 enum {
     WIDEST_NEED = 96, /* texels of a window; the rest is room for that aim and for rounding */
     SPECK = 2,        /* a face no larger than this shows a single texel */
-    FARTHEST_CENTRE = 4096,
+    FARTHEST_CENTER = 4096,
     POINT_LIMIT = 1 << 29
 };
 
@@ -219,10 +219,10 @@ static void fill_window(palette_painter *painter, const palette_face *face,
     }
 }
 
-static rst_palette_point round_point(dvec3 point, int32_t centre_x, int32_t centre_y)
+static rst_palette_point round_point(dvec3 point, int32_t center_x, int32_t center_y)
 {
-    return (rst_palette_point){palette_round(point.x - centre_x * point.z, POINT_LIMIT),
-                               palette_round(point.y - centre_y * point.z, POINT_LIMIT),
+    return (rst_palette_point){palette_round(point.x - center_x * point.z, POINT_LIMIT),
+                               palette_round(point.y - center_y * point.z, POINT_LIMIT),
                                palette_round(point.z * PATCH_ZOOM, POINT_LIMIT)};
 }
 
@@ -250,8 +250,8 @@ static void find_points(rst_palette *palette, const window_axis axes[2], dvec3 w
     dvec3 down = dvec3_cross(w, planes[0]);
     dvec3 origin = dvec3_cross(planes[0], planes[1]);
     double scale = sqrt(LARGEST_PLANE_VALUE / (largest * fabs(dvec3_dot(origin, w))));
-    int32_t x = palette_round(origin.x / origin.z, FARTHEST_CENTRE);
-    int32_t y = palette_round(origin.y / origin.z, FARTHEST_CENTRE);
+    int32_t x = palette_round(origin.x / origin.z, FARTHEST_CENTER);
+    int32_t y = palette_round(origin.y / origin.z, FARTHEST_CENTER);
     rst_palette_set_offset(palette, x, y);
     mapping->origin = round_point(dvec3_scale(origin, scale), x, y);
     mapping->row_end = add_points(mapping->origin, round_point(dvec3_scale(across, scale), x, y));

@@ -7,8 +7,8 @@
 
 enum {
     LARGEST_WHOLE_FACE = 128, /* across a larger one, the rounding of the gradients would show */
-    COLOUR_PATCH = 4,         /* a patch has one hue, so faces of several get small ones */
-    COLOUR_STEP = 24,         /* the difference in a channel that makes them several */
+    COLOR_PATCH = 4,          /* a patch has one hue, so faces of several get small ones */
+    COLOR_STEP = 24,          /* the difference in a channel that makes them several */
     SHORT_EDGE = 10,          /* up to this length, an edge strays too little to matter */
     COVER_SIDE = 256,
     EDGE_SLACK = 4, /* pixels by which the rasterizer's edges may stray */
@@ -23,15 +23,15 @@ typedef struct stroke {
     bool whole; /* the face itself is drawn, not a larger triangle cut to its shape */
     bool several_hues, steep;
     rst_palette_triangle outline, filling;
-    uint8_t colour[4];
+    uint8_t color[4];
 } stroke;
 
 static bool has_several_hues(const palette_face *face)
 {
     int widest = 0;
     for (int i = 0; i < 3; i++) {
-        const uint8_t *a = face->corners[i].colour;
-        const uint8_t *b = face->corners[(i + 1) % 3].colour;
+        const uint8_t *a = face->corners[i].color;
+        const uint8_t *b = face->corners[(i + 1) % 3].color;
         if (memcmp(a, b, 4) != 0) {
             for (int channel = 0; channel < 3; channel++) {
                 int change = a[channel] - palette_brightest(a) - b[channel] + palette_brightest(b);
@@ -40,14 +40,14 @@ static bool has_several_hues(const palette_face *face)
             widest = RST_MAX(widest, abs(a[3] - b[3]));
         }
     }
-    return widest > COLOUR_STEP;
+    return widest > COLOR_STEP;
 }
 
-static void mix_colours(const palette_face *face, dvec3 weights, uint8_t out[4])
+static void mix_colors(const palette_face *face, dvec3 weights, uint8_t out[4])
 {
     const palette_corner *c = face->corners;
     for (int i = 0; i < 4; i++) {
-        dvec3 channel = {c[0].colour[i], c[1].colour[i], c[2].colour[i]};
+        dvec3 channel = {c[0].color[i], c[1].color[i], c[2].color[i]};
         out[i] = (uint8_t)palette_round(dvec3_dot(weights, channel), 255);
     }
 }
@@ -113,7 +113,7 @@ static void cover_patch(const palette_face *face, stroke *s, double shades[3])
         shades[i] = dvec3_dot(shade, (dvec3){cover.x[i] - 1, cover.y[i], 1});
     }
     if (s->several_hues) {
-        mix_colours(face, weights, s->colour);
+        mix_colors(face, weights, s->color);
     }
 }
 
@@ -132,12 +132,12 @@ static void shape_stroke(const palette_face *face, stroke *s, double shades[3])
     }
 }
 
-static void scale_colour(const uint8_t colour[4], double factor, uint8_t out[4])
+static void scale_color(const uint8_t color[4], double factor, uint8_t out[4])
 {
     for (int i = 0; i < 3; i++) {
-        out[i] = (uint8_t)palette_round(colour[i] * factor, 255);
+        out[i] = (uint8_t)palette_round(color[i] * factor, 255);
     }
-    out[3] = colour[3];
+    out[3] = color[3];
 }
 
 /* Shades of 0 and 1 become `darkest` and `darkest + range`. */
@@ -163,10 +163,10 @@ static void fill_with_indices(palette_painter *painter, const palette_face *face
                               const double shades[3])
 {
     uint8_t typical[4];
-    scale_colour(s->colour, face->skin->material->unlit ? 1 : TYPICAL_LIGHT, typical);
+    scale_color(s->color, face->skin->material->unlit ? 1 : TYPICAL_LIGHT, typical);
     int32_t ramp = rst_palette_match(painter->palette, palette_pack(typical)) & ~127;
-    int brightest = palette_brightest(s->colour);
-    int dullest = RST_MIN(RST_MIN(s->colour[0], s->colour[1]), s->colour[2]);
+    int brightest = palette_brightest(s->color);
+    int dullest = RST_MIN(RST_MIN(s->color[0], s->color[1]), s->color[2]);
     set_shades(s, shades, ramp + 2, brightest ? 61.5 * (brightest + dullest) / brightest : 123);
     s->filling.fill = RST_PALETTE_GOURAUD;
     aim_at(painter, painter->drawn, s->patch);
@@ -248,15 +248,14 @@ static bool is_hidden(const palette_painter *painter, palette_box patch, depth_p
 }
 
 /* Without branches, so that compilers vectorise it. */
-static void lay_opaque_row(uint32_t *restrict colours, float *restrict stored,
-                           const uint32_t *drawn, const uint32_t *covered, int32_t width,
-                           depth_plane plane, int32_t y)
+static void lay_opaque_row(uint32_t *restrict colors, float *restrict stored, const uint32_t *drawn,
+                           const uint32_t *covered, int32_t width, depth_plane plane, int32_t y)
 {
     for (int32_t x = 0; x < width; x++) {
         float nearness = nearness_at(plane, x, y);
         uint32_t wins = (uint32_t)((int32_t)(drawn[x] & covered[x]) >> 31) &
                         (0 - (uint32_t)(nearness >= stored[x]));
-        colours[x] = (drawn[x] & wins) | (colours[x] & ~wins);
+        colors[x] = (drawn[x] & wins) | (colors[x] & ~wins);
         stored[x] =
             rst_bits_float((rst_float_bits(nearness) & wins) | (rst_float_bits(stored[x]) & ~wins));
     }
@@ -268,21 +267,21 @@ static void lay_patch(palette_painter *painter, const palette_face *face, const 
     const int32_t width = s->patch.right - s->patch.left;
     for (int32_t y = 0; y < s->patch.bottom - s->patch.top; y++) {
         const int32_t start = band_offset(painter, s->patch, y);
-        uint32_t *colours = painter->colours + start;
+        uint32_t *colors = painter->colors + start;
         float *stored = painter->nearness + start;
         const uint32_t *drawn = painter->drawn + y * width;
         const uint32_t *covered = s->whole ? drawn : painter->covered + y * width;
         if (!face->blended) {
-            lay_opaque_row(colours, stored, drawn, covered, width, plane, y);
+            lay_opaque_row(colors, stored, drawn, covered, width, plane, y);
             continue;
         }
         for (int32_t x = 0; x < width; x++) {
             float nearness = nearness_at(plane, x, y);
             if (drawn[x] && covered[x] && nearness >= stored[x]) {
                 uint32_t alpha = (has_alphas ? painter->alphas[y * width + x] & 255 : 255) *
-                                     (s->colour[3] + 1u) >>
+                                     (s->color[3] + 1u) >>
                                  8;
-                colours[x] = palette_fade(drawn[x], alpha) + palette_fade(colours[x], 255 - alpha);
+                colors[x] = palette_fade(drawn[x], alpha) + palette_fade(colors[x], 255 - alpha);
                 stored[x] = alpha >= SOLID_ALPHA ? nearness : stored[x];
             }
         }
@@ -297,7 +296,7 @@ static void paint_patch(palette_painter *painter, const palette_face *face, stro
     }
     double shades[3];
     shape_stroke(face, s, shades);
-    if (!face->blended && !face->textured && s->colour[3] < 128) {
+    if (!face->blended && !face->textured && s->color[3] < 128) {
         return;
     }
     if (!s->whole) {
@@ -311,7 +310,7 @@ static void paint_patch(palette_painter *painter, const palette_face *face, stro
     }
     if (face->textured) {
         uint8_t tint[4];
-        scale_colour(s->colour, 255.0 / RST_MAX(palette_brightest(s->colour), 1), tint);
+        scale_color(s->color, 255.0 / RST_MAX(palette_brightest(s->color), 1), tint);
         set_shades(s, shades, 1, FULL_LIGHT - 2);
         fill_with_texture(painter, face, s, painter->drawn, tint);
     } else {
@@ -346,19 +345,19 @@ void rst_palette_paint_face(palette_painter *painter, const palette_face *face)
 {
     const palette_box bounds = palette_face_box(face);
     const int32_t size = RST_MAX(bounds.right - bounds.left, bounds.bottom - bounds.top);
-    const bool several_hues = size > COLOUR_PATCH && has_several_hues(face);
+    const bool several_hues = size > COLOR_PATCH && has_several_hues(face);
     palette_box box = {RST_MAX(bounds.left, 0), RST_MAX(bounds.top, painter->top),
                        RST_MIN(bounds.right, painter->width),
                        RST_MIN(bounds.bottom, painter->top + BAND_ROWS)};
     if (size > BAND_ROWS) {
         box = trim_columns(face, box);
     }
-    const int32_t fine = several_hues ? RST_CLAMP(size / 64, COLOUR_PATCH, BAND_ROWS) : 0;
+    const int32_t fine = several_hues ? RST_CLAMP(size / 64, COLOR_PATCH, BAND_ROWS) : 0;
     const int32_t width = fine ? fine : PATCH_WIDTH;
     const int32_t height = fine ? fine : BAND_ROWS;
     stroke s = {.several_hues = several_hues, .steep = is_steep(face, bounds, size, several_hues)};
     s.whole = !s.several_hues && !s.steep && (size <= LARGEST_WHOLE_FACE || is_evenly_lit(face));
-    mix_colours(face, (dvec3){1 / 3.0, 1 / 3.0, 1 / 3.0}, s.colour);
+    mix_colors(face, (dvec3){1 / 3.0, 1 / 3.0, 1 / 3.0}, s.color);
     for (int32_t top = box.top; top < box.bottom; top += height) {
         for (int32_t left = box.left; left < box.right; left += width) {
             s.patch = (palette_box){left, top, RST_MIN(left + width, box.right),

@@ -257,8 +257,8 @@ static bool start_band(const style *s, worker *w, size_t band)
     palette_painter *painter = w->painter;
     painter->width = s->grid.width;
     painter->top = (int32_t)band * BAND_ROWS;
-    painter->colours = memset(w->band.data, 0, pixels * sizeof(uint32_t));
-    painter->nearness = (float *)(painter->colours + pixels);
+    painter->colors = memset(w->band.data, 0, pixels * sizeof(uint32_t));
+    painter->nearness = (float *)(painter->colors + pixels);
     for (size_t i = 0; i < pixels; i++) {
         painter->nearness[i] = -FLT_MAX;
     }
@@ -340,7 +340,7 @@ static void finish_band(const style *s, const palette_painter *painter)
     const rst_shot *shot = &s->renderer->shot;
     const int32_t rows = RST_MIN(BAND_ROWS, s->grid.height - painter->top);
     if (shot->icon) {
-        memcpy((uint32_t *)s->icon.data + painter->top * painter->width, painter->colours,
+        memcpy((uint32_t *)s->icon.data + painter->top * painter->width, painter->colors,
                sizeof(uint32_t) * rows * painter->width);
         return;
     }
@@ -349,7 +349,7 @@ static void finish_band(const style *s, const palette_painter *painter)
     const uint32_t background = shot->background;
     const bool sampled = s->samples == 2;
     for (int32_t y = 0; y < rows; y += s->samples) {
-        const uint32_t *from = painter->colours + y * stride;
+        const uint32_t *from = painter->colors + y * stride;
         uint8_t *to =
             s->renderer->arrays.pixels + 4 * (size_t)width * ((painter->top + y) / s->samples);
         for (int32_t x = 0; x < width; x++) {

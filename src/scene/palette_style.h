@@ -42,8 +42,8 @@ typedef struct palette_corner {
     float nearness; /* greater is nearer; linear on the screen */
     float weight;   /* for perspective: 1 / depth, or 1 */
     float u, v;
-    float shade;       /* the light times the brightest channel of `colour` */
-    uint8_t colour[4]; /* sRGB and alpha; it multiplies the texture */
+    float shade;      /* the light times the brightest channel of `color` */
+    uint8_t color[4]; /* sRGB and alpha; it multiplies the texture */
 } palette_corner;
 
 typedef struct palette_face {
@@ -64,7 +64,7 @@ typedef struct palette_box {
 typedef struct palette_painter {
     rst_palette *palette;
     int32_t width, top; /* of the band */
-    uint32_t *colours;  /* premultiplied 0xAARRGGBB */
+    uint32_t *colors;   /* premultiplied 0xAARRGGBB */
     float *nearness;
     /* The patch being drawn: its pixels, which of them the face covers, and their alpha in blue. */
     uint32_t drawn[BAND_ROWS * PATCH_WIDTH], covered[BAND_ROWS * PATCH_WIDTH],

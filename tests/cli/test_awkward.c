@@ -116,7 +116,7 @@ TEST(a_flat_part_is_not_seen_edge_on)
     }
 }
 
-TEST(a_point_cloud_is_a_ball_of_coloured_dots)
+TEST(a_point_cloud_is_a_ball_of_colored_dots)
 {
     const outcome *ball = render_file(AWKWARD, "ply-points.ply", NULL);
     const double covered = share_covered(ball);
@@ -163,7 +163,7 @@ int main(void)
         cmocka_unit_test(these_fail_with_one_message_and_no_file),
         cmocka_unit_test(files_outside_the_models_folder_need_a_root),
         cmocka_unit_test(a_flat_part_is_not_seen_edge_on),
-        cmocka_unit_test(a_point_cloud_is_a_ball_of_coloured_dots),
+        cmocka_unit_test(a_point_cloud_is_a_ball_of_colored_dots),
         cmocka_unit_test(the_default_metal_is_bright_and_its_faces_differ),
     };
     return cmocka_run_group_tests(tests, start_runs, end_runs);

@@ -60,7 +60,7 @@ TEST(every_option_changes_the_picture)
     }
 }
 
-TEST(the_background_is_the_colour_given)
+TEST(the_background_is_the_color_given)
 {
     const uint8_t *corner =
         render_file(EXAMPLES, "teapot.glb", "-s 32 --background #FF800a")->picture.pixels;
@@ -199,7 +199,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_picture_is_square_framed_and_transparent),
         cmocka_unit_test(every_option_changes_the_picture),
-        cmocka_unit_test(the_background_is_the_colour_given),
+        cmocka_unit_test(the_background_is_the_color_given),
         cmocka_unit_test(bad_usage_gives_status_2_and_names_the_fault),
         cmocka_unit_test(help_lists_a_commands_own_options),
         cmocka_unit_test(bad_input_gives_status_1_one_message_and_no_file),

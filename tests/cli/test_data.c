@@ -19,13 +19,13 @@ typedef struct camera {
     bool ortho;
 } camera;
 
-static void write_cube(const double centre[3])
+static void write_cube(const double center[3])
 {
     FILE *file = fopen(scratch_path("cube.obj"), "w");
     CHECK(file, "cube.obj");
     for (int i = 0; i < 8; i++) {
-        fprintf(file, "v %.1f %.1f %.1f\n", centre[0] + (i & 1 ? 1 : -1),
-                centre[1] + (i & 2 ? 1 : -1), centre[2] + (i & 4 ? 1 : -1));
+        fprintf(file, "v %.1f %.1f %.1f\n", center[0] + (i & 1 ? 1 : -1),
+                center[1] + (i & 2 ? 1 : -1), center[2] + (i & 4 ? 1 : -1));
     }
     fputs("f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n", file);
     fclose(file);
@@ -70,14 +70,14 @@ static camera read_camera(void)
 }
 
 /* The manual's formula, less the cube's centre. */
-static void unproject(const camera *c, int i, double depth, const double centre[3], double out[3])
+static void unproject(const camera *c, int i, double depth, const double center[3], double out[3])
 {
     const int column = i % WIDTH, row = i / WIDTH;
     const double s = c->ortho ? 1 : depth;
     const double x = (column + 0.5 - c->cx) / c->fx * s, y = (c->cy - row - 0.5) / c->fy * s;
     for (int k = 0; k < 3; k++) {
         const double *m = c->to_world[k];
-        out[k] = m[0] * x + m[1] * y - m[2] * depth + m[3] - centre[k];
+        out[k] = m[0] * x + m[1] * y - m[2] * depth + m[3] - center[k];
     }
 }
 
@@ -88,11 +88,11 @@ static double outside_by(const double p[3])
 }
 
 /* Whether the pixel's ray passes through the cube shrunk by `margin`. */
-static bool ray_hits(const camera *c, int i, const double centre[3], double margin)
+static bool ray_hits(const camera *c, int i, const double center[3], double margin)
 {
     double from[3], to[3], enter = 0, leave = INFINITY;
-    unproject(c, i, 0, centre, from);
-    unproject(c, i, 1, centre, to);
+    unproject(c, i, 0, center, from);
+    unproject(c, i, 1, center, to);
     for (int k = 0; k < 3; k++) {
         const double a = (margin - 1 - from[k]) / (to[k] - from[k]);
         const double b = (1 - margin - from[k]) / (to[k] - from[k]);
@@ -102,7 +102,7 @@ static bool ray_hits(const camera *c, int i, const double centre[3], double marg
     return enter < leave;
 }
 
-static void check_surface(const char *options, const double centre[3])
+static void check_surface(const char *options, const double center[3])
 {
     static float depth[WIDTH * HEIGHT], normals[WIDTH * HEIGHT][3];
     static uint32_t ids[WIDTH * HEIGHT];
@@ -112,7 +112,7 @@ static void check_surface(const char *options, const double centre[3])
              "-s 160x120 --depth %sd.npy --normals %sn.npy --ids %si.npy --camera-out "
              "%scamera.json %s",
              folder, folder, folder, folder, options);
-    write_cube(centre);
+    write_cube(center);
     CHECK(share_covered(render_file(folder, "cube.obj", line)) > 0.1, "%s", options);
     read_array("d.npy", "<f4", depth, sizeof depth);
     read_array("n.npy", "<f4", normals, sizeof normals);
@@ -120,11 +120,11 @@ static void check_surface(const char *options, const double centre[3])
     const camera c = read_camera();
     for (int i = 0; i < WIDTH * HEIGHT; i++) {
         if (depth[i] == 0) {
-            CHECK(!ids[i] && !ray_hits(&c, i, centre, 1e-3), "%s: a hole at %d", options, i);
+            CHECK(!ids[i] && !ray_hits(&c, i, center, 1e-3), "%s: a hole at %d", options, i);
             continue;
         }
         double p[3];
-        unproject(&c, i, depth[i], centre, p);
+        unproject(&c, i, depth[i], center, p);
         const double pixel = (c.ortho ? 1 : depth[i]) / c.fx;
         CHECK(ids[i] == 1 && fabs(outside_by(p)) <= pixel / 256, "%s: pixel %d is %g pixels off",
               options, i, outside_by(p) / pixel);
@@ -143,11 +143,11 @@ TEST(depth_and_camera_put_every_pixel_on_the_surface)
         "--ortho --azimuth 181 --elevation 88 --up -X",
         "--fov 2 --up +Z",
     };
-    static const double centres[][3] = {{0, 0, 0}, {500000, -4000000, 30}};
+    static const double centers[][3] = {{0, 0, 0}, {500000, -4000000, 30}};
     for (size_t i = 0; i < 2 * COUNT(views); i++) {
-        check_surface(views[i / 2], centres[i % 2]);
+        check_surface(views[i / 2], centers[i % 2]);
     }
-    check_surface("--eye 1.2,1.3,.8 --target 0,.5,-1 --fov 80", centres[0]);
+    check_surface("--eye 1.2,1.3,.8 --target 0,.5,-1 --fov 80", centers[0]);
 }
 
 TEST(pictures_of_data_follow_the_manual)

@@ -236,12 +236,12 @@ static bool check_row(runner *r, int unused)
     return finish_check(r, good);
 }
 
-static bool check_centre(runner *r, int unused)
+static bool check_center(runner *r, int unused)
 {
     (void)unused;
     int32_t x = 0;
     int32_t y = 0;
-    rst_palette_centre(r->palettes[ONE_BY_ONE], &x, &y);
+    rst_palette_center(r->palettes[ONE_BY_ONE], &x, &y);
     return finish_check(r,
                         agrees(r, "x", "of the centre", (uint32_t)x, (uint32_t)r->values[0]) &&
                             agrees(r, "y", "of the centre", (uint32_t)y, (uint32_t)r->values[1]));
@@ -260,7 +260,7 @@ static bool check_palette(runner *r, int unused)
     }
     uint64_t hash = HASH_START;
     for (int32_t i = 0; i < RST_PALETTE_SIZE; i++) {
-        hash = hash_pixel(hash, rst_palette_colour(r->for_checks, i));
+        hash = hash_pixel(hash, rst_palette_color(r->for_checks, i));
     }
     return finish_check(r, agrees(r, "the hash", "of the palette", hash, r->bits[1]));
 }
@@ -270,7 +270,7 @@ static bool check_entry(runner *r, int unused)
     (void)unused;
     return choose_brightness(r) &&
            finish_check(r, agrees(r, "the entry", "of the palette",
-                                  rst_palette_colour(r->for_checks, r->values[1]), r->bits[2]));
+                                  rst_palette_color(r->for_checks, r->values[1]), r->bits[2]));
 }
 
 static bool check_curve(runner *r, int unused)
@@ -318,7 +318,7 @@ static const struct command {
     {"textured", "dddddddddddddddddddd", draw_triangle, RST_PALETTE_TEXTURED},
     {"expect", "HH", check_hashes, 0},
     {"row", "dX*", check_row, 0},
-    {"centre", "dd", check_centre, 0},
+    {"centre", "dd", check_center, 0},
     {"palette", "dH", check_palette, 0},
     {"entry", "ddX", check_entry, 0},
     {"gamma", "dddddddddddddddddd", check_curve, 0},

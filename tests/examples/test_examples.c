@@ -69,7 +69,7 @@ TEST(the_shader_lights_the_stripes_in_three_steps)
                (probe[]){{180, 128, 0xff5000}, {120, 128, 0x993000}, {85, 70, 0x333333}});
 }
 
-TEST(the_cube_is_a_closed_checker_of_two_colours)
+TEST(the_cube_is_a_closed_checker_of_two_colors)
 {
     canvas c = load("cube.ppm");
     double orange = count_color(&c, 0xff8020);
@@ -128,7 +128,7 @@ int main(void)
         cmocka_unit_test(the_custom_layer_bands_the_sphere_by_height),
         cmocka_unit_test(the_second_pass_adds_green_on_the_lit_side),
         cmocka_unit_test(the_shader_lights_the_stripes_in_three_steps),
-        cmocka_unit_test(the_cube_is_a_closed_checker_of_two_colours),
+        cmocka_unit_test(the_cube_is_a_closed_checker_of_two_colors),
         cmocka_unit_test(the_svg_polygons_add_up_to_the_spheres_outline),
         cmocka_unit_test(each_cell_of_the_gallery_shows_something_inside_its_frame),
     };

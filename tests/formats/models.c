@@ -175,7 +175,7 @@ static void add_triangle(shape *s, const rst_pose_instance *instance, size_t fir
     double area = sqrt(squared) / 2;
     s->area += area;
     for (int k = 0; k < 3; k++) {
-        s->centre[k] += area * (p[0][k] + p[1][k] + p[2][k]) / 3;
+        s->center[k] += area * (p[0][k] + p[1][k] + p[2][k]) / 3;
     }
 }
 
@@ -198,7 +198,7 @@ shape shape_of(const rst_model *model, const rst_pose_desc *desc)
     rst_pose_destroy(pose);
     const float corners[2][3] = {{low.x, low.y, low.z}, {high.x, high.y, high.z}};
     for (int k = 0; k < 3; k++) {
-        s.centre[k] = model->origin[k] + (s.area > 0 ? s.centre[k] / s.area : 0);
+        s.center[k] = model->origin[k] + (s.area > 0 ? s.center[k] / s.area : 0);
         s.low[k] = model->origin[k] + corners[0][k];
         s.high[k] = model->origin[k] + corners[1][k];
     }
@@ -213,7 +213,7 @@ void expect_same_shape(shape a, shape b, double tolerance, const char *label)
     CHECK(fabs(a.volume - b.volume) <= tolerance * size * size * size, "%s: %g and %g", label,
           a.volume, b.volume);
     for (int k = 0; k < 3; k++) {
-        double off = fabs(a.centre[k] - b.centre[k]) + fabs(a.low[k] - b.low[k]) +
+        double off = fabs(a.center[k] - b.center[k]) + fabs(a.low[k] - b.low[k]) +
                      fabs(a.high[k] - b.high[k]);
         CHECK(off <= tolerance * size, "%s: axis %d is off by %g", label, k, off);
     }

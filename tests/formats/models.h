@@ -43,7 +43,7 @@ void expect_warning(const rst_model *model, const char *words);
  */
 typedef struct shape {
     size_t primitives;
-    double area, volume, centre[3], low[3], high[3];
+    double area, volume, center[3], low[3], high[3];
 } shape;
 
 shape shape_of(const rst_model *model, const rst_pose_desc *desc);

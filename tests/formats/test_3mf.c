@@ -38,7 +38,7 @@ TEST(folders_may_be_parted_by_backslashes)
     CHECK(shape_of(load("a.3mf", NULL), NULL).area == 2, "area");
 }
 
-TEST(colours_and_textures_reach_the_triangles)
+TEST(colors_and_textures_reach_the_triangles)
 {
     write_pixels("t.png", (uint8_t[]){1, 2, 3, 255}, 1);
     write_zip(
@@ -118,7 +118,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(components_are_placed_and_units_are_known),
         FORMAT_TEST(folders_may_be_parted_by_backslashes),
-        FORMAT_TEST(colours_and_textures_reach_the_triangles),
+        FORMAT_TEST(colors_and_textures_reach_the_triangles),
         FORMAT_TEST(a_slicer_s_modifiers_are_left_out),
         FORMAT_TEST(faults_and_bombs_are_refused),
     };

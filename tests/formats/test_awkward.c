@@ -77,7 +77,7 @@ TEST(textures_are_found_however_they_are_named)
     }
 }
 
-TEST(vertex_colours_agree_between_formats)
+TEST(vertex_colors_agree_between_formats)
 {
     const rst_model_part *obj = first_part(load(AWKWARD "obj-vertex-colours.obj", NULL));
     const rst_model_part *ply = first_part(load(AWKWARD "ply-big-endian.ply", NULL));
@@ -154,7 +154,7 @@ int main(void)
         FORMAT_TEST(every_spelling_of_the_block_gives_the_block),
         FORMAT_TEST(far_and_tiny_models_keep_their_shape),
         FORMAT_TEST(textures_are_found_however_they_are_named),
-        FORMAT_TEST(vertex_colours_agree_between_formats),
+        FORMAT_TEST(vertex_colors_agree_between_formats),
         FORMAT_TEST(what_is_left_out_gives_a_warning),
         FORMAT_TEST(bad_files_are_refused_with_their_cause),
         FORMAT_TEST(other_formats_are_named),

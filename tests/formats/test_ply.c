@@ -69,7 +69,7 @@ TEST(binary_of_many_chunks_is_read_in_both_byte_orders)
     }
 }
 
-TEST(colours_of_every_type_become_linear)
+TEST(colors_of_every_type_become_linear)
 {
     static const char *const cases[][2] = {{"uchar", "128 0 255"},      {"ushort", "32896 0 65535"},
                                            {"float", "0.50196078 0 1"}, {"float", "128 0 255"},
@@ -90,7 +90,7 @@ TEST(colours_of_every_type_become_linear)
 
 #define RGB "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 
-TEST(colours_that_say_nothing_give_way)
+TEST(colors_that_say_nothing_give_way)
 {
     const rst_model_part *part = first_part(load_text(
         START XYZ RGB "end_header\n0 0 0 0 0 0\n1 0 0 0 0 0\n1 1 0 0 0 0\n0 1 0 0 0 0\n"));
@@ -113,7 +113,7 @@ TEST(faint_splats_are_left_out)
           "%zu points", part->vertex_count);
 }
 
-TEST(faces_may_have_colours_and_textures)
+TEST(faces_may_have_colors_and_textures)
 {
     const rst_model_part *part = first_part(load_text(
         START XYZ FACES
@@ -158,10 +158,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(a_rectangle_is_read_however_it_is_laid_out),
         FORMAT_TEST(binary_of_many_chunks_is_read_in_both_byte_orders),
-        FORMAT_TEST(colours_of_every_type_become_linear),
-        FORMAT_TEST(colours_that_say_nothing_give_way),
+        FORMAT_TEST(colors_of_every_type_become_linear),
+        FORMAT_TEST(colors_that_say_nothing_give_way),
         FORMAT_TEST(faint_splats_are_left_out),
-        FORMAT_TEST(faces_may_have_colours_and_textures),
+        FORMAT_TEST(faces_may_have_colors_and_textures),
         FORMAT_TEST(faults_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,7 +64,7 @@ TEST(binary_is_read_whatever_its_header_count_and_padding)
     }
 }
 
-TEST(colours_are_read_in_both_conventions)
+TEST(colors_are_read_in_both_conventions)
 {
     static const struct {
         const char *header;
@@ -98,7 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(text_is_read_however_it_is_spelled),
-        FORMAT_TEST(colours_are_read_in_both_conventions),
+        FORMAT_TEST(colors_are_read_in_both_conventions),
         FORMAT_TEST(damaged_text_is_refused),
         FORMAT_TEST(binary_is_read_whatever_its_header_count_and_padding),
     };

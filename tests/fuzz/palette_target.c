@@ -62,7 +62,7 @@ static rst_result take_model(session *s, fuzz_input *in, rst_palette_model **out
         *face = (rst_palette_face){.flat = flags & 1,
                                    .has_texture_points = flags & 2,
                                    .texture = {flags & 4 ? s->texels : NULL, flags & 8}};
-        face->colour = (uint16_t)(take_byte(in) * 257);
+        face->color = (uint16_t)(take_byte(in) * 257);
         face->alpha = flags & 16 ? take_byte(in) : 0;
         face->priority = (uint8_t)take_choice(in, RST_PALETTE_PRIORITIES);
         for (int k = 0; k < 3; k++) {

@@ -40,7 +40,7 @@ static void make_sample(test_random *random, bool priorities, sample *s)
     for (int i = 0; i < FACES; i++) {
         uint32_t bits = random_bits(random);
         rst_palette_face *face = &s->faces[i];
-        *face = (rst_palette_face){.colour = (uint16_t)bits,
+        *face = (rst_palette_face){.color = (uint16_t)bits,
                                    .alpha = alphas[bits >> 16 & 7],
                                    .flat = (bits >> 19 & 3) == 0,
                                    .has_texture_points = bits >> 21 & 1,
@@ -108,10 +108,10 @@ static int32_t shade_of(const sample *s, const rst_palette_face *face, int corne
     }
     int32_t level = 64 + s->desc.extra_ambient +
                     (divisor && !face->flat ? sum / divisor : facing_light(s, face) / (q + q / 2));
-    int32_t value = face->texture.texels ? level : (face->colour & 127) * level >> 7;
-    return (face->texture.texels ? 0 : face->colour & 0xff80) + (value < 2     ? 2
-                                                                 : value > 126 ? 126
-                                                                               : value);
+    int32_t value = face->texture.texels ? level : (face->color & 127) * level >> 7;
+    return (face->texture.texels ? 0 : face->color & 0xff80) + (value < 2     ? 2
+                                                                : value > 126 ? 126
+                                                                              : value);
 }
 
 static int32_t height_of(const sample *s)
@@ -140,15 +140,15 @@ typedef struct waiting_face {
 } waiting_face;
 
 static void prepare_face(const sample *s, const rst_palette_face *face,
-                         const rst_palette_placement *at, int32_t centre, waiting_face *out)
+                         const rst_palette_placement *at, int32_t center, waiting_face *out)
 {
     rst_palette_triangle *t = &out->triangle;
     point points[3];
     int32_t depths = 0;
     for (int k = 0; k < 3; k++) {
         point p = to_camera(s->vertices[face->corners[k]], at);
-        t->x[k] = centre + p.x * 512 / p.z;
-        t->y[k] = centre + p.y * 512 / p.z;
+        t->x[k] = center + p.x * 512 / p.z;
+        t->y[k] = center + p.y * 512 / p.z;
         t->shade[k] = shade_of(s, face, k);
         depths += p.z - to_camera((point){0}, at).z;
         points[k] =
@@ -200,11 +200,11 @@ static int32_t mean_bucket(const waiting_face *faces, int a, int b)
 }
 
 static void draw_slowly(rst_palette *palette, const sample *s, const rst_palette_placement *at,
-                        int32_t centre)
+                        int32_t center)
 {
     static waiting_face faces[FACES];
     for (int i = 0; i < FACES; i++) {
-        prepare_face(s, &s->faces[i], at, centre, &faces[i]);
+        prepare_face(s, &s->faces[i], at, center, &faces[i]);
     }
     const int32_t none = INT32_MAX;
     const int32_t gates[] = {mean_bucket(faces, 1, 2),
@@ -335,7 +335,7 @@ TEST(icons_follow_the_rules_and_leave_the_settings_alone)
         CHECK(memcmp(icons[0], icons[1], sizeof icons[0]) == 0, "seed %u", seed);
         int32_t x = 0;
         int32_t y = 0;
-        rst_palette_centre(f.palette, &x, &y);
+        rst_palette_center(f.palette, &x, &y);
         CHECK(x == 3 && y == 4, "the centre moved to %d, %d", (int)x, (int)y);
         rst_palette_model_destroy(model);
     }

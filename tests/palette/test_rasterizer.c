@@ -18,7 +18,7 @@ typedef struct scene {
     rst_palette_span spans[SPANS];
 } scene;
 
-static uint32_t colours[RST_PALETTE_SIZE];
+static uint32_t colors[RST_PALETTE_SIZE];
 static uint32_t texels[TEXTURE_TEXELS];
 
 static rst_palette *make_palette(rst_context *ctx)
@@ -26,7 +26,7 @@ static rst_palette *make_palette(rst_context *ctx)
     rst_palette *palette = NULL;
     CHECK_OK(ctx, rst_palette_create(ctx, &palette));
     for (int32_t i = 0; i < RST_PALETTE_SIZE; i++) {
-        colours[i] = rst_palette_colour(palette, i);
+        colors[i] = rst_palette_color(palette, i);
     }
     fill_texture(texels, 3, 0, 40);
     return palette;
@@ -102,15 +102,15 @@ static void make_scene(uint64_t seed, scene *s)
     test_random random = {seed};
     uint32_t wild = (uint32_t)(seed % 3 * (seed % 5));
     plain_canvas *canvas = &s->canvas;
-    *canvas = (plain_canvas){.colours = colours, .low_res = seed % 4 == 0};
+    *canvas = (plain_canvas){.colors = colors, .low_res = seed % 4 == 0};
     canvas->width = 1 + (int32_t)random_below(&random, seed % 7 ? 150 : 12);
     canvas->height = 1 + (int32_t)random_below(&random, 150);
     canvas->left = (int32_t)random_below(&random, 2) * 5;
     canvas->top = (int32_t)random_below(&random, 2) * 3;
     canvas->buffer_width = canvas->left + canvas->width + (int32_t)random_below(&random, 2);
     canvas->buffer_height = canvas->top + canvas->height + (int32_t)random_below(&random, 2);
-    canvas->centre_x = draw_number(&random, wild, canvas->width / 2, 9);
-    canvas->centre_y = draw_number(&random, wild, canvas->height / 2, 9);
+    canvas->center_x = draw_number(&random, wild, canvas->width / 2, 9);
+    canvas->center_y = draw_number(&random, wild, canvas->height / 2, 9);
     canvas->zoom = seed % 2 ? 512 : (draw_number(&random, wild, 400, 400) & INT32_MAX) | 1;
     for (size_t i = 0; i < TRIANGLES; i++) {
         make_triangle(&random, wild, s, i);
@@ -141,8 +141,8 @@ static uint32_t *start_picture(rst_palette *palette, const plain_canvas *canvas)
     rst_palette_set_buffer(palette, pixels, canvas->buffer_width, canvas->buffer_height);
     rst_palette_set_region(palette, canvas->left, canvas->top, canvas->left + canvas->width,
                            canvas->top + canvas->height);
-    rst_palette_set_offset(palette, (int32_t)((uint32_t)canvas->centre_x + (uint32_t)canvas->left),
-                           (int32_t)((uint32_t)canvas->centre_y + (uint32_t)canvas->top));
+    rst_palette_set_offset(palette, (int32_t)((uint32_t)canvas->center_x + (uint32_t)canvas->left),
+                           (int32_t)((uint32_t)canvas->center_y + (uint32_t)canvas->top));
     rst_palette_set_zoom(palette, canvas->zoom);
     rst_palette_set_low_res(palette, canvas->low_res);
     return pixels;
@@ -268,7 +268,7 @@ TEST(bad_settings_are_refused_and_empty_regions_draw_nothing)
     rst_context_destroy(ctx);
 }
 
-TEST(the_original_conversion_washes_out_light_colours)
+TEST(the_original_conversion_washes_out_light_colors)
 {
     assert_int_equal(rst_palette_index_from_rgb(0x808080), 64);
     assert_int_equal(rst_palette_index_from_rgb(0xff0000), 128 * 7 + 63);
@@ -277,7 +277,7 @@ TEST(the_original_conversion_washes_out_light_colours)
     assert_int_equal(rst_palette_index_from_rgb(0x90ff90), 1024 * 21 + 128 * 1 + 99);
 }
 
-TEST(a_matched_colour_is_close_at_every_brightness)
+TEST(a_matched_color_is_close_at_every_brightness)
 {
     rst_context *ctx = test_context((test_path){0});
     rst_palette *palette = make_palette(ctx);
@@ -287,7 +287,7 @@ TEST(a_matched_colour_is_close_at_every_brightness)
         int error = 0;
         for (int i = 0; i < 1000; i++) {
             uint32_t rgb = random_bits(&random) >> 8;
-            uint32_t found = rst_palette_colour(palette, rst_palette_match(palette, rgb));
+            uint32_t found = rst_palette_color(palette, rst_palette_match(palette, rgb));
             for (int shift = 0; shift < 24; shift += 8) {
                 error += abs((int)(rgb >> shift & 255) - (int)(found >> shift & 255));
             }
@@ -307,8 +307,8 @@ int main(void)
 #endif
         cmocka_unit_test(a_refused_batch_draws_nothing_and_names_the_triangle),
         cmocka_unit_test(bad_settings_are_refused_and_empty_regions_draw_nothing),
-        cmocka_unit_test(the_original_conversion_washes_out_light_colours),
-        cmocka_unit_test(a_matched_colour_is_close_at_every_brightness),
+        cmocka_unit_test(the_original_conversion_washes_out_light_colors),
+        cmocka_unit_test(a_matched_color_is_close_at_every_brightness),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

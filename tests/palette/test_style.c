@@ -318,7 +318,7 @@ static sample *make_fan(uint64_t seed, bool textured)
     return s;
 }
 
-TEST(slivers_leave_no_holes_and_no_stray_colours)
+TEST(slivers_leave_no_holes_and_no_stray_colors)
 {
     for (unsigned seed = 0; seed < 48; seed++) {
         sample *s = make_fan(seed, seed < 24);
@@ -426,7 +426,7 @@ int main(void)
         cmocka_unit_test(cut_outs_have_holes_and_blended_faces_let_the_background_through),
         cmocka_unit_test(a_dense_mesh_has_no_cracks),
         cmocka_unit_test(a_large_smooth_face_stays_on_its_ramp_of_the_palette),
-        cmocka_unit_test(slivers_leave_no_holes_and_no_stray_colours),
+        cmocka_unit_test(slivers_leave_no_holes_and_no_stray_colors),
         cmocka_unit_test(every_path_gives_the_same_pixels),
         cmocka_unit_test(an_icon_has_an_outline_on_all_sides_and_a_shadow_on_two),
         cmocka_unit_test(a_renderer_recovers_from_any_failed_allocation),

@@ -40,7 +40,7 @@ TEST(a_view_clips_to_its_guard_band_within_what_the_device_allows)
     }
 }
 
-TEST(a_flat_triangle_keeps_its_first_colour_when_that_vertex_is_clipped_away)
+TEST(a_flat_triangle_keeps_its_first_color_when_that_vertex_is_clipped_away)
 {
     studio s =
         studio_open((test_path){0}, (rst_raster_desc){40, 40}, &(rst_view_desc){.guard_band = 1});
@@ -153,7 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_view_clips_to_its_guard_band_within_what_the_device_allows),
-        cmocka_unit_test(a_flat_triangle_keeps_its_first_colour_when_that_vertex_is_clipped_away),
+        cmocka_unit_test(a_flat_triangle_keeps_its_first_color_when_that_vertex_is_clipped_away),
         cmocka_unit_test(only_an_exact_view_without_a_guard_band_misses_the_first_row_and_column),
         cmocka_unit_test(a_line_is_cut_at_the_near_plane_and_a_wide_point_shows_from_outside),
         cmocka_unit_test(neighbours_get_the_same_vertices_where_their_edge_is_clipped),

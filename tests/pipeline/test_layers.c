@@ -73,7 +73,7 @@ TEST(streams_are_numbered_in_chain_order_and_take_any_stride)
     studio_close(&s);
 }
 
-TEST(later_passes_keep_positions_and_take_the_nearest_colours_and_states)
+TEST(later_passes_keep_positions_and_take_the_nearest_colors_and_states)
 {
     studio s = open_recorder();
     const rst_material *material = MATERIAL(
@@ -352,7 +352,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(absent_streams_read_as_white_black_and_zero),
         cmocka_unit_test(streams_are_numbered_in_chain_order_and_take_any_stride),
-        cmocka_unit_test(later_passes_keep_positions_and_take_the_nearest_colours_and_states),
+        cmocka_unit_test(later_passes_keep_positions_and_take_the_nearest_colors_and_states),
         cmocka_unit_test(a_layers_depth_bias_adds_to_the_views),
         cmocka_unit_test(indexed_uvs_and_coords_gather_from_their_tables),
         cmocka_unit_test(normals_go_through_the_object_matrix_and_follow_earlier_varyings),

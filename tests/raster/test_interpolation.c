@@ -129,7 +129,7 @@ static void check_colors(const subject *s, int x, int y, uint32_t got)
           s->distances[at]);
 }
 
-TEST(colours_and_fog_are_perspective_correct_and_depth_is_linear)
+TEST(colors_and_fog_are_perspective_correct_and_depth_is_linear)
 {
     canvas c = open_canvas();
     for (uint32_t seed = 0; seed < 60; seed++) {
@@ -291,7 +291,7 @@ TEST(shaders_receive_every_input_with_its_derivatives)
     canvas_close(&c);
 }
 
-TEST(lines_interpolate_colour_and_depth_between_their_ends)
+TEST(lines_interpolate_color_and_depth_between_their_ends)
 {
     const rst_vertex ends[2] = {{0, 5, 0.25f, 1, BLACK}, {64, 5, 0.75f, 0.25f, BLUE}};
     canvas c = open_canvas();
@@ -313,10 +313,10 @@ TEST(lines_interpolate_colour_and_depth_between_their_ends)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(colours_and_fog_are_perspective_correct_and_depth_is_linear),
+        cmocka_unit_test(colors_and_fog_are_perspective_correct_and_depth_is_linear),
         cmocka_unit_test(every_sampler_matches_the_formula_in_both_stages_and_in_shaders),
         cmocka_unit_test(shaders_receive_every_input_with_its_derivatives),
-        cmocka_unit_test(lines_interpolate_colour_and_depth_between_their_ends),
+        cmocka_unit_test(lines_interpolate_color_and_depth_between_their_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

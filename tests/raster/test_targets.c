@@ -102,7 +102,7 @@ TEST(depth_lasts_from_pass_to_pass_without_a_depth_plane)
     }
 }
 
-TEST(a_pass_that_keeps_colour_draws_over_what_the_caller_wrote)
+TEST(a_pass_that_keeps_color_draws_over_what_the_caller_wrote)
 {
     for (int mode = 0; mode < 4; mode++) {
         rst_raster_desc desc = {70, 70, .samples = mode & 1 ? 4 : 1, .linear = mode & 2};
@@ -159,7 +159,7 @@ static void draw_layers(const canvas *c, rst_vertex layers[3][3])
     canvas_end(c);
 }
 
-TEST(planes_hold_the_last_fragment_that_passed_at_the_pixel_centre)
+TEST(planes_hold_the_last_fragment_that_passed_at_the_pixel_center)
 {
     for (int mode = 0; mode < 4; mode++) {
         rst_raster_desc desc = {100, 70, .samples = mode & 1 ? 4 : 1, .planes = ALL_PLANES,
@@ -275,7 +275,7 @@ static uint32_t linear_over(uint32_t source, uint32_t destination)
     return result;
 }
 
-TEST(linear_targets_blend_in_linear_light_and_keep_opaque_colours)
+TEST(linear_targets_blend_in_linear_light_and_keep_opaque_colors)
 {
     canvas c = canvas_open((test_path){0}, (rst_raster_desc){4, 4, .linear = true});
     test_random random = {4};
@@ -292,7 +292,7 @@ TEST(linear_targets_blend_in_linear_light_and_keep_opaque_colours)
     canvas_close(&c);
 }
 
-TEST(linear_edges_keep_their_colour_on_a_transparent_background)
+TEST(linear_edges_keep_their_color_on_a_transparent_background)
 {
     canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 70, .samples = 4, .linear = true});
     rst_vertex triangle[3];
@@ -347,12 +347,12 @@ int main(void)
         cmocka_unit_test(any_stride_and_byte_order_gives_the_same_picture_and_touches_nothing_else),
         cmocka_unit_test(a_pass_clears_and_draws_only_its_area),
         cmocka_unit_test(depth_lasts_from_pass_to_pass_without_a_depth_plane),
-        cmocka_unit_test(a_pass_that_keeps_colour_draws_over_what_the_caller_wrote),
-        cmocka_unit_test(planes_hold_the_last_fragment_that_passed_at_the_pixel_centre),
+        cmocka_unit_test(a_pass_that_keeps_color_draws_over_what_the_caller_wrote),
+        cmocka_unit_test(planes_hold_the_last_fragment_that_passed_at_the_pixel_center),
         cmocka_unit_test(a_shader_runs_its_variant_with_only_its_inputs_and_opaque_ignores_alpha),
         cmocka_unit_test(opaque_pixels_are_shaded_about_once_and_within_the_triangles_values),
-        cmocka_unit_test(linear_targets_blend_in_linear_light_and_keep_opaque_colours),
-        cmocka_unit_test(linear_edges_keep_their_colour_on_a_transparent_background),
+        cmocka_unit_test(linear_targets_blend_in_linear_light_and_keep_opaque_colors),
+        cmocka_unit_test(linear_edges_keep_their_color_on_a_transparent_background),
         cmocka_unit_test(bad_targets_and_reads_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -122,7 +122,7 @@ void run_palette_batch(trial *t, uint32_t seed)
     CHECK_OK(ctx, rst_palette_set_buffer(palette, pixels, 2 * WIDTH, 2 * HEIGHT));
     CHECK_OK(ctx, rst_palette_draw_triangles(palette, triangles, TRIANGLES));
     for (uint32_t i = 0; i < RST_PALETTE_SIZE; i++) {
-        trial_add_bytes(t, &(uint32_t){rst_palette_colour(palette, (int32_t)i)}, 4);
+        trial_add_bytes(t, &(uint32_t){rst_palette_color(palette, (int32_t)i)}, 4);
     }
     for (int i = 0; i < 200; i++) {
         const uint32_t rgb = random_bits(&random) >> 8;

@@ -30,7 +30,7 @@ static void paint(prop target, float red, float green, float blue, float alpha)
     target.material->alpha_mode = alpha < 1 ? RST_ALPHA_BLEND : RST_ALPHA_OPAQUE;
 }
 
-TEST(edges_keep_their_colour_on_a_transparent_background)
+TEST(edges_keep_their_color_on_a_transparent_background)
 {
     props *set = props_create();
     paint(add_ball(set, 0, 0, 0), 0.9f, 0.5f, 0.1f, 1);
@@ -327,7 +327,7 @@ TEST(a_bare_cloud_is_darker_where_it_turns_away)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(edges_keep_their_colour_on_a_transparent_background),
+        cmocka_unit_test(edges_keep_their_color_on_a_transparent_background),
         cmocka_unit_test(layers_blend_far_to_near_in_linear_light),
         cmocka_unit_test(each_alpha_mode_treats_a_texture_as_it_should),
         cmocka_unit_test(layers_add_their_own_light_to_black),

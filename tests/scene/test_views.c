@@ -91,7 +91,7 @@ static void unproject(const rst_frame *frame, int i, double point[3])
 }
 
 /* A can of four sides is the solid |x| + |z| <= 1, |y| <= 1. */
-static void check_on_the_can(const rst_frame *frame, const double centre[3], int which)
+static void check_on_the_can(const rst_frame *frame, const double center[3], int which)
 {
     int covered = 0;
     for (int i = 0; i < frame->width * frame->height; i++) {
@@ -102,7 +102,7 @@ static void check_on_the_can(const rst_frame *frame, const double centre[3], int
         }
         double p[3];
         unproject(frame, i, p);
-        const double x = p[0] - centre[0], y = p[1] - centre[1], z = p[2] - centre[2];
+        const double x = p[0] - center[0], y = p[1] - center[1], z = p[2] - center[2];
         const double outside = fmax((fabs(x) + fabs(z) - 1) / sqrt(2), fabs(y) - 1);
         const double pixel = (frame->camera.orthographic ? 1 : frame->depth[i]) / frame->camera.fy;
         CHECK(fabs(outside) < pixel / 256, "case %d: pixel %d is %g pixels off the surface", which,
@@ -122,7 +122,7 @@ TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
         const double origin = i % 2 ? 5e6 : 0;
         set->model.origin[0] = origin;
         set->nodes[0].translation[0] += origin;
-        const double centre[3] = {origin + 3, -2, 5};
+        const double center[3] = {origin + 3, -2, 5};
         rst_shot shot = small_shot();
         shot.orthographic = i & 2;
         shot.up = (rst_up)(i % 7);
@@ -132,7 +132,7 @@ TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
         shot.has_eye = i >= 16;
         memcpy(shot.eye, (double[]){origin + 6, 1, 1}, sizeof shot.eye);
         rst_frame frame = props_draw(set, &shot);
-        check_on_the_can(&frame, centre, i);
+        check_on_the_can(&frame, center, i);
 
         shot.aim = RST_AIM_CAMERA;
         shot.camera = frame.camera;
@@ -140,7 +140,7 @@ TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
         shot.camera.cy -= 4;
         shot.camera.fx *= 1.2;
         frame = props_draw(set, &shot);
-        check_on_the_can(&frame, centre, 100 + i);
+        check_on_the_can(&frame, center, 100 + i);
         props_destroy(set);
     }
 }

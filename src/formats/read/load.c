@@ -65,7 +65,7 @@ static rst_result read_model(rst_reader *reader, rst_read_fn *read, bool *read_a
     RST_TRY(RST_CHARGE(reader, file_bytes, reader->source.size));
     RST_TRY(read(reader));
     RST_EXPECT(reader, has_geometry(reader->model), "the file holds no geometry");
-    return rst_recentre(reader, read_again);
+    return rst_recenter(reader, read_again);
 }
 
 static rst_result load_source(rst_reader *reader)

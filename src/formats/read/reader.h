@@ -111,6 +111,6 @@ rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_byt
 
 /* Sets the model's origin if it lies far away for its size, and moves far meshes' positions close
  * to their own origins. With `rounds` set, it sets the reader's origin instead, and *read_again. */
-rst_result rst_recentre(rst_reader *reader, bool *read_again);
+rst_result rst_recenter(rst_reader *reader, bool *read_again);
 
 #endif

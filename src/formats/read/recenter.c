@@ -28,17 +28,17 @@ static void grow(box *bounds, const rst_vec3 *positions, size_t count, size_t sa
 }
 
 /* Gives the centre, rounded to float, so that subtracting it from a float nearby is exact. */
-static bool is_far(const box *bounds, double centre[3])
+static bool is_far(const box *bounds, double center[3])
 {
-    bool far_out = rst_model_far_origin(bounds->low, bounds->high, centre);
+    bool far_out = rst_model_far_origin(bounds->low, bounds->high, center);
     for (int k = 0; k < 3; k++) {
-        centre[k] = (float)centre[k];
-        far_out = far_out && isfinite(centre[k]);
+        center[k] = (float)center[k];
+        far_out = far_out && isfinite(center[k]);
     }
     return far_out;
 }
 
-static rst_result recentre_mesh(rst_reader *reader, rst_model_mesh *mesh)
+static rst_result recenter_mesh(rst_reader *reader, rst_model_mesh *mesh)
 {
     const rst_mat4 identity = RST_MAT4_IDENTITY;
     rst_model_part *parts = (rst_model_part *)mesh->parts;
@@ -46,8 +46,8 @@ static rst_result recentre_mesh(rst_reader *reader, rst_model_mesh *mesh)
     for (size_t i = 0; i < mesh->part_count; i++) {
         grow(&bounds, parts[i].positions, parts[i].vertex_count, SAMPLES, &identity);
     }
-    double centre[3];
-    if (!is_far(&bounds, centre)) {
+    double center[3];
+    if (!is_far(&bounds, center)) {
         return RST_OK;
     }
     for (size_t i = 0; i < mesh->part_count; i++) {
@@ -57,18 +57,18 @@ static rst_result recentre_mesh(rst_reader *reader, rst_model_mesh *mesh)
         RST_NEED(reader, moved);
         for (size_t v = 0; v < parts[i].vertex_count; v++) {
             rst_vec3 p = parts[i].positions[v];
-            moved[v] = (rst_vec3){(float)(p.x - centre[0]), (float)(p.y - centre[1]),
-                                  (float)(p.z - centre[2])};
+            moved[v] = (rst_vec3){(float)(p.x - center[0]), (float)(p.y - center[1]),
+                                  (float)(p.z - center[2])};
         }
         parts[i].positions = moved;
     }
     for (int k = 0; k < 3; k++) {
-        mesh->origin[k] += centre[k];
+        mesh->origin[k] += center[k];
     }
     return RST_OK;
 }
 
-rst_result rst_recentre(rst_reader *reader, bool *read_again)
+rst_result rst_recenter(rst_reader *reader, bool *read_again)
 {
     rst_model *model = reader->model;
     rst_model_mesh *meshes = (rst_model_mesh *)model->meshes;
@@ -89,14 +89,14 @@ rst_result rst_recentre(rst_reader *reader, bool *read_again)
     }
     rst_pose_destroy(pose);
 
-    double centre[3];
-    if (!is_far(&bounds, centre)) {
+    double center[3];
+    if (!is_far(&bounds, center)) {
         return RST_OK;
     }
     *read_again = reader->rounds;
-    memcpy(reader->rounds ? reader->origin : model->origin, centre, sizeof centre);
+    memcpy(reader->rounds ? reader->origin : model->origin, center, sizeof center);
     for (size_t i = 0; i < model->mesh_count && !reader->rounds; i++) {
-        RST_TRY(recentre_mesh(reader, &meshes[i]));
+        RST_TRY(recenter_mesh(reader, &meshes[i]));
     }
     return RST_OK;
 }

@@ -74,7 +74,7 @@ rst_result rst_palette_set_brightness(rst_palette *palette, int tenths)
     }
     palette->brightness = tenths;
     build_curve(palette, tenths);
-    uint32_t *ramp = palette->padded_colours + PALETTE_MARGIN;
+    uint32_t *ramp = palette->padded_colors + PALETTE_MARGIN;
     for (int hue = 0; hue < HUES; hue++) {
         int shares[3];
         hue_shares(hue, shares);
@@ -85,9 +85,9 @@ rst_result rst_palette_set_brightness(rst_palette *palette, int tenths)
     return RST_OK;
 }
 
-uint32_t rst_palette_colour(const rst_palette *palette, int32_t index)
+uint32_t rst_palette_color(const rst_palette *palette, int32_t index)
 {
-    return palette ? palette_colour(palette, index) & ~PALETTE_DRAWN : 0;
+    return palette ? palette_color(palette, index) & ~PALETTE_DRAWN : 0;
 }
 
 static uint32_t map_channels(const uint8_t table[256], uint32_t rgb)
@@ -125,18 +125,18 @@ static hsl hsl_from_rgb(uint32_t rgb)
     return (hsl){(256 * turn / (6 * chroma)) & 255, RST_MIN(saturation, 255), sum >> 1};
 }
 
-static uint16_t index_from_hsl(hsl colour)
+static uint16_t index_from_hsl(hsl color)
 {
-    return (uint16_t)(1024 * (colour.hue >> 2) + 128 * (colour.saturation >> 5) +
-                      (colour.lightness >> 1));
+    return (uint16_t)(1024 * (color.hue >> 2) + 128 * (color.saturation >> 5) +
+                      (color.lightness >> 1));
 }
 
 uint16_t rst_palette_index_from_rgb(uint32_t rgb)
 {
-    hsl colour = hsl_from_rgb(rgb);
-    int light = colour.lightness;
-    colour.saturation >>= (light > 179) + (light > 192) + (light > 217) + (light > 243);
-    return index_from_hsl(colour);
+    hsl color = hsl_from_rgb(rgb);
+    int light = color.lightness;
+    color.saturation >>= (light > 179) + (light > 192) + (light > 217) + (light > 243);
+    return index_from_hsl(color);
 }
 
 uint16_t rst_palette_match(const rst_palette *palette, uint32_t rgb)
@@ -144,9 +144,9 @@ uint16_t rst_palette_match(const rst_palette *palette, uint32_t rgb)
     if (!palette) {
         return 0;
     }
-    hsl colour = hsl_from_rgb(map_channels(palette->inverse_curve, rgb));
-    if (colour.saturation == 0) {
-        colour.hue = COOL_HUE;
+    hsl color = hsl_from_rgb(map_channels(palette->inverse_curve, rgb));
+    if (color.saturation == 0) {
+        color.hue = COOL_HUE;
     }
-    return index_from_hsl(colour);
+    return index_from_hsl(color);
 }
