@@ -2,7 +2,6 @@
 
 #define SOLID_ALPHA 0.99f
 #define SHADOW_ALPHA 0.5f
-#define BARE_GREY 0.62f    /* of a part without a material: white would vanish on a white page */
 #define SHARPNESS (-0.35f) /* levels of detail: trilinear filtering alone looks soft */
 
 static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},
@@ -293,8 +292,9 @@ void rst_outfit_tailor(const rst_renderer *renderer, const rst_model_material *m
         plain.double_sided = material->double_sided;
         material = &plain;
     } else if (material == rst_model_default_material() && !key->colors) {
-        plain = *material;
-        plain.base_color = (rst_vec4){BARE_GREY, BARE_GREY, BARE_GREY, 1};
+        /* glTF's default, a rough white metal, hides the shape and vanishes on a white page. */
+        plain = rst_model_plain_material(false);
+        plain.double_sided = material->double_sided;
         material = &plain;
     }
     outfit->look = (rst_look){

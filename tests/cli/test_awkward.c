@@ -135,7 +135,7 @@ TEST(a_point_cloud_is_a_ball_of_colored_dots)
           strongest[2]);
 }
 
-TEST(the_default_metal_is_bright_and_its_faces_differ)
+TEST(a_part_without_a_material_is_bright_and_its_faces_differ)
 {
     const outcome *block = render_file(AWKWARD, "gltf-no-material.gltf", NULL);
     CHECK(share_covered(block) > 0.1, "too small");
@@ -147,7 +147,7 @@ TEST(the_default_metal_is_bright_and_its_faces_differ)
     for (int level = 0, last = -99; level < 256; level++) {
         CHECK(level > 100 || histogram[level] == 0, "%d pixels of grey %d", histogram[level],
               level);
-        if (histogram[level] > 3000 && level >= last + 8) {
+        if (histogram[level] > 3000 && level >= last + 15) {
             faces++;
             last = level;
         }
@@ -164,7 +164,7 @@ int main(void)
         cmocka_unit_test(files_outside_the_models_folder_need_a_root),
         cmocka_unit_test(a_flat_part_is_not_seen_edge_on),
         cmocka_unit_test(a_point_cloud_is_a_ball_of_colored_dots),
-        cmocka_unit_test(the_default_metal_is_bright_and_its_faces_differ),
+        cmocka_unit_test(a_part_without_a_material_is_bright_and_its_faces_differ),
     };
     return cmocka_run_group_tests(tests, start_runs, end_runs);
 }

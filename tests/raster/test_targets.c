@@ -341,6 +341,28 @@ TEST(bad_targets_and_reads_are_refused)
     canvas_close(&c);
 }
 
+TEST(passes_draw_into_the_pixels_last_set)
+{
+    uint32_t other[8 * 8] = {0};
+    canvas c = canvas_open((test_path){0}, (rst_raster_desc){8, 8});
+    canvas_begin(&c, (rst_clear){RED});
+    CHECK_REFUSED(c.ctx, rst_raster_set_pixels(c.device, other), "pass");
+    canvas_end(&c);
+    CHECK_REFUSED(c.ctx, rst_raster_set_pixels(c.device, NULL), "pixels");
+    CHECK_OK(c.ctx, rst_raster_set_pixels(c.device, other));
+    canvas_begin(&c, (rst_clear){GREEN});
+    canvas_end(&c);
+    CHECK(canvas_at(&c, 7, 7) == RED && other[63] == GREEN, "%08x", other[63]);
+
+    rst_texture *texture = make_texture(c.ctx, 8, 8, other);
+    rst_device *on_texture = NULL;
+    CHECK_OK(c.ctx, rst_raster_create(c.ctx, &(rst_raster_desc){.texture = texture}, &on_texture));
+    CHECK_REFUSED(c.ctx, rst_raster_set_pixels(on_texture, other), "texture");
+    rst_device_destroy(on_texture);
+    rst_texture_destroy(texture);
+    canvas_close(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,6 +376,7 @@ int main(void)
         cmocka_unit_test(linear_targets_blend_in_linear_light_and_keep_opaque_colors),
         cmocka_unit_test(linear_edges_keep_their_color_on_a_transparent_background),
         cmocka_unit_test(bad_targets_and_reads_are_refused),
+        cmocka_unit_test(passes_draw_into_the_pixels_last_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
