@@ -114,7 +114,12 @@ static void find_normals(const rst_fragments *fragments, float *const normals[3]
         vfloat sign = look->normal >= 0 && look->front != 0
                           ? side(fragments, look, i)
                           : v3_dot(normal, to_eye(fragments, look->lighting, i));
-        v3_store(normals, i, v3_unit(v3_flip(normal, sign)));
+        /* A normal that is zero, or that a morph or skin made overflow, faces the eye too. */
+        vfloat squared = v3_dot(normal, normal);
+        vmask usable =
+            vm_and(vf_less(vf_splat(0), squared), vf_less(squared, vf_splat(__builtin_inff())));
+        v3_store(normals, i,
+                 v3_select(usable, v3_unit(v3_flip(normal, sign)), v3_splat(look->lighting->back)));
     }
 }
 

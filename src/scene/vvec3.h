@@ -83,6 +83,12 @@ RST_INLINE vfloat v3_max(vvec3 a)
     return vf_max(vf_max(a.x, a.y), a.z);
 }
 
+RST_INLINE vvec3 v3_select(vmask mask, vvec3 chosen, vvec3 otherwise)
+{
+    return (vvec3){vf_select(mask, chosen.x, otherwise.x), vf_select(mask, chosen.y, otherwise.y),
+                   vf_select(mask, chosen.z, otherwise.z)};
+}
+
 /* Zero stays zero. */
 RST_INLINE vvec3 v3_unit(vvec3 a)
 {

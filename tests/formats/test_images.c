@@ -170,7 +170,7 @@ TEST(a_jpeg_texture_has_halves)
     CHECK(step == 16, "three halves");
 }
 
-TEST(tga_and_bmp_are_read_top_row_first)
+TEST(tga_and_bmp_are_read_top_row_first_and_refused_when_cut)
 {
     static const uint8_t tga[] = {[2] = 2, [12] = 1, [14] = 2, [16] = 24, 0, 3, 2, 1, 6, 5, 4};
     static const uint8_t bmp[] = {'B',      'M',      62,        [10] = 54, [14] = 40, [18] = 1,
@@ -181,6 +181,9 @@ TEST(tga_and_bmp_are_read_top_row_first)
         CHECK_OK(ctx, rst_image_decode(ctx, i ? bmp : tga, i ? sizeof bmp : sizeof tga, &image));
         assert_memory_equal(image.pixels, ((uint8_t[]){4, 5, 6, 255, 1, 2, 3, 255}), 8);
         rst_free(ctx, image.pixels);
+        size_t without_last_pixel = i ? sizeof bmp - 3 : sizeof tga - 2;
+        assert_int_equal(rst_image_decode(ctx, i ? bmp : tga, without_last_pixel, &image),
+                         RST_ERR_FORMAT);
     }
 }
 
@@ -230,7 +233,7 @@ int main(void)
         FORMAT_TEST(what_is_written_is_read_back),
         FORMAT_TEST(a_cut_image_is_refused),
         FORMAT_TEST(a_jpeg_texture_has_halves),
-        FORMAT_TEST(tga_and_bmp_are_read_top_row_first),
+        FORMAT_TEST(tga_and_bmp_are_read_top_row_first_and_refused_when_cut),
         FORMAT_TEST(a_movie_holds_its_frames_and_keeps_time),
         FORMAT_TEST(an_array_has_numpy_s_layout),
     };

@@ -46,14 +46,46 @@ static rst_result measure_bitmap(rst_encoded_image *image)
     return held ? RST_OK : RST_ERR_FORMAT;
 }
 
+/* Given memory, stb reads past a file's end without a word, and leaves those pixels unwritten. */
+typedef struct bitmap_reader {
+    const uint8_t *next, *end;
+    const char *read_ahead; /* stb's own buffer, which alone may ask for more than it needs */
+    bool cut_short;
+} bitmap_reader;
+
+static int read_bitmap(void *user, char *to, int wanted)
+{
+    bitmap_reader *reader = user;
+    int count = (int)RST_MIN(wanted, reader->end - reader->next);
+    reader->read_ahead = reader->read_ahead ? reader->read_ahead : to;
+    reader->cut_short |= count < wanted && (count == 0 || to != reader->read_ahead);
+    memcpy(to, reader->next, (size_t)count);
+    reader->next += count;
+    return count;
+}
+
+static void skip_bitmap(void *user, int count)
+{
+    bitmap_reader *reader = user;
+    reader->next += RST_CLAMP(count, 0, reader->end - reader->next);
+}
+
+static int bitmap_has_ended(void *user)
+{
+    const bitmap_reader *reader = user;
+    return reader->next == reader->end;
+}
+
 static rst_result decode_bitmap(const rst_context *ctx, const rst_encoded_image *image,
                                 uint8_t *pixels, size_t row_bytes)
 {
     (void)ctx;
     int width = 0;
     int height = 0;
-    uint8_t *rows = stbi_load_from_memory(image->data, (int)image->size, &width, &height, NULL, 4);
-    bool whole = rows && width == image->width && height == image->height;
+    const stbi_io_callbacks callbacks = {read_bitmap, skip_bitmap, bitmap_has_ended};
+    bitmap_reader reader = {image->data, image->data + image->size};
+    uint8_t *rows = stbi_load_from_callbacks(&callbacks, &reader, &width, &height, NULL, 4);
+    bool whole = rows && !reader.cut_short && width == image->width && height == image->height;
     for (size_t y = 0; whole && y < (size_t)height; y++) {
         memcpy(pixels + y * row_bytes, rows + y * (size_t)width * 4, (size_t)width * 4);
     }
