@@ -111,7 +111,7 @@ static rst_result visit_poses(rst_scene_stage *stage, const rst_shot *shot, rst_
     }
     for (int i = 0; i < (over_time ? HELD_TIMES : 1); i++) {
         rst_pose_desc pose = shot->pose;
-        pose.time = over_time ? animation->duration * (float)i / (HELD_TIMES - 1) : pose.time;
+        pose.time = over_time ? animation->duration * ((float)i / (HELD_TIMES - 1)) : pose.time;
         RST_TRY(rst_stage_pose(stage, &pose, shot->up));
         fit_pose(stage, fit);
     }
