@@ -81,6 +81,11 @@ static inline rst_result rst_out_of_memory(rst_context *ctx)
     return RST_ERR_MEMORY;
 }
 
+static inline bool rst_size_is_valid(int32_t width, int32_t height)
+{
+    return width >= 1 && width <= RST_MAX_SIZE && height >= 1 && height <= RST_MAX_SIZE;
+}
+
 static inline size_t rst_round_up(size_t value, size_t multiple)
 {
     return (value + multiple - 1) / multiple * multiple;

@@ -10,9 +10,7 @@ rst_result rst_device_create(rst_context *ctx, const rst_device_desc *desc, rst_
     RST_REQUIRE(ctx, out, "rst_device_create needs a place for the device");
     *out = NULL;
     RST_REQUIRE(ctx, ctx && desc && desc->draw, "a device needs a context and a draw function");
-    RST_REQUIRE(ctx,
-                desc->width >= 1 && desc->width <= RST_MAX_SIZE && desc->height >= 1 &&
-                    desc->height <= RST_MAX_SIZE,
+    RST_REQUIRE(ctx, rst_size_is_valid(desc->width, desc->height),
                 "a device is %d by %d pixels; each side must be from 1 to %d", desc->width,
                 desc->height, RST_MAX_SIZE);
     rst_rect band = desc->guard_band;

@@ -54,7 +54,7 @@ static void store_positions(char *to, size_t stride, const float *positions, con
         }
         vfloat position =
             (vfloat)vi_load_groups((vplaces){positions, 4 * sizeof(float), groups, 1}, 0);
-        vfloat snapped = vf_round(position * SUBPIXELS) * (1.0f / SUBPIXELS);
+        vfloat snapped = snap(position);
         rst_prefetch(to + i * stride, PAGE_BYTES / 8, RST_GROUPS * VERTEX_SECOND_UV, true);
         vi_store_groups(to + i * stride, stride, (vint)vf_select(is_xy, snapped, position));
     }

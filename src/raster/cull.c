@@ -91,15 +91,14 @@ RST_INLINE bool bin_shapes_as(const binner *self, const bin_shapes *shapes, bool
 /* The corner of a point's square, moved to the border between pixels so that it has whole ones. */
 RST_INLINE vfloat square_side(vfloat center, float offset)
 {
-    return -vf_floor(-vf_round(center * SUBPIXELS + offset * SUBPIXELS) * (1.0f / SUBPIXELS)) -
-           0.5f;
+    return -vf_floor(-snap(center + offset)) - 0.5f;
 }
 
 RST_INLINE void outline_points(vfloat corners[3][4], float size)
 {
     float half = (size == 0 ? 1 : size) / 2;
-    vfloat x = vf_round(corners[0][0] * SUBPIXELS) * (1.0f / SUBPIXELS);
-    vfloat y = vf_round(corners[0][1] * SUBPIXELS) * (1.0f / SUBPIXELS);
+    vfloat x = snap(corners[0][0]);
+    vfloat y = snap(corners[0][1]);
     corners[0][0] = corners[2][0] = square_side(x, -half);
     corners[0][1] = corners[1][1] = square_side(y, -half);
     corners[1][0] = square_side(x, half);
@@ -111,7 +110,7 @@ RST_INLINE void outline_lines(vfloat corners[3][4])
 {
     vfloat ends[2][2];
     for (size_t i = 0; i < 4; i++) {
-        ends[i / 2][i % 2] = vf_round(corners[i / 2][i % 2] * SUBPIXELS) * (1.0f / SUBPIXELS);
+        ends[i / 2][i % 2] = snap(corners[i / 2][i % 2]);
     }
     vmask steep = vf_less(vf_abs(ends[1][0] - ends[0][0]), vf_abs(ends[1][1] - ends[0][1]));
     const vfloat half[2] = {vf_select(steep, vf_splat(0.5f), vf_splat(0)),

@@ -170,9 +170,7 @@ static rst_result complete_desc(rst_context *ctx, rst_raster_desc *desc)
         desc->row_bytes = (ptrdiff_t)(image.pitch * sizeof *image.texels);
         desc->format = RST_FORMAT_BGRA8;
     }
-    RST_REQUIRE(ctx,
-                desc->width >= 1 && desc->width <= RST_MAX_SIZE && desc->height >= 1 &&
-                    desc->height <= RST_MAX_SIZE,
+    RST_REQUIRE(ctx, rst_size_is_valid(desc->width, desc->height),
                 "a target is %d by %d pixels; each side must be from 1 to %d", desc->width,
                 desc->height, RST_MAX_SIZE);
     RST_REQUIRE(ctx, desc->pixels, "a raster device needs pixels or a texture to draw into");

@@ -58,16 +58,11 @@ RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int sa
     return count;
 }
 
-RST_INLINE size_t list_spans_for(raster_tile *tile, size_t first, size_t end, bool one_state)
+RST_INLINE size_t list_multisampled_spans(raster_tile *tile, size_t first, size_t end,
+                                          bool one_state)
 {
-    switch (tile->raster->samples) {
-    case 1:
-        return list_spans(tile, first, end, 1, one_state);
-    case 4:
-        return list_spans(tile, first, end, 4, one_state);
-    default:
-        return list_spans(tile, first, end, MAX_SAMPLES, one_state);
-    }
+    return tile->raster->samples == 4 ? list_spans(tile, first, end, 4, one_state)
+                                      : list_spans(tile, first, end, MAX_SAMPLES, one_state);
 }
 
 /* With one sample and a few states, a pass for each is quicker than sorting. */
@@ -124,10 +119,13 @@ void RST_KERNEL(rst_tile_resolve)(raster_tile *tile)
                 shade_slot(tile, tile->used_slots[i], 0,
                            list_spans_of_slot(tile, first, end, tile->used_slots[i]));
             }
+        } else if (tile->raster->samples == 1) {
+            shade_by_state(tile, list_spans(tile, first, end, 1, false));
         } else if (tile->used_slot_count == 1) {
-            shade_slot(tile, tile->used_slots[0], 0, list_spans_for(tile, first, end, true));
+            shade_slot(tile, tile->used_slots[0], 0,
+                       list_multisampled_spans(tile, first, end, true));
         } else {
-            shade_by_state(tile, list_spans_for(tile, first, end, false));
+            shade_by_state(tile, list_multisampled_spans(tile, first, end, false));
         }
         for (size_t i = first * tile->raster->samples, stop = end * tile->raster->samples; i < stop;
              i++) {

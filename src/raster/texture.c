@@ -154,9 +154,7 @@ rst_result rst_texture_create(rst_context *ctx, const rst_texture_desc *desc, rs
     RST_REQUIRE(ctx, out, "rst_texture_create needs a place for the texture");
     *out = NULL;
     RST_REQUIRE(ctx, ctx && desc, "a texture needs a context and a description");
-    RST_REQUIRE(ctx,
-                desc->width >= 1 && desc->width <= RST_MAX_SIZE && desc->height >= 1 &&
-                    desc->height <= RST_MAX_SIZE,
+    RST_REQUIRE(ctx, rst_size_is_valid(desc->width, desc->height),
                 "a texture is %d by %d texels; each side must be from 1 to %d", desc->width,
                 desc->height, RST_MAX_SIZE);
     RST_REQUIRE(ctx, (unsigned)desc->format <= RST_FORMAT_DXT3, "%d is not a texture format",

@@ -31,6 +31,11 @@ RST_INLINE vint to_subpixels(vfloat pixels)
     return vi_round(pixels * SUBPIXELS);
 }
 
+RST_INLINE vfloat snap(vfloat pixels)
+{
+    return vf_round(pixels * SUBPIXELS) * (1.0f / SUBPIXELS);
+}
+
 /* The first pixel whose centre is not before the position. */
 RST_INLINE vint pixel_from(vint subpixels)
 {
