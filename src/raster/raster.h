@@ -6,7 +6,7 @@
 #define RST_RASTER_RASTER_H
 
 #include "device/device.h"
-#include "raster/texture.h"
+#include "texture/texture.h"
 
 #include <rastrum/raster.h>
 

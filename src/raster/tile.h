@@ -8,8 +8,8 @@
 #ifndef RST_RASTER_TILE_H
 #define RST_RASTER_TILE_H
 
-#include "raster/sample.h"
 #include "raster/triangle.h"
+#include "texture/sample.h"
 
 enum {
     BLOCK_WIDTH = 4,

@@ -1,6 +1,4 @@
 target_sources(rastrum PRIVATE
-    model.c model_validate.c pose.c pose_animation.c pose_bounds.c pose_deform.c)
-target_sources(rastrum PRIVATE
     canvas.c cloud.c coats.c creases.c framing.c geometry.c lights.c looks.c picking.c renderer.c shadows.c
     stage.c strays.c surfaces.c textures.c)
 rastrum_kernel_sources(rastrum pixel_kernel.c vertex_kernel.c)

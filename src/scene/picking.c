@@ -1,7 +1,7 @@
 /* Finds what a frame shows at a place, with the same sides and cut-outs. Rays run on the stage. */
 #include "base/float_mode.h"
+#include "model/affine.h"
 #include "scene/looks.h"
-#include "scene/pose_affine.h"
 
 enum {
     RAYS_PER_TASK = 256

@@ -1,6 +1,6 @@
 /* Reads nodes and scenes, with their cameras, lights and skins. */
 #include "formats/gltf/gltf.h"
-#include "scene/pose_affine.h"
+#include "model/affine.h"
 
 static rst_result read_camera(gltf *g, const cJSON *json, void *item)
 {

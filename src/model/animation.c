@@ -1,5 +1,5 @@
 /* Interpolates the keys of an animation channel. */
-#include "scene/pose.h"
+#include "model/pose.h"
 
 #include <rastrum/math.h>
 

@@ -1,5 +1,5 @@
 /* Making textures. */
-#include "raster/texture.h"
+#include "texture/texture.h"
 
 #include <stdatomic.h>
 

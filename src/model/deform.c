@@ -1,5 +1,5 @@
 /* Morphs and skins vertices. */
-#include "scene/pose.h"
+#include "model/pose.h"
 
 #include <math.h>
 

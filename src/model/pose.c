@@ -1,9 +1,9 @@
 /* Turns a model's tree of nodes into a flat list of placed parts. */
-#include "scene/pose.h"
+#include "model/pose.h"
 
 #include "base/float_mode.h"
-#include "scene/model_members.h"
-#include "scene/pose_affine.h"
+#include "model/affine.h"
+#include "model/members.h"
 
 #include <math.h>
 

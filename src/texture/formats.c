@@ -1,5 +1,5 @@
 /* Turns the texture formats into 0xAARRGGBB words. */
-#include "raster/texture.h"
+#include "texture/texture.h"
 
 #define OPAQUE 0xff000000u
 

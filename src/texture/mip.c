@@ -1,6 +1,6 @@
 /* Kernels that fill a texture's levels. */
 #include "raster/color.h"
-#include "raster/texture.h"
+#include "texture/texture.h"
 
 enum {
     STRIP = 256 /* texels of a smaller level that are made at a time */

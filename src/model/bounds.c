@@ -1,6 +1,6 @@
 /* The box around a pose. */
 #include "base/float_mode.h"
-#include "scene/pose.h"
+#include "model/pose.h"
 
 #include <math.h>
 

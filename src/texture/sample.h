@@ -3,7 +3,7 @@
 #define RST_RASTER_SAMPLE_H
 
 #include "base/simd.h"
-#include "raster/texture.h"
+#include "texture/texture.h"
 
 enum {
     BATCH_VECTORS = RST_MAX_FRAGMENTS / RST_LANES

@@ -1,5 +1,5 @@
 /* Checks all that posing and drawing rely on. */
-#include "scene/model_members.h"
+#include "model/members.h"
 
 #include <rastrum/model.h>
 

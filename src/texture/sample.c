@@ -1,6 +1,6 @@
 /* Texture sampling, in two loops: one finds the texels and one fetches them. Apart, neither waits
  * on a long chain of results. */
-#include "raster/sample.h"
+#include "texture/sample.h"
 
 #include "raster/color.h"
 
