@@ -23,7 +23,7 @@ enum {
     ONE_BY_ONE,
     BATCH,
     BATCH_ON_TWO,
-    WAYS
+    METHODS
 };
 
 static const struct kind {
@@ -62,7 +62,7 @@ typedef struct workload {
     size_t count;
     rst_context *contexts[2];
     rst_palette *palettes[2]; /* on one thread and on two */
-    int way;
+    int method;
 } workload;
 
 static void make_triangles(workload *work, const struct size *size, const struct kind *kind)
@@ -95,38 +95,38 @@ static void make_triangles(workload *work, const struct size *size, const struct
 static void draw(void *argument)
 {
     workload *work = argument;
-    if (work->way == PLAIN) {
-        const plain_canvas canvas = {work->colors, work->pixels, WIDTH,     HEIGHT,     0,   0,
+    if (work->method == PLAIN) {
+        const plain_target target = {work->colors, work->pixels, WIDTH,     HEIGHT,     0,   0,
                                      WIDTH,        HEIGHT,       WIDTH / 2, HEIGHT / 2, 512, false};
         for (size_t i = 0; i < work->count; i++) {
-            plain_draw_triangle(&canvas, &work->triangles[i]);
+            plain_draw_triangle(&target, &work->triangles[i]);
         }
-    } else if (work->way == ONE_BY_ONE) {
+    } else if (work->method == ONE_BY_ONE) {
         for (size_t i = 0; i < work->count; i++) {
             rst_palette_draw_triangle(work->palettes[0], &work->triangles[i]);
         }
     } else {
-        rst_palette_draw_triangles(work->palettes[work->way == BATCH_ON_TWO], work->triangles,
+        rst_palette_draw_triangles(work->palettes[work->method == BATCH_ON_TWO], work->triangles,
                                    work->count);
     }
 }
 
-/* Prints a line, and keeps each way's speed against plain C. False if a picture is wrong. */
-static bool run_workload(workload *work, const struct size *size, int kind, double ratios[WAYS])
+/* Prints a line, and keeps each method's speed against plain C. False if a picture is wrong. */
+static bool run_workload(workload *work, const struct size *size, int kind, double ratios[METHODS])
 {
     make_triangles(work, size, &kinds[kind]);
     bool right = true;
-    double best[WAYS];
-    for (work->way = 0; work->way < WAYS; work->way++) {
+    double best[METHODS];
+    for (work->method = 0; work->method < METHODS; work->method++) {
         memset(work->pixels, 0, sizeof work->pixels);
         draw(work);
         right &= hash_pixels(work->pixels, (size_t)WIDTH * HEIGHT, 0xffffff) == size->hashes[kind];
-        best[work->way] = bench_measure(draw, work, BUDGET_MS).best;
-        ratios[work->way] = best[PLAIN] / best[work->way];
+        best[work->method] = bench_measure(draw, work, BUDGET_MS).best;
+        ratios[work->method] = best[PLAIN] / best[work->method];
     }
     printf("%-7s%-9s", size->name, kinds[kind].name);
-    for (int way = 0; way < WAYS; way++) {
-        printf("%9.3f %5.2fx", (double)size->count / best[way] / 1000, ratios[way]);
+    for (int method = 0; method < METHODS; method++) {
+        printf("%9.3f %5.2fx", (double)size->count / best[method] / 1000, ratios[method]);
     }
     puts(right ? "" : "  WRONG PIXELS");
     return right;
@@ -155,7 +155,7 @@ static bool run_workloads(workload *work, int argc, char **argv)
     printf("Millions of triangles a second at %dx%d, with %s; best pass\n", WIDTH, HEIGHT,
            rst_isa_name(rst_context_isa(work->contexts[0])));
     printf("%16s%16s%16s%16s%16s\n", "", "plain C", "one by one", "batch", "two threads");
-    double ratios[WAYS][SIZES * KINDS];
+    double ratios[METHODS][SIZES * KINDS];
     size_t done = 0;
     bool right = true;
     for (int i = 0; i < SIZES * KINDS; i++) {
@@ -163,10 +163,10 @@ static bool run_workloads(workload *work, int argc, char **argv)
             (argc > 1 && strcmp(argv[1], kinds[i % KINDS].name) != 0)) {
             continue;
         }
-        double line[WAYS];
+        double line[METHODS];
         right &= run_workload(work, &sizes[i / KINDS], i % KINDS, line);
-        for (int way = 0; way < WAYS; way++) {
-            ratios[way][done] = line[way];
+        for (int method = 0; method < METHODS; method++) {
+            ratios[method][done] = line[method];
         }
         done++;
     }
@@ -175,8 +175,8 @@ static bool run_workloads(workload *work, int argc, char **argv)
         return false;
     }
     printf("%-16s", "geometric mean");
-    for (int way = 0; way < WAYS; way++) {
-        printf("%15.2fx", bench_geometric_mean(ratios[way], done));
+    for (int method = 0; method < METHODS; method++) {
+        printf("%15.2fx", bench_geometric_mean(ratios[method], done));
     }
     putchar('\n');
     return right;

@@ -44,7 +44,7 @@ INLINE word scale(word pixel, word weight)
            ((pixel & 0xff00) * weight >> 8 & 0xff00);
 }
 
-INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t x1,
+INLINE void flat_span(const plain_target *target, word *row, int32_t x0, int32_t x1,
                       const row_values *values)
 {
     word alpha = values->alpha;
@@ -54,7 +54,7 @@ INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t
             row[x] = color;
         }
     } else if (alpha == RST_PALETTE_SMEAR) {
-        const word *last = canvas->buffer + canvas->buffer_width * canvas->buffer_height - 1;
+        const word *last = target->buffer + target->buffer_width * target->buffer_height - 1;
         for (int32_t x = x0; x < x1 && &row[x] != last; x++) {
             row[x] = row[x + 1];
         }
@@ -66,14 +66,14 @@ INLINE void flat_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t
     }
 }
 
-INLINE void gouraud_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t x1,
+INLINE void gouraud_span(const plain_target *target, word *row, int32_t x0, int32_t x1,
                          const row_values *values)
 {
-    const uint32_t *colors = canvas->colors;
+    const uint32_t *colors = target->colors;
     word alpha = values->alpha;
     word step = values->shade_step;
     word shade = values->shade + (word)x0 * step;
-    if (canvas->low_res) {
+    if (target->low_res) {
         for (int32_t x = x0; x < x1; x++) {
             word color = look_up(colors, shift_right(shade + (word)((x - x0) & ~3) * step, 8));
             row[x] = (scale(color, 256 - alpha) + scale(row[x], alpha)) | DRAWN;
@@ -90,33 +90,33 @@ INLINE void gouraud_span(const plain_canvas *canvas, word *row, int32_t x0, int3
     }
 }
 
-INLINE void texture_place(const word uvw[3], word *column, word *row)
+INLINE void texel_coord(const word uvw[3], word *column, word *row)
 {
     word depth = shift_right(uvw[2], 14);
     *column = (word)clamp((int32_t)divide(uvw[0], depth), 0, 16256);
     *row = divide(uvw[1], depth);
 }
 
-INLINE void textured_span(const plain_canvas *canvas, word *row, int32_t x0, int32_t x1,
+INLINE void textured_span(const plain_target *target, word *row, int32_t x0, int32_t x1,
                           const row_values *values)
 {
     const rst_palette_texture texture = values->texture;
     const word *per_block = values->uvw_per_block;
-    word from_center = (word)x0 - (word)canvas->center_x;
+    word from_center = (word)x0 - (word)target->center_x;
     word uvw[3] = {values->uvw[0] + from_center * shift_right(per_block[0], 3),
                    values->uvw[1] + from_center * shift_right(per_block[1], 3),
                    values->uvw[2] + from_center * shift_right(per_block[2], 3)};
     word shade = values->shade + (word)x0 * values->shade_step;
     word next_s = 0;
     word next_t = 0;
-    texture_place(uvw, &next_s, &next_t);
+    texel_coord(uvw, &next_s, &next_t);
     for (int32_t x = x0; x < x1; shade += 8 * values->shade_step) {
         word s = next_s;
         word t = next_t;
         uvw[0] += per_block[0];
         uvw[1] += per_block[1];
         uvw[2] += per_block[2];
-        texture_place(uvw, &next_s, &next_t);
+        texel_coord(uvw, &next_s, &next_t);
         word position = (s << 18) + t;
         word stride = (shift_right(next_s - s, 3) << 18) + shift_right(next_t - t, 3);
         word light = shift_right(shade, 8);
@@ -131,54 +131,54 @@ INLINE void textured_span(const plain_canvas *canvas, word *row, int32_t x0, int
     }
 }
 
-INLINE void draw_span(const plain_canvas *canvas, rst_palette_fill fill, word *row, int32_t left,
+INLINE void draw_span(const plain_target *target, rst_palette_fill fill, word *row, int32_t left,
                       int32_t right, const row_values *values)
 {
     int32_t x0 = left < 0 ? 0 : left;
-    int32_t x1 = right > canvas->width ? canvas->width : right;
+    int32_t x1 = right > target->width ? target->width : right;
     if (x0 >= x1) {
         return;
     }
     if (fill == RST_PALETTE_TEXTURED) {
-        textured_span(canvas, row, x0, x1, values);
+        textured_span(target, row, x0, x1, values);
     } else if (fill == RST_PALETTE_GOURAUD) {
-        gouraud_span(canvas, row, x0, x1, values);
+        gouraud_span(target, row, x0, x1, values);
     } else {
-        flat_span(canvas, row, x0, x1, values);
+        flat_span(target, row, x0, x1, values);
     }
 }
 
-INLINE word *find_row(const plain_canvas *canvas, int32_t y)
+INLINE word *find_row(const plain_target *target, int32_t y)
 {
-    return canvas->buffer + (canvas->top + y) * canvas->buffer_width + canvas->left;
+    return target->buffer + (target->top + y) * target->buffer_width + target->left;
 }
 
-INLINE word flat_color(const plain_canvas *canvas, uint8_t fill, int32_t shade)
+INLINE word flat_color(const plain_target *target, uint8_t fill, int32_t shade)
 {
-    return fill == RST_PALETTE_FLAT ? look_up(canvas->colors, (word)shade) : (word)shade;
+    return fill == RST_PALETTE_FLAT ? look_up(target->colors, (word)shade) : (word)shade;
 }
 
-void plain_draw_span(const plain_canvas *canvas, const rst_palette_span *span)
+void plain_draw_span(const plain_target *target, const rst_palette_span *span)
 {
     row_values values = {.shade = (word)span->shade,
                          .shade_step = (word)span->shade_step,
                          .uvw = {(word)span->u, (word)span->v, (word)span->w},
                          .uvw_per_block = {(word)span->u_step << 3, (word)span->v_step << 3,
                                            (word)span->w_step << 3},
-                         .color = flat_color(canvas, span->fill, span->shade),
+                         .color = flat_color(target, span->fill, span->shade),
                          .alpha = span->alpha,
                          .texture = span->texture};
-    if (span->y >= 0 && span->y < canvas->height) {
-        draw_span(canvas, span->fill, find_row(canvas, span->y), span->left, span->right, &values);
+    if (span->y >= 0 && span->y < target->height) {
+        draw_span(target, span->fill, find_row(target, span->y), span->left, span->right, &values);
     }
 }
 
-INLINE void draw_rows(const plain_canvas *canvas, rst_palette_fill fill, int32_t top,
+INLINE void draw_rows(const plain_target *target, rst_palette_fill fill, int32_t top,
                       int32_t bottom, edge *left, edge *right, row_values *values)
 {
-    word *row = find_row(canvas, top);
-    for (int32_t y = top; y < bottom; y++, row += canvas->buffer_width) {
-        draw_span(canvas, fill, row, (int32_t)left->x >> 14, (int32_t)right->x >> 14, values);
+    word *row = find_row(target, top);
+    for (int32_t y = top; y < bottom; y++, row += target->buffer_width) {
+        draw_span(target, fill, row, (int32_t)left->x >> 14, (int32_t)right->x >> 14, values);
         left->x += left->slope;
         right->x += right->slope;
         values->shade += values->shade_per_row;
@@ -217,18 +217,18 @@ INLINE bool start_shades(const rst_palette_triangle *in, int bits, int corner, i
     return area != 0;
 }
 
-INLINE void start_plane(const plain_canvas *canvas, const word a[3], const word b[3], int32_t y,
+INLINE void start_plane(const plain_target *target, const word a[3], const word b[3], int32_t y,
                         row_values *values, int i)
 {
     int64_t normal_x = (int32_t)(a[1] * b[2] - a[2] * b[1]);
     int64_t normal_y = (int32_t)(a[2] * b[0] - a[0] * b[2]);
     word normal_z = a[0] * b[1] - a[1] * b[0];
-    values->uvw_per_block[i] = (word)(normal_x * 131072 / canvas->zoom);
-    values->uvw_per_row[i] = (word)(normal_y * 16384 / canvas->zoom);
-    values->uvw[i] = (normal_z << 14) + ((word)y - (word)canvas->center_y) * values->uvw_per_row[i];
+    values->uvw_per_block[i] = (word)(normal_x * 131072 / target->zoom);
+    values->uvw_per_row[i] = (word)(normal_y * 16384 / target->zoom);
+    values->uvw[i] = (normal_z << 14) + ((word)y - (word)target->center_y) * values->uvw_per_row[i];
 }
 
-INLINE void start_texture(const plain_canvas *canvas, const rst_palette_mapping *in, int32_t y,
+INLINE void start_texture(const plain_target *target, const rst_palette_mapping *in, int32_t y,
                           row_values *values)
 {
     const word o[3] = {(word)in->origin.x, (word)in->origin.y, (word)in->origin.z};
@@ -236,13 +236,13 @@ INLINE void start_texture(const plain_canvas *canvas, const rst_palette_mapping 
                        o[2] - (word)in->row_end.z};
     const word k[3] = {(word)in->column_end.x - o[0], (word)in->column_end.y - o[1],
                        (word)in->column_end.z - o[2]};
-    start_plane(canvas, k, o, y, values, 0);
-    start_plane(canvas, e, o, y, values, 1);
-    start_plane(canvas, k, e, y, values, 2);
+    start_plane(target, k, o, y, values, 0);
+    start_plane(target, e, o, y, values, 1);
+    start_plane(target, k, e, y, values, 2);
     values->texture = in->texture;
 }
 
-INLINE void walk(const plain_canvas *canvas, const rst_palette_triangle *in, rst_palette_fill fill)
+INLINE void walk(const plain_target *target, const rst_palette_triangle *in, rst_palette_fill fill)
 {
     const int32_t *y = in->y;
     const word slopes[3] = {slope(in, 0, 1), slope(in, 1, 2),
@@ -251,18 +251,18 @@ INLINE void walk(const plain_canvas *canvas, const rst_palette_triangle *in, rst
     int p = (a + 1) % 3;
     int q = (a + 2) % 3;
     int m = y[p] < y[q] ? p : q;
-    int32_t top = clamp(y[a], 0, canvas->height);
-    int32_t middle = clamp(y[m], 0, canvas->height);
-    int32_t bottom = clamp(y[p + q - m], 0, canvas->height);
+    int32_t top = clamp(y[a], 0, target->height);
+    int32_t middle = clamp(y[m], 0, target->height);
+    int32_t bottom = clamp(y[p + q - m], 0, target->height);
 
     row_values values = {.alpha = in->alpha};
     if (fill == RST_PALETTE_FLAT) {
-        values.color = flat_color(canvas, in->fill, in->shade[0]);
+        values.color = flat_color(target, in->fill, in->shade[0]);
     } else if (!start_shades(in, fill == RST_PALETTE_GOURAUD ? 8 : 9, a, top, &values)) {
         return;
     }
     if (fill == RST_PALETTE_TEXTURED) {
-        start_texture(canvas, in->mapping, top, &values);
+        start_texture(target, in->mapping, top, &values);
     }
 
     bool q_is_left = middle == top && m > a
@@ -270,18 +270,18 @@ INLINE void walk(const plain_canvas *canvas, const rst_palette_triangle *in, rst
                          : (int32_t)slopes[q] < (int32_t)slopes[a];
     edge left = start_edge(in, a, slopes[q_is_left ? q : a], top);
     edge right = start_edge(in, a, slopes[q_is_left ? a : q], top);
-    draw_rows(canvas, fill, top, middle, &left, &right, &values);
+    draw_rows(target, fill, top, middle, &left, &right, &values);
     if ((m == q) == q_is_left) {
         left = start_edge(in, m, slopes[p], middle);
     } else {
         right = start_edge(in, m, slopes[p], middle);
     }
-    draw_rows(canvas, fill, middle, bottom, &left, &right, &values);
+    draw_rows(target, fill, middle, bottom, &left, &right, &values);
 }
 
-void plain_draw_triangle(const plain_canvas *canvas, const rst_palette_triangle *triangle)
+void plain_draw_triangle(const plain_target *target, const rst_palette_triangle *triangle)
 {
-    const plain_canvas local = *canvas; /* so that pixel stores cannot alias it */
+    const plain_target local = *target; /* so that pixel stores cannot alias it */
     if (triangle->fill == RST_PALETTE_TEXTURED) {
         walk(&local, triangle, RST_PALETTE_TEXTURED);
     } else if (triangle->fill == RST_PALETTE_GOURAUD) {

@@ -1,3 +1,3 @@
-target_sources(rastrum PRIVATE batch.c colors.c icon.c model_draw.c model_light.c model_order.c
-    single.c state.c)
+target_sources(rastrum PRIVATE batch.c colors.c icon.c immediate.c model_draw.c model_light.c
+    model_order.c state.c)
 rastrum_kernel_sources(rastrum batch_kernel.c fill_kernel.c)

@@ -39,17 +39,17 @@ static void build_curve(rst_palette *palette, int tenths)
 }
 
 /* How much red, green and blue a hue holds, from 0 to 64. */
-static void hue_shares(int hue, int shares[3])
+static void hue_weights(int hue, int weights[3])
 {
     int turn = 6 * hue + 3;
     int ramp = turn % 128 < 64 ? turn % 128 : 128 - turn % 128;
     const int by_sector[6] = {64, ramp, 0, 0, ramp, 64};
     for (int channel = 0; channel < 3; channel++) {
-        shares[channel] = by_sector[(turn / 64 + 4 * channel) % 6];
+        weights[channel] = by_sector[(turn / 64 + 4 * channel) % 6];
     }
 }
 
-static void build_ramp(const uint8_t curve[256], const int shares[3], int saturation,
+static void build_ramp(const uint8_t curve[256], const int weights[3], int saturation,
                        uint32_t ramp[LIGHTNESSES])
 {
     for (int lightness = 0; lightness < LIGHTNESSES; lightness++) {
@@ -57,7 +57,7 @@ static void build_ramp(const uint8_t curve[256], const int shares[3], int satura
         uint32_t rgb = 0;
         RST_UNROLL
         for (int channel = 0; channel < 3; channel++) {
-            rgb = rgb << 8 | curve[(512 * lightness + chroma * (shares[channel] - 32)) >> 8];
+            rgb = rgb << 8 | curve[(512 * lightness + chroma * (weights[channel] - 32)) >> 8];
         }
         ramp[lightness] = PALETTE_DRAWN | (rgb ? rgb : 1);
     }
@@ -76,10 +76,10 @@ rst_result rst_palette_set_brightness(rst_palette *palette, int tenths)
     build_curve(palette, tenths);
     uint32_t *ramp = palette->padded_colors + PALETTE_MARGIN;
     for (int hue = 0; hue < HUES; hue++) {
-        int shares[3];
-        hue_shares(hue, shares);
+        int weights[3];
+        hue_weights(hue, weights);
         for (int saturation = 0; saturation < SATURATIONS; saturation++, ramp += LIGHTNESSES) {
-            build_ramp(palette->curve, shares, saturation, ramp);
+            build_ramp(palette->curve, weights, saturation, ramp);
         }
     }
     return RST_OK;

@@ -16,14 +16,14 @@ typedef enum color_source {
     ANY_ENTRIES,
 } color_source;
 
-typedef struct brush {
+typedef struct span_constants {
     vint color;
     const uint32_t *entries, *ramp;
     vuint shade_in_lane; /* less that in lane 0 */
     uint32_t shade_per_vector;
     uint32_t least_in_vector; /* of shade_in_lane */
     vushort alpha, opacity;
-} brush;
+} span_constants;
 
 typedef struct span_queue {
     _Alignas(64) int32_t offset[SPAN_QUEUE];
@@ -62,11 +62,11 @@ RST_INLINE vuint scale_channels(vint pixels, vushort weight)
     return (vuint)(even | odd);
 }
 
-RST_INLINE vint blend(const brush *paint, vint source, vint destination)
+RST_INLINE vint blend(const span_constants *constants, vint source, vint destination)
 {
-    return (
-        vint)((scale_channels(source, paint->opacity) + scale_channels(destination, paint->alpha)) |
-              PALETTE_DRAWN);
+    return (vint)((scale_channels(source, constants->opacity) +
+                   scale_channels(destination, constants->alpha)) |
+                  PALETTE_DRAWN);
 }
 
 /* ramp[index % 128], by halving the choice three times. */
@@ -89,25 +89,26 @@ RST_INLINE vint look_up_in_ramp(const uint32_t *ramp, vint index)
 }
 
 /* Only the first `length` lanes are needed. */
-RST_INLINE vint source_colors(const brush *paint, color_source source, uint32_t shade, int length)
+RST_INLINE vint source_colors(const span_constants *constants, color_source source, uint32_t shade,
+                              int length)
 {
     if (source == ONE_COLOR) {
-        return paint->color;
+        return constants->color;
     }
     if (source == NEARBY_ENTRIES) {
-        int32_t least = (int32_t)(shade + paint->least_in_vector);
-        vint index = (vint)(paint->shade_in_lane + (shade - ((uint32_t)least & ~255u))) >> 8;
-        return vi_lookup16((const int32_t *)paint->entries + (least >> 8), index);
+        int32_t least = (int32_t)(shade + constants->least_in_vector);
+        vint index = (vint)(constants->shade_in_lane + (shade - ((uint32_t)least & ~255u))) >> 8;
+        return vi_lookup16((const int32_t *)constants->entries + (least >> 8), index);
     }
     if (source == ONE_RAMP) {
-        return look_up_in_ramp(paint->ramp, (vint)(paint->shade_in_lane + shade) >> 8);
+        return look_up_in_ramp(constants->ramp, (vint)(constants->shade_in_lane + shade) >> 8);
     }
-    vint index = vi_clamp((vint)(paint->shade_in_lane + shade) >> 8, 0, RST_PALETTE_SIZE - 1);
-    return vi_gather(paint->entries, index, length);
+    vint index = vi_clamp((vint)(constants->shade_in_lane + shade) >> 8, 0, RST_PALETTE_SIZE - 1);
+    return vi_gather(constants->entries, index, length);
 }
 
-RST_INLINE void paint_spans(uint32_t *pixels, const span_queue *queue, const brush *paint,
-                            color_source source, bool blended)
+RST_INLINE void write_spans(uint32_t *pixels, const span_queue *queue,
+                            const span_constants *constants, color_source source, bool blended)
 {
     bool at_edge = queue->at_edge;
     int count = queue->count;
@@ -116,35 +117,35 @@ RST_INLINE void paint_spans(uint32_t *pixels, const span_queue *queue, const bru
         int length = queue->length[i];
         uint32_t shade = queue->shade[i];
         for (; length > RST_LANES; length -= RST_LANES, to += RST_LANES) {
-            vint colors = source_colors(paint, source, shade, RST_LANES);
-            vi_store(to, blended ? blend(paint, colors, vi_load(to)) : colors);
-            shade += paint->shade_per_vector;
+            vint colors = source_colors(constants, source, shade, RST_LANES);
+            vi_store(to, blended ? blend(constants, colors, vi_load(to)) : colors);
+            shade += constants->shade_per_vector;
         }
         vmask wanted = vm_first(length);
-        vint colors = source_colors(paint, source, shade, length);
+        vint colors = source_colors(constants, source, shade, length);
         if (blended) {
-            colors = blend(paint, colors, load_pixels(to, wanted, at_edge));
+            colors = blend(constants, colors, load_pixels(to, wanted, at_edge));
         }
         store_pixels(to, wanted, colors, at_edge);
     }
 }
 
-RST_INLINE brush make_brush(uint8_t alpha)
+RST_INLINE span_constants make_constants(uint8_t alpha)
 {
-    return (brush){.alpha = (vushort)vs_splat(alpha),
-                   .opacity = (vushort)vs_splat((int16_t)(256 - alpha))};
+    return (span_constants){.alpha = (vushort)vs_splat(alpha),
+                            .opacity = (vushort)vs_splat((int16_t)(256 - alpha))};
 }
 
 RST_INLINE void fill_flat_as(const palette_target *target, const uint32_t *walk, uint32_t color,
                              uint8_t alpha, bool blended)
 {
-    brush paint = make_brush(alpha);
-    paint.color = vi_splat((int32_t)color);
+    span_constants constants = make_constants(alpha);
+    constants.color = vi_splat((int32_t)color);
     for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
          top += SPAN_QUEUE) {
         span_queue queue;
         queue_spans(target, walk, top, &queue);
-        paint_spans(target->pixels, &queue, &paint, ONE_COLOR, blended);
+        write_spans(target->pixels, &queue, &constants, ONE_COLOR, blended);
     }
 }
 
@@ -183,8 +184,8 @@ RST_INLINE bool stays_on_ramp(const span_queue *queue, uint32_t step, uint32_t r
     vint length = vi_load(queue->length);
     vuint first = (vuint)vi_load(queue->shade) - (ramp << 8);
     vuint last = first + (vuint)(length - 1) * step;
-    vmask strays = vi_less(vi_splat(0), (vint)((first | last) / (RAMP << 8)));
-    return !vm_any(vm_and(strays, vi_less(vi_splat(0), length))) & (step + (1u << 16) < 2u << 16);
+    vmask off_ramp = vi_less(vi_splat(0), (vint)((first | last) / (RAMP << 8)));
+    return !vm_any(vm_and(off_ramp, vi_less(vi_splat(0), length))) & (step + (1u << 16) < 2u << 16);
 }
 
 /* `likely_index` is one that the spans probably share a ramp with. */
@@ -193,25 +194,25 @@ RST_INLINE void fill_gouraud_as(const rst_palette *palette, const uint32_t *walk
 {
     const palette_target *target = &palette->target;
     uint32_t step = walk[WALK_SHADE_PER_COLUMN];
-    brush paint = make_brush(alpha);
+    span_constants constants = make_constants(alpha);
     const uint32_t ramp = (uint32_t)likely_index & (RST_PALETTE_SIZE - RAMP);
-    paint.entries = palette_colors(palette);
-    paint.ramp = paint.entries + ramp;
-    paint.shade_in_lane = (vuint)(vi_ramp() & (target->low_res ? ~3 : ~0)) * step;
-    paint.shade_per_vector = RST_LANES * step;
-    paint.least_in_vector = (int32_t)step < 0 ? (RST_LANES - 1) * step : 0;
-    const uint32_t gentle_step = (WINDOW - 1) * 256 / (RST_LANES - 1);
-    bool gentle = step + gentle_step <= 2 * gentle_step;
+    constants.entries = palette_colors(palette);
+    constants.ramp = constants.entries + ramp;
+    constants.shade_in_lane = (vuint)(vi_ramp() & (target->low_res ? ~3 : ~0)) * step;
+    constants.shade_per_vector = RST_LANES * step;
+    constants.least_in_vector = (int32_t)step < 0 ? (RST_LANES - 1) * step : 0;
+    const uint32_t max_window_step = (WINDOW - 1) * 256 / (RST_LANES - 1);
+    bool fits_window = step + max_window_step <= 2 * max_window_step;
     for (int32_t top = (int32_t)walk[WALK_TOP]; top < (int32_t)walk[WALK_BOTTOM];
          top += SPAN_QUEUE) {
         span_queue queue;
         queue_spans(target, walk, top, &queue);
-        if (gentle && queue.inside_palette) {
-            paint_spans(target->pixels, &queue, &paint, NEARBY_ENTRIES, blended);
+        if (fits_window && queue.inside_palette) {
+            write_spans(target->pixels, &queue, &constants, NEARBY_ENTRIES, blended);
         } else if (RST_LANES == SPAN_QUEUE && stays_on_ramp(&queue, step, ramp)) {
-            paint_spans(target->pixels, &queue, &paint, ONE_RAMP, blended);
+            write_spans(target->pixels, &queue, &constants, ONE_RAMP, blended);
         } else {
-            paint_spans(target->pixels, &queue, &paint, ANY_ENTRIES, blended);
+            write_spans(target->pixels, &queue, &constants, ANY_ENTRIES, blended);
         }
     }
 }

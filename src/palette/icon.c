@@ -87,10 +87,10 @@ rst_result rst_palette_draw_icon(rst_palette *palette, const rst_palette_model *
     PALETTE_REQUIRE(palette);
     RST_REQUIRE(palette->ctx, model && desc && pixels, "an icon needs a model, a desc and pixels");
     uint32_t icon[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT] = {0};
-    const palette_target callers = palette->target;
+    const palette_target saved = palette->target;
     rst_palette_set_buffer(palette, icon, RST_PALETTE_ICON_WIDTH, RST_PALETTE_ICON_HEIGHT);
     rst_result result = draw_item(palette, model, desc);
-    palette->target = callers;
+    palette->target = saved;
     if (result == RST_OK) {
         memcpy(pixels, icon, sizeof icon);
     }

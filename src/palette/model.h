@@ -29,13 +29,13 @@ typedef struct palette_angle {
 
 palette_angle rst_palette_angle(int32_t units);
 
-typedef struct queued_face {
+typedef struct sort_key {
     int32_t depth;
     uint32_t face;
-} queued_face;
+} sort_key;
 
 /* Puts faces in painting order, and returns whichever of the two arrays then holds them. */
-queued_face *rst_palette_order_faces(const rst_palette_model *model, queued_face *faces,
-                                     queued_face *spare, size_t count);
+sort_key *rst_palette_order_faces(const rst_palette_model *model, sort_key *faces, sort_key *spare,
+                                  size_t count);
 
 #endif

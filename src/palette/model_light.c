@@ -9,10 +9,10 @@ enum {
     MAX_ELEMENTS = 1 << 24
 };
 
-typedef struct light {
+typedef struct directional_light {
     rst_palette_point direction;
     int32_t ambient, divisor;
-} light;
+} directional_light;
 
 typedef struct vertex_normal {
     rst_palette_point sum;
@@ -77,22 +77,22 @@ static void sum_normals(const rst_palette_model_desc *desc, vertex_normal *norma
     }
 }
 
-static light make_light(const rst_palette_model_desc *desc)
+static directional_light make_light(const rst_palette_model_desc *desc)
 {
     rst_palette_point direction = desc->light;
     if (direction.x == 0 && direction.y == 0 && direction.z == 0) {
         direction = (rst_palette_point){-50, -10, -50};
     }
     int32_t contrast = wrap_add(768, desc->extra_contrast);
-    return (light){direction, wrap_add(64, desc->extra_ambient),
-                   wrap_multiply(length_of(direction), contrast) >> 8};
+    return (directional_light){direction, wrap_add(64, desc->extra_ambient),
+                               wrap_multiply(length_of(direction), contrast) >> 8};
 }
 
-static uint16_t shade_corner(const rst_palette_face *face, const light *lamp,
+static uint16_t shade_corner(const rst_palette_face *face, const directional_light *light,
                              rst_palette_point normal, int32_t divisor)
 {
     int32_t level =
-        wrap_add(lamp->ambient, wrap_divide(point_dot(lamp->direction, normal), divisor));
+        wrap_add(light->ambient, wrap_divide(point_dot(light->direction, normal), divisor));
     if (face->texture.texels) {
         return (uint16_t)RST_CLAMP(level, 2, 126);
     }
@@ -101,7 +101,7 @@ static uint16_t shade_corner(const rst_palette_face *face, const light *lamp,
 }
 
 static lit_face light_face(const rst_palette_model_desc *desc, const rst_palette_face *face,
-                           const light *lamp, const vertex_normal *normals)
+                           const directional_light *light, const vertex_normal *normals)
 {
     lit_face lit = {.alpha = face->alpha, .priority = face->priority, .texture = face->texture};
     lit.fill = face->texture.texels                             ? RST_PALETTE_TEXTURED
@@ -112,14 +112,14 @@ static lit_face light_face(const rst_palette_model_desc *desc, const rst_palette
            sizeof lit.texture_points);
     if (face->flat) {
         lit.shade[0] = lit.shade[1] = lit.shade[2] =
-            shade_corner(face, lamp, face_normal(desc->vertices, face->corners),
-                         lamp->divisor + lamp->divisor / 2);
+            shade_corner(face, light, face_normal(desc->vertices, face->corners),
+                         light->divisor + light->divisor / 2);
         return lit;
     }
     for (int k = 0; k < 3; k++) {
         vertex_normal normal = normals[face->corners[k]];
         lit.shade[k] =
-            shade_corner(face, lamp, normal.sum, wrap_multiply(lamp->divisor, normal.count));
+            shade_corner(face, light, normal.sum, wrap_multiply(light->divisor, normal.count));
     }
     return lit;
 }
@@ -127,12 +127,12 @@ static lit_face light_face(const rst_palette_model_desc *desc, const rst_palette
 static void light_faces(rst_palette_model *model, const rst_palette_model_desc *desc,
                         vertex_normal *normals)
 {
-    light lamp = make_light(desc);
+    directional_light light = make_light(desc);
     sum_normals(desc, normals);
     for (size_t i = 0; i < desc->face_count; i++) {
         const rst_palette_face *face = &desc->faces[i];
         if (face->alpha < (face->texture.texels ? RST_PALETTE_SMEAR : RST_PALETTE_HIDDEN)) {
-            model->faces[model->face_count++] = light_face(desc, face, &lamp, normals);
+            model->faces[model->face_count++] = light_face(desc, face, &light, normals);
             model->has_priorities |= face->priority != 0;
         }
     }
@@ -151,9 +151,9 @@ static void copy_vertices(rst_palette_model *model, const rst_palette_model_desc
         widest = RST_MAX(widest, (double)vertex.x * vertex.x + (double)vertex.z * vertex.z);
         model->height = RST_MAX(model->height, -(int64_t)vertex.y);
     }
-    double reach = root_rounded_up(widest);
+    double radius_xz = root_rounded_up(widest);
     double height = (double)model->height;
-    model->radius = (int64_t)root_rounded_up(reach * reach + height * height);
+    model->radius = (int64_t)root_rounded_up(radius_xz * radius_xz + height * height);
     model->vertex_count = desc->vertex_count;
 }
 

@@ -5,11 +5,11 @@
 enum {
     DIGIT_BITS = 8,
     DIGITS = 1 << DIGIT_BITS,
-    FIRST_FLOATING = 10 /* this priority and the next go by depth among the others */
+    FIRST_DEPTH_SORTED = 10 /* this priority and the next go by depth among the others */
 };
 
 /* Turns counts into the place where each group starts. */
-static void accumulate(uint32_t *counts, size_t groups)
+static void prefix_sum(uint32_t *counts, size_t groups)
 {
     for (uint32_t i = 0, total = 0; i < groups; i++) {
         uint32_t count = counts[i];
@@ -18,13 +18,13 @@ static void accumulate(uint32_t *counts, size_t groups)
     }
 }
 
-static uint32_t digit_of(queued_face face, int32_t farthest, int shift)
+static uint32_t digit_of(sort_key face, int32_t farthest, int shift)
 {
     return ((uint32_t)farthest - (uint32_t)face.depth) >> shift & (DIGITS - 1);
 }
 
 /* A stable radix sort, in as few passes as the depths need. */
-static queued_face *sort_far_to_near(queued_face *faces, queued_face *spare, size_t count)
+static sort_key *sort_far_to_near(sort_key *faces, sort_key *spare, size_t count)
 {
     int32_t nearest = INT32_MAX;
     int32_t farthest = INT32_MIN;
@@ -38,11 +38,11 @@ static queued_face *sort_far_to_near(queued_face *faces, queued_face *spare, siz
         for (size_t i = 0; i < count; i++) {
             starts[digit_of(faces[i], farthest, shift)]++;
         }
-        accumulate(starts, DIGITS);
+        prefix_sum(starts, DIGITS);
         for (size_t i = 0; i < count; i++) {
             spare[starts[digit_of(faces[i], farthest, shift)]++] = faces[i];
         }
-        queued_face *sorted = spare;
+        sort_key *sorted = spare;
         spare = faces;
         faces = sorted;
     }
@@ -54,8 +54,8 @@ typedef struct priority_classes {
     int64_t bucket_sum[RST_PALETTE_PRIORITIES]; /* a bucket is a depth plus the model's radius */
 } priority_classes;
 
-static priority_classes group_by_priority(const rst_palette_model *model, const queued_face *faces,
-                                          queued_face *grouped, size_t count)
+static priority_classes group_by_priority(const rst_palette_model *model, const sort_key *faces,
+                                          sort_key *grouped, size_t count)
 {
     priority_classes classes = {0};
     for (size_t i = 0; i < count; i++) {
@@ -63,7 +63,7 @@ static priority_classes group_by_priority(const rst_palette_model *model, const 
         classes.start[priority]++;
         classes.bucket_sum[priority] += faces[i].depth + model->radius;
     }
-    accumulate(classes.start, RST_PALETTE_PRIORITIES);
+    prefix_sum(classes.start, RST_PALETTE_PRIORITIES);
     for (size_t i = 0; i < count; i++) {
         uint8_t priority = model->faces[faces[i].face].priority;
         grouped[classes.start[priority] + classes.count[priority]++] = faces[i];
@@ -77,8 +77,8 @@ static int64_t mean_bucket(const priority_classes *classes, int a, int b)
     return count ? (classes->bucket_sum[a] + classes->bucket_sum[b]) / count : 0;
 }
 
-/* Floating faces beyond this bucket are painted before the priority. */
-static int64_t gate_before(const priority_classes *classes, int priority)
+/* Faces of priority 10 and 11 beyond this bucket are painted before the priority. */
+static int64_t threshold_before(const priority_classes *classes, int priority)
 {
     switch (priority) {
     case 0:
@@ -92,26 +92,26 @@ static int64_t gate_before(const priority_classes *classes, int priority)
     }
 }
 
-static void apply_priorities(const rst_palette_model *model, queued_face *faces,
-                             queued_face *grouped, size_t count)
+static void apply_priorities(const rst_palette_model *model, sort_key *faces, sort_key *grouped,
+                             size_t count)
 {
     priority_classes classes = group_by_priority(model, faces, grouped, count);
-    size_t floating = classes.start[FIRST_FLOATING];
-    for (int priority = 0; priority < FIRST_FLOATING; priority++) {
-        int64_t gate = gate_before(&classes, priority);
-        while (floating < count && grouped[floating].depth + model->radius > gate) {
-            *faces++ = grouped[floating++];
+    size_t next = classes.start[FIRST_DEPTH_SORTED];
+    for (int priority = 0; priority < FIRST_DEPTH_SORTED; priority++) {
+        int64_t threshold = threshold_before(&classes, priority);
+        while (next < count && grouped[next].depth + model->radius > threshold) {
+            *faces++ = grouped[next++];
         }
         memcpy(faces, grouped + classes.start[priority], classes.count[priority] * sizeof *faces);
         faces += classes.count[priority];
     }
-    memcpy(faces, grouped + floating, (count - floating) * sizeof *faces);
+    memcpy(faces, grouped + next, (count - next) * sizeof *faces);
 }
 
-queued_face *rst_palette_order_faces(const rst_palette_model *model, queued_face *faces,
-                                     queued_face *spare, size_t count)
+sort_key *rst_palette_order_faces(const rst_palette_model *model, sort_key *faces, sort_key *spare,
+                                  size_t count)
 {
-    queued_face *sorted = sort_far_to_near(faces, spare, count);
+    sort_key *sorted = sort_far_to_near(faces, spare, count);
     if (model->has_priorities) {
         apply_priorities(model, sorted, sorted == faces ? spare : faces, count);
     }

@@ -1,5 +1,6 @@
-/* The rasterizer's state, and what passes between its stages: a triangle or span is set up as a
- * walk, the walk is cut into spans, and the spans are filled. */
+/* The rasterizer's state, and what passes between its stages: triangle set-up gives an edge walk
+ * (edge slopes and shade gradients), the walk gives a span for each row, and the spans are filled.
+ */
 #ifndef RST_PALETTE_RASTERIZER_H
 #define RST_PALETTE_RASTERIZER_H
 
@@ -17,15 +18,15 @@ enum {
     PALETTE_MARGIN = 64 /* entries that vector loads may read on either side of the colours */
 };
 
-/* A walk is an array of these fields. An edge is at column (base + y * slope) >> 14. The straight
- * chain is one edge; the bent chain changes from its upper edge to its lower on the middle row. */
+/* A walk is an array of these fields. An edge is at column (base + y * slope) >> 14. One side
+ * is the major edge; the other changes from the upper minor edge to the lower on the middle row. */
 enum {
     WALK_TOP,
     WALK_BOTTOM,
     WALK_MIDDLE,
-    WALK_BENT_IS_LEFT, /* all bits or none */
-    WALK_STRAIGHT_BASE,
-    WALK_STRAIGHT_SLOPE,
+    WALK_MINOR_IS_LEFT, /* all bits or none */
+    WALK_MAJOR_BASE,
+    WALK_MAJOR_SLOPE,
     WALK_UPPER_BASE,
     WALK_UPPER_SLOPE,
     WALK_LOWER_BASE,
@@ -54,14 +55,14 @@ typedef struct palette_target {
 } palette_target;
 
 /* The rows [top, bottom) of the region. */
-typedef struct palette_rows {
+typedef struct palette_band {
     int32_t top, bottom;
-} palette_rows;
+} palette_band;
 
 /* The same in 32 bits, for the list that batches search. */
-typedef struct palette_extent {
+typedef struct palette_y_range {
     uint16_t top, bottom;
-} palette_extent;
+} palette_y_range;
 
 typedef struct palette_fill_kernels {
     /* Both draw the walk's rows, which must be inside the region. */
@@ -71,11 +72,11 @@ typedef struct palette_fill_kernels {
 } palette_fill_kernels;
 
 typedef struct palette_batch_kernels {
-    /* Draws what the triangles [first, end) put in the band. `extents` has one for each triangle,
+    /* Draws what the triangles [first, end) put in the band. `y_ranges` has one for each triangle,
      * and may be read for 16 more. */
     void (*draw_band)(const rst_palette *palette, const rst_palette_triangle *triangles,
-                      const palette_extent *extents, uint32_t first, uint32_t end,
-                      palette_rows band);
+                      const palette_y_range *y_ranges, uint32_t first, uint32_t end,
+                      palette_band band);
 } palette_batch_kernels;
 
 RST_DECLARE_KERNELS(palette_fill_kernels, rst_palette_fills);
@@ -85,7 +86,7 @@ struct rst_palette {
     rst_context *ctx;
     const palette_fill_kernels *fills;
     palette_target target;
-    rst_buffer extents, model_scratch;
+    rst_buffer y_ranges, model_scratch;
     int brightness;
     uint8_t curve[256], inverse_curve[256];
     _Alignas(64) uint32_t padded_colors[RST_PALETTE_SIZE + 2 * PALETTE_MARGIN];
@@ -103,7 +104,7 @@ RST_INLINE uint32_t palette_color(const rst_palette *palette, int32_t index)
 }
 
 /* Why the triangle cannot be drawn, or NULL. */
-RST_INLINE const char *palette_triangle_fault(const rst_palette_triangle *triangle)
+RST_INLINE const char *palette_triangle_error(const rst_palette_triangle *triangle)
 {
     if (triangle->fill < RST_PALETTE_TEXTURED) {
         return NULL;

@@ -1,6 +1,11 @@
-/* Turns triangles into walks. Written once for a single triangle and for a vector of them: the
- * file that includes it first defines `lanes`, of unsigned 32-bit values, and these functions,
- * which read them as signed:
+/* Triangle set-up: turns corners into edge walks. The edge from corner i to corner j has
+ *
+ *     slope = ((xj - xi) << 14) / (yj - yi)      x(y) = ((xi << 14) + (y - yi) * slope) >> 14
+ *
+ * and shades lie on the plane through the three corners, whose gradients come from Cramer's rule.
+ *
+ * Written once for a single triangle and for a vector of them: the file that includes it first
+ * defines `lanes`, of unsigned 32-bit values, and these functions, which read them as signed:
  *
  *     lanes_splat(a)   lanes_min(a, b)   lanes_max(a, b)   lanes_divide(a, b), as wrap_divide
  *     lanes_less(a, b) and lanes_equal(a, b), giving all bits or none */
@@ -50,7 +55,7 @@ RST_INLINE void find_slopes(const setup_corners *in, lanes slopes[3])
 /* Corner a is the top one, and p and q follow it. The sides are chosen by the rows of the whole
  * region, `height`, however small the band. */
 RST_INLINE void set_up_edges(const setup_corners *in, setup_top top, int32_t height,
-                             palette_rows band, lanes walk[WALK_FIELDS])
+                             palette_band band, lanes walk[WALK_FIELDS])
 {
     lanes slopes[3];
     find_slopes(in, slopes);
@@ -61,24 +66,24 @@ RST_INLINE void set_up_edges(const setup_corners *in, setup_top top, int32_t hei
     lanes ya = after_top(top, in->y, 0);
     lanes yp = after_top(top, in->y, 1);
     lanes yq = after_top(top, in->y, 2);
-    lanes bends_at_p = lanes_less(yp, yq);
-    lanes xm = choose(bends_at_p, after_top(top, in->x, 1), after_top(top, in->x, 2));
+    lanes p_is_middle = lanes_less(yp, yq);
+    lanes xm = choose(p_is_middle, after_top(top, in->x, 1), after_top(top, in->x, 2));
     lanes ym = lanes_min(yp, yq);
 
-    lanes bend_comes_later = ~top.is_2 & (~top.is_1 | bends_at_p);
-    lanes starts_bent = lanes_equal(clamp_row(ym, 0, height), clamp_row(ya, 0, height));
-    lanes last_of_p = choose(bends_at_p, slope_pq, slope_ap);
-    lanes last_of_q = choose(bends_at_p, slope_aq, slope_pq);
-    lanes q_is_left = choose(starts_bent & bend_comes_later, lanes_less(last_of_p, last_of_q),
+    lanes middle_follows_top = ~top.is_2 & (~top.is_1 | p_is_middle);
+    lanes flat_top = lanes_equal(clamp_row(ym, 0, height), clamp_row(ya, 0, height));
+    lanes last_of_p = choose(p_is_middle, slope_pq, slope_ap);
+    lanes last_of_q = choose(p_is_middle, slope_aq, slope_pq);
+    lanes q_is_left = choose(flat_top & middle_follows_top, lanes_less(last_of_p, last_of_q),
                              lanes_less(slope_aq, slope_ap));
 
     walk[WALK_TOP] = clamp_row(ya, band.top, band.bottom);
     walk[WALK_BOTTOM] = clamp_row(lanes_max(yp, yq), band.top, band.bottom);
     walk[WALK_MIDDLE] = ym;
-    walk[WALK_BENT_IS_LEFT] = q_is_left ^ bends_at_p;
-    walk[WALK_STRAIGHT_SLOPE] = choose(bends_at_p, slope_aq, slope_ap);
-    walk[WALK_STRAIGHT_BASE] = (xa << 14) - ya * walk[WALK_STRAIGHT_SLOPE];
-    walk[WALK_UPPER_SLOPE] = choose(bends_at_p, slope_ap, slope_aq);
+    walk[WALK_MINOR_IS_LEFT] = q_is_left ^ p_is_middle;
+    walk[WALK_MAJOR_SLOPE] = choose(p_is_middle, slope_aq, slope_ap);
+    walk[WALK_MAJOR_BASE] = (xa << 14) - ya * walk[WALK_MAJOR_SLOPE];
+    walk[WALK_UPPER_SLOPE] = choose(p_is_middle, slope_ap, slope_aq);
     walk[WALK_UPPER_BASE] = (xa << 14) - ya * walk[WALK_UPPER_SLOPE];
     walk[WALK_LOWER_SLOPE] = slope_pq;
     walk[WALK_LOWER_BASE] = (xm << 14) - ym * slope_pq;
@@ -112,7 +117,7 @@ RST_INLINE void set_up_shades(const setup_corners *in, setup_top top, lanes walk
 
 /* Flat fills need no shade fields. */
 RST_INLINE void set_up_walk(const setup_corners *in, bool any_shaded, int32_t height,
-                            palette_rows band, lanes walk[WALK_FIELDS])
+                            palette_band band, lanes walk[WALK_FIELDS])
 {
     lanes is_2 = lanes_less(in->y[2], lanes_min(in->y[0], in->y[1]));
     setup_top top = {lanes_less(in->y[1], in->y[0]) & ~is_2, is_2};

@@ -21,13 +21,13 @@ RST_INLINE vuint evaluate(const uint32_t *walk, int base, vuint y)
 RST_INLINE spans walk_rows(const palette_target *target, const uint32_t *walk, int32_t top)
 {
     vint y = vi_ramp() + top;
-    vint straight = (vint)evaluate(walk, WALK_STRAIGHT_BASE, (vuint)y);
-    vint bent = vi_select(vi_less(y, vi_splat((int32_t)walk[WALK_MIDDLE])),
-                          (vint)evaluate(walk, WALK_UPPER_BASE, (vuint)y),
-                          (vint)evaluate(walk, WALK_LOWER_BASE, (vuint)y));
-    vint swap = (straight ^ bent) & (int32_t)walk[WALK_BENT_IS_LEFT];
-    vint left = vi_max((straight ^ swap) >> 14, vi_splat(0));
-    vint right = vi_min((bent ^ swap) >> 14, vi_splat(target->width));
+    vint major = (vint)evaluate(walk, WALK_MAJOR_BASE, (vuint)y);
+    vint minor = vi_select(vi_less(y, vi_splat((int32_t)walk[WALK_MIDDLE])),
+                           (vint)evaluate(walk, WALK_UPPER_BASE, (vuint)y),
+                           (vint)evaluate(walk, WALK_LOWER_BASE, (vuint)y));
+    vint swap = (major ^ minor) & (int32_t)walk[WALK_MINOR_IS_LEFT];
+    vint left = vi_max((major ^ swap) >> 14, vi_splat(0));
+    vint right = vi_min((minor ^ swap) >> 14, vi_splat(target->width));
     vmask drawn = vm_and(vi_less(y, vi_splat((int32_t)walk[WALK_BOTTOM])), vi_less(left, right));
     vint x = vi_min(left, vi_splat(target->width - 1));
     return (spans){x, vi_select(drawn, right - left, vi_splat(0)), y * target->stride + x,

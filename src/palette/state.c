@@ -21,7 +21,7 @@ rst_result rst_palette_create(rst_context *ctx, rst_palette **out)
 void rst_palette_destroy(rst_palette *palette)
 {
     if (palette) {
-        rst_buffer_free(palette->ctx, &palette->extents);
+        rst_buffer_free(palette->ctx, &palette->y_ranges);
         rst_buffer_free(palette->ctx, &palette->model_scratch);
         rst_free(palette->ctx, palette);
     }

@@ -20,9 +20,9 @@ typedef struct block_queue {
     uint32_t position[BLOCK_QUEUE], stride[BLOCK_QUEUE];
 } block_queue;
 
-typedef struct texture_place {
+typedef struct texel_coord {
     vint column, row; /* with 7 fraction bits */
-} texture_place;
+} texel_coord;
 
 RST_INLINE palette_plane plane_from_normal(rst_palette_point normal, int32_t zoom)
 {
@@ -45,11 +45,11 @@ RST_INLINE void planes_from_mapping(const rst_palette_mapping *mapping, int32_t 
     uvw[2] = plane_from_normal(point_cross(down, across), zoom);
 }
 
-RST_INLINE texture_place project(const vuint uvw[3])
+RST_INLINE texel_coord project(const vuint uvw[3])
 {
     divisor depth = make_divisor((vint)uvw[2] >> 14);
-    return (texture_place){vi_clamp(divide((vint)uvw[0], depth), 0, LAST_COLUMN),
-                           divide((vint)uvw[1], depth)};
+    return (texel_coord){vi_clamp(divide((vint)uvw[0], depth), 0, LAST_COLUMN),
+                         divide((vint)uvw[1], depth)};
 }
 
 /* The light is not clamped, and one channel may spill into the next. */
@@ -94,7 +94,7 @@ static void draw_blocks(uint32_t *pixels, const block_queue *blocks, int count,
 
 /* Queues the first block of each span that has one, and returns the new count. */
 RST_INLINE int queue_blocks(block_queue *blocks, int count, uint32_t live, spans rows,
-                            texture_place from, texture_place to)
+                            texel_coord from, texel_coord to)
 {
     vuint position = ((vuint)from.column << 18) + (vuint)from.row;
     vuint stride = ((vuint)((to.column - from.column) >> 3) << 18) +
@@ -131,13 +131,13 @@ static RST_NOINLINE void fill_textured_walk(const palette_target *target, const 
         for (int i = 0; i < 3; i++) {
             uvw[i] = plane_at(target, planes[i], rows.x, top);
         }
-        texture_place from = project(uvw);
+        texel_coord from = project(uvw);
         for (uint32_t live; (live = vm_bits(vi_less(vi_splat(0), rows.length)));) {
             RST_UNROLL
             for (int i = 0; i < 3; i++) {
                 uvw[i] += (uint32_t)planes[i].per_block;
             }
-            texture_place to = project(uvw);
+            texel_coord to = project(uvw);
             count = queue_blocks(&blocks, count, live, rows, from, to);
             if (count > BLOCK_QUEUE - RST_LANES) {
                 draw_blocks(target->pixels, &blocks, count, texture, at_edge);

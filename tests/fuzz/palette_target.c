@@ -1,12 +1,12 @@
 /* The target that calls the palette rasterizer. */
 #include "fuzz/fuzz.h"
 
-typedef struct session {
+typedef struct fuzz_state {
     rst_context *ctx;
     rst_palette *palette;
     const uint32_t *texels;
     uint64_t hash;
-} session;
+} fuzz_state;
 
 static const int32_t *take_integers(fuzz_input *in, size_t count, int32_t range)
 {
@@ -17,7 +17,7 @@ static const int32_t *take_integers(fuzz_input *in, size_t count, int32_t range)
     return values;
 }
 
-static rst_result draw_triangles(session *s, fuzz_input *in)
+static rst_result draw_triangles(fuzz_state *s, fuzz_input *in)
 {
     size_t count = 1 + take_byte(in) % 20;
     rst_palette_triangle *triangles = fuzz_alloc(count, sizeof *triangles);
@@ -40,7 +40,7 @@ static rst_result draw_triangles(session *s, fuzz_input *in)
                       : rst_palette_draw_triangles(s->palette, triangles, count);
 }
 
-static rst_result draw_span(session *s, fuzz_input *in)
+static rst_result draw_span(fuzz_state *s, fuzz_input *in)
 {
     const int32_t *at = take_integers(in, 3, 64);
     const int32_t *v = take_integers(in, 8, 1 << 22);
@@ -51,7 +51,7 @@ static rst_result draw_span(session *s, fuzz_input *in)
     return rst_palette_draw_span(s->palette, &span);
 }
 
-static rst_result take_model(session *s, fuzz_input *in, rst_palette_model **out)
+static rst_result take_model(fuzz_state *s, fuzz_input *in, rst_palette_model **out)
 {
     uint32_t vertices = 1 + take_byte(in) % 12;
     rst_palette_model_desc desc = {vertices, take_byte(in) % 16};
@@ -78,7 +78,7 @@ static rst_result take_model(session *s, fuzz_input *in, rst_palette_model **out
     return rst_palette_model_create(s->ctx, &desc, out);
 }
 
-static void draw_model(session *s, fuzz_input *in)
+static void draw_model(fuzz_state *s, fuzz_input *in)
 {
     rst_palette_model *model;
     if (!mix_result(&s->hash, take_model(s, in, &model))) {
@@ -98,7 +98,7 @@ static void draw_model(session *s, fuzz_input *in)
     rst_palette_model_destroy(model);
 }
 
-static rst_result make_call(session *s, fuzz_input *in)
+static rst_result make_call(fuzz_state *s, fuzz_input *in)
 {
     uint8_t kind = take_byte(in) % 12;
     const int32_t *v = take_integers(in, kind < 4 ? 4 : 0, 80);
@@ -131,7 +131,7 @@ uint64_t fuzz_palette(rst_context *ctx, fuzz_input in)
     for (uint32_t i = texels[1] ? COUNT(texels) : 0; i < COUNT(texels); i++) {
         texels[i] = i % 7 ? i * 0x9e3779b9 >> 8 : 0;
     }
-    session s = {ctx, .texels = texels, .hash = 1};
+    fuzz_state s = {ctx, .texels = texels, .hash = 1};
     int32_t width = (take_byte(&in) + 40) % 70;
     int32_t height = (take_byte(&in) + 40) % 70;
     uint32_t *pixels = fuzz_alloc((size_t)width * height, 4);

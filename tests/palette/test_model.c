@@ -16,26 +16,26 @@ enum {
 
 typedef rst_palette_point point;
 
-typedef struct sample {
+typedef struct random_model {
     point vertices[VERTICES];
     rst_palette_face faces[FACES];
     rst_palette_model_desc desc;
-} sample;
+} random_model;
 
 static uint32_t texels[TEXTURE_TEXELS];
 
-static int32_t within(test_random *random, int32_t reach)
+static int32_t random_within(test_random *random, int32_t range)
 {
-    return (int32_t)random_below(random, 2 * (uint32_t)reach + 1) - reach;
+    return (int32_t)random_below(random, 2 * (uint32_t)range + 1) - range;
 }
 
-static void make_sample(test_random *random, bool priorities, sample *s)
+static void make_random_model(test_random *random, bool priorities, random_model *s)
 {
     static const uint8_t alphas[] = {0, 0, 0, 0, 0, 90, 254, 255};
     for (int i = 0; i < VERTICES; i++) {
-        s->vertices[i].x = within(random, 120);
-        s->vertices[i].y = within(random, 120);
-        s->vertices[i].z = within(random, 120);
+        s->vertices[i].x = random_within(random, 120);
+        s->vertices[i].y = random_within(random, 120);
+        s->vertices[i].z = random_within(random, 120);
     }
     for (int i = 0; i < FACES; i++) {
         uint32_t bits = random_bits(random);
@@ -52,8 +52,8 @@ static void make_sample(test_random *random, bool priorities, sample *s)
         }
     }
     s->desc = (rst_palette_model_desc){VERTICES, FACES, s->vertices, s->faces};
-    s->desc.extra_ambient = within(random, 30);
-    s->desc.extra_contrast = within(random, 300);
+    s->desc.extra_ambient = random_within(random, 30);
+    s->desc.extra_contrast = random_within(random, 300);
     fill_texture(texels, 5, 3, 60);
 }
 
@@ -62,7 +62,7 @@ static int32_t sine(int32_t angle)
     return (int32_t)(65536 * sin(angle * (RST_PI / 1024)));
 }
 
-static void turn(int32_t *p, int32_t *q, int32_t angle)
+static void rotate(int32_t *p, int32_t *q, int32_t angle)
 {
     int32_t was = *p;
     *p = (was * sine(angle + 512) + *q * sine(angle)) >> 16;
@@ -71,16 +71,16 @@ static void turn(int32_t *p, int32_t *q, int32_t angle)
 
 static point to_camera(point p, const rst_palette_placement *at)
 {
-    turn(&p.x, &p.y, at->roll);
-    turn(&p.z, &p.y, at->tilt);
-    turn(&p.x, &p.z, at->yaw);
+    rotate(&p.x, &p.y, at->roll);
+    rotate(&p.z, &p.y, at->tilt);
+    rotate(&p.x, &p.z, at->yaw);
     p = (point){p.x + at->translation.x, p.y + at->translation.y, p.z + at->translation.z};
-    turn(&p.z, &p.y, at->pitch);
+    rotate(&p.z, &p.y, at->pitch);
     return p;
 }
 
 /* The face's normal dotted with the default light. */
-static int32_t facing_light(const sample *s, const rst_palette_face *face)
+static int32_t normal_dot_light(const random_model *s, const rst_palette_face *face)
 {
     point a = s->vertices[face->corners[0]];
     point b = s->vertices[face->corners[1]];
@@ -95,26 +95,27 @@ static int32_t facing_light(const sample *s, const rst_palette_face *face)
     return -50 * (256 * x / length) - 10 * (256 * y / length) - 50 * (256 * z / length);
 }
 
-static int32_t shade_of(const sample *s, const rst_palette_face *face, int corner)
+static int32_t shade_of(const random_model *s, const rst_palette_face *face, int corner)
 {
     int32_t q = 71 * (768 + s->desc.extra_contrast) >> 8;
     int32_t sum = 0;
     int32_t divisor = 0;
     for (int i = 0; i < 3 * FACES; i++) {
         if (!s->faces[i / 3].flat && s->faces[i / 3].corners[i % 3] == face->corners[corner]) {
-            sum += facing_light(s, &s->faces[i / 3]);
+            sum += normal_dot_light(s, &s->faces[i / 3]);
             divisor += q;
         }
     }
-    int32_t level = 64 + s->desc.extra_ambient +
-                    (divisor && !face->flat ? sum / divisor : facing_light(s, face) / (q + q / 2));
+    int32_t level =
+        64 + s->desc.extra_ambient +
+        (divisor && !face->flat ? sum / divisor : normal_dot_light(s, face) / (q + q / 2));
     int32_t value = face->texture.texels ? level : (face->color & 127) * level >> 7;
     return (face->texture.texels ? 0 : face->color & 0xff80) + (value < 2     ? 2
                                                                 : value > 126 ? 126
                                                                               : value);
 }
 
-static int32_t height_of(const sample *s)
+static int32_t height_of(const random_model *s)
 {
     int32_t height = 0;
     for (int i = 0; i < VERTICES; i++) {
@@ -123,24 +124,24 @@ static int32_t height_of(const sample *s)
     return height;
 }
 
-static int32_t radius_of(const sample *s)
+static int32_t radius_of(const random_model *s)
 {
-    double reach = 0;
+    double range = 0;
     for (int i = 0; i < VERTICES; i++) {
-        reach = fmax(reach, floor(hypot(s->vertices[i].x, s->vertices[i].z) + 0.99));
+        range = fmax(range, floor(hypot(s->vertices[i].x, s->vertices[i].z) + 0.99));
     }
-    return (int32_t)(hypot(reach, height_of(s)) + 0.99);
+    return (int32_t)(hypot(range, height_of(s)) + 0.99);
 }
 
-typedef struct waiting_face {
+typedef struct projected_face {
     rst_palette_triangle triangle;
     rst_palette_mapping mapping;
     int32_t bucket;
     int priority; /* -1 if it is not to be drawn */
-} waiting_face;
+} projected_face;
 
-static void prepare_face(const sample *s, const rst_palette_face *face,
-                         const rst_palette_placement *at, int32_t center, waiting_face *out)
+static void prepare_face(const random_model *s, const rst_palette_face *face,
+                         const rst_palette_placement *at, int32_t center, projected_face *out)
 {
     rst_palette_triangle *t = &out->triangle;
     point points[3];
@@ -169,10 +170,10 @@ static void prepare_face(const sample *s, const rst_palette_face *face,
 }
 
 /* Draws the faces of a priority, far to near, down to a bucket. True if none is left. */
-static bool draw_beyond(rst_palette *palette, waiting_face *faces, int priority, int32_t bucket)
+static bool draw_beyond(rst_palette *palette, projected_face *faces, int priority, int32_t bucket)
 {
     for (;;) {
-        waiting_face *next = NULL;
+        projected_face *next = NULL;
         for (int i = 0; i < FACES; i++) {
             if (faces[i].priority == priority && (!next || faces[i].bucket > next->bucket)) {
                 next = &faces[i];
@@ -186,7 +187,7 @@ static bool draw_beyond(rst_palette *palette, waiting_face *faces, int priority,
     }
 }
 
-static int32_t mean_bucket(const waiting_face *faces, int a, int b)
+static int32_t mean_bucket(const projected_face *faces, int a, int b)
 {
     int32_t sum = 0;
     int32_t count = 0;
@@ -199,28 +200,28 @@ static int32_t mean_bucket(const waiting_face *faces, int a, int b)
     return count ? sum / count : 0;
 }
 
-static void draw_slowly(rst_palette *palette, const sample *s, const rst_palette_placement *at,
-                        int32_t center)
+static void draw_reference(rst_palette *palette, const random_model *s,
+                           const rst_palette_placement *at, int32_t center)
 {
-    static waiting_face faces[FACES];
+    static projected_face faces[FACES];
     for (int i = 0; i < FACES; i++) {
         prepare_face(s, &s->faces[i], at, center, &faces[i]);
     }
     const int32_t none = INT32_MAX;
-    const int32_t gates[] = {mean_bucket(faces, 1, 2),
-                             none,
-                             none,
-                             mean_bucket(faces, 3, 4),
-                             none,
-                             mean_bucket(faces, 6, 8),
-                             none,
-                             none,
-                             none,
-                             none,
-                             INT32_MIN};
+    const int32_t thresholds[] = {mean_bucket(faces, 1, 2),
+                                  none,
+                                  none,
+                                  mean_bucket(faces, 3, 4),
+                                  none,
+                                  mean_bucket(faces, 6, 8),
+                                  none,
+                                  none,
+                                  none,
+                                  none,
+                                  INT32_MIN};
     for (int priority = 0; priority <= 10; priority++) {
-        if (draw_beyond(palette, faces, 10, gates[priority])) {
-            draw_beyond(palette, faces, 11, gates[priority]);
+        if (draw_beyond(palette, faces, 10, thresholds[priority])) {
+            draw_beyond(palette, faces, 11, thresholds[priority]);
         }
         draw_beyond(palette, faces, priority, INT32_MIN);
     }
@@ -246,19 +247,19 @@ static void finish(fixture f)
 
 TEST(models_are_lit_placed_and_ordered_by_the_rules)
 {
-    static sample s;
+    static random_model s;
     fixture f = start();
     for (unsigned seed = 0; seed < 64; seed++) {
         test_random random = {seed};
-        make_sample(&random, seed % 3 != 0, &s);
+        make_random_model(&random, seed % 3 != 0, &s);
         rst_palette_placement at = {.translation = {10, 70, 1000}};
-        at.roll = seed < 4 ? 512 * (int32_t)seed : within(&random, 3000);
-        at.tilt = within(&random, 3000);
-        at.yaw = within(&random, 3000);
-        at.pitch = within(&random, 40);
+        at.roll = seed < 4 ? 512 * (int32_t)seed : random_within(&random, 3000);
+        at.tilt = random_within(&random, 3000);
+        at.yaw = random_within(&random, 3000);
+        at.pitch = random_within(&random, 40);
         uint32_t pixels[2][SIDE * SIDE] = {{0}};
         rst_palette_set_buffer(f.palette, pixels[0], SIDE, SIDE);
-        draw_slowly(f.palette, &s, &at, SIDE / 2);
+        draw_reference(f.palette, &s, &at, SIDE / 2);
         rst_palette_set_buffer(f.palette, pixels[1], SIDE, SIDE);
         rst_palette_model *model = NULL;
         CHECK_OK(f.ctx, rst_palette_model_create(f.ctx, &s.desc, &model));
@@ -276,7 +277,7 @@ static bool is_drawn(const uint32_t *icon, int x, int y)
     return x >= 0 && y >= 0 && x < ICON_WIDTH && y < ICON_HEIGHT && icon[y * ICON_WIDTH + x];
 }
 
-static void grow(uint32_t icon[ICON_PIXELS], bool diagonally, uint32_t pixel)
+static void dilate(uint32_t icon[ICON_PIXELS], bool diagonally, uint32_t pixel)
 {
     uint32_t was[ICON_PIXELS];
     memcpy(was, icon, sizeof was);
@@ -291,8 +292,8 @@ static void grow(uint32_t icon[ICON_PIXELS], bool diagonally, uint32_t pixel)
     }
 }
 
-static void draw_icon_slowly(rst_palette *palette, const sample *s,
-                             const rst_palette_icon_desc *desc, uint32_t icon[ICON_PIXELS])
+static void draw_reference_icon(rst_palette *palette, const random_model *s,
+                                const rst_palette_icon_desc *desc, uint32_t icon[ICON_PIXELS])
 {
     int32_t distance = desc->highlight ? desc->distance * 104 / 100 : desc->distance;
     rst_palette_placement at = {desc->roll, 0, desc->yaw, {desc->shift_x}, desc->pitch};
@@ -301,31 +302,31 @@ static void draw_icon_slowly(rst_palette *palette, const sample *s,
     rst_palette_set_buffer(palette, icon, ICON_WIDTH, ICON_HEIGHT);
     rst_palette_set_offset(palette, 16, 16);
     rst_palette_set_low_res(palette, false);
-    draw_slowly(palette, s, &at, 16);
-    grow(icon, false, desc->outline ? 0xff000001 : 0);
-    grow(icon, false, desc->highlight ? 0xffffffff : 0);
-    grow(icon, true, desc->shadow ? 0xff000000 | desc->shadow : 0);
+    draw_reference(palette, s, &at, 16);
+    dilate(icon, false, desc->outline ? 0xff000001 : 0);
+    dilate(icon, false, desc->highlight ? 0xffffffff : 0);
+    dilate(icon, true, desc->shadow ? 0xff000000 | desc->shadow : 0);
 }
 
 TEST(icons_follow_the_rules_and_leave_the_settings_alone)
 {
-    static sample s;
+    static random_model s;
     fixture f = start();
     for (unsigned seed = 0; seed < 32; seed++) {
         test_random random = {seed};
-        make_sample(&random, false, &s);
-        rst_palette_icon_desc desc = {.distance = 5000 + within(&random, 2000),
+        make_random_model(&random, false, &s);
+        rst_palette_icon_desc desc = {.distance = 5000 + random_within(&random, 2000),
                                       .outline = seed & 1,
                                       .highlight = seed & 2,
                                       .shadow = seed & 4 ? 0x302020 : 0};
-        desc.pitch = within(&random, 512);
-        desc.yaw = within(&random, 1024);
-        desc.roll = within(&random, 1024);
-        desc.shift_x = within(&random, 60);
-        desc.shift_y = within(&random, 60);
+        desc.pitch = random_within(&random, 512);
+        desc.yaw = random_within(&random, 1024);
+        desc.roll = random_within(&random, 1024);
+        desc.shift_x = random_within(&random, 60);
+        desc.shift_y = random_within(&random, 60);
         uint32_t icons[2][ICON_PIXELS] = {{0}, {1, 2, 3}};
         rst_palette_set_zoom(f.palette, 512);
-        draw_icon_slowly(f.palette, &s, &desc, icons[0]);
+        draw_reference_icon(f.palette, &s, &desc, icons[0]);
         rst_palette_set_offset(f.palette, 3, 4);
         rst_palette_set_zoom(f.palette, 100);
         rst_palette_set_low_res(f.palette, true);
@@ -342,27 +343,29 @@ TEST(icons_follow_the_rules_and_leave_the_settings_alone)
     finish(f);
 }
 
-TEST(wild_models_are_drawn_or_refused)
+TEST(extreme_models_are_drawn_or_refused)
 {
-    static sample s;
+    static random_model s;
     static uint32_t pixels[SIDE * SIDE];
     fixture f = start();
     rst_palette_set_buffer(f.palette, pixels, SIDE, SIDE);
     int drawn = 0;
     for (unsigned seed = 0; seed < 400; seed++) {
         test_random random = {seed};
-        make_sample(&random, true, &s);
-        int32_t wild[12];
-        for (size_t i = 0; i < COUNT(wild); i++) {
+        make_random_model(&random, true, &s);
+        int32_t extreme[12];
+        for (size_t i = 0; i < COUNT(extreme); i++) {
             uint32_t bits = random_bits(&random);
-            wild[i] = bits % 8 ? (int32_t)bits : INT32_MIN;
+            extreme[i] = bits % 8 ? (int32_t)bits : INT32_MIN;
         }
-        s.vertices[0] = (point){wild[0], wild[1], wild[2]};
-        s.desc.light = (point){wild[3], wild[4], wild[5]};
-        s.desc.extra_ambient = wild[6];
-        s.desc.extra_contrast = seed % 4 ? wild[7] : -768;
-        rst_palette_placement at = {wild[8], wild[9], wild[10], {wild[11], 0, 20000}, 0};
-        rst_palette_icon_desc icon = {wild[8], wild[9], 0, 0, wild[10], wild[11], true, true, 1};
+        s.vertices[0] = (point){extreme[0], extreme[1], extreme[2]};
+        s.desc.light = (point){extreme[3], extreme[4], extreme[5]};
+        s.desc.extra_ambient = extreme[6];
+        s.desc.extra_contrast = seed % 4 ? extreme[7] : -768;
+        rst_palette_placement at = {
+            extreme[8], extreme[9], extreme[10], {extreme[11], 0, 20000}, 0};
+        rst_palette_icon_desc icon = {extreme[8],  extreme[9], 0,    0, extreme[10],
+                                      extreme[11], true,       true, 1};
         rst_palette_model *model = NULL;
         CHECK_OK(f.ctx, rst_palette_model_create(f.ctx, &s.desc, &model));
         rst_result result = rst_palette_draw_model(f.palette, model, &at);
@@ -406,8 +409,8 @@ static void release(void *allowed, void *memory)
 
 TEST(any_allocation_may_fail)
 {
-    static sample s;
-    make_sample(&(test_random){1}, true, &s);
+    static random_model s;
+    make_random_model(&(test_random){1}, true, &s);
     int allowed = -1;
     rst_context *ctx = NULL;
     const rst_context_desc desc = {.threads = 1,
@@ -436,7 +439,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(models_are_lit_placed_and_ordered_by_the_rules),
         cmocka_unit_test(icons_follow_the_rules_and_leave_the_settings_alone),
-        cmocka_unit_test(wild_models_are_drawn_or_refused),
+        cmocka_unit_test(extreme_models_are_drawn_or_refused),
         cmocka_unit_test(a_bad_face_is_named),
         cmocka_unit_test(any_allocation_may_fail),
     };

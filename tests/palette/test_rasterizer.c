@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct scene {
-    plain_canvas canvas;
+    plain_target target;
     rst_palette_triangle triangles[TRIANGLES];
     rst_palette_mapping mappings[TRIANGLES];
     rst_palette_span spans[SPANS];
@@ -32,14 +32,15 @@ static rst_palette *make_palette(rst_context *ctx)
     return palette;
 }
 
-/* Within `reach` of `usual`, except that `wildness` times in 16 it can be anything. */
-static int32_t draw_number(test_random *random, uint32_t wildness, int32_t usual, uint32_t reach)
+/* Within `spread` of `usual`, except that `extreme_rate` times in 16 it can be anything. */
+static int32_t random_number(test_random *random, uint32_t extreme_rate, int32_t usual,
+                             uint32_t spread)
 {
     static const uint32_t edges[] = {0,          0x80000000, 0x20000, 0xfffe0000,
                                      0x40000000, 0xffff,     0xffff00};
     uint32_t bits = random_bits(random);
-    if (random_below(random, 16) >= wildness) {
-        return usual + (int32_t)(bits % (2 * reach + 1)) - (int32_t)reach;
+    if (random_below(random, 16) >= extreme_rate) {
+        return usual + (int32_t)(bits % (2 * spread + 1)) - (int32_t)spread;
     }
     if (random_below(random, 2)) {
         return (int32_t)(edges[random_below(random, COUNT(edges))] + bits % 3 - 1);
@@ -47,7 +48,7 @@ static int32_t draw_number(test_random *random, uint32_t wildness, int32_t usual
     return (int32_t)bits >> random_below(random, 24);
 }
 
-static uint8_t draw_alpha(test_random *random, bool smears)
+static uint8_t random_alpha(test_random *random, bool smears)
 {
     uint32_t choice = random_below(random, 100);
     return choice < 40             ? 0
@@ -55,7 +56,7 @@ static uint8_t draw_alpha(test_random *random, bool smears)
                                    : (uint8_t)(255 + random_below(random, 255));
 }
 
-static void make_triangle(test_random *random, uint32_t wild, scene *s, size_t i)
+static void make_triangle(test_random *random, uint32_t extreme_rate, scene *s, size_t i)
 {
     rst_palette_triangle *triangle = &s->triangles[i];
     rst_palette_mapping *mapping = &s->mappings[i];
@@ -63,70 +64,73 @@ static void make_triangle(test_random *random, uint32_t wild, scene *s, size_t i
     *mapping = (rst_palette_mapping){{texels, random_below(random, 2) != 0}};
     *triangle =
         (rst_palette_triangle){.fill = (uint8_t)random_below(random, 4), .mapping = mapping};
-    triangle->alpha = draw_alpha(random, s->canvas.buffer_width % 2 != 0);
-    int32_t x = (int32_t)random_below(random, (uint32_t)s->canvas.width);
-    int32_t y = (int32_t)random_below(random, (uint32_t)s->canvas.height);
-    int32_t shade =
-        triangle->fill == RST_PALETTE_TEXTURED ? 64 : draw_number(random, 4, 32768, 32768) % 65600;
-    uint32_t reach = 1u << random_below(random, 8);
+    triangle->alpha = random_alpha(random, s->target.buffer_width % 2 != 0);
+    int32_t x = (int32_t)random_below(random, (uint32_t)s->target.width);
+    int32_t y = (int32_t)random_below(random, (uint32_t)s->target.height);
+    int32_t shade = triangle->fill == RST_PALETTE_TEXTURED
+                        ? 64
+                        : random_number(random, 4, 32768, 32768) % 65600;
+    uint32_t spread = 1u << random_below(random, 8);
     uint32_t contrast = 1u << random_below(random, 8);
     for (int k = 0; k < 3; k++) {
-        triangle->x[k] = draw_number(random, wild, x, reach);
-        triangle->y[k] = draw_number(random, wild, y, reach);
-        triangle->shade[k] = draw_number(random, wild, shade, contrast);
-        points[k]->x = draw_number(random, wild, 0, 100);
-        points[k]->y = draw_number(random, wild, 0, 100);
-        points[k]->z = draw_number(random, wild, 500, 100);
+        triangle->x[k] = random_number(random, extreme_rate, x, spread);
+        triangle->y[k] = random_number(random, extreme_rate, y, spread);
+        triangle->shade[k] = random_number(random, extreme_rate, shade, contrast);
+        points[k]->x = random_number(random, extreme_rate, 0, 100);
+        points[k]->y = random_number(random, extreme_rate, 0, 100);
+        points[k]->z = random_number(random, extreme_rate, 500, 100);
     }
 }
 
-static void make_span(test_random *random, uint32_t wild, const plain_canvas *canvas,
+static void make_span(test_random *random, uint32_t extreme_rate, const plain_target *target,
                       rst_palette_span *span)
 {
     *span = (rst_palette_span){.fill = (uint8_t)random_below(random, 4)};
-    span->alpha = draw_alpha(random, true);
+    span->alpha = random_alpha(random, true);
     span->texture = (rst_palette_texture){texels, random_below(random, 2) != 0};
-    span->y = draw_number(random, wild, canvas->height / 2, (uint32_t)canvas->height / 2 + 1);
-    span->left = draw_number(random, wild, 0, (uint32_t)canvas->width);
-    span->right = draw_number(random, wild, canvas->width, (uint32_t)canvas->width);
-    span->shade = draw_number(random, 8, 30000, 30000);
-    span->shade_step = draw_number(random, wild, 0, 600);
+    span->y =
+        random_number(random, extreme_rate, target->height / 2, (uint32_t)target->height / 2 + 1);
+    span->left = random_number(random, extreme_rate, 0, (uint32_t)target->width);
+    span->right = random_number(random, extreme_rate, target->width, (uint32_t)target->width);
+    span->shade = random_number(random, 8, 30000, 30000);
+    span->shade_step = random_number(random, extreme_rate, 0, 600);
     int32_t *planes[] = {&span->u, &span->v, &span->w, &span->u_step, &span->v_step, &span->w_step};
     for (size_t i = 0; i < COUNT(planes); i++) {
-        *planes[i] = draw_number(random, 2 * wild, 0, i < 3 ? 1 << 22 : 1 << 14);
+        *planes[i] = random_number(random, 2 * extreme_rate, 0, i < 3 ? 1 << 22 : 1 << 14);
     }
 }
 
 static void make_scene(uint64_t seed, scene *s)
 {
     test_random random = {seed};
-    uint32_t wild = (uint32_t)(seed % 3 * (seed % 5));
-    plain_canvas *canvas = &s->canvas;
-    *canvas = (plain_canvas){.colors = colors, .low_res = seed % 4 == 0};
-    canvas->width = 1 + (int32_t)random_below(&random, seed % 7 ? 150 : 12);
-    canvas->height = 1 + (int32_t)random_below(&random, 150);
-    canvas->left = (int32_t)random_below(&random, 2) * 5;
-    canvas->top = (int32_t)random_below(&random, 2) * 3;
-    canvas->buffer_width = canvas->left + canvas->width + (int32_t)random_below(&random, 2);
-    canvas->buffer_height = canvas->top + canvas->height + (int32_t)random_below(&random, 2);
-    canvas->center_x = draw_number(&random, wild, canvas->width / 2, 9);
-    canvas->center_y = draw_number(&random, wild, canvas->height / 2, 9);
-    canvas->zoom = seed % 2 ? 512 : (draw_number(&random, wild, 400, 400) & INT32_MAX) | 1;
+    uint32_t extreme_rate = (uint32_t)(seed % 3 * (seed % 5));
+    plain_target *target = &s->target;
+    *target = (plain_target){.colors = colors, .low_res = seed % 4 == 0};
+    target->width = 1 + (int32_t)random_below(&random, seed % 7 ? 150 : 12);
+    target->height = 1 + (int32_t)random_below(&random, 150);
+    target->left = (int32_t)random_below(&random, 2) * 5;
+    target->top = (int32_t)random_below(&random, 2) * 3;
+    target->buffer_width = target->left + target->width + (int32_t)random_below(&random, 2);
+    target->buffer_height = target->top + target->height + (int32_t)random_below(&random, 2);
+    target->center_x = random_number(&random, extreme_rate, target->width / 2, 9);
+    target->center_y = random_number(&random, extreme_rate, target->height / 2, 9);
+    target->zoom =
+        seed % 2 ? 512 : (random_number(&random, extreme_rate, 400, 400) & INT32_MAX) | 1;
     for (size_t i = 0; i < TRIANGLES; i++) {
-        make_triangle(&random, wild, s, i);
+        make_triangle(&random, extreme_rate, s, i);
         if (seed % 11 < 4) { /* whole vectors of one fill take shortcuts */
             s->triangles[i].fill = (uint8_t)(seed % 11);
         }
     }
     for (size_t i = 0; i < SPANS; i++) {
-        make_span(&random, wild, canvas, &s->spans[i]);
+        make_span(&random, extreme_rate, target, &s->spans[i]);
     }
 }
 
 /* Exactly as large as the picture, so that the sanitizers see any stray access. */
-static uint32_t *make_noise(const plain_canvas *canvas)
+static uint32_t *make_noise(const plain_target *target)
 {
-    size_t count = (size_t)canvas->buffer_width * canvas->buffer_height;
+    size_t count = (size_t)target->buffer_width * target->buffer_height;
     uint32_t *pixels = malloc(count * sizeof *pixels);
     CHECK(pixels, "out of memory");
     for (size_t i = 0; i < count; i++) {
@@ -135,33 +139,33 @@ static uint32_t *make_noise(const plain_canvas *canvas)
     return pixels;
 }
 
-static uint32_t *start_picture(rst_palette *palette, const plain_canvas *canvas)
+static uint32_t *start_picture(rst_palette *palette, const plain_target *target)
 {
-    uint32_t *pixels = make_noise(canvas);
-    rst_palette_set_buffer(palette, pixels, canvas->buffer_width, canvas->buffer_height);
-    rst_palette_set_region(palette, canvas->left, canvas->top, canvas->left + canvas->width,
-                           canvas->top + canvas->height);
-    rst_palette_set_offset(palette, (int32_t)((uint32_t)canvas->center_x + (uint32_t)canvas->left),
-                           (int32_t)((uint32_t)canvas->center_y + (uint32_t)canvas->top));
-    rst_palette_set_zoom(palette, canvas->zoom);
-    rst_palette_set_low_res(palette, canvas->low_res);
+    uint32_t *pixels = make_noise(target);
+    rst_palette_set_buffer(palette, pixels, target->buffer_width, target->buffer_height);
+    rst_palette_set_region(palette, target->left, target->top, target->left + target->width,
+                           target->top + target->height);
+    rst_palette_set_offset(palette, (int32_t)((uint32_t)target->center_x + (uint32_t)target->left),
+                           (int32_t)((uint32_t)target->center_y + (uint32_t)target->top));
+    rst_palette_set_zoom(palette, target->zoom);
+    rst_palette_set_low_res(palette, target->low_res);
     return pixels;
 }
 
-static void draw_plainly(scene *s, size_t count)
+static void draw_reference(scene *s, size_t count)
 {
-    s->canvas.buffer = make_noise(&s->canvas);
+    s->target.buffer = make_noise(&s->target);
     for (size_t i = 0; i < count; i++) {
-        plain_draw_triangle(&s->canvas, &s->triangles[i]);
+        plain_draw_triangle(&s->target, &s->triangles[i]);
     }
     for (size_t i = 0; i < SPANS; i++) {
-        plain_draw_span(&s->canvas, &s->spans[i]);
+        plain_draw_span(&s->target, &s->spans[i]);
     }
 }
 
-static bool matches_plain_drawing(rst_palette *palette, const scene *s, size_t count, bool batched)
+static bool matches_reference(rst_palette *palette, const scene *s, size_t count, bool batched)
 {
-    uint32_t *pixels = start_picture(palette, &s->canvas);
+    uint32_t *pixels = start_picture(palette, &s->target);
     bool drawn = !batched || rst_palette_draw_triangles(palette, s->triangles, count) == RST_OK;
     for (size_t i = 0; !batched && i < count; i++) {
         drawn &= rst_palette_draw_triangle(palette, &s->triangles[i]) == RST_OK;
@@ -169,8 +173,8 @@ static bool matches_plain_drawing(rst_palette *palette, const scene *s, size_t c
     for (size_t i = 0; i < SPANS; i++) {
         drawn &= rst_palette_draw_span(palette, &s->spans[i]) == RST_OK;
     }
-    size_t bytes = sizeof *pixels * s->canvas.buffer_width * s->canvas.buffer_height;
-    bool same = memcmp(pixels, s->canvas.buffer, bytes) == 0;
+    size_t bytes = sizeof *pixels * s->target.buffer_width * s->target.buffer_height;
+    bool same = memcmp(pixels, s->target.buffer, bytes) == 0;
     free(pixels);
     return drawn && same;
 }
@@ -189,15 +193,15 @@ TEST(any_input_gives_the_plain_pixels_on_every_path)
     for (unsigned seed = 0; seed < SCENES; seed++) {
         make_scene(seed, &s);
         size_t count = seed % 4 == 1 ? seed % 40 : TRIANGLES; /* few enough to stay in sight */
-        draw_plainly(&s, count);
+        draw_reference(&s, count);
         for (size_t i = 0; i < path_count; i++) {
             for (int batched = paths[i].threads > 1; batched < 2; batched++) {
-                CHECK(matches_plain_drawing(palettes[i], &s, count, batched),
+                CHECK(matches_reference(palettes[i], &s, count, batched),
                       "seed %u, %s, %d threads, batched %d", seed, rst_isa_name(paths[i].isa),
                       paths[i].threads, batched);
             }
         }
-        free(s.canvas.buffer);
+        free(s.target.buffer);
     }
     for (size_t i = 0; i < path_count; i++) {
         rst_palette_destroy(palettes[i]);
@@ -213,12 +217,12 @@ TEST(the_hosts_rounding_mode_changes_nothing)
     fesetround(FE_UPWARD);
     rst_palette *palette = make_palette(ctx);
     make_scene(6, &s);
-    draw_plainly(&s, TRIANGLES);
-    bool same = matches_plain_drawing(palette, &s, TRIANGLES, false) &&
-                matches_plain_drawing(palette, &s, TRIANGLES, true);
+    draw_reference(&s, TRIANGLES);
+    bool same = matches_reference(palette, &s, TRIANGLES, false) &&
+                matches_reference(palette, &s, TRIANGLES, true);
     CHECK(same && fegetround() == FE_UPWARD, "same pixels: %d", same);
     fesetround(FE_TONEAREST);
-    free(s.canvas.buffer);
+    free(s.target.buffer);
     rst_palette_destroy(palette);
     rst_context_destroy(ctx);
 }

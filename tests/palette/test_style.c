@@ -18,7 +18,7 @@ typedef struct quad {
     rst_vec2 uvs[4];
 } quad;
 
-typedef struct sample {
+typedef struct test_scene {
     rst_model model;
     rst_model_mesh mesh;
     rst_model_node node;
@@ -28,17 +28,17 @@ typedef struct sample {
     quad quads[MOST_PARTS];
     uint8_t texels[SIDE][SIDE][4];
     rst_shot shot;
-} sample;
+} test_scene;
 
-static sample the_sample;
+static test_scene the_scene;
 
 /* The texture is four squares of different colours; the alpha falls from one to the next. */
-static sample *start_sample(void)
+static test_scene *start_scene(void)
 {
     static const uint8_t squares[4][4] = {
         {230, 40, 40, 255}, {40, 200, 60, 190}, {50, 60, 220, 90}, {240, 230, 90, 0}};
-    sample *s = &the_sample;
-    *s = (sample){.node = RST_MODEL_NODE_DEFAULT, .shot = rst_shot_default()};
+    test_scene *s = &the_scene;
+    *s = (test_scene){.node = RST_MODEL_NODE_DEFAULT, .shot = rst_shot_default()};
     for (int i = 0; i < SIDE * SIDE; i++) {
         memcpy(s->texels[i / SIDE][i % SIDE], squares[i / SIDE / 64 * 2 + i % SIDE / 64], 4);
     }
@@ -64,8 +64,8 @@ static sample *start_sample(void)
 }
 
 /* From middle - a - b to middle + a + b, facing a x b, with uvs from `low` to `high`. */
-static rst_model_material *add_quad(sample *s, rst_vec3 middle, rst_vec3 a, rst_vec3 b, float low,
-                                    float high)
+static rst_model_material *add_quad(test_scene *s, rst_vec3 middle, rst_vec3 a, rst_vec3 b,
+                                    float low, float high)
 {
     static const uint32_t indices[6] = {0, 1, 3, 0, 3, 2};
     size_t part = s->mesh.part_count++;
@@ -88,18 +88,18 @@ static rst_model_material *add_quad(sample *s, rst_vec3 middle, rst_vec3 a, rst_
     return &s->materials[part];
 }
 
-static rst_model_material *add_wall(sample *s, float z, float half, float low, float high)
+static rst_model_material *add_wall(test_scene *s, float z, float half, float low, float high)
 {
     return add_quad(s, (rst_vec3){0, 0, z}, (rst_vec3){half, 0, 0}, (rst_vec3){0, half, 0}, low,
                     high);
 }
 
-static size_t bytes_of(const sample *s)
+static size_t bytes_of(const test_scene *s)
 {
     return 4 * (size_t)s->shot.width * s->shot.height;
 }
 
-static uint8_t *render(const sample *s, rst_style style, test_path path)
+static uint8_t *render(const test_scene *s, rst_style style, test_path path)
 {
     rst_context *ctx = test_context(path);
     rst_renderer *renderer = NULL;
@@ -118,7 +118,7 @@ static uint8_t *render(const sample *s, rst_style style, test_path path)
 }
 
 /* Whether a channel lies outside what the other picture has within a pixel of that place. */
-static bool is_out_of_place(const sample *s, const uint8_t *other, int x, int y, int channel,
+static bool is_out_of_place(const test_scene *s, const uint8_t *other, int x, int y, int channel,
                             int value)
 {
     bool above = true;
@@ -135,7 +135,7 @@ static bool is_out_of_place(const sample *s, const uint8_t *other, int x, int y,
     return above || below;
 }
 
-static void check_like_classic(const sample *s, const char *name, double allowed_share)
+static void check_like_classic(const test_scene *s, const char *name, double allowed_share)
 {
     uint8_t *palette = render(s, RST_STYLE_PALETTE, (test_path){0});
     uint8_t *classic = render(s, RST_STYLE_CLASSIC, (test_path){0});
@@ -159,7 +159,7 @@ static void check_like_classic(const sample *s, const char *name, double allowed
 TEST(textures_repeat_clamp_and_mirror_in_both_projections)
 {
     for (int i = 0; i < 6; i++) {
-        sample *s = start_sample();
+        test_scene *s = start_scene();
         rst_model_sampler *sampler =
             &add_wall(s, 0, 1, -1.3f, 2.2f)->maps[RST_MAP_BASE_COLOR].sampler;
         sampler->wrap_u = (rst_model_wrap)(i % 3);
@@ -169,7 +169,7 @@ TEST(textures_repeat_clamp_and_mirror_in_both_projections)
     }
 }
 
-static void look(sample *s, rst_vec3 eye, rst_vec3 target)
+static void look_at(test_scene *s, rst_vec3 eye, rst_vec3 target)
 {
     s->shot.aim = RST_AIM_LOOK;
     s->shot.has_eye = s->shot.has_target = true;
@@ -179,9 +179,9 @@ static void look(sample *s, rst_vec3 eye, rst_vec3 target)
 
 TEST(a_textured_face_holds_together_across_the_widest_picture)
 {
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     add_wall(s, 0, 1, 0, 3);
-    look(s, (rst_vec3){0.5f, 0.1f, 1}, (rst_vec3){0, 0.17f, 0});
+    look_at(s, (rst_vec3){0.5f, 0.1f, 1}, (rst_vec3){0, 0.17f, 0});
     s->shot.width = RST_MAX_SIZE;
     s->shot.height = 16;
     s->shot.fov = 0.1;
@@ -192,13 +192,13 @@ TEST(a_textured_face_holds_together_across_the_widest_picture)
     check_like_classic(s, "tall", 0.002);
 }
 
-static sample *make_room(void)
+static test_scene *make_room(void)
 {
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     add_quad(s, (rst_vec3){0, -1, 0}, (rst_vec3){0, 0, 9}, (rst_vec3){9, 0, 0}, 1000, 1006);
     add_quad(s, (rst_vec3){2, 0, 0}, (rst_vec3){0, 0, 9}, (rst_vec3){0, 9, 0}, -5, 0);
     add_wall(s, -5, 9, 0, 0)->base_color = (rst_vec4){0.8f, 0.3f, 0.1f, 1};
-    look(s, (rst_vec3){0, 0.4f, 0}, (rst_vec3){0.3f, 0, -1});
+    look_at(s, (rst_vec3){0, 0.4f, 0}, (rst_vec3){0.3f, 0, -1});
     s->shot.fov = 80;
     return s;
 }
@@ -210,7 +210,7 @@ TEST(an_eye_inside_sees_walls_that_cross_and_pass_behind_it)
 
 TEST(close_layers_keep_their_order)
 {
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     add_quad(s, (rst_vec3){-0.5f, 0, 0.0005f}, (rst_vec3){0.3f, 0, 0}, (rst_vec3){0, 0.3f, 0}, 0,
              1);
     add_wall(s, 0, 1, 0, 0);
@@ -221,7 +221,7 @@ TEST(close_layers_keep_their_order)
 TEST(back_faces_show_only_when_double_sided_and_mirrors_keep_the_front)
 {
     for (int i = 0; i < 4; i++) {
-        sample *s = start_sample();
+        test_scene *s = start_scene();
         add_wall(s, 0, 1, 0, 1);
         add_quad(s, (rst_vec3){0, 0, 0.5f}, (rst_vec3){0, 0.5f, 0}, (rst_vec3){0.5f, 0, 0}, 0, 0)
             ->double_sided = i & 1;
@@ -233,7 +233,7 @@ TEST(back_faces_show_only_when_double_sided_and_mirrors_keep_the_front)
 TEST(cut_outs_have_holes_and_blended_faces_let_the_background_through)
 {
     for (int i = 0; i < 3; i++) {
-        sample *s = start_sample();
+        test_scene *s = start_scene();
         rst_model_material *material = add_wall(s, 0, 1, 0, i < 2 ? 2 : 0);
         material->alpha_mode = i ? RST_ALPHA_BLEND : RST_ALPHA_MASK;
         material->base_color.w = 0.8f;
@@ -247,7 +247,7 @@ TEST(a_dense_mesh_has_no_cracks)
 {
     static rst_vec3 positions[GRID * GRID * 6];
     static rst_vec2 uvs[GRID * GRID * 6];
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     add_wall(s, 0, 1, 0, 1);
     for (int i = 0; i < GRID * GRID * 6; i++) {
         uint32_t corner = s->parts[0].indices[i % 6];
@@ -267,12 +267,12 @@ TEST(a_dense_mesh_has_no_cracks)
 TEST(a_large_smooth_face_stays_on_its_ramp_of_the_palette)
 {
     static const rst_vec3 normals[4] = {{1, -1, -1}, {-1, 1, 1}, {1, -1, 0}, {-1, 1, 0}};
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     rst_model_material *material = add_wall(s, 0, 1, 0, 0);
     material->unlit = false;
     material->base_color = (rst_vec4){0, 0, 1, 1};
     s->parts[0].normals = normals;
-    look(s, (rst_vec3){0, 0, 1}, (rst_vec3){0, 0, 0});
+    look_at(s, (rst_vec3){0, 0, 1}, (rst_vec3){0, 0, 0});
     s->shot.width = RST_MAX_SIZE;
     s->shot.height = 8;
     s->shot.fov = 0.05;
@@ -285,22 +285,23 @@ TEST(a_large_smooth_face_stays_on_its_ramp_of_the_palette)
     free(pixels);
 }
 
-/* Long thin triangles around a point, with wild uvs and normals, that together fill the picture. */
-static sample *make_fan(uint64_t seed, bool textured)
+/* Long thin triangles around a point, with extreme uvs and normals, that together fill the picture.
+ */
+static test_scene *make_fan(uint64_t seed, bool textured)
 {
     static rst_vec3 positions[3 * SPOKES];
     static rst_vec3 normals[3 * SPOKES];
     static rst_vec2 uvs[3 * SPOKES];
     test_random random = {seed};
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     rst_model_material *material = add_wall(s, 0, 1, 0, textured);
     material->unlit = false;
     material->base_color = (rst_vec4){1, 0, 0, 1};
     const float repeats = ldexpf(1, (int)(seed % 24) - 12);
     for (int i = 0; i < 3 * SPOKES; i++) {
         float angle = (float)((i / 3 + i % 3 / 2) % SPOKES) * (float)(2 * RST_PI / SPOKES);
-        float reach = i % 3 ? 1 : 0;
-        positions[i] = (rst_vec3){reach * cosf(angle), reach * sinf(angle), 0};
+        float radius = i % 3 ? 1 : 0;
+        positions[i] = (rst_vec3){radius * cosf(angle), radius * sinf(angle), 0};
         normals[i] = (rst_vec3){random_between(&random, -9, 9), 0, 1};
         uvs[i].x = random_between(&random, -repeats, repeats);
         uvs[i].y = seed % 5 ? random_between(&random, -repeats, repeats) : uvs[i].x;
@@ -310,7 +311,7 @@ static sample *make_fan(uint64_t seed, bool textured)
                                    .normals = normals,
                                    .uvs = {uvs},
                                    .material = material};
-    look(s, (rst_vec3){0.2f, 0.1f, 0.3f}, (rst_vec3){0, 0, 0});
+    look_at(s, (rst_vec3){0.2f, 0.1f, 0.3f}, (rst_vec3){0, 0, 0});
     s->shot.width = s->shot.height = 64 + (int32_t)random_below(&random, 128);
     s->shot.fov = 50;
     s->shot.samples = 1;
@@ -321,7 +322,7 @@ static sample *make_fan(uint64_t seed, bool textured)
 TEST(slivers_leave_no_holes_and_no_stray_colors)
 {
     for (unsigned seed = 0; seed < 48; seed++) {
-        sample *s = make_fan(seed, seed < 24);
+        test_scene *s = make_fan(seed, seed < 24);
         if (seed >= 24) { /* short enough to be drawn whole */
             s->shot.aim = RST_AIM_FIT;
         }
@@ -338,7 +339,7 @@ TEST(slivers_leave_no_holes_and_no_stray_colors)
 
 TEST(every_path_gives_the_same_pixels)
 {
-    sample *s = make_room();
+    test_scene *s = make_room();
     s->materials[1].alpha_mode = RST_ALPHA_BLEND;
     s->materials[0].unlit = false;
     uint8_t *first = render(s, RST_STYLE_PALETTE, (test_path){0});
@@ -354,7 +355,7 @@ TEST(every_path_gives_the_same_pixels)
 
 TEST(an_icon_has_an_outline_on_all_sides_and_a_shadow_on_two)
 {
-    sample *s = start_sample();
+    test_scene *s = start_scene();
     add_wall(s, 0, 1, 0, 0);
     s->shot.width = RST_PALETTE_ICON_WIDTH;
     s->shot.height = RST_PALETTE_ICON_HEIGHT;
@@ -390,7 +391,7 @@ static void release(void *allowed, void *memory)
 
 TEST(a_renderer_recovers_from_any_failed_allocation)
 {
-    sample *s = make_room();
+    test_scene *s = make_room();
     s->materials[1].alpha_mode = RST_ALPHA_BLEND;
     s->shot.width = s->shot.height = 24;
     s->shot.icon = true;

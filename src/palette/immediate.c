@@ -40,8 +40,8 @@ rst_result rst_palette_draw_triangle(rst_palette *palette, const rst_palette_tri
 {
     PALETTE_REQUIRE(palette);
     RST_REQUIRE(palette->ctx, triangle, "there is no triangle");
-    const char *fault = palette_triangle_fault(triangle);
-    RST_REQUIRE(palette->ctx, !fault, "the triangle %s", fault);
+    const char *error = palette_triangle_error(triangle);
+    RST_REQUIRE(palette->ctx, !error, "the triangle %s", error);
     setup_corners corners = {.fill = triangle->fill};
     RST_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -51,7 +51,7 @@ rst_result rst_palette_draw_triangle(rst_palette *palette, const rst_palette_tri
     }
     int32_t height = palette->target.height;
     uint32_t walk[WALK_FIELDS];
-    set_up_walk(&corners, triangle->fill >= RST_PALETTE_GOURAUD, height, (palette_rows){0, height},
+    set_up_walk(&corners, triangle->fill >= RST_PALETTE_GOURAUD, height, (palette_band){0, height},
                 walk);
     if (walk[WALK_TOP] < walk[WALK_BOTTOM]) {
         palette->fills->triangle(palette, walk, triangle);
@@ -71,7 +71,7 @@ rst_result rst_palette_draw_span(rst_palette *palette, const rst_palette_span *s
         const uint32_t walk[WALK_FIELDS] = {
             [WALK_TOP] = (uint32_t)span->y,
             [WALK_BOTTOM] = (uint32_t)span->y + 1,
-            [WALK_STRAIGHT_BASE] = (uint32_t)RST_CLAMP(span->left, 0, target->width) << 14,
+            [WALK_MAJOR_BASE] = (uint32_t)RST_CLAMP(span->left, 0, target->width) << 14,
             [WALK_LOWER_BASE] = (uint32_t)RST_CLAMP(span->right, 0, target->width) << 14,
             [WALK_SHADE] = (uint32_t)span->shade,
             [WALK_SHADE_PER_COLUMN] = (uint32_t)span->shade_step};
