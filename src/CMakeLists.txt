@@ -19,6 +19,7 @@ add_subdirectory(palette)
 add_subdirectory(pick)
 add_subdirectory(pipeline)
 add_subdirectory(raster)
+add_subdirectory(render)
 add_subdirectory(scene)
 add_subdirectory(texture)
 

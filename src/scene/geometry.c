@@ -1,5 +1,5 @@
 /* Measures one part: its box, the state of its normals and the scale of its uvs. */
-#include "scene/stage.h"
+#include "render/draw_list.h"
 
 #define THINNEST 1e-5 /* a triangle's width over its length */
 
@@ -12,11 +12,12 @@ const dvec3 rst_box_directions[RST_MAX_DIRECTIONS] = {{1, 0, 0},  {-1, 0, 0}, {0
 
 static const rst_mat4 identity = RST_MAT4_IDENTITY;
 
-dvec3 rst_shape_face(const rst_shape *shape, size_t triangle, const rst_mat4 *matrix, dvec3 *corner)
+dvec3 rst_mesh_face(const rst_mesh_view *shape, size_t triangle, const rst_mat4 *matrix,
+                    dvec3 *corner)
 {
     dvec3 p[3];
     for (size_t k = 0; k < 3; k++) {
-        p[k] = rst_mat4_place(matrix, shape->positions[rst_shape_vertex(shape, 3 * triangle + k)]);
+        p[k] = rst_mat4_place(matrix, shape->positions[rst_mesh_vertex(shape, 3 * triangle + k)]);
     }
     if (corner) {
         *corner = p[0];
@@ -24,34 +25,34 @@ dvec3 rst_shape_face(const rst_shape *shape, size_t triangle, const rst_mat4 *ma
     return dvec3_cross(dvec3_subtract(p[1], p[0]), dvec3_subtract(p[2], p[0]));
 }
 
-void rst_geometry_reach(const rst_scene_stage *stage, const rst_geometry *geometry,
-                        const rst_mat4 *to_fence, const dvec3 directions[RST_MAX_DIRECTIONS],
-                        float out[RST_MAX_DIRECTIONS])
+void rst_geometry_support(const rst_draw_list *list, const rst_geometry *geometry,
+                          const rst_mat4 *to_inliers, const dvec3 directions[RST_MAX_DIRECTIONS],
+                          float out[RST_MAX_DIRECTIONS])
 {
     /* A loaded part uses all its vertices; any other is walked by its indices. */
-    const rst_shape *shape = &geometry->shape;
-    rst_reach_query query = {
+    const rst_mesh_view *shape = &geometry->shape;
+    rst_support_query query = {
         .positions = shape->positions,
-        .indices = stage->model->memory ? NULL : shape->indices,
-        .to_fence = to_fence,
-        .origin = to_fence ? (rst_vec3){0} : dvec3_round(geometry->middle),
+        .indices = list->model->memory ? NULL : shape->indices,
+        .to_inliers = to_inliers,
+        .origin = to_inliers ? (rst_vec3){0} : dvec3_round(geometry->middle),
     };
     query.count = query.indices ? shape->index_count : shape->vertex_count;
     for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
         query.directions[k] = dvec3_round(directions[k]);
     }
-    RST_SELECT_KERNELS(rst_scene_vertices, rst_context_isa(stage->ctx))->reach(&query, out);
+    RST_SELECT_KERNELS(rst_scene_vertices, rst_context_isa(list->ctx))->support(&query, out);
 }
 
-static void measure_box(const rst_scene_stage *stage, rst_geometry *geometry)
+static void measure_box(const rst_draw_list *list, rst_geometry *geometry)
 {
     float found[RST_MAX_DIRECTIONS];
-    rst_geometry_reach(stage, geometry, NULL, rst_box_directions, found);
+    rst_geometry_support(list, geometry, NULL, rst_box_directions, found);
     geometry->drawable = isfinite(found[0]);
     if (geometry->drawable) {
-        const double reach[6] = {found[0], found[1], found[2], found[3], found[4], found[5]};
+        const double support[6] = {found[0], found[1], found[2], found[3], found[4], found[5]};
         dvec3 middle;
-        rst_box_from_reach(reach, &middle, &geometry->half);
+        rst_box_from_support(support, &middle, &geometry->half);
         /* The kernel subtracts the middle as floats, so the box grows by what rounding moves it. */
         geometry->middle = dvec3_from(dvec3_round(middle));
         dvec3 moved = dvec3_subtract(geometry->middle, middle);
@@ -61,14 +62,14 @@ static void measure_box(const rst_scene_stage *stage, rst_geometry *geometry)
 }
 
 /* Corners that were in line are a little off it once they are rounded to floats. */
-static bool has_area(const rst_shape *shape, size_t triangles)
+static bool has_area(const rst_mesh_view *shape, size_t triangles)
 {
     for (size_t triangle = 0; triangle < triangles; triangle++) {
         dvec3 corner;
-        const double area = dvec3_length(rst_shape_face(shape, triangle, &identity, &corner));
+        const double area = dvec3_length(rst_mesh_face(shape, triangle, &identity, &corner));
         double length = 0;
         for (size_t k = 1; k < 3; k++) {
-            dvec3 other = dvec3_from(shape->positions[rst_shape_vertex(shape, 3 * triangle + k)]);
+            dvec3 other = dvec3_from(shape->positions[rst_mesh_vertex(shape, 3 * triangle + k)]);
             length = RST_MAX(length, dvec3_length(dvec3_subtract(other, corner)));
         }
         if (area > THINNEST * length * length) {
@@ -89,12 +90,12 @@ static size_t sample_triangle(size_t sample, size_t triangles)
  * `loose` about winding, a part in which only some do is better off with normals of our own. */
 static void check_normals(rst_geometry *geometry, size_t triangles, bool loose)
 {
-    rst_shape *shape = &geometry->shape;
+    rst_mesh_view *shape = &geometry->shape;
     size_t missing = 0, along = 0, against = 0, count = 0;
     for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
         size_t triangle = sample_triangle(i, triangles);
-        dvec3 normal = dvec3_from(shape->normals[rst_shape_vertex(shape, 3 * triangle)]);
-        dvec3 face = rst_shape_face(shape, triangle, &identity, NULL);
+        dvec3 normal = dvec3_from(shape->normals[rst_mesh_vertex(shape, 3 * triangle)]);
+        dvec3 face = rst_mesh_face(shape, triangle, &identity, NULL);
         if (dvec3_dot(face, face) > 0) {
             double cosine = dvec3_dot(normal, face) / (dvec3_length(normal) * dvec3_length(face));
             count++;
@@ -112,17 +113,17 @@ static void check_normals(rst_geometry *geometry, size_t triangles, bool loose)
 
 static void measure_uvs(rst_geometry *geometry, int set, size_t triangles)
 {
-    const rst_shape *shape = &geometry->shape;
+    const rst_mesh_view *shape = &geometry->shape;
     const rst_vec2 *uvs = shape->uvs[set];
     double areas = 0, mixed = 0;
     for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
         size_t triangle = sample_triangle(i, triangles);
-        rst_vec2 a = uvs[rst_shape_vertex(shape, 3 * triangle)];
-        rst_vec2 b = uvs[rst_shape_vertex(shape, 3 * triangle + 1)];
-        rst_vec2 c = uvs[rst_shape_vertex(shape, 3 * triangle + 2)];
+        rst_vec2 a = uvs[rst_mesh_vertex(shape, 3 * triangle)];
+        rst_vec2 b = uvs[rst_mesh_vertex(shape, 3 * triangle + 1)];
+        rst_vec2 c = uvs[rst_mesh_vertex(shape, 3 * triangle + 2)];
         double uv_area =
             fabs((double)(b.x - a.x) * (c.y - a.y) - (double)(b.y - a.y) * (c.x - a.x));
-        double area = dvec3_length(rst_shape_face(shape, triangle, &identity, NULL));
+        double area = dvec3_length(rst_mesh_face(shape, triangle, &identity, NULL));
         areas += area;
         mixed += sqrt(area * uv_area);
     }
@@ -130,7 +131,7 @@ static void measure_uvs(rst_geometry *geometry, int set, size_t triangles)
     geometry->uv_lengths[set] = mixed > 0 ? areas / mixed : INFINITY;
 }
 
-void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance *instance,
+void rst_geometry_measure(const rst_draw_list *list, const rst_pose_instance *instance,
                           rst_geometry *geometry)
 {
     const rst_model_part *part = instance->part;
@@ -152,13 +153,13 @@ void rst_geometry_measure(const rst_scene_stage *stage, const rst_pose_instance 
     if (primitives == 0) {
         return;
     }
-    measure_box(stage, geometry);
+    measure_box(list, geometry);
     if (part->topology != RST_MODEL_TRIANGLES) {
         return;
     }
     geometry->drawable &= has_area(&geometry->shape, primitives);
     if (instance->normals) {
-        check_normals(geometry, primitives, !rst_stage_is_faceted(stage) && !instance->mirrored);
+        check_normals(geometry, primitives, !rst_draw_list_is_faceted(list) && !instance->mirrored);
     }
     for (int set = 0; set < 2; set++) {
         if (part->uvs[set]) {

@@ -1,13 +1,13 @@
 /* Whole frames of a model, in every style. */
 #include "trial.h"
 
-#include "scene/props.h"
+#include "render/test_models.h"
 
 /* What makes a ball skinned, morphed and animated. */
 typedef struct rig {
-    uint16_t joints[PROP_VERTICES][2];
-    float weights[PROP_VERTICES][2];
-    rst_vec3 bulge[PROP_VERTICES];
+    uint16_t joints[TEST_MESH_VERTICES][2];
+    float weights[TEST_MESH_VERTICES][2];
+    rst_vec3 bulge[TEST_MESH_VERTICES];
     rst_model_morph_target target;
     const rst_model_node *bones[2];
     rst_model_skin skin;
@@ -15,16 +15,16 @@ typedef struct rig {
     rst_model_animation animation;
 } rig;
 
-static void add_rigged_ball(props *set, rig *r)
+static void add_rigged_ball(test_model *set, rig *r)
 {
     static const float times[] = {0, 2};
     static const float turn[] = {0, 0, 0, 1, 0.3f, 0.2f, 0.5f, 0.8f};
     static const float swell[] = {0, 0.2f, 0.7f, -0.4f, 1, 0};
-    prop ball = add_ball(set, -0.4, -0.9, 1.9);
+    test_mesh ball = add_ball(set, -0.4, -0.9, 1.9);
     ball.node->scale = (rst_vec3){0.5f, 0.5f, 0.5f};
     ball.material->base_color = (rst_vec4){0.8f, 0.1f, 0.05f, 1};
     ball.material->roughness = 0.4f;
-    for (size_t i = 0; i < PROP_VERTICES; i++) {
+    for (size_t i = 0; i < TEST_MESH_VERTICES; i++) {
         r->joints[i][1] = 1;
         r->weights[i][1] = ball.part->uvs[0][i].y / 4;
         r->weights[i][0] = 1 - r->weights[i][1];
@@ -64,7 +64,7 @@ static rst_shot choose_shot(uint32_t seed, const rig *r)
     return shot;
 }
 
-static void add_picks(trial *t, props *set, const rst_shot *shot)
+static void add_picks(trial *t, test_model *set, const rst_shot *shot)
 {
     enum {
         PICKS = 40
@@ -86,18 +86,18 @@ static void add_picks(trial *t, props *set, const rst_shot *shot)
 
 void run_frame(trial *t, uint32_t seed)
 {
-    props *set = props_still_life();
+    test_model *set = test_model_still_life();
     rig r = {0};
     add_rigged_ball(set, &r);
     const rst_shot shot = choose_shot(seed, &r);
     trial_enter(t);
-    props_start(set, t->path);
-    const rst_frame frame = props_draw(set, &shot);
+    test_model_start(set, t->path);
+    const rst_frame frame = test_model_draw(set, &shot);
     CHECK(!frame.blank, "seed %u", seed);
     trial_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));
     trial_add_doubles(t, frame.camera.pose, COUNT(frame.camera.pose));
     trial_add_picture(t, frame.width, frame.height, RST_FORMAT_RGBA8, frame.pixels);
     add_picks(t, set, &shot);
     trial_leave(t);
-    props_destroy(set);
+    test_model_destroy(set);
 }

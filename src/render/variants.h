@@ -1,0 +1,35 @@
+/* From a material and a kind of geometry to a state, a shader and its uniforms. */
+#ifndef RST_RENDER_VARIANTS_H
+#define RST_RENDER_VARIANTS_H
+
+#include "render/renderer.h"
+
+/* All that sets two draws of one material apart. It has no padding. */
+typedef struct rst_variant_key {
+    uint8_t pass, topology;
+    bool normals, tangents, colors, uvs[2];
+    bool mirrored, inverted;
+    bool back;  /* a further draw for back faces, where vertices are lit for one side only */
+    bool solid; /* a further draw for a blended material's opaque texels, which need no sorting */
+} rst_variant_key;
+
+typedef struct rst_material_variant {
+    rst_variant_key key;
+    struct rst_material_variant *next;
+    rst_material_uniforms uniforms;
+    rst_shader shader;
+    rst_state state;
+    int uv_count;
+    int uv_sets[2]; /* of the shape, for each set of the fragments */
+    bool wants_back, wants_solid;
+} rst_material_variant;
+
+/* Whether the pass samples that map of a material, on a shape that has its uvs. */
+bool rst_pass_samples(rst_pass_kind pass, const rst_model_material *material,
+                      rst_model_map_kind kind);
+
+/* Fills in a variant from its key. */
+void rst_variant_compile(const rst_renderer *renderer, const rst_model_material *material,
+                         rst_material_variant *variant);
+
+#endif

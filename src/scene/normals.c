@@ -1,0 +1,255 @@
+#include "scene/normals.h"
+
+#include "math/dvec3.h"
+
+#include <rastrum/math.h>
+
+#define CREASE_COSINE 0.848f /* 32 degrees */
+#define FLAT_COSINE 2.0f     /* never reached */
+
+/* Two faces whose width times their angle exceeds this share of the radius are no facets of a
+ * curve, but meet at a shallow edge. */
+#define WIDEST_FACET 0.12f
+
+enum {
+    LARGEST_FAN = 48 /* corners at one point that are still compared in pairs */
+};
+
+/* Lengths are in radii of the shape. */
+typedef struct face {
+    rst_vec3 normal;
+    float width;
+    float weights[3]; /* area times the corner's angle: how a quad was split does not matter */
+} face;
+
+typedef struct smoother {
+    const rst_mesh_view *shape;
+    size_t corner_count;
+    float cosine;
+    uint32_t *points; /* for each vertex, the first one in the same place */
+    uint32_t *ends;   /* for each point, where its corners end in `fans` */
+    uint32_t *fans;   /* corners, grouped by point */
+    face *faces;
+    uint32_t *indices; /* for each corner, its new vertex */
+    uint32_t *sources; /* for each new vertex, the old one */
+    rst_vec3 *normals;
+    size_t vertex_count;
+} smoother;
+
+static float dot(rst_vec3 a, rst_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static bool same(rst_vec3 a, rst_vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static uint64_t hash_position(rst_vec3 p)
+{
+    const uint64_t mix = 0x9e3779b97f4a7c15u;
+    uint64_t hash = rst_float_bits(p.x + 0.0f) * mix; /* the sums turn -0 into 0 */
+    hash = ((hash ^ hash >> 32) + rst_float_bits(p.y + 0.0f)) * mix;
+    return ((hash ^ hash >> 32) + rst_float_bits(p.z + 0.0f)) * mix;
+}
+
+static bool weld(const rst_context *ctx, const rst_mesh_view *shape, uint32_t *points)
+{
+    int bits = 4;
+    while (((uint64_t)1 << bits) < 2 * (uint64_t)shape->vertex_count) {
+        bits++;
+    }
+    size_t slots = (size_t)1 << bits;
+    uint32_t *table = rst_alloc_zeroed(ctx, slots, sizeof *table); /* vertex + 1 */
+    if (!table) {
+        return false;
+    }
+    for (uint32_t i = 0; i < shape->vertex_count; i++) {
+        rst_vec3 p = shape->positions[i];
+        points[i] = i;
+        if (!same(p, p)) {
+            continue;
+        }
+        size_t slot = (size_t)(hash_position(p) >> (64 - bits));
+        while (table[slot] && !same(shape->positions[table[slot] - 1], p)) {
+            slot = (slot + 1) & (slots - 1);
+        }
+        table[slot] = table[slot] ? table[slot] : i + 1;
+        points[i] = table[slot] - 1;
+    }
+    rst_free(ctx, table);
+    return true;
+}
+
+/* The angle from 0 to pi with this sine and cosine, at any common scale; within 0.005. */
+static double rough_angle(double sine, double cosine)
+{
+    double ratio = (fabs(cosine) - sine) / (fabs(cosine) + sine);
+    double acute = RST_PI / 4 - ratio * (0.9724 - 0.1919 * ratio * ratio);
+    return cosine < 0 ? RST_PI - acute : acute;
+}
+
+static face measure_face(const rst_mesh_view *shape, size_t triangle, double scale)
+{
+    dvec3 corners[3], edges[3];
+    for (size_t k = 0; k < 3; k++) {
+        corners[k] = dvec3_from(shape->positions[rst_mesh_vertex(shape, 3 * triangle + k)]);
+    }
+    double longest = 0;
+    for (size_t k = 0; k < 3; k++) {
+        edges[k] = dvec3_scale(dvec3_subtract(corners[(k + 1) % 3], corners[k]), scale);
+        longest = RST_MAX(longest, dvec3_dot(edges[k], edges[k]));
+    }
+    dvec3 normal = dvec3_cross(edges[0], edges[1]);
+    double area = dvec3_length(normal);
+    if (!(area > 0 && isfinite(area))) {
+        return (face){0};
+    }
+    face result = {dvec3_round(dvec3_scale(normal, 1 / area)), (float)(area / sqrt(longest))};
+    for (size_t k = 0; k < 3; k++) {
+        double angle = rough_angle(area, -dvec3_dot(edges[k], edges[(k + 2) % 3]));
+        result.weights[k] = (float)(area * RST_MAX(angle, 0.001));
+    }
+    return result;
+}
+
+static void group_corners(smoother *c)
+{
+    for (size_t corner = 0; corner < c->corner_count; corner++) {
+        c->ends[c->points[rst_mesh_vertex(c->shape, corner)]]++;
+    }
+    uint32_t start = 0;
+    for (size_t point = 0; point < c->shape->vertex_count; point++) {
+        uint32_t count = c->ends[point];
+        c->ends[point] = start;
+        start += count;
+    }
+    for (uint32_t corner = 0; corner < c->corner_count; corner++) {
+        c->fans[c->ends[c->points[rst_mesh_vertex(c->shape, corner)]]++] = corner;
+    }
+}
+
+static bool blends(const smoother *c, const face *a, const face *b)
+{
+    float cosine = dot(a->normal, b->normal);
+    float width = RST_MIN(a->width, b->width);
+    return cosine >= c->cosine && width * width * 2 * (1 - cosine) < WIDEST_FACET * WIDEST_FACET;
+}
+
+/* The mean normal of those faces of a fan that blend with `own`, or of all. */
+static rst_vec3 mean_normal(const smoother *c, const uint32_t *fan, size_t count, const face *own)
+{
+    dvec3 sum = {0, 0, 0};
+    for (size_t i = 0; i < count; i++) {
+        const face *other = &c->faces[fan[i] / 3];
+        if (!own || own == other || blends(c, own, other)) {
+            sum =
+                dvec3_add(sum, dvec3_scale(dvec3_from(other->normal), other->weights[fan[i] % 3]));
+        }
+    }
+    return dvec3_dot(sum, sum) > 0 ? dvec3_round(dvec3_unit(sum)) : (rst_vec3){0};
+}
+
+/* Reuses one of the vertices from `first` on, if it is alike in all but its index. */
+static uint32_t add_vertex(smoother *c, size_t first, uint32_t source, rst_vec3 normal)
+{
+    const rst_mesh_view *shape = c->shape;
+    bool bare = !shape->uvs[0] && !shape->uvs[1] && !shape->colors;
+    size_t found = c->vertex_count - RST_MIN(c->vertex_count - first, LARGEST_FAN);
+    while (found < c->vertex_count &&
+           !(same(c->normals[found], normal) && (bare || c->sources[found] == source))) {
+        found++;
+    }
+    if (found == c->vertex_count) {
+        c->sources[found] = source;
+        c->normals[found] = normal;
+        c->vertex_count++;
+    }
+    return (uint32_t)found;
+}
+
+static void split_fan(smoother *c, const uint32_t *fan, size_t count)
+{
+    const size_t first = c->vertex_count;
+    const face pole = {count > LARGEST_FAN ? mean_normal(c, fan, count, NULL) : (rst_vec3){0}};
+    for (size_t i = 0; i < count; i++) {
+        const face *own = &c->faces[fan[i] / 3];
+        rst_vec3 normal = count <= LARGEST_FAN    ? mean_normal(c, fan, count, own)
+                          : blends(c, own, &pole) ? pole.normal
+                                                  : own->normal;
+        c->indices[fan[i]] =
+            add_vertex(c, first, (uint32_t)rst_mesh_vertex(c->shape, fan[i]), normal);
+    }
+}
+
+/* Appends the elements that `sources` names, or the first ones, at *end. */
+static const void *append(char **end, const void *array, size_t size, const uint32_t *sources,
+                          size_t count)
+{
+    if (!array) {
+        return NULL;
+    }
+    char *start = *end;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(start + i * size, (const char *)array + (sources ? sources[i] : i) * size, size);
+    }
+    *end += count * size;
+    return start;
+}
+
+static void *gather(const rst_context *ctx, const smoother *c, rst_mesh_view *out)
+{
+    const rst_mesh_view *old = c->shape;
+    const size_t count = c->vertex_count;
+    uint64_t floats = 6 + (old->colors ? 4 : 0) + (old->uvs[0] ? 2 : 0) + (old->uvs[1] ? 2 : 0);
+    uint64_t words = floats * count + c->corner_count;
+    char *memory = words <= SIZE_MAX / 4 ? rst_alloc(ctx, (size_t)words, 4) : NULL;
+    if (!memory) {
+        return NULL;
+    }
+    char *end = memory;
+    *out = (rst_mesh_view){.vertex_count = count, .index_count = c->corner_count};
+    out->indices = append(&end, c->indices, sizeof(uint32_t), NULL, c->corner_count);
+    out->normals = append(&end, c->normals, sizeof(rst_vec3), NULL, count);
+    out->positions = append(&end, old->positions, sizeof(rst_vec3), c->sources, count);
+    out->colors = append(&end, old->colors, sizeof(rst_vec4), c->sources, count);
+    out->uvs[0] = append(&end, old->uvs[0], sizeof(rst_vec2), c->sources, count);
+    out->uvs[1] = append(&end, old->uvs[1], sizeof(rst_vec2), c->sources, count);
+    return memory;
+}
+
+void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *shape, double radius,
+                           bool smooth, rst_mesh_view *out)
+{
+    const size_t corners = rst_mesh_corners(shape) / 3 * 3;
+    smoother c = {
+        .shape = shape,
+        .corner_count = corners,
+        .cosine = smooth ? CREASE_COSINE : FLAT_COSINE,
+        .points = rst_alloc(ctx, shape->vertex_count, sizeof *c.points),
+        .ends = rst_alloc_zeroed(ctx, shape->vertex_count, sizeof *c.ends),
+        .fans = rst_alloc(ctx, corners, sizeof *c.fans),
+        .faces = rst_alloc(ctx, corners / 3, sizeof *c.faces),
+        .indices = rst_alloc(ctx, corners, sizeof *c.indices),
+        .sources = rst_alloc(ctx, corners, sizeof *c.sources),
+        .normals = rst_alloc(ctx, corners, sizeof *c.normals),
+    };
+    void *memory = NULL;
+    if (c.points && c.ends && c.fans && c.faces && c.indices && c.sources && c.normals &&
+        weld(ctx, shape, c.points)) {
+        for (size_t triangle = 0; triangle < corners / 3; triangle++) {
+            c.faces[triangle] = measure_face(shape, triangle, 1 / radius);
+        }
+        group_corners(&c);
+        for (size_t point = 0, start = 0; point < shape->vertex_count; start = c.ends[point++]) {
+            split_fan(&c, c.fans + start, c.ends[point] - start);
+        }
+        memory = gather(ctx, &c, out);
+    }
+    void *scratch[] = {c.points, c.ends, c.fans, c.faces, c.indices, c.sources, c.normals};
+    for (size_t i = 0; i < RST_COUNT(scratch); i++) {
+        rst_free(ctx, scratch[i]);
+    }
+    return memory;
+}

@@ -1,0 +1,13 @@
+/* Normals for triangles that came without: smooth on curved surfaces, and crisp at edges. */
+#ifndef RST_SCENE_NORMALS_H
+#define RST_SCENE_NORMALS_H
+
+#include "render/shading/uniforms.h"
+
+/* Gives the same triangles in the same order, with vertices split along creases; along all edges
+ * unless `smooth`. `radius` is that of the shape's bounds. The arrays of `out` lie in the returned
+ * memory, which rst_free releases; NULL when out of memory. Safe in parallel tasks. */
+void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *shape, double radius,
+                           bool smooth, rst_mesh_view *out);
+
+#endif
