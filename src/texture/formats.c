@@ -69,13 +69,13 @@ static uint32_t mix(uint32_t a, uint32_t b, uint32_t share)
     return mixed;
 }
 
-static void dxt_colors(const uint8_t *block, bool may_have_holes, uint32_t colors[4])
+static void dxt_colors(const uint8_t *block, bool punch_through, uint32_t colors[4])
 {
     colors[0] = from_565(word_at(block));
     colors[1] = from_565(word_at(block + 2));
-    bool has_hole = may_have_holes && word_at(block) <= word_at(block + 2);
-    colors[2] = mix(colors[0], colors[1], has_hole ? 1 : 2);
-    colors[3] = has_hole ? 0 : mix(colors[1], colors[0], 2);
+    bool three_colors = punch_through && word_at(block) <= word_at(block + 2);
+    colors[2] = mix(colors[0], colors[1], three_colors ? 1 : 2);
+    colors[3] = three_colors ? 0 : mix(colors[1], colors[0], 2);
 }
 
 static void decode_dxt(const rst_texture_desc *from, int32_t first, int32_t y, int32_t count,

@@ -61,8 +61,8 @@ RST_INLINE void add_tap(vfloat sum[4], vint texels, vfloat weight, bool srgb)
     }
 }
 
-static void halve_strip(const rst_texture_desc *from, int32_t first, int32_t y, int32_t count,
-                        uint32_t *out)
+static void downsample_strip(const rst_texture_desc *from, int32_t first, int32_t y, int32_t count,
+                             uint32_t *out)
 {
     int across = tap_count(from->width);
     int down = tap_count(from->height);
@@ -90,12 +90,12 @@ static void halve_strip(const rst_texture_desc *from, int32_t first, int32_t y, 
     }
 }
 
-static void halve_row(const rst_texture_desc *from, const texture_image *to, int32_t y)
+static void downsample_row(const rst_texture_desc *from, const texture_image *to, int32_t y)
 {
     for (int32_t x = 0; x < to->width; x += STRIP) {
         uint32_t strip[STRIP];
         int32_t count = RST_MIN(STRIP, to->width - x);
-        halve_strip(from, x, y, count, strip);
+        downsample_strip(from, x, y, count, strip);
         memcpy(to->texels + (size_t)y * to->pitch + x, strip, count * sizeof *strip);
     }
 }
@@ -114,4 +114,4 @@ static uint32_t least_alpha(const uint32_t *texels, size_t count)
     return least;
 }
 
-const rst_mip_kernels RST_KERNEL(rst_mip) = {copy_row, halve_row, least_alpha};
+const rst_mip_kernels RST_KERNEL(rst_mip) = {copy_row, downsample_row, least_alpha};

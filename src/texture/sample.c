@@ -17,26 +17,26 @@ typedef struct footprints {
 } footprints;
 
 typedef struct level_lanes {
-    vint corner, pitch;
+    vint offset, pitch;
     vfloat x_scale, y_scale;
 } level_lanes;
 
 RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
 {
-    return (level_lanes){vi_splat(texture->corner[level]), vi_splat(texture->pitch[level]),
+    return (level_lanes){vi_splat(texture->offset[level]), vi_splat(texture->pitch[level]),
                          (vfloat)vi_splat(texture->x_scale[level]),
                          (vfloat)vi_splat(texture->y_scale[level])};
 }
 
 RST_INLINE level_lanes mixed_levels(const rst_texture *texture, vint level)
 {
-    return (level_lanes){vi_lookup16(texture->corner, level), vi_lookup16(texture->pitch, level),
+    return (level_lanes){vi_lookup16(texture->offset, level), vi_lookup16(texture->pitch, level),
                          (vfloat)vi_lookup16(texture->x_scale, level),
                          (vfloat)vi_lookup16(texture->y_scale, level)};
 }
 
 /* Into 0..1, whatever the input. */
-RST_INLINE vfloat fold(vfloat coordinate, rst_address address)
+RST_INLINE vfloat apply_address(vfloat coordinate, rst_address address)
 {
     if (address == RST_ADDRESS_WRAP) {
         return vf_max(coordinate - vf_floor(coordinate), vf_splat(0));
@@ -48,32 +48,32 @@ RST_INLINE vfloat fold(vfloat coordinate, rst_address address)
 }
 
 /* The first texel of a pair, counted from the border, in fixed point. */
-RST_INLINE vint pair_position(vfloat folded, vfloat scale, rst_address address, int bits)
+RST_INLINE vint bilinear_position(vfloat addressed, vfloat scale, rst_address address, int bits)
 {
     const float texel = (float)(1 << bits);
-    vfloat position = folded * scale + texel / 2;
+    vfloat position = addressed * scale + texel / 2;
     if (address != RST_ADDRESS_WRAP) {
         position = vf_min(vf_max(position, vf_splat(texel)), scale);
     }
     return vi_round(position);
 }
 
-RST_INLINE vint nearest_position(vfloat folded, vfloat scale, int bits)
+RST_INLINE vint nearest_position(vfloat addressed, vfloat scale, int bits)
 {
-    return (vi_truncate(vf_min(folded * scale, scale - (float)(1 << bits))) >> bits) + 1;
+    return (vi_truncate(vf_min(addressed * scale, scale - (float)(1 << bits))) >> bits) + 1;
 }
 
-RST_INLINE void locate(level_lanes level, vfloat u, vfloat v, rst_sampler sampler, bool same_level,
-                       footprint *out)
+RST_INLINE void find_footprint(level_lanes level, vfloat u, vfloat v, rst_sampler sampler,
+                               bool same_level, footprint *out)
 {
     if (sampler.filter == RST_FILTER_POINT) {
-        out->top = level.corner + nearest_position(v, level.y_scale, TEXTURE_Y_BITS) * level.pitch +
+        out->top = level.offset + nearest_position(v, level.y_scale, TEXTURE_Y_BITS) * level.pitch +
                    nearest_position(u, level.x_scale, TEXTURE_X_BITS);
         return;
     }
-    vint x = pair_position(u, level.x_scale, sampler.address_u, TEXTURE_X_BITS);
-    vint y = pair_position(v, level.y_scale, sampler.address_v, TEXTURE_Y_BITS);
-    out->top = level.corner + (y >> TEXTURE_Y_BITS) * level.pitch + (x >> TEXTURE_X_BITS);
+    vint x = bilinear_position(u, level.x_scale, sampler.address_u, TEXTURE_X_BITS);
+    vint y = bilinear_position(v, level.y_scale, sampler.address_v, TEXTURE_Y_BITS);
+    out->top = level.offset + (y >> TEXTURE_Y_BITS) * level.pitch + (x >> TEXTURE_X_BITS);
     if (!same_level) {
         out->bottom = out->top + level.pitch;
     }
@@ -87,10 +87,10 @@ RST_INLINE int find_levels(const rst_texture *texture, rst_sampler sampler,
                            const sample_points *points, size_t vector_count, footprints *out)
 {
     const int32_t one = 1 << TEXTURE_LOD_BITS;
-    const bool between = sampler.mip == RST_MIP_LINEAR;
+    const bool trilinear = sampler.mip == RST_MIP_LINEAR;
     const int32_t last = (texture->level_count - 1) * one;
     const vint bias = vi_round(vf_clamp(vf_splat(sampler.lod_bias), -256, 256) * (float)one) +
-                      (between ? 0 : one / 2);
+                      (trilinear ? 0 : one / 2);
     vint least = vi_splat(last);
     vint greatest = vi_splat(0);
     for (size_t i = 0; i < vector_count; i++) {
@@ -100,7 +100,7 @@ RST_INLINE int find_levels(const rst_texture *texture, rst_sampler sampler,
         out->lod[i] = lod;
     }
     int32_t level = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
-    out->two_levels = between && vi_reduce_max(greatest) != level * one;
+    out->two_levels = trilinear && vi_reduce_max(greatest) != level * one;
     return vi_reduce_max(greatest) >> TEXTURE_LOD_BITS == level ? level : -1;
 }
 
@@ -112,19 +112,19 @@ RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
     const level_lanes levels[2] = {one_level(texture, same_level ? shared : 0),
                                    one_level(texture, same_level ? shared + 1 : 0)};
     for (size_t i = 0; i < vector_count; i++) {
-        vfloat u = fold(points->u[i], sampler.address_u);
-        vfloat v = fold(points->v[i], sampler.address_v);
+        vfloat u = apply_address(points->u[i], sampler.address_u);
+        vfloat v = apply_address(points->v[i], sampler.address_v);
         vint level = same_level ? vi_splat(0) : out->lod[i] >> TEXTURE_LOD_BITS;
-        locate(same_level ? levels[0] : mixed_levels(texture, level), u, v, sampler, same_level,
-               &out->levels[i][0]);
+        find_footprint(same_level ? levels[0] : mixed_levels(texture, level), u, v, sampler,
+                       same_level, &out->levels[i][0]);
         if (two_levels) {
-            locate(same_level ? levels[1] : mixed_levels(texture, level + 1), u, v, sampler,
-                   same_level, &out->levels[i][1]);
+            find_footprint(same_level ? levels[1] : mixed_levels(texture, level + 1), u, v, sampler,
+                           same_level, &out->levels[i][1]);
         }
     }
 }
 
-RST_INLINE vshort mix(vshort from, vshort to, vbyte fraction)
+RST_INLINE vshort lerp(vshort from, vshort to, vbyte fraction)
 {
     return from + vs_multiply_fraction(to - from, (vshort)fraction);
 }
@@ -139,7 +139,7 @@ RST_INLINE vplaces texels_at(const uint32_t *texels, const vint *offsets)
     return (vplaces){texels, sizeof *texels, (const uint32_t *)offsets, 1};
 }
 
-RST_INLINE vshort mix_across(vplaces row, size_t first_lane, vbyte weights)
+RST_INLINE vshort lerp_x(vplaces row, size_t first_lane, vbyte weights)
 {
     vint pairs = vi_load_pairs(row, first_lane);
     return vs_dot_bytes(VB_SHUFFLE(pairs, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15),
@@ -159,9 +159,8 @@ RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter
         same_level ? texels_at(texels + pitch, &at->top) : texels_at(texels, &at->bottom);
     vbyte low = FOR_LOW(at->weights, 0);
     vbyte high = FOR_HIGH(at->weights, 0);
-    return (vtexels){
-        mix(mix_across(top, 0, low), mix_across(bottom, 0, low), FOR_LOW(at->weights, 2)),
-        mix(mix_across(top, 2, high), mix_across(bottom, 2, high), FOR_HIGH(at->weights, 2))};
+    return (vtexels){lerp(lerp_x(top, 0, low), lerp_x(bottom, 0, low), FOR_LOW(at->weights, 2)),
+                     lerp(lerp_x(top, 2, high), lerp_x(bottom, 2, high), FOR_HIGH(at->weights, 2))};
 }
 
 RST_INLINE void sample_levels(const rst_texture *texture, rst_sampler sampler,
@@ -180,8 +179,8 @@ RST_INLINE void sample_levels(const rst_texture *texture, rst_sampler sampler,
         if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
             vtexels next =
                 fetch(texels, &found->levels[i][1], sampler.filter, same_level, pitches[1]);
-            out[i] = (vtexels){mix(out[i].low, next.low, FOR_LOW(fraction, 0)),
-                               mix(out[i].high, next.high, FOR_HIGH(fraction, 0))};
+            out[i] = (vtexels){lerp(out[i].low, next.low, FOR_LOW(fraction, 0)),
+                               lerp(out[i].high, next.high, FOR_HIGH(fraction, 0))};
         }
     }
 }
@@ -209,8 +208,8 @@ void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler
         rst_sampler common = {.mip = sampler->mip, .lod_bias = sampler->lod_bias};
         sample_with(texture, common, points, vector_count, out);
     } else if (wraps && sampler->mip == RST_MIP_NONE) {
-        rst_sampler retro = {.filter = RST_FILTER_POINT, .mip = RST_MIP_NONE};
-        sample_with(texture, retro, points, vector_count, out);
+        rst_sampler nearest = {.filter = RST_FILTER_POINT, .mip = RST_MIP_NONE};
+        sample_with(texture, nearest, points, vector_count, out);
     } else {
         sample_with(texture, *sampler, points, vector_count, out);
     }

@@ -1,6 +1,6 @@
 /* Texture sampling for a batch of fragments. */
-#ifndef RST_RASTER_SAMPLE_H
-#define RST_RASTER_SAMPLE_H
+#ifndef RST_TEXTURE_SAMPLE_H
+#define RST_TEXTURE_SAMPLE_H
 
 #include "base/simd.h"
 #include "texture/texture.h"

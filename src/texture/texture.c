@@ -25,7 +25,7 @@ static void fill_band(void *argument, size_t band, int worker)
     for (int32_t y = first; y < RST_MIN(first + job->band_rows, to->height); y++) {
         if (job->from) {
             bool same_size = job->from->width == to->width && job->from->height == to->height;
-            (same_size ? job->kernels->copy_row : job->kernels->halve_row)(job->from, to, y);
+            (same_size ? job->kernels->copy_row : job->kernels->downsample_row)(job->from, to, y);
         }
         uint32_t *row = to->texels + (size_t)y * to->pitch;
         row[-1] = row[to->width - 1];
@@ -64,7 +64,7 @@ static rst_texture_desc describe(texture_image image, bool srgb)
 texture_image rst_texture_image(const rst_texture *texture, int level)
 {
     size_t pitch = (size_t)texture->pitch[level];
-    return (texture_image){texture->texels + texture->corner[level] + pitch + 1,
+    return (texture_image){texture->texels + texture->offset[level] + pitch + 1,
                            texture->width[level], texture->height[level], pitch};
 }
 
@@ -92,18 +92,18 @@ static rst_texture *allocate_texture(rst_context *ctx, int32_t width, int32_t he
 {
     rst_texture layout = {.ctx = ctx, .srgb = srgb};
     int32_t total = 0;
-    int32_t corner = 0;
+    int32_t offset = 0;
     bool more = true;
     for (int level = 0; level < TEXTURE_LEVELS; level++) {
         if (more) {
             width = level ? halved(width) : width;
             height = level ? halved(height) : height;
-            corner = total;
+            offset = total;
             total += (width + 2) * (height + 2);
             layout.level_count++;
             more = mipmaps && (width > 1 || height > 1);
         }
-        layout.corner[level] = corner;
+        layout.offset[level] = offset;
         layout.pitch[level] = width + 2;
         layout.width[level] = width;
         layout.height[level] = height;

@@ -1,6 +1,6 @@
 /* A texture in memory. */
-#ifndef RST_RASTER_TEXTURE_H
-#define RST_RASTER_TEXTURE_H
+#ifndef RST_TEXTURE_TEXTURE_H
+#define RST_TEXTURE_TEXTURE_H
 
 #include "base/common.h"
 #include "base/isa.h"
@@ -17,7 +17,7 @@ enum {
 /* Each level has a border of one texel that repeats its far side, so that a bilinear pair is always
  * one 64-bit load. The tables are by level, and repeat the last one to their end. */
 struct rst_texture {
-    int32_t corner[TEXTURE_LEVELS]; /* of the border, in `texels` */
+    int32_t offset[TEXTURE_LEVELS]; /* of the first border texel, in `texels` */
     int32_t pitch[TEXTURE_LEVELS];  /* width + 2 */
     int32_t width[TEXTURE_LEVELS], height[TEXTURE_LEVELS];
     /* The sizes in the fixed point of a bilinear position, as the bits of floats. */
@@ -49,7 +49,7 @@ void rst_format_decode(const rst_texture_desc *from, int32_t x, int32_t y, int32
 
 typedef struct rst_mip_kernels {
     void (*copy_row)(const rst_texture_desc *from, const texture_image *to, int32_t y);
-    void (*halve_row)(const rst_texture_desc *from, const texture_image *to, int32_t y);
+    void (*downsample_row)(const rst_texture_desc *from, const texture_image *to, int32_t y);
     uint32_t (*least_alpha)(const uint32_t *texels, size_t count);
 } rst_mip_kernels;
 RST_DECLARE_KERNELS(rst_mip_kernels, rst_mip);
