@@ -2,17 +2,17 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
 
 # What the viewer shares with the command.
-add_library(rastrum_cli STATIC arguments.c help.c json.c options.c pick.c report.c subject.c view.c)
+add_library(rastrum_cli STATIC arguments.c help.c json.c options.c pick.c report.c loaded_model.c view.c)
 target_include_directories(rastrum_cli PUBLIC .)
 target_link_libraries(rastrum_cli PUBLIC rastrum::formats PkgConfig::CJSON m)
 
 add_executable(rastrum_command
     batch.c compare.c generate.c info.c main.c render.c text_file.c
-    batch/model_job.c batch/progress.c batch/records.c batch/stamp.c batch/supervisor.c
+    batch/model_job.c batch/progress.c batch/records.c batch/fingerprint.c batch/supervisor.c
     batch/tasks.c batch/walk.c batch/worker.c
     desktop/completions.c desktop/man_page.c
-    shoot/camera_file.c shoot/delivery.c shoot/encode_queue.c shoot/false_color.c
-    shoot/plan.c shoot/shoot.c shoot/views.c)
+    shoot/camera_file.c job/pending_files.c job/encode_queue.c job/false_color.c
+    job/plan.c job/render_job.c job/views.c)
 set_target_properties(rastrum_command PROPERTIES OUTPUT_NAME rastrum)
 target_link_libraries(rastrum_command PRIVATE rastrum_cli)
 

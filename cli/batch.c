@@ -10,42 +10,42 @@ enum {
 };
 
 /* What follows the model's name: .png, .007.depth.npy and so on. NULL for a wrong extension. */
-static const char *make_suffix(const view_plan *views, product what, const char *extension,
+static const char *make_suffix(const view_plan *views, output_kind what, const char *extension,
                                char suffix[SUFFIX_BYTES])
 {
-    static const char *const labels[PRODUCT_COUNT] = {"", ".depth", ".normals", ".ids", ".camera"};
+    static const char *const labels[OUTPUT_COUNT] = {"", ".depth", ".normals", ".ids", ".camera"};
     const settings *given = views->given;
     extension += *extension == '.';
     const bool is_array = strcasecmp(extension, "npy") == 0;
     const bool joined = given->join || given->columns || given->frames_per_second > 0;
     char mark[16] = "";
-    if (views->is_series && what != PRODUCT_CAMERA && (is_array || !joined)) {
+    if (views->is_series && what != OUTPUT_CAMERA && (is_array || !joined)) {
         snprintf(mark, sizeof mark, ".%%0%dd", 3 + (views->count > 1000) + (views->count > 10000));
     }
     snprintf(suffix, SUFFIX_BYTES, "%s%s.%.8s", mark, labels[what], extension);
-    const bool known = what == PRODUCT_CAMERA ? strcasecmp(extension, "json") == 0
-                                              : is_array || rst_image_format_of(suffix);
+    const bool known = what == OUTPUT_CAMERA ? strcasecmp(extension, "json") == 0
+                                             : is_array || rst_image_format_of(suffix);
     return known && !strpbrk(extension, "./%") ? suffix : NULL;
 }
 
-static exit_status plan_suffixes(char suffixes[PRODUCT_COUNT][SUFFIX_BYTES], plan *wanted)
+static exit_status plan_suffixes(char suffixes[OUTPUT_COUNT][SUFFIX_BYTES], plan *wanted)
 {
     static const char *const formats[] = {[RST_IMAGE_AUTO] = "png",
                                           [RST_IMAGE_PNG] = "png",
                                           [RST_IMAGE_JPEG] = "jpg",
                                           [RST_IMAGE_WEBP] = "webp"};
     const settings *given = wanted->views.given;
-    const char *names[PRODUCT_COUNT] = {formats[given->encoding.format], given->depth,
-                                        given->normals, given->ids, given->camera_out};
-    for (int what = 0; what < PRODUCT_COUNT; what++) {
+    const char *names[OUTPUT_COUNT] = {formats[given->encoding.format], given->depth,
+                                       given->normals, given->ids, given->camera_out};
+    for (int what = 0; what < OUTPUT_COUNT; what++) {
         const char *extension = names[what];
         if (!extension) {
             continue;
         }
-        names[what] = make_suffix(&wanted->views, (product)what, extension, suffixes[what]);
+        names[what] = make_suffix(&wanted->views, (output_kind)what, extension, suffixes[what]);
         if (!names[what]) {
             return report_usage(&batch_command, "a batch names its own files: give %s, not '%s'",
-                                what == PRODUCT_CAMERA ? "json" : "npy, png, jpg or webp",
+                                what == OUTPUT_CAMERA ? "json" : "npy, png, jpg or webp",
                                 extension);
         }
     }
@@ -55,7 +55,7 @@ static exit_status plan_suffixes(char suffixes[PRODUCT_COUNT][SUFFIX_BYTES], pla
 static exit_status run_batch(rst_context *ctx, plan *wanted)
 {
     const settings *given = wanted->views.given;
-    char suffixes[PRODUCT_COUNT][SUFFIX_BYTES];
+    char suffixes[OUTPUT_COUNT][SUFFIX_BYTES];
     exit_status status = plan_suffixes(suffixes, wanted);
     if (status != STATUS_DONE) {
         return status;

@@ -1,6 +1,6 @@
 /* rastrum compare: whether two pictures are the same. */
+#include "job/pending_files.h"
 #include "json.h"
-#include "shoot/delivery.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,8 +65,8 @@ static rst_result write_difference(rst_context *ctx, const rst_image *image, con
 {
     rst_bytes bytes;
     TRY(rst_image_encode(ctx, image, &(rst_encode_desc){rst_image_format_of(path)}, &bytes));
-    guard_delivery(false);
-    rst_result result = finish_delivery(ctx, deliver(ctx, NULL, path, bytes));
+    remove_pending_on_signal(false);
+    rst_result result = finish_pending_files(ctx, write_pending_file(ctx, NULL, path, bytes));
     rst_free(ctx, bytes.data);
     return result;
 }

@@ -1,6 +1,6 @@
 /* rastrum info: what a model holds. The text is laid out from the JSON, so the two always agree. */
 #include "json.h"
-#include "subject.h"
+#include "loaded_model.h"
 
 #include <rastrum/math.h>
 
@@ -200,13 +200,13 @@ static void print_summary(const cJSON *json)
     }
 }
 
-static rst_result describe(const subject *opened, const settings *given)
+static rst_result describe(const loaded_model *loaded, const settings *given)
 {
-    const rst_model *model = opened->model;
+    const rst_model *model = loaded->model;
     rst_pose *pose;
-    rst_result result = rst_pose_create(opened->ctx, model, &opened->shot.pose, &pose);
+    rst_result result = rst_pose_create(loaded->ctx, model, &loaded->shot.pose, &pose);
     if (result != RST_OK) {
-        return name_failure(opened, result);
+        return name_failure(loaded, result);
     }
     cJSON *json = json_document();
     cJSON_AddStringToObject(json, "format", model->format);
@@ -222,7 +222,7 @@ static rst_result describe(const subject *opened, const settings *given)
     }
     rst_pose_destroy(pose);
     if (given->json || !json) {
-        return json_print(opened->ctx, json, false);
+        return json_print(loaded->ctx, json, false);
     }
     print_summary(json);
     cJSON_Delete(json);
@@ -231,7 +231,7 @@ static rst_result describe(const subject *opened, const settings *given)
 
 static exit_status run(const settings *given)
 {
-    return run_on_subject(given, describe);
+    return run_on_model(given, describe);
 }
 
 const command info_command = {

@@ -4,19 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local bool starved;
+static _Thread_local bool out_of_memory;
 
 static void *watched_malloc(size_t bytes)
 {
     void *memory = malloc(bytes);
-    starved |= !memory;
+    out_of_memory |= !memory;
     return memory;
 }
 
 static void start_watching(void)
 {
     cJSON_InitHooks(&(cJSON_Hooks){watched_malloc, free});
-    starved = false;
+    out_of_memory = false;
 }
 
 cJSON *json_document(void)
@@ -97,8 +97,8 @@ bool is_utf8(const char *text)
 
 cJSON *json_text(const char *text)
 {
-    char *mended = watched_malloc(3 * strlen(text) + 1), *end = mended;
-    if (!mended) {
+    char *repaired = watched_malloc(3 * strlen(text) + 1), *end = repaired;
+    if (!repaired) {
         return NULL;
     }
     while (*text) {
@@ -107,8 +107,8 @@ cJSON *json_text(const char *text)
         text += length ? length : 1;
     }
     *end = '\0';
-    cJSON *item = cJSON_CreateString(mended);
-    free(mended);
+    cJSON *item = cJSON_CreateString(repaired);
+    free(repaired);
     return item;
 }
 
@@ -116,7 +116,7 @@ char *json_finish(cJSON *document, bool one_line)
 {
     char *text = one_line ? cJSON_PrintUnformatted(document) : cJSON_Print(document);
     char *line = NULL;
-    if (text && !starved && asprintf(&line, "%s\n", text) < 0) {
+    if (text && !out_of_memory && asprintf(&line, "%s\n", text) < 0) {
         line = NULL;
     }
     cJSON_free(text);

@@ -48,26 +48,26 @@ static void describe_hit(cJSON *json, const rst_model *model, const rst_frame_hi
     json_add_numbers(json, "barycentrics", hit->barycentrics, 3);
 }
 
-rst_result print_hit(const subject *opened, const rst_frame_hit *hit)
+rst_result print_hit(const loaded_model *loaded, const rst_frame_hit *hit)
 {
     cJSON *json = json_document();
     cJSON_AddBoolToObject(json, "hit", hit->instance != NULL);
     if (hit->instance) {
-        describe_hit(json, opened->model, hit);
+        describe_hit(json, loaded->model, hit);
     }
-    return json_print(opened->ctx, json, true);
+    return json_print(loaded->ctx, json, true);
 }
 
-static rst_result pick(const subject *opened, const settings *given)
+static rst_result pick(const loaded_model *loaded, const settings *given)
 {
     rst_vec2 pixel = {0, 0};
     parse_pixel(given, &pixel);
     rst_frame_hit hit;
-    rst_result result = rst_renderer_pick(opened->renderer, &opened->shot, 1, &pixel, &hit);
+    rst_result result = rst_renderer_pick(loaded->renderer, &loaded->shot, 1, &pixel, &hit);
     if (result != RST_OK) {
-        return name_failure(opened, result);
+        return name_failure(loaded, result);
     }
-    return print_hit(opened, &hit);
+    return print_hit(loaded, &hit);
 }
 
 static exit_status run(const settings *given)
@@ -78,7 +78,7 @@ static exit_status run(const settings *given)
                             given->operands[1], given->operands[2], (int)given->shot.width,
                             (int)given->shot.height);
     }
-    return run_on_subject(given, pick);
+    return run_on_model(given, pick);
 }
 
 const command pick_command = {

@@ -1,6 +1,6 @@
 /* rastrum render: one model, and any number of views of it. */
-#include "shoot/delivery.h"
-#include "shoot/shoot.h"
+#include "job/pending_files.h"
+#include "job/render_job.h"
 
 #include <string.h>
 
@@ -23,22 +23,22 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
     if (plan_views(ctx, given, &wanted->views) != RST_OK) {
         return report_failure("%s", rst_error_message(ctx));
     }
-    const char *const names[PRODUCT_COUNT] = {given->output, given->depth, given->normals,
-                                              given->ids, given->camera_out};
+    const char *const names[OUTPUT_COUNT] = {given->output, given->depth, given->normals,
+                                             given->ids, given->camera_out};
     exit_status status = plan_outputs(&render_command, names, wanted);
     status = status == STATUS_DONE ? protect_model(wanted, given->operands[0]) : status;
     if (status != STATUS_DONE) {
         return status;
     }
-    guard_delivery(false);
-    subject opened;
-    if (open_subject(ctx, given->operands[0], given, &opened) == RST_OK &&
-        shoot(wanted, &opened, "", NULL) == RST_OK) {
-        report_warnings(&opened);
+    remove_pending_on_signal(false);
+    loaded_model loaded;
+    if (open_model(ctx, given->operands[0], given, &loaded) == RST_OK &&
+        run_render_job(wanted, &loaded, "", NULL) == RST_OK) {
+        report_warnings(&loaded);
     } else {
         status = report_failure("%s", rst_error_message(ctx));
     }
-    close_subject(&opened);
+    close_model(&loaded);
     return status;
 }
 

@@ -2,8 +2,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 # Only the stable ABI is used, so one wheel serves every Python from 3.11 on.
 Python_add_library(rastrum_python MODULE
-    binding/contents.c binding/images.c binding/meshes.c binding/module.c binding/session.c
-    binding/shots.c)
+    binding/contents.c binding/images.c binding/meshes.c binding/module.c binding/shared_context.c
+    binding/frames.c)
 target_compile_definitions(rastrum_python PRIVATE Py_LIMITED_API=0x030b0000)
 target_link_libraries(rastrum_python PRIVATE rastrum::formats)
 set_target_properties(rastrum_python PROPERTIES

@@ -21,7 +21,7 @@ static rst_result take_camera(viewer *self)
         return RST_OK;
     }
     rst_frame frame;
-    TRY(rst_renderer_draw(self->opened->renderer, &self->shot, &frame));
+    TRY(rst_renderer_draw(self->loaded->renderer, &self->shot, &frame));
     self->orbit = orbit_from_frame(&frame, self->shot.up);
     self->shot.aim = RST_AIM_CAMERA;
     return RST_OK;
@@ -60,7 +60,7 @@ static rst_result drag(viewer *self, const SDL_MouseMotionEvent *motion)
 static rst_result click(viewer *self, const SDL_MouseButtonEvent *button)
 {
     const rst_vec2 pixel = {(float)button->x + 0.5f, (float)button->y + 0.5f};
-    TRY(rst_renderer_pick(self->opened->renderer, &self->shot, 1, &pixel, &self->picked));
+    TRY(rst_renderer_pick(self->loaded->renderer, &self->shot, 1, &pixel, &self->picked));
     const rst_pose_instance *instance = self->picked.instance;
     if (instance) {
         const bool named = instance->node && *instance->node->name;
@@ -68,7 +68,7 @@ static rst_result click(viewer *self, const SDL_MouseButtonEvent *button)
                         sizeof self->picked_name);
     }
     if (button->clicks == 1) {
-        TRY(print_hit(self->opened, &self->picked));
+        TRY(print_hit(self->loaded, &self->picked));
         fflush(stdout);
     } else if (instance) {
         TRY(take_camera(self));
@@ -87,7 +87,7 @@ static void advance(viewer *self, double seconds)
 
 void set_playing(viewer *self, bool playing)
 {
-    const rst_model *model = self->opened->model;
+    const rst_model *model = self->loaded->model;
     if (model->animation_count) {
         rst_pose_desc *pose = &self->shot.pose;
         pose->animation = pose->animation ? pose->animation : model->animations;
@@ -107,7 +107,7 @@ void keep_playing(viewer *self)
 
 static void play_next(viewer *self)
 {
-    const rst_model *model = self->opened->model;
+    const rst_model *model = self->loaded->model;
     rst_pose_desc *pose = &self->shot.pose;
     if (pose->animation) {
         size_t next = (size_t)(pose->animation - model->animations) + 1;
@@ -120,7 +120,7 @@ static void play_next(viewer *self)
 static void set_style(viewer *self, int style)
 {
     self->shot.style = (rst_style)(style % (RST_STYLE_WIRE + 1));
-    self->shot.icon = self->opened->shot.icon && self->shot.style == RST_STYLE_PALETTE;
+    self->shot.icon = self->loaded->shot.icon && self->shot.style == RST_STYLE_PALETTE;
 }
 
 static rst_result press(viewer *self, SDL_Keycode key)
@@ -141,7 +141,7 @@ static rst_result press(viewer *self, SDL_Keycode key)
     case SDLK_KP_MINUS:
         return zoom(self, -1, middle_x, middle_y);
     case SDLK_r:
-        self->shot.aim = self->opened->shot.aim;
+        self->shot.aim = self->loaded->shot.aim;
         break;
     case SDLK_s:
         set_style(self, (int)self->shot.style + 1);

@@ -14,7 +14,7 @@ enum {
 
 rst_result fail_window(const viewer *self)
 {
-    return rst_fail(self->opened->ctx, RST_ERR_IO, "cannot show a window: %s", SDL_GetError());
+    return rst_fail(self->loaded->ctx, RST_ERR_IO, "cannot show a window: %s", SDL_GetError());
 }
 
 static void mark_outline(const rst_frame *frame, uint32_t id)
@@ -56,7 +56,7 @@ static void set_title(const viewer *self)
 {
     static const char *const styles[] = {"pbr", "classic", "palette", "wire"};
     const rst_pose_desc *pose = &self->shot.pose;
-    const char *slash = strrchr(self->opened->path, '/');
+    const char *slash = strrchr(self->loaded->path, '/');
     char playback[256] = "", picked[256] = "", title[1024];
     if (pose->animation) {
         char name[128];
@@ -70,7 +70,7 @@ static void set_title(const viewer *self)
                  *self->picked_name ? self->picked_name : "object", self->picked.triangle, at[0],
                  at[1], at[2]);
     }
-    snprintf(title, sizeof title, "%.255s - %s%s%s", slash ? slash + 1 : self->opened->path,
+    snprintf(title, sizeof title, "%.255s - %s%s%s", slash ? slash + 1 : self->loaded->path,
              styles[self->shot.style], playback, picked);
     SDL_SetWindowTitle(self->window, is_utf8(title) ? title : "Rastrum");
 }
@@ -95,7 +95,7 @@ rst_result display(viewer *self)
     rst_shot shot = self->shot;
     shot.outputs |= self->picked.id ? RST_OUTPUT_IDS : 0;
     rst_frame frame;
-    TRY(name_failure(self->opened, rst_renderer_draw(self->opened->renderer, &shot, &frame)));
+    TRY(name_failure(self->loaded, rst_renderer_draw(self->loaded->renderer, &shot, &frame)));
     if (self->picked.id) {
         mark_outline(&frame, self->picked.id);
     }

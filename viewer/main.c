@@ -50,9 +50,9 @@ static rst_result wait_for_change(viewer *self)
     return RST_OK;
 }
 
-static rst_result show(const subject *opened, const settings *given)
+static rst_result show(const loaded_model *loaded, const settings *given)
 {
-    viewer self = {.opened = opened, .shot = opened->shot};
+    viewer self = {.loaded = loaded, .shot = loaded->shot};
     if (!given->has_size) {
         self.shot.width = DEFAULT_WIDTH;
         self.shot.height = DEFAULT_HEIGHT;
@@ -64,7 +64,7 @@ static rst_result show(const subject *opened, const settings *given)
         set_playing(&self, !given->has_time);
     }
     TRY(display(&self));
-    report_warnings(opened);
+    report_warnings(loaded);
     while (!self.closed) {
         TRY(wait_for_change(&self));
         TRY(self.stale && !self.closed ? display(&self) : RST_OK);
@@ -78,14 +78,14 @@ static exit_status run(const settings *given)
     if (!ctx) {
         return STATUS_FAILED;
     }
-    subject opened;
-    rst_result result = open_subject(ctx, given->operands[0], given, &opened);
-    result = result == RST_OK ? show(&opened, given) : result;
+    loaded_model loaded;
+    rst_result result = open_model(ctx, given->operands[0], given, &loaded);
+    result = result == RST_OK ? show(&loaded, given) : result;
     exit_status status =
         result == RST_OK ? STATUS_DONE : report_failure("%s", rst_error_message(ctx));
     /* The window goes with the process. SDL_Quit can destroy it before the X server has read SDL's
      * last message to it, and Xlib then exits with an error. */
-    close_subject(&opened);
+    close_model(&loaded);
     rst_context_destroy(ctx);
     return status;
 }

@@ -44,7 +44,7 @@ static double units_per_pixel(const orbit *self)
 }
 
 /* An orthographic camera sees the same from further back, and there it cuts nothing away. */
-static void stand_clear(orbit *self)
+static void back_away_if_orthographic(orbit *self)
 {
     if (self->camera.orthographic) {
         set_distance(self, fmax(self->distance, 8 * self->radius));
@@ -69,7 +69,7 @@ orbit orbit_from_frame(const rst_frame *frame, rst_up up)
         up = model->up == RST_MODEL_Z_UP ? RST_UP_PLUS_Z : RST_UP_PLUS_Y;
     }
     self.up[(up - RST_UP_PLUS_X) / 2] = (up - RST_UP_PLUS_X) % 2 ? -1 : 1;
-    stand_clear(&self);
+    back_away_if_orthographic(&self);
     return self;
 }
 
@@ -96,9 +96,9 @@ void orbit_turn(orbit *self, double around, double upward)
 {
     const double *pose = self->camera.pose;
     const double elevation = atan2(dot(pose + BACK, self->up), dot(pose + UP, self->up));
-    const double reach = fmax(M_PI_2, fabs(elevation)); /* a model's camera may start beyond */
+    const double limit = fmax(M_PI_2, fabs(elevation)); /* a model's camera may start beyond */
     move_eye(self, BACK, -self->distance);
-    rotate(self, pose + RIGHT, elevation - fmax(-reach, fmin(elevation + upward, reach)));
+    rotate(self, pose + RIGHT, elevation - fmax(-limit, fmin(elevation + upward, limit)));
     rotate(self, self->up, around);
     move_eye(self, BACK, self->distance);
 }
@@ -129,7 +129,7 @@ void orbit_center(orbit *self, const double point[3])
     move_eye(self, RIGHT, offset_along(&self->camera, RIGHT, point));
     move_eye(self, UP, offset_along(&self->camera, UP, point));
     self->distance = -offset_along(&self->camera, BACK, point);
-    stand_clear(self);
+    back_away_if_orthographic(self);
 }
 
 void orbit_resize(orbit *self, int width, int height)

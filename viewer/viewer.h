@@ -2,13 +2,13 @@
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
+#include "loaded_model.h"
 #include "orbit.h"
-#include "subject.h"
 
 #include <SDL.h>
 
 typedef struct viewer {
-    const subject *opened;
+    const loaded_model *loaded;
     SDL_Window *window;
     rst_shot shot;
     orbit orbit; /* the camera, while the shot's aim is RST_AIM_CAMERA */

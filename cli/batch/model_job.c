@@ -1,10 +1,10 @@
 #include "batch/model_job.h"
 
+#include "batch/fingerprint.h"
 #include "batch/records.h"
-#include "batch/stamp.h"
 #include "batch/walk.h"
-#include "shoot/delivery.h"
-#include "shoot/shoot.h"
+#include "job/pending_files.h"
+#include "job/render_job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct job {
     const settings *given;
     const task *model;
     char *prefix; /* of its files */
-    subject opened;
+    loaded_model loaded;
     bool skipped;
 } job;
 
@@ -69,13 +69,13 @@ static char *success_line(const job *j)
         }
     }
     if (!j->skipped) {
-        list_warnings(&j->opened, add_text, cJSON_AddArrayToObject(line, "warnings"));
+        list_warnings(&j->loaded, add_text, cJSON_AddArrayToObject(line, "warnings"));
     }
     return json_finish(line, true);
 }
 
 /* Beside a.obj, a file a.obj.png that we did not write may well be its texture. */
-static rst_result protect_neighbours(const job *j, uint64_t key)
+static rst_result protect_existing_files(const job *j, uint64_t key)
 {
     if (j->given->force || !is_same_file(j->model->path, j->prefix) ||
         has_record(j->given->output, key)) {
@@ -94,23 +94,24 @@ static rst_result protect_neighbours(const job *j, uint64_t key)
     return RST_OK;
 }
 
-/* What a model's files are made from. Each input is stamped before it is read, so that a change
- * meanwhile shows next time. */
+/* What a model's files are made from. Each input is fingerprinted before it is read, so that a
+ * change meanwhile shows next time. */
 typedef struct inputs {
     const job *job;
-    uint64_t stamp;
-    bool stamped, has_side_files;
+    uint64_t fingerprint;
+    bool fingerprinted, has_side_files;
     FILE *paths; /* optional: takes those of the side files */
 } inputs;
 
 static void add_side_file(void *user, const char *path)
 {
     inputs *in = user;
-    in->stamped = in->stamped &&
-                  (in->has_side_files ||
-                   stamp_folders(in->job->model->path, in->job->given->root, &in->stamp)) &&
-                  stamp_side_file(path, &in->stamp) &&
-                  (!in->paths || fwrite(path, strlen(path) + 1, 1, in->paths) == 1);
+    in->fingerprinted =
+        in->fingerprinted &&
+        (in->has_side_files ||
+         fingerprint_folders(in->job->model->path, in->job->given->root, &in->fingerprint)) &&
+        fingerprint_side_file(path, &in->fingerprint) &&
+        (!in->paths || fwrite(path, strlen(path) + 1, 1, in->paths) == 1);
     in->has_side_files = true;
 }
 
@@ -125,21 +126,22 @@ static bool is_up_to_date(const job *j, const record *kept, inputs in)
         add_side_file(&in, side_files.text + i);
     }
     free(side_files.text);
-    return in.stamped && stamp_outputs(j->plan, j->prefix, &in.stamp) && in.stamp == recorded;
+    return in.fingerprinted && fingerprint_outputs(j->plan, j->prefix, &in.fingerprint) &&
+           in.fingerprint == recorded;
 }
 
 static rst_result draw(job *j, const record *kept, inputs *in)
 {
     const rst_file_watcher watcher = {add_side_file, in};
-    TRY(open_watched_subject(j->ctx, j->model->path, j->given, watcher, &j->opened));
+    TRY(open_watched_model(j->ctx, j->model->path, j->given, watcher, &j->loaded));
     TRY(make_folders(j->ctx, j->prefix));
-    return shoot(j->plan, &j->opened, j->prefix, kept->stem);
+    return run_render_job(j->plan, &j->loaded, j->prefix, kept->stem);
 }
 
 static rst_result update(job *j, const record *kept)
 {
-    inputs in = {j, stamp_options(j->plan)};
-    in.stamped = stamp_model(j->model->path, &in.stamp);
+    inputs in = {j, fingerprint_options(j->plan)};
+    in.fingerprinted = fingerprint_model(j->model->path, &in.fingerprint);
     j->skipped = !j->given->force && is_up_to_date(j, kept, in);
     if (j->skipped) {
         return RST_OK;
@@ -150,9 +152,9 @@ static rst_result update(job *j, const record *kept)
         return fail_memory(j->ctx);
     }
     const rst_result result = draw(j, kept, &in);
-    if (fclose(in.paths) == 0 && result == RST_OK && in.stamped &&
-        stamp_outputs(j->plan, j->prefix, &in.stamp)) {
-        write_record(kept, in.stamp, side_files);
+    if (fclose(in.paths) == 0 && result == RST_OK && in.fingerprinted &&
+        fingerprint_outputs(j->plan, j->prefix, &in.fingerprint)) {
+        write_record(kept, in.fingerprint, side_files);
     }
     free(side_files.text);
     return result;
@@ -162,7 +164,7 @@ static rst_result lock_and_update(job *j)
 {
     const uint64_t key = key_of(j->model->name);
     record kept;
-    TRY(protect_neighbours(j, key));
+    TRY(protect_existing_files(j, key));
     TRY(open_record(j->ctx, j->given->output, key, &kept));
     rst_result result = update(j, &kept);
     close_record(&kept);
@@ -178,7 +180,7 @@ char *do_model(rst_context *ctx, const plan *wanted, const task *model)
     job j = {ctx, wanted, given, model, join_path(given->output, model->name)};
     rst_result result = j.prefix ? lock_and_update(&j) : fail_memory(ctx);
     char *line = result == RST_OK ? success_line(&j) : error_line(model, rst_error_message(ctx));
-    close_subject(&j.opened);
+    close_model(&j.loaded);
     free(j.prefix);
     return line;
 }

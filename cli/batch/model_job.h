@@ -3,7 +3,7 @@
 #define CLI_MODEL_JOB_H
 
 #include "batch/tasks.h"
-#include "shoot/plan.h"
+#include "job/plan.h"
 
 /* Both return a line to be freed, or NULL if memory ran out. */
 char *do_model(rst_context *ctx, const plan *wanted, const task *model);

@@ -44,7 +44,7 @@ static const char *record_path(const char *output, uint64_t key, char path[PATH_
     return path;
 }
 
-void sweep_temporaries(const settings *given)
+void remove_stale_temporaries(const settings *given)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER, given->output);
@@ -93,17 +93,17 @@ void close_record(const record *opened)
     close(opened->file);
 }
 
-bool read_record(const record *opened, uint64_t *stamp, path_list *side_files)
+bool read_record(const record *opened, uint64_t *fingerprint, path_list *side_files)
 {
     *side_files = (path_list){0};
     struct stat status;
-    if (fstat(opened->file, &status) != 0 || status.st_size < (off_t)sizeof *stamp ||
-        pread(opened->file, stamp, sizeof *stamp, 0) != sizeof *stamp) {
+    if (fstat(opened->file, &status) != 0 || status.st_size < (off_t)sizeof *fingerprint ||
+        pread(opened->file, fingerprint, sizeof *fingerprint, 0) != sizeof *fingerprint) {
         return false;
     }
-    const size_t size = (size_t)status.st_size - sizeof *stamp;
+    const size_t size = (size_t)status.st_size - sizeof *fingerprint;
     char *text = calloc(size + 1, 1);
-    if (!text || pread(opened->file, text, size, sizeof *stamp) != (ssize_t)size) {
+    if (!text || pread(opened->file, text, size, sizeof *fingerprint) != (ssize_t)size) {
         free(text);
         return false;
     }
@@ -111,10 +111,10 @@ bool read_record(const record *opened, uint64_t *stamp, path_list *side_files)
     return true;
 }
 
-/* The stamp covers the paths, so after a write that fails, the model is done again. */
-void write_record(const record *opened, uint64_t stamp, path_list side_files)
+/* The fingerprint covers the paths, so after a write that fails, the model is done again. */
+void write_record(const record *opened, uint64_t fingerprint, path_list side_files)
 {
-    (void)!pwrite(opened->file, side_files.text, side_files.size, sizeof stamp);
-    (void)!ftruncate(opened->file, (off_t)(sizeof stamp + side_files.size));
-    (void)!pwrite(opened->file, &stamp, sizeof stamp, 0);
+    (void)!pwrite(opened->file, side_files.text, side_files.size, sizeof fingerprint);
+    (void)!ftruncate(opened->file, (off_t)(sizeof fingerprint + side_files.size));
+    (void)!pwrite(opened->file, &fingerprint, sizeof fingerprint, 0);
 }

@@ -1,6 +1,6 @@
-/* What an output folder remembers, in a hidden folder: for each model a small file with the stamp
- * and the side files of its last success. Whoever works on a model locks that file, so batches may
- * share a folder. */
+/* What an output folder remembers, in a hidden folder: for each model a small file with the
+ * fingerprint and the side files of its last success. Whoever works on a model locks that file, so
+ * batches may share a folder. */
 #ifndef CLI_RECORDS_H
 #define CLI_RECORDS_H
 
@@ -19,7 +19,7 @@ typedef struct record {
 rst_result start_records(rst_context *ctx, const char *output);
 
 /* Removes the temporary files of this shard's models that nobody is working on. */
-void sweep_temporaries(const settings *given);
+void remove_stale_temporaries(const settings *given);
 
 /* Whether a batch has ever worked on the model in this output folder. */
 bool has_record(const char *output, uint64_t key);
@@ -35,8 +35,8 @@ typedef struct path_list {
 } path_list;
 
 /* False, with an empty list, if there is no record yet or it cannot be read. */
-bool read_record(const record *opened, uint64_t *stamp, path_list *side_files);
-void write_record(const record *opened, uint64_t stamp, path_list side_files);
+bool read_record(const record *opened, uint64_t *fingerprint, path_list *side_files);
+void write_record(const record *opened, uint64_t fingerprint, path_list side_files);
 
 /* Makes the folders that lead to `path`. */
 rst_result make_folders(rst_context *ctx, const char *path);

@@ -3,7 +3,7 @@
 #include "batch/progress.h"
 #include "batch/records.h"
 #include "batch/worker.h"
-#include "shoot/delivery.h"
+#include "job/pending_files.h"
 
 #include <errno.h>
 #include <math.h>
@@ -29,7 +29,7 @@ typedef struct supervisor {
     int worker_count, threads_each;
     double timeout;
     progress progress;
-    bool lines_on_terminal, broken;
+    bool lines_on_terminal, aborted;
 } supervisor;
 
 static volatile sig_atomic_t stop_signal;
@@ -39,18 +39,18 @@ static void note_signal(int signal)
     stop_signal = signal;
 }
 
-static void break_off(supervisor *s, const char *what)
+static void abort_batch(supervisor *s, const char *what)
 {
     const int error = errno;
     hide_progress(&s->progress);
-    if (!s->broken && !stop_signal) {
+    if (!s->aborted && !stop_signal) {
         report_failure("%s: %s", what, strerror(error));
     }
-    s->broken = true;
+    s->aborted = true;
 }
 
 /* Prints, counts and frees a model's line. */
-static void publish(supervisor *s, char *line)
+static void report_result(supervisor *s, char *line)
 {
     cJSON *json = cJSON_Parse(line);
     const char *status = cJSON_GetStringValue(cJSON_GetObjectItem(json, "status"));
@@ -60,7 +60,7 @@ static void publish(supervisor *s, char *line)
         hide_progress(&s->progress);
     }
     if (!line || fputs(line, stdout) < 0 || fflush(stdout) != 0) {
-        break_off(s, "standard output");
+        abort_batch(s, "standard output");
     } else if (failed) {
         s->progress.failed++;
         report_failure("%s", error ? error : "out of memory");
@@ -73,10 +73,10 @@ static void publish(supervisor *s, char *line)
     free(line);
 }
 
-static void publish_loss(supervisor *s, worker *lost, bool overdue)
+static void report_lost_worker(supervisor *s, worker *lost, bool overdue)
 {
     const task *model = lost->model;
-    const int status = dismiss(lost);
+    const int status = stop_worker(lost);
     char cause[128] = "its process was stopped";
     if (overdue) {
         snprintf(cause, sizeof cause, "it took more than %g seconds (--timeout)", s->timeout);
@@ -84,43 +84,43 @@ static void publish_loss(supervisor *s, worker *lost, bool overdue)
         snprintf(cause, sizeof cause, "its process died: %s%s", strsignal(WTERMSIG(status)),
                  WTERMSIG(status) == SIGKILL ? ", perhaps for lack of memory" : "");
     }
-    sweep_temporaries(s->plan->views.given);
+    remove_stale_temporaries(s->plan->views.given);
     if (!stop_signal) {
-        publish(s, failure_line(model, cause));
+        report_result(s, failure_line(model, cause));
     }
 }
 
-static void hand_to(supervisor *s, worker *w, const task *model)
+static void assign_or_abort(supervisor *s, worker *w, const task *model)
 {
-    if (!assign(w, s->plan, model, s->threads_each)) {
-        break_off(s, "cannot start a process");
+    if (!assign_task(w, s->plan, model, s->threads_each)) {
+        abort_batch(s, "cannot start a process");
     }
 }
 
-static void hear(supervisor *s, worker *speaker)
+static void read_result(supervisor *s, worker *w)
 {
-    const task *model = speaker->model;
-    char *line = take_answer(speaker);
+    const task *model = w->model;
+    char *line = read_worker_line(w);
     if (line) {
-        publish(s, line);
-        speaker->model = NULL;
-    } else if (speaker->answers) {
+        report_result(s, line);
+        w->model = NULL;
+    } else if (w->answers) {
         /* An earlier model may have damaged its memory, so this one gets a fresh process. */
-        dismiss(speaker);
-        sweep_temporaries(s->plan->views.given);
-        hand_to(s, speaker, model);
+        stop_worker(w);
+        remove_stale_temporaries(s->plan->views.given);
+        assign_or_abort(s, w, model);
     } else {
-        publish_loss(s, speaker, false);
+        report_lost_worker(s, w, false);
     }
 }
 
 /* Returns whether any worker is busy. */
-static bool hand_out(supervisor *s)
+static bool dispatch_tasks(supervisor *s)
 {
     bool busy = false;
     for (worker *w = s->workers; w < s->workers + s->worker_count; w++) {
-        if (!w->model && s->next < s->list->count && !s->broken) {
-            hand_to(s, w, &s->list->tasks[s->next++]);
+        if (!w->model && s->next < s->list->count && !s->aborted) {
+            assign_or_abort(s, w, &s->list->tasks[s->next++]);
         }
         busy |= w->model != NULL;
     }
@@ -137,13 +137,13 @@ static void watch(supervisor *s)
     const double before = seconds_now();
     poll(channels, (nfds_t)s->worker_count, TICK_MILLISECONDS);
     const double waited = fmin(seconds_now() - before, LONGEST_TICK);
-    for (int i = 0; i < s->worker_count && !stop_signal && !s->broken; i++) {
+    for (int i = 0; i < s->worker_count && !stop_signal && !s->aborted; i++) {
         worker *w = &s->workers[i];
         w->seconds += waited;
         if (channels[i].revents) {
-            hear(s, w);
+            read_result(s, w);
         } else if (w->model && w->seconds > s->timeout) {
-            publish_loss(s, w, true);
+            report_lost_worker(s, w, true);
         }
     }
 }
@@ -161,18 +161,18 @@ exit_status supervise(const plan *wanted, const task_list *list, int threads)
     s.threads_each = s.worker_count ? (threads + s.worker_count - 1) / s.worker_count : 1;
     signal(SIGCHLD, SIG_DFL);
     catch_stop_signals(note_signal);
-    sweep_temporaries(given);
-    while (!stop_signal && !s.broken && hand_out(&s)) {
+    remove_stale_temporaries(given);
+    while (!stop_signal && !s.aborted && dispatch_tasks(&s)) {
         show_progress(&s.progress);
         watch(&s);
     }
     for (int i = 0; i < s.worker_count; i++) {
-        dismiss(&s.workers[i]);
+        stop_worker(&s.workers[i]);
     }
-    sweep_temporaries(given);
+    remove_stale_temporaries(given);
     end_progress(&s.progress);
     if (stop_signal) {
         end_by_signal(stop_signal);
     }
-    return s.broken || s.progress.failed ? STATUS_FAILED : STATUS_DONE;
+    return s.aborted || s.progress.failed ? STATUS_FAILED : STATUS_DONE;
 }

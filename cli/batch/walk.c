@@ -13,12 +13,12 @@ typedef struct link_to_folder {
     char path[];
 } link_to_folder;
 
-typedef struct journey {
+typedef struct directory_walk {
     const walker *how;
     void *visited; /* a tree of real paths */
     link_to_folder *links, **end_of_links;
     char top[PATH_MAX];
-} journey;
+} directory_walk;
 
 char *join_path(const char *folder, const char *name)
 {
@@ -49,42 +49,42 @@ static int by_text(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-static bool postpone(journey *j, const char *path)
+static bool defer_link(directory_walk *w, const char *path)
 {
     link_to_folder *link = calloc(1, sizeof *link + strlen(path) + 1);
     if (link) {
         stpcpy(link->path, path);
-        *j->end_of_links = link;
-        j->end_of_links = &link->next;
+        *w->end_of_links = link;
+        w->end_of_links = &link->next;
     }
     return link != NULL;
 }
 
-static bool visit_folder(journey *j, const char *path);
+static bool visit_folder(directory_walk *w, const char *path);
 
-static bool visit_entry(journey *j, const char *path, int type)
+static bool visit_entry(directory_walk *w, const char *path, int type)
 {
     struct stat status;
     if (type == DT_UNKNOWN && lstat(path, &status) == 0) {
         type = IFTODT(status.st_mode);
     }
     if (type == DT_LNK && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        return postpone(j, path);
+        return defer_link(w, path);
     }
-    return type == DT_DIR ? visit_folder(j, path) : j->how->file(j->how->user, path);
+    return type == DT_DIR ? visit_folder(w, path) : w->how->file(w->how->user, path);
 }
 
-static bool visit_entries(journey *j, const char *folder)
+static bool visit_entries(directory_walk *w, const char *folder)
 {
     struct dirent **entries;
     const int count = scandir(folder, &entries, is_shown, by_name);
     if (count < 0) {
-        return j->how->unreadable(j->how->user, folder);
+        return w->how->unreadable(w->how->user, folder);
     }
     bool going = true;
     for (int i = 0; i < count; i++) {
         char *path = going ? join_path(folder, entries[i]->d_name) : NULL;
-        going = path && visit_entry(j, path, entries[i]->d_type);
+        going = path && visit_entry(w, path, entries[i]->d_type);
         free(path);
         free(entries[i]);
     }
@@ -92,38 +92,38 @@ static bool visit_entries(journey *j, const char *folder)
     return going;
 }
 
-static bool visit_folder(journey *j, const char *path)
+static bool visit_folder(directory_walk *w, const char *path)
 {
     char *real = realpath(path, NULL);
     if (!real) {
-        return j->how->unreadable(j->how->user, path);
+        return w->how->unreadable(w->how->user, path);
     }
-    const bool is_above_top = strcmp(real, j->top) != 0 && path_under(real, j->top);
-    if (is_above_top || tfind(real, &j->visited, by_text)) {
+    const bool is_above_top = strcmp(real, w->top) != 0 && path_under(real, w->top);
+    if (is_above_top || tfind(real, &w->visited, by_text)) {
         free(real);
         return true;
     }
-    if (!tsearch(real, &j->visited, by_text)) {
+    if (!tsearch(real, &w->visited, by_text)) {
         free(real);
         return false;
     }
-    return visit_entries(j, path);
+    return visit_entries(w, path);
 }
 
 bool walk(const char *top, const walker *how)
 {
-    journey j = {how};
-    j.end_of_links = &j.links;
-    bool going = realpath(top, j.top) ? visit_folder(&j, top) : how->unreadable(how->user, top);
-    while (j.links) {
-        link_to_folder *link = j.links;
-        going = going && visit_folder(&j, link->path);
-        j.links = link->next;
+    directory_walk w = {how};
+    w.end_of_links = &w.links;
+    bool going = realpath(top, w.top) ? visit_folder(&w, top) : how->unreadable(how->user, top);
+    while (w.links) {
+        link_to_folder *link = w.links;
+        going = going && visit_folder(&w, link->path);
+        w.links = link->next;
         free(link);
     }
-    while (j.visited) {
-        char *real = *(char **)j.visited;
-        tdelete(real, &j.visited, by_text);
+    while (w.visited) {
+        char *real = *(char **)w.visited;
+        tdelete(real, &w.visited, by_text);
         free(real);
     }
     return going;

@@ -1,6 +1,6 @@
 #include "batch/worker.h"
 
-#include "shoot/delivery.h"
+#include "job/pending_files.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,7 +21,7 @@
 static void end_with(pid_t parent)
 {
     signal(SIGTERM, SIG_DFL);
-    guard_delivery(true);
+    remove_pending_on_signal(true);
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 #endif
@@ -81,7 +81,7 @@ static bool start(worker *self, const plan *wanted, int threads)
     return child > 0;
 }
 
-bool assign(worker *self, const plan *wanted, const task *model, int threads)
+bool assign_task(worker *self, const plan *wanted, const task *model, int threads)
 {
     if (!self->pid && !start(self, wanted, threads)) {
         return false;
@@ -93,7 +93,7 @@ bool assign(worker *self, const plan *wanted, const task *model, int threads)
     return true;
 }
 
-char *take_answer(worker *self)
+char *read_worker_line(worker *self)
 {
     char *line = NULL;
     size_t room = 0;
@@ -106,7 +106,7 @@ char *take_answer(worker *self)
     return line;
 }
 
-int dismiss(worker *self)
+int stop_worker(worker *self)
 {
     int status = 0;
     if (self->pid) {

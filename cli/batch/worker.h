@@ -17,12 +17,12 @@ typedef struct worker {
 
 /* Starts the process if there is none. False, and errno, if that fails. The caller must not have
  * started any thread. */
-bool assign(worker *self, const plan *wanted, const task *model, int threads);
+bool assign_task(worker *self, const plan *wanted, const task *model, int threads);
 
 /* Once the channel is readable: the line, to be freed, or NULL if the process has died. */
-char *take_answer(worker *self);
+char *read_worker_line(worker *self);
 
 /* Kills the process, if any, and returns its wait status. */
-int dismiss(worker *self);
+int stop_worker(worker *self);
 
 #endif

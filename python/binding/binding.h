@@ -13,33 +13,33 @@
 
 /* A context that any Python thread may use, one at a time, with the GIL released.
  *
- * It owns no threads. Each call borrows a crew of them, so a thousand open models need no more
+ * It owns no threads. Each call borrows a pool of them, so a thousand open models need no more
  * threads than one, and a model still works in the child of a fork. */
-typedef struct session {
+typedef struct shared_context {
     rst_context *ctx;
     PyThread_type_lock lock;
-    struct crew *crew;     /* during a call */
-    PyThreadState *python; /* while the GIL is released */
-} session;
+    struct thread_pool *pool; /* during a call */
+    PyThreadState *python;    /* while the GIL is released */
+} shared_context;
 
 /* Here and below, false or NULL means that a Python exception is set. */
-bool session_open(session *self, int threads);
-void session_close(session *self);
+bool context_open(shared_context *self, int threads);
+void context_close(shared_context *self);
 
-/* Between these two, the thread holds the session and not the GIL. */
-bool session_enter(session *self);
+/* Between these two, the thread holds the context and not the GIL. */
+bool context_enter(shared_context *self);
 /* Raises the context's message for a failure, after `name` unless that is NULL. */
-bool session_leave(session *self, rst_result result, const char *name);
+bool context_leave(shared_context *self, rst_result result, const char *name);
 
-/* Takes the GIL back early and keeps the session, to read what the next call would overwrite. */
-void session_take_gil(session *self);
+/* Takes the GIL back early and keeps the context, to read what the next call would overwrite. */
+void context_take_gil(shared_context *self);
 
 /* For pthread_atfork: threads do not survive a fork. */
-void forget_crews(void);
+void forget_thread_pools(void);
 
 typedef struct model_object {
     PyObject ob_base;
-    session session;
+    shared_context context;
     rst_model *model;
     rst_renderer *renderer;
     char *name;
@@ -48,12 +48,12 @@ typedef struct model_object {
 /* Library text is UTF-8, but a path in it need not be. */
 PyObject *text_object(const char *text);
 
-/* The indices of the images that frames went without. Hold the session and the GIL. */
+/* The indices of the images that frames went without. Hold the context and the GIL. */
 PyObject *list_damaged_images(const model_object *self);
 
 /* Methods of the model. */
 PyObject *model_describe(model_object *self, PyObject *unused);
-PyObject *model_survey(model_object *self, PyObject *scene);
+PyObject *model_bounds_and_objects(model_object *self, PyObject *scene);
 PyObject *model_draw(model_object *self, PyObject *arguments);
 PyObject *model_pick(model_object *self, PyObject *arguments);
 

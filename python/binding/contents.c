@@ -67,28 +67,28 @@ static PyObject *list_objects(const rst_pose *pose)
     return names;
 }
 
-PyObject *model_survey(model_object *self, PyObject *scene)
+PyObject *model_bounds_and_objects(model_object *self, PyObject *scene)
 {
     const rst_model *model = self->model;
     Py_ssize_t index = PyLong_AsSsize_t(scene);
-    if (PyErr_Occurred() || !session_enter(&self->session)) {
+    if (PyErr_Occurred() || !context_enter(&self->context)) {
         return NULL;
     }
     const rst_pose_desc desc = {(size_t)index < model->scene_count ? model->scenes + index : NULL};
     rst_pose *pose;
     rst_vec3 low, high;
-    PyObject *survey = NULL;
-    rst_result result = rst_pose_create(self->session.ctx, model, &desc, &pose);
+    PyObject *found = NULL;
+    rst_result result = rst_pose_create(self->context.ctx, model, &desc, &pose);
     if (result == RST_OK) {
         rst_pose_bounds(pose, &low, &high);
-        session_take_gil(&self->session);
+        context_take_gil(&self->context);
         const double *at = model->origin;
-        survey = Py_BuildValue("((ddd)(ddd))N", at[0] + low.x, at[1] + low.y, at[2] + low.z,
-                               at[0] + high.x, at[1] + high.y, at[2] + high.z, list_objects(pose));
+        found = Py_BuildValue("((ddd)(ddd))N", at[0] + low.x, at[1] + low.y, at[2] + low.z,
+                              at[0] + high.x, at[1] + high.y, at[2] + high.z, list_objects(pose));
         rst_pose_destroy(pose);
     }
-    session_leave(&self->session, result, self->name);
-    return survey;
+    context_leave(&self->context, result, self->name);
+    return found;
 }
 
 PyObject *list_damaged_images(const model_object *self)

@@ -25,18 +25,18 @@ static PyObject *write_image(PyObject *array, const char *path, const rst_encode
     if (!borrow_image(array, &view, &image)) {
         return NULL;
     }
-    session own;
+    shared_context own;
     rst_bytes bytes = {0};
     PyObject *written = NULL;
-    if (session_open(&own, 0) && session_enter(&own) &&
-        session_leave(&own,
+    if (context_open(&own, 0) && context_enter(&own) &&
+        context_leave(&own,
                       path ? rst_image_save(own.ctx, path, &image, desc)
                            : rst_image_encode(own.ctx, &image, desc, &bytes),
                       NULL)) {
         written = Py_BuildValue("y#", bytes.data, (Py_ssize_t)bytes.size);
         rst_free(own.ctx, bytes.data);
     }
-    session_close(&own);
+    context_close(&own);
     PyBuffer_Release(&view);
     return written;
 }
@@ -69,7 +69,7 @@ PyObject *encode_image(PyObject *module, PyObject *arguments)
 }
 
 /* The first frame gives the movie its size. */
-static bool add_frame(session *own, rst_movie **movie, rst_movie_desc desc, PyObject *array)
+static bool add_frame(shared_context *own, rst_movie **movie, rst_movie_desc desc, PyObject *array)
 {
     Py_buffer view;
     rst_image image;
@@ -78,10 +78,10 @@ static bool add_frame(session *own, rst_movie **movie, rst_movie_desc desc, PyOb
     }
     desc.width = image.width;
     desc.height = image.height;
-    bool added = session_enter(own);
+    bool added = context_enter(own);
     if (added) {
         rst_result result = *movie ? RST_OK : rst_movie_create(own->ctx, &desc, movie);
-        added = session_leave(own, result == RST_OK ? rst_movie_add(*movie, &image) : result, NULL);
+        added = context_leave(own, result == RST_OK ? rst_movie_add(*movie, &image) : result, NULL);
     }
     PyBuffer_Release(&view);
     return added;
@@ -109,18 +109,18 @@ PyObject *save_movie(PyObject *module, PyObject *arguments)
                           &desc.quality)) {
         return NULL;
     }
-    session own;
+    shared_context own;
     rst_movie *movie = NULL;
-    bool going = session_open(&own, 0);
+    bool going = context_open(&own, 0);
     PyObject *iterator = going ? PyObject_GetIter(frames) : NULL;
     for (PyObject *array; going && iterator && (array = PyIter_Next(iterator));) {
         going = add_frame(&own, &movie, desc, array) && PyErr_CheckSignals() == 0;
         Py_DECREF(array);
     }
-    going = !PyErr_Occurred() && session_enter(&own) &&
-            session_leave(&own, write_movie(own.ctx, movie, path), NULL);
+    going = !PyErr_Occurred() && context_enter(&own) &&
+            context_leave(&own, write_movie(own.ctx, movie, path), NULL);
     Py_XDECREF(iterator);
     rst_movie_destroy(movie);
-    session_close(&own);
+    context_close(&own);
     return going ? Py_NewRef(Py_None) : NULL;
 }

@@ -187,7 +187,7 @@ static void start_model(builder *b, size_t count)
 
 bool build_model(model_object *self, PyObject *meshes, const double origin[3])
 {
-    if (rst_model_create(self->session.ctx, &self->model) != RST_OK) {
+    if (rst_model_create(self->context.ctx, &self->model) != RST_OK) {
         return PyErr_NoMemory();
     }
     memcpy(self->model->origin, origin, sizeof self->model->origin);
@@ -202,7 +202,7 @@ bool build_model(model_object *self, PyObject *meshes, const double origin[3])
     if (b.out_of_memory) {
         return PyErr_NoMemory();
     }
-    return session_enter(&self->session) &&
-           session_leave(&self->session, rst_model_validate(self->session.ctx, self->model),
+    return context_enter(&self->context) &&
+           context_leave(&self->context, rst_model_validate(self->context.ctx, self->model),
                          self->name);
 }

@@ -16,7 +16,7 @@ static void destroy_model(model_object *self)
     PyTypeObject *type = Py_TYPE((PyObject *)self);
     rst_renderer_destroy(self->renderer);
     rst_model_destroy(self->model);
-    session_close(&self->session);
+    context_close(&self->context);
     free(self->name);
     PyObject_Free(self);
     Py_DECREF(type);
@@ -28,7 +28,7 @@ static model_object *empty_model(const char *name, int threads)
     if (self && !(self->name = strdup(name))) {
         PyErr_NoMemory();
     }
-    if (self && !(self->name && session_open(&self->session, threads))) {
+    if (self && !(self->name && context_open(&self->context, threads))) {
         Py_CLEAR(self);
     }
     return self;
@@ -36,9 +36,9 @@ static model_object *empty_model(const char *name, int threads)
 
 static PyObject *finish_model(model_object *self, bool filled)
 {
-    if (filled && session_enter(&self->session) &&
-        session_leave(&self->session,
-                      rst_renderer_create(self->session.ctx, self->model, &self->renderer),
+    if (filled && context_enter(&self->context) &&
+        context_leave(&self->context,
+                      rst_renderer_create(self->context.ctx, self->model, &self->renderer),
                       self->name)) {
         return (PyObject *)self;
     }
@@ -49,14 +49,14 @@ static PyObject *finish_model(model_object *self, bool filled)
 /* Without data, the name is a path. */
 static bool read_model(model_object *self, const Py_buffer *data, const rst_load_desc *desc)
 {
-    if (!session_enter(&self->session)) {
+    if (!context_enter(&self->context)) {
         return false;
     }
-    rst_context *ctx = self->session.ctx;
+    rst_context *ctx = self->context.ctx;
     rst_result result =
         data->obj ? rst_model_load_memory(ctx, data->buf, (size_t)data->len, desc, &self->model)
                   : rst_model_load(ctx, self->name, desc, &self->model);
-    return session_leave(&self->session, result, NULL);
+    return context_leave(&self->context, result, NULL);
 }
 
 static PyObject *load(PyObject *module, PyObject *arguments)
@@ -112,7 +112,7 @@ static PyObject *far_origin(PyObject *module, PyObject *arguments)
 
 static PyMethodDef model_methods[] = {
     {"describe", (PyCFunction)model_describe, METH_NOARGS},
-    {"survey", (PyCFunction)model_survey, METH_O},
+    {"bounds_and_objects", (PyCFunction)model_bounds_and_objects, METH_O},
     {"draw", (PyCFunction)model_draw, METH_VARARGS},
     {"pick", (PyCFunction)model_pick, METH_VARARGS},
     {NULL},
@@ -152,6 +152,6 @@ PyMODINIT_FUNC PyInit__core(void)
         Py_XDECREF(module);
         return NULL;
     }
-    pthread_atfork(NULL, NULL, forget_crews);
+    pthread_atfork(NULL, NULL, forget_thread_pools);
     return module;
 }

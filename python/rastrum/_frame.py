@@ -104,7 +104,7 @@ def save_animation(
     _core.save_movie((frame.color for frame in frames), os.fsencode(path), fps, quality or 0)
 
 
-# hit_record in shots.c
+# hit_record in frames.c
 HIT_TYPE = np.dtype(
     [(name, np.int64) for name in ("id", "node", "mesh", "material", "part", "triangle")]
     + [(name, np.float64) for name in ("distance", "depth")]

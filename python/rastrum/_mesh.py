@@ -80,9 +80,9 @@ def _fields(mesh: Mesh) -> "_core.MeshFields":
     vertices = vertices[kept]
     normals, uvs = (None if array is None else array[kept] for array in (normals, uvs))
 
-    painted = [array for array in (colors, texture) if array is not None and array.size]
+    colored = [array for array in (colors, texture) if array is not None and array.size]
     color = None if mesh.color is None else tuple(one_color("color", mesh.color))
-    blend = bool(color and color[3] < 255) or any(array[..., 3].min() < 255 for array in painted)
+    blend = bool(color and color[3] < 255) or any(array[..., 3].min() < 255 for array in colored)
     positions, origin = _recentred(vertices)
     matrix, translation = _split_pose(mesh.pose)
     return (

@@ -137,15 +137,15 @@ class Model:
 
     def bounds(self, scene: str | int | None = None) -> NDArray[np.float64]:
         """(2, 3): the lowest and the highest corner of the model at rest."""
-        return np.array(self._survey(scene)[0])
+        return np.array(self._bounds_and_objects(scene)[0])
 
     def objects(self, scene: str | int | None = None) -> dict[int, str]:
         """For each id that a frame can hold, the name of its node, or else of its mesh."""
-        return self._survey(scene)[1]
+        return self._bounds_and_objects(scene)[1]
 
-    def _survey(self, scene: str | int | None) -> tuple[Any, dict[int, str]]:
+    def _bounds_and_objects(self, scene: str | int | None) -> tuple[Any, dict[int, str]]:
         index = -1 if scene is None else find(self.name, self._names, "scene", scene)
-        return self._core.survey(operator.index(index))
+        return self._core.bounds_and_objects(operator.index(index))
 
     def _warn_once(self, message: str) -> None:
         message = f"{self.name}: {message}"

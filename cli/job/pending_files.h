@@ -1,7 +1,7 @@
 /* Writes the files of one job together or not at all: each waits under a temporary name until the
- * last is ready. A process delivers one job at a time. */
-#ifndef CLI_DELIVERY_H
-#define CLI_DELIVERY_H
+ * last is ready. A process writes one job at a time. */
+#ifndef CLI_PENDING_FILES_H
+#define CLI_PENDING_FILES_H
 
 #include "command.h"
 
@@ -12,15 +12,16 @@ void catch_stop_signals(void (*handler)(int signal));
  * stops too. Safe in a handler. */
 _Noreturn void end_by_signal(int signal);
 
-/* Makes those signals remove the waiting files before the process ends. */
-void guard_delivery(bool silently);
+/* Makes those signals remove the pending files before the process ends. */
+void remove_pending_on_signal(bool silently);
 
 /* Files wait as `stem`-N.tmp; with a NULL stem, beside their targets. "-" is standard output. That,
  * a device, a pipe or a symlink is written at once. */
-rst_result deliver(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes);
+rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path,
+                              rst_bytes bytes);
 
-/* Puts the waiting files in place if `result` is RST_OK, else removes them. Returns the outcome. */
-rst_result finish_delivery(rst_context *ctx, rst_result result);
+/* Puts the pending files in place if `result` is RST_OK, else removes them. Returns the outcome. */
+rst_result finish_pending_files(rst_context *ctx, rst_result result);
 
 /* Whether both names lead to one regular file. */
 bool is_same_file(const char *first, const char *second);

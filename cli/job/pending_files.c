@@ -1,4 +1,4 @@
-#include "shoot/delivery.h"
+#include "job/pending_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,14 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct parcel {
-    struct parcel *next;
+typedef struct pending_file {
+    struct pending_file *next;
     char *target;
     char temporary[];
-} parcel;
+} pending_file;
 
-/* A handler may run on any thread. If the list is in use, it leaves its work to release_list. */
-static parcel *waiting;
+/* A handler may run on any thread. If the list is in use, it leaves its work to unlock_list. */
+static pending_file *pending;
 static atomic_bool list_in_use, silent;
 static atomic_int caught;
 
@@ -50,21 +50,21 @@ static void on_stop_signal(int signal)
 {
     caught = signal;
     if (!atomic_exchange(&list_in_use, true)) {
-        for (const parcel *item = waiting; item; item = item->next) {
+        for (const pending_file *item = pending; item; item = item->next) {
             unlink(item->temporary);
         }
         end_by_signal(signal);
     }
 }
 
-static void take_list(void)
+static void lock_list(void)
 {
     while (atomic_exchange(&list_in_use, true)) {
         pause(); /* a handler is ending the process */
     }
 }
 
-static void release_list(void)
+static void unlock_list(void)
 {
     list_in_use = false;
     if (caught) {
@@ -72,7 +72,7 @@ static void release_list(void)
     }
 }
 
-void guard_delivery(bool silently)
+void remove_pending_on_signal(bool silently)
 {
     silent = silently;
     catch_stop_signals(on_stop_signal);
@@ -94,8 +94,8 @@ static FILE *create_temporary(const char *stem, const char *path, char name[PATH
     return file;
 }
 
-static rst_result stage(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes,
-                        const struct stat *existing)
+static rst_result write_temporary(rst_context *ctx, const char *stem, const char *path,
+                                  rst_bytes bytes, const struct stat *existing)
 {
     char name[PATH_MAX];
     FILE *file = existing && access(path, W_OK) != 0 ? NULL : create_temporary(stem, path, name);
@@ -107,20 +107,20 @@ static rst_result stage(rst_context *ctx, const char *stem, const char *path, rs
     }
     bool written = fwrite(bytes.data, 1, bytes.size, file) == bytes.size;
     written &= fclose(file) == 0;
-    parcel *item = written ? malloc(sizeof *item + strlen(name) + strlen(path) + 2) : NULL;
+    pending_file *item = written ? malloc(sizeof *item + strlen(name) + strlen(path) + 2) : NULL;
     if (!item) {
         rst_result result = fail_errno(ctx, path, "write");
         unlink(name);
         return result;
     }
-    item->next = waiting;
+    item->next = pending;
     item->target = stpcpy(item->temporary, name) + 1;
     stpcpy(item->target, path);
-    waiting = item;
+    pending = item;
     return RST_OK;
 }
 
-rst_result deliver(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes)
+rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes)
 {
     if (strcmp(path, "-") == 0) {
         bool written = fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size && !fflush(stdout);
@@ -131,20 +131,20 @@ rst_result deliver(rst_context *ctx, const char *stem, const char *path, rst_byt
         return rst_file_write(ctx, path, bytes.data, bytes.size); /* it may block */
     }
     const bool exists = lstat(path, &status) == 0;
-    take_list();
+    lock_list();
     rst_result result = exists && S_ISLNK(status.st_mode)
                             ? rst_file_write(ctx, path, bytes.data, bytes.size)
-                            : stage(ctx, stem, path, bytes, exists ? &status : NULL);
-    release_list();
+                            : write_temporary(ctx, stem, path, bytes, exists ? &status : NULL);
+    unlock_list();
     return result;
 }
 
-rst_result finish_delivery(rst_context *ctx, rst_result result)
+rst_result finish_pending_files(rst_context *ctx, rst_result result)
 {
-    take_list();
-    while (waiting) {
-        parcel *item = waiting;
-        waiting = item->next;
+    lock_list();
+    while (pending) {
+        pending_file *item = pending;
+        pending = item->next;
         if (result == RST_OK && rename(item->temporary, item->target) != 0) {
             result = fail_errno(ctx, item->target, "write");
         }
@@ -153,7 +153,7 @@ rst_result finish_delivery(rst_context *ctx, rst_result result)
         }
         free(item);
     }
-    release_list();
+    unlock_list();
     return result;
 }
 

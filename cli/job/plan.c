@@ -1,4 +1,4 @@
-#include "shoot/plan.h"
+#include "job/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static exit_status choose_format(const command *self, const settings *given, out
 {
     const char *extension = extension_of(out->name);
     const rst_image_format by_name = rst_image_format_of(out->name);
-    if (out->product == PRODUCT_COLOR) {
+    if (out->kind == OUTPUT_COLOR) {
         out->encoding = given->encoding;
         out->encoding.format = given->encoding.format ? given->encoding.format : by_name;
         out->is_array = !out->encoding.format && strcasecmp(extension, "npy") == 0;
@@ -47,7 +47,7 @@ static exit_status choose_layout(const command *self, const view_plan *views, ou
 {
     if (out->mark || !views->is_series) {
         out->layout = LAYOUT_FILES;
-    } else if (out->product == PRODUCT_CAMERA) {
+    } else if (out->kind == OUTPUT_CAMERA) {
         out->layout = LAYOUT_LIST;
     } else if (out->is_array) {
         return report_usage(self, "'%s' can hold one view; number the files, as in %%03d.npy",
@@ -66,8 +66,8 @@ static size_t choose_columns(const view_plan *views)
         const size_t columns = (size_t)views->given->columns;
         return columns < views->count ? columns : views->count;
     }
-    if (views->cameras > 1 && views->moments > 1) {
-        return views->moments;
+    if (views->cameras > 1 && views->frames > 1) {
+        return views->frames;
     }
     size_t square = 1;
     while (square * square < views->count) {
@@ -100,36 +100,36 @@ static exit_status check_joined(const command *self, const plan *into, const out
     return STATUS_DONE;
 }
 
-static exit_status add_output(const command *self, product what, const char *name, plan *into)
+static exit_status add_output(const command *self, output_kind what, const char *name, plan *into)
 {
     for (size_t i = 0; i < into->output_count; i++) {
         if (strcmp(into->outputs[i].name, name) == 0) {
             return report_usage(self, "two outputs are both named '%s'", name);
         }
     }
-    if (what != PRODUCT_CAMERA && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
+    if (what != OUTPUT_CAMERA && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
         return report_usage(self, "standard output is a terminal; redirect it, or name a file");
     }
     output *out = &into->outputs[into->output_count++];
-    *out = (output){.product = what, .name = name};
+    *out = (output){.kind = what, .name = name};
     if (into->views.is_series) {
         find_mark(out);
     }
     exit_status status =
-        what == PRODUCT_CAMERA ? STATUS_DONE : choose_format(self, into->views.given, out);
+        what == OUTPUT_CAMERA ? STATUS_DONE : choose_format(self, into->views.given, out);
     status = status == STATUS_DONE ? choose_layout(self, &into->views, out) : status;
     const bool joined = out->layout == LAYOUT_SHEET || out->layout == LAYOUT_MOVIE;
     return status == STATUS_DONE && joined ? check_joined(self, into, out) : status;
 }
 
-exit_status plan_outputs(const command *self, const char *const names[PRODUCT_COUNT], plan *into)
+exit_status plan_outputs(const command *self, const char *const names[OUTPUT_COUNT], plan *into)
 {
     const size_t columns = choose_columns(&into->views);
     into->columns = (int32_t)columns;
     into->rows = (int32_t)((into->views.count + columns - 1) / columns);
     exit_status status = STATUS_DONE;
-    for (int what = 0; what < PRODUCT_COUNT && status == STATUS_DONE; what++) {
-        status = names[what] ? add_output(self, (product)what, names[what], into) : status;
+    for (int what = 0; what < OUTPUT_COUNT && status == STATUS_DONE; what++) {
+        status = names[what] ? add_output(self, (output_kind)what, names[what], into) : status;
     }
     return status;
 }

@@ -107,7 +107,7 @@ static bool borrow_outputs(PyObject *const *arrays, Py_buffer *views, rst_shot *
 
 static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer *views)
 {
-    if (!session_enter(&self->session)) {
+    if (!context_enter(&self->context)) {
         return NULL;
     }
     rst_frame frame;
@@ -115,11 +115,11 @@ static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer 
     const rst_frame_arrays arrays = {views[0].buf, views[1].buf, views[2].buf, views[3].buf};
     rst_result result = rst_renderer_draw_into(self->renderer, shot, &arrays, &frame);
     if (result == RST_OK) {
-        session_take_gil(&self->session);
+        context_take_gil(&self->context);
         drawn = Py_BuildValue("NON", camera_fields(&frame.camera), frame.blank ? Py_True : Py_False,
                               list_damaged_images(self));
     }
-    session_leave(&self->session, result, self->name);
+    context_leave(&self->context, result, self->name);
     return drawn;
 }
 
@@ -171,7 +171,7 @@ static hit_record record_hit(const rst_model *model, const rst_frame_hit *hit)
 static rst_result pick(const model_object *self, const rst_shot *shot, size_t count,
                        const rst_vec2 *pixels, hit_record *records)
 {
-    rst_context *ctx = self->session.ctx;
+    rst_context *ctx = self->context.ctx;
     rst_frame_hit *hits = rst_alloc(ctx, count + 1, sizeof *hits);
     if (!hits) {
         return rst_fail(ctx, RST_ERR_MEMORY, "%s", rst_result_name(RST_ERR_MEMORY));
@@ -196,9 +196,9 @@ PyObject *model_pick(model_object *self, PyObject *arguments)
     bool done = false;
     if ((size_t)records.len != count * sizeof(hit_record)) {
         PyErr_SetString(PyExc_ValueError, "there must be one record for each pixel");
-    } else if (read_shot(self->model, fields, &shot) && session_enter(&self->session)) {
+    } else if (read_shot(self->model, fields, &shot) && context_enter(&self->context)) {
         rst_result result = pick(self, &shot, count, pixels.buf, records.buf);
-        done = session_leave(&self->session, result, self->name);
+        done = context_leave(&self->context, result, self->name);
     }
     PyBuffer_Release(&pixels);
     PyBuffer_Release(&records);

@@ -1,16 +1,16 @@
 #include "binding.h"
 
 /* A context that is used only for its threads. */
-typedef struct crew {
+typedef struct thread_pool {
     rst_context *ctx;
-    struct crew *next;
-} crew;
+    struct thread_pool *next;
+} thread_pool;
 
-static crew *idle_crews; /* guarded by the GIL */
+static thread_pool *idle_pools; /* guarded by the GIL */
 
-void forget_crews(void)
+void forget_thread_pools(void)
 {
-    idle_crews = NULL;
+    idle_pools = NULL;
 }
 
 static void raise_failure(rst_result result, const char *name, const char *message)
@@ -38,54 +38,54 @@ static bool create_context(const rst_context_desc *desc, rst_context **out)
     return result == RST_OK;
 }
 
-static crew *hire_crew(void)
+static thread_pool *acquire_pool(void)
 {
-    crew *hired = idle_crews;
-    if (hired) {
-        idle_crews = hired->next;
-        return hired;
+    thread_pool *pool = idle_pools;
+    if (pool) {
+        idle_pools = pool->next;
+        return pool;
     }
-    hired = malloc(sizeof *hired);
-    if (!hired) {
+    pool = malloc(sizeof *pool);
+    if (!pool) {
         PyErr_NoMemory();
-    } else if (!create_context(NULL, &hired->ctx)) {
-        free(hired);
+    } else if (!create_context(NULL, &pool->ctx)) {
+        free(pool);
         return NULL;
     }
-    return hired;
+    return pool;
 }
 
-typedef struct crew_job {
+typedef struct pool_job {
     void (*task)(void *argument, int index);
     void *argument;
-} crew_job;
+} pool_job;
 
 static void run_task(void *argument, size_t index, int worker)
 {
     (void)worker;
-    const crew_job *job = argument;
+    const pool_job *job = argument;
     job->task(job->argument, (int)index);
 }
 
-static void run_on_crew(void *user, int count, void (*task)(void *argument, int index),
+static void run_on_pool(void *user, int count, void (*task)(void *argument, int index),
                         void *argument)
 {
-    const session *self = user;
-    rst_parallel_for(self->crew->ctx, (size_t)count, run_task, &(crew_job){task, argument});
+    const shared_context *self = user;
+    rst_parallel_for(self->pool->ctx, (size_t)count, run_task, &(pool_job){task, argument});
 }
 
-bool session_open(session *self, int threads)
+bool context_open(shared_context *self, int threads)
 {
-    *self = (session){.lock = PyThread_allocate_lock()};
+    *self = (shared_context){.lock = PyThread_allocate_lock()};
     if (!self->lock) {
         PyErr_NoMemory();
         return false;
     }
-    return create_context(&(rst_context_desc){.threads = threads, .tasks = {run_on_crew, self}},
+    return create_context(&(rst_context_desc){.threads = threads, .tasks = {run_on_pool, self}},
                           &self->ctx);
 }
 
-void session_close(session *self)
+void context_close(shared_context *self)
 {
     rst_context_destroy(self->ctx);
     if (self->lock) {
@@ -93,15 +93,15 @@ void session_close(session *self)
     }
 }
 
-bool session_enter(session *self)
+bool context_enter(shared_context *self)
 {
     if (!PyThread_acquire_lock(self->lock, NOWAIT_LOCK)) {
         PyThreadState *python = PyEval_SaveThread();
         PyThread_acquire_lock(self->lock, WAIT_LOCK);
         PyEval_RestoreThread(python);
     }
-    self->crew = hire_crew();
-    if (!self->crew) {
+    self->pool = acquire_pool();
+    if (!self->pool) {
         PyThread_release_lock(self->lock);
         return false;
     }
@@ -109,7 +109,7 @@ bool session_enter(session *self)
     return true;
 }
 
-void session_take_gil(session *self)
+void context_take_gil(shared_context *self)
 {
     if (self->python) {
         PyEval_RestoreThread(self->python);
@@ -117,12 +117,12 @@ void session_take_gil(session *self)
     }
 }
 
-bool session_leave(session *self, rst_result result, const char *name)
+bool context_leave(shared_context *self, rst_result result, const char *name)
 {
-    session_take_gil(self);
-    self->crew->next = idle_crews;
-    idle_crews = self->crew;
-    self->crew = NULL;
+    context_take_gil(self);
+    self->pool->next = idle_pools;
+    idle_pools = self->pool;
+    self->pool = NULL;
     if (result != RST_OK) {
         raise_failure(result, name, rst_error_message(self->ctx));
     }

@@ -1,6 +1,6 @@
-#include "shoot/encode_queue.h"
+#include "job/encode_queue.h"
 
-#include "shoot/delivery.h"
+#include "job/pending_files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +66,7 @@ rst_result flush_queue(encode_queue *queue)
             return rst_fail(queue->ctx, picture->result, "%s: %s", picture->path,
                             rst_error_message(picture->ctx));
         }
-        TRY(deliver(queue->ctx, queue->stem, picture->path, picture->bytes));
+        TRY(write_pending_file(queue->ctx, queue->stem, picture->path, picture->bytes));
         empty(picture);
     }
     queue->count = 0;

@@ -1,4 +1,4 @@
-#include "subject.h"
+#include "loaded_model.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static const char *name_at(named_list list, size_t index)
 }
 
 /* By name, else by number. Without `wanted`, *found is NULL. */
-static rst_result find_named(const subject *opened, named_list list, const char *wanted,
+static rst_result find_named(const loaded_model *loaded, named_list list, const char *wanted,
                              const void **found)
 {
     *found = NULL;
@@ -30,7 +30,7 @@ static rst_result find_named(const subject *opened, named_list list, const char 
         index++;
     }
     if ((size_t)index == list.count && !parse_integer(wanted, 0, (long)list.count - 1, &index)) {
-        return rst_fail(opened->ctx, RST_ERR_ARGUMENT, "%s: there is no %s '%s'; %s", opened->path,
+        return rst_fail(loaded->ctx, RST_ERR_ARGUMENT, "%s: there is no %s '%s'; %s", loaded->path,
                         list.kind, wanted,
                         list.count ? "'rastrum info' lists them" : "the model has none");
     }
@@ -38,9 +38,9 @@ static rst_result find_named(const subject *opened, named_list list, const char 
     return RST_OK;
 }
 
-static rst_result complete_shot(subject *opened, const settings *given)
+static rst_result complete_shot(loaded_model *loaded, const settings *given)
 {
-    const rst_model *model = opened->model;
+    const rst_model *model = loaded->model;
     const named_list lists[] = {
         NAMED_LIST("scene", model->scenes, model->scene_count),
         NAMED_LIST("animation", model->animations, model->animation_count),
@@ -50,12 +50,12 @@ static rst_result complete_shot(subject *opened, const settings *given)
     const char *wanted[] = {given->scene, given->animation, given->variant, given->camera};
     const void *found[COUNT(lists)];
     for (size_t i = 0; i < COUNT(lists); i++) {
-        rst_result result = find_named(opened, lists[i], wanted[i], &found[i]);
+        rst_result result = find_named(loaded, lists[i], wanted[i], &found[i]);
         if (result != RST_OK) {
             return result;
         }
     }
-    rst_shot *shot = &opened->shot;
+    rst_shot *shot = &loaded->shot;
     shot->pose.scene = found[0];
     shot->pose.animation = found[1];
     shot->pose.variant = found[2] ? *(const char *const *)found[2] : NULL;
@@ -67,16 +67,16 @@ static rst_result complete_shot(subject *opened, const settings *given)
     return RST_OK;
 }
 
-rst_result open_subject(rst_context *ctx, const char *path, const settings *given, subject *out)
+rst_result open_model(rst_context *ctx, const char *path, const settings *given, loaded_model *out)
 {
-    return open_watched_subject(ctx, path, given, (rst_file_watcher){0}, out);
+    return open_watched_model(ctx, path, given, (rst_file_watcher){0}, out);
 }
 
-rst_result open_watched_subject(rst_context *ctx, const char *path, const settings *given,
-                                rst_file_watcher watcher, subject *out)
+rst_result open_watched_model(rst_context *ctx, const char *path, const settings *given,
+                              rst_file_watcher watcher, loaded_model *out)
 {
     const bool piped = strcmp(path, "-") == 0;
-    *out = (subject){.path = piped ? "standard input" : path, .ctx = ctx, .shot = given->shot};
+    *out = (loaded_model){.path = piped ? "standard input" : path, .ctx = ctx, .shot = given->shot};
     const rst_load_desc desc = {
         .root = given->root, .name = out->path, .limits = given->limits, .watcher = watcher};
     rst_result result = piped ? rst_model_load_stdin(ctx, &desc, &out->model)
@@ -87,36 +87,37 @@ rst_result open_watched_subject(rst_context *ctx, const char *path, const settin
                : result;
 }
 
-void close_subject(subject *opened)
+void close_model(loaded_model *loaded)
 {
-    rst_renderer_destroy(opened->renderer);
-    rst_model_destroy(opened->model);
+    rst_renderer_destroy(loaded->renderer);
+    rst_model_destroy(loaded->model);
 }
 
-rst_result name_failure(const subject *opened, rst_result result)
+rst_result name_failure(const loaded_model *loaded, rst_result result)
 {
     return result == RST_OK ? RST_OK
-                            : rst_fail(opened->ctx, result, "%s: %s", opened->path,
-                                       rst_error_message(opened->ctx));
+                            : rst_fail(loaded->ctx, result, "%s: %s", loaded->path,
+                                       rst_error_message(loaded->ctx));
 }
 
-void list_warnings(const subject *opened, void (*take)(void *user, const char *text), void *user)
+void list_warnings(const loaded_model *loaded, void (*take)(void *user, const char *text),
+                   void *user)
 {
-    const rst_model *model = opened->model;
+    const rst_model *model = loaded->model;
     char text[512];
     for (size_t i = 0; i < model->warning_count; i++) {
         take(user, model->warnings[i]);
     }
     for (size_t i = 0; i < model->image_count; i++) {
-        if (rst_renderer_image_failed(opened->renderer, i)) {
+        if (rst_renderer_image_failed(loaded->renderer, i)) {
             snprintf(text, sizeof text, "image %zu '%.400s' is damaged, and was left out", i,
                      model->images[i].name);
             take(user, text);
         }
     }
-    if (opened->blank_views) {
+    if (loaded->blank_views) {
         snprintf(text, sizeof text, "the camera sees nothing of the model in %zu view%s",
-                 opened->blank_views, opened->blank_views > 1 ? "s" : "");
+                 loaded->blank_views, loaded->blank_views > 1 ? "s" : "");
         take(user, text);
     }
 }
@@ -126,27 +127,27 @@ static void print_warning(void *path, const char *text)
     report_warning("%s: %s", (const char *)path, text);
 }
 
-void report_warnings(const subject *opened)
+void report_warnings(const loaded_model *loaded)
 {
-    list_warnings(opened, print_warning, (void *)opened->path);
+    list_warnings(loaded, print_warning, (void *)loaded->path);
 }
 
-exit_status run_on_subject(const settings *given,
-                           rst_result (*work)(const subject *opened, const settings *given))
+exit_status run_on_model(const settings *given,
+                         rst_result (*work)(const loaded_model *loaded, const settings *given))
 {
     rst_context *ctx = create_context(given->threads);
     if (!ctx) {
         return STATUS_FAILED;
     }
-    subject opened;
-    rst_result result = open_subject(ctx, given->operands[0], given, &opened);
-    result = result == RST_OK ? work(&opened, given) : result;
+    loaded_model loaded;
+    rst_result result = open_model(ctx, given->operands[0], given, &loaded);
+    result = result == RST_OK ? work(&loaded, given) : result;
     if (result == RST_OK) {
-        report_warnings(&opened);
+        report_warnings(&loaded);
     } else {
         report_failure("%s", rst_error_message(ctx));
     }
-    close_subject(&opened);
+    close_model(&loaded);
     rst_context_destroy(ctx);
     return result == RST_OK ? STATUS_DONE : STATUS_FAILED;
 }

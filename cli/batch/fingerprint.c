@@ -1,4 +1,4 @@
-#include "batch/stamp.h"
+#include "batch/fingerprint.h"
 
 #include "hash.h"
 
@@ -15,14 +15,14 @@ enum {
     KEPT_LISTINGS = 16
 };
 
-uint64_t stamp_options(const plan *wanted)
+uint64_t fingerprint_options(const plan *wanted)
 {
     const settings *given = wanted->views.given;
     uint64_t hash = hash_number(hash_text(HASH_START, RST_VERSION), wanted->views.listed.hash);
     for (size_t i = 0; i < option_count; i++) {
         const char *text = given->texts[i];
-        const bool bears = options[i].group & (OPTIONS_PICTURES | OPTIONS_BATCH_OUTPUT);
-        if (text && text != given->cameras && (bears || text == given->root)) {
+        const bool affects_files = options[i].group & (OPTIONS_PICTURES | OPTIONS_BATCH_OUTPUT);
+        if (text && text != given->cameras && (affects_files || text == given->root)) {
             hash = hash_text(hash_text(hash, options[i].name), text);
         }
     }
@@ -43,13 +43,13 @@ static uint64_t hash_input(uint64_t hash, const struct stat *status)
     return hash_number(hash, (uint64_t)status->st_ctim.tv_nsec);
 }
 
-bool stamp_model(const char *path, uint64_t *stamp)
+bool fingerprint_model(const char *path, uint64_t *fingerprint)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
-    *stamp = hash_input(*stamp, &status);
+    *fingerprint = hash_input(*fingerprint, &status);
     return true;
 }
 
@@ -96,7 +96,7 @@ static const listing *list_folder(const char *folder)
 }
 
 /* Readers take a name in any letter case, so a missing one counts the spellings that exist. */
-static bool stamp_spellings(const char *path, uint64_t *stamp)
+static bool fingerprint_spellings(const char *path, uint64_t *fingerprint)
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path);
@@ -115,34 +115,35 @@ static bool stamp_spellings(const char *path, uint64_t *stamp)
     for (; first && first < all->entries + all->count && has_letters(name, first) == 0; first++) {
         sum += hash_text(HASH_START, (*first)->d_name);
     }
-    *stamp = hash_number(*stamp, sum);
+    *fingerprint = hash_number(*fingerprint, sum);
     return true;
 }
 
-bool stamp_side_file(const char *path, uint64_t *stamp)
+bool fingerprint_side_file(const char *path, uint64_t *fingerprint)
 {
-    *stamp = hash_text(*stamp, path);
-    return stamp_model(path, stamp) || stamp_spellings(path, stamp);
+    *fingerprint = hash_text(*fingerprint, path);
+    return fingerprint_model(path, fingerprint) || fingerprint_spellings(path, fingerprint);
 }
 
-static bool stamp_place(const char *folder, uint64_t *stamp)
+static bool fingerprint_real_path(const char *folder, uint64_t *fingerprint)
 {
     char real[PATH_MAX];
     if (!realpath(folder, real)) {
         return false;
     }
-    *stamp = hash_text(*stamp, real);
+    *fingerprint = hash_text(*fingerprint, real);
     return true;
 }
 
-bool stamp_folders(const char *path, const char *root, uint64_t *stamp)
+bool fingerprint_folders(const char *path, const char *root, uint64_t *fingerprint)
 {
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
-    return stamp_place(dirname(copy), stamp) && (!root || stamp_place(root, stamp));
+    return fingerprint_real_path(dirname(copy), fingerprint) &&
+           (!root || fingerprint_real_path(root, fingerprint));
 }
 
-bool stamp_outputs(const plan *wanted, const char *prefix, uint64_t *stamp)
+bool fingerprint_outputs(const plan *wanted, const char *prefix, uint64_t *fingerprint)
 {
     for (const output *out = wanted->outputs; out < wanted->outputs + wanted->output_count; out++) {
         for (size_t i = 0; i < file_count(wanted, out); i++) {
@@ -151,7 +152,7 @@ bool stamp_outputs(const plan *wanted, const char *prefix, uint64_t *stamp)
             if (!file_name(out, prefix, i, path) || stat(path, &status) != 0) {
                 return false;
             }
-            *stamp = hash_status(*stamp, &status);
+            *fingerprint = hash_status(*fingerprint, &status);
         }
     }
     return true;

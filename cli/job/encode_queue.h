@@ -17,7 +17,7 @@ typedef struct queued_picture {
 /* Start with the first two fields set, and zeros. */
 typedef struct encode_queue {
     rst_context *ctx;
-    const char *stem; /* for deliver */
+    const char *stem; /* for write_pending_file */
     queued_picture pictures[64];
     size_t count;
 } encode_queue;
@@ -29,7 +29,7 @@ bool is_worth_queueing(const encode_queue *queue, const rst_image *image);
 rst_result queue_picture(encode_queue *queue, const char *path, const rst_image *image,
                          rst_encode_desc encoding);
 
-/* Encodes and delivers what is queued. After a failure, the queue can only be released. */
+/* Encodes and writes what is queued. After a failure, the queue can only be released. */
 rst_result flush_queue(encode_queue *queue);
 void release_queue(encode_queue *queue);
 

@@ -2,18 +2,18 @@
 #ifndef CLI_PLAN_H
 #define CLI_PLAN_H
 
-#include "shoot/views.h"
+#include "job/views.h"
 
 #include <limits.h>
 
-typedef enum product {
-    PRODUCT_COLOR,
-    PRODUCT_DEPTH,
-    PRODUCT_NORMALS,
-    PRODUCT_IDS,
-    PRODUCT_CAMERA,
-    PRODUCT_COUNT,
-} product;
+typedef enum output_kind {
+    OUTPUT_COLOR,
+    OUTPUT_DEPTH,
+    OUTPUT_NORMALS,
+    OUTPUT_IDS,
+    OUTPUT_CAMERA,
+    OUTPUT_COUNT,
+} output_kind;
 
 typedef enum layout {
     LAYOUT_FILES, /* one for each view */
@@ -23,7 +23,7 @@ typedef enum layout {
 } layout;
 
 typedef struct output {
-    product product;
+    output_kind kind;
     layout layout;
     const char *name;
     const char *mark, *after_mark; /* the %d in the name, if it is numbered */
@@ -34,13 +34,13 @@ typedef struct output {
 
 typedef struct plan {
     view_plan views;
-    output outputs[PRODUCT_COUNT];
+    output outputs[OUTPUT_COUNT];
     size_t output_count;
     int32_t columns, rows; /* of sheets */
 } plan;
 
 /* Adds outputs to a plan that has its views. A NULL name is not wanted. Reports bad usage. */
-exit_status plan_outputs(const command *self, const char *const names[PRODUCT_COUNT], plan *into);
+exit_status plan_outputs(const command *self, const char *const names[OUTPUT_COUNT], plan *into);
 
 size_t file_count(const plan *self, const output *out);
 

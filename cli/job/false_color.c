@@ -1,4 +1,4 @@
-#include "shoot/false_color.h"
+#include "job/false_color.h"
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ static void put(uint8_t *pixel, bool seen, uint32_t red, uint32_t green, uint32_
     pixel[3] = seen ? 255 : 0;
 }
 
-void paint_depth(const rst_frame *frame, uint8_t *pixels)
+void false_color_depth(const rst_frame *frame, uint8_t *pixels)
 {
     const size_t count = pixel_count(frame);
     float nearest = INFINITY, farthest = 0;
@@ -42,7 +42,7 @@ static uint32_t level(float component)
     return (uint32_t)(component * 127.5f + 128);
 }
 
-void paint_normals(const rst_frame *frame, uint8_t *pixels)
+void false_color_normals(const rst_frame *frame, uint8_t *pixels)
 {
     const size_t count = pixel_count(frame);
     for (size_t i = 0; i < count; i++) {
@@ -51,7 +51,7 @@ void paint_normals(const rst_frame *frame, uint8_t *pixels)
     }
 }
 
-void paint_ids(const rst_frame *frame, uint8_t *pixels)
+void false_color_ids(const rst_frame *frame, uint8_t *pixels)
 {
     const size_t count = pixel_count(frame);
     for (size_t i = 0; i < count; i++) {

@@ -1,0 +1,38 @@
+/* The model that a command works on: loaded, with a renderer and the shot that the options ask for.
+ */
+#ifndef CLI_LOADED_MODEL_H
+#define CLI_LOADED_MODEL_H
+
+#include "command.h"
+
+#include <rastrum/formats.h>
+
+typedef struct loaded_model {
+    const char *path;
+    rst_context *ctx;
+    rst_model *model;
+    rst_renderer *renderer;
+    rst_shot shot;
+    size_t blank_views;
+} loaded_model;
+
+/* None prints. A failure's message is in the context, and names the file. Close it either way.
+ */
+rst_result open_model(rst_context *ctx, const char *path, const settings *given, loaded_model *out);
+rst_result open_watched_model(rst_context *ctx, const char *path, const settings *given,
+                              rst_file_watcher watcher, loaded_model *out);
+void close_model(loaded_model *loaded);
+
+/* Puts the file's name before the message of a call that did not know it. Passes RST_OK on. */
+rst_result name_failure(const loaded_model *loaded, rst_result result);
+
+/* What the reader skipped, the images that proved damaged, and the views that showed nothing. */
+void list_warnings(const loaded_model *loaded, void (*take)(void *user, const char *text),
+                   void *user);
+void report_warnings(const loaded_model *loaded);
+
+/* Opens the first operand, calls `work`, and reports either its failure or the warnings. */
+exit_status run_on_model(const settings *given,
+                         rst_result (*work)(const loaded_model *loaded, const settings *given));
+
+#endif
