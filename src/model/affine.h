@@ -1,6 +1,6 @@
 /* Affine maps in double precision: large translations along a chain of nodes cancel exactly. */
-#ifndef RST_SCENE_POSE_AFFINE_H
-#define RST_SCENE_POSE_AFFINE_H
+#ifndef RST_MODEL_AFFINE_H
+#define RST_MODEL_AFFINE_H
 
 #include <rastrum/vector.h>
 

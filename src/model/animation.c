@@ -23,28 +23,28 @@ static void slerp(const float *from, const float *to, double t, float *value)
     for (int i = 0; i < 4; i++) {
         cosine += (double)from[i] * to[i];
     }
-    double from_share = 1 - t;
-    double to_share = t;
+    double from_weight = 1 - t;
+    double to_weight = t;
     if (fabs(cosine) < 0.9999) {
         double angle = rst_acos(fabs(cosine));
-        from_share = rst_sin(from_share * angle) / rst_sin(angle);
-        to_share = rst_sin(to_share * angle) / rst_sin(angle);
+        from_weight = rst_sin(from_weight * angle) / rst_sin(angle);
+        to_weight = rst_sin(to_weight * angle) / rst_sin(angle);
     }
-    to_share = cosine < 0 ? -to_share : to_share; /* the short way round */
+    to_weight = cosine < 0 ? -to_weight : to_weight; /* the short way round */
     for (int i = 0; i < 4; i++) {
-        value[i] = (float)(from[i] * from_share + to[i] * to_share);
+        value[i] = (float)(from[i] * from_weight + to[i] * to_weight);
     }
 }
 
 /* `from` is a key's value: its out-tangent, the next in-tangent and the next value follow it. */
 static void hermite(const float *from, size_t width, double t, double span, float *value)
 {
-    double to_share = t * t * (3 - 2 * t);
-    double out_share = span * t * (1 - t) * (1 - t);
-    double in_share = span * t * t * (t - 1);
+    double to_weight = t * t * (3 - 2 * t);
+    double out_weight = span * t * (1 - t) * (1 - t);
+    double in_weight = span * t * t * (t - 1);
     for (size_t i = 0; i < width; i++) {
-        value[i] = (float)(from[i] * (1 - to_share) + from[width + i] * out_share +
-                           from[2 * width + i] * in_share + from[3 * width + i] * to_share);
+        value[i] = (float)(from[i] * (1 - to_weight) + from[width + i] * out_weight +
+                           from[2 * width + i] * in_weight + from[3 * width + i] * to_weight);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Whether a pointer is to one of a model's own objects. */
-#ifndef RST_SCENE_MODEL_MEMBERS_H
-#define RST_SCENE_MODEL_MEMBERS_H
+#ifndef RST_MODEL_MEMBERS_H
+#define RST_MODEL_MEMBERS_H
 
 #include "base/common.h"
 

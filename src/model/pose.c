@@ -15,7 +15,7 @@ typedef struct node_state {
     rst_model_node node; /* a copy, animated */
     rst_affine world;
     bool placed, in_scene;
-    struct node_state *waiting; /* the child to place after this one */
+    struct node_state *next_child; /* the child to place after this one */
 } node_state;
 
 typedef struct deform_task {
@@ -28,7 +28,7 @@ typedef struct skin_state {
     const double *origin; /* of the mesh that they were made for */
 } skin_state;
 
-typedef struct poser {
+typedef struct pose_builder {
     rst_context *ctx;
     const rst_model *model;
     rst_pose_memory *memory;
@@ -42,19 +42,19 @@ typedef struct poser {
     rst_pose_instance *instances;
     rst_pose_camera *cameras;
     rst_pose_light *lights;
-} poser;
+} pose_builder;
 
-static void *arena_array(const poser *p, rst_arena *arena, uint64_t count, size_t size)
+static void *arena_array(const pose_builder *p, rst_arena *arena, uint64_t count, size_t size)
 {
     return count <= SIZE_MAX / size ? rst_arena_alloc(p->ctx, arena, (size_t)count * size) : NULL;
 }
 
-static node_state *state_of(const poser *p, const rst_model_node *node)
+static node_state *state_of(const pose_builder *p, const rst_model_node *node)
 {
     return node ? &p->states[node - p->model->nodes] : NULL;
 }
 
-static bool animate(poser *p, const rst_model_channel *channel, float time)
+static bool animate(pose_builder *p, const rst_model_channel *channel, float time)
 {
     rst_model_node *node = &state_of(p, channel->node)->node;
     float *value = arena_array(p, &p->scratch, channel->width, sizeof *value);
@@ -96,15 +96,15 @@ static rst_affine local_transform(const rst_model_node *node)
 }
 
 /* Climbs to the highest ancestor that is not placed yet, and places the chain from there down. */
-static void place_node(const poser *p, node_state *state)
+static void place_node(const pose_builder *p, node_state *state)
 {
     node_state *parent = state_of(p, state->node.parent);
     while (parent && !parent->placed) {
-        parent->waiting = state;
+        parent->next_child = state;
         state = parent;
         parent = state_of(p, state->node.parent);
     }
-    for (; state; parent = state, state = state->waiting) {
+    for (; state; parent = state, state = state->next_child) {
         state->world =
             rst_affine_multiply(parent ? &parent->world : &p->root, local_transform(&state->node));
         state->in_scene |= parent && parent->in_scene;
@@ -112,7 +112,7 @@ static void place_node(const poser *p, node_state *state)
     }
 }
 
-static bool place_nodes(poser *p, const rst_pose_desc *desc)
+static bool place_nodes(pose_builder *p, const rst_pose_desc *desc)
 {
     const rst_model *model = p->model;
     const rst_model_scene *scene = desc->scene ? desc->scene : model->default_scene;
@@ -142,7 +142,7 @@ static bool place_nodes(poser *p, const rst_pose_desc *desc)
     return true;
 }
 
-static bool allocate_lists(poser *p)
+static bool allocate_lists(pose_builder *p)
 {
     const rst_model *model = p->model;
     uint64_t instances = 0;
@@ -169,7 +169,7 @@ static bool allocate_lists(poser *p)
 }
 
 /* For each joint, the map from the mesh's positions to the world. */
-static const rst_mat4 *joint_matrices(poser *p, const rst_model_skin *skin,
+static const rst_mat4 *joint_matrices(pose_builder *p, const rst_model_skin *skin,
                                       const rst_model_mesh *mesh)
 {
     skin_state *known = &p->skins[skin - p->model->skins];
@@ -190,7 +190,7 @@ static const rst_mat4 *joint_matrices(poser *p, const rst_model_skin *skin,
 }
 
 /* Gives the instance arrays of its own, and queues the tasks that fill them. */
-static bool queue_deformation(poser *p, rst_deformation d, rst_pose_instance *instance)
+static bool queue_deformation(pose_builder *p, rst_deformation d, rst_pose_instance *instance)
 {
     const rst_model_part *part = d.part;
     rst_arena *arena = &p->memory->arena;
@@ -215,8 +215,8 @@ static bool queue_deformation(poser *p, rst_deformation d, rst_pose_instance *in
 }
 
 /* Fills in all but the instance's place. `whole` is the deformation of the part's mesh. */
-static bool start_instance(poser *p, const rst_model_part *part, const rst_deformation *whole,
-                           rst_pose_instance *instance)
+static bool start_instance(pose_builder *p, const rst_model_part *part,
+                           const rst_deformation *whole, rst_pose_instance *instance)
 {
     const rst_model_material *material = part->material;
     if (part->variant_materials && p->variant < p->model->variant_count &&
@@ -256,7 +256,7 @@ static void place_instance(rst_pose_instance *instance, const rst_affine *world,
     instance->mirrored = rst_mat4_mirrors(&instance->world);
 }
 
-static bool add_mesh(poser *p, const node_state *state, const rst_model_node *original)
+static bool add_mesh(pose_builder *p, const node_state *state, const rst_model_node *original)
 {
     const rst_model_node *node = &state->node;
     const rst_model_mesh *mesh = node->mesh;
@@ -303,7 +303,7 @@ static rst_pose_light place_light(const rst_model_node *node, const rst_affine *
     return light;
 }
 
-static bool add_nodes(poser *p)
+static bool add_nodes(pose_builder *p)
 {
     const rst_model *model = p->model;
     rst_pose *pose = &p->memory->pose;
@@ -365,7 +365,7 @@ rst_result rst_pose_create(rst_context *ctx, const rst_model *model, const rst_p
         RST_IS_ELEMENT_OR_NULL(desc->scene, model->scenes, model->scene_count) &&
             RST_IS_ELEMENT_OR_NULL(desc->animation, model->animations, model->animation_count),
         "the scene or the animation is not one of the model's");
-    poser p = {.ctx = ctx, .model = model, .variant = find_variant(model, desc->variant)};
+    pose_builder p = {.ctx = ctx, .model = model, .variant = find_variant(model, desc->variant)};
     RST_REQUIRE(ctx, !desc->variant || p.variant < model->variant_count,
                 "the model has no variant \"%s\"", desc->variant);
 

@@ -1,6 +1,6 @@
 /* What the sources of posing share. */
-#ifndef RST_SCENE_POSE_H
-#define RST_SCENE_POSE_H
+#ifndef RST_MODEL_POSE_H
+#define RST_MODEL_POSE_H
 
 #include "base/buffer.h"
 

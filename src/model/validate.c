@@ -163,25 +163,25 @@ static rst_result check_light(rst_context *ctx, const rst_model *model,
     return RST_OK;
 }
 
-/* Each walk towards a root stamps the nodes it passes; meeting its own stamp is a cycle. */
+/* Each walk towards a root marks the nodes it passes; meeting its own mark is a cycle. */
 static rst_result check_for_cycles(rst_context *ctx, const rst_model *model)
 {
-    size_t *stamps = rst_alloc_zeroed(ctx, model->node_count, sizeof *stamps);
-    if (!stamps) {
+    size_t *marks = rst_alloc_zeroed(ctx, model->node_count, sizeof *marks);
+    if (!marks) {
         return rst_out_of_memory(ctx);
     }
     rst_result result = RST_OK;
     for (size_t i = 0; i < model->node_count && result == RST_OK; i++) {
         const rst_model_node *node = &model->nodes[i];
-        for (; node && !stamps[node - model->nodes]; node = node->parent) {
-            stamps[node - model->nodes] = i + 1;
+        for (; node && !marks[node - model->nodes]; node = node->parent) {
+            marks[node - model->nodes] = i + 1;
         }
-        if (node && stamps[node - model->nodes] == i + 1) {
+        if (node && marks[node - model->nodes] == i + 1) {
             result = rst_fail(ctx, RST_ERR_ARGUMENT, "nodes[%zu]: it is its own ancestor",
                               (size_t)(node - model->nodes));
         }
     }
-    rst_free(ctx, stamps);
+    rst_free(ctx, marks);
     return result;
 }
 

@@ -24,21 +24,21 @@ static void release(void *user, void *memory)
     free(memory);
 }
 
-static bool needs_retry(const rst_context *frail, rst_result result, const char *call)
+static bool needs_retry(const rst_context *faulty, rst_result result, const char *call)
 {
     if (result == RST_OK) {
         return false;
     }
     CHECK(result == RST_ERR_MEMORY && failing && calls >= failing &&
-              (!frail || strstr(rst_error_message(frail), "memory")),
-          "allocation %ld, %s: %s", failing, call, rst_error_message(frail));
+              (!faulty || strstr(rst_error_message(faulty), "memory")),
+          "allocation %ld, %s: %s", failing, call, rst_error_message(faulty));
     failing = 0;
     return true;
 }
 
 /* A call that failed is made again, on the same objects. */
-#define INSIST(frail, call)                   \
-    while (needs_retry(frail, call, #call)) { \
+#define RETRY(faulty, call)                    \
+    while (needs_retry(faulty, call, #call)) { \
     }
 
 static uint64_t fold(uint64_t hash, const void *data, size_t size)
@@ -49,24 +49,24 @@ static uint64_t fold(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
-static uint64_t shoot(rst_context *frail, rst_renderer *renderer, const rst_shot *shot)
+static uint64_t render(rst_context *faulty, rst_renderer *renderer, const rst_shot *shot)
 {
     rst_frame frame;
-    INSIST(frail, rst_renderer_draw(renderer, shot, &frame));
+    RETRY(faulty, rst_renderer_draw(renderer, shot, &frame));
     CHECK(!frame.blank, "nothing is drawn");
     size_t bytes = (size_t)shot->width * shot->height * 4;
     uint64_t hash = fold(fold(0, frame.pixels, bytes), frame.depth, bytes);
     hash = fold(fold(hash, frame.normals, 3 * bytes), frame.ids, bytes);
 
     rst_image image = {frame.width, frame.height, frame.pixels};
-    INSIST(frail, rst_image_save(frail, "out.png", &image, NULL));
-    INSIST(frail, rst_image_load(frail, "out.png", &image));
+    RETRY(faulty, rst_image_save(faulty, "out.png", &image, NULL));
+    RETRY(faulty, rst_image_load(faulty, "out.png", &image));
     CHECK(memcmp(image.pixels, frame.pixels, bytes) == 0 && !unlink("out.png"),
           "the saved picture");
-    rst_free(frail, image.pixels);
+    rst_free(faulty, image.pixels);
 
     rst_frame_hit hit;
-    INSIST(frail, rst_renderer_pick(renderer, shot, 1, &(rst_vec2){12, 12}, &hit));
+    RETRY(faulty, rst_renderer_pick(renderer, shot, 1, &(rst_vec2){12, 12}, &hit));
     return fold(hash + hit.id, &hit.distance, sizeof hit.distance);
 }
 
@@ -74,34 +74,34 @@ static uint64_t run_job(const char *path, rst_shot shot, int threads, long nth)
 {
     calls = 0;
     failing = nth;
-    rst_context *frail = NULL;
+    rst_context *faulty = NULL;
     rst_model *model;
     rst_renderer *renderer;
     rst_context_desc desc = {threads, .allocator = {allocate, release}};
-    INSIST(NULL, rst_context_create(&desc, &frail));
-    INSIST(frail, rst_model_load(frail, path, NULL, &model));
-    INSIST(frail, rst_renderer_create(frail, model, &renderer));
-    uint64_t hash = model->warning_count + shoot(frail, renderer, &shot);
+    RETRY(NULL, rst_context_create(&desc, &faulty));
+    RETRY(faulty, rst_model_load(faulty, path, NULL, &model));
+    RETRY(faulty, rst_renderer_create(faulty, model, &renderer));
+    uint64_t hash = model->warning_count + render(faulty, renderer, &shot);
     if (model->animation_count) {
         shot.pose = (rst_pose_desc){.animation = model->animations, .time = 0.4f};
         shot.hold = RST_HOLD_ANIMATION | RST_HOLD_TURNTABLE;
-        hash += shoot(frail, renderer, &shot);
+        hash += render(faulty, renderer, &shot);
     }
     rst_renderer_destroy(renderer);
     rst_model_destroy(model);
-    rst_context_destroy(frail);
+    rst_context_destroy(faulty);
     CHECK(live == 0, "%s, allocation %ld: %ld blocks leak", path, nth, (long)live);
     return hash;
 }
 
-static void fail_each(const char *path, rst_shot look, int threads)
+static void fail_each(const char *path, rst_shot options, int threads)
 {
     rst_shot shot = rst_shot_default();
     shot.width = shot.height = 24;
-    shot.style = look.style;
-    shot.shadow = look.shadow;
-    shot.icon = look.icon;
-    shot.outputs |= look.outputs;
+    shot.style = options.style;
+    shot.shadow = options.shadow;
+    shot.icon = options.icon;
+    shot.outputs |= options.outputs;
     uint64_t wanted = run_job(path, shot, threads, 0);
     for (long nth = 1; nth <= calls; nth++) {
         CHECK(run_job(path, shot, threads, nth) == wanted,

@@ -1,4 +1,4 @@
-rastrum_test(pose test_pose.c)
+add_subdirectory(../model model)
 
 if(RASTRUM_FORMATS)
     # Independent writers and readers of what the library reads and writes.

@@ -76,67 +76,67 @@ static void release(void *user, void *memory)
 static void fail_each_allocation(rst_result (*work)(rst_context *, const char *), const char *path)
 {
     until_failure = -1;
-    rst_context *frail = NULL;
+    rst_context *faulty = NULL;
     CHECK(rst_context_create(
               &(rst_context_desc){.threads = 1, .allocator = {allocate_or_fail, release}},
-              &frail) == RST_OK,
+              &faulty) == RST_OK,
           "context");
     long at_rest = live_blocks;
     for (long turn = 0;; turn++) {
         until_failure = turn;
-        rst_result result = work(frail, path);
+        rst_result result = work(faulty, path);
         bool failed = until_failure < 0;
         CHECK(result == (failed ? RST_ERR_MEMORY : RST_OK) && live_blocks == at_rest,
-              "%s, allocation %ld: %s, %ld blocks leaked", path, turn, rst_error_message(frail),
+              "%s, allocation %ld: %s, %ld blocks leaked", path, turn, rst_error_message(faulty),
               live_blocks - at_rest);
         if (!failed) {
             break;
         }
     }
-    rst_context_destroy(frail);
+    rst_context_destroy(faulty);
 }
 
-static rst_result load_pose_and_decode(rst_context *frail, const char *path)
+static rst_result load_pose_and_decode(rst_context *faulty, const char *path)
 {
     static uint8_t pixels[1024 * 1024 * 4];
     rst_model *model = NULL;
     rst_pose *pose = NULL;
-    rst_result result = rst_model_load(frail, path, NULL, &model);
+    rst_result result = rst_model_load(faulty, path, NULL, &model);
     if (result == RST_OK) {
         rst_pose_desc desc = {.animation = model->animation_count ? model->animations : NULL};
-        result = rst_pose_create(frail, model, &desc, &pose);
+        result = rst_pose_create(faulty, model, &desc, &pose);
     }
     for (size_t i = 0; result == RST_OK && i < model->image_count; i++) {
-        result = model->images[i].decode(frail, &model->images[i], pixels, 4096);
+        result = model->images[i].decode(faulty, &model->images[i], pixels, 4096);
     }
     rst_pose_destroy(pose);
     rst_model_destroy(model);
     return result;
 }
 
-static rst_result save_and_load(rst_context *frail, const char *path)
+static rst_result save_and_load(rst_context *faulty, const char *path)
 {
     rst_image image = {2, 1, (uint8_t[8]){0}};
-    rst_result result = rst_image_save(frail, path, &image, NULL);
+    rst_result result = rst_image_save(faulty, path, &image, NULL);
     if (result == RST_OK) {
-        result = rst_image_load(frail, path, &image);
-        rst_free(frail, image.pixels);
+        result = rst_image_load(faulty, path, &image);
+        rst_free(faulty, image.pixels);
     }
     return result;
 }
 
-static rst_result make_movie_and_array(rst_context *frail, const char *path)
+static rst_result make_movie_and_array(rst_context *faulty, const char *path)
 {
     uint8_t pixels[8] = {0};
     rst_movie *movie = NULL;
     rst_bytes bytes = {0};
-    rst_result result = rst_movie_create(frail, &(rst_movie_desc){2, 1}, &movie);
+    rst_result result = rst_movie_create(faulty, &(rst_movie_desc){2, 1}, &movie);
     result = result == RST_OK ? rst_movie_add(movie, &(rst_image){2, 1, pixels}) : result;
     result = result == RST_OK ? rst_movie_finish(movie, &bytes) : result;
-    rst_free(frail, bytes.data);
+    rst_free(faulty, bytes.data);
     rst_movie_destroy(movie);
     return result == RST_OK
-               ? rst_npy_save(frail, path, &(rst_npy_desc){RST_NPY_UINT8, 2, 1, 4, pixels})
+               ? rst_npy_save(faulty, path, &(rst_npy_desc){RST_NPY_UINT8, 2, 1, 4, pixels})
                : result;
 }
 

@@ -16,16 +16,17 @@ static fuzz_input take_file(fuzz_input *in)
     return file;
 }
 
-static const void *pick_one(test_random *dice, const void *items, size_t count, size_t size)
+static const void *pick_one(test_random *generator, const void *items, size_t count, size_t size)
 {
-    return count && random_bits(dice) % 4 ? (const char *)items + random_bits(dice) % count * size
-                                          : NULL;
+    return count && random_bits(generator) % 4
+               ? (const char *)items + random_bits(generator) % count * size
+               : NULL;
 }
 
 /* The slow features are rare. */
-static rst_shot choose_shot(const rst_model *model, test_random *dice)
+static rst_shot choose_shot(const rst_model *model, test_random *generator)
 {
-    uint32_t bits = random_bits(dice);
+    uint32_t bits = random_bits(generator);
     rst_shot shot = rst_shot_default();
     shot.width = 19;
     shot.height = 13;
@@ -37,11 +38,11 @@ static rst_shot choose_shot(const rst_model *model, test_random *dice)
     shot.style = bits >> 11 & 3 ? RST_STYLE_PBR : (rst_style)(bits >> 13 & 3);
     shot.icon = shot.style == RST_STYLE_PALETTE && bits >> 15 & 1;
     shot.pose.time = (float)(bits >> 16 & 7) / 4;
-    shot.pose.scene = pick_one(dice, model->scenes, model->scene_count, sizeof *model->scenes);
+    shot.pose.scene = pick_one(generator, model->scenes, model->scene_count, sizeof *model->scenes);
     shot.pose.animation =
-        pick_one(dice, model->animations, model->animation_count, sizeof *model->animations);
+        pick_one(generator, model->animations, model->animation_count, sizeof *model->animations);
     const char *const *variant =
-        pick_one(dice, model->variants, model->variant_count, sizeof *variant);
+        pick_one(generator, model->variants, model->variant_count, sizeof *variant);
     shot.pose.variant = variant ? *variant : NULL;
     if (model->camera_count && !(bits >> 19 & 3)) {
         shot.aim = RST_AIM_MODEL;
@@ -50,7 +51,7 @@ static rst_shot choose_shot(const rst_model *model, test_random *dice)
     return shot;
 }
 
-static uint64_t shoot(rst_context *context, const rst_model *model, const rst_shot *shot)
+static uint64_t render(rst_context *context, const rst_model *model, const rst_shot *shot)
 {
     uint64_t hash = 1;
     rst_renderer *renderer;
@@ -89,9 +90,9 @@ uint64_t fuzz_model(rst_context *context, fuzz_input in)
         return 0;
     }
     REQUIRE(rst_model_validate(context, model) == RST_OK, "%s", rst_error_message(context));
-    test_random dice = {in.size}; /* most mutations then keep the shot */
-    rst_shot shot = choose_shot(model, &dice);
-    uint64_t hash = shoot(context, model, &shot);
+    test_random generator = {in.size}; /* most mutations then keep the shot */
+    rst_shot shot = choose_shot(model, &generator);
+    uint64_t hash = render(context, model, &shot);
     rst_model_destroy(model);
     return hash;
 }
@@ -161,7 +162,7 @@ uint64_t fuzz_3mf(rst_context *context, fuzz_input in)
     return fuzz_model(context, (fuzz_input){zip, (size_t)(at - zip)});
 }
 
-static void mend_png_checksums(uint8_t *png, size_t size)
+static void fix_png_checksums(uint8_t *png, size_t size)
 {
     for (size_t at = 8; size >= 8 && png[0] == 0x89 && size - at >= 12;) {
         uint32_t length;
@@ -180,7 +181,7 @@ uint64_t fuzz_image(rst_context *context, fuzz_input in)
 {
     static const char obj[] = "mtllib i.mtl\nusemtl m\nv 0 0 0\nvt 0 0\nf 1/1 1/1 1/1\n";
     uint8_t *file = memcpy(fuzz_alloc(in.size, 1), in.data, in.size);
-    mend_png_checksums(file, in.size);
+    fix_png_checksums(file, in.size);
     write_file("image", file, in.size);
     write_text("i.mtl", in.size % 4 ? "newmtl m\nmap_Kd image\n"
                                     : "newmtl m\nmap_Kd t.png\nmap_d image\nbump image\n");
@@ -219,7 +220,7 @@ uint64_t fuzz_cameras(rst_context *context, fuzz_input in)
     if (read_cameras(context, &given, &list) == RST_OK) {
         REQUIRE(rst_model_load(context, AWKWARD "clean.stl", NULL, &model) == RST_OK, "no model");
         for (size_t i = 0; i < list.count && i < 4; i++) {
-            hash = hash * 31 + shoot(context, model, &list.cameras[i].shot);
+            hash = hash * 31 + render(context, model, &list.cameras[i].shot);
         }
     }
     rst_model_destroy(model);

@@ -2,7 +2,7 @@
 #include "formats/3mf/3mf.h"
 
 enum {
-    MOST_DEPTH = 1024 /* whatever the limit, as components are followed by recursion */
+    MAX_DEPTH = 1024 /* whatever the limit, as components are followed by recursion */
 };
 
 typedef struct root_search {
@@ -43,19 +43,19 @@ static rst_result find_root(const mf_file *mf, int64_t *out)
                          : "the file is a ZIP archive, but not 3MF; unpack it first");
 }
 
-static const mf_placement *placements_of(const rst_buffer *list, size_t *count)
+static const mf_instance *instances_of(const rst_buffer *list, size_t *count)
 {
-    *count = list->size / sizeof(mf_placement);
+    *count = list->size / sizeof(mf_instance);
     return list->data;
 }
 
-/* Counts what an object unfolds to, visiting each object once. */
-static rst_result measure(const mf_file *mf, mf_resource *object, uint32_t above)
+/* Counts what an object expands to, visiting each object once. */
+static rst_result count_instances(const mf_file *mf, mf_resource *object, uint32_t above)
 {
     rst_reader *reader = mf->reader;
-    RST_EXPECT(reader, !object->measuring, "the components of object %" PRIu32 " form a cycle",
+    RST_EXPECT(reader, !object->visiting, "the components of object %" PRIu32 " form a cycle",
                (uint32_t)object->key);
-    uint32_t limit = RST_MIN(reader->limits.node_depth, MOST_DEPTH);
+    uint32_t limit = RST_MIN(reader->limits.node_depth, MAX_DEPTH);
     if (above + object->depth > limit) {
         return RST_FAIL(reader, RST_ERR_LIMIT, "the node depth exceeds the limit of %" PRIu32,
                         limit);
@@ -63,24 +63,24 @@ static rst_result measure(const mf_file *mf, mf_resource *object, uint32_t above
     if (object->nodes) {
         return RST_OK;
     }
-    object->measuring = true;
+    object->visiting = true;
     object->nodes = 1;
     for (size_t i = 0; object->mesh && i < object->mesh->part_count; i++) {
         object->triangles += rst_model_part_primitives(&object->mesh->parts[i]);
         object->nodes += i > 0; /* further parts count against the same limit */
     }
     size_t count = 0;
-    const mf_placement *components = placements_of(&object->components, &count);
+    const mf_instance *components = instances_of(&object->components, &count);
     for (size_t i = 0; i < count; i++) {
         mf_resource *child = rst_3mf_find(mf, components[i].object);
         RST_EXPECT(reader, child && child->kind == MF_OBJECT, "object %" PRIu32 " does not exist",
                    (uint32_t)components[i].object);
-        RST_TRY(measure(mf, child, above + 1));
+        RST_TRY(count_instances(mf, child, above + 1));
         object->nodes = RST_MIN(object->nodes + child->nodes, INT64_MAX);
         object->triangles = RST_MIN(object->triangles + child->triangles, INT64_MAX);
         object->depth = RST_MAX(object->depth, child->depth + 1);
     }
-    object->measuring = false;
+    object->visiting = false;
     return RST_OK;
 }
 
@@ -88,10 +88,10 @@ static rst_result place(const mf_file *mf, const rst_buffer *list, const rst_mod
 {
     rst_model *model = mf->reader->model;
     size_t count = 0;
-    const mf_placement *placements = placements_of(list, &count);
+    const mf_instance *instances = instances_of(list, &count);
     for (size_t i = 0; i < count; i++) {
-        const mf_resource *object = rst_3mf_find(mf, placements[i].object);
-        const double *transform = placements[i].transform;
+        const mf_resource *object = rst_3mf_find(mf, instances[i].object);
+        const double *transform = instances[i].transform;
         rst_mat4 *matrix = rst_keep(mf->reader, 1, sizeof *matrix);
         RST_NEED(mf->reader, matrix);
         for (int k = 0; k < 9; k++) {
@@ -122,7 +122,7 @@ static rst_result read_package(mf_file *mf)
         return RST_OK; /* a model without nodes shows each mesh once */
     }
     mf_resource build = {.components = mf->items};
-    RST_TRY(measure(mf, &build, 0));
+    RST_TRY(count_instances(mf, &build, 0));
     reader->used.triangles = reader->used.instances = 0;
     RST_TRY(RST_CHARGE(reader, triangles, build.triangles));
     RST_TRY(RST_CHARGE(reader, instances, build.nodes - 1));
@@ -141,8 +141,8 @@ rst_result rst_read_3mf(rst_reader *reader)
     rst_result result = read_package(&mf);
     mf_resource *all = mf.resources.data;
     for (size_t i = 0; i < mf.resources.size / sizeof *all; i++) {
-        rst_buffer *buffers[] = {&all[i].values, &all[i].positions, &all[i].indices, &all[i].paints,
-                                 &all[i].components};
+        rst_buffer *buffers[] = {&all[i].values, &all[i].positions, &all[i].indices,
+                                 &all[i].triangle_properties, &all[i].components};
         for (size_t k = 0; k < RST_COUNT(buffers); k++) {
             rst_buffer_free(reader->ctx, buffers[k]);
         }

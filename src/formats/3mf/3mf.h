@@ -16,16 +16,16 @@ static inline mf_key mf_key_of(int64_t entry, uint32_t id)
 }
 
 /* A build item, or a component of an object. */
-typedef struct mf_placement {
+typedef struct mf_instance {
     mf_key object;
     double transform[12];
-} mf_placement;
+} mf_instance;
 
 /* A group of properties, and the one for each corner. */
-typedef struct mf_paint {
+typedef struct mf_properties {
     uint32_t group, corners[3];
     uint32_t triangle;
-} mf_paint;
+} mf_properties;
 
 typedef enum mf_kind {
     MF_OBJECT,
@@ -44,22 +44,22 @@ typedef struct mf_resource {
     rst_model_map map;
     bool tried; /* to load the texture */
 
-    /* An object's. Paints are only those of triangles that have their own. */
-    rst_buffer positions, indices, paints, components;
+    /* An object's. Properties are only those of triangles that have their own. */
+    rst_buffer positions, indices, triangle_properties, components;
     double origin[3];
-    mf_paint paint;
+    mf_properties properties;
     bool hidden;
     const rst_model_mesh *mesh;
-    uint64_t nodes, triangles; /* with all that it holds; no nodes until it is measured */
+    uint64_t nodes, triangles; /* with all that it holds; no nodes until it is counted */
     uint32_t depth;
-    bool measuring;
+    bool visiting;
 } mf_resource;
 
 typedef struct mf_file {
     rst_reader *reader;
     rst_package package;
     rst_buffer resources; /* sorted by key once all documents are read */
-    rst_buffer items;     /* of mf_placement */
+    rst_buffer items;     /* of mf_instance */
     rst_buffer documents; /* of int64_t entries: those read, and those still to be */
 } mf_file;
 

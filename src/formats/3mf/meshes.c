@@ -5,50 +5,52 @@
 
 #include <stdlib.h>
 
-static mf_resource *find_beside(const mf_file *mf, const mf_resource *neighbour, uint32_t id)
+static mf_resource *find_in_document(const mf_file *mf, const mf_resource *neighbour, uint32_t id)
 {
     return rst_3mf_find(mf, mf_key_of((int64_t)(neighbour->key >> 32), id));
 }
 
-/* Leaves the paint with valid indices into colours or UVs, or with no group. */
-static mf_paint resolve(const mf_file *mf, const mf_resource *object, mf_paint paint)
+/* Leaves the properties with valid indices into colours or UVs, or with no group. */
+static mf_properties resolve(const mf_file *mf, const mf_resource *object, mf_properties properties)
 {
-    const mf_resource *group = find_beside(mf, object, paint.group);
+    const mf_resource *group = find_in_document(mf, object, properties.group);
     if (group && group->kind == MF_LAYERS) {
         const uint32_t *lowest = group->values.data;
         for (int k = 0; k < 3; k++) {
-            bool held = paint.corners[k] < group->values.size / sizeof *lowest;
-            paint.corners[k] = held ? lowest[paint.corners[k]] : MF_NONE;
+            bool held = properties.corners[k] < group->values.size / sizeof *lowest;
+            properties.corners[k] = held ? lowest[properties.corners[k]] : MF_NONE;
         }
-        paint.group = group->link;
-        group = find_beside(mf, object, paint.group);
+        properties.group = group->link;
+        group = find_in_document(mf, object, properties.group);
     }
     size_t count = 0;
     if (group && (group->kind == MF_COLORS || group->kind == MF_UVS)) {
         count = group->values.size / (group->kind == MF_UVS ? sizeof(rst_vec2) : sizeof(rst_vec4));
     }
-    bool valid = RST_MAX(RST_MAX(paint.corners[0], paint.corners[1]), paint.corners[2]) < count;
-    return valid ? paint : (mf_paint){MF_NONE, .triangle = paint.triangle};
+    bool valid = RST_MAX(RST_MAX(properties.corners[0], properties.corners[1]),
+                         properties.corners[2]) < count;
+    return valid ? properties : (mf_properties){MF_NONE, .triangle = properties.triangle};
 }
 
-static int compare_paints(const void *a, const void *b)
+static int compare_by_group(const void *a, const void *b)
 {
-    uint64_t first = (uint64_t)((const mf_paint *)a)->group << 32 | ((const mf_paint *)a)->triangle;
+    uint64_t first =
+        (uint64_t)((const mf_properties *)a)->group << 32 | ((const mf_properties *)a)->triangle;
     uint64_t second =
-        (uint64_t)((const mf_paint *)b)->group << 32 | ((const mf_paint *)b)->triangle;
+        (uint64_t)((const mf_properties *)b)->group << 32 | ((const mf_properties *)b)->triangle;
     return (first > second) - (first < second);
 }
 
-/* Replaces the object's paints by one for each visible triangle, sorted by group. */
-static rst_result paint_all_triangles(const mf_file *mf, mf_resource *object, size_t *parts)
+/* Replaces the object's list of properties by one for each visible triangle, sorted by group. */
+static rst_result assign_properties(const mf_file *mf, mf_resource *object, size_t *parts)
 {
     const uint32_t *indices = object->indices.data;
     size_t triangles = object->hidden ? 0 : object->indices.size / (3 * sizeof *indices);
-    mf_paint *all = rst_alloc(mf->reader->ctx, triangles, sizeof *all);
+    mf_properties *all = rst_alloc(mf->reader->ctx, triangles, sizeof *all);
     RST_NEED(mf->reader, all);
-    const mf_paint *own = object->paints.data;
-    size_t own_count = object->paints.size / sizeof *own;
-    mf_paint usual = resolve(mf, object, object->paint);
+    const mf_properties *own = object->triangle_properties.data;
+    size_t own_count = object->triangle_properties.size / sizeof *own;
+    mf_properties usual = resolve(mf, object, object->properties);
     size_t count = 0;
     for (size_t i = 0, next = 0; i < triangles; i++) {
         bool has_own = next < own_count && own[next].triangle == i;
@@ -57,19 +59,19 @@ static rst_result paint_all_triangles(const mf_file *mf, mf_resource *object, si
         count += indices[3 * i] != MF_NONE;
     }
     if (own_count) {
-        qsort(all, count, sizeof *all, compare_paints);
+        qsort(all, count, sizeof *all, compare_by_group);
     }
     for (size_t i = 0; i < count; i++) {
         *parts += !i || all[i].group != all[i - 1].group;
     }
-    rst_buffer_free(mf->reader->ctx, &object->paints);
-    object->paints = (rst_buffer){all, count * sizeof *all, triangles * sizeof *all};
+    rst_buffer_free(mf->reader->ctx, &object->triangle_properties);
+    object->triangle_properties = (rst_buffer){all, count * sizeof *all, triangles * sizeof *all};
     return RST_OK;
 }
 
 static rst_result use_texture(const mf_file *mf, const mf_resource *group, rst_model_map *map)
 {
-    mf_resource *texture = find_beside(mf, group, group->link);
+    mf_resource *texture = find_in_document(mf, group, group->link);
     if (!texture || texture->kind != MF_TEXTURE) {
         return rst_warn(mf->reader, "the texture %" PRIu32 " is not defined", group->link);
     }
@@ -88,10 +90,10 @@ static rst_result use_texture(const mf_file *mf, const mf_resource *group, rst_m
     return RST_OK;
 }
 
-static bool is_one_color(const mf_paint *paints, size_t count)
+static bool is_one_color(const mf_properties *triangle_properties, size_t count)
 {
     for (size_t i = 0; i < 3 * count; i++) {
-        if (paints[i / 3].corners[i % 3] != paints[0].corners[0]) {
+        if (triangle_properties[i / 3].corners[i % 3] != triangle_properties[0].corners[0]) {
             return false;
         }
     }
@@ -99,8 +101,8 @@ static bool is_one_color(const mf_paint *paints, size_t count)
 }
 
 /* Gives each corner a vertex of its own, with the group's colour or UV. */
-static rst_result spread_corners(rst_reader *reader, const mf_resource *group,
-                                 const mf_paint *paints, rst_model_part *part)
+static rst_result unweld(rst_reader *reader, const mf_resource *group,
+                         const mf_properties *triangle_properties, rst_model_part *part)
 {
     size_t size = group->kind == MF_UVS ? sizeof(rst_vec2) : sizeof(rst_vec4);
     size_t count = part->index_count;
@@ -110,7 +112,8 @@ static rst_result spread_corners(rst_reader *reader, const mf_resource *group,
     for (size_t i = 0; i < count; i++) {
         positions[i] = part->positions[part->indices[i]];
         memcpy(values + i * size,
-               (const char *)group->values.data + paints[i / 3].corners[i % 3] * size, size);
+               (const char *)group->values.data + triangle_properties[i / 3].corners[i % 3] * size,
+               size);
     }
     *part = (rst_model_part){.vertex_count = count,
                              .positions = positions,
@@ -120,8 +123,9 @@ static rst_result spread_corners(rst_reader *reader, const mf_resource *group,
 }
 
 /* The part has its object's positions. */
-static rst_result build_part(const mf_file *mf, const mf_resource *object, const mf_paint *paints,
-                             size_t count, rst_model_part *part)
+static rst_result build_part(const mf_file *mf, const mf_resource *object,
+                             const mf_properties *triangle_properties, size_t count,
+                             rst_model_part *part)
 {
     rst_reader *reader = mf->reader;
     rst_model *model = reader->model;
@@ -129,19 +133,21 @@ static rst_result build_part(const mf_file *mf, const mf_resource *object, const
     RST_NEED(reader, indices);
     for (size_t i = 0; i < count; i++) {
         memcpy(indices + 3 * i,
-               (const uint32_t *)object->indices.data + 3 * (size_t)paints[i].triangle,
+               (const uint32_t *)object->indices.data + 3 * (size_t)triangle_properties[i].triangle,
                3 * sizeof *indices);
     }
     part->indices = indices;
     part->index_count = 3 * count;
 
-    const mf_resource *group =
-        paints->group == MF_NONE ? NULL : find_beside(mf, object, paints->group);
+    const mf_resource *group = triangle_properties->group == MF_NONE
+                                   ? NULL
+                                   : find_in_document(mf, object, triangle_properties->group);
     rst_model_material material = rst_model_plain_material(group != NULL);
-    if (group && group->kind == MF_COLORS && is_one_color(paints, count)) {
-        material.base_color = ((const rst_vec4 *)group->values.data)[paints->corners[0]];
+    if (group && group->kind == MF_COLORS && is_one_color(triangle_properties, count)) {
+        material.base_color =
+            ((const rst_vec4 *)group->values.data)[triangle_properties->corners[0]];
     } else if (group) {
-        RST_TRY(spread_corners(reader, group, paints, part));
+        RST_TRY(unweld(reader, group, triangle_properties, part));
     }
     if (group && group->kind == MF_UVS) {
         RST_TRY(use_texture(mf, group, &material.maps[RST_MAP_BASE_COLOR]));
@@ -168,15 +174,15 @@ static rst_result build_mesh(const mf_file *mf, mf_resource *object, rst_model_p
     object->positions = (rst_buffer){0};
     RST_NEED(mf->reader, rst_model_adopt(model, (void *)whole.positions));
 
-    const mf_paint *paints = object->paints.data;
-    size_t count = object->paints.size / sizeof *paints;
+    const mf_properties *triangle_properties = object->triangle_properties.data;
+    size_t count = object->triangle_properties.size / sizeof *triangle_properties;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && paints[end].group == paints[first].group) {
+        while (end < count && triangle_properties[end].group == triangle_properties[first].group) {
             end++;
         }
         rst_model_part *part = &parts[mesh->part_count];
         *part = whole;
-        RST_TRY(build_part(mf, object, paints + first, end - first, part));
+        RST_TRY(build_part(mf, object, triangle_properties + first, end - first, part));
         mesh->part_count += part->vertex_count > 0;
     }
     return RST_OK;
@@ -192,7 +198,7 @@ rst_result rst_3mf_build_meshes(mf_file *mf)
         if (all[i].kind == MF_COLORS) {
             rst_linearize_colors(all[i].values.data, all[i].values.size / sizeof(rst_vec4));
         } else if (all[i].indices.size) {
-            RST_TRY(paint_all_triangles(mf, &all[i], &part_count));
+            RST_TRY(assign_properties(mf, &all[i], &part_count));
         }
     }
     rst_model *model = reader->model;
@@ -202,7 +208,7 @@ rst_result rst_3mf_build_meshes(mf_file *mf)
     RST_NEED(reader, parts && model->meshes && model->materials);
     RST_TRY(rst_reserve_images(reader, part_count));
     for (size_t i = 0; i < count; i++) {
-        if (all[i].paints.size) {
+        if (all[i].triangle_properties.size) {
             RST_TRY(build_mesh(mf, &all[i], parts));
             parts += all[i].mesh->part_count;
         }

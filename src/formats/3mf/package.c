@@ -6,8 +6,8 @@
 
 enum {
     PIECE_BYTES = 256 * 1024,
-    MOST_BYTES_BETWEEN_TAGS = 32 * 1024 * 1024, /* the parser holds an unfinished tag whole */
-    MOST_NESTING = 256,
+    MAX_BYTES_BETWEEN_TAGS = 32 * 1024 * 1024, /* the parser holds an unfinished tag whole */
+    MAX_NESTING = 256,
     BEST_DEFLATE_RATIO = 1032,
 };
 
@@ -27,7 +27,7 @@ static rst_result index_names(const rst_package *package)
     for (int64_t entry = zip_get_num_entries(package->zip, 0); entry > 0; entry--) {
         const char *name = zip_get_name(package->zip, (uint64_t)entry - 1, 0);
         int64_t *note =
-            rst_recall_name(package->reader, RST_TOPIC_ENTRY_NAME, name ? name : "", sizeof *note);
+            rst_memo_get_name(package->reader, RST_MEMO_ENTRY_NAME, name ? name : "", sizeof *note);
         RST_NEED(package->reader, note);
         *note = entry;
     }
@@ -63,7 +63,7 @@ rst_result rst_package_find(const rst_package *package, const char *path, int64_
     *entry = -1;
     for (int attempt = 0; attempt < 2 && *entry < 0; attempt++, rst_decode_percents(name)) {
         const int64_t *note =
-            rst_recall_name(package->reader, RST_TOPIC_ENTRY_NAME, name, sizeof *note);
+            rst_memo_get_name(package->reader, RST_MEMO_ENTRY_NAME, name, sizeof *note);
         RST_NEED(package->reader, note);
         *entry = zip_name_locate(package->zip, name, 0);
         *entry = *entry < 0 ? *note - 1 : *entry;
@@ -99,7 +99,7 @@ static rst_result open_entry(const rst_package *package, int64_t entry, zip_stat
 rst_result rst_package_keep(const rst_package *package, int64_t entry, rst_bytes *out)
 {
     rst_bytes *kept =
-        rst_recall(package->reader, RST_TOPIC_ENTRY, &entry, sizeof entry, sizeof *kept);
+        rst_memo_get(package->reader, RST_MEMO_ENTRY, &entry, sizeof entry, sizeof *kept);
     RST_NEED(package->reader, kept);
     *out = *kept;
     if (kept->data) {
@@ -148,7 +148,7 @@ static void on_start(void *argument, const char *name, const char **attributes)
 {
     document *d = argument;
     d->bytes_since_tag = 0;
-    stop_on_failure(d, ++d->depth > MOST_NESTING
+    stop_on_failure(d, ++d->depth > MAX_NESTING
                            ? RST_FAIL(d->reader, RST_ERR_FORMAT, "the XML is nested too deeply")
                            : d->on_tag(d->argument, without_prefix(name), attributes));
 }
@@ -179,10 +179,10 @@ static rst_result parse_entry(document *d, zip_file_t *file, uint64_t size)
         got = zip_fread(file, piece, PIECE_BYTES);
         RST_EXPECT(d->reader, got >= 0 && (uint64_t)got <= size, "the archive is damaged");
         d->bytes_since_tag += (size_t)got;
-        if (d->bytes_since_tag > MOST_BYTES_BETWEEN_TAGS) {
+        if (d->bytes_since_tag > MAX_BYTES_BETWEEN_TAGS) {
             return RST_FAIL(d->reader, RST_ERR_LIMIT,
                             "the XML exceeds the limit of %d bytes from tag to tag",
-                            MOST_BYTES_BETWEEN_TAGS);
+                            MAX_BYTES_BETWEEN_TAGS);
         }
         bool parsed = XML_ParseBuffer(d->parser, (int)got, got == 0) == XML_STATUS_OK;
         RST_TRY(d->result);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_EXTENSIONS = 64,
+    MAX_EXTENSIONS = 64,
     FAR = 65536 /* units; from here on a mesh is kept relative to its first vertex */
 };
 
@@ -76,7 +76,7 @@ static rst_result read_vertex(document *d, const char **attributes)
 static rst_result read_triangle(document *d, const char **attributes)
 {
     static const char *const vertices[] = {"v1", "v2", "v3"};
-    static const char *const properties[] = {"p1", "p2", "p3"};
+    static const char *const property_names[] = {"p1", "p2", "p3"};
     mf_resource *object = d->current;
     size_t count = object->positions.size / sizeof(rst_vec3);
     uint32_t indices[3];
@@ -87,15 +87,16 @@ static rst_result read_triangle(document *d, const char **attributes)
     }
     RST_TRY(RST_CHARGE(d->reader, triangles, 1));
     if (attributes[6]) { /* there are more than three */
-        mf_paint paint = {index_of(attributes, "pid"),
-                          .triangle = (uint32_t)(object->indices.size / sizeof indices)};
-        paint.group = paint.group == MF_NONE ? object->paint.group : paint.group;
+        mf_properties properties = {index_of(attributes, "pid"),
+                                    .triangle = (uint32_t)(object->indices.size / sizeof indices)};
+        properties.group =
+            properties.group == MF_NONE ? object->properties.group : properties.group;
         for (int k = 0; k < 3; k++) {
-            uint32_t property = index_of(attributes, properties[k]);
-            paint.corners[k] = property == MF_NONE && k ? paint.corners[0] : property;
+            uint32_t property = index_of(attributes, property_names[k]);
+            properties.corners[k] = property == MF_NONE && k ? properties.corners[0] : property;
         }
-        if (paint.corners[0] != MF_NONE) {
-            RST_TRY(append(d, &object->paints, &paint, sizeof paint));
+        if (properties.corners[0] != MF_NONE) {
+            RST_TRY(append(d, &object->triangle_properties, &properties, sizeof properties));
         }
     }
     return append(d, &object->indices, indices, sizeof indices);
@@ -103,7 +104,8 @@ static rst_result read_triangle(document *d, const char **attributes)
 
 static rst_result queue_document(mf_file *mf, int64_t entry)
 {
-    bool *queued = rst_recall(mf->reader, RST_TOPIC_DOCUMENT, &entry, sizeof entry, sizeof *queued);
+    bool *queued =
+        rst_memo_get(mf->reader, RST_MEMO_DOCUMENT, &entry, sizeof entry, sizeof *queued);
     RST_NEED(mf->reader, queued);
     if (*queued) {
         return RST_OK;
@@ -115,7 +117,7 @@ static rst_result queue_document(mf_file *mf, int64_t entry)
     return RST_OK;
 }
 
-static rst_result read_placement(document *d, const char **attributes, rst_buffer *list)
+static rst_result read_instance(document *d, const char **attributes, rst_buffer *list)
 {
     const char *path = rst_attribute(attributes, "path");
     int64_t entry = d->entry;
@@ -123,13 +125,13 @@ static rst_result read_placement(document *d, const char **attributes, rst_buffe
     RST_EXPECT(d->reader, entry >= 0, "the archive lacks %.300s", path);
     RST_TRY(queue_document(d->mf, entry));
     RST_TRY(RST_CHARGE(d->reader, instances, 1));
-    mf_placement placement = {mf_key_of(entry, index_of(attributes, "objectid")),
-                              {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    mf_instance instance = {mf_key_of(entry, index_of(attributes, "objectid")),
+                            {1, 0, 0, 0, 1, 0, 0, 0, 1}};
     const char *transform = rst_attribute(attributes, "transform");
     if (transform && *transform) {
-        RST_TRY(read_numbers(d, attributes, "transform", placement.transform, 12));
+        RST_TRY(read_numbers(d, attributes, "transform", instance.transform, 12));
     }
-    return append(d, list, &placement, sizeof placement);
+    return append(d, list, &instance, sizeof instance);
 }
 
 /* #RRGGBB; an alpha after it is ignored, as many exporters write 00 for opaque. */
@@ -178,7 +180,7 @@ static rst_result begin_resource(document *d, mf_kind kind, const char **attribu
         .name = rst_keep_name(d->reader, name, name ? strlen(name) : 0),
         .link = index_of(attributes, kind == MF_LAYERS ? "pids" : "texid"),
         .map.sampler = {wrap_of(attributes, "tilestyleu"), wrap_of(attributes, "tilestylev")},
-        .paint = {index_of(attributes, "pid"), {property, property, property}},
+        .properties = {index_of(attributes, "pid"), {property, property, property}},
         /* Slicers keep modifiers, blockers and negative parts as such objects. */
         .hidden = attribute_is(attributes, "type", "other"),
     };
@@ -194,8 +196,8 @@ static rst_result check_extensions(document *d, const char **attributes)
 {
     const char *prefix = rst_attribute(attributes, "requiredextensions");
     for (size_t length = 0, count = 0; prefix && *(prefix = skip_space(prefix)); prefix += length) {
-        RST_EXPECT(d->reader, ++count <= MOST_EXTENSIONS, "it requires more than %d extensions",
-                   MOST_EXTENSIONS);
+        RST_EXPECT(d->reader, ++count <= MAX_EXTENSIONS, "it requires more than %d extensions",
+                   MAX_EXTENSIONS);
         length = (size_t)(rst_skip_word(prefix) - prefix);
         char name[64] = "";
         strncat(name, prefix, RST_MIN(length, sizeof name - 1));
@@ -234,7 +236,7 @@ static rst_result read_member(document *d, const char *tag, const char **attribu
         return read_vertex(d, attributes);
     }
     if (kind == MF_OBJECT && strcmp(tag, "component") == 0) {
-        return read_placement(d, attributes, &d->current->components);
+        return read_instance(d, attributes, &d->current->components);
     }
     if (kind == MF_COLORS && (strcmp(tag, "base") == 0 || strcmp(tag, "color") == 0)) {
         return read_color(d, rst_attribute(attributes, *tag == 'b' ? "displaycolor" : "color"));
@@ -273,7 +275,7 @@ static rst_result on_model_tag(void *argument, const char *tag, const char **att
         d->current = NULL; /* it has vertices of its own */
     }
     if (strcmp(tag, "item") == 0 && d->is_root) {
-        return read_placement(d, attributes, &d->mf->items);
+        return read_instance(d, attributes, &d->mf->items);
     }
     return strcmp(tag, "model") == 0 ? read_root_tag(d, attributes) : RST_OK;
 }

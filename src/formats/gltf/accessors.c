@@ -24,7 +24,7 @@ static size_t width_of(const cJSON *accessor)
     return json_is(accessor, "type", "MAT4") ? 16 : 0;
 }
 
-uint64_t rst_gltf_claimed_count(const gltf *g, const cJSON *index)
+uint64_t rst_gltf_declared_count(const gltf *g, const cJSON *index)
 {
     double value = json_value(index, -1);
     return value >= 0 && value < (double)g->accessors.count

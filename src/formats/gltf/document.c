@@ -7,16 +7,17 @@ enum {
     GLB_HEADER_BYTES = 12,
     GLB_CHUNK_HEAD = 8,
     BYTES_PER_VALUE = 96, /* that cJSON takes, with a key */
-    MOST_MEMBERS = 1000,
+    MAX_MEMBERS = 1000,
 };
 
 /* Members are searched one by one, each time that another object refers to theirs. */
-static bool is_lean(const cJSON *json)
+static bool within_member_limit(const cJSON *json)
 {
     size_t count = 0;
     for (const cJSON *member = cJSON_IsObject(json) ? json->child : NULL; member;
          member = member->next) {
-        if (++count > MOST_MEMBERS || (strcmp(member->string, "extras") != 0 && !is_lean(member))) {
+        if (++count > MAX_MEMBERS ||
+            (strcmp(member->string, "extras") != 0 && !within_member_limit(member))) {
             return false;
         }
     }
@@ -29,9 +30,9 @@ rst_result rst_gltf_list(gltf *g, const cJSON *owner, const char *key, gltf_list
     RST_NEED(g->reader, out->items = rst_scratch(g->reader, out->count, sizeof(void *)));
     const cJSON **slot = out->items;
     for (const cJSON *item = json_first(owner, key); item; item = item->next) {
-        if (!is_lean(item)) {
+        if (!within_member_limit(item)) {
             return RST_FAIL(g->reader, RST_ERR_LIMIT,
-                            "an object in %s exceeds the limit of %d members", key, MOST_MEMBERS);
+                            "an object in %s exceeds the limit of %d members", key, MAX_MEMBERS);
         }
         *slot++ = item;
     }
@@ -101,13 +102,13 @@ static rst_result split_glb(gltf *g, rst_bytes file, rst_bytes *json)
                         rst_le32(file.data + 4));
     }
     *json = (rst_bytes){0};
-    uint32_t claimed = rst_le32(file.data + 8);
+    uint32_t declared = rst_le32(file.data + 8);
     for (size_t at = GLB_HEADER_BYTES;
-         at < RST_MIN(claimed, file.size + 1) && !g->binary_chunk.data;) {
+         at < RST_MIN(declared, file.size + 1) && !g->binary_chunk.data;) {
         RST_EXPECT(reader,
                    file.size - at >= GLB_CHUNK_HEAD &&
                        rst_le32(file.data + at) <= file.size - at - GLB_CHUNK_HEAD,
-                   "the file is truncated: it has %zu of %" PRIu32 " bytes", file.size, claimed);
+                   "the file is truncated: it has %zu of %" PRIu32 " bytes", file.size, declared);
         rst_bytes chunk = {file.data + at + GLB_CHUNK_HEAD, rst_le32(file.data + at)};
         if (!json->data) {
             *json = chunk;

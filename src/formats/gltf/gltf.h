@@ -97,12 +97,12 @@ rst_result rst_gltf_floats(gltf *g, const cJSON *index, size_t width, bool fract
 rst_result rst_gltf_indices(gltf *g, const cJSON *index, const uint32_t **out, size_t *count);
 
 /* The count that an accessor claims; 0 if there is no such accessor. */
-uint64_t rst_gltf_claimed_count(const gltf *g, const cJSON *index);
+uint64_t rst_gltf_declared_count(const gltf *g, const cJSON *index);
 
 /* What turns a normalised integer of that type into a fraction. */
 float rst_gltf_divisor(uint64_t type);
 
-/* compressed.c */
+/* draco_primitives.c */
 
 /* Decodes the Draco data of all primitives, on all threads. */
 rst_result rst_gltf_decode_draco(gltf *g);

@@ -12,7 +12,7 @@ enum {
     TRIANGLES,
     TRIANGLE_STRIP,
     TRIANGLE_FAN,
-    MOST_JOINT_SETS = 8,
+    MAX_JOINT_SETS = 8,
 };
 
 /* *out is NULL if there is no such attribute. */
@@ -50,11 +50,11 @@ static rst_result read_attributes(gltf *g, const cJSON *attributes, rst_model_pa
 
 static rst_result read_influences(gltf *g, const cJSON *attributes, rst_model_part *part)
 {
-    const void *arrays[2 * MOST_JOINT_SETS] = {0};
+    const void *arrays[2 * MAX_JOINT_SETS] = {0};
     const void **joint_sets = arrays;
-    const void **weight_sets = arrays + MOST_JOINT_SETS;
+    const void **weight_sets = arrays + MAX_JOINT_SETS;
     size_t sets = 0;
-    for (; sets < MOST_JOINT_SETS; sets++) {
+    for (; sets < MAX_JOINT_SETS; sets++) {
         char name[32];
         snprintf(name, sizeof name, "JOINTS_%zu", sets);
         RST_TRY(read_attribute(g, attributes, name, 4, part, &joint_sets[sets]));
@@ -73,7 +73,7 @@ static rst_result read_influences(gltf *g, const cJSON *attributes, rst_model_pa
         size_t vertex_count;
         const uint16_t *joints;
         const float *weights;
-    } *known = rst_recall(g->reader, RST_TOPIC_INFLUENCES, arrays, sizeof arrays, sizeof *known);
+    } *known = rst_memo_get(g->reader, RST_MEMO_INFLUENCES, arrays, sizeof arrays, sizeof *known);
     RST_NEED(g->reader, known);
     if (known->vertex_count >= part->vertex_count) {
         part->joints = known->joints;
@@ -161,7 +161,7 @@ static uint64_t primitives_in(uint64_t mode, uint64_t corners)
 }
 
 /* Turns a loop, strip or fan into a list. */
-static rst_result unroll(gltf *g, uint64_t mode, rst_model_part *part)
+static rst_result convert_to_list(gltf *g, uint64_t mode, rst_model_part *part)
 {
     size_t corners = part->indices ? part->index_count : part->vertex_count;
     size_t count = (size_t)primitives_in(mode, corners);
@@ -198,7 +198,8 @@ static rst_result read_topology(gltf *g, const cJSON *primitive, rst_model_part 
                                         : RST_MODEL_TRIANGLES;
     RST_TRY(
         rst_gltf_indices(g, json_get(primitive, "indices"), &part->indices, &part->index_count));
-    return mode == POINTS || mode == LINES || mode == TRIANGLES ? RST_OK : unroll(g, mode, part);
+    return mode == POINTS || mode == LINES || mode == TRIANGLES ? RST_OK
+                                                                : convert_to_list(g, mode, part);
 }
 
 static rst_result read_primitive(gltf *g, const cJSON *json, rst_model_part *part)
@@ -240,7 +241,7 @@ static rst_result read_mesh(gltf *g, const cJSON *json, void *item)
 }
 
 /* Refuses by what the JSON claims, before any work. The nodes are charged for what they draw. */
-static rst_result check_claims(gltf *g)
+static rst_result check_declared_counts(gltf *g)
 {
     for (size_t i = 0; i < g->meshes.count; i++) {
         for (const cJSON *p = json_first(g->meshes.items[i], "primitives"); p; p = p->next) {
@@ -248,7 +249,7 @@ static rst_result check_claims(gltf *g)
             corners = corners ? corners : json_get(json_get(p, "attributes"), "POSITION");
             RST_TRY(RST_CHARGE(g->reader, triangles,
                                primitives_in(json_size(p, "mode", TRIANGLES),
-                                             rst_gltf_claimed_count(g, corners))));
+                                             rst_gltf_declared_count(g, corners))));
         }
     }
     g->reader->used.triangles = 0;
@@ -257,7 +258,7 @@ static rst_result check_claims(gltf *g)
 
 rst_result rst_gltf_read_meshes(gltf *g)
 {
-    RST_TRY(check_claims(g));
+    RST_TRY(check_declared_counts(g));
     RST_TRY(rst_gltf_decode_draco(g));
     void *meshes = NULL;
     RST_TRY(rst_gltf_read_list(g, &g->meshes, sizeof(rst_model_mesh), read_mesh, &meshes));

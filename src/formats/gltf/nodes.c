@@ -6,13 +6,13 @@ static rst_result read_camera(gltf *g, const cJSON *json, void *item)
 {
     rst_model_camera *camera = item;
     camera->orthographic = json_is(json, "type", "orthographic");
-    const cJSON *lens = json_get(json, camera->orthographic ? "orthographic" : "perspective");
-    camera->fov_y = json_float(lens, "yfov", 0);
-    camera->aspect = json_float(lens, "aspectRatio", 0);
-    camera->half_width = json_float(lens, "xmag", 0);
-    camera->half_height = json_float(lens, "ymag", 0);
-    camera->z_near = json_float(lens, "znear", 0);
-    camera->z_far = json_float(lens, "zfar", 0);
+    const cJSON *projection = json_get(json, camera->orthographic ? "orthographic" : "perspective");
+    camera->fov_y = json_float(projection, "yfov", 0);
+    camera->aspect = json_float(projection, "aspectRatio", 0);
+    camera->half_width = json_float(projection, "xmag", 0);
+    camera->half_height = json_float(projection, "ymag", 0);
+    camera->z_near = json_float(projection, "znear", 0);
+    camera->z_far = json_float(projection, "zfar", 0);
     return rst_gltf_name(g, json, &camera->name);
 }
 
@@ -134,10 +134,10 @@ static rst_result charge_node(gltf *g, const cJSON *json, rst_model_node *node)
         return RST_CHARGE(reader, instances, 1);
     }
     const cJSON *instancing = instancing_of(json);
-    uint64_t claimed = instancing ? rst_gltf_claimed_count(g, instancing->child) : 0;
-    uint64_t copies = RST_CLAMP(claimed, 1, UINT32_MAX);
+    uint64_t declared = instancing ? rst_gltf_declared_count(g, instancing->child) : 0;
+    uint64_t copies = RST_CLAMP(declared, 1, UINT32_MAX);
     RST_TRY(RST_CHARGE(reader, instances, copies * node->mesh->part_count));
-    node->copy_count = (size_t)RST_MIN(claimed, copies);
+    node->copy_count = (size_t)RST_MIN(declared, copies);
     uint64_t deformed = node->skin ? node->skin->joint_count * sizeof(rst_mat4) : 0;
     for (size_t i = 0; i < node->mesh->part_count; i++) {
         const rst_model_part *part = &node->mesh->parts[i];
@@ -148,7 +148,7 @@ static rst_result charge_node(gltf *g, const cJSON *json, rst_model_node *node)
     return RST_CHARGE(reader, unpacked_bytes, deformed);
 }
 
-static rst_result adopt_children(gltf *g, const cJSON *json, const rst_model_node *node)
+static rst_result link_children(gltf *g, const cJSON *json, const rst_model_node *node)
 {
     for (const cJSON *item = json_first(json, "children"); item; item = item->next) {
         size_t index = 0;
@@ -177,7 +177,7 @@ static rst_result read_node(gltf *g, const cJSON *json, rst_model_node *node)
     RST_TRY(rst_gltf_name(g, json, &node->name));
     RST_TRY(rst_gltf_weights(g, json, &node->weights, &node->weight_count));
     RST_TRY(read_transform(g, json, node));
-    RST_TRY(adopt_children(g, json, node));
+    RST_TRY(link_children(g, json, node));
     return charge_node(g, json, node);
 }
 

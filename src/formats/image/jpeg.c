@@ -12,15 +12,15 @@
 #include <jerror.h>
 
 enum {
-    MOST_SCANS = 500,       /* each walks the whole image; real files have about ten */
+    MAX_SCANS = 500,        /* each walks the whole image; real files have about ten */
     PIXELS_PER_BYTE = 1024, /* twice what one bit for each block comes to */
 };
 
 /* The library reports a failure by a call that must not return. */
-typedef struct guard {
+typedef struct error_handler {
     struct jpeg_error_mgr errors;
-    jmp_buf escape;
-} guard;
+    jmp_buf bail_out;
+} error_handler;
 
 /* A progressive image's coefficients. The library leaves this type to its memory manager. */
 struct jvirt_barray_control {
@@ -30,15 +30,15 @@ struct jvirt_barray_control {
 
 typedef struct decoder {
     struct jpeg_decompress_struct jpeg;
-    guard guard;
+    error_handler error_handler;
     struct jpeg_progress_mgr progress;
     const rst_context *ctx;
     jvirt_barray_ptr coefficients;
 } decoder;
 
-static void escape(j_common_ptr jpeg)
+static void bail_out(j_common_ptr jpeg)
 {
-    longjmp(((guard *)jpeg->err)->escape, 1);
+    longjmp(((error_handler *)jpeg->err)->bail_out, 1);
 }
 
 /* Stray bytes and a missing end marker are common and harmless; these warnings mean lost pixels. */
@@ -47,22 +47,22 @@ static void on_message(j_common_ptr jpeg, int level)
     int code = jpeg->err->msg_code;
     if (level < 0 &&
         (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC)) {
-        escape(jpeg);
+        bail_out(jpeg);
     }
 }
 
-static struct jpeg_error_mgr *set_guard(guard *g)
+static struct jpeg_error_mgr *init_error_handler(error_handler *g)
 {
     jpeg_std_error(&g->errors);
-    g->errors.error_exit = escape;
+    g->errors.error_exit = bail_out;
     g->errors.emit_message = on_message;
     return &g->errors;
 }
 
 static void limit_scans(j_common_ptr jpeg)
 {
-    if (((j_decompress_ptr)jpeg)->input_scan_number > MOST_SCANS) {
-        escape(jpeg);
+    if (((j_decompress_ptr)jpeg)->input_scan_number > MAX_SCANS) {
+        bail_out(jpeg);
     }
 }
 
@@ -76,7 +76,7 @@ static jvirt_barray_ptr request_coefficients(j_common_ptr jpeg, int pool, boolea
     char *memory = rst_alloc_zeroed(d->ctx, head + (size_t)rows * columns * sizeof(JBLOCK), 1);
     if (!memory) {
         jpeg->err->msg_code = JERR_OUT_OF_MEMORY;
-        escape(jpeg);
+        bail_out(jpeg);
     }
     jvirt_barray_ptr array = (jvirt_barray_ptr)memory;
     array->next = d->coefficients;
@@ -128,9 +128,10 @@ static void read_rows(decoder *d, const rst_encoded_image *image, uint8_t *pixel
 static rst_result run_decoder(decoder *d, const rst_encoded_image *image, uint8_t *pixels,
                               size_t row_bytes)
 {
-    d->jpeg.err = set_guard(&d->guard);
-    if (setjmp(d->guard.escape)) {
-        return d->guard.errors.msg_code == JERR_OUT_OF_MEMORY ? RST_ERR_MEMORY : RST_ERR_FORMAT;
+    d->jpeg.err = init_error_handler(&d->error_handler);
+    if (setjmp(d->error_handler.bail_out)) {
+        return d->error_handler.errors.msg_code == JERR_OUT_OF_MEMORY ? RST_ERR_MEMORY
+                                                                      : RST_ERR_FORMAT;
     }
     jpeg_create_decompress(&d->jpeg);
     jpeg_mem_src(&d->jpeg, image->data, (unsigned long)image->size);
@@ -170,7 +171,7 @@ const rst_image_codec rst_jpeg_codec = {measure_jpeg, decode_jpeg, .most_halving
 
 typedef struct encoder {
     struct jpeg_compress_struct jpeg;
-    guard guard;
+    error_handler error_handler;
     uint8_t *row;
     unsigned char *file; /* from malloc */
     unsigned long size;
@@ -193,8 +194,8 @@ static void write_rows_over_white(encoder *e, const rst_image *image)
 static bool run_encoder(encoder *e, const rst_image *image, int quality)
 {
     struct jpeg_compress_struct *jpeg = &e->jpeg;
-    jpeg->err = set_guard(&e->guard);
-    if (setjmp(e->guard.escape)) {
+    jpeg->err = init_error_handler(&e->error_handler);
+    if (setjmp(e->error_handler.bail_out)) {
         if (jpeg->dest && jpeg->dest->next_output_byte) {
             jpeg->dest->term_destination(jpeg); /* tells where the grown file now lies */
         }

@@ -62,8 +62,9 @@ static rst_result measure_png(rst_encoded_image *image)
     return least_bytes / BEST_DEFLATE_RATIO > image->size ? RST_ERR_FORMAT : result;
 }
 
-static rst_result decode_rare(const rst_context *ctx, spng_ctx *png, const rst_encoded_image *image,
-                              uint8_t *pixels, size_t row_bytes)
+static rst_result decode_with_spng(const rst_context *ctx, spng_ctx *png,
+                                   const rst_encoded_image *image, uint8_t *pixels,
+                                   size_t row_bytes)
 {
     size_t packed_row = (size_t)image->width * 4;
     size_t height = (size_t)image->height;
@@ -160,8 +161,8 @@ static bool decode_band(band_decoder *d, size_t count, uint8_t *pixels, size_t r
     return true;
 }
 
-static rst_result decode_usual(const rst_context *ctx, spng_ctx *png, const png_header *header,
-                               const rst_encoded_image *image, uint8_t *pixels, size_t row_bytes)
+static rst_result decode_in_bands(const rst_context *ctx, spng_ctx *png, const png_header *header,
+                                  const rst_encoded_image *image, uint8_t *pixels, size_t row_bytes)
 {
     static const uint8_t channels_by_color_type[] = {1, 0, 3, 1, 2, 0, 4};
     size_t width = (size_t)image->width;
@@ -207,8 +208,8 @@ static rst_result decode_png(const rst_context *ctx, const rst_encoded_image *im
     if (result == RST_OK) {
         bool keyed = header.transparent && header.ihdr.color_type != SPNG_COLOR_TYPE_INDEXED;
         result = header.ihdr.bit_depth == 8 && !header.ihdr.interlace_method && !keyed
-                     ? decode_usual(ctx, png, &header, image, pixels, row_bytes)
-                     : decode_rare(ctx, png, image, pixels, row_bytes);
+                     ? decode_in_bands(ctx, png, &header, image, pixels, row_bytes)
+                     : decode_with_spng(ctx, png, image, pixels, row_bytes);
     }
     spng_ctx_free(png);
     return result;

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 enum {
-    MOST_LIBRARIES = 1000,
-    LONGEST_OPTIONS = 200,       /* bytes after a file name */
-    MOST_COMPARED_LOOSELY = 256, /* materials */
-    IMAGES_PER_MATERIAL = 9      /* six files, and three derived from them */
+    MAX_LIBRARIES = 1000,
+    MAX_OPTION_BYTES = 200,     /* bytes after a file name */
+    MAX_COMPARED_LOOSELY = 256, /* materials */
+    IMAGES_PER_MATERIAL = 9     /* six files, and three derived from them */
 };
 
 typedef enum property {
@@ -56,7 +56,7 @@ static size_t length_before_comment(const char *text, size_t length)
     return length;
 }
 
-static void note_property(definition *material, const char *line)
+static void record_property(definition *material, const char *line)
 {
     static const struct {
         const char *keyword;
@@ -79,8 +79,8 @@ static void note_property(definition *material, const char *line)
 static rst_result parse_library(obj_library *library, rst_source *source, const char *path)
 {
     rst_reader *reader = library->reader;
-    bool *parsed = rst_recall(reader, RST_TOPIC_LIBRARY, source->identity, sizeof source->identity,
-                              sizeof *parsed);
+    bool *parsed = rst_memo_get(reader, RST_MEMO_LIBRARY, source->identity, sizeof source->identity,
+                                sizeof *parsed);
     RST_NEED(reader, parsed);
     if (*parsed) {
         return RST_OK;
@@ -112,7 +112,7 @@ static rst_result parse_library(obj_library *library, rst_source *source, const 
             RST_NEED(reader, name && current);
             *current = (definition){name, folder, .order = library->definitions.size};
         } else if (current) {
-            note_property(current, at);
+            record_property(current, at);
         }
     }
     return RST_OK;
@@ -153,7 +153,7 @@ static rst_result read_or_warn(obj_library *library, const char *name, size_t le
                                 : result;
 }
 
-static rst_result read_namesake(obj_library *library)
+static rst_result read_same_name_library(obj_library *library)
 {
     const char *model = rst_base_name(library->reader->name);
     const char *dot = strrchr(model, '.');
@@ -167,7 +167,7 @@ static rst_result read_namesake(obj_library *library)
 rst_result rst_obj_read_library(obj_library *library, const char *names)
 {
     if (!names) {
-        return read_namesake(library);
+        return read_same_name_library(library);
     }
     const char **files = library->files.data;
     size_t count = library->files.size / sizeof *files;
@@ -181,9 +181,9 @@ rst_result rst_obj_read_library(obj_library *library, const char *names)
     *files = names;
     /* Spaces part several names, but are also common within one: a name ends at ".mtl". */
     for (const char *name = names, *at = names; *name; count++) {
-        if (count >= MOST_LIBRARIES) {
+        if (count >= MAX_LIBRARIES) {
             return RST_FAIL(library->reader, RST_ERR_LIMIT,
-                            "the model exceeds the limit of %d material libraries", MOST_LIBRARIES);
+                            "the model exceeds the limit of %d material libraries", MAX_LIBRARIES);
         }
         const char *end = NULL;
         for (; *at && !((end = rst_after_prefix(at, ".mtl")) && rst_ends_word(*end)); at++) {
@@ -300,7 +300,7 @@ static rst_result read_map(rst_reader *reader, const definition *from, property 
     name = name ? read_map_options(name, map, strength) : "\n";
     size_t length = length_before_comment(name, rst_rest_of_line(name));
     /* Some exporters put options after the name. */
-    for (size_t i = length > LONGEST_OPTIONS ? length - LONGEST_OPTIONS : 1; i < length; i++) {
+    for (size_t i = length > MAX_OPTION_BYTES ? length - MAX_OPTION_BYTES : 1; i < length; i++) {
         rst_model_map later = *map;
         if (name[i] == '-' && rst_ends_word(name[i - 1]) &&
             read_map_options(name + i, &later, strength) >= name + length) {
@@ -392,9 +392,9 @@ static rst_result add_material(obj_library *library, const definition *from,
     RST_NEED(reader, to->name = rst_keep_name(reader, from->name, strlen(from->name)));
     RST_TRY(read_base_color(library, from, to));
     RST_TRY(read_surface(reader, from, to));
-    rst_model_map *glow = &to->maps[RST_MAP_EMISSIVE];
-    RST_TRY(read_map(reader, from, MAP_KE, glow, NULL));
-    if (glow->image) {
+    rst_model_map *emissive = &to->maps[RST_MAP_EMISSIVE];
+    RST_TRY(read_map(reader, from, MAP_KE, emissive, NULL));
+    if (emissive->image) {
         to->emissive = (rst_vec3){1, 1, 1};
     } else if (!from->lines[MAP_KE]) {
         /* White beside a texture is an exporter's default, and would hide it. */
@@ -433,7 +433,7 @@ static definition *find_definition(const obj_library *library, const char *name,
 {
     definition *all = library->definitions.data;
     definition *found = bsearch(name, all, count, sizeof *all, compare_name);
-    for (size_t i = 0; !found && i < count && count <= MOST_COMPARED_LOOSELY; i++) {
+    for (size_t i = 0; !found && i < count && count <= MAX_COMPARED_LOOSELY; i++) {
         found = names_are_alike(name, all[i].name) ? &all[i] : NULL;
     }
     return found;

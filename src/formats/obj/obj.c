@@ -7,7 +7,7 @@
 
 enum {
     /* Vertices at one position that are compared. Past that, a twin costs only memory. */
-    LONGEST_SEARCH = 16
+    MAX_WELD_SEARCH = 16
 };
 
 typedef struct run {
@@ -184,7 +184,7 @@ static size_t weld_run(const run *r, uint32_t *latest, welded_vertex *vertices, 
         for (int tries = 1; found && (vertices[found - 1].index[OBJ_UV] != wanted.index[OBJ_UV] ||
                                       vertices[found - 1].index[2] != wanted.index[OBJ_NORMAL]);
              tries++) {
-            found = tries < LONGEST_SEARCH ? vertices[found - 1].previous : 0;
+            found = tries < MAX_WELD_SEARCH ? vertices[found - 1].previous : 0;
         }
         if (!found) {
             vertices[count++] = wanted;

@@ -2,6 +2,7 @@
  * their places, and the last, which then has all positions, triangulates faces. */
 #include "formats/obj/obj.h"
 #include "formats/read/parts.h"
+#include "model/triangulate.h"
 
 typedef struct face_parser {
     const obj_file *obj;

@@ -2,7 +2,7 @@
 #include "formats/ply/ply.h"
 
 enum {
-    MOST_HEADER_BYTES = 4 * 1024 * 1024
+    MAX_HEADER_BYTES = 4 * 1024 * 1024
 };
 
 typedef struct header_parser {
@@ -95,7 +95,7 @@ static rst_result parse_element(header_parser *p, const char *at)
                                         [PLY_FACES] = "face",
                                         [PLY_STRIPS] = "tristrips",
                                         [PLY_EDGES] = "edge"};
-    RST_EXPECT(p->reader, p->header->element_count < PLY_MOST_ELEMENTS, "too many elements");
+    RST_EXPECT(p->reader, p->header->element_count < PLY_MAX_ELEMENTS, "too many elements");
     ply_element *element = &p->header->elements[p->header->element_count++];
     for (int kind = PLY_VERTICES; kind <= PLY_EDGES; kind++) {
         element->kind = rst_after_word(at, names[kind]) ? (ply_kind)kind : element->kind;
@@ -126,7 +126,7 @@ static rst_result parse_line(header_parser *p, const char *at)
         RST_EXPECT(p->reader, p->has_format, "the format is not known");
     } else if ((rest = rst_after_word(at, "comment")) &&
                (rest = rst_after_word(rest, "TextureFile")) &&
-               header->texture_count < PLY_MOST_TEXTURES) {
+               header->texture_count < PLY_MAX_TEXTURES) {
         const char *name = rst_scratch_text(p->reader, rest, rst_rest_of_line(rest));
         RST_NEED(p->reader, header->textures[header->texture_count++] = name);
     }
@@ -157,7 +157,7 @@ static rst_result read_text(rst_reader *reader, const char **text, const char **
                 return RST_OK;
             }
         }
-        RST_EXPECT(reader, size == most && most < MOST_HEADER_BYTES,
+        RST_EXPECT(reader, size == most && most < MAX_HEADER_BYTES,
                    "the file is truncated: the PLY header has no \"end_header\"");
     }
 }

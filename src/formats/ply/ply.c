@@ -71,7 +71,7 @@ static rst_result choose_splats(ply_file *ply, rst_model_part *part)
 
 /* Programs put 8-bit colours in 16-bit fields, and fractions in what they call bytes. Either would
  * come out black. */
-static void stretch_colors(rst_vec4 *colors, size_t count)
+static void rescale_colors(rst_vec4 *colors, size_t count)
 {
     float most = 0;
     for (size_t i = 0; i < count && most <= 1.001f / 255; i++) {
@@ -95,11 +95,11 @@ static void choose_colors(ply_file *ply)
                    (colored_faces && !memcmp(colors, colors + 1, (count - 1) * sizeof *colors)))) {
         ply->colors = NULL;
     } else if (colors) {
-        stretch_colors(colors, count);
+        rescale_colors(colors, count);
         rst_linearize_colors(colors, count);
     }
-    ply->painted = (colored_faces && !ply->colors) ||
-                   (faces && faces->has[PLY_CORNER_UVS] && ply->header.texture_count);
+    ply->unwelded = (colored_faces && !ply->colors) ||
+                    (faces && faces->has[PLY_CORNER_UVS] && ply->header.texture_count);
 }
 
 static rst_result read_vertices(ply_file *ply, const rst_chunks *chunks)
@@ -126,15 +126,15 @@ static rst_result read_vertices(ply_file *ply, const rst_chunks *chunks)
     return RST_OK;
 }
 
-typedef struct gathering {
+typedef struct gather_job {
     const ply_chunk *chunks;
     char **places;
-} gathering;
+} gather_job;
 
 static void gather_chunk(void *argument, size_t index, int worker)
 {
     (void)worker;
-    const gathering *job = argument;
+    const gather_job *job = argument;
     const rst_buffer *indices = &job->chunks[index].indices;
     if (indices->size) {
         memcpy(job->places[index], indices->data, indices->size);
@@ -143,7 +143,7 @@ static void gather_chunk(void *argument, size_t index, int worker)
 
 static rst_result gather_indices(ply_file *ply, rst_model_part *part)
 {
-    gathering job = {ply->chunks, rst_scratch(ply->reader, ply->chunk_count, sizeof(char *))};
+    gather_job job = {ply->chunks, rst_scratch(ply->reader, ply->chunk_count, sizeof(char *))};
     char *place = rst_model_alloc(ply->reader->model, part->index_count, sizeof(uint32_t));
     RST_NEED(ply->reader, job.places && place);
     part->indices = (const uint32_t *)place;
@@ -176,27 +176,27 @@ typedef struct corner_arrays {
 } corner_arrays;
 
 /* Writes each triangle's corners at next[its texture], and moves that on. */
-static void spread_corners(const ply_file *ply, const corner_arrays *out, size_t *next)
+static void unweld(const ply_file *ply, const corner_arrays *out, size_t *next)
 {
     for (size_t c = 0; c < ply->chunk_count; c++) {
         const uint32_t *indices = ply->chunks[c].indices.data;
-        const ply_paint *paints = ply->chunks[c].paints.data;
+        const ply_face_attributes *face_attributes = ply->chunks[c].face_attributes.data;
         for (size_t i = 0; i < ply->chunks[c].indices.size / sizeof *indices; i++) {
-            const ply_paint *paint = &paints[i / 3];
-            size_t to = next[paint->texture]++;
+            const ply_face_attributes *attributes = &face_attributes[i / 3];
+            size_t to = next[attributes->texture]++;
             if (!out) {
                 continue;
             }
             out->positions[to] = ply->positions[indices[i]];
             out->normals[to] = ply->normals ? ply->normals[indices[i]] : (rst_vec3){0};
-            out->colors[to] = ply->colors ? ply->colors[indices[i]] : paint->color;
-            out->uvs[to] = paint->uvs[i % 3];
+            out->colors[to] = ply->colors ? ply->colors[indices[i]] : attributes->color;
+            out->uvs[to] = attributes->uvs[i % 3];
         }
     }
 }
 
 /* Gives every triangle vertices of its own, and every texture a part. */
-static rst_result build_painted(ply_file *ply, size_t corners)
+static rst_result build_unwelded(ply_file *ply, size_t corners)
 {
     rst_reader *reader = ply->reader;
     rst_model *model = reader->model;
@@ -206,14 +206,14 @@ static rst_result build_painted(ply_file *ply, size_t corners)
     RST_NEED(reader, all.normals = rst_model_alloc(model, corners, sizeof(rst_vec3)));
     RST_NEED(reader, all.uvs = rst_model_alloc(model, corners, sizeof(rst_vec2)));
     RST_NEED(reader, all.colors = rst_model_alloc(model, corners, sizeof(rst_vec4)));
-    size_t ends[PLY_MOST_TEXTURES + 1] = {0};
-    spread_corners(ply, NULL, ends + 1);
+    size_t ends[PLY_MAX_TEXTURES + 1] = {0};
+    unweld(ply, NULL, ends + 1);
     size_t used = 0;
-    for (size_t i = 0; i < PLY_MOST_TEXTURES; i++) {
+    for (size_t i = 0; i < PLY_MAX_TEXTURES; i++) {
         used += ends[i + 1] > 0;
         ends[i + 1] += ends[i];
     }
-    spread_corners(ply, &all, ends);
+    unweld(ply, &all, ends);
     bool colored = ply->colors || has_all(ply->primitives, PLY_RED, PLY_BLUE);
     if (colored && !ply->colors) {
         rst_linearize_colors(all.colors, corners);
@@ -227,7 +227,7 @@ static rst_result build_painted(ply_file *ply, size_t corners)
     model->meshes = mesh;
     model->mesh_count = 1;
     model->materials = materials;
-    for (size_t i = 0, first = 0; i < PLY_MOST_TEXTURES; first = ends[i++]) {
+    for (size_t i = 0, first = 0; i < PLY_MAX_TEXTURES; first = ends[i++]) {
         if (ends[i] == first) {
             continue;
         }
@@ -273,8 +273,8 @@ static rst_result build(ply_file *ply)
         reader->used.triangles = 0;
         RST_TRY(RST_CHARGE(reader, triangles,
                            part.index_count / rst_model_topology_size(part.topology)));
-        if (ply->painted) {
-            return build_painted(ply, part.index_count);
+        if (ply->unwelded) {
+            return build_unwelded(ply, part.index_count);
         }
         RST_TRY(gather_indices(ply, &part));
     }
@@ -291,7 +291,7 @@ rst_result rst_read_ply(rst_reader *reader)
     rst_result result = build(&ply);
     for (size_t i = 0; i < ply.chunk_count; i++) {
         rst_buffer_free(reader->ctx, &ply.chunks[i].indices);
-        rst_buffer_free(reader->ctx, &ply.chunks[i].paints);
+        rst_buffer_free(reader->ctx, &ply.chunks[i].face_attributes);
     }
     return result;
 }

@@ -73,37 +73,37 @@ typedef struct ply_element {
 } ply_element;
 
 enum {
-    PLY_MOST_ELEMENTS = 64,
-    PLY_MOST_TEXTURES = 256
+    PLY_MAX_ELEMENTS = 64,
+    PLY_MAX_TEXTURES = 256
 };
 
 typedef struct ply_header {
     bool text, big_endian;
     uint64_t size;
     size_t element_count, texture_count;
-    ply_element elements[PLY_MOST_ELEMENTS];
-    const char *textures[PLY_MOST_TEXTURES]; /* MeshLab's "comment TextureFile" */
+    ply_element elements[PLY_MAX_ELEMENTS];
+    const char *textures[PLY_MAX_TEXTURES]; /* MeshLab's "comment TextureFile" */
 } ply_header;
 
 rst_result rst_ply_read_header(rst_reader *reader, ply_header *header);
 
 /* What a triangle has besides its indices, in files whose faces have colours or UVs. */
-typedef struct ply_paint {
+typedef struct ply_face_attributes {
     rst_vec4 color;
     rst_vec2 uvs[3];
     uint32_t texture;
-} ply_paint;
+} ply_face_attributes;
 
 typedef struct ply_chunk {
     uint64_t first, count; /* of records, counted through all elements */
-    rst_buffer indices, paints;
+    rst_buffer indices, face_attributes;
 } ply_chunk;
 
 typedef struct ply_file {
     rst_reader *reader;
     ply_header header;
     const ply_element *vertices, *primitives; /* the latter may be NULL */
-    bool painted;
+    bool unwelded;
     rst_vec3 *positions, *normals;
     rst_vec2 *uvs;
     rst_vec4 *colors;
@@ -114,7 +114,7 @@ typedef struct ply_file {
 /* Finds the chunks of the body; an error if it does not hold all records. */
 rst_result rst_ply_split(ply_file *ply, rst_chunks *out);
 
-/* Fills the vertex arrays, or the chunks' indices and paints. */
+/* Fills the vertex arrays, or the chunks' indices and face attributes. */
 rst_result rst_ply_parse(ply_file *ply, const rst_chunks *chunks, const ply_element *element);
 
 RST_INLINE double ply_binary_value(const char *at, ply_type type, bool big_endian)

@@ -1,6 +1,6 @@
 /* Parses PLY records, as text or binary. */
 #include "formats/ply/ply.h"
-#include "formats/read/parts.h"
+#include "model/triangulate.h"
 
 typedef enum encoding {
     TEXT,
@@ -130,18 +130,19 @@ RST_INLINE void store_vertex(const record_parser *p, size_t i)
     }
 }
 
-static bool add_paint(record_parser *p, const uint32_t corners[3])
+static bool add_face_attributes(record_parser *p, const uint32_t corners[3])
 {
-    ply_paint *paint = rst_buffer_push(p->ctx, &p->out->paints, sizeof *paint);
-    if (!paint) {
+    ply_face_attributes *attributes =
+        rst_buffer_push(p->ctx, &p->out->face_attributes, sizeof *attributes);
+    if (!attributes) {
         return false;
     }
     double texture = p->values[PLY_TEXTURE];
-    *paint =
-        (ply_paint){.color = color_of(p, p->ply->primitives),
-                    .texture = texture > 0 && texture < PLY_MOST_TEXTURES ? (uint32_t)texture : 0};
+    *attributes = (ply_face_attributes){
+        .color = color_of(p, p->ply->primitives),
+        .texture = texture > 0 && texture < PLY_MAX_TEXTURES ? (uint32_t)texture : 0};
     for (int k = 0; k < 3 && p->uv_count >= p->index_count; k++) {
-        paint->uvs[k] = ((const rst_vec2 *)p->uvs.data)[corners[k]];
+        attributes->uvs[k] = ((const rst_vec2 *)p->uvs.data)[corners[k]];
     }
     return true;
 }
@@ -153,7 +154,7 @@ RST_INLINE bool add_triangle(record_parser *p, const uint32_t corners[3])
     for (int k = 0; k < 3 && out; k++) {
         out[k] = ((const uint32_t *)p->indices.data)[corners[k]];
     }
-    return out && (!p->ply->painted || add_paint(p, corners));
+    return out && (!p->ply->unwelded || add_face_attributes(p, corners));
 }
 
 static bool add_polygon(record_parser *p)

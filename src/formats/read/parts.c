@@ -47,7 +47,7 @@ static const rst_vec3 *corner_at(const rst_model_part *part, size_t corner)
     return &part->positions[part->indices ? part->indices[corner] : corner];
 }
 
-static bool is_collapsed(const rst_model_part *part, size_t first)
+static bool is_degenerate(const rst_model_part *part, size_t first)
 {
     if (part->indices) {
         const uint32_t *i = part->indices + first;
@@ -58,26 +58,26 @@ static bool is_collapsed(const rst_model_part *part, size_t first)
            !memcmp(p, p + 2, sizeof *p);
 }
 
-/* Whether collapsed triangles widen the part's box, as the unused records that some programs leave
+/* Whether degenerate triangles widen the part's box, as the unused records that some programs leave
  * at the origin do. Others do no harm, and are not worth a copy of the part. */
-static bool has_collapsed_strays(const rst_model_part *part, size_t corners)
+static bool has_degenerate_outliers(const rst_model_part *part, size_t corners)
 {
     if (part->topology != RST_MODEL_TRIANGLES || part->target_count || part->influences) {
         return false;
     }
     size_t first = 0;
-    while (first < corners && !is_collapsed(part, first)) {
+    while (first < corners && !is_degenerate(part, first)) {
         first += 3;
     }
     if (first == corners) {
         return false;
     }
-    float reach[2][6]; /* of the sound and the collapsed, along each axis and against it */
+    float support[2][6]; /* of proper and of degenerate triangles, along each axis and against it */
     for (int k = 0; k < 6; k++) {
-        reach[0][k] = reach[1][k] = -INFINITY;
+        support[0][k] = support[1][k] = -INFINITY;
     }
     for (first = 0; first < corners; first += 3) {
-        float *own = reach[is_collapsed(part, first)];
+        float *own = support[is_degenerate(part, first)];
         for (size_t i = first; i < first + 3; i++) {
             const rst_vec3 p = *corner_at(part, i);
             const float along[6] = {p.x, p.y, p.z, -p.x, -p.y, -p.z};
@@ -88,21 +88,21 @@ static bool has_collapsed_strays(const rst_model_part *part, size_t corners)
     }
     bool wider = false;
     for (int k = 0; k < 6; k++) {
-        wider |= reach[1][k] > reach[0][k];
+        wider |= support[1][k] > support[0][k];
     }
-    return wider && reach[0][0] > -INFINITY;
+    return wider && support[0][0] > -INFINITY;
 }
 
 /* The vertices that stay, in their new order. */
-typedef struct selection {
+typedef struct vertex_remap {
     rst_reader *reader;
     uint32_t *old_index;
     size_t count;
-    bool drops_collapsed, met_infinity;
+    bool drops_degenerate, has_non_finite;
     rst_result result;
-} selection;
+} vertex_remap;
 
-static const void *select_from(selection *s, const void *array, size_t size)
+static const void *gather(vertex_remap *s, const void *array, size_t size)
 {
     if (!array || s->result != RST_OK) {
         return NULL;
@@ -118,30 +118,31 @@ static const void *select_from(selection *s, const void *array, size_t size)
     return selected;
 }
 
-static rst_result select_vertices(selection *s, rst_model_part *part)
+static rst_result gather_vertices(vertex_remap *s, rst_model_part *part)
 {
     part->vertex_count = s->count;
-    part->positions = select_from(s, part->positions, sizeof(rst_vec3));
-    part->normals = select_from(s, part->normals, sizeof(rst_vec3));
-    part->tangents = select_from(s, part->tangents, sizeof(rst_vec4));
-    part->uvs[0] = select_from(s, part->uvs[0], sizeof(rst_vec2));
-    part->uvs[1] = select_from(s, part->uvs[1], sizeof(rst_vec2));
-    part->colors = select_from(s, part->colors, sizeof(rst_vec4));
-    part->joints = select_from(s, part->joints, part->influences * sizeof(uint16_t));
-    part->weights = select_from(s, part->weights, part->influences * sizeof(float));
+    part->positions = gather(s, part->positions, sizeof(rst_vec3));
+    part->normals = gather(s, part->normals, sizeof(rst_vec3));
+    part->tangents = gather(s, part->tangents, sizeof(rst_vec4));
+    part->uvs[0] = gather(s, part->uvs[0], sizeof(rst_vec2));
+    part->uvs[1] = gather(s, part->uvs[1], sizeof(rst_vec2));
+    part->colors = gather(s, part->colors, sizeof(rst_vec4));
+    part->joints = gather(s, part->joints, part->influences * sizeof(uint16_t));
+    part->weights = gather(s, part->weights, part->influences * sizeof(float));
     rst_model_morph_target *targets = rst_keep(s->reader, part->target_count, sizeof *targets);
     RST_NEED(s->reader, targets);
     for (size_t i = 0; i < part->target_count; i++) {
-        targets[i].positions = select_from(s, part->targets[i].positions, sizeof(rst_vec3));
-        targets[i].normals = select_from(s, part->targets[i].normals, sizeof(rst_vec3));
-        targets[i].tangents = select_from(s, part->targets[i].tangents, sizeof(rst_vec3));
+        targets[i].positions = gather(s, part->targets[i].positions, sizeof(rst_vec3));
+        targets[i].normals = gather(s, part->targets[i].normals, sizeof(rst_vec3));
+        targets[i].tangents = gather(s, part->targets[i].tangents, sizeof(rst_vec3));
     }
     part->targets = targets;
     return s->result;
 }
 
 /* Writes the new indices of the primitives that stay, if asked to, and returns their number. */
-static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *indices, selection *s)
+static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *indices,
+                       vertex_remap *s)
 {
     uint32_t *new_index = s->reader->new_index.data; /* plus one */
     size_t size = rst_model_topology_size(part->topology);
@@ -151,8 +152,8 @@ static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *ind
         for (size_t i = first; i < first + size; i++) {
             finite &= all_finite(corner_at(part, i), 1);
         }
-        s->met_infinity |= !finite;
-        bool stays = finite && !(s->drops_collapsed && is_collapsed(part, first));
+        s->has_non_finite |= !finite;
+        bool stays = finite && !(s->drops_degenerate && is_degenerate(part, first));
         for (size_t i = first; stays && i < first + size; i++, kept++) {
             uint32_t old = part->indices ? part->indices[i] : (uint32_t)i;
             if (!indices || !new_index[old]) {
@@ -172,7 +173,7 @@ static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *ind
 
 /* Takes time in proportion to the part, however large the arrays that it shares. */
 static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corners,
-                          bool drops_collapsed)
+                          bool drops_degenerate)
 {
     uint32_t *indices = NULL;
     if (part->indices) {
@@ -186,17 +187,18 @@ static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corne
         RST_TRY(RST_CHARGE(reader, unpacked_bytes, (uint64_t)corners * sizeof *indices));
         RST_NEED(reader, indices = rst_model_alloc(reader->model, corners, sizeof *indices));
     }
-    selection s = {reader, rst_alloc(reader->ctx, RST_MIN(corners, part->vertex_count), 4),
-                   .drops_collapsed = drops_collapsed};
+    vertex_remap s = {reader, rst_alloc(reader->ctx, RST_MIN(corners, part->vertex_count), 4),
+                      .drops_degenerate = drops_degenerate};
     RST_NEED(reader, s.old_index);
     size_t kept = renumber(part, corners, indices, &s);
     part->indices = indices;
     part->index_count = indices ? kept : 0;
-    rst_result result = select_vertices(&s, part);
+    rst_result result = gather_vertices(&s, part);
     rst_free(reader->ctx, s.old_index);
     RST_TRY(result);
-    return !s.met_infinity ? RST_OK
-                           : rst_warn(reader, "skipped geometry with NaN or infinite coordinates");
+    return !s.has_non_finite
+               ? RST_OK
+               : rst_warn(reader, "skipped geometry with NaN or infinite coordinates");
 }
 
 rst_result rst_finish_part(rst_reader *reader, rst_model_part *part)
@@ -216,10 +218,10 @@ rst_result rst_finish_part(rst_reader *reader, rst_model_part *part)
     }
     bool all_used = false;
     RST_TRY(uses_all_vertices(reader, part, &all_used));
-    const bool strays = has_collapsed_strays(part, corners);
-    return all_used && !strays && all_finite(part->positions, part->vertex_count)
+    const bool outliers = has_degenerate_outliers(part, corners);
+    return all_used && !outliers && all_finite(part->positions, part->vertex_count)
                ? RST_OK
-               : compact(reader, part, corners, strays);
+               : compact(reader, part, corners, outliers);
 }
 
 rst_result rst_set_only_part(rst_reader *reader, rst_model_part part)
@@ -251,7 +253,7 @@ bool rst_is_all_black(const rst_vec4 *colors, size_t count)
 }
 
 /* Between the 8-bit levels a straight line is off by less than 1e-5. */
-static float look_up(const float table[257], float level)
+static float interpolate_table(const float table[257], float level)
 {
     level = level > 0 ? RST_MIN(level, 255) : 0;
     int below = (int)level;
@@ -273,7 +275,8 @@ void rst_linearize_colors(rst_vec4 *colors, size_t count)
         rst_vec4 c = colors[i];
         /* A negative alpha marks a vertex that has no colour. */
         colors[i] = c.w < 0 ? (rst_vec4){1, 1, 1, 1}
-                            : (rst_vec4){look_up(table, c.x * scale), look_up(table, c.y * scale),
-                                         look_up(table, c.z * scale), 1};
+                            : (rst_vec4){interpolate_table(table, c.x * scale),
+                                         interpolate_table(table, c.y * scale),
+                                         interpolate_table(table, c.z * scale), 1};
     }
 }

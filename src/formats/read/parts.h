@@ -5,7 +5,7 @@
 #include "formats/read/reader.h"
 
 /* Makes a part what a loaded model promises: checks its indices, and drops an incomplete last
- * primitive, primitives that are not finite, collapsed triangles that lie outside the rest, and
+ * primitive, primitives that are not finite, degenerate triangles that lie outside the rest, and
  * unused vertices. No array is changed in place, so parts may share them. A part of which nothing
  * is left has no vertices. */
 rst_result rst_finish_part(rst_reader *reader, rst_model_part *part);
@@ -18,11 +18,5 @@ void rst_linearize_colors(rst_vec4 *colors, size_t count);
 
 /* Programs that have no colours to write often write zeros. */
 bool rst_is_all_black(const rst_vec4 *colors, size_t count);
-
-/* Splits a polygon, concave or not, into count - 2 triangles of the same winding. Returns their
- * corners as places in `polygon`, in the memory of `scratch`; NULL when out of memory. Safe in
- * parallel tasks. */
-const uint32_t *rst_triangulate(const rst_context *ctx, const rst_vec3 *positions,
-                                const uint32_t *polygon, size_t count, rst_buffer *scratch);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_WARNINGS = 100
+    MAX_WARNINGS = 100
 };
 
 void *rst_keep(rst_reader *reader, size_t count, size_t size)
@@ -75,11 +75,11 @@ rst_result rst_warn(rst_reader *reader, const char *format, ...)
 {
     const char **warnings = reader->warnings.data;
     size_t count = reader->warnings.size / sizeof *warnings;
-    if (count > MOST_WARNINGS) {
+    if (count > MAX_WARNINGS) {
         return RST_OK;
     }
     char line[512] = "further warnings are left out";
-    if (count < MOST_WARNINGS) {
+    if (count < MAX_WARNINGS) {
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(line, sizeof line, format, arguments);
@@ -143,8 +143,8 @@ rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_byt
 
 static rst_result keep_once(rst_reader *reader, const rst_source *source, rst_bytes *out)
 {
-    rst_bytes *kept =
-        rst_recall(reader, RST_TOPIC_FILE, source->identity, sizeof source->identity, sizeof *kept);
+    rst_bytes *kept = rst_memo_get(reader, RST_MEMO_FILE, source->identity, sizeof source->identity,
+                                   sizeof *kept);
     RST_NEED(reader, kept);
     if (!kept->data) {
         RST_TRY(RST_CHARGE(reader, file_bytes, source->size));

@@ -72,24 +72,26 @@ const char *rst_keep_name(rst_reader *reader, const char *text, size_t length);
 /* A terminated copy in scratch memory. NULL on failure. */
 char *rst_scratch_text(rst_reader *reader, const char *text, size_t length);
 
-typedef enum rst_topic {
-    RST_TOPIC_FOLDER,
-    RST_TOPIC_SPELLING,
-    RST_TOPIC_FILE,
-    RST_TOPIC_LIBRARY,
-    RST_TOPIC_IMAGE,
-    RST_TOPIC_DERIVED_IMAGE,
-    RST_TOPIC_INFLUENCES,
-    RST_TOPIC_ENTRY_NAME,
-    RST_TOPIC_ENTRY,
-    RST_TOPIC_DOCUMENT,
-} rst_topic;
+typedef enum rst_memo_kind {
+    RST_MEMO_FOLDER,
+    RST_MEMO_SPELLING,
+    RST_MEMO_FILE,
+    RST_MEMO_LIBRARY,
+    RST_MEMO_IMAGE,
+    RST_MEMO_DERIVED_IMAGE,
+    RST_MEMO_INFLUENCES,
+    RST_MEMO_ENTRY_NAME,
+    RST_MEMO_ENTRY,
+    RST_MEMO_DOCUMENT,
+} rst_memo_kind;
 
-/* The note kept under a key until the load ends: zeros at first, and NULL on failure. All notes on
- * a topic have one size. A name is the same key in any letter case, and with either slash. */
-void *rst_recall(rst_reader *reader, rst_topic topic, const void *key, size_t key_size,
-                 size_t note_size);
-void *rst_recall_name(rst_reader *reader, rst_topic topic, const char *name, size_t note_size);
+/* The value memoised under a key until the load ends: zeros at first, and NULL on failure. All
+ * values of a kind have one size. A name is the same key in any letter case, and with either slash.
+ */
+void *rst_memo_get(rst_reader *reader, rst_memo_kind kind, const void *key, size_t key_size,
+                   size_t value_size);
+void *rst_memo_get_name(rst_reader *reader, rst_memo_kind kind, const char *name,
+                        size_t value_size);
 
 /* Counts an amount against one of the limits: RST_CHARGE(reader, triangles, 12). */
 #define RST_CHARGE(reader, limit, amount) \

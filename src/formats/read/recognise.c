@@ -14,7 +14,7 @@ typedef struct head {
 } head;
 
 typedef struct other_format {
-    const char *sign, *name;
+    const char *signature, *name;
     size_t offset;
 } other_format;
 
@@ -83,9 +83,9 @@ static rst_result read_head(rst_reader *reader, head *h)
 static const char *find_signature(const head *h, const other_format *formats, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        size_t length = strlen(formats[i].sign);
+        size_t length = strlen(formats[i].signature);
         if (formats[i].offset + length <= h->size &&
-            memcmp(h->bytes + formats[i].offset, formats[i].sign, length) == 0) {
+            memcmp(h->bytes + formats[i].offset, formats[i].signature, length) == 0) {
             return formats[i].name;
         }
     }
@@ -114,7 +114,7 @@ static rst_result refuse_other_formats(rst_reader *reader, const head *h)
     name = find_signature(h, models_by_signature, RST_COUNT(models_by_signature));
     bool markup = h->is_text && *h->first_word == '<';
     for (size_t i = 0; markup && !name && i < RST_COUNT(models_by_xml_root); i++) {
-        name = contains(h, models_by_xml_root[i].sign) ? models_by_xml_root[i].name : NULL;
+        name = contains(h, models_by_xml_root[i].signature) ? models_by_xml_root[i].name : NULL;
     }
     if (name) {
         return other_model_format(reader, name);
@@ -185,7 +185,7 @@ rst_result rst_recognise(rst_reader *reader, rst_read_fn **out)
         *out = text_reader(&h, extension);
     }
     for (size_t i = 0; !*out && i < RST_COUNT(models_by_extension); i++) {
-        if (rst_same_name(extension, models_by_extension[i].sign)) {
+        if (rst_same_name(extension, models_by_extension[i].signature)) {
             return other_model_format(reader, models_by_extension[i].name);
         }
     }

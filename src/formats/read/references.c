@@ -20,7 +20,7 @@ typedef enum outcome {
 } outcome;
 
 enum {
-    MOST_TAILS = 8 /* of a foreign path's last folders that are tried nearby */
+    MAX_TAILS = 8 /* of a foreign path's last folders that are tried nearby */
 };
 
 static bool lies_under(const char *path, const char *folder)
@@ -49,7 +49,7 @@ static const char **spelling_of(rst_reader *reader, const bool *listed, const ch
 {
     char key[NAME_MAX + 32];
     snprintf(key, sizeof key, "%p/%s", (const void *)listed, name);
-    return rst_recall_name(reader, RST_TOPIC_SPELLING, key, sizeof(char *));
+    return rst_memo_get_name(reader, RST_MEMO_SPELLING, key, sizeof(char *));
 }
 
 static bool list_folder(rst_reader *reader, const char *path, const bool *listed)
@@ -85,7 +85,7 @@ static bool correct_case(rst_reader *reader, char *path, size_t folder_length)
         return true;
     }
     tell_watcher(reader, path);
-    bool *listed = rst_recall(reader, RST_TOPIC_FOLDER, real, strlen(real), sizeof *listed);
+    bool *listed = rst_memo_get(reader, RST_MEMO_FOLDER, real, strlen(real), sizeof *listed);
     if (!listed || (!*listed && !list_folder(reader, real, listed))) {
         return false;
     }
@@ -186,7 +186,7 @@ static outcome search(rst_reader *reader, const char *path, rst_source *out)
         slashes += *c == '/';
     }
     for (const char *c = path; *c && !out->open; c++) {
-        if (*c == '/' && slashes-- <= MOST_TAILS && try_path(reader, c + 1, out) == NO_MEMORY) {
+        if (*c == '/' && slashes-- <= MAX_TAILS && try_path(reader, c + 1, out) == NO_MEMORY) {
             return NO_MEMORY;
         }
     }

@@ -4,7 +4,7 @@
 
 enum {
     EXACT_POWERS = 22,
-    MOST_EXPONENT = 400
+    MAX_EXPONENT = 400
 };
 
 typedef struct decimal {
@@ -28,7 +28,7 @@ static double value_of(decimal number)
                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     double value = (double)(int64_t)number.digits;
-    int64_t exponent = RST_CLAMP(number.exponent, -MOST_EXPONENT, MOST_EXPONENT);
+    int64_t exponent = RST_CLAMP(number.exponent, -MAX_EXPONENT, MAX_EXPONENT);
     for (; exponent > EXACT_POWERS; exponent -= EXACT_POWERS) {
         value *= tens[EXACT_POWERS];
     }

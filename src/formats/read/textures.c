@@ -75,7 +75,7 @@ rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
     struct {
         bool tried;
         const rst_model_image *image;
-    } *known = rst_recall(reader, RST_TOPIC_IMAGE, &bytes, sizeof bytes, sizeof *known);
+    } *known = rst_memo_get(reader, RST_MEMO_IMAGE, &bytes, sizeof bytes, sizeof *known);
     RST_NEED(reader, known);
     if (!known->tried) {
         known->tried = true;

@@ -42,7 +42,7 @@ typedef struct rst_recipe {
 rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out);
 
-/* For textures.c and derived.c: appends to the reserved images. */
+/* For textures.c and derived_images.c: appends to the reserved images. */
 const rst_model_image *rst_append_image(rst_reader *reader, rst_model_image image);
 
 #endif

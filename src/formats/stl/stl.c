@@ -11,7 +11,7 @@ enum {
     RECORD_BYTES = 50,
     NORMAL_BYTES = 12,
     TRIANGLE_BYTES = 36,
-    LONGEST_NAME = 256,
+    MAX_NAME_BYTES = 256,
 };
 
 static rst_result allocate_triangles(rst_reader *reader, uint64_t count, rst_vec3 **out)
@@ -142,7 +142,7 @@ typedef struct text_stl {
  * before the "loop" that a file without line breaks would have. */
 static bool is_in_name(const rst_chunk *chunk, const char *word)
 {
-    for (const char *at = word; at > chunk->start && word - at < LONGEST_NAME;) {
+    for (const char *at = word; at > chunk->start && word - at < MAX_NAME_BYTES;) {
         at--;
         if (*at == ' ') {
             continue;

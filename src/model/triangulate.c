@@ -1,12 +1,12 @@
 /* Triangulates polygons by clipping ears. */
-#include "formats/read/parts.h"
+#include "model/triangulate.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     /* Tests for each corner, past which the rest becomes a fan. Only tangled outlines get there. */
-    PATIENCE = 2000
+    TESTS_PER_VERTEX = 2000
 };
 
 typedef struct corner {
@@ -15,20 +15,20 @@ typedef struct corner {
     bool clipped;
 } corner;
 
-/* Only a corner that turns inwards can lie inside an ear. */
-typedef struct dent {
+/* Only a reflex vertex can lie inside an ear. */
+typedef struct reflex_vertex {
     double x;
     uint32_t corner;
-} dent;
+} reflex_vertex;
 
 typedef struct outline {
     corner *corners;
-    dent *dents; /* by rising x */
-    size_t dent_count;
-    int64_t patience;
+    reflex_vertex *reflex; /* by rising x */
+    size_t reflex_count;
+    int64_t budget;
 } outline;
 
-static double turn(const corner *a, const corner *b, const corner *c)
+static double orientation(const corner *a, const corner *b, const corner *c)
 {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
@@ -43,7 +43,8 @@ static void offset_of(const rst_vec3 *positions, const uint32_t *polygon, size_t
 }
 
 /* Drops the axis nearest to the normal, leaving an outline that runs counter-clockwise. */
-static bool flatten(const rst_vec3 *positions, const uint32_t *polygon, size_t count, corner *out)
+static bool project_to_plane(const rst_vec3 *positions, const uint32_t *polygon, size_t count,
+                             corner *out)
 {
     double normal[3] = {0};
     double a[3] = {0};
@@ -67,22 +68,22 @@ static bool flatten(const rst_vec3 *positions, const uint32_t *polygon, size_t c
     return isfinite(normal[0] + normal[1] + normal[2]);
 }
 
-static int compare_dents(const void *a, const void *b)
+static int compare_reflex(const void *a, const void *b)
 {
-    double left = ((const dent *)a)->x;
-    double right = ((const dent *)b)->x;
-    uint32_t first = ((const dent *)a)->corner;
-    uint32_t second = ((const dent *)b)->corner;
+    double left = ((const reflex_vertex *)a)->x;
+    double right = ((const reflex_vertex *)b)->x;
+    uint32_t first = ((const reflex_vertex *)a)->corner;
+    uint32_t second = ((const reflex_vertex *)b)->corner;
     return left != right ? (left > right) - (left < right) : (first > second) - (first < second);
 }
 
-static size_t first_dent_from(const outline *o, double x)
+static size_t first_reflex_from(const outline *o, double x)
 {
     size_t low = 0;
-    for (size_t high = o->dent_count; low < high;) {
+    for (size_t high = o->reflex_count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        low = o->dents[middle].x < x ? middle + 1 : low;
-        high = o->dents[middle].x < x ? high : middle;
+        low = o->reflex[middle].x < x ? middle + 1 : low;
+        high = o->reflex[middle].x < x ? high : middle;
     }
     return low;
 }
@@ -96,58 +97,58 @@ static bool is_ear(outline *o, const corner *b)
 {
     const corner *a = &o->corners[b->previous];
     const corner *c = &o->corners[b->next];
-    o->patience--;
-    if (turn(a, b, c) <= 0) {
-        return turn(a, b, c) == 0; /* no area is lost with a straight corner */
+    o->budget--;
+    if (orientation(a, b, c) <= 0) {
+        return orientation(a, b, c) == 0; /* no area is lost with a straight corner */
     }
     double right = RST_MAX(RST_MAX(a->x, b->x), c->x);
-    for (size_t i = first_dent_from(o, RST_MIN(RST_MIN(a->x, b->x), c->x));
-         i < o->dent_count && o->dents[i].x <= right; i++, o->patience--) {
-        const corner *p = &o->corners[o->dents[i].corner];
+    for (size_t i = first_reflex_from(o, RST_MIN(RST_MIN(a->x, b->x), c->x));
+         i < o->reflex_count && o->reflex[i].x <= right; i++, o->budget--) {
+        const corner *p = &o->corners[o->reflex[i].corner];
         /* The two sides of a bridge to a hole share their ends. */
-        if (!p->clipped && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0 &&
-            !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) {
+        if (!p->clipped && orientation(a, b, p) >= 0 && orientation(b, c, p) >= 0 &&
+            orientation(c, a, p) >= 0 && !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) {
             return false;
         }
     }
     return true;
 }
 
-static void find_dents(outline *o, size_t count)
+static void find_reflex_vertices(outline *o, size_t count)
 {
     bool convex = true;
     for (uint32_t i = 0; i < count; i++) {
         const corner *b = &o->corners[i];
-        double turned = turn(&o->corners[b->previous], b, &o->corners[b->next]);
-        /* A corner that is given twice may hide a dent. */
-        convex &= turned >= 0 && !coincide(b, &o->corners[b->next]);
-        if (turned <= 0) {
-            o->dents[o->dent_count++] = (dent){b->x, i};
+        double sign = orientation(&o->corners[b->previous], b, &o->corners[b->next]);
+        /* A corner that is given twice may hide a reflex vertex. */
+        convex &= sign >= 0 && !coincide(b, &o->corners[b->next]);
+        if (sign <= 0) {
+            o->reflex[o->reflex_count++] = (reflex_vertex){b->x, i};
         }
     }
     if (!convex) {
-        qsort(o->dents, o->dent_count, sizeof *o->dents, compare_dents);
-        o->patience = (int64_t)count * PATIENCE;
+        qsort(o->reflex, o->reflex_count, sizeof *o->reflex, compare_reflex);
+        o->budget = (int64_t)count * TESTS_PER_VERTEX;
     }
 }
 
 const uint32_t *rst_triangulate(const rst_context *ctx, const rst_vec3 *positions,
                                 const uint32_t *polygon, size_t count, rst_buffer *scratch)
 {
-    size_t each = sizeof(corner) + sizeof(dent) + 3 * sizeof(uint32_t);
+    size_t each = sizeof(corner) + sizeof(reflex_vertex) + 3 * sizeof(uint32_t);
     if (count > INT32_MAX / each || !rst_buffer_reserve(ctx, scratch, count * each)) {
         return NULL;
     }
-    outline o = {scratch->data, (dent *)((corner *)scratch->data + count)};
-    uint32_t *triangles = (uint32_t *)(o.dents + count);
-    if (flatten(positions, polygon, count, o.corners)) {
-        find_dents(&o, count);
+    outline o = {scratch->data, (reflex_vertex *)((corner *)scratch->data + count)};
+    uint32_t *triangles = (uint32_t *)(o.reflex + count);
+    if (project_to_plane(positions, polygon, count, o.corners)) {
+        find_reflex_vertices(&o, count);
     }
     uint32_t *out = triangles;
     uint32_t at = 1;
     for (size_t left = count, misses = 0; left > 2;) {
         corner *b = &o.corners[at];
-        bool searching = o.patience > 0 && misses < left;
+        bool searching = o.budget > 0 && misses < left;
         if (searching && !is_ear(&o, b)) {
             misses++;
             at = b->next;

@@ -26,7 +26,7 @@ static rst_result plan_job(gltf *g, const cJSON *primitive, gltf_draco_job *job)
     job->mesh.attributes = rst_scratch(g->reader, most, sizeof *job->mesh.attributes);
     RST_NEED(g->reader, job->accessors && job->mesh.attributes);
 
-    uint64_t words = rst_gltf_claimed_count(g, json_get(primitive, "indices"));
+    uint64_t words = rst_gltf_declared_count(g, json_get(primitive, "indices"));
     for (const cJSON *id = ids->child; id; id = id->next) {
         const cJSON *index = json_get(attributes, id->string);
         size_t *accessor = &job->accessors[job->mesh.attribute_count];
@@ -37,7 +37,7 @@ static rst_result plan_job(gltf *g, const cJSON *primitive, gltf_draco_job *job)
             job->mesh.attributes[job->mesh.attribute_count++] = (rst_draco_attribute){
                 (uint32_t)json_size(ids, id->string, 0),
                 fractions ? rst_gltf_divisor(json_size(json, "componentType", 0)) : 1};
-            words += 4 * rst_gltf_claimed_count(g, index);
+            words += 4 * rst_gltf_declared_count(g, index);
         }
     }
     /* Exporters often give the counts from before compression, which may split vertices. */

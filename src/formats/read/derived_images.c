@@ -20,14 +20,14 @@ typedef struct layer {
     size_t width, height;
 } layer;
 
-typedef struct deriver {
+typedef struct derive_job {
     const rst_recipe *recipe;
     layer first, second;
     size_t width, height;
     bool as_is; /* the second has alpha, or the first holds normals */
     float to_linear[256];
     uint8_t to_srgb[ENCODE_STEPS + 1];
-} deriver;
+} derive_job;
 
 static float clamp01(float value)
 {
@@ -66,7 +66,7 @@ void rst_convert_specular(const rst_specular_glossiness *from, rst_model_materia
     to->roughness = 1 - from->glossiness;
 }
 
-static pixel sample(const deriver *d, const layer *from, size_t x, size_t y)
+static pixel sample(const derive_job *d, const layer *from, size_t x, size_t y)
 {
     if (!from->pixels) {
         return (pixel){255, 255, 255, 255};
@@ -76,7 +76,7 @@ static pixel sample(const deriver *d, const layer *from, size_t x, size_t y)
     return from->pixels[y * from->width + x];
 }
 
-static pixel from_specular(const deriver *d, pixel diffuse, pixel specular)
+static pixel from_specular(const derive_job *d, pixel diffuse, pixel specular)
 {
     const rst_specular_glossiness *f = &d->recipe->factors;
     const float *linear = d->to_linear;
@@ -98,7 +98,7 @@ static pixel from_specular(const deriver *d, pixel diffuse, pixel specular)
 }
 
 /* The full range of heights counts as two texels. */
-static pixel from_heights(const deriver *d, size_t x, size_t y)
+static pixel from_heights(const derive_job *d, size_t x, size_t y)
 {
     const pixel *row = d->first.pixels + y * d->width;
     const pixel *above = d->first.pixels + (y ? y - 1 : y) * d->width;
@@ -109,7 +109,7 @@ static pixel from_heights(const deriver *d, size_t x, size_t y)
     return (pixel){to_byte(0.5f + dx * half), to_byte(0.5f + dy * half), to_byte(0.5f + half), 255};
 }
 
-static pixel derive(const deriver *d, size_t x, size_t y)
+static pixel derive(const derive_job *d, size_t x, size_t y)
 {
     pixel first = sample(d, &d->first, x, y);
     pixel second = sample(d, &d->second, x, y);
@@ -146,7 +146,7 @@ static bool holds_normals(const layer *image)
     return blueness > 64 * (int64_t)count;
 }
 
-static void prepare(deriver *d)
+static void prepare(derive_job *d)
 {
     if (d->recipe->derivation == RST_DERIVE_ALPHA) {
         /* An image that is both colour and mask can only mean its alpha. */
@@ -182,7 +182,7 @@ static rst_result decode_derived(const rst_context *ctx, const rst_model_image *
     if (!ctx || !image || !pixels || row_bytes < (size_t)image->width * 4) {
         return RST_ERR_ARGUMENT;
     }
-    deriver d = {image->source, .width = (size_t)image->width, .height = (size_t)image->height};
+    derive_job d = {image->source, .width = (size_t)image->width, .height = (size_t)image->height};
     rst_result result = decode_layer(ctx, d.recipe->first, &d.first);
     if (result == RST_OK) {
         result = decode_layer(ctx, d.recipe->second, &d.second);
@@ -209,7 +209,7 @@ rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                                     (uintptr_t)recipe->second};
     memcpy(key + 3, &recipe->factors, sizeof recipe->factors);
     const rst_model_image **known =
-        rst_recall(reader, RST_TOPIC_DERIVED_IMAGE, key, sizeof key, sizeof(void *));
+        rst_memo_get(reader, RST_MEMO_DERIVED_IMAGE, key, sizeof key, sizeof(void *));
     RST_NEED(reader, known);
     *out = *known;
     if (*out || (!recipe->first && !recipe->second)) {

@@ -1,0 +1,1 @@
+rastrum_test(pose test_pose.c)
