@@ -144,9 +144,9 @@ static uint32_t store_vertices(const binner *self, const bin_shapes *shapes, siz
     store_varyings(records, self, used, count);
 
     raster_header filled = self->header;
-    filled.handling =
-        (uint16_t)(least_alpha == 255 ? self->state->when_solid
-                                      : rst_raster_handling(self->state, least_alpha));
+    filled.shading =
+        (uint16_t)(least_alpha == 255 ? self->state->opaque_shading
+                                      : rst_raster_shading_order(self->state, least_alpha));
     memcpy(self->raster->wave + header, &filled, sizeof filled);
     return header;
 }

@@ -5,15 +5,15 @@
 #include "raster/triangle.h"
 
 enum {
-    OUTLINE_BATCH = 256 /* lines or points that become parallelograms at a time */
+    PARALLELOGRAM_BATCH = 256 /* lines or points that become parallelograms at a time */
 };
 
 typedef struct bin_scratch {
     /* The parallelograms being binned, with the batch's vertex for each corner. */
-    _Alignas(64) float corners[3 * OUTLINE_BATCH][4];
-    uint32_t corner_sources[3 * OUTLINE_BATCH];
-    uint32_t corner_indices[3 * OUTLINE_BATCH];
-    uint32_t edges[2 * OUTLINE_BATCH + RST_BATCH_PADDING]; /* of wireframe triangles */
+    _Alignas(64) float corners[3 * PARALLELOGRAM_BATCH][4];
+    uint32_t corner_sources[3 * PARALLELOGRAM_BATCH];
+    uint32_t corner_indices[3 * PARALLELOGRAM_BATCH];
+    uint32_t edges[2 * PARALLELOGRAM_BATCH + RST_BATCH_PADDING]; /* of wireframe triangles */
 
     /* The triangles that were kept: where their indices start, and their tiles as four bytes: first
      * column and row, last column and row. */

@@ -11,8 +11,8 @@ typedef struct blend_mode {
     bool over; /* the source factor leaves alpha alone */
 } blend_mode;
 
-RST_INLINE vcolor weigh(vcolor value, rst_factor factor, vcolor source, vcolor destination,
-                        bool wide)
+RST_INLINE vcolor apply_factor(vcolor value, rst_factor factor, vcolor source, vcolor destination,
+                               bool wide)
 {
     switch (factor) {
     case RST_FACTOR_ONE:
@@ -49,9 +49,9 @@ RST_INLINE void write_sample(blend_mode mode, vint *stored, const vint fragment[
     if (mode.source != RST_FACTOR_ONE || mode.destination != RST_FACTOR_ZERO) {
         vcolor source = as_color(fragment, mode.wide);
         vcolor destination = as_color(stored, mode.wide);
-        vcolor a = weigh(source, mode.source, source, destination, mode.wide);
+        vcolor a = apply_factor(source, mode.source, source, destination, mode.wide);
         a = mode.over ? color_with_alpha(a, source) : a;
-        vcolor b = weigh(destination, mode.destination, source, destination, mode.wide);
+        vcolor b = apply_factor(destination, mode.destination, source, destination, mode.wide);
         vcolor sum = {vs_add_saturated(a.blue_red, b.blue_red),
                       vs_add_saturated(a.green_alpha, b.green_alpha)};
         vcolor bytes = {vs_min(sum.blue_red, vs_splat(255)),
@@ -66,19 +66,19 @@ RST_INLINE void write_sample(blend_mode mode, vint *stored, const vint fragment[
 }
 
 /* The depth test and write that had to wait for the discards. */
-RST_INLINE vmask test_depth_late(raster_tile *tile, const raster_rule *rule, const tile_span *span,
-                                 int sample, int samples, vmask lanes)
+RST_INLINE vmask test_depth_late(raster_tile *tile, const coverage_state *coverage,
+                                 const tile_span *span, int sample, int samples, vmask lanes)
 {
     size_t triangle = span->source - tile->setup.first;
     vfloat z = block_depth(tile, triangle, span->block);
     if (samples > 1) {
         z += tile->setup.z_to_sample[sample][triangle];
     }
-    return test_depth(&tile->depths[span->block * samples + sample], z, lanes, rule->depth_passes,
-                      true);
+    return test_depth(&tile->depths[span->block * samples + sample], z, lanes,
+                      coverage->depth_passes, true);
 }
 
-RST_INLINE void blend_spans(raster_tile *tile, const raster_rule *rule, blend_mode mode,
+RST_INLINE void blend_spans(raster_tile *tile, const coverage_state *coverage, blend_mode mode,
                             const tile_span *spans, size_t count)
 {
     const tile_fragments *fragments = &tile->fragments;
@@ -98,8 +98,8 @@ RST_INLINE void blend_spans(raster_tile *tile, const raster_rule *rule, blend_mo
         vmask lanes = kept;
         for (int s = 0; s < mode.samples; s++) {
             lanes = vm_and(kept, vm_from_bits(mode.samples > 1 ? span->samples[s] : bits));
-            if (mode.discards && rule->depth_writes) {
-                lanes = test_depth_late(tile, rule, span, s, mode.samples, lanes);
+            if (mode.discards && coverage->depth_writes) {
+                lanes = test_depth_late(tile, coverage, span, s, mode.samples, lanes);
             }
             if (s < mode.color_samples) {
                 write_sample(mode, &colors[(block * mode.color_samples + s) * words], fragment,
@@ -116,37 +116,38 @@ RST_INLINE void blend_spans(raster_tile *tile, const raster_rule *rule, blend_mo
     }
 }
 
-void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state,
-                                raster_handling handling, const tile_span *spans, size_t count)
+void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state, shading_order shading,
+                                const tile_span *spans, size_t count)
 {
     const raster_device *raster = tile->raster;
-    const raster_rule *rule = &state->rule;
+    const coverage_state *coverage = &state->coverage;
     const rst_factor one = RST_FACTOR_ONE;
     const rst_factor zero = RST_FACTOR_ZERO;
     const rst_factor alpha = RST_FACTOR_SOURCE_ALPHA;
     const rst_factor rest = RST_FACTOR_INVERSE_SOURCE_ALPHA;
-    const blend_mode mode = {.source = handling == HANDLE_LATER ? one : state->source,
-                             .destination = handling == HANDLE_LATER ? zero : state->destination,
+    const blend_mode mode = {.source = shading == SHADE_DEFERRED ? one : state->source,
+                             .destination = shading == SHADE_DEFERRED ? zero : state->destination,
                              .samples = raster->samples,
                              .color_samples = raster->desc.samples,
                              .wide = raster->desc.linear,
-                             .discards = handling == HANDLE_DISCARDS,
+                             .discards = shading == SHADE_LATE_Z,
                              .output_count = raster->output_count,
                              .over = state->given.blend == RST_BLEND_OVER};
     const bool plain = mode.samples == 1 && !mode.wide && !mode.output_count;
-    if (plain && handling == HANDLE_LATER) {
-        blend_spans(tile, rule, (blend_mode){one, zero, 1, 1}, spans, count);
-    } else if (plain && handling == HANDLE_BLENDED && mode.source == alpha &&
+    if (plain && shading == SHADE_DEFERRED) {
+        blend_spans(tile, coverage, (blend_mode){one, zero, 1, 1}, spans, count);
+    } else if (plain && shading == SHADE_EARLY_Z && mode.source == alpha &&
                mode.destination == rest) {
-        blend_spans(tile, rule, (blend_mode){alpha, rest, 1, 1, .over = mode.over}, spans, count);
+        blend_spans(tile, coverage, (blend_mode){alpha, rest, 1, 1, .over = mode.over}, spans,
+                    count);
     } else if (plain) {
         blend_spans(
-            tile, rule,
+            tile, coverage,
             (blend_mode){mode.source, mode.destination, 1, 1, false, mode.discards, 0, mode.over},
             spans, count);
-    } else if (mode.samples == 4 && handling == HANDLE_LATER) {
-        blend_spans(tile, rule, (blend_mode){one, zero, 4, 4, mode.wide}, spans, count);
+    } else if (mode.samples == 4 && shading == SHADE_DEFERRED) {
+        blend_spans(tile, coverage, (blend_mode){one, zero, 4, 4, mode.wide}, spans, count);
     } else {
-        blend_spans(tile, rule, mode, spans, count);
+        blend_spans(tile, coverage, mode, spans, count);
     }
 }

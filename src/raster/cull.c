@@ -65,7 +65,7 @@ RST_INLINE vint pack_tiles(vrect box)
 RST_INLINE bool bin_shapes_as(const binner *self, const bin_shapes *shapes, bool parallelograms,
                               bool multisampled)
 {
-    const rst_rect scissor = self->state->rule.scissor;
+    const rst_rect scissor = self->state->coverage.scissor;
     const rst_cull cull = parallelograms ? RST_CULL_NONE : self->state->given.cull;
     const int samples = self->raster->samples;
     const bin_shapes local = *shapes;
@@ -94,7 +94,7 @@ RST_INLINE vfloat square_side(vfloat center, float offset)
     return -vf_floor(-snap(center + offset)) - 0.5f;
 }
 
-RST_INLINE void outline_points(vfloat corners[3][4], float size)
+RST_INLINE void expand_points(vfloat corners[3][4], float size)
 {
     float half = (size == 0 ? 1 : size) / 2;
     vfloat x = snap(corners[0][0]);
@@ -106,7 +106,7 @@ RST_INLINE void outline_points(vfloat corners[3][4], float size)
 }
 
 /* One pixel thick along the shorter axis. */
-RST_INLINE void outline_lines(vfloat corners[3][4])
+RST_INLINE void expand_lines(vfloat corners[3][4])
 {
     vfloat ends[2][2];
     for (size_t i = 0; i < 4; i++) {
@@ -122,8 +122,8 @@ RST_INLINE void outline_lines(vfloat corners[3][4])
     }
 }
 
-/* Up to OUTLINE_BATCH lines (two indices each) or points (one). */
-static bool bin_outlines(binner *self, const uint32_t *indices, size_t count, size_t ends)
+/* Up to PARALLELOGRAM_BATCH lines (two indices each) or points (one). */
+static bool bin_parallelograms(binner *self, const uint32_t *indices, size_t count, size_t ends)
 {
     bin_scratch *scratch = self->scratch;
     for (size_t first = 0; first < count; first += RST_LANES) {
@@ -139,9 +139,9 @@ static bool bin_outlines(binner *self, const uint32_t *indices, size_t count, si
             }
         }
         if (ends == 1) {
-            outline_points(corners, self->state->given.point_size);
+            expand_points(corners, self->state->given.point_size);
         } else {
-            outline_lines(corners);
+            expand_lines(corners);
         }
         for (size_t k = 0; k < 3; k++) {
             vf_store_records(scratch->corners[3 * first + k], 3 * sizeof scratch->corners[0],
@@ -172,7 +172,7 @@ static bool bin_wireframe(binner *self)
     }
     for (size_t next = 0; next < facing;) {
         uint32_t *edge = scratch->edges;
-        for (; next < facing && edge + 6 <= scratch->edges + 2 * OUTLINE_BATCH; next++) {
+        for (; next < facing && edge + 6 <= scratch->edges + 2 * PARALLELOGRAM_BATCH; next++) {
             const uint32_t *corners = batch->indices + 3 * (size_t)scratch->facing[next];
             for (size_t k = 0; k < 3; k++) {
                 *edge++ = corners[k];
@@ -180,7 +180,7 @@ static bool bin_wireframe(binner *self)
             }
         }
         memset(edge, 0, RST_BATCH_PADDING * sizeof *edge);
-        if (!bin_outlines(self, scratch->edges, (size_t)(edge - scratch->edges) / 2, 2)) {
+        if (!bin_parallelograms(self, scratch->edges, (size_t)(edge - scratch->edges) / 2, 2)) {
             return false;
         }
     }
@@ -201,9 +201,9 @@ static bool submit(void *user, const rst_batch *batch, uint32_t state, const rst
     if (batch->primitive != RST_TRIANGLES) {
         size_t ends = batch->primitive == RST_LINES ? 2 : 1;
         bool fits = true;
-        for (size_t first = 0; fits && first < count; first += OUTLINE_BATCH) {
-            fits = bin_outlines(&self, batch->indices + first * ends,
-                                RST_MIN(count - first, OUTLINE_BATCH), ends);
+        for (size_t first = 0; fits && first < count; first += PARALLELOGRAM_BATCH) {
+            fits = bin_parallelograms(&self, batch->indices + first * ends,
+                                      RST_MIN(count - first, PARALLELOGRAM_BATCH), ends);
         }
         return fits;
     }

@@ -79,8 +79,9 @@ RST_INLINE vfloat dot(vpoint a, vpoint b)
     return a.x * b.x + a.y * b.y;
 }
 
-/* Corners 1 and 2 have a weight that is linear on the screen and 0 at corner 0: their share of the
- * area, times their rhw. Dividing by the total of all three weights gives their true share. */
+/* Corners 1 and 2 have a weight that is linear on the screen and 0 at corner 0: their screen-space
+ * barycentric, times their rhw. Dividing by the total of all three weights gives their true
+ * barycentric. */
 typedef struct vplanes {
     vpoint corner; /* the first, relative to the tile */
     vpoint weight_slopes[2], total_slope;
@@ -133,7 +134,7 @@ RST_INLINE vfloat least_weight(vweights at, vweights step, bool forwards)
 
 /* A triangle that covers samples of a pixel may miss its centre, where its values could be
  * anything. Such a fragment moves to the sample that lies deepest inside. */
-RST_INLINE vpoint move_inside(const vplanes *planes, vpoint offset)
+RST_INLINE vpoint centroid_offset(const vplanes *planes, vpoint offset)
 {
     vweights center = signed_weights(planes, offset, planes->total_at_corner);
     vfloat best = vf_min(vf_min(center.of[0], center.of[1]), center.of[2]);
@@ -165,7 +166,7 @@ RST_INLINE vpoint find_offset(const vplanes *planes, vint pixels, bool multisamp
 {
     vpoint position = pixel_position(pixels);
     vpoint offset = {position.x - planes->corner.x, position.y - planes->corner.y};
-    return multisampled ? move_inside(planes, offset) : offset;
+    return multisampled ? centroid_offset(planes, offset) : offset;
 }
 
 RST_INLINE vfloat total_weight(const vplanes *planes, vpoint offset)

@@ -209,7 +209,7 @@ static bool allocate_samples(raster_device *raster)
     }
     for (size_t i = 0; raster->contents && i < tiles; i++) {
         raster->contents[i] =
-            (raster_contents){.depth_is_clear = true, .color_is_clear = true, .depth = 1};
+            (tile_contents){.depth_is_clear = true, .color_is_clear = true, .depth = 1};
     }
     return raster->contents && raster->depths && raster->outputs &&
            (raster->colors || color_planes == 1);

@@ -1,4 +1,4 @@
-/* The raster device's insides.
+/* The raster device's internals.
  *
  * Threads bin triangles into the tiles of a wave (bin.c); then each tile is drawn by one thread
  * (tile.c). Everything in a wave lies in one block of memory and is named by its byte offset. */
@@ -28,11 +28,11 @@ enum {
 };
 
 /* When a batch's pixels are shaded. */
-typedef enum raster_handling {
-    HANDLE_LATER,    /* they replace what is there, so only the visible ones, once per tile */
-    HANDLE_BLENDED,  /* at once, after the depth test and write */
-    HANDLE_DISCARDS, /* at once, before the depth write */
-} raster_handling;
+typedef enum shading_order {
+    SHADE_DEFERRED, /* they replace what is there, so only the visible ones, once per tile */
+    SHADE_EARLY_Z,  /* at once, after the depth test and write */
+    SHADE_LATE_Z,   /* at once, before the depth write */
+} shading_order;
 
 /* Which results of a comparison pass. */
 enum {
@@ -43,19 +43,19 @@ enum {
 };
 
 /* The part of a state that decides which samples a triangle takes. */
-typedef struct raster_rule {
+typedef struct coverage_state {
     rst_rect scissor; /* within the pass's area */
     uint32_t depth_passes, depth_writes;
-} raster_rule;
+} coverage_state;
 
 typedef struct raster_state {
     rst_state given;
-    raster_rule rule;
+    coverage_state coverage;
     int stage_count;
     uint32_t alpha_passes;
     rst_factor source, destination;
     bool premultiplies;
-    raster_handling when_solid; /* the handling of vertices whose alpha is 255 */
+    shading_order opaque_shading; /* for vertices whose alpha is 255 */
     rst_shader_fn *shade;
 
     /* A vertex record: x y z rhw, diffuse specular u v, then u2 v2 and varyings if they are read.
@@ -72,7 +72,7 @@ enum {
 /* Precedes a batch's vertices. */
 typedef struct raster_header {
     uint32_t order, state, id;
-    uint16_t handling;
+    uint16_t shading;
     uint16_t parallelograms; /* lines and points: the fourth corner is implied; see triangle.h */
 } raster_header;
 
@@ -101,11 +101,11 @@ typedef struct raster_worker {
 } raster_worker;
 
 /* What a tile's stored samples hold between waves. Cleared ones are not written until needed. */
-typedef struct raster_contents {
+typedef struct tile_contents {
     bool depth_is_clear, color_is_clear;
     float depth;
     uint32_t color;
-} raster_contents;
+} tile_contents;
 
 #define LAST_WAVE UINT32_MAX
 
@@ -138,7 +138,7 @@ struct raster_device {
     raster_worker *workers;
 
     /* By tile, then block, sample and lane. `colors` is NULL when `pixels` holds all there is. */
-    raster_contents *contents;
+    tile_contents *contents;
     float *depths;
     uint32_t *colors, *outputs;
 
@@ -170,6 +170,6 @@ static inline bool raster_drops_colors(const raster_device *raster)
 raster_state rst_raster_compile(const raster_device *raster, const rst_state *state);
 
 /* For vertices whose diffuse alpha is no less than that. */
-raster_handling rst_raster_handling(const raster_state *state, uint32_t least_alpha);
+shading_order rst_raster_shading_order(const raster_state *state, uint32_t least_alpha);
 
 #endif

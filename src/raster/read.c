@@ -13,7 +13,7 @@ typedef struct plane_reader {
 static void read_tile_row(const plane_reader *reader, size_t tile, int32_t y,
                           uint32_t row[TILE_SIZE * RST_EXTRA_OUTPUTS])
 {
-    const raster_contents *contents = &reader->raster->contents[tile];
+    const tile_contents *contents = &reader->raster->contents[tile];
     if (reader->is_depth ? contents->depth_is_clear : contents->color_is_clear) {
         uint32_t cleared = reader->is_depth ? rst_float_bits(contents->depth) : 0;
         for (size_t i = 0; i < TILE_SIZE * reader->components; i++) {

@@ -106,7 +106,7 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
                              int samples)
 {
     tile_setup *setup = &tile->setup;
-    const rst_rect scissor = tile->run.state->rule.scissor;
+    const rst_rect scissor = tile->run.state->coverage.scissor;
     const rst_rect limit = rst_rect_intersect(
         tile->area, (rst_rect){scissor.left - tile->left, scissor.top - tile->top,
                                scissor.right - tile->left, scissor.bottom - tile->top});
@@ -132,19 +132,20 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         set_up_visits(setup, at, &t, box);
         vfloat fields[4];
         vf_load_records(fields, (vplaces){triangles, sizeof *triangles});
-        vf_store(&setup->tag[at], fields[3]);
+        vf_store(&setup->visibility_id[at], fields[3]);
         tiny_count +=
             __builtin_popcount(vm_bits(vi_less(vi_load(&setup->block_count[at]), vi_splat(3))));
         top = vi_min(top, box.top);
         bottom = vi_max(bottom, box.bottom);
     }
     setup->mostly_tiny = samples == 1 && (size_t)tiny_count * 4 >= count * 3;
-    if (tile->run.handling == HANDLE_LATER) {
+    if (tile->run.shading == SHADE_DEFERRED) {
         int32_t first_row = vi_reduce_min(top) / BLOCK_HEIGHT;
         int32_t end_row = (vi_reduce_max(bottom) + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
-        bool none_yet = tile->first_tagged_row >= tile->end_tagged_row;
-        tile->first_tagged_row = none_yet ? first_row : RST_MIN(tile->first_tagged_row, first_row);
-        tile->end_tagged_row = RST_MAX(tile->end_tagged_row, end_row);
+        bool none_yet = tile->first_deferred_row >= tile->end_deferred_row;
+        tile->first_deferred_row =
+            none_yet ? first_row : RST_MIN(tile->first_deferred_row, first_row);
+        tile->end_deferred_row = RST_MAX(tile->end_deferred_row, end_row);
     }
 }
 

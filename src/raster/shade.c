@@ -4,7 +4,7 @@
 #include "raster/tile.h"
 
 /* Returns how many spans fitted. */
-RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t count, bool tagged)
+RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t count, bool deferred)
 {
     tile_fragments *fragments = &tile->fragments;
     const size_t samples = (size_t)tile->raster->samples;
@@ -16,8 +16,8 @@ RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t c
         uint32_t lanes = spans[taken].lanes;
         vi_store(fragments->pixel + packed, vi_compress(block_pixels(tile, block), lanes));
         vi_store(fragments->triangle + packed,
-                 tagged ? vi_compress(tile->tags[block * samples + source] & 0xffff, lanes)
-                        : vi_splat((int32_t)source));
+                 deferred ? vi_compress(tile->visibility[block * samples + source] & 0xffff, lanes)
+                          : vi_splat((int32_t)source));
         packed += (size_t)__builtin_popcount(lanes);
     }
     int32_t last_pixel = fragments->pixel[packed - 1];
@@ -72,12 +72,12 @@ static void start_outputs(raster_tile *tile)
     }
 }
 
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state,
-                                raster_handling handling, const tile_span *spans, size_t count)
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state, shading_order shading,
+                                const tile_span *spans, size_t count)
 {
     while (count) {
-        size_t taken = handling == HANDLE_LATER ? pack_spans(tile, spans, count, true)
-                                                : pack_spans(tile, spans, count, false);
+        size_t taken = shading == SHADE_DEFERRED ? pack_spans(tile, spans, count, true)
+                                                 : pack_spans(tile, spans, count, false);
         RST_KERNEL(rst_tile_prefetch_pixels)(tile);
         if (tile->raster->output_count) {
             start_outputs(tile);
@@ -87,13 +87,13 @@ void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state,
         } else {
             RST_KERNEL(rst_run_stages)(tile, state);
         }
-        if (handling == HANDLE_DISCARDS) {
+        if (shading == SHADE_LATE_Z) {
             test_alpha(tile, state);
         }
         if (state->premultiplies && !(state->shade && state->given.shader->opaque)) {
             premultiply(&tile->fragments);
         }
-        RST_KERNEL(rst_tile_blend)(tile, state, handling, spans, taken);
+        RST_KERNEL(rst_tile_blend)(tile, state, shading, spans, taken);
         spans += taken;
         count -= taken;
     }

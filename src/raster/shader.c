@@ -8,7 +8,7 @@ enum {
 /* A vector of fragments in their triangles. */
 typedef struct vlocation {
     vplanes planes;
-    vpoint shares; /* of corners 1 and 2 */
+    vpoint barycentrics; /* of corners 1 and 2 */
     vfloat per_total;
     tile_triangle triangles[RST_LANES];
     bool shared;
@@ -64,8 +64,8 @@ static void find_triangles(const raster_tile *tile, vlocation *locations, size_t
     }
 }
 
-static void find_shares(raster_tile *tile, uint32_t inputs, vlocation *locations,
-                        size_t vector_count)
+static void find_barycentrics(raster_tile *tile, uint32_t inputs, vlocation *locations,
+                              size_t vector_count)
 {
     const bool multisampled = tile->raster->samples > 1;
     for (size_t i = 0; i < vector_count; i++) {
@@ -74,8 +74,8 @@ static void find_shares(raster_tile *tile, uint32_t inputs, vlocation *locations
             find_offset(planes, vi_load(tile->fragments.pixel + i * RST_LANES), multisampled);
         vfloat per_total = 1.0f / total_weight(planes, offset);
         locations[i].per_total = per_total;
-        /* In a sliver, rounding can leave the shares anywhere. */
-        locations[i].shares =
+        /* In a sliver, rounding can leave the barycentrics anywhere. */
+        locations[i].barycentrics =
             (vpoint){vf_clamp(dot(planes->weight_slopes[0], offset) * per_total, 0, 1),
                      vf_clamp(dot(planes->weight_slopes[1], offset) * per_total, 0, 1)};
         store_position(tile, inputs, i * RST_LANES, planes, offset);
@@ -85,7 +85,7 @@ static void find_shares(raster_tile *tile, uint32_t inputs, vlocation *locations
 RST_INLINE vfloat store_value(float *array, const vlocation *location, const vcorners *corners,
                               size_t word)
 {
-    vfloat change = dot(corner_changes(corners, word), location->shares);
+    vfloat change = dot(corner_changes(corners, word), location->barycentrics);
     vf_store(array, corners->words[0][word] + change);
     return change;
 }
@@ -143,7 +143,7 @@ static void interpolate(raster_tile *tile, const raster_state *state, size_t vec
     const rst_shader *shader = state->given.shader;
     vlocation locations[BATCH_VECTORS];
     find_triangles(tile, locations, vector_count);
-    find_shares(tile, shader->inputs, locations, vector_count);
+    find_barycentrics(tile, shader->inputs, locations, vector_count);
     for (size_t i = 0; i < 2; i++) {
         if (shader->inputs & RST_INPUT_DIFFUSE << i) {
             interpolate_colors(tile, locations, vector_count, i,

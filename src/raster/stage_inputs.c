@@ -15,14 +15,14 @@ typedef struct stage_planes {
     vcorner_colors colors[2];
 } stage_planes;
 
-typedef struct vplace_in_triangle {
+typedef struct vfragment_position {
     vpoint offset;
     vfloat per_total;
-} vplace_in_triangle;
+} vfragment_position;
 
 typedef struct interpolation {
     stage_planes distinct[BATCH_VECTORS];
-    vplace_in_triangle places[BATCH_VECTORS];
+    vfragment_position positions[BATCH_VECTORS];
     const stage_planes *planes[BATCH_VECTORS];
     size_t vector_count, distinct_count;
     bool affine;    /* every triangle has one rhw, as those that face the eye do */
@@ -93,22 +93,22 @@ RST_INLINE void find_all_planes(const raster_tile *tile, int stage_count, bool s
     }
 }
 
-RST_INLINE void find_places(const raster_tile *tile, bool multisampled, interpolation *self)
+RST_INLINE void find_positions(const raster_tile *tile, bool multisampled, interpolation *self)
 {
     for (size_t i = 0; i < self->vector_count; i++) {
         const vplanes *planes = &self->planes[i]->planes;
         vpoint offset =
             find_offset(planes, vi_load(tile->fragments.pixel + i * RST_LANES), multisampled);
-        self->places[i] = (vplace_in_triangle){offset, 1.0f / total_weight(planes, offset)};
+        self->positions[i] = (vfragment_position){offset, 1.0f / total_weight(planes, offset)};
     }
 }
 
 /* With seven fraction bits, which leaves room for the sign of a difference. */
-RST_INLINE vshort mix_channels(vshort corner, vshort first, vshort second, vshort first_share,
-                               vshort second_share)
+RST_INLINE vshort mix_channels(vshort corner, vshort first, vshort second, vshort first_weight,
+                               vshort second_weight)
 {
-    vshort change = vs_multiply_fraction((first - corner) * 128, first_share) +
-                    vs_multiply_fraction((second - corner) * 128, second_share);
+    vshort change = vs_multiply_fraction((first - corner) * 128, first_weight) +
+                    vs_multiply_fraction((second - corner) * 128, second_weight);
     return corner + vs_multiply_fraction(change, vs_splat(256));
 }
 
@@ -124,10 +124,11 @@ static void interpolate_colors(const interpolation *self, size_t which, bool fla
     for (size_t i = 0; i < self->vector_count; i++) {
         const vpoint *slopes = self->planes[i]->planes.weight_slopes;
         const vint *corners = self->planes[i]->colors[which].corners;
-        vfloat scale = self->places[i].per_total * 32768.0f;
+        vfloat scale = self->positions[i].per_total * 32768.0f;
         vint first =
-            vi_clamp(vi_round(dot(slopes[0], self->places[i].offset) * scale), 0, INT16_MAX);
-        vint second = vi_max(vi_round(dot(slopes[1], self->places[i].offset) * scale), vi_splat(0));
+            vi_clamp(vi_round(dot(slopes[0], self->positions[i].offset) * scale), 0, INT16_MAX);
+        vint second =
+            vi_max(vi_round(dot(slopes[1], self->positions[i].offset) * scale), vi_splat(0));
         second = vi_min(second, INT16_MAX - first);
         vcolor a = color_unpack(corners[0]);
         vcolor b = color_unpack(corners[1]);
@@ -152,7 +153,7 @@ RST_INLINE void interpolate_uv(const interpolation *self, int stage, const float
 {
     for (size_t i = 0; i < self->vector_count; i++) {
         const stage_planes *from = self->planes[i];
-        const vplace_in_triangle place = self->places[i];
+        const vfragment_position place = self->positions[i];
         vpoint change = {dot(from->u[stage].slope, place.offset) * place.per_total,
                          dot(from->v[stage].slope, place.offset) * place.per_total};
         if (size_for_lod) {
@@ -202,9 +203,9 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
         find_all_planes(tile, state->stage_count, specular, &self);
     }
     if (tile->raster->samples == 1) {
-        find_places(tile, false, &self);
+        find_positions(tile, false, &self);
     } else {
-        find_places(tile, true, &self);
+        find_positions(tile, true, &self);
     }
 
     for (int i = 0; i < state->stage_count; i++) {
@@ -216,7 +217,7 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
     }
     if (given->fog.mode > RST_FOG_VERTEX || tile->raster->distance_output >= 0) {
         for (size_t i = 0; i < vector_count; i++) {
-            out->distance[i] = find_distance(&self.planes[i]->planes, self.places[i].offset);
+            out->distance[i] = find_distance(&self.planes[i]->planes, self.positions[i].offset);
         }
     }
 }

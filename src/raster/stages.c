@@ -7,9 +7,9 @@ RST_INLINE vcolor times(vcolor a, vcolor b)
     return color_product(a, b, false);
 }
 
-RST_INLINE vcolor mix_by(vcolor share, vcolor chosen, vcolor rest)
+RST_INLINE vcolor mix_by(vcolor weight, vcolor chosen, vcolor rest)
 {
-    return color_add(times(chosen, share), times(rest, color_invert(share, false)));
+    return color_add(times(chosen, weight), times(rest, color_invert(weight, false)));
 }
 
 RST_INLINE vcolor combine(rst_stage_mode mode, vcolor texel, vcolor color, vcolor factor)
@@ -77,28 +77,29 @@ static void add_specular(const vint *specular, vint *colors, size_t vector_count
 }
 
 /* How much of the colour is left, as a byte. */
-RST_INLINE vint fog_clearness(const rst_fog *fog, const stage_inputs *inputs, size_t at)
+RST_INLINE vint fog_factor(const rst_fog *fog, const stage_inputs *inputs, size_t at)
 {
     const float log2_e = 1.44269504f;
     if (fog->mode == RST_FOG_VERTEX) {
         return (vint)((vuint)inputs->specular[at] >> 24);
     }
-    vfloat thickness = inputs->distance[at] * fog->density;
-    vfloat clearness =
+    vfloat optical_depth = inputs->distance[at] * fog->density;
+    vfloat factor =
         fog->mode == RST_FOG_LINEAR
             ? (fog->end - inputs->distance[at]) * (1 / (fog->end - fog->start))
-            : vf_exp2((fog->mode == RST_FOG_EXP ? thickness : thickness * thickness) * -log2_e);
-    return vi_round(vf_clamp(clearness, 0, 1) * 255.0f);
+            : vf_exp2((fog->mode == RST_FOG_EXP ? optical_depth : optical_depth * optical_depth) *
+                      -log2_e);
+    return vi_round(vf_clamp(factor, 0, 1) * 255.0f);
 }
 
 static void add_fog(rst_fog fog, const stage_inputs *inputs, vint *colors, size_t vector_count)
 {
-    vcolor haze = color_unpack(vi_splat((int32_t)fog.color));
+    vcolor fog_color = color_unpack(vi_splat((int32_t)fog.color));
     for (size_t i = 0; i < vector_count; i++) {
         vcolor color = color_unpack(colors[i]);
-        vcolor clearness = color_gray(spread_low(fog_clearness(&fog, inputs, i)));
+        vcolor factor = color_gray(spread_low(fog_factor(&fog, inputs, i)));
         colors[i] =
-            color_pack(color_with_alpha(color_clamp(mix_by(clearness, color, haze)), color));
+            color_pack(color_with_alpha(color_clamp(mix_by(factor, color, fog_color)), color));
     }
 }
 

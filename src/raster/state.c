@@ -44,7 +44,7 @@ static uint32_t least_result_alpha(const raster_state *state, uint32_t least)
     return least;
 }
 
-raster_handling rst_raster_handling(const raster_state *state, uint32_t least_alpha)
+shading_order rst_raster_shading_order(const raster_state *state, uint32_t least_alpha)
 {
     uint32_t least = least_result_alpha(state, least_alpha);
     uint32_t reference = state->given.alpha_reference;
@@ -52,14 +52,14 @@ raster_handling rst_raster_handling(const raster_state *state, uint32_t least_al
                         (least <= reference ? PASS_EQUAL : 0) |
                         (reference < 255 ? PASS_GREATER : 0);
     if (possible & ~state->alpha_passes || (state->shade && state->given.shader->discards)) {
-        return HANDLE_DISCARDS;
+        return SHADE_LATE_Z;
     }
     bool solid = least == 255;
     bool keeps_source =
         state->source == RST_FACTOR_ONE || (solid && state->source == RST_FACTOR_SOURCE_ALPHA);
     bool drops_destination = state->destination == RST_FACTOR_ZERO ||
                              (solid && state->destination == RST_FACTOR_INVERSE_SOURCE_ALPHA);
-    return keeps_source && drops_destination ? HANDLE_LATER : HANDLE_BLENDED;
+    return keeps_source && drops_destination ? SHADE_DEFERRED : SHADE_EARLY_Z;
 }
 
 static uint32_t passes(rst_compare compare, uint32_t by_default)
@@ -114,7 +114,7 @@ static void compile_shading(raster_state *state, rst_isa isa)
 raster_state rst_raster_compile(const raster_device *raster, const rst_state *state)
 {
     raster_state compiled = {.given = *state};
-    compiled.rule = (raster_rule){
+    compiled.coverage = (coverage_state){
         .scissor = rst_rect_is_unset(state->scissor)
                        ? raster->pass.area
                        : rst_rect_intersect(state->scissor, raster->pass.area),
@@ -127,6 +127,6 @@ raster_state rst_raster_compile(const raster_device *raster, const rst_state *st
         passes(state->alpha_compare, state->alpha_reference ? PASS_GREATER : PASS_ALWAYS);
     compile_blend(&compiled, raster->desc.linear);
     compile_shading(&compiled, rst_context_isa(raster->ctx));
-    compiled.when_solid = rst_raster_handling(&compiled, 255);
+    compiled.opaque_shading = rst_raster_shading_order(&compiled, 255);
     return compiled;
 }

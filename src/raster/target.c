@@ -39,11 +39,11 @@ static void fill_area(const raster_tile *tile, void *vectors, size_t per_block, 
 
 void RST_KERNEL(rst_tile_open_depths)(raster_tile *tile)
 {
-    raster_contents *contents = tile->contents;
+    tile_contents *contents = tile->contents;
     if (contents->depth_is_clear) {
         fill(tile->depths, (size_t)BLOCKS * tile->raster->samples, (vint)vf_splat(contents->depth));
     }
-    fill(tile->farthest, BLOCKS / RST_LANES,
+    fill(tile->hi_z, BLOCKS / RST_LANES,
          (vint)vf_splat(contents->depth_is_clear ? contents->depth : __builtin_inff()));
     contents->depth_is_clear = false;
     tile->depths_are_open = true;
@@ -60,7 +60,7 @@ void RST_KERNEL(rst_tile_clear_depths)(raster_tile *tile)
     vint value = (vint)vf_splat(depth);
     RST_KERNEL(rst_tile_open_depths)(tile);
     fill_area(tile, tile->depths, (size_t)tile->raster->samples, &value, 1);
-    tile->depths_are_open = false; /* `farthest` is out of date */
+    tile->depths_are_open = false; /* `hi_z` is out of date */
 }
 
 /* The words of one sample that shows these pixels. */

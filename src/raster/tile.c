@@ -19,35 +19,36 @@ static const raster_header *header_at(const raster_tile *tile, uint32_t offset)
 static void finish_triangles(raster_tile *tile)
 {
     RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
-    RST_KERNEL(rst_tile_resolve)(tile);
+    RST_KERNEL(rst_tile_shade_visible)(tile);
     tile->triangle_count = tile->covered_count = 0;
 }
 
 static bool continues_run(const tile_run *run, const tile_run *next)
 {
-    if (!run->state || run->handling != next->handling ||
+    if (!run->state || run->shading != next->shading ||
         run->parallelograms != next->parallelograms) {
         return false;
     }
     return run->state == next->state ||
-           (run->handling == HANDLE_LATER &&
-            memcmp(&run->state->rule, &next->state->rule, sizeof(raster_rule)) == 0);
+           (run->shading == SHADE_DEFERRED &&
+            memcmp(&run->state->coverage, &next->state->coverage, sizeof(coverage_state)) == 0);
 }
 
 static void start_run(raster_tile *tile, tile_run run)
 {
-    if (run.handling == HANDLE_LATER && tile->run.handling == HANDLE_LATER) {
+    if (run.shading == SHADE_DEFERRED && tile->run.shading == SHADE_DEFERRED) {
         RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
     } else {
         finish_triangles(tile);
     }
     tile->run = run;
-    if (rule_uses_depth(&run.state->rule) && !tile->depths_are_open) {
+    if (uses_depth(&run.state->coverage) && !tile->depths_are_open) {
         RST_KERNEL(rst_tile_open_depths)(tile);
     }
-    if (run.handling == HANDLE_LATER && !tile->tags_are_clear) {
-        memset(tile->tags, NO_TAG, (size_t)BLOCKS * tile->raster->samples * sizeof(vint));
-        tile->tags_are_clear = true;
+    if (run.shading == SHADE_DEFERRED && !tile->visibility_is_clear) {
+        memset(tile->visibility, NO_TRIANGLE,
+               (size_t)BLOCKS * tile->raster->samples * sizeof(vint));
+        tile->visibility_is_clear = true;
     }
 }
 
@@ -64,10 +65,11 @@ static int32_t state_slot(raster_tile *tile, uint32_t state)
     return (int32_t)slot;
 }
 
-/* Makes room for at least one triangle of a batch, and returns the high half of its tag. */
+/* Makes room for at least one triangle of a batch, and returns the high half of its visibility id.
+ */
 static int32_t start_batch(raster_tile *tile, const raster_header *header)
 {
-    tile_run run = {raster_state_at(tile->raster, header->state), (raster_handling)header->handling,
+    tile_run run = {raster_state_at(tile->raster, header->state), (shading_order)header->shading,
                     header->parallelograms};
     if (!continues_run(&tile->run, &run)) {
         start_run(tile, run);
@@ -75,7 +77,8 @@ static int32_t start_batch(raster_tile *tile, const raster_header *header)
     if (tile->triangle_count == MAX_TRIANGLES || tile->used_slot_count >= STATE_SLOTS * 3 / 4) {
         finish_triangles(tile);
     }
-    return run.handling == HANDLE_LATER ? state_slot(tile, header->state) << TAG_SLOT_SHIFT : 0;
+    return run.shading == SHADE_DEFERRED ? state_slot(tile, header->state) << VISIBILITY_SLOT_SHIFT
+                                         : 0;
 }
 
 /* Asks for a segment while the one before it is read. */
@@ -106,7 +109,7 @@ static bool read_batch(raster_tile *tile, bin_reader *reader)
         __builtin_prefetch(wave + entry->vertices[1]);
         __builtin_prefetch(wave + entry->vertices[2]);
         memcpy(&tile->triangles[count], entry, sizeof *entry);
-        tile->triangles[count].tag = slot | (int32_t)count;
+        tile->triangles[count].visibility_id = slot | (int32_t)count;
         count++;
         at += (uint32_t)sizeof *entry;
         if (at == end) {
@@ -162,7 +165,7 @@ static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
 static void draw_bins(raster_tile *tile, bin_reader *readers, size_t count)
 {
     const raster_device *raster = tile->raster;
-    raster_contents *contents = tile->contents;
+    tile_contents *contents = tile->contents;
     const bool last = raster->end_order == LAST_WAVE;
     const bool drops_depths = last && raster_drops_depths(raster) && contents->depth_is_clear;
     const bool drops_colors = last && raster_drops_colors(raster) && contents->color_is_clear;
@@ -231,7 +234,7 @@ static void draw_tile(void *scratch, size_t index)
 static void prepare_worker(const raster_device *raster, void *scratch)
 {
     raster_tile *tile = scratch;
-    memset(tile, 0, offsetof(raster_tile, farthest));
+    memset(tile, 0, offsetof(raster_tile, hi_z));
     tile->raster = raster;
     for (int32_t column = 0; column < BLOCK_COLUMNS; column++) {
         tile->column_pixels[column] = (vi_ramp() & (BLOCK_WIDTH - 1)) + column * BLOCK_WIDTH;

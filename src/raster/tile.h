@@ -1,10 +1,10 @@
 /* A tile while one thread draws it.
  *
  * Its pixels lie in blocks of one vector: four across, and as many down as the lanes allow.
- * cover.c finds the samples that triangles take. For triangles that replace what is there, it only
- * tags them, and resolve.c later lists what is still visible. shade.c packs such lists into full
- * vectors, runs stages.c or shader.c on them, and hands the colours to blend.c. target.c moves
- * pixels in and out. */
+ * coverage.c finds the samples that triangles take. For triangles that replace what is there, it
+ * only writes their ids into a visibility buffer, and visibility.c later lists what is still
+ * visible. shade.c packs such lists into full vectors, runs stages.c or shader.c on them, and hands
+ * the colours to blend.c. target.c moves pixels in and out. */
 #ifndef RST_RASTER_TILE_H
 #define RST_RASTER_TILE_H
 
@@ -18,28 +18,28 @@ enum {
     BLOCK_ROWS = TILE_SIZE / BLOCK_HEIGHT,
     BLOCKS = BLOCK_COLUMNS * BLOCK_ROWS,
 
-    MAX_TRIANGLES = 16384, /* in a tile between two resolves */
+    MAX_TRIANGLES = 16384, /* in a tile while the visibility buffer waits */
     GROUP_TRIANGLES = 64,  /* set up at a time */
     SMALL_COLUMNS = 4,     /* the largest box of blocks that is listed from a table */
     SMALL_BLOCKS = RST_LANES == 16 ? 16 : 32,
-    STATE_SLOTS = 256, /* a hash table of the states that wait for a resolve */
+    STATE_SLOTS = 256, /* a hash table of the states in the visibility buffer */
     MAX_SPANS = TILE_PIXELS * MAX_SAMPLES,
 
-    /* A tag is a triangle's number, with its state's slot in the high half. */
-    NO_TAG = -1,
-    TAG_SLOT_SHIFT = 16,
+    /* A visibility id is a triangle's number, with its state's slot in the high half. */
+    NO_TRIANGLE = -1,
+    VISIBILITY_SLOT_SHIFT = 16,
 };
 
 /* A tile's own copy of an entry. */
 typedef struct tile_triangle {
     uint32_t vertices[3];
-    int32_t tag;
+    int32_t visibility_id;
 } tile_triangle;
 
 /* Some lanes of a block, to be shaded. */
 typedef struct tile_span {
     uint16_t block;
-    uint16_t source; /* a triangle's number; in a resolve, the sample whose tags name them */
+    uint16_t source; /* a triangle's number; if deferred, the sample whose visibility ids count */
     uint16_t lanes;
     uint16_t samples[MAX_SAMPLES]; /* with several samples, the lanes that reach each */
 } tile_span;
@@ -57,7 +57,7 @@ typedef struct tile_setup {
     float z_dx[GROUP_TRIANGLES], z_dy[GROUP_TRIANGLES];
     float z_to_sample[MAX_SAMPLES][GROUP_TRIANGLES];
     int32_t first_pixel[GROUP_TRIANGLES], last_pixel[GROUP_TRIANGLES]; /* x | y << 16 */
-    int32_t tag[GROUP_TRIANGLES];
+    int32_t visibility_id[GROUP_TRIANGLES];
     int32_t first_visit[GROUP_TRIANGLES]; /* its number in the group << 10 | its first block */
     int32_t columns[GROUP_TRIANGLES];
     int32_t block_count[GROUP_TRIANGLES]; /* in its box; -1 if it is too large to visit them all */
@@ -87,7 +87,7 @@ typedef struct shader_arrays {
 /* Triangles that are covered alike and, unless that happens later, shaded alike. */
 typedef struct tile_run {
     const raster_state *state;
-    raster_handling handling;
+    shading_order shading;
     bool parallelograms;
 } tile_run;
 
@@ -98,27 +98,27 @@ typedef struct raster_tile {
 
     const raster_device *raster;
     const char *wave;
-    raster_contents *contents;
+    tile_contents *contents;
     int32_t left, top;
     float origin[2]; /* the same */
     rst_rect area;   /* the pass's, relative to the tile */
     vfloat *depths;
     vint *colors, *outputs;
-    bool tags_are_clear, depths_are_open;
+    bool visibility_is_clear, depths_are_open;
 
     tile_run run;
     size_t triangle_count, covered_count, span_count;
     int32_t prefetched_rows; /* of the caller's pixels */
-    int32_t first_tagged_row, end_tagged_row;
+    int32_t first_deferred_row, end_deferred_row;
     uint32_t slot_states[STATE_SLOTS]; /* each state's number, plus 1 */
     uint16_t used_slots[STATE_SLOTS];
     size_t used_slot_count;
 
-    _Alignas(64) float farthest[BLOCKS]; /* no depth in the block is greater */
+    _Alignas(64) float hi_z[BLOCKS]; /* hierarchical Z: no depth in the block is greater */
     tile_setup setup;
     tile_fragments fragments;
     vint bytes[BLOCKS]; /* 0xAARRGGBB; on the plainest target, `colors` itself */
-    vint tags[BLOCKS * MAX_SAMPLES];
+    vint visibility[BLOCKS * MAX_SAMPLES];
     vfloat transient_depths[BLOCKS * MAX_SAMPLES];
     vint transient_colors[BLOCKS * 4 * 2];
     shader_arrays shader;
@@ -176,9 +176,9 @@ RST_INLINE vmask comparison_passes(vfloat value, vfloat reference, uint32_t pass
     }
 }
 
-RST_INLINE bool rule_uses_depth(const raster_rule *rule)
+RST_INLINE bool uses_depth(const coverage_state *coverage)
 {
-    return rule->depth_passes != PASS_ALWAYS || rule->depth_writes;
+    return coverage->depth_passes != PASS_ALWAYS || coverage->depth_writes;
 }
 
 RST_INLINE bool nearer_passes(uint32_t passes)
@@ -204,23 +204,23 @@ RST_INLINE vmask test_depth(vfloat *stored, vfloat z, vmask covered, uint32_t pa
 /* setup.c: sets up the run's triangles from `first` on, GROUP_TRIANGLES at most. */
 void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count);
 
-/* cover.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
+/* coverage.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
 void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end);
 
-/* resolve.c: shades the samples that are tagged, and clears the tags. */
-void RST_KERNEL(rst_tile_resolve)(raster_tile *tile);
+/* visibility.c: shades what the visibility buffer holds, and clears it. */
+void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile);
 
 /* shade.c */
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state,
-                                raster_handling handling, const tile_span *spans, size_t count);
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state, shading_order shading,
+                                const tile_span *spans, size_t count);
 
 /* stages.c and shader.c: fill in the fragments' colours and outputs. */
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state);
 void RST_KERNEL(rst_run_shader)(raster_tile *tile, const raster_state *state);
 
 /* blend.c: spreads the fragments over the spans they were packed from. */
-void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state,
-                                raster_handling handling, const tile_span *spans, size_t count);
+void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state, shading_order shading,
+                                const tile_span *spans, size_t count);
 
 /* target.c */
 void RST_KERNEL(rst_tile_clear_depths)(raster_tile *tile);

@@ -14,7 +14,7 @@ static const int8_t sample_y[MAX_SAMPLES] = {-3, -1, 1, 3, 0};
 
 enum {
     SAMPLE_UNIT = SUBPIXELS / 8,
-    SAMPLE_REACH = 3 * SAMPLE_UNIT
+    MAX_SAMPLE_OFFSET = 3 * SAMPLE_UNIT
 };
 
 typedef struct vtriangle {
@@ -84,18 +84,19 @@ RST_INLINE vrect triangle_extent(const vtriangle *t)
                    greatest_of_three(t->y)};
 }
 
-RST_INLINE void pixel_range(const vint corners[3], bool parallelogram, int32_t reach, vint *first,
+RST_INLINE void pixel_range(const vint corners[3], bool parallelogram, int32_t margin, vint *first,
                             vint *end)
 {
-    vint least = least_of_three(corners) - reach;
-    vint greatest = greatest_of_three(corners) + reach;
+    vint least = least_of_three(corners) - margin;
+    vint greatest = greatest_of_three(corners) + margin;
     if (parallelogram) {
         vint fourth = corners[1] + corners[2] - corners[0];
         /* Along a line, its first end counts and its last does not, whichever way it runs. */
         vmask along = vi_equal(corners[2], corners[0]);
         vint backwards = vi_select(vi_less(corners[1], corners[0]), vi_splat(1), vi_splat(0));
-        least = vi_select(along, least + reach + backwards, vi_min(least, fourth - reach));
-        greatest = vi_select(along, greatest - reach + backwards, vi_max(greatest, fourth + reach));
+        least = vi_select(along, least + margin + backwards, vi_min(least, fourth - margin));
+        greatest =
+            vi_select(along, greatest - margin + backwards, vi_max(greatest, fourth + margin));
     }
     *first = pixel_from(least);
     *end = pixel_from(greatest);
@@ -105,10 +106,10 @@ RST_INLINE void pixel_range(const vint corners[3], bool parallelogram, int32_t r
 RST_INLINE vrect triangle_pixels(const vtriangle *t, bool parallelogram, bool multisampled,
                                  rst_rect limit)
 {
-    int32_t reach = multisampled ? SAMPLE_REACH : 0;
+    int32_t margin = multisampled ? MAX_SAMPLE_OFFSET : 0;
     vrect box;
-    pixel_range(t->x, parallelogram, reach, &box.left, &box.right);
-    pixel_range(t->y, parallelogram, reach, &box.top, &box.bottom);
+    pixel_range(t->x, parallelogram, margin, &box.left, &box.right);
+    pixel_range(t->y, parallelogram, margin, &box.top, &box.bottom);
     return (vrect){vi_max(box.left, vi_splat(limit.left)), vi_max(box.top, vi_splat(limit.top)),
                    vi_min(box.right, vi_splat(limit.right)),
                    vi_min(box.bottom, vi_splat(limit.bottom))};

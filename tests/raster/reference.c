@@ -253,9 +253,9 @@ static int address(rst_address mode, int texel, int size)
     return within < size ? within : period - 1 - within;
 }
 
-/* Adds a level's share to `out`. Levels past the smallest stand for the smallest. */
+/* Adds a level's fraction to `out`. Levels past the smallest stand for the smallest. */
 static void add_level(const rst_texture *texture, const rst_sampler *sampler, double u, double v,
-                      int index, double share, double out[4])
+                      int index, double fraction, double out[4])
 {
     rst_texture_level level;
     while (!rst_texture_get_level(texture, index, &level)) {
@@ -270,7 +270,7 @@ static void add_level(const rst_texture *texture, const rst_sampler *sampler, do
     for (int corner = 0; corner < 4; corner++) {
         int column = (int)floor(x) + corner % 2;
         int row = (int)floor(y) + corner / 2;
-        double weight = share * (1 - fabs(x - column)) * (1 - fabs(y - row));
+        double weight = fraction * (1 - fabs(x - column)) * (1 - fabs(y - row));
         uint32_t texel =
             level.texels[address(sampler->address_v, row, level.height) * level.row_texels +
                          address(sampler->address_u, column, level.width)];

@@ -17,7 +17,7 @@ int64_t snapped_area(const snapped *t);
 /* Of the pixel's centre, or of its four samples: a bit for each that is covered. */
 uint32_t reference_coverage(const snapped *t, int x, int y, int samples);
 
-/* The share of each corner at a position: linear on the screen, or perspective-correct. */
+/* The barycentrics at a position: linear on the screen, or perspective-correct. */
 void screen_weights(const rst_vertex corners[3], double x, double y, double weights[3]);
 void perspective_weights(const rst_vertex corners[3], double x, double y, double weights[3]);
 

@@ -234,9 +234,9 @@ static void check_line(const canvas *c, const rst_vertex ends[2], uint32_t seed)
     const double along[2] = {steep ? ends[0].y : ends[0].x, steep ? ends[1].y : ends[1].x};
     const double across[2] = {steep ? ends[0].x : ends[0].y, steep ? ends[1].x : ends[1].y};
     for (int step = 0; step < c->width; step++) {
-        double share = (step - along[0]) / (along[1] - along[0]);
-        double ideal = across[0] + share * (across[1] - across[0]);
-        bool reached = share >= 0 && share < 1;
+        double fraction = (step - along[0]) / (along[1] - along[0]);
+        double ideal = across[0] + fraction * (across[1] - across[0]);
+        bool reached = fraction >= 0 && fraction < 1;
         uint32_t hits = 0;
         for (int i = 0; i < c->width; i++) {
             uint32_t pixel = steep ? canvas_at(c, i, step) : canvas_at(c, step, i);

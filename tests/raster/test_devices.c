@@ -89,38 +89,38 @@ TEST(the_recorder_keeps_the_pass_states_ids_and_vertices)
 }
 
 /* Writes a letter for each call, and fails at one of them. */
-typedef struct diary {
+typedef struct call_log {
     rst_context *ctx;
     char calls[16], failing;
     float varyings[RST_MAX_VARYINGS];
-} diary;
+} call_log;
 
-static rst_result note(diary *d, char call)
+static rst_result log_call(call_log *d, char call)
 {
     d->calls[strlen(d->calls)] = call;
     return call == d->failing ? rst_fail(d->ctx, RST_ERR_IO, "out of ink") : RST_OK;
 }
 
-static rst_result note_begin(void *user, const rst_pass *pass)
+static rst_result log_begin(void *user, const rst_pass *pass)
 {
-    return note(user, pass->area.right == 8 ? 'b' : '?');
+    return log_call(user, pass->area.right == 8 ? 'b' : '?');
 }
 
-static rst_result note_draw(void *user, const rst_batch *batch)
+static rst_result log_draw(void *user, const rst_batch *batch)
 {
-    rst_vertex last = rst_batch_vertex(batch, batch->indices[2], ((diary *)user)->varyings);
+    rst_vertex last = rst_batch_vertex(batch, batch->indices[2], ((call_log *)user)->varyings);
     rst_vertex none = rst_batch_vertex(batch, (uint32_t)batch->vertex_count, NULL);
-    return note(user, last.diffuse == 2 && none.rhw == 0 ? 'd' : '?');
+    return log_call(user, last.diffuse == 2 && none.rhw == 0 ? 'd' : '?');
 }
 
-static rst_result note_end(void *user)
+static rst_result log_end(void *user)
 {
-    return note(user, 'e');
+    return log_call(user, 'e');
 }
 
-static void note_destroy(void *user)
+static void log_destroy(void *user)
 {
-    note(user, 'x');
+    log_call(user, 'x');
 }
 
 TEST(a_users_device_is_called_in_order_and_its_errors_reach_the_caller)
@@ -129,8 +129,8 @@ TEST(a_users_device_is_called_in_order_and_its_errors_reach_the_caller)
     static const char failing[] = "-bde";
     rst_context *ctx = test_context((test_path){0});
     for (int i = 0; i < 4; i++) {
-        diary d = {ctx, .failing = failing[i]};
-        rst_device_desc desc = {8, 8, .user = &d, note_begin, note_draw, note_end, note_destroy};
+        call_log d = {ctx, .failing = failing[i]};
+        rst_device_desc desc = {8, 8, .user = &d, log_begin, log_draw, log_end, log_destroy};
         rst_device *device = NULL;
         CHECK_OK(ctx, rst_device_create(ctx, &desc, &device));
         rst_result result = rst_device_begin(device, NULL);
@@ -148,11 +148,11 @@ TEST(a_users_device_is_called_in_order_and_its_errors_reach_the_caller)
                 : result == RST_OK,
               "failing at %c: %s", d.failing, rst_error_message(ctx));
     }
-    diary d = {ctx};
+    call_log d = {ctx};
     rst_device *device = NULL;
     CHECK_REFUSED(ctx,
                   rst_device_create(
-                      ctx, &(rst_device_desc){8, 8, .user = &d, .destroy = note_destroy}, &device),
+                      ctx, &(rst_device_desc){8, 8, .user = &d, .destroy = log_destroy}, &device),
                   "draw");
     CHECK(!device && !d.calls[0], "calls: %s", d.calls);
     rst_context_destroy(ctx);

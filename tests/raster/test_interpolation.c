@@ -10,19 +10,19 @@ enum {
 };
 
 /* A large triangle in perspective. */
-typedef struct subject {
+typedef struct test_triangle {
     uint32_t seed;
     test_random random;
     rst_vertex corners[3];
     float varyings[3][RST_MAX_VARYINGS];
     rst_state state;
     const float *depths, *distances, *extras;
-} subject;
+} test_triangle;
 
-static subject random_subject(uint32_t seed)
+static test_triangle random_triangle(uint32_t seed)
 {
     static const rst_vec2 places[3] = {{0, 10}, {30, HEIGHT}, {WIDTH, 0}};
-    subject s = {seed, {seed}, .state = {.cull = RST_CULL_NONE, .blend = RST_BLEND_OFF}};
+    test_triangle s = {seed, {seed}, .state = {.cull = RST_CULL_NONE, .blend = RST_BLEND_OFF}};
     for (uint32_t i = 0; i < 3; i++) {
         rst_vertex *corner = &s.corners[i];
         rst_vec2 place = places[(seed & 1 ? seed + i : seed + 3 - i) % 3];
@@ -43,7 +43,7 @@ static subject random_subject(uint32_t seed)
     return s;
 }
 
-static double interpolate(const subject *s, double x, double y, const double values[3])
+static double interpolate(const test_triangle *s, double x, double y, const double values[3])
 {
     double weights[3];
     perspective_weights(s->corners, x, y, weights);
@@ -51,7 +51,8 @@ static double interpolate(const subject *s, double x, double y, const double val
 }
 
 /* The value, and its derivatives along x and y. */
-static void differentiate(const subject *s, int x, int y, const double values[3], double out[3])
+static void differentiate(const test_triangle *s, int x, int y, const double values[3],
+                          double out[3])
 {
     out[0] = interpolate(s, x, y, values);
     out[1] = (interpolate(s, x + 0.01, y, values) - interpolate(s, x - 0.01, y, values)) / 0.02;
@@ -61,7 +62,7 @@ static void differentiate(const subject *s, int x, int y, const double values[3]
 #define AT_CORNERS(s, field) \
     ((const double[3]){(s)->corners[0].field, (s)->corners[1].field, (s)->corners[2].field})
 
-static uint32_t color_at(const subject *s, int x, int y, bool specular)
+static uint32_t color_at(const test_triangle *s, int x, int y, bool specular)
 {
     uint32_t color = 0;
     for (int k = 0; k < 4; k++) {
@@ -75,17 +76,17 @@ static uint32_t color_at(const subject *s, int x, int y, bool specular)
     return color;
 }
 
-static double linear_at(const subject *s, int x, int y, const double values[3])
+static double linear_at(const test_triangle *s, int x, int y, const double values[3])
 {
     double weights[3];
     screen_weights(s->corners, x, y, weights);
     return weights[0] * values[0] + weights[1] * values[1] + weights[2] * values[2];
 }
 
-typedef void pixel_check(const subject *s, int x, int y, uint32_t got);
+typedef void pixel_check(const test_triangle *s, int x, int y, uint32_t got);
 
 /* Checks every `step`th covered pixel. */
-static void draw_and_check(const canvas *c, subject *s, int step, pixel_check *check)
+static void draw_and_check(const canvas *c, test_triangle *s, int step, pixel_check *check)
 {
     rst_screen_draw draw = {RST_TRIANGLES, s->corners, 3, .varyings = s->varyings[0],
                             .varying_count = RST_MAX_VARYINGS};
@@ -113,7 +114,7 @@ static canvas open_canvas(void)
     return canvas_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT, .planes = PLANES});
 }
 
-static void check_colors(const subject *s, int x, int y, uint32_t got)
+static void check_colors(const test_triangle *s, int x, int y, uint32_t got)
 {
     uint32_t specular = color_at(s, x, y, true);
     double distance = 1 / linear_at(s, x, y, AT_CORNERS(s, rhw));
@@ -133,7 +134,7 @@ TEST(colors_and_fog_are_perspective_correct_and_depth_is_linear)
 {
     canvas c = open_canvas();
     for (uint32_t seed = 0; seed < 60; seed++) {
-        subject s = random_subject(seed);
+        test_triangle s = random_triangle(seed);
         s.state.shade = seed / 5 % 3;
         s.state.fog = (rst_fog){seed % 5, random_bits(&s.random), 1.5f, 4, 0.4f};
         draw_and_check(&c, &s, 3, check_colors);
@@ -142,7 +143,7 @@ TEST(colors_and_fog_are_perspective_correct_and_depth_is_linear)
 }
 
 /* Any answer is right that a slightly different position or level of detail would give. */
-static void check_texel(const subject *s, int x, int y, uint32_t got)
+static void check_texel(const test_triangle *s, int x, int y, uint32_t got)
 {
     bool second = s->state.stages[1].texture != NULL;
     const rst_stage *stage = &s->state.stages[second];
@@ -186,7 +187,7 @@ TEST(every_sampler_matches_the_formula_in_both_stages_and_in_shaders)
     const uint32_t samplers = 2 * 3 * 3 * 3;
     canvas c = open_canvas();
     for (uint32_t seed = 0; seed < 6 * samplers; seed++) {
-        subject s = random_subject(seed);
+        test_triangle s = random_triangle(seed);
         const int *size = sizes[random_below(&s.random, COUNT(sizes))];
         rst_texture *texture = noise_texture(c.ctx, &s.random, size[0], size[1], 0);
         rst_sampler sampler = {seed % 2, seed / 2 % 3, seed / 6 % 3, seed / 18 % 3};
@@ -234,7 +235,7 @@ static void show_inputs(const rst_fragments *f)
     }
 }
 
-static void expect_inputs(const subject *s, int x, int y, double want[4])
+static void expect_inputs(const test_triangle *s, int x, int y, double want[4])
 {
     uint32_t show = s->seed % SHOW_COUNT;
     snapped shape = snap_triangle(s->corners);
@@ -259,7 +260,7 @@ static void expect_inputs(const subject *s, int x, int y, double want[4])
     }
 }
 
-static void check_inputs(const subject *s, int x, int y, uint32_t got)
+static void check_inputs(const test_triangle *s, int x, int y, uint32_t got)
 {
     double want[4];
     expect_inputs(s, x, y, want);
@@ -279,9 +280,9 @@ TEST(shaders_receive_every_input_with_its_derivatives)
                                       .varyings = RST_MAX_VARYINGS, .derivatives = 0xffff};
     canvas c = open_canvas();
     for (uint32_t seed = 0; seed < 3 * SHOW_COUNT; seed++) {
-        subject s = random_subject(seed);
+        test_triangle s = random_triangle(seed);
         if (seed == SHOW_COUNT) { /* the other winding */
-            s = random_subject(seed + 1);
+            s = random_triangle(seed + 1);
             s.seed = seed;
         }
         s.state.shader = &shader;
@@ -300,10 +301,10 @@ TEST(lines_interpolate_color_and_depth_between_their_ends)
     canvas_end(&c);
     float *depths = canvas_read(&c, RST_PLANE_DEPTH);
     for (int x = 0; x < 64; x++) {
-        double share = x / 64.0;
-        uint32_t want = BLACK | (uint32_t)lrint(255 * share * 0.25 / (1 - 0.75 * share));
+        double fraction = x / 64.0;
+        uint32_t want = BLACK | (uint32_t)lrint(255 * fraction * 0.25 / (1 - 0.75 * fraction));
         CHECK(color_distance(canvas_at(&c, x, 5), want) <= 1 &&
-                  fabs(depths[5 * WIDTH + x] - (0.25 + share / 2)) < 1e-6,
+                  fabs(depths[5 * WIDTH + x] - (0.25 + fraction / 2)) < 1e-6,
               "step %d is %08x at %g", x, canvas_at(&c, x, 5), depths[5 * WIDTH + x]);
     }
     free(depths);

@@ -8,11 +8,11 @@ enum {
     AREA = SIDE * SIDE
 };
 
-typedef struct rig {
+typedef struct fixture {
     canvas canvas;
     rst_texture *textures[4]; /* the last two are opaque */
     test_random random;
-} rig;
+} fixture;
 
 static uint32_t texel_at(const rst_texture *texture, int at)
 {
@@ -28,7 +28,7 @@ static float stored_depth(int at)
 }
 
 /* Noise, over columns at three depths. */
-static void prepare_background(rig *r, uint32_t background[AREA])
+static void prepare_background(fixture *r, uint32_t background[AREA])
 {
     rst_vertex points[AREA];
     for (int at = 0; at < AREA; at++) {
@@ -40,7 +40,7 @@ static void prepare_background(rig *r, uint32_t background[AREA])
     canvas_draw(&r->canvas, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
 }
 
-static void check_state(rig *r, const rst_state *state, const char *what, int value)
+static void check_state(fixture *r, const rst_state *state, const char *what, int value)
 {
     canvas *c = &r->canvas;
     rst_vertex like = {.z = 0.5f, .rhw = 1};
@@ -71,13 +71,13 @@ static void check_state(rig *r, const rst_state *state, const char *what, int va
     free(depths);
 }
 
-static void on_every_build(void (*check)(rig *r))
+static void on_every_build(void (*check)(fixture *r))
 {
     test_path paths[TEST_MAX_PATHS];
     size_t builds = test_paths(paths) - 3;
     for (size_t i = 0; i < 2 * builds; i++) {
         rst_raster_desc desc = {SIDE, SIDE, .samples = i % 2 ? 4 : 1, .planes = RST_PLANE_DEPTH};
-        rig r = {canvas_open(paths[i / 2], desc), .random = {i}};
+        fixture r = {canvas_open(paths[i / 2], desc), .random = {i}};
         for (int k = 0; k < 4; k++) {
             r.textures[k] = noise_texture(r.canvas.ctx, &r.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
         }
@@ -89,12 +89,12 @@ static void on_every_build(void (*check)(rig *r))
     }
 }
 
-static rst_stage stage_of(const rig *r, int texture, int mode)
+static rst_stage stage_of(const fixture *r, int texture, int mode)
 {
     return (rst_stage){r->textures[texture], mode, {RST_FILTER_POINT, RST_MIP_NONE}};
 }
 
-static void check_stages(rig *r)
+static void check_stages(fixture *r)
 {
     const int modes = RST_STAGE_DISABLE + 1;
     for (int pair = 0; pair < modes * modes; pair++) {
@@ -111,7 +111,7 @@ TEST(stage_modes_follow_their_formulas)
     on_every_build(check_stages);
 }
 
-static void check_blending(rig *r)
+static void check_blending(fixture *r)
 {
     const int factors = RST_FACTOR_INVERSE_DESTINATION_COLOR + 1;
     rst_state state = {.stages = {stage_of(r, 0, RST_STAGE_MODULATE)}};
@@ -130,7 +130,7 @@ TEST(blend_modes_and_factors_follow_their_formulas)
     on_every_build(check_blending);
 }
 
-static void check_comparisons(rig *r)
+static void check_comparisons(fixture *r)
 {
     for (int compare = 0; compare <= RST_COMPARE_ALWAYS; compare++) {
         for (int depth = 0; depth <= RST_DEPTH_OFF; depth++) {
@@ -159,12 +159,12 @@ TEST(depth_and_alpha_tests_follow_their_comparisons)
 }
 
 /* Half of the choices keep the default, so that the device's shortcuts are met as well. */
-static int often_default(rig *r, int last)
+static int often_default(fixture *r, int last)
 {
     return random_below(&r->random, 2) ? (int)random_below(&r->random, last + 1) : 0;
 }
 
-static void check_mixtures(rig *r)
+static void check_mixtures(fixture *r)
 {
     for (int round = 0; round < 500; round++) {
         rst_state state = {0};

@@ -217,14 +217,14 @@ TEST(a_shader_runs_its_variant_with_only_its_inputs_and_opaque_ignores_alpha)
 }
 
 /* Counting is a side effect, so this runs on one thread. */
-typedef struct census {
+typedef struct shading_counts {
     size_t fragments;
     float least, greatest;
-} census;
+} shading_counts;
 
-static void take_census(const rst_fragments *f)
+static void count_fragments(const rst_fragments *f)
 {
-    census *seen = *(census *const *)f->uniforms;
+    shading_counts *seen = *(shading_counts *const *)f->uniforms;
     seen->fragments += f->count;
     for (size_t i = 0; i < f->count; i++) {
         seen->least = fminf(seen->least, f->varying[0][i]);
@@ -235,12 +235,12 @@ static void take_census(const rst_fragments *f)
 
 TEST(opaque_pixels_are_shaded_about_once_and_within_the_triangles_values)
 {
-    static const rst_shader shader = {take_census, .varyings = 1, .opaque = true};
+    static const rst_shader shader = {count_fragments, .varyings = 1, .opaque = true};
     static const float varyings[6] = {1, 2, 2, 1, 2, 1};
     for (int samples = 1; samples <= 4; samples += 3) {
         canvas c =
             canvas_open((test_path){.threads = 1}, (rst_raster_desc){128, 128, .samples = samples});
-        census *seen = &(census){0, 1, 2};
+        shading_counts *seen = &(shading_counts){0, 1, 2};
         canvas_begin(&c, (rst_clear){0});
         for (int layer = 10; layer > 0; layer--) {
             float z = (float)layer / 16;

@@ -12,8 +12,8 @@ enum {
 /* What a run does with a covered block. Constant fields select a specialised copy of the loops. */
 typedef struct cover_mode {
     int samples;
-    bool tags;  /* or else it lists spans */
-    bool boxed; /* the box cuts through blocks */
+    bool deferred; /* or else it lists spans */
+    bool boxed;    /* the box cuts through blocks */
     uint32_t depth_passes;
     bool depth_writes;
 } cover_mode;
@@ -40,16 +40,17 @@ RST_INLINE tile_span *visit_block(raster_tile *tile, cover_mode mode, vfloat *de
         size_t at = block * mode.samples + s;
         vfloat sample_z = mode.samples > 1 ? z + setup->z_to_sample[s][triangle] : z;
         covered = test_depth(&depths[at], sample_z, covered, mode.depth_passes, mode.depth_writes);
-        if (mode.tags) {
-            tile->tags[at] = vi_select(covered, vi_splat(setup->tag[triangle]), tile->tags[at]);
+        if (mode.deferred) {
+            tile->visibility[at] =
+                vi_select(covered, vi_splat(setup->visibility_id[triangle]), tile->visibility[at]);
         } else {
             span->samples[s] = (uint16_t)vm_bits(covered);
             lanes |= vm_bits(covered);
         }
     }
-    if (!mode.tags) {
+    if (!mode.deferred) {
         span->block = (uint16_t)block;
-        span->source = (uint16_t)setup->tag[triangle];
+        span->source = (uint16_t)setup->visibility_id[triangle];
         span->lanes = (uint16_t)lanes;
     }
     return span + (lanes != 0);
@@ -128,7 +129,7 @@ RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle,
             vmask touched = vi_less(vi_splat(-1), (vint)greatest);
             vmask inside = vm_and(touched, vi_less(vi_splat(-1), (vint)least));
             if (nearer_wins) {
-                float *farthest = &tile->farthest[row * BLOCK_COLUMNS + column];
+                float *farthest = &tile->hi_z[row * BLOCK_COLUMNS + column];
                 vfloat limit = vf_load(farthest);
                 vfloat x = vf_from_int(columns * BLOCK_WIDTH);
                 vfloat y = vf_splat((float)(row * BLOCK_HEIGHT));
@@ -183,7 +184,7 @@ RST_INLINE void visit_large(raster_tile *tile, cover_mode mode, size_t triangle)
 static void shade_listed(raster_tile *tile)
 {
     RST_KERNEL(rst_tile_shade)
-    (tile, tile->run.state, tile->run.handling, tile->spans, tile->span_count);
+    (tile, tile->run.state, tile->run.shading, tile->spans, tile->span_count);
     tile->span_count = 0;
 }
 
@@ -244,7 +245,7 @@ RST_INLINE void cover_group(raster_tile *tile, cover_mode mode, size_t count)
             visit_large(tile, mode, triangle++);
         }
         /* The spans of discarding triangles need this group's set-up for their depth. */
-        if (!mode.tags && (tile->span_count >= ENOUGH_SPANS || triangle == count)) {
+        if (!mode.deferred && (tile->span_count >= ENOUGH_SPANS || triangle == count)) {
             shade_listed(tile);
         }
     }
@@ -259,14 +260,14 @@ static bool cuts_blocks(rst_rect scissor, const raster_device *raster)
 
 static cover_mode choose_mode(const raster_tile *tile)
 {
-    const raster_rule *rule = &tile->run.state->rule;
+    const coverage_state *coverage = &tile->run.state->coverage;
     cover_mode mode = {.samples = tile->raster->samples,
-                       .tags = tile->run.handling == HANDLE_LATER,
+                       .deferred = tile->run.shading == SHADE_DEFERRED,
                        .boxed =
-                           tile->run.parallelograms || cuts_blocks(rule->scissor, tile->raster),
-                       .depth_passes = rule->depth_passes,
-                       .depth_writes = rule->depth_writes};
-    if (tile->run.handling == HANDLE_DISCARDS && mode.depth_writes) {
+                           tile->run.parallelograms || cuts_blocks(coverage->scissor, tile->raster),
+                       .depth_passes = coverage->depth_passes,
+                       .depth_writes = coverage->depth_writes};
+    if (tile->run.shading == SHADE_LATE_Z && mode.depth_writes) {
         /* blend.c tests again and writes. Its pending writes can only make this test stricter,
          * unless both directions pass. */
         mode.depth_writes = false;
@@ -280,8 +281,8 @@ static cover_mode choose_mode(const raster_tile *tile)
 static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
 {
     const uint32_t usual = PASS_LESS | PASS_EQUAL;
-    bool solid = mode.tags && mode.depth_passes == usual && mode.depth_writes;
-    bool flat = !mode.tags && mode.depth_passes == PASS_ALWAYS && !mode.depth_writes;
+    bool solid = mode.deferred && mode.depth_passes == usual && mode.depth_writes;
+    bool flat = !mode.deferred && mode.depth_passes == PASS_ALWAYS && !mode.depth_writes;
     if (solid && !mode.boxed && mode.samples == 1) {
         cover_group(tile, (cover_mode){1, true, false, usual, true}, count);
     } else if (solid && !mode.boxed && mode.samples == 4) {
@@ -301,10 +302,10 @@ void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end)
     if (tile->covered_count == end) {
         return;
     }
-    const raster_rule *rule = &tile->run.state->rule;
-    if (rule->depth_writes && rule->depth_passes & PASS_GREATER) {
+    const coverage_state *coverage = &tile->run.state->coverage;
+    if (coverage->depth_writes && coverage->depth_passes & PASS_GREATER) {
         for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
-            vf_store(&tile->farthest[block], vf_splat(__builtin_inff()));
+            vf_store(&tile->hi_z[block], vf_splat(__builtin_inff()));
         }
     }
     cover_mode mode = choose_mode(tile);

@@ -1,4 +1,5 @@
-/* Lists the tagged samples as spans, state by state: one fragment for each pixel and triangle. */
+/* Lists the visibility buffer as spans, state by state: one fragment for each pixel and triangle.
+ */
 #include "raster/tile.h"
 
 enum {
@@ -6,12 +7,12 @@ enum {
 };
 
 /* Appends a span for each state among the lanes. */
-RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span, vint tags,
-                                 const int32_t *stored_tags, int samples)
+RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span, vint ids,
+                                 const int32_t *stored_ids, int samples)
 {
     for (uint32_t rest = span.lanes; rest;) {
-        int32_t slot = stored_tags[__builtin_ctz(rest)] >> TAG_SLOT_SHIFT;
-        uint32_t lanes = rest & vm_bits(vi_equal(tags >> TAG_SLOT_SHIFT, vi_splat(slot)));
+        int32_t slot = stored_ids[__builtin_ctz(rest)] >> VISIBILITY_SLOT_SHIFT;
+        uint32_t lanes = rest & vm_bits(vi_equal(ids >> VISIBILITY_SLOT_SHIFT, vi_splat(slot)));
         tile_span *part = &tile->unsorted_spans[count];
         part->block = span.block;
         part->source = span.source;
@@ -30,10 +31,10 @@ RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int sa
 {
     size_t count = 0;
     for (size_t block = first; block < end; block++) {
-        const vint *tags = &tile->tags[block * samples];
+        const vint *ids = &tile->visibility[block * samples];
         uint32_t waiting[MAX_SAMPLES];
         for (int s = 0; s < samples; s++) {
-            waiting[s] = vm_bits(vi_less(vi_splat(NO_TAG), tags[s]));
+            waiting[s] = vm_bits(vi_less(vi_splat(NO_TRIANGLE), ids[s]));
         }
         for (int s = 0; s < samples; s++) {
             uint32_t lanes = waiting[s];
@@ -46,13 +47,13 @@ RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int sa
             span->source = (uint16_t)s;
             span->lanes = (uint16_t)lanes;
             for (int other = 0; samples > 1 && other < samples; other++) {
-                uint32_t same = other < s ? 0 : lanes & vm_bits(vi_equal(tags[s], tags[other]));
+                uint32_t same = other < s ? 0 : lanes & vm_bits(vi_equal(ids[s], ids[other]));
                 span->samples[other] = (uint16_t)same;
                 waiting[other] &= ~same;
             }
             count = one_state ? count + (lanes != 0)
-                              : split_by_state(tile, count, local, tags[s],
-                                               (const int32_t *)&tags[s], samples);
+                              : split_by_state(tile, count, local, ids[s], (const int32_t *)&ids[s],
+                                               samples);
         }
     }
     return count;
@@ -70,7 +71,8 @@ static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, in
 {
     tile_span *span = tile->spans;
     for (size_t block = first; block < end; block++) {
-        uint32_t lanes = vm_bits(vi_equal(tile->tags[block] >> TAG_SLOT_SHIFT, vi_splat(slot)));
+        uint32_t lanes =
+            vm_bits(vi_equal(tile->visibility[block] >> VISIBILITY_SLOT_SHIFT, vi_splat(slot)));
         span->block = (uint16_t)block;
         span->source = 0;
         span->lanes = (uint16_t)lanes;
@@ -82,7 +84,7 @@ static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, in
 static void shade_slot(raster_tile *tile, size_t slot, size_t first, size_t end)
 {
     const raster_state *state = raster_state_at(tile->raster, tile->slot_states[slot] - 1);
-    RST_KERNEL(rst_tile_shade)(tile, state, HANDLE_LATER, tile->spans + first, end - first);
+    RST_KERNEL(rst_tile_shade)(tile, state, SHADE_DEFERRED, tile->spans + first, end - first);
 }
 
 static void shade_by_state(raster_tile *tile, size_t count)
@@ -109,10 +111,10 @@ static void shade_by_state(raster_tile *tile, size_t count)
     }
 }
 
-void RST_KERNEL(rst_tile_resolve)(raster_tile *tile)
+void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile)
 {
-    size_t first = (size_t)tile->first_tagged_row * BLOCK_COLUMNS;
-    size_t end = (size_t)tile->end_tagged_row * BLOCK_COLUMNS;
+    size_t first = (size_t)tile->first_deferred_row * BLOCK_COLUMNS;
+    size_t end = (size_t)tile->end_deferred_row * BLOCK_COLUMNS;
     if (first < end) {
         if (tile->raster->samples == 1 && tile->used_slot_count <= FEW_STATES) {
             for (size_t i = 0; i < tile->used_slot_count; i++) {
@@ -129,10 +131,10 @@ void RST_KERNEL(rst_tile_resolve)(raster_tile *tile)
         }
         for (size_t i = first * tile->raster->samples, stop = end * tile->raster->samples; i < stop;
              i++) {
-            tile->tags[i] = vi_splat(NO_TAG);
+            tile->visibility[i] = vi_splat(NO_TRIANGLE);
         }
     }
-    tile->first_tagged_row = tile->end_tagged_row = 0;
+    tile->first_deferred_row = tile->end_deferred_row = 0;
     while (tile->used_slot_count) {
         tile->slot_states[tile->used_slots[--tile->used_slot_count]] = 0;
     }
