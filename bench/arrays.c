@@ -205,7 +205,7 @@ int bench_arrays(int argc, char **argv)
     static const struct {
         const char *name;
         void (*at_once)(workload *), (*singly)(workload *);
-    } contests[] = {
+    } comparisons[] = {
         {"transform points", points_at_once, points_singly},
         {"transform vec4s", vectors_at_once, vectors_singly},
         {"cull spheres", spheres_at_once, spheres_singly},
@@ -226,12 +226,12 @@ int bench_arrays(int argc, char **argv)
     printf("%ld elements, %s; ns for each: at once, then singly\n", count,
            rst_isa_name(rst_context_isa(w->ctx)));
     int status = 0;
-    for (size_t i = 0; i < sizeof contests / sizeof *contests; i++) {
-        double at_once = nanoseconds_each(w, contests[i].at_once, &w->results[0]);
-        double singly = nanoseconds_each(w, contests[i].singly, &w->results[1]);
+    for (size_t i = 0; i < sizeof comparisons / sizeof *comparisons; i++) {
+        double at_once = nanoseconds_each(w, comparisons[i].at_once, &w->results[0]);
+        double singly = nanoseconds_each(w, comparisons[i].singly, &w->results[1]);
         bool wrong = memcmp(&w->results[0], &w->results[1], sizeof(results)) != 0;
-        printf("%-22s %7.2f %7.2f %6.1fx%s\n", contests[i].name, at_once, singly, singly / at_once,
-               wrong ? "  WRONG" : "");
+        printf("%-22s %7.2f %7.2f %6.1fx%s\n", comparisons[i].name, at_once, singly,
+               singly / at_once, wrong ? "  WRONG" : "");
         status |= wrong;
     }
     rst_context_destroy(w->ctx);

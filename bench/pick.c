@@ -143,16 +143,16 @@ static float embree_distance(RTCScene scene, const rst_ray *ray)
 }
 
 /* The two sides take turns, and each keeps its best time. */
-typedef struct contest {
+typedef struct comparison {
     rst_context *ctx;
     RTCDevice device;
     rst_bvh *bvh;
     RTCScene scene;
     rst_ray rays[RAY_COUNT];
     float ours[RAY_COUNT], theirs[RAY_COUNT];
-} contest;
+} comparison;
 
-static bool time_builds(contest *c, const mesh *m)
+static bool time_builds(comparison *c, const mesh *m)
 {
     rst_bvh_mesh source = {m->vertices, .vertex_count = m->vertex_count, .indices = m->indices,
                            .triangle_count = m->triangle_count};
@@ -175,7 +175,7 @@ static bool time_builds(contest *c, const mesh *m)
 }
 
 /* False if the distances differ for more rays than grazing an edge can explain. */
-static bool time_rays(contest *c, bool incoherent)
+static bool time_rays(comparison *c, bool incoherent)
 {
     make_rays(c->rays, incoherent);
     double ours = INFINITY, theirs = INFINITY;
@@ -203,7 +203,8 @@ static bool time_rays(contest *c, bool incoherent)
     return different <= RAY_COUNT / 5000;
 }
 
-static bool run_scene(contest *c, const char *name, void (*make)(mesh *, size_t), size_t triangles)
+static bool run_scene(comparison *c, const char *name, void (*make)(mesh *, size_t),
+                      size_t triangles)
 {
     /* Embree reads past the last vertex. */
     mesh m = {calloc(3 * triangles + 1, sizeof(rst_vec3)), calloc(3 * triangles, sizeof(uint32_t))};
@@ -226,7 +227,7 @@ int bench_pick(int argc, char **argv)
         void (*make)(mesh *, size_t);
     } scenes[] = {{"torus", make_torus}, {"soup", make_soup}, {"clutter", make_clutter}};
     long triangles = argc > 1 ? strtol(argv[1], NULL, 10) : 1000000;
-    contest *c = triangles >= 100 ? calloc(1, sizeof *c) : NULL;
+    comparison *c = triangles >= 100 ? calloc(1, sizeof *c) : NULL;
     int ran = 0;
     bool right = c && rst_context_create(&(rst_context_desc){.threads = 1}, &c->ctx) == RST_OK;
     if (right) {

@@ -31,13 +31,13 @@ typedef struct options {
 } options;
 
 /* Ratios to llvmpipe, or times without it. */
-typedef struct tally {
+typedef struct totals {
     double figures[MAX_COLUMNS][MAX_SCENES];
     size_t count;
-} tally;
+} totals;
 
 typedef struct report {
-    tally core, others;
+    totals core, others;
     char peer[sizeof((llvmpipe_result *)NULL)->name];
     bool failed;
 } report;
@@ -152,7 +152,7 @@ static void print_likeness(const scene *s, double likeness, report *r)
 
 static void measure_scene(const options *o, const catalog_entry *entry, const scene *s, report *r)
 {
-    tally *group = entry->core ? &r->core : &r->others;
+    totals *group = entry->core ? &r->core : &r->others;
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
     double likeness = INFINITY;
     printf("%-10s %8zu %s", entry->name, scene_primitives(s), s->lines ? "ln" : "tr");
@@ -209,7 +209,7 @@ static void run_group(const options *o, bool core, report *r)
             run_scene(o, &scene_catalog[i], r);
         }
     }
-    const tally *group = core ? &r->core : &r->others;
+    const totals *group = core ? &r->core : &r->others;
     if (group->count > 1) {
         printf("%-22s", "  geometric mean");
         for (int i = 0; i < o->columns; i++) {

@@ -66,13 +66,13 @@ static bool report_start(void)
     return measured;
 }
 
-typedef struct meter {
+typedef struct memory_counter {
     atomic_size_t bytes, peak, calls;
-} meter;
+} memory_counter;
 
 static void *metered_allocate(void *user, size_t bytes)
 {
-    meter *m = user;
+    memory_counter *m = user;
     max_align_t *block = malloc(sizeof *block + bytes);
     if (!block) {
         return NULL;
@@ -91,7 +91,7 @@ static void metered_release(void *user, void *memory)
     max_align_t *block = (max_align_t *)memory - 1;
     size_t bytes;
     memcpy(&bytes, block, sizeof bytes);
-    ((meter *)user)->bytes -= bytes;
+    ((memory_counter *)user)->bytes -= bytes;
     free(block);
 }
 
@@ -102,7 +102,7 @@ typedef struct cost {
 /* Prints a row, compared with the one before if there is one, and frees the scene. */
 static cost report_cost(scene *s, size_t count, const char *unit, cost before)
 {
-    meter m = {0};
+    memory_counter m = {0};
     void *pixels = pixels_for(s);
     rst_context_desc desc = {THREADS, .allocator = {metered_allocate, metered_release, &m}};
     ours renderer = ours_open(s, &desc, pixels);
@@ -168,17 +168,17 @@ static void run_timed(void *user, int count, void (*task)(void *, int), void *ar
     watch->shared += time / count;
 }
 
-typedef struct forecast {
+typedef struct scaling_estimate {
     double flush_share, frame_share; /* serial, from 0 to 1 */
     double speedup;
-} forecast;
+} scaling_estimate;
 
 /* Of the frame with the least serial time among a few, since noise only adds to it. */
-static forecast forecast_cores(const scene *s, int cores, void *pixels)
+static scaling_estimate estimate_scaling(const scene *s, int cores, void *pixels)
 {
     stopwatch watch;
     ours renderer = ours_open(s, &(rst_context_desc){cores, .tasks = {run_timed, &watch}}, pixels);
-    forecast best = {0};
+    scaling_estimate best = {0};
     double least = 1e9;
     for (int i = 0; i < 5; i++) {
         watch = (stopwatch){0};
@@ -191,8 +191,8 @@ static forecast forecast_cores(const scene *s, int cores, void *pixels)
         double serial = frame - watch.parallel;
         if (serial < least) {
             least = serial;
-            best = (forecast){(flush - watch.parallel) / flush, serial / frame,
-                              frame / (serial + watch.shared)};
+            best = (scaling_estimate){(flush - watch.parallel) / flush, serial / frame,
+                                      frame / (serial + watch.shared)};
         }
     }
     ours_close(&renderer);
@@ -211,21 +211,21 @@ static int usable_cores(void)
 static bool report_threads(void)
 {
     int cores = usable_cores();
-    int crowd = 4 * cores < RST_MAX_THREADS ? 4 * cores : RST_MAX_THREADS;
+    int oversubscribed = 4 * cores < RST_MAX_THREADS ? 4 * cores : RST_MAX_THREADS;
     printf("%-10s %-13s %-17s %-17s %s\n", "Threads", "speed-up", "extra time", "serial share of",
            "forecast speed-up, without");
     printf("%-10s of 2 over 1   of %3d over %-3d   flush    frame    imbalance: 16, 64 cores\n", "",
-           crowd, cores);
+           oversubscribed, cores);
     for (const catalog_entry *entry = scene_catalog; entry->core; entry++) {
         scene s = make_scene(entry->build);
         void *pixels = pixels_for(&s);
-        const int threads[4] = {1, 2, cores, crowd};
+        const int threads[4] = {1, 2, cores, oversubscribed};
         double times[4];
         for (int i = 0; i < 4; i++) {
             times[i] = ours_measure(&s, &(rst_context_desc){threads[i]}, BUDGET, pixels);
         }
-        forecast few = forecast_cores(&s, 16, pixels);
-        forecast many = forecast_cores(&s, 64, pixels);
+        scaling_estimate few = estimate_scaling(&s, 16, pixels);
+        scaling_estimate many = estimate_scaling(&s, 64, pixels);
         printf("%-10s %10.2fx %+16.0f%% %6.1f%% %7.1f%% %15.1fx %7.1fx\n", entry->name,
                times[0] / times[1], 100 * (times[3] / times[2] - 1), 100 * few.flush_share,
                100 * few.frame_share, few.speedup, many.speedup);

@@ -33,17 +33,19 @@ typedef double vdouble RST_VECTOR; /* half as many lanes */
 
 /* Where each lane's record lies: base + index[lane * step] * scale, or base + lane * scale
  * without an index. */
-typedef struct vplaces {
+typedef struct vaddresses {
     const void *base;
     size_t scale;
     const uint32_t *index;
     size_t step;
-} vplaces;
+} vaddresses;
+#define vplaces vaddresses
+#define vplace vaddress
 
-RST_INLINE const void *vplace(vplaces places, size_t lane)
+RST_INLINE const void *vaddress(vaddresses addresses, size_t lane)
 {
-    size_t record = places.index ? places.index[lane * places.step] : lane;
-    return (const char *)places.base + record * places.scale;
+    size_t record = addresses.index ? addresses.index[lane * addresses.step] : lane;
+    return (const char *)addresses.base + record * addresses.scale;
 }
 
 /* Loads and stores need no alignment. */
@@ -195,7 +197,7 @@ RST_INLINE void vf_transpose4(vfloat rows[4])
 }
 
 /* Reads four 32-bit fields from each lane's record. */
-RST_INLINE void vf_load_records(vfloat fields[4], vplaces from)
+RST_INLINE void vf_load_records(vfloat fields[4], vaddresses from)
 {
     RST_UNROLL
     for (size_t i = 0; i < 4; i++) {
@@ -205,7 +207,7 @@ RST_INLINE void vf_load_records(vfloat fields[4], vplaces from)
 }
 
 /* Reads two. */
-RST_INLINE void vf_load_short_records(vfloat fields[2], vplaces from)
+RST_INLINE void vf_load_short_records(vfloat fields[2], vaddresses from)
 {
     vint low = vi_load_pairs(from, 0);
     vint high = vi_load_pairs(from, 2);
@@ -214,7 +216,7 @@ RST_INLINE void vf_load_short_records(vfloat fields[2], vplaces from)
 }
 
 /* Reads eight. */
-RST_INLINE void vf_load_long_records(vfloat fields[8], vplaces from)
+RST_INLINE void vf_load_long_records(vfloat fields[8], vaddresses from)
 {
     RST_UNROLL
     for (size_t i = 0; i < 4; i++) {

@@ -42,13 +42,13 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint)_mm256_blendv_ps(low, high, (__m256)((vuint)index << 28));
 }
 
-RST_INLINE vint vi_load_each(vplaces from)
+RST_INLINE vint vi_load_each(vaddresses from)
 {
     return (vint)_mm256_setr_m128i(x86_load_four(from, 0), x86_load_four(from, 4));
 }
 
 /* A broadcast from memory needs no shuffle unit, and a blend runs on any. */
-RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
+RST_INLINE vint vi_load_pairs(vaddresses from, size_t first)
 {
     __m256i low = _mm256_blend_epi32(_mm256_set1_epi64x(x86_load_64(from, first)),
                                      _mm256_set1_epi64x(x86_load_64(from, first + 1)), 0x0c);
@@ -57,12 +57,12 @@ RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
     return (vint)_mm256_blend_epi32(low, high, 0xf0);
 }
 
-RST_INLINE vint vi_load_groups(vplaces from, size_t first)
+RST_INLINE vint vi_load_groups(vaddresses from, size_t first)
 {
     return (vint)_mm256_setr_m128i(x86_load_group(from, first), x86_load_group(from, first + 4));
 }
 
-RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+RST_INLINE void vi_load_two_groups(vint out[2], vaddresses from, size_t first)
 {
     out[0] = vi_load_groups(from, first);
     from.base = (const char *)from.base + 16;

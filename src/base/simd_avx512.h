@@ -102,24 +102,24 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint)_mm512_permutexvar_epi32((__m512i)index, (__m512i)vi_load(table));
 }
 
-RST_INLINE vint vi_load_each(vplaces from)
+RST_INLINE vint vi_load_each(vaddresses from)
 {
     return x86_join(_mm256_setr_m128i(x86_load_four(from, 0), x86_load_four(from, 4)),
                     _mm256_setr_m128i(x86_load_four(from, 8), x86_load_four(from, 12)));
 }
 
-RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
+RST_INLINE vint vi_load_pairs(vaddresses from, size_t first)
 {
     __m512i all = _mm512_set1_epi64(x86_load_64(from, first));
     RST_UNROLL
     for (size_t i = 1; i < 8; i++) {
-        __m128i pair = _mm_loadl_epi64(vplace(from, first + i / 2 * 4 + i % 2));
+        __m128i pair = _mm_loadl_epi64(vaddress(from, first + i / 2 * 4 + i % 2));
         all = _mm512_mask_broadcastq_epi64(all, (__mmask8)(1 << i), pair);
     }
     return (vint)all;
 }
 
-RST_INLINE vint vi_load_groups(vplaces from, size_t first)
+RST_INLINE vint vi_load_groups(vaddresses from, size_t first)
 {
     __m512i all = _mm512_castsi128_si512(x86_load_group(from, first));
     all = _mm512_inserti32x4(all, x86_load_group(from, first + 4), 1);
@@ -127,13 +127,13 @@ RST_INLINE vint vi_load_groups(vplaces from, size_t first)
     return (vint)_mm512_inserti32x4(all, x86_load_group(from, first + 12), 3);
 }
 
-RST_INLINE __m512i x86_load_two_records(vplaces from, size_t first)
+RST_INLINE __m512i x86_load_two_records(vaddresses from, size_t first)
 {
-    return (__m512i)x86_join(_mm256_loadu_si256((const __m256i *)vplace(from, first)),
-                             _mm256_loadu_si256((const __m256i *)vplace(from, first + 4)));
+    return (__m512i)x86_join(_mm256_loadu_si256((const __m256i *)vaddress(from, first)),
+                             _mm256_loadu_si256((const __m256i *)vaddress(from, first + 4)));
 }
 
-RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+RST_INLINE void vi_load_two_groups(vint out[2], vaddresses from, size_t first)
 {
     __m512i low = x86_load_two_records(from, first);
     __m512i high = x86_load_two_records(from, first + 8);

@@ -109,36 +109,36 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
 }
 
 /* 32 bits from each lane's place. */
-RST_INLINE vint vi_load_each(vplaces from)
+RST_INLINE vint vi_load_each(vaddresses from)
 {
     int32_t lanes[4];
     for (size_t i = 0; i < 4; i++) {
-        memcpy(&lanes[i], vplace(from, i), 4);
+        memcpy(&lanes[i], vaddress(from, i), 4);
     }
     return (vint){lanes[0], lanes[1], lanes[2], lanes[3]};
 }
 
 /* Group g takes 64 bits from each of the places 4g + first and 4g + first + 1. */
-RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
+RST_INLINE vint vi_load_pairs(vaddresses from, size_t first)
 {
     typedef int64_t vlong RST_VECTOR;
     int64_t pairs[2];
-    memcpy(&pairs[0], vplace(from, first), 8);
-    memcpy(&pairs[1], vplace(from, first + 1), 8);
+    memcpy(&pairs[0], vaddress(from, first), 8);
+    memcpy(&pairs[1], vaddress(from, first + 1), 8);
     return (vint)(vlong){pairs[0], pairs[1]};
 }
 
 /* Group g takes 128 bits from the place 4g + first. */
-RST_INLINE vint vi_load_groups(vplaces from, size_t first)
+RST_INLINE vint vi_load_groups(vaddresses from, size_t first)
 {
-    return vi_load(vplace(from, first));
+    return vi_load(vaddress(from, first));
 }
 
 /* The same for 256 bits; out[1] takes the second 128. */
-RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+RST_INLINE void vi_load_two_groups(vint out[2], vaddresses from, size_t first)
 {
-    out[0] = vi_load(vplace(from, first));
-    out[1] = vi_load((const char *)vplace(from, first) + 16);
+    out[0] = vi_load(vaddress(from, first));
+    out[1] = vi_load((const char *)vaddress(from, first) + 16);
 }
 
 /* Group g goes to `to` + g * stride. */

@@ -34,25 +34,25 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
-RST_INLINE vint vi_load_each(vplaces from)
+RST_INLINE vint vi_load_each(vaddresses from)
 {
     return (vint)x86_load_four(from, 0);
 }
 
-RST_INLINE vint vi_load_pairs(vplaces from, size_t first)
+RST_INLINE vint vi_load_pairs(vaddresses from, size_t first)
 {
     return (vint)_mm_set_epi64x(x86_load_64(from, first + 1), x86_load_64(from, first));
 }
 
-RST_INLINE vint vi_load_groups(vplaces from, size_t first)
+RST_INLINE vint vi_load_groups(vaddresses from, size_t first)
 {
     return (vint)x86_load_group(from, first);
 }
 
-RST_INLINE void vi_load_two_groups(vint out[2], vplaces from, size_t first)
+RST_INLINE void vi_load_two_groups(vint out[2], vaddresses from, size_t first)
 {
-    out[0] = vi_load(vplace(from, first));
-    out[1] = vi_load((const char *)vplace(from, first) + 16);
+    out[0] = vi_load(vaddress(from, first));
+    out[1] = vi_load((const char *)vaddress(from, first) + 16);
 }
 
 RST_INLINE void vi_store_groups(void *to, size_t stride, vint a)

@@ -100,26 +100,26 @@ RST_INLINE vshort vs_widen_high(vbyte a)
 #define VB_SHUFFLE(bytes, ...) \
     ((vbyte)X86(shuffle_epi8)((x86_int)(bytes), (x86_int)(vbyte){X86_EACH_GROUP(__VA_ARGS__)}))
 
-RST_INLINE __m128i x86_load_group(vplaces from, size_t lane)
+RST_INLINE __m128i x86_load_group(vaddresses from, size_t lane)
 {
-    return _mm_loadu_si128((const __m128i *)vplace(from, lane));
+    return _mm_loadu_si128((const __m128i *)vaddress(from, lane));
 }
 
-RST_INLINE int32_t x86_load_32(vplaces from, size_t lane)
+RST_INLINE int32_t x86_load_32(vaddresses from, size_t lane)
 {
     int32_t value;
-    memcpy(&value, vplace(from, lane), sizeof value);
+    memcpy(&value, vaddress(from, lane), sizeof value);
     return value;
 }
 
-RST_INLINE int64_t x86_load_64(vplaces from, size_t lane)
+RST_INLINE int64_t x86_load_64(vaddresses from, size_t lane)
 {
     int64_t value;
-    memcpy(&value, vplace(from, lane), sizeof value);
+    memcpy(&value, vaddress(from, lane), sizeof value);
     return value;
 }
 
-RST_INLINE __m128i x86_load_four(vplaces from, size_t lane)
+RST_INLINE __m128i x86_load_four(vaddresses from, size_t lane)
 {
     return _mm_setr_epi32(x86_load_32(from, lane), x86_load_32(from, lane + 1),
                           x86_load_32(from, lane + 2), x86_load_32(from, lane + 3));

@@ -32,8 +32,8 @@ RST_INLINE vint swap_neighbours(vint a)
 /* The last point of each group is read from one float earlier, so as to end with the array. */
 RST_INLINE lane_vec3 load_points(const void *from)
 {
-    vplaces points = {from, sizeof(rst_vec3)},
-            earlier = {(const float *)from + 8, sizeof(rst_vec3)};
+    vaddresses points = {from, sizeof(rst_vec3)},
+               earlier = {(const float *)from + 8, sizeof(rst_vec3)};
     vfloat rows[4] = {(vfloat)vi_load_groups(points, 0), (vfloat)vi_load_groups(points, 1),
                       (vfloat)vi_load_groups(points, 2),
                       (vfloat)VB_SHUFFLE(vi_load_groups(earlier, 0), 4, 5, 6, 7, 8, 9, 10, 11, 12,
@@ -112,7 +112,7 @@ static void transform_vec4s(const rst_mat4 *matrix, const rst_vec4 *in, size_t c
 RST_INLINE void sphere_block(const void *frustum, const void *in, void *out)
 {
     vfloat s[4];
-    vf_load_records(s, (vplaces){in, sizeof(rst_sphere)});
+    vf_load_records(s, (vaddresses){in, sizeof(rst_sphere)});
     store_seen(out, sphere_outside(frustum, (lane_vec3){s[0], s[1], s[2]}, s[3]));
 }
 
@@ -125,8 +125,8 @@ static void see_spheres(const rst_frustum *frustum, const rst_sphere *in, size_t
 RST_INLINE void box_block(const void *frustum, const void *in, void *out)
 {
     vfloat first[4], last[4];
-    vf_load_records(first, (vplaces){in, sizeof(rst_box)});
-    vf_load_records(last, (vplaces){(const float *)in + 2, sizeof(rst_box)});
+    vf_load_records(first, (vaddresses){in, sizeof(rst_box)});
+    vf_load_records(last, (vaddresses){(const float *)in + 2, sizeof(rst_box)});
     store_seen(out, box_outside(frustum, (lane_vec3){first[0], first[1], first[2]},
                                 (lane_vec3){last[1], last[2], last[3]}));
 }
@@ -146,7 +146,7 @@ typedef struct influences {
 RST_INLINE influences load_influences(const void *vertices)
 {
     vfloat words[4]; /* z, two pairs of bones, the weights */
-    vf_load_records(words, (vplaces){(const float *)vertices + 2, sizeof(rst_skinned_vertex)});
+    vf_load_records(words, (vaddresses){(const float *)vertices + 2, sizeof(rst_skinned_vertex)});
     influences out;
     vmask counts = vm_from_bits(RST_ALL_LANES);
     RST_UNROLL
@@ -194,7 +194,7 @@ RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex
     xyz_doubles factors[3][RST_LANES];
     RST_UNROLL
     for (int i = 0; i < RST_LANES; i += RST_GROUPS) {
-        vint p = vi_load_groups((vplaces){&vertices[i], sizeof *vertices / 4}, 0);
+        vint p = vi_load_groups((vaddresses){&vertices[i], sizeof *vertices / 4}, 0);
         store_widened(&factors[0][i], VB_SHUFFLE(p, Z_BYTES, Z_BYTES, Z_BYTES, Z_BYTES));
         store_widened(&factors[1][i], VB_SHUFFLE(p, Y_BYTES, X_BYTES, X_BYTES, X_BYTES));
         store_widened(&factors[2][i], VB_SHUFFLE(p, X_BYTES, Y_BYTES, Y_BYTES, Y_BYTES));
@@ -214,7 +214,7 @@ RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex
 RST_INLINE lane_vec3 into_lanes(const xyz_floats points[RST_LANES])
 {
     vfloat fields[4];
-    vf_load_records(fields, (vplaces){points, sizeof *points});
+    vf_load_records(fields, (vaddresses){points, sizeof *points});
     return (lane_vec3){fields[0], fields[1], fields[2]};
 }
 

@@ -131,7 +131,7 @@ static void place_instance(scene_builder *builder, size_t i)
     builder->sources[tree] =
         (tree_source){has_area ? &builder->desc->meshes[instance.mesh] : NULL,
                       shares ? NULL : &builder->desc->instances[i].transform, &bvh->trees[tree]};
-    bvh->placements[i] = (rst_placement){
+    bvh->placements[i] = (rst_instance_node){
         .to_local = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
         .offset = column_of(m, 3),
         .tree = &bvh->trees[tree],
@@ -214,16 +214,16 @@ static void build_if_small(void *argument, size_t index, int worker)
 /* An instance's box in the world, with room for the rounding of a ray taken into its space. */
 static rst_tree_item world_box(const rst_tree_box *local, const rst_mat4 *transform, uint32_t index)
 {
-    double reach = 0;
+    double extent = 0;
     for (int k = 0; k < 3; k++) {
-        reach = RST_MAX(reach, RST_MAX(-local->min[k], local->max[k]));
+        extent = RST_MAX(extent, RST_MAX(-local->min[k], local->max[k]));
     }
     rst_tree_item item = {.index = index};
     for (int axis = 0; axis < 3; axis++) {
         double low = transform->m[12 + axis], high = low;
         for (int k = 0; k < 3; k++) {
             double weight = transform->m[4 * k + axis],
-                   slack = fabs(weight) * reach * 2 * RST_TREE_SLACK;
+                   slack = fabs(weight) * extent * 2 * RST_TREE_SLACK;
             low += RST_MIN(weight * local->min[k], weight * local->max[k]) - slack;
             high += RST_MAX(weight * local->min[k], weight * local->max[k]) + slack;
         }

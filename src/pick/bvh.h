@@ -9,13 +9,13 @@
 #include <rastrum/pick.h>
 
 /* An instance as rays meet it. A point p of the world is to_local * (p - offset) in its tree. */
-typedef struct rst_placement {
+typedef struct rst_instance_node {
     dvec3 to_local[3], offset;
     const rst_tree *tree;
     uint32_t id;
     bool cull_back_faces;
     bool mirrored; /* its tree holds transformed triangles, whose winding is reversed */
-} rst_placement;
+} rst_instance_node;
 
 typedef struct rst_trace_kernels {
     /* The ray must be valid. */
@@ -29,7 +29,7 @@ struct rst_bvh {
     const rst_trace_kernels *kernels;
     rst_tree top;
     float top_slack; /* RST_TREE_SLACK, as the most distorting instance magnifies it */
-    rst_placement *placements;
+    rst_instance_node *placements;
     rst_tree *trees;
     size_t tree_count;
 };

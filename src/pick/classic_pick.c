@@ -1,7 +1,7 @@
 /* The classic ray tests and mesh pickers. Every cast to float is a rounding of the original's. */
 #include "math/dvec3.h"
 #include "math/pure.h"
-#include "pick/classic_sieve.h"
+#include "pick/classic_prefilter.h"
 #include "pick/classic_triangle.h"
 
 static const rst_classic_hit miss = {.distance = INFINITY};
@@ -57,10 +57,10 @@ rst_result rst_classic_ray_triangle(rst_context *ctx, rst_classic_ray ray,
     return RST_OK;
 }
 
-static const rst_sieve_kernels *kernels(const rst_context *ctx)
+static const rst_prefilter_kernels *kernels(const rst_context *ctx)
 {
     rst_isa isa = rst_context_isa(ctx);
-    return RST_SELECT_KERNELS(rst_sieve, isa);
+    return RST_SELECT_KERNELS(rst_prefilter, isa);
 }
 
 static rst_result check_mesh(rst_context *ctx, const void *vertices, size_t vertex_count,
@@ -87,10 +87,10 @@ static rst_classic_hit nearest_face(const rst_context *ctx, rst_classic_ray ray,
         faces.topology == RST_CLASSIC_LIST ? faces.index_count / 3 : faces.index_count - 2;
     rst_classic_hit best = miss;
     /* With a single vertex, every face is a point and is missed. */
-    for (size_t first = 0; first < count && mesh.vertex_count > 1; first += RST_SIEVE_FACES) {
-        uint32_t kept[RST_SIEVE_FACES];
-        size_t kept_count =
-            kernels(ctx)->sieve(&ray, &mesh, first, RST_MIN(count - first, RST_SIEVE_FACES), kept);
+    for (size_t first = 0; first < count && mesh.vertex_count > 1; first += RST_PREFILTER_FACES) {
+        uint32_t kept[RST_PREFILTER_FACES];
+        size_t kept_count = kernels(ctx)->prefilter(
+            &ray, &mesh, first, RST_MIN(count - first, RST_PREFILTER_FACES), kept);
         for (size_t i = 0; i < kept_count; i++) {
             size_t face = first + kept[i];
             rst_classic_hit hit = test_triangle(ray, mesh.vertices[rst_face_vertex(faces, face, 0)],

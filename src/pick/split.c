@@ -51,7 +51,7 @@ RST_INLINE lane_box load_items(const rst_tree_item *items, vint which,
     static const int starts[] = {0, 4, RST_TREE_FIELDS - 4};
     RST_UNROLL
     for (int i = 0; i < 3; i++) {
-        vplaces from = {(const float *)items + starts[i], sizeof *items, index, 1};
+        vaddresses from = {(const float *)items + starts[i], sizeof *items, index, 1};
         vf_load_records(fields + starts[i], from);
     }
     lane_box box;
@@ -166,15 +166,15 @@ RST_INLINE vfloat side_cost(lane_box box, vfloat scale, vfloat leaves)
 }
 
 /* A vector of candidates, and where each has put the items sampled so far. */
-typedef struct trial {
+typedef struct candidate_set {
     vint number, in_first;
     vmask is_key[3];
     vfloat threshold;
     lane_box first, second;
-} trial;
+} candidate_set;
 
 /* Candidates take turns among the axes, evenly spaced on each. The last one halves the sizes. */
-RST_INLINE void start_trial(trial *out, const sample *from, int first, int total)
+RST_INLINE void start_candidates(candidate_set *out, const sample *from, int first, int total)
 {
     vint number = vi_ramp() + first;
     vint step = number * 43 >> 7, axis = number - step * 3; /* number / 3 and number % 3 */
@@ -193,9 +193,9 @@ RST_INLINE void start_trial(trial *out, const sample *from, int first, int total
     out->threshold = start + (end - start) * fraction;
 }
 
-RST_INLINE void add_sample(trial *to, const sample *from)
+RST_INLINE void add_sample(candidate_set *to, const sample *from)
 {
-    trial t = *to;
+    candidate_set t = *to;
     for (uint32_t i = 0; i < from->count; i++) {
         vfloat key = choose_by_key(t.is_key, from->keys[0][i], from->keys[1][i], from->keys[2][i],
                                    from->keys[SIZE_KEY][i]);
@@ -209,12 +209,13 @@ RST_INLINE void add_sample(trial *to, const sample *from)
 
 /* The bits of each cost, ending in the candidate's number. Costs are not negative, so these sort
  * as they do, with infinity and NaN last. */
-RST_INLINE vint rank_trial(const trial *t, float span, uint32_t samples, float leaves)
+RST_INLINE vint rank_candidates(const candidate_set *t, float span, uint32_t samples, float leaves)
 {
     vfloat scale = vf_splat(1 / span); /* so that areas fit a float at any scale */
-    float share = leaves / (float)samples;
-    vfloat cost = side_cost(t->first, scale, vf_from_int(t->in_first) * share) +
-                  side_cost(t->second, scale, vf_from_int((int32_t)samples - t->in_first) * share);
+    float leaves_per_sample = leaves / (float)samples;
+    vfloat cost = side_cost(t->first, scale, vf_from_int(t->in_first) * leaves_per_sample) +
+                  side_cost(t->second, scale,
+                            vf_from_int((int32_t)samples - t->in_first) * leaves_per_sample);
     return ((vint)cost & (INT32_MAX - (MANY_CANDIDATES - 1))) | t->number;
 }
 
@@ -223,21 +224,22 @@ static bool choose_split(const rst_tree_item *items, uint32_t count, uint32_t le
 {
     int total = count >= MANY_FROM ? MANY_CANDIDATES : FEW_CANDIDATES;
     uint32_t rounds = RST_CLAMP(count / ITEMS_PER_ROUND, 1, MAX_ROUNDS);
-    trial trials[MANY_CANDIDATES / RST_LANES];
+    candidate_set sets[MANY_CANDIDATES / RST_LANES];
     sample from;
     for (uint32_t round = 0; round < rounds; round++) {
         take_sample(items, count, round, &from);
         for (int i = 0; i < total / RST_LANES; i++) {
             if (round == 0) {
-                start_trial(&trials[i], &from, i * RST_LANES, total);
+                start_candidates(&sets[i], &from, i * RST_LANES, total);
             }
-            add_sample(&trials[i], &from);
+            add_sample(&sets[i], &from);
         }
     }
     vint ranks = vi_splat(INT32_MAX);
     float leaves = (float)count / (float)leaf_size;
     for (int i = 0; i < total / RST_LANES; i++) {
-        ranks = vi_min(ranks, rank_trial(&trials[i], span_of(&from), rounds * from.count, leaves));
+        ranks =
+            vi_min(ranks, rank_candidates(&sets[i], span_of(&from), rounds * from.count, leaves));
     }
     int32_t least = INT32_MAX;
     for (int lane = 0; lane < RST_LANES; lane++) {
@@ -245,7 +247,7 @@ static bool choose_split(const rst_tree_item *items, uint32_t count, uint32_t le
     }
     int chosen = least % MANY_CANDIDATES;
     *best = (candidate){chosen == total - 1 ? SIZE_KEY : chosen % 3,
-                        trials[chosen / RST_LANES].threshold[chosen % RST_LANES]};
+                        sets[chosen / RST_LANES].threshold[chosen % RST_LANES]};
     return least < (int32_t)rst_float_bits(INFINITY);
 }
 
@@ -274,15 +276,15 @@ RST_INLINE void swap_items(rst_tree_item *a, rst_tree_item *b)
 }
 
 /* Items that lie on the wrong side, in the order in which they were found. */
-typedef struct strays {
+typedef struct misplaced_items {
     uint32_t at[SCAN_BLOCK];
     uint32_t next, end;
-} strays;
+} misplaced_items;
 
 /* Scans from both ends a block at a time, so that no branch depends on a single item. */
 RST_INLINE uint32_t partition(rst_tree_item *items, uint32_t count, candidate by, bool by_size)
 {
-    strays low, high;
+    misplaced_items low, high;
     low.next = low.end = high.next = high.end = 0;
     uint32_t front = 0, back = count;
     while (front < back) {
@@ -304,7 +306,7 @@ RST_INLINE uint32_t partition(rst_tree_item *items, uint32_t count, candidate by
             swap_items(&items[low.at[low.next++]], &items[high.at[high.next++]]);
         }
     }
-    /* One side may have strays left. They gather where the scans met. */
+    /* One side may have misplaced items left. They gather where the scans met. */
     while (low.end > low.next) {
         swap_items(&items[low.at[--low.end]], &items[--front]);
     }
@@ -324,7 +326,7 @@ static uint32_t split(rst_tree_item *items, uint32_t count, uint32_t leaf_size)
                                 : partition(items, count, best, false);
 }
 
-static uint32_t set_giants_apart(rst_tree_item *items, uint32_t count)
+static uint32_t split_off_large_items(rst_tree_item *items, uint32_t count)
 {
     if (count < MANY_FROM) {
         return 0;
@@ -375,4 +377,5 @@ static bool in_range(const rst_tree_item *items, uint32_t count)
     return largest <= rst_float_bits(RST_TREE_MAX_COORDINATE);
 }
 
-const rst_split_kernels RST_KERNEL(rst_split) = {in_range, split, set_giants_apart, finish_leaf};
+const rst_split_kernels RST_KERNEL(rst_split) = {in_range, split, split_off_large_items,
+                                                 finish_leaf};

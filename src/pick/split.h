@@ -15,7 +15,7 @@ typedef struct rst_split_kernels {
 
     /* The same, for a few items that span much of the whole, such as a floor: they go last. A
      * sample would overlook them, and they would swell the boxes all the way down. */
-    uint32_t (*set_giants_apart)(rst_tree_item *items, uint32_t count);
+    uint32_t (*split_off_large_items)(rst_tree_item *items, uint32_t count);
 
     /* Transposes a leaf and gives its box. */
     void (*finish_leaf)(rst_tree_item *items, uint32_t count, rst_tree_box *box);

@@ -156,7 +156,7 @@ typedef struct triangle_search {
     double z_per_t;
     float t_min;
     uint32_t instance;
-    const rst_placement *placement;
+    const rst_instance_node *placement;
 } triangle_search;
 
 typedef struct sheared_triangles {
@@ -236,7 +236,7 @@ RST_INLINE void search_leaf(const triangle_search *search, const rst_tree *tree,
     }
 }
 
-RST_INLINE dvec3 to_local(const rst_placement *placement, dvec3 v)
+RST_INLINE dvec3 to_local(const rst_instance_node *placement, dvec3 v)
 {
     const dvec3 *rows = placement->to_local;
     return (dvec3){dvec3_dot(rows[0], v), dvec3_dot(rows[1], v), dvec3_dot(rows[2], v)};
@@ -245,7 +245,7 @@ RST_INLINE dvec3 to_local(const rst_placement *placement, dvec3 v)
 static void search_instance(const rst_bvh *bvh, uint32_t instance, const rst_ray *world,
                             nearest_hit *best)
 {
-    const rst_placement *placement = &bvh->placements[instance];
+    const rst_instance_node *placement = &bvh->placements[instance];
     dvec3 from_offset = dvec3_subtract(dvec3_from(world->origin), placement->offset);
     local_ray ray = make_local_ray(to_local(placement, from_offset),
                                    to_local(placement, dvec3_from(world->direction)));

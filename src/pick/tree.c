@@ -113,7 +113,7 @@ static void split_range(const tree_builder *builder, item_range range, int depth
                         item_range halves[2])
 {
     rst_tree_item *items = builder->items + range.first;
-    uint32_t first = depth == 0 ? builder->kernels->set_giants_apart(items, range.count) : 0;
+    uint32_t first = depth == 0 ? builder->kernels->split_off_large_items(items, range.count) : 0;
     if (first == 0 && depth < RST_TREE_FREE_DEPTH) {
         first = builder->kernels->split(items, range.count, builder->leaf_size);
     }

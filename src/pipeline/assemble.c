@@ -1,28 +1,28 @@
-/* Turns a window's primitives into batches: rejects some, clips some, and passes the rest. */
+/* Primitive assembly: rejects some primitives, clips some, and sends the rest on in batches. */
 #include "device/primitives.h"
 #include "pipeline/clip.h"
 #include "pipeline/transformer.h"
-#include "pipeline/window.h"
+#include "pipeline/vertex_cache.h"
 
 typedef struct assembly {
-    vertex_window *window;
+    vertex_cache *cache;
     const draw_record *record;
     rst_sink *sink;
-    size_t vertex_count; /* the window's, and those that clipping added */
+    size_t vertex_count; /* the cache's, and those that clipping added */
 } assembly;
 
 /* Sends the indices before `end`, which must have padding after them. */
 static void send(const assembly *self, const uint32_t *indices, const uint32_t *end)
 {
     const draw_plan *plan = self->record->plan;
-    const rst_attribute *sources = self->window->sources;
+    const rst_attribute *sources = self->cache->sources;
     rst_batch batch;
     batch.primitive = rst_batch_primitive(self->record->primitive);
     batch.primitive_count = rst_primitive_count(batch.primitive, (size_t)(end - indices));
     batch.indices = indices;
     batch.id = self->record->id;
     batch.vertex_count = self->vertex_count;
-    batch.positions = self->window->points[0];
+    batch.positions = self->cache->points[0];
     batch.diffuse = sources[SOURCE_DIFFUSE];
     batch.specular = sources[SOURCE_SPECULAR];
     batch.uv[0] = sources[SOURCE_UV];
@@ -39,56 +39,56 @@ static void send(const assembly *self, const uint32_t *indices, const uint32_t *
 /* Returns where the next batch's indices go. */
 static uint32_t *send_assembled(assembly *self, uint32_t *end)
 {
-    if (end > self->window->indices) {
+    if (end > self->cache->indices) {
         memset(end, 0, RST_BATCH_PADDING * sizeof *end);
-        send(self, self->window->indices, end);
+        send(self, self->cache->indices, end);
     }
-    self->vertex_count = self->window->count;
-    return self->window->indices;
+    self->vertex_count = self->cache->count;
+    return self->cache->indices;
 }
 
 /* A clip_vertex holds the attributes one after another, in the order of their sources. */
-static void read_attributes(const assembly *self, uint32_t place, clip_vertex *vertex)
+static void read_attributes(const assembly *self, uint32_t slot, clip_vertex *vertex)
 {
     const draw_plan *plan = self->record->plan;
     char *to = (char *)vertex + offsetof(clip_vertex, colors);
     for (size_t i = SOURCE_DIFFUSE; i < plan->source_count; to += plan->sizes[i++]) {
-        rst_attribute from = self->window->sources[i];
-        memcpy(to, (const char *)from.data + place * from.stride, plan->sizes[i]);
+        rst_attribute from = self->cache->sources[i];
+        memcpy(to, (const char *)from.data + slot * from.stride, plan->sizes[i]);
     }
 }
 
 static uint32_t add_vertex(assembly *self, const clip_vertex *vertex)
 {
-    vertex_window *window = self->window;
+    vertex_cache *cache = self->cache;
     const draw_plan *plan = self->record->plan;
-    const size_t place = self->vertex_count++;
+    const size_t slot = self->vertex_count++;
     vfloat point[4];
     for (size_t i = 0; i < 4; i++) {
         point[i] = vf_splat(vertex->position[i]);
     }
-    project(point, &window->view->mapping.screen, self->record->depth_bias);
+    project(point, &cache->view->mapping.screen, self->record->depth_bias);
     for (size_t i = 0; i < 4; i++) {
-        window->points[place][i] = point[i][0];
+        cache->points[slot][i] = point[i][0];
     }
     const char *from = (const char *)vertex + offsetof(clip_vertex, colors);
     for (size_t i = SOURCE_DIFFUSE; i < plan->source_count; from += plan->sizes[i++]) {
-        if (window->sources[i].stride) {
-            memcpy(window->values[i] + place * plan->sizes[i], from, plan->sizes[i]);
+        if (cache->sources[i].stride) {
+            memcpy(cache->values[i] + slot * plan->sizes[i], from, plan->sizes[i]);
         }
     }
-    return (uint32_t)place;
+    return (uint32_t)slot;
 }
 
 /* A line is clipped as the triangle (0, 1, 0). Returns the end of the indices. */
 static uint32_t *clip_primitive(assembly *self, const uint32_t *corners, size_t corner_count,
                                 uint32_t codes, uint32_t *next)
 {
-    vertex_window *window = self->window;
+    vertex_cache *cache = self->cache;
     clip_vertex vertices[4];
     float positions[4][4];
-    RST_KERNEL(rst_window_own_values)(window, self->record);
-    RST_KERNEL(rst_window_unproject)(window, corners, corner_count, positions);
+    RST_KERNEL(rst_cache_copy_attributes)(cache, self->record);
+    RST_KERNEL(rst_cache_clip_positions)(cache, corners, corner_count, positions);
     for (size_t k = 0; k < corner_count; k++) {
         memcpy(vertices[k].position, positions[k], sizeof positions[k]);
         read_attributes(self, corners[k], &vertices[k]);
@@ -98,8 +98,8 @@ static uint32_t *clip_primitive(assembly *self, const uint32_t *corners, size_t 
     }
 
     clip_job job;
-    job.volume = window->view->mapping.info.volume;
-    job.exact = window->view->desc.exact;
+    job.volume = cache->view->mapping.info.volume;
+    job.exact = cache->view->desc.exact;
     /* With every plane, two triangles cut their shared edge alike, whatever their third corners. */
     job.planes = job.exact ? codes : RST_CLIP_NEEDED;
     job.value_count = CLIP_UV_VALUES + self->record->plan->varying_count;
@@ -111,10 +111,10 @@ static uint32_t *clip_primitive(assembly *self, const uint32_t *corners, size_t 
         const clip_vertex *polygon = rst_clip(&job, &count);
         uint32_t first = (uint32_t)self->vertex_count;
         for (size_t i = 0; i < (corner_count == 2 ? RST_MIN(count, 2) : count); i++) {
-            uint32_t place = add_vertex(self, &polygon[i]);
+            uint32_t slot = add_vertex(self, &polygon[i]);
             if (i + 1 >= RST_MIN(corner_count, 3)) {
                 next = rst_append_primitive(
-                    next, (const uint32_t[]){first, corner_count == 2 ? place : place - 1, place},
+                    next, (const uint32_t[]){first, corner_count == 2 ? slot : slot - 1, slot},
                     RST_MIN(corner_count, 3));
             }
         }
@@ -126,29 +126,29 @@ static uint32_t *clip_primitive(assembly *self, const uint32_t *corners, size_t 
 static void list_pieces(const assembly *self, size_t primitive, const uint32_t *indices,
                         const uint32_t *end)
 {
-    vertex_window *window = self->window;
+    vertex_cache *cache = self->cache;
     for (uint32_t piece = 0; indices < end; indices += 3, piece++) {
         float nearest = 1e9f;
         for (size_t k = 0; k < 3; k++) {
-            nearest = RST_MIN(window->points[indices[k]][2], nearest);
+            nearest = RST_MIN(cache->points[indices[k]][2], nearest);
         }
-        sorted_item *item = rst_buffer_push(window->view->ctx, window->pieces, sizeof *item);
+        sorted_item *item = rst_buffer_push(cache->view->ctx, cache->pieces, sizeof *item);
         if (item) {
             *item =
                 (sorted_item){.depth = nearest, .primitive = (uint32_t)primitive, .piece = piece};
         }
-        window->out_of_memory |= !item;
+        cache->out_of_memory |= !item;
     }
 }
 
-static uint32_t *sort_pieces(const assembly *self, const window_selection *selection, size_t i,
+static uint32_t *sort_pieces(const assembly *self, const primitive_range *range, size_t i,
                              uint32_t *start, uint32_t *end)
 {
-    if (self->window->pieces) {
-        list_pieces(self, selection->first + i, start, end);
+    if (self->cache->pieces) {
+        list_pieces(self, range->first + i, start, end);
         return start;
     }
-    const uint32_t *piece = start + 3 * (size_t)selection->items[i].piece;
+    const uint32_t *piece = start + 3 * (size_t)range->items[i].piece;
     if (piece >= end) {
         return start;
     }
@@ -156,15 +156,15 @@ static uint32_t *sort_pieces(const assembly *self, const window_selection *selec
     return start + 3;
 }
 
-RST_INLINE void assemble(assembly *self, const window_selection *selection, size_t corner_count,
+RST_INLINE void assemble(assembly *self, const primitive_range *range, size_t corner_count,
                          bool by_piece)
 {
-    vertex_window *window = self->window;
-    const uint32_t *codes = window->codes;
-    const uint32_t *corners = window->corners;
+    vertex_cache *cache = self->cache;
+    const uint32_t *codes = cache->codes;
+    const uint32_t *corners = cache->corners;
     const uint32_t reject = self->record->reject;
-    const size_t count = window->corner_count / corner_count;
-    uint32_t *next = window->indices;
+    const size_t count = cache->corner_count / corner_count;
+    uint32_t *next = cache->indices;
     for (size_t i = 0; i < count; i++, corners += corner_count) {
         uint32_t any = 0;
         uint32_t all = reject;
@@ -174,7 +174,7 @@ RST_INLINE void assemble(assembly *self, const window_selection *selection, size
         }
         uint32_t *start = next;
         if (RST_UNLIKELY((any & (RST_CLIP_NEEDED | CLIP_NOT_FINITE)) != 0 && !all)) {
-            if (self->vertex_count + 2 * RST_MAX_CLIP_VERTICES > window->count + CLIP_ROOM) {
+            if (self->vertex_count + 2 * RST_MAX_CLIP_VERTICES > cache->count + CLIP_ROOM) {
                 start = next = send_assembled(self, next);
             }
             if (!(any & CLIP_NOT_FINITE) && corner_count > 1) {
@@ -185,31 +185,31 @@ RST_INLINE void assemble(assembly *self, const window_selection *selection, size
             next = all ? next : appended;
         }
         if (by_piece) {
-            next = sort_pieces(self, selection, i, start, next);
+            next = sort_pieces(self, range, i, start, next);
         }
     }
     send_assembled(self, next);
 }
 
-void RST_KERNEL(rst_window_assemble)(vertex_window *window, const window_selection *selection,
-                                     rst_sink *sink)
+void RST_KERNEL(rst_assemble_primitives)(vertex_cache *cache, const primitive_range *range,
+                                         rst_sink *sink)
 {
-    const rst_view *view = window->view;
-    const draw_record *record = selection->record;
+    const rst_view *view = cache->view;
+    const draw_record *record = range->record;
     const size_t corner_count = rst_corner_count(record->primitive);
-    assembly self = {window, record, sink, window->count};
-    bool by_piece = window->pieces || (selection->items && view->desc.exact);
+    assembly self = {cache, record, sink, cache->count};
+    bool by_piece = cache->pieces || (range->items && view->desc.exact);
     /* The raster device drops what is off the screen faster than this could. */
     uint32_t reject = view->device->waves && !view->desc.exact ? 0 : record->reject;
     if (by_piece) {
-        assemble(&self, selection, corner_count, true);
+        assemble(&self, range, corner_count, true);
     } else if (corner_count == 4) {
-        assemble(&self, selection, 4, false);
-    } else if (!(window->any_codes & (RST_CLIP_NEEDED | CLIP_NOT_FINITE | reject))) {
-        send(&self, window->corners, window->corners + window->corner_count);
+        assemble(&self, range, 4, false);
+    } else if (!(cache->any_codes & (RST_CLIP_NEEDED | CLIP_NOT_FINITE | reject))) {
+        send(&self, cache->corners, cache->corners + cache->corner_count);
     } else if (corner_count == 3) {
-        assemble(&self, selection, 3, false);
+        assemble(&self, range, 3, false);
     } else {
-        assemble(&self, selection, corner_count, false);
+        assemble(&self, range, corner_count, false);
     }
 }

@@ -49,7 +49,7 @@ static int side_of(const clip_plane *plane, const clip_vertex *vertex)
 
 /* The original has a formula for each plane. Negating both sides of a quotient changes no bits, so
  * these two give the same. */
-static float crossing_share(const clip_plane *plane, const float *from, const float *to)
+static float intersection_parameter(const clip_plane *plane, const float *from, const float *to)
 {
     float start = plane->sign * from[plane->axis];
     float change = plane->sign * to[plane->axis] - start;
@@ -57,32 +57,32 @@ static float crossing_share(const clip_plane *plane, const float *from, const fl
     return (limit_at(plane, from) - start) / (change - slope);
 }
 
-static uint32_t mix_colors(uint32_t from, uint32_t to, float share)
+static uint32_t mix_colors(uint32_t from, uint32_t to, float t)
 {
     uint32_t mixed = 0;
     for (int shift = 0; shift < 32; shift += 8) {
         int32_t start = (int32_t)(from >> shift & 255);
-        float change = (float)((int32_t)(to >> shift & 255) - start) * share;
+        float change = (float)((int32_t)(to >> shift & 255) - start) * t;
         int32_t rounded = fabsf(change) < 0x1p22f ? (int32_t)(change + 0x1.8p23f - 0x1.8p23f) : 0;
         mixed |= ((uint32_t)(start + rounded) & 255) << shift;
     }
     return mixed;
 }
 
-static void find_crossing(const clip_job *job, const clip_plane *plane, const clip_vertex *from,
-                          const clip_vertex *to, clip_vertex *out)
+static void intersect_edge(const clip_job *job, const clip_plane *plane, const clip_vertex *from,
+                           const clip_vertex *to, clip_vertex *out)
 {
-    float share = crossing_share(plane, from->position, to->position);
+    float t = intersection_parameter(plane, from->position, to->position);
     for (int i = X; i <= Z; i++) {
-        out->position[i] = (to->position[i] - from->position[i]) * share + from->position[i];
+        out->position[i] = (to->position[i] - from->position[i]) * t + from->position[i];
     }
     out->position[plane->axis] = plane->sign * limit_at(plane, out->position);
     out->position[RHW] = job->volume.orthographic ? 1 : 1 / out->position[Z];
     for (size_t i = 0; i < RST_COUNT(out->colors); i++) {
-        out->colors[i] = mix_colors(from->colors[i], to->colors[i], share);
+        out->colors[i] = mix_colors(from->colors[i], to->colors[i], t);
     }
     for (size_t i = 0; i < job->value_count; i++) {
-        out->values[i] = (to->values[i] - from->values[i]) * share + from->values[i];
+        out->values[i] = (to->values[i] - from->values[i]) * t + from->values[i];
     }
 }
 
@@ -95,8 +95,8 @@ static bool any_outside(const clip_plane *plane, const clip_vertex *polygon, siz
     return outside;
 }
 
-static size_t cut(const clip_job *job, const clip_plane *plane, const clip_vertex *polygon,
-                  size_t count, clip_vertex *out)
+static size_t clip_to_plane(const clip_job *job, const clip_plane *plane,
+                            const clip_vertex *polygon, size_t count, clip_vertex *out)
 {
     size_t made = 0;
     const clip_vertex *previous = &polygon[count - 1];
@@ -105,8 +105,8 @@ static size_t cut(const clip_job *job, const clip_plane *plane, const clip_verte
         int side = side_of(plane, current);
         if (side * previous_side < 0) {
             bool forwards = job->exact || side > 0;
-            find_crossing(job, plane, forwards ? previous : current, forwards ? current : previous,
-                          &out[made++]);
+            intersect_edge(job, plane, forwards ? previous : current, forwards ? current : previous,
+                           &out[made++]);
         }
         if (side <= 0) {
             out[made++] = *current;
@@ -123,7 +123,8 @@ const clip_vertex *rst_clip(clip_job *job, size_t *count)
     for (uint32_t bit = RST_CLIP_NEAR; bit <= RST_CLIP_PLUS_X && left > 0; bit <<= 1) {
         clip_plane plane = find_plane(&job->volume, bit);
         if (job->planes & bit && any_outside(&plane, job->polygons[current], left)) {
-            left = cut(job, &plane, job->polygons[current], left, job->polygons[!current]);
+            left =
+                clip_to_plane(job, &plane, job->polygons[current], left, job->polygons[!current]);
             current = !current;
         }
     }

@@ -1,6 +1,6 @@
 /* Cuts a view's recorded draws into chunks of work, sorts what must be, and runs them. */
 #include "device/primitives.h"
-#include "pipeline/window.h"
+#include "pipeline/vertex_cache.h"
 
 enum {
     /* Larger chunks share fewer vertices with their neighbours; smaller ones balance better. */
@@ -24,10 +24,10 @@ typedef struct chunk {
 
 typedef struct flush {
     rst_view *view;
-    const rst_window_kernels *kernels;
+    const rst_geometry_kernels *kernels;
     draw_record **records;
     size_t record_count, primitive_count;
-    vertex_window *windows;
+    vertex_cache *caches;
     sorted_item *items;
     size_t open_corners; /* in the last chunk, if that can take more records */
 } flush;
@@ -35,8 +35,8 @@ typedef struct flush {
 static size_t primitives_per_chunk(const draw_record *record)
 {
     size_t corners = record->primitive_count * rst_corner_count(record->primitive);
-    size_t share = RST_CLAMP(corners / CHUNKS_PER_DRAW, MIN_CHUNK_CORNERS, MAX_WINDOW_CORNERS);
-    return share / RST_MAX(rst_corner_count(record->primitive), 3);
+    size_t per_chunk = RST_CLAMP(corners / CHUNKS_PER_DRAW, MIN_CHUNK_CORNERS, MAX_CACHE_CORNERS);
+    return per_chunk / RST_MAX(rst_corner_count(record->primitive), 3);
 }
 
 static bool sorts_far_to_near(const flush *self, const draw_record *record)
@@ -44,52 +44,52 @@ static bool sorts_far_to_near(const flush *self, const draw_record *record)
     return record->plan->sorts && !self->view->desc.exact;
 }
 
-/* Gives each thread a window that fits the largest chunk. */
-static rst_result prepare_windows(flush *self)
+/* Gives each thread a cache that fits the largest chunk. */
+static rst_result allocate_caches(flush *self)
 {
-    size_t places = MIN_CHUNK_CORNERS / 3 * 4;
+    size_t slots = MIN_CHUNK_CORNERS / 3 * 4;
     size_t sizes[MAX_SOURCES] = {0};
     const draw_plan *plan = NULL;
     for (size_t i = 0; i < self->record_count; i++) {
         const draw_record *record = self->records[i];
         self->primitive_count += record->primitive_count;
         if (record->primitive_count > MIN_CHUNK_CORNERS) {
-            places =
-                RST_MAX(places, primitives_per_chunk(record) * rst_corner_count(record->primitive));
+            slots =
+                RST_MAX(slots, primitives_per_chunk(record) * rst_corner_count(record->primitive));
         }
         for (size_t k = 0; record->plan != plan && k < MAX_SOURCES; k++) {
             sizes[k] = RST_MAX(sizes[k], record->plan->sizes[k]);
         }
         plan = record->plan;
     }
-    places = rst_round_up(places + WINDOW_SLACK, 16);
-    const size_t index_words = 3; /* for each place: quads take 1.5, and clipped vertices 3 */
-    size_t place_bytes = (3 + 4 + index_words) * sizeof(uint32_t);
+    slots = rst_round_up(slots + CACHE_SLACK, 16);
+    const size_t index_words = 3; /* for each slot: quads take 1.5, and clipped vertices 3 */
+    size_t slot_bytes = (3 + 4 + index_words) * sizeof(uint32_t);
     for (size_t k = 0; k < MAX_SOURCES; k++) {
-        place_bytes += sizes[k];
+        slot_bytes += sizes[k];
     }
 
     rst_view *view = self->view;
     size_t workers = (size_t)rst_context_threads(view->ctx);
     if (!rst_buffer_reserve(view->ctx, &view->workers,
-                            workers * (sizeof(vertex_window) + places * place_bytes))) {
+                            workers * (sizeof(vertex_cache) + slots * slot_bytes))) {
         return rst_out_of_memory(view->ctx);
     }
-    self->windows = view->workers.data;
-    uint32_t *memory = (uint32_t *)(self->windows + workers);
+    self->caches = view->workers.data;
+    uint32_t *memory = (uint32_t *)(self->caches + workers);
     for (size_t i = 0; i < workers; i++) {
-        vertex_window *window = &self->windows[i];
-        *window = (vertex_window){.view = view,
-                                  .corners = memory,
-                                  .vertices = memory + places,
-                                  .codes = memory + 2 * places,
-                                  .points = (float(*)[4])(memory + 3 * places),
-                                  .indices = memory + 7 * places,
-                                  .bad_draw = UINT32_MAX};
-        memory += (7 + index_words) * places;
+        vertex_cache *cache = &self->caches[i];
+        *cache = (vertex_cache){.view = view,
+                                .corners = memory,
+                                .vertices = memory + slots,
+                                .codes = memory + 2 * slots,
+                                .points = (float(*)[4])(memory + 3 * slots),
+                                .indices = memory + 7 * slots,
+                                .bad_draw = UINT32_MAX};
+        memory += (7 + index_words) * slots;
         for (size_t k = 0; k < MAX_SOURCES; k++) {
-            window->values[k] = (char *)memory;
-            memory += places * sizes[k] / sizeof *memory;
+            cache->values[k] = (char *)memory;
+            memory += slots * sizes[k] / sizeof *memory;
         }
     }
     return RST_OK;
@@ -146,11 +146,11 @@ static bool is_all_inside(const flush *self, const draw_record *record, bool *re
     uint32_t any = 0;
     uint32_t all = RST_CLIP_REJECT;
     for (size_t first = 0; first < record->element_count; first += MIN_CHUNK_CORNERS) {
-        window_selection part = {points, first,
-                                 RST_MIN(MIN_CHUNK_CORNERS, record->element_count - first)};
-        bool valid = self->kernels->transform(self->windows, &part);
-        any |= valid ? self->windows->any_codes : RST_CLIP_NEEDED;
-        all &= valid ? self->windows->all_codes : 0;
+        primitive_range part = {points, first,
+                                RST_MIN(MIN_CHUNK_CORNERS, record->element_count - first)};
+        bool valid = self->kernels->transform(self->caches, &part);
+        any |= valid ? self->caches->any_codes : RST_CLIP_NEEDED;
+        all &= valid ? self->caches->all_codes : 0;
     }
     *rejected = all != 0;
     return !(any & RST_CLIP_NEEDED) && !record->plan->transformed;
@@ -163,19 +163,19 @@ static rst_result add_exactly_sorted(flush *self, uint32_t number)
     const draw_record *record = self->records[number];
     const size_t step = MIN_CHUNK_CORNERS / 4;
     view->spare_items.size = 0;
-    self->windows->pieces = &view->spare_items;
+    self->caches->pieces = &view->spare_items;
     for (size_t first = 0; first < record->primitive_count; first += step) {
-        window_selection part = {record, first, RST_MIN(step, record->primitive_count - first)};
-        self->kernels->draw(self->windows, &part, NULL);
+        primitive_range part = {record, first, RST_MIN(step, record->primitive_count - first)};
+        self->kernels->draw(self->caches, &part, NULL);
     }
-    self->windows->pieces = NULL;
+    self->caches->pieces = NULL;
 
     const sorted_item *pieces = view->spare_items.data;
     const size_t count = view->spare_items.size / sizeof *pieces;
     const size_t first_item = view->items.size / sizeof *pieces;
     rst_sort_item *keys = rst_arena_alloc(view->ctx, &view->arena, count * sizeof *keys);
     sorted_item *sorted = rst_buffer_push(view->ctx, &view->items, count * sizeof *sorted);
-    if (self->windows->out_of_memory || !keys || !sorted) {
+    if (self->caches->out_of_memory || !keys || !sorted) {
         return rst_out_of_memory(view->ctx);
     }
     for (size_t i = 0; i < count; i++) {
@@ -210,8 +210,8 @@ static void find_depths(void *argument, size_t index, int worker)
     for (size_t i = 0; i < part->count; i++) {
         items[i] = (sorted_item){0, part->record, (uint32_t)(part->first + i), ALL_PIECES};
     }
-    window_selection selection = {self->records[part->record], part->first, part->count};
-    self->kernels->find_depths(&self->windows[worker], &selection, items);
+    primitive_range range = {self->records[part->record], part->first, part->count};
+    self->kernels->find_depths(&self->caches[worker], &range, items);
 }
 
 /* Orders the primitives of all sorted draws. It borrows the chunk list, which must be empty. */
@@ -248,27 +248,26 @@ static void run_chunk(void *argument, size_t index, rst_sink *sink)
 {
     const flush *self = argument;
     const chunk *part = (const chunk *)self->view->chunks.data + index;
-    vertex_window *window = &self->windows[sink->worker];
+    vertex_cache *cache = &self->caches[sink->worker];
     const size_t end = part->first + part->count;
     for (size_t at = part->first, taken = 0; at < end && !sink->stopped; at += taken) {
-        window_selection selection;
+        primitive_range range;
         if (part->kind == CHUNK_RECORDS) {
             rst_prefetch(self->records[RST_MIN(at + 4, end - 1)], 0,
                          sizeof(draw_record) + SOURCE_VARYINGS * sizeof(draw_source), false);
-            selection =
-                (window_selection){self->records[at], 0, self->records[at]->primitive_count};
+            range = (primitive_range){self->records[at], 0, self->records[at]->primitive_count};
             taken = 1;
         } else if (part->kind == CHUNK_PRIMITIVES) {
-            selection = (window_selection){self->records[part->record], at, part->count};
+            range = (primitive_range){self->records[part->record], at, part->count};
             taken = part->count;
         } else {
             const sorted_item *items = &self->items[at];
             for (taken = 1; at + taken < end && items[taken].record == items->record; taken++) {
             }
-            selection = (window_selection){self->records[items->record], 0, taken, items};
+            range = (primitive_range){self->records[items->record], 0, taken, items};
         }
-        if (selection.count) {
-            self->kernels->draw(window, &selection, sink);
+        if (range.count) {
+            self->kernels->draw(cache, &range, sink);
         }
     }
 }
@@ -277,7 +276,7 @@ static rst_result report_bad_index(const flush *self)
 {
     uint32_t bad_draw = UINT32_MAX;
     for (int i = 0; i < rst_context_threads(self->view->ctx); i++) {
-        bad_draw = RST_MIN(bad_draw, self->windows[i].bad_draw);
+        bad_draw = RST_MIN(bad_draw, self->caches[i].bad_draw);
     }
     for (size_t i = 0; bad_draw != UINT32_MAX && i < self->record_count; i++) {
         const draw_record *record = self->records[i];
@@ -294,12 +293,12 @@ static rst_result report_bad_index(const flush *self)
 rst_result rst_view_flush(rst_view *view)
 {
     flush self = {.view = view,
-                  .kernels = RST_SELECT_KERNELS(rst_window, rst_context_isa(view->ctx)),
+                  .kernels = RST_SELECT_KERNELS(rst_geometry, rst_context_isa(view->ctx)),
                   .records = view->records.data,
                   .record_count = view->records.size / sizeof(draw_record *)};
     view->chunks.size = view->items.size = 0;
     size_t sorted_count = 0;
-    RST_TRY(prepare_windows(&self));
+    RST_TRY(allocate_caches(&self));
     RST_TRY(sort_far_to_near(&self, &sorted_count));
     for (uint32_t i = 0; i < self.record_count; i++) {
         if (sorts_far_to_near(&self, self.records[i])) {

@@ -5,12 +5,12 @@
 
 #include <rastrum/math.h>
 
-RST_INLINE vplaces places(const rst_layer_call *call, const rst_stream *stream, size_t at)
+RST_INLINE vaddresses addresses(const rst_layer_call *call, const rst_stream *stream, size_t at)
 {
-    return (vplaces){stream->data, stream->stride, call->vertices + at, 1};
+    return (vaddresses){stream->data, stream->stride, call->vertices + at, 1};
 }
 
-RST_INLINE void turn(vfloat direction[4], const rst_mat4 *matrix)
+RST_INLINE void transform_direction(vfloat direction[4], const rst_mat4 *matrix)
 {
     const vfloat from[3] = {direction[0], direction[1], direction[2]};
     RST_UNROLL
@@ -26,8 +26,8 @@ static void normals(const rst_layer_call *call)
     rst_vec4 *out = call->output;
     for (size_t at = 0; at < call->count; at += RST_LANES) {
         vfloat normal[4];
-        load_xyz(normal, places(call, &call->streams[0], at));
-        turn(normal, &object);
+        load_xyz(normal, addresses(call, &call->streams[0], at));
+        transform_direction(normal, &object);
         vf_store_records(out + at, sizeof *out, normal);
     }
 }
@@ -94,14 +94,14 @@ RST_INLINE lit_vertices load_lit_vertices(const rst_layer_call *call, size_t at,
                                           const rst_mat4 *for_normals)
 {
     lit_vertices v;
-    load_xyz(v.position, places(call, &call->dependencies[0], at));
+    load_xyz(v.position, addresses(call, &call->dependencies[0], at));
     transform_for_draw(v.position, call->object, true);
-    load_xyz(v.normal, places(call, &call->streams[0], at));
+    load_xyz(v.normal, addresses(call, &call->streams[0], at));
     if (!call->exact) {
-        turn(v.normal, for_normals);
+        transform_direction(v.normal, for_normals);
         normalize(v.normal);
     }
-    vplaces surfaces = places(call, &call->streams[2], at);
+    vaddresses surfaces = addresses(call, &call->streams[2], at);
     vf_load_records(v.diffuse, surfaces);
     surfaces.base = (const char *)surfaces.base + offsetof(rst_surface, specular);
     vf_load_records(v.specular, surfaces);
@@ -135,7 +135,8 @@ static void environment(const rst_layer_call *call)
             add_light(sum, &vertices, &lights[i], forward);
         }
         const rst_stream *colors = &call->dependencies[1];
-        vuint base = (vuint)(colors->data ? vi_load_each(places(call, colors, at)) : vi_splat(-1));
+        vuint base =
+            (vuint)(colors->data ? vi_load_each(addresses(call, colors, at)) : vi_splat(-1));
         vuint lit = base & 0xff000000;
         RST_UNROLL
         for (int i = 0; i < 3; i++) {

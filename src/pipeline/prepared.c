@@ -12,11 +12,11 @@ object_frustum rst_object_frustum(const rst_mat4 *to_clip, const rst_volume *vol
     for (size_t r = 0; r < 4; r++) {
         const float *row = &to_clip->m[4 * r];
         float constant = r == 3 ? 1 : 0;
-        float reach = volume->orthographic ? constant : row[2];
-        const float terms[6][2] = {{reach, row[0]},
-                                   {reach, -row[0]},
-                                   {reach, row[1]},
-                                   {reach, -row[1]},
+        float w = volume->orthographic ? constant : row[2];
+        const float terms[6][2] = {{w, row[0]},
+                                   {w, -row[0]},
+                                   {w, row[1]},
+                                   {w, -row[1]},
                                    {row[2], r == 3 ? -volume->near_z : 0},
                                    {-row[2], r == 3 ? volume->far_z : 0}};
         for (size_t i = 0; i < 6; i++) {
@@ -27,9 +27,9 @@ object_frustum rst_object_frustum(const rst_mat4 *to_clip, const rst_volume *vol
     return frustum;
 }
 
-box_sight rst_box_sight(const object_frustum *frustum, const cluster_box *box)
+box_visibility rst_box_visibility(const object_frustum *frustum, const cluster_box *box)
 {
-    box_sight sight = BOX_WITHIN;
+    box_visibility visibility = BOX_INSIDE;
     for (size_t i = 0; i < 6; i++) {
         const float *plane = frustum->planes[i];
         float least = plane[3];
@@ -42,11 +42,11 @@ box_sight rst_box_sight(const object_frustum *frustum, const cluster_box *box)
                         frustum->errors[i][axis] * RST_MAX(-box->low[axis], box->high[axis]);
         }
         if (greatest < 0) {
-            return BOX_UNSEEN;
+            return BOX_OUTSIDE;
         }
-        sight = least < 0 ? BOX_CROSSING : sight;
+        visibility = least < 0 ? BOX_INTERSECTING : visibility;
     }
-    return sight;
+    return visibility;
 }
 
 static const cluster_box empty_box = {{INFINITY, INFINITY, INFINITY},

@@ -26,15 +26,15 @@ typedef struct object_frustum {
     float planes[6][4], errors[6][4];
 } object_frustum;
 
-typedef enum box_sight {
-    BOX_UNSEEN,
-    BOX_CROSSING,
-    BOX_WITHIN
-} box_sight;
+typedef enum box_visibility {
+    BOX_OUTSIDE,
+    BOX_INTERSECTING,
+    BOX_INSIDE
+} box_visibility;
 
 object_frustum rst_object_frustum(const rst_mat4 *to_clip, const rst_volume *volume);
 
-/* BOX_UNSEEN only if a draw would reject every triangle in the box. */
-box_sight rst_box_sight(const object_frustum *frustum, const cluster_box *box);
+/* BOX_OUTSIDE only if a draw would reject every triangle in the box. */
+box_visibility rst_box_visibility(const object_frustum *frustum, const cluster_box *box);
 
 #endif

@@ -16,12 +16,12 @@ static float gap(float value, float low, float high)
 
 static bool beside_wedge(float across, float z, float half_angle, float radius)
 {
-    float reach = z * (float)rst_tan(half_angle);
+    float half_width = z * (float)rst_tan(half_angle);
     float cosine = (float)rst_sin(EXACT_RIGHT_ANGLE - half_angle);
-    if (reach + across > 0) {
-        return (reach + across) * cosine > radius;
+    if (half_width + across > 0) {
+        return (half_width + across) * cosine > radius;
     }
-    return across - reach < 0 && -((across - reach) * cosine) > radius;
+    return across - half_width < 0 && -((across - half_width) * cosine) > radius;
 }
 
 static bool exact_view_sees(const rst_view *view, rst_vec3 c, float radius)

@@ -6,7 +6,7 @@
 /* What a layer provides in this draw. */
 typedef struct layer_output {
     rst_stream values;
-    const waiting_layer *layer; /* instead of the values */
+    const deferred_layer *layer; /* instead of the values */
 } layer_output;
 
 typedef struct chain_walk {
@@ -93,26 +93,26 @@ static rst_result run_now(chain_walk *walk, const rst_layer *layer, rst_layer_ca
     return RST_OK;
 }
 
-static rst_result run_later(chain_walk *walk, const bound_layer *bound, const rst_layer_call *call,
-                            layer_output *out)
+static rst_result defer_layer(chain_walk *walk, const bound_layer *bound,
+                              const rst_layer_call *call, layer_output *out)
 {
     size_t stream_bytes = bound->stream_count * sizeof(rst_stream);
     size_t dependency_bytes = bound->dependency_count * sizeof(rst_stream);
-    waiting_layer *waiting =
-        allocate(walk->view, 1, sizeof *waiting + stream_bytes + dependency_bytes);
-    if (!waiting) {
+    deferred_layer *deferred =
+        allocate(walk->view, 1, sizeof *deferred + stream_bytes + dependency_bytes);
+    if (!deferred) {
         return rst_out_of_memory(walk->view->ctx);
     }
-    waiting->run = bound->layer.run;
-    waiting->call = *call;
-    waiting->object = *call->object;
-    waiting->camera = *call->camera;
-    waiting->call.object = &waiting->object;
-    waiting->call.camera = &waiting->camera;
-    waiting->call.streams = memcpy(waiting->streams, call->streams, stream_bytes);
-    waiting->call.dependencies =
-        memcpy(waiting->streams + bound->stream_count, call->dependencies, dependency_bytes);
-    *out = (layer_output){.layer = waiting};
+    deferred->run = bound->layer.run;
+    deferred->call = *call;
+    deferred->object = *call->object;
+    deferred->camera = *call->camera;
+    deferred->call.object = &deferred->object;
+    deferred->call.camera = &deferred->camera;
+    deferred->call.streams = memcpy(deferred->streams, call->streams, stream_bytes);
+    deferred->call.dependencies =
+        memcpy(deferred->streams + bound->stream_count, call->dependencies, dependency_bytes);
+    *out = (layer_output){.layer = deferred};
     return RST_OK;
 }
 
@@ -140,8 +140,8 @@ static rst_result call_layer(chain_walk *walk, const bound_layer *bound, layer_o
     if (!layer->run || walk->stopped) {
         return RST_OK;
     }
-    bool can_wait = layer->works_on_ranges && !bound->is_read_whole && !walk->draw->vertex_list;
-    return can_wait ? run_later(walk, bound, &call, out) : run_now(walk, layer, &call, out);
+    bool can_defer = layer->works_on_ranges && !bound->is_read_whole && !walk->draw->vertex_list;
+    return can_defer ? defer_layer(walk, bound, &call, out) : run_now(walk, layer, &call, out);
 }
 
 static void change_state(chain_walk *walk, const rst_state_change *change)
@@ -176,10 +176,10 @@ static rst_result number_state(const chain_walk *walk, const rst_texture *const 
     bool unchanged = walk->state == &view->state;
     uint32_t hash =
         (uint32_t)(((uintptr_t)textures[0] ^ (uintptr_t)textures[1] << 1) >> 6) * 0x9e3779b9u;
-    known_state *known = &view->known_states[hash / (UINT32_MAX / STATE_MEMORY + 1)];
-    if (unchanged && known->serial == view->state_serial && known->textures[0] == textures[0] &&
-        known->textures[1] == textures[1]) {
-        *number = known->number;
+    cached_state *cached = &view->cached_states[hash / (UINT32_MAX / STATE_CACHE_SIZE + 1)];
+    if (unchanged && cached->serial == view->state_serial && cached->textures[0] == textures[0] &&
+        cached->textures[1] == textures[1]) {
+        *number = cached->number;
         return RST_OK;
     }
     rst_state state = *walk->state;
@@ -187,7 +187,7 @@ static rst_result number_state(const chain_walk *walk, const rst_texture *const 
     state.stages[1].texture = textures[1];
     RST_TRY(rst_device_number_state(view->device, &state, number));
     if (unchanged) {
-        *known = (known_state){{textures[0], textures[1]}, view->state_serial, *number};
+        *cached = (cached_state){{textures[0], textures[1]}, view->state_serial, *number};
     }
     return RST_OK;
 }
@@ -247,11 +247,11 @@ static bool take_bounds(const rst_view *view, const rst_prepared *mesh, draw_rec
         return true;
     }
     object_frustum frustum = rst_object_frustum(record->matrix, &view->mapping.info.volume);
-    box_sight sight = rst_box_sight(&frustum, &mesh->whole);
-    if (sight == BOX_CROSSING && !record->plan->sorts) {
+    box_visibility visibility = rst_box_visibility(&frustum, &mesh->whole);
+    if (visibility == BOX_INTERSECTING && !record->plan->sorts) {
         record->clusters = mesh->clusters;
     }
-    return sight != BOX_UNSEEN;
+    return visibility != BOX_OUTSIDE;
 }
 
 static void describe_record(const chain_walk *walk, const draw_plan *plan, draw_record *record)

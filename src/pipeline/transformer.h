@@ -6,7 +6,7 @@
 #include "pipeline/transform.h"
 
 /* Reads no further than z. */
-RST_INLINE void load_xyz(vfloat point[4], vplaces from)
+RST_INLINE void load_xyz(vfloat point[4], vaddresses from)
 {
     vf_load_short_records(point, from);
     from.base = (const float *)from.base + 2;
@@ -20,15 +20,15 @@ RST_INLINE void load_points(vfloat point[4], const char *data, size_t stride, si
 {
     const char *start = data + first * stride;
     if (RST_LIKELY(first + RST_LANES < count && stride != 0)) {
-        vf_load_records(point, (vplaces){start, stride});
+        vf_load_records(point, (vaddresses){start, stride});
         return;
     }
     uint32_t lanes[RST_LANES];
     vi_store(lanes, vi_min(vi_ramp(), vi_splat((int32_t)RST_MIN(count - first, RST_LANES) - 1)));
     if (has_w) {
-        vf_load_records(point, (vplaces){start, stride, lanes, 1});
+        vf_load_records(point, (vaddresses){start, stride, lanes, 1});
     } else {
-        load_xyz(point, (vplaces){start, stride, lanes, 1});
+        load_xyz(point, (vaddresses){start, stride, lanes, 1});
     }
 }
 

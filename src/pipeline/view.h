@@ -20,16 +20,16 @@ typedef struct view_mapping {
 rst_result rst_view_map(const rst_device *device, const rst_view_desc *desc, view_mapping *out);
 
 /* A layer that runs when the view ends, on the vertices that a thread is working on. */
-typedef struct waiting_layer {
+typedef struct deferred_layer {
     void (*run)(const rst_layer_call *call);
     rst_layer_call call;
     rst_mat4 object, camera;
     rst_stream streams[]; /* its own, then its dependencies */
-} waiting_layer;
+} deferred_layer;
 
 typedef struct draw_source {
     rst_attribute values;
-    const waiting_layer *layer; /* instead of the values */
+    const deferred_layer *layer; /* instead of the values */
 } draw_source;
 
 /* One draw layer's part of a draw. */
@@ -61,15 +61,15 @@ static inline uint32_t record_vertex(const draw_record *record, size_t element)
 }
 
 enum {
-    STATE_MEMORY = 64
+    STATE_CACHE_SIZE = 64
 };
 
 /* Draws mostly differ in their textures alone, which spares comparing whole states. */
-typedef struct known_state {
+typedef struct cached_state {
     const rst_texture *textures[2];
     uint64_t serial; /* of the view's state */
     uint32_t number;
-} known_state;
+} cached_state;
 
 struct rst_view {
     rst_context *ctx;
@@ -78,7 +78,7 @@ struct rst_view {
     view_mapping mapping;
     rst_state state;
     uint64_t state_serial;
-    known_state known_states[STATE_MEMORY];
+    cached_state cached_states[STATE_CACHE_SIZE];
 
     rst_stack camera, object;
     uint64_t camera_seen, object_seen;

@@ -10,7 +10,7 @@ typedef struct operands {
     vmask mask;
     uint32_t bits;
     const uint32_t *memory;
-    vplaces indexed, in_order;
+    vaddresses indexed, in_order;
 } operands;
 
 RST_INLINE operands take_operands(const simd_input *input, size_t first)
@@ -69,7 +69,7 @@ RST_INLINE vint transposed(const operands *o)
     return mix_fields(rows);
 }
 
-RST_INLINE vint loaded_records(vplaces from)
+RST_INLINE vint loaded_records(vaddresses from)
 {
     vfloat fields[4];
     vf_load_records(fields, from);

@@ -432,7 +432,7 @@ static void run_hashed_draw(geometry_case *c)
     run_any_draw(c, true);
 }
 
-static void judge(conformance_run *run, geometry_case *c)
+static void check_case(conformance_run *run, geometry_case *c)
 {
     if (strcmp(next_token(c), "=") != 0) {
         note_fault(c, "the inputs do not end at =");
@@ -491,7 +491,7 @@ void conformance_geometry(conformance_run *run, rst_context *ctx)
         } else {
             note_fault(c, "the line is of an unknown kind");
         }
-        judge(run, c);
+        check_case(run, c);
         rst_view_destroy(c->view);
         rst_device_destroy(c->device);
     }

@@ -1,14 +1,14 @@
 /* Guard bands, and how exact views differ from the default at the picture's edges. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 static const rst_vec3 huge[3] = {{-900, -900, -3}, {900, -900, -3}, {0, 900, -3}};
 static const uint32_t corner_colors[3] = {RED, GREEN, BLUE};
 
-static void draw_huge(studio *s, rst_primitive primitive)
+static void draw_huge(fixture *s, rst_primitive primitive)
 {
     const rst_material *material =
         MATERIAL(s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
-    studio_pass(s, material, &(rst_draw){primitive, 3, {{huge, 3}, {corner_colors, 3}}});
+    fixture_pass(s, material, &(rst_draw){primitive, 3, {{huge, 3}, {corner_colors, 3}}});
 }
 
 static rst_result measure_reach(void *user, const rst_batch *batch)
@@ -26,7 +26,7 @@ TEST(a_view_clips_to_its_guard_band_within_what_the_device_allows)
     static const float reaches[3] = {128, 32, 64};
     for (int band = 0; band < 3; band++) {
         float reach = 0;
-        studio s = {.ctx = test_context((test_path){0})};
+        fixture s = {.ctx = test_context((test_path){0})};
         s.canvas.ctx = s.ctx;
         rst_device_desc desc = {64, 64, {-150, -150, 200, 200}, &reach, .draw = measure_reach};
         CHECK_OK(s.ctx, rst_device_create(s.ctx, &desc, &s.canvas.device));
@@ -36,20 +36,20 @@ TEST(a_view_clips_to_its_guard_band_within_what_the_device_allows)
         CHECK(fabsf(reach - reaches[band]) < 0.01f, "band %d reaches %g", band, reach);
         CHECK_REFUSED(s.ctx, rst_view_configure(s.view, &(rst_view_desc){.guard_band = 8}),
                       "guard band");
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
 TEST(a_flat_triangle_keeps_its_first_color_when_that_vertex_is_clipped_away)
 {
-    studio s =
-        studio_open((test_path){0}, (rst_raster_desc){40, 40}, &(rst_view_desc){.guard_band = 1});
+    fixture s =
+        fixture_open((test_path){0}, (rst_raster_desc){40, 40}, &(rst_view_desc){.guard_band = 1});
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.shade = RST_SHADE_FLAT}));
     draw_huge(&s, RST_TRIANGLES);
     for (size_t at = 0; at < s.canvas.area; at++) {
         CHECK(s.canvas.pixels[at] == RED, "pixel %zu is %08x", at, s.canvas.pixels[at]);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(only_an_exact_view_without_a_guard_band_misses_the_first_row_and_column)
@@ -65,14 +65,14 @@ TEST(only_an_exact_view_without_a_guard_band_misses_the_first_row_and_column)
         rst_view_desc desc = {.projection = {.fov = 60, .aspect = 1, .near_z = 1, .far_z = 9},
                               .exact = cases[i].exact,
                               .guard_band = cases[i].guard_band};
-        studio s = studio_open((test_path){0}, (rst_raster_desc){cases[i].width, 8}, &desc);
+        fixture s = fixture_open((test_path){0}, (rst_raster_desc){cases[i].width, 8}, &desc);
         CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.cull = RST_CULL_NONE}));
         draw_huge(&s, RST_TRIANGLES);
         CHECK(!canvas_at(&s.canvas, 0, 4) == cases[i].blank &&
                   !canvas_at(&s.canvas, 9, 0) == cases[i].blank && canvas_at(&s.canvas, 1, 1) &&
                   s.canvas.pixels[s.canvas.area - 1],
               "case %zu", i);
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
@@ -81,17 +81,17 @@ TEST(a_line_is_cut_at_the_near_plane_and_a_wide_point_shows_from_outside)
     static const rst_vec3 line[2] = {{-1, 0, -5}, {1, 0, 3}};
     static const rst_vec3 point = {1.1f, 0, -1};
     rst_view_desc desc = {.projection = {.fov = 90, .near_z = 2}};
-    studio s = studio_open((test_path){0}, (rst_raster_desc){41, 41}, &desc);
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){41, 41}, &desc);
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW});
-    studio_pass(&s, material, &(rst_draw){RST_LINES, 2, {{line, 2}}});
+    fixture_pass(&s, material, &(rst_draw){RST_LINES, 2, {{line, 2}}});
     for (int x = 0; x < 41; x++) { /* from -1 / 5 to -0.25 / 2 of the half width */
         CHECK(canvas_at(&s.canvas, x, 20) == (x == 16 || x == 17 ? WHITE : 0), "column %d", x);
     }
     rst_stack_scale(rst_view_object(s.view), 3, 3, 3);
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.point_size = 9}));
-    studio_pass(&s, material, &(rst_draw){RST_POINTS, 1, {{&point, 1}}});
+    fixture_pass(&s, material, &(rst_draw){RST_POINTS, 1, {{&point, 1}}});
     CHECK(canvas_at(&s.canvas, 39, 20) == WHITE && !canvas_at(&s.canvas, 38, 20), "the point");
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 /* Counts the corners that the two triangles' pieces have nearly in common; these must be equal. */
@@ -120,7 +120,7 @@ TEST(neighbours_get_the_same_vertices_where_their_edge_is_clipped)
     static const uint16_t indices[2][3] = {{0, 1, 2}, {1, 0, 3}};
     static const rst_vec2 uvs[4] = {{1, 0}, {1, 0}, {0, 0}, {0, 0}};
     rst_view_desc desc = {.projection = {.fov = 100, .near_z = 1, .far_z = 4}, .guard_band = 1};
-    studio s = studio_open_recorder((test_path){0}, 1920, 1080, &desc);
+    fixture s = fixture_open_recorder((test_path){0}, 1920, 1080, &desc);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_UV}, {RST_LAYER_DRAW});
     int shared = 0;
@@ -130,23 +130,23 @@ TEST(neighbours_get_the_same_vertices_where_their_edge_is_clipped)
         for (int i = 0; i < 4; i++) {
             points[i] = random_point(&random, (rst_vec3){0, 0, -2}, 4);
         }
-        studio_begin(&s);
+        fixture_begin(&s);
         for (uint32_t id = 0; id < 2; id++) {
-            studio_draw(&s, material,
-                        &(rst_draw){RST_TRIANGLES,
-                                    4,
-                                    {{points, 4}, {uvs, 4}},
-                                    indices[id],
-                                    .index_count = 3,
-                                    .id = id});
+            fixture_draw(&s, material,
+                         &(rst_draw){RST_TRIANGLES,
+                                     4,
+                                     {{points, 4}, {uvs, 4}},
+                                     indices[id],
+                                     .index_count = 3,
+                                     .id = id});
         }
-        studio_end(&s);
+        fixture_end(&s);
         rst_recording got;
         CHECK_OK(s.ctx, rst_recorder_read(s.canvas.device, &got));
         shared += count_shared_corners(got, seed);
     }
     CHECK(shared > 1000, "only %d corners were shared", shared);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 int main(void)

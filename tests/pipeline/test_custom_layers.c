@@ -1,5 +1,5 @@
 /* Users' layers and factories. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 #include <stdatomic.h>
 
@@ -66,7 +66,7 @@ static void check_adders(int kinds, bool indexed)
     }
     counts seen[2] = {{0}, {0}};
     const rst_layer layers[2] = {adder(&seen[0], kinds & 1), adder(&seen[1], kinds & 2)};
-    studio s = studio_open_recorder((test_path){.threads = 3}, 64, 64, NULL);
+    fixture s = fixture_open_recorder((test_path){.threads = 3}, 64, 64, NULL);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DATA, 7, .size = 4},
                  {RST_LAYER_DATA, 8, .size = 4}, {.custom = &layers[0]}, {.custom = &layers[1]},
@@ -82,18 +82,18 @@ static void check_adders(int kinds, bool indexed)
                      .indices32 = indexed ? backwards : NULL,
                      .index_count = indexed ? VERTICES : 0};
     rst_stack_translate(rst_view_object(s.view), 0, 0, -3);
-    studio_begin(&s);
-    studio_draw(&s, material, &draw);
+    fixture_begin(&s);
+    fixture_draw(&s, material, &draw);
     const int early[2] = {seen[0].runs, seen[1].runs};
     rst_stack_reset(rst_view_object(s.view));
-    studio_end(&s);
-    rst_recording got = studio_recording(&s, VERTICES);
+    fixture_end(&s);
+    rst_recording got = fixture_recording(&s, VERTICES);
     for (uint32_t i = 0; i < VERTICES; i++) {
         uint32_t color = got.primitives[i].vertices[0].diffuse;
         CHECK(color == 2 * (indexed ? backwards[i] : i) + 20001, "kinds %d: point %u is %u", kinds,
               i, color);
     }
-    studio_close(&s);
+    fixture_close(&s);
     for (int i = 0; i < 2; i++) {
         CHECK(seen[i].faults == 0 && seen[i].destroyed == 1 &&
                   (layers[i].works_on_ranges || (early[i] == 1 && seen[i].runs == 1)),
@@ -127,32 +127,32 @@ TEST(layers_provide_positions_and_compute_only_the_vertex_list)
     static const rst_vec3 origin = {0, 0, -1};
     static const uint32_t list[2] = {3, 1};
     for (int ranges = 0; ranges < 2; ranges++) {
-        studio s = studio_open_recorder(
+        fixture s = fixture_open_recorder(
             (test_path){0}, 64, 64, &(rst_view_desc){.projection = {RST_PROJECTION_ORTHOGRAPHIC}});
         const rst_layer row = {"row", RST_ROLE_POSITIONS, .run = place_on_a_row,
                                .works_on_ranges = ranges};
         const rst_layer green = {"green", RST_ROLE_COLORS, .run = paint_green,
                                  .works_on_ranges = ranges};
-        studio_pass(&s, MATERIAL(&s, {.custom = &row}, {RST_LAYER_DRAW}),
-                    &(rst_draw){RST_POINTS, 20});
+        fixture_pass(&s, MATERIAL(&s, {.custom = &row}, {RST_LAYER_DRAW}),
+                     &(rst_draw){RST_POINTS, 20});
         for (int i = 0; i < 20; i++) {
-            float x = studio_recording(&s, 20).primitives[i].vertices[0].x;
+            float x = fixture_recording(&s, 20).primitives[i].vertices[0].x;
             CHECK(x == 31.5f + (float)i, "ranges %d: point %d is at %g", ranges, i, x);
         }
         rst_draw draw = {
             RST_POINTS, 5, {constant_stream(&origin)}, .vertex_list = list, .vertex_list_count = 2};
         const rst_material *material =
             MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &green}, {RST_LAYER_DRAW});
-        studio_pass(&s, material, &draw);
+        fixture_pass(&s, material, &draw);
         for (int i = 0; i < 5; i++) {
-            uint32_t color = studio_recording(&s, 5).primitives[i].vertices[0].diffuse;
+            uint32_t color = fixture_recording(&s, 5).primitives[i].vertices[0].diffuse;
             CHECK(color == (i % 2 ? GREEN : 0), "ranges %d: point %d is %08x", ranges, i, color);
         }
         draw.vertex_count = 3;
-        studio_begin(&s);
+        fixture_begin(&s);
         CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "list");
-        studio_end(&s);
-        studio_close(&s);
+        fixture_end(&s);
+        fixture_close(&s);
     }
 }
 
@@ -177,25 +177,25 @@ TEST(prepare_changes_the_state_stops_the_chain_or_cancels_the_draw)
     static const rst_layer gate = {"gate", .streams = {{"order", 4, true}}, .prepare = obey};
     static const rst_result results[] = {RST_OK, RST_OK, RST_ERR_LIMIT, RST_ERR_ARGUMENT};
     static const size_t passes[] = {2, 1, 0, 0};
-    studio s = studio_open_recorder((test_path){0}, 64, 64, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, 64, 64, NULL);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW}, {.custom = &gate}, {RST_LAYER_DRAW});
     for (uint32_t order = GO_ON; order <= BREAK_STATE; order++) {
-        studio_begin(&s);
+        fixture_begin(&s);
         rst_result result =
             rst_view_draw(s.view, material, &(rst_draw){RST_POINTS, 1, {{&point, 1}, {&order, 1}}});
         CHECK(result == results[order] &&
                   (order != FAIL || strstr(rst_error_message(s.ctx), "not today")),
               "order %u: %s", order, rst_error_message(s.ctx));
-        studio_end(&s);
-        rst_recording got = studio_recording(&s, passes[order]);
+        fixture_end(&s);
+        rst_recording got = fixture_recording(&s, passes[order]);
         for (size_t i = 0; i < got.primitive_count; i++) {
             CHECK(got.states[got.primitives[i].state].blend ==
                       (i ? RST_BLEND_MULTIPLY : RST_BLEND_OVER),
                   "order %u, pass %zu", order, i);
         }
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 /* Makes its type into a layer that passes its stream on in one role. */
@@ -235,17 +235,17 @@ TEST(factories_are_asked_last_to_first_and_before_the_built_in_layers)
                                {RST_LAYER_DRAW}},
                               factories,
                               3};
-    studio s = studio_open_recorder((test_path){0}, 64, 64, NULL);
-    studio_pass(&s, studio_material(&s, &desc),
-                &(rst_draw){RST_POINTS, 1, {{&point, 1}, {words, 1}, {words + 1, 1}}});
-    rst_vertex got = studio_recording(&s, 1).primitives[0].vertices[0];
+    fixture s = fixture_open_recorder((test_path){0}, 64, 64, NULL);
+    fixture_pass(&s, fixture_material(&s, &desc),
+                 &(rst_draw){RST_POINTS, 1, {{&point, 1}, {words, 1}, {words + 1, 1}}});
+    rst_vertex got = fixture_recording(&s, 1).primitives[0].vertices[0];
     CHECK(got.diffuse == RED && got.specular == GREEN, "%08x and %08x", got.diffuse, got.specular);
 
     makers[2].result = RST_ERR_IO;
     rst_material *material = NULL;
     CHECK(rst_material_create(s.ctx, &desc, &material) == RST_ERR_IO && seen->destroyed == 1,
           "%d destroyed", seen->destroyed);
-    studio_close(&s);
+    fixture_close(&s);
     CHECK(seen->destroyed == 3, "%d destroyed", seen->destroyed);
 }
 
@@ -255,7 +255,7 @@ TEST(messages_use_a_layers_own_names)
     const rst_layer layer = adder(&seen, true);
     static const rst_vec3 points[2];
     static const uint32_t word;
-    studio s = studio_open_recorder((test_path){0}, 64, 64, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, 64, 64, NULL);
     rst_material_desc desc = {{{RST_LAYER_COORDS},
                                {RST_LAYER_COLORS},
                                {RST_LAYER_DATA, 8, .size = 4},
@@ -266,10 +266,10 @@ TEST(messages_use_a_layers_own_names)
     CHECK(seen.destroyed == 1, "%d destroyed", seen.destroyed);
     desc.layers[2].id = 7;
     rst_draw draw = {RST_POINTS, 2, {{points, 2}, constant_stream(&word), {&word, 1}, {&word, 1}}};
-    studio_begin(&s);
-    CHECK_REFUSED(s.ctx, rst_view_draw(s.view, studio_material(&s, &desc), &draw), "addends");
-    studio_end(&s);
-    studio_close(&s);
+    fixture_begin(&s);
+    CHECK_REFUSED(s.ctx, rst_view_draw(s.view, fixture_material(&s, &desc), &draw), "addends");
+    fixture_end(&s);
+    fixture_close(&s);
 }
 
 int main(void)

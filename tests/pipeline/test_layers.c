@@ -1,39 +1,39 @@
 /* The built-in layers, and what a chain of them sends to the device. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 static const rst_vec3 points[3] = {{-1, -1, -3}, {1, -1, -3}, {0, 1, -3}};
 static const uint32_t colors[3] = {0x11223344, 0x55667788, 0x99aabbcc};
 static const uint32_t others[3] = {RED, GREEN, BLUE};
 static const rst_vec2 uvs[4] = {{1, 2}, {3, 4}, {5, 6}, {7, 8}};
 
-static studio open_recorder(void)
+static fixture open_recorder(void)
 {
-    return studio_open_recorder((test_path){0}, 64, 64, NULL);
+    return fixture_open_recorder((test_path){0}, 64, 64, NULL);
 }
 
 /* Draws one triangle that must reach the device `passes` times. */
-static rst_recording record(const studio *s, const rst_material *material, rst_draw draw,
+static rst_recording record(const fixture *s, const rst_material *material, rst_draw draw,
                             size_t passes)
 {
     draw.vertex_count = 3;
-    studio_pass(s, material, &draw);
-    return studio_recording(s, passes);
+    fixture_pass(s, material, &draw);
+    return fixture_recording(s, passes);
 }
 
 TEST(absent_streams_read_as_white_black_and_zero)
 {
-    studio s = open_recorder();
+    fixture s = open_recorder();
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW});
     rst_vertex got =
         record(&s, material, (rst_draw){.streams = {{points, 3}}}, 1).primitives[0].vertices[2];
     CHECK(got.diffuse == WHITE && got.specular == BLACK && got.u == 0 && got.v2 == 0, "%08x, %08x",
           got.diffuse, got.specular);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(streams_are_numbered_in_chain_order_and_take_any_stride)
 {
-    studio s = open_recorder();
+    fixture s = open_recorder();
     rst_texture *textures[2] = {make_texture(s.ctx, 1, 1, colors),
                                 make_texture(s.ctx, 1, 1, others)};
     const rst_material *material = MATERIAL(
@@ -70,12 +70,12 @@ TEST(streams_are_numbered_in_chain_order_and_take_any_stride)
     }
     rst_texture_destroy(textures[0]);
     rst_texture_destroy(textures[1]);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(later_passes_keep_positions_and_take_the_nearest_colors_and_states)
 {
-    studio s = open_recorder();
+    fixture s = open_recorder();
     const rst_material *material = MATERIAL(
         &s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW}, {RST_LAYER_COLORS},
         {RST_LAYER_STATES, .states = {RST_CHANGE_BLEND | RST_CHANGE_CULL, .shade = RST_SHADE_FLAT,
@@ -105,12 +105,12 @@ TEST(later_passes_keep_positions_and_take_the_nearest_colors_and_states)
                   "frame %d, pass %d", frame, pass);
         }
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(a_layers_depth_bias_adds_to_the_views)
 {
-    studio s = open_recorder();
+    fixture s = open_recorder();
     const rst_material *material = MATERIAL(
         &s, {RST_LAYER_COORDS},
         {RST_LAYER_STATES, .states = {RST_CHANGE_DEPTH_BIAS, .depth_bias = -96}}, {RST_LAYER_DRAW});
@@ -120,7 +120,7 @@ TEST(a_layers_depth_bias_adds_to_the_views)
     float z =
         record(&s, material, (rst_draw){.streams = {{points, 3}}}, 1).primitives[0].vertices[0].z;
     CHECK(fabsf(z - (plain.z - 1 / 256.0f)) < 1e-6f, "%g, and %g without", z, plain.z);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(indexed_uvs_and_coords_gather_from_their_tables)
@@ -129,7 +129,7 @@ TEST(indexed_uvs_and_coords_gather_from_their_tables)
     static const uint16_t middle[3] = {2, 0, 1};
     static const uint32_t wide[3] = {2, 0, 1};
     static const void *const indices[5] = {narrow, narrow, middle, NULL, wide};
-    studio s = open_recorder();
+    fixture s = open_recorder();
     rst_texture *texture = make_texture(s.ctx, 1, 1, colors);
     rst_vec4 table[3];
     uint32_t codes[3];
@@ -152,14 +152,14 @@ TEST(indexed_uvs_and_coords_gather_from_their_tables)
             rst_draw past = draw;
             past.vertex_count = 3;
             past.streams[slot].count = 2;
-            studio_begin(&s);
+            fixture_begin(&s);
             rst_result drawn = rst_view_draw(s.view, material, &past);
             rst_result ended = rst_view_end(s.view);
             CHECK(drawn == RST_ERR_ARGUMENT || ended == RST_ERR_ARGUMENT, "stream %d", slot);
         }
     }
     rst_texture_destroy(texture);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 static rst_result keep_varyings(void *user, const rst_batch *batch)
@@ -172,7 +172,7 @@ TEST(normals_go_through_the_object_matrix_and_follow_earlier_varyings)
 {
     static const rst_vec3 normals[3] = {{0, 0, 0}, {1, 2, 3}, {0, 0, 0}};
     float got[RST_MAX_VARYINGS] = {0};
-    studio s = {.ctx = test_context((test_path){0})};
+    fixture s = {.ctx = test_context((test_path){0})};
     s.canvas.ctx = s.ctx;
     CHECK_OK(s.ctx, rst_device_create(
                         s.ctx, &(rst_device_desc){64, 64, .user = got, .draw = keep_varyings},
@@ -183,12 +183,13 @@ TEST(normals_go_through_the_object_matrix_and_follow_earlier_varyings)
     rst_stack_rotate(rst_view_camera(s.view), 0.1f, 0, 0, 1);
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_VARYINGS, .size = 2},
                                             {RST_LAYER_NORMALS}, {RST_LAYER_DRAW});
-    studio_pass(&s, material, &(rst_draw){RST_TRIANGLES, 3, {{points, 3}, {uvs, 3}, {normals, 3}}});
+    fixture_pass(&s, material,
+                 &(rst_draw){RST_TRIANGLES, 3, {{points, 3}, {uvs, 3}, {normals, 3}}});
     const float want[6] = {3, 4, -2, 0.5f, 6, 0};
     for (int i = 0; i < 6; i++) {
         CHECK(got[i] == want[i], "varying %d is %g", i, got[i]);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 static double dot(rst_vec3 a, rst_vec3 b)
@@ -236,7 +237,7 @@ static uint32_t light_vertex(rst_vec3 at, rst_vec3 normal, uint32_t base,
 
 TEST(the_environment_layer_follows_its_formula_in_world_space)
 {
-    studio s = open_recorder();
+    fixture s = open_recorder();
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS},
                                             {RST_LAYER_ENVIRONMENT}, {RST_LAYER_DRAW});
     /* The object turns a quarter about z and moves away; the camera only moves. */
@@ -272,7 +273,7 @@ TEST(the_environment_layer_follows_its_formula_in_world_space)
                   got[i].diffuse, want);
         }
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(a_bad_chain_is_refused_with_the_layer_that_is_wrong)
@@ -328,10 +329,10 @@ static void never_run(const rst_fragments *fragments)
 TEST(a_short_or_missing_stream_is_refused_by_name_and_draws_nothing)
 {
     static const rst_shader reader = {never_run, .varyings = 1};
-    studio s = open_recorder();
+    fixture s = open_recorder();
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
-    studio_begin(&s);
+    fixture_begin(&s);
     rst_draw draw = {RST_TRIANGLES, 3, {{points, 2}, {colors, 3}}};
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "stream 0");
     draw.streams[0].count = 3;
@@ -342,9 +343,9 @@ TEST(a_short_or_missing_stream_is_refused_by_name_and_draws_nothing)
     draw.streams[1].data = colors;
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.shader = &reader}));
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "varying");
-    studio_end(&s);
-    studio_recording(&s, 0);
-    studio_close(&s);
+    fixture_end(&s);
+    fixture_recording(&s, 0);
+    fixture_close(&s);
 }
 
 int main(void)

@@ -3,14 +3,14 @@
 
 #include <stdatomic.h>
 
-typedef struct ledger {
+typedef struct allocation_counter {
     atomic_long calls, live;
     long failing; /* the number of the call that fails; 0 for none */
-} ledger;
+} allocation_counter;
 
 static void *ledger_allocate(void *user, size_t bytes)
 {
-    ledger *l = user;
+    allocation_counter *l = user;
     if (++l->calls == l->failing) {
         return NULL;
     }
@@ -20,7 +20,7 @@ static void *ledger_allocate(void *user, size_t bytes)
 
 static void ledger_release(void *user, void *memory)
 {
-    ((ledger *)user)->live--;
+    ((allocation_counter *)user)->live--;
     free(memory);
 }
 
@@ -28,10 +28,10 @@ enum {
     SIDE = 70
 };
 
-/* A studio with only its context. */
-static studio start(ledger *l, int threads)
+/* A fixture with only its context. */
+static fixture start(allocation_counter *l, int threads)
 {
-    studio s = {.canvas = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
+    fixture s = {.canvas = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
     rst_context_desc desc = {threads, .allocator = {ledger_allocate, ledger_release, l}};
     CHECK(rst_context_create(&desc, &s.ctx) == RST_OK, "no context");
     s.canvas.ctx = s.ctx;
@@ -44,7 +44,7 @@ enum {
     DEVICES = 3
 };
 
-static rst_result add_device(studio *s, int kind)
+static rst_result add_device(fixture *s, int kind)
 {
     rst_raster_desc desc = {SIDE, SIDE, s->canvas.pixels};
     if (kind == 1) {
@@ -60,8 +60,8 @@ static rst_result add_device(studio *s, int kind)
 TEST(a_steady_frame_allocates_nothing)
 {
     for (int i = 0; i < 2 * DEVICES; i++) {
-        ledger l = {0};
-        studio s = start(&l, i < DEVICES ? 1 : 3);
+        allocation_counter l = {0};
+        fixture s = start(&l, i < DEVICES ? 1 : 3);
         CHECK_OK(s.ctx, add_device(&s, i % DEVICES));
         jumble *j = jumble_create(&s, i, true);
         long calls = 0;
@@ -72,7 +72,7 @@ TEST(a_steady_frame_allocates_nothing)
             calls = l.calls;
         }
         jumble_destroy(j);
-        studio_close(&s);
+        fixture_close(&s);
         CHECK(l.live == 0, "case %d leaks %ld blocks", i, l.live);
     }
 }
@@ -82,8 +82,8 @@ TEST(any_allocation_may_fail_while_objects_are_made)
     for (int kind = 0; kind < DEVICES; kind++) {
         rst_result result = RST_ERR_MEMORY;
         for (long nth = 1; result != RST_OK; nth++) {
-            ledger l = {0};
-            studio s = start(&l, 1);
+            allocation_counter l = {0};
+            fixture s = start(&l, 1);
             l.failing = l.calls + nth;
             rst_texture *texture = NULL;
             rst_material *material = NULL;
@@ -100,13 +100,13 @@ TEST(any_allocation_may_fail_while_objects_are_made)
                   "device %d, allocation %ld", kind, nth);
             rst_material_destroy(material);
             rst_texture_destroy(texture);
-            studio_close(&s);
+            fixture_close(&s);
             CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
         }
     }
 }
 
-static uint64_t hash_result(const studio *s, int kind)
+static uint64_t hash_result(const fixture *s, int kind)
 {
     rst_recording recording = {0};
     if (kind == 2) {
@@ -118,8 +118,8 @@ static uint64_t hash_result(const studio *s, int kind)
 /* Fails the nth allocation of the first frame, if there is one, and draws the frame again. */
 static uint64_t recover(int kind, long nth, bool *failed)
 {
-    ledger l = {0};
-    studio s = start(&l, 1);
+    allocation_counter l = {0};
+    fixture s = start(&l, 1);
     CHECK_OK(s.ctx, add_device(&s, kind));
     jumble *j = jumble_create(&s, 9, true);
     l.failing = nth ? l.calls + nth : 0;
@@ -131,7 +131,7 @@ static uint64_t recover(int kind, long nth, bool *failed)
     CHECK_OK(s.ctx, jumble_frame(j));
     uint64_t hash = hash_result(&s, kind);
     jumble_destroy(j);
-    studio_close(&s);
+    fixture_close(&s);
     CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
     return hash;
 }

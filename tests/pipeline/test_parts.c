@@ -1,6 +1,6 @@
 /* Matrices, stacks, the transformer, the clipper and the sort, each used alone. The conformance
  * vectors pin their bits; these tests check their meaning and their edges. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 static rst_vec3 apply(const rst_mat4 *matrix, rst_vec3 p)
 {

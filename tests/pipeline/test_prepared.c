@@ -1,5 +1,5 @@
 /* Prepared meshes skip work, and change no pixel. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 enum {
     MOST_SIDE = 260, /* vertices; enough to need 32-bit indices */
@@ -48,7 +48,7 @@ static rst_draw prepared_draw(const rst_prepare_desc *mesh, const rst_prepared *
         RST_TRIANGLES, count, {mesh->positions, {colors, count}}, .prepared = prepared};
 }
 
-static void stand_somewhere(const studio *s, test_random *random, float center)
+static void stand_somewhere(const fixture *s, test_random *random, float center)
 {
     rst_stack *camera = rst_view_camera(s->view);
     rst_vec3 eye = random_point(random, (rst_vec3){center, 0, 0}, 1.5f);
@@ -66,8 +66,8 @@ TEST(a_prepared_mesh_gives_the_same_pixels)
         float center = seed & 4 ? 3000 : 0;
         rst_prepare_desc mesh = make_ground(seed == 0 ? MOST_SIDE : 50, center);
         rst_view_desc view = {.projection = {seed & 1, .near_z = 0.05f, .far_z = 1.5f}};
-        studio s = studio_open((test_path){.threads = 2},
-                               (rst_raster_desc){SIZE, SIZE, .samples = seed & 2 ? 4 : 1}, &view);
+        fixture s = fixture_open((test_path){.threads = 2},
+                                 (rst_raster_desc){SIZE, SIZE, .samples = seed & 2 ? 4 : 1}, &view);
         const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS},
                                                 {RST_LAYER_DRAW}, {RST_LAYER_DRAW});
         rst_prepared *prepared = NULL;
@@ -75,14 +75,14 @@ TEST(a_prepared_mesh_gives_the_same_pixels)
         const rst_draw draws[2] = {plain_draw(&mesh), prepared_draw(&mesh, prepared)};
         for (int shot = 0; shot < 12; shot++) {
             stand_somewhere(&s, &random, center);
-            studio_pass(&s, material, &draws[0]);
+            fixture_pass(&s, material, &draws[0]);
             uint64_t expected = canvas_hash(&s.canvas, 0);
             pictures += canvas_at(&s.canvas, SIZE / 2, SIZE / 2) != 0;
-            studio_pass(&s, material, &draws[1]);
+            fixture_pass(&s, material, &draws[1]);
             CHECK(canvas_hash(&s.canvas, 0) == expected, "seed %u, shot %d", seed, shot);
         }
         rst_prepared_destroy(prepared);
-        studio_close(&s);
+        fixture_close(&s);
     }
     assert_in_range(pictures, 20, 80);
 }
@@ -98,7 +98,7 @@ static size_t vertices_worked_on(bool prepare, const rst_vec3 *drawn_positions)
 {
     size_t count = 0;
     rst_prepare_desc mesh = make_ground(200, 0);
-    studio s = studio_open((test_path){.threads = 1}, (rst_raster_desc){SIZE, SIZE}, NULL);
+    fixture s = fixture_open((test_path){.threads = 1}, (rst_raster_desc){SIZE, SIZE}, NULL);
     rst_layer counter = {.provides = RST_ROLE_COLORS,
                          .run = count_vertices,
                          .works_on_ranges = true,
@@ -109,11 +109,11 @@ static size_t vertices_worked_on(bool prepare, const rst_vec3 *drawn_positions)
     draw.streams[0].data = drawn_positions;
     rst_stack_rotate(rst_view_camera(s.view), 1.5707964f, 1, 0, 0);
     rst_stack_translate(rst_view_camera(s.view), -0.9f, -0.2f, 0);
-    studio_pass(&s, MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &counter}, {RST_LAYER_DRAW}),
-                &draw);
+    fixture_pass(&s, MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &counter}, {RST_LAYER_DRAW}),
+                 &draw);
     assert_int_equal(canvas_at(&s.canvas, SIZE / 4, SIZE / 2), WHITE);
     rst_prepared_destroy(prepared);
-    studio_close(&s);
+    fixture_close(&s);
     return count;
 }
 
@@ -129,23 +129,23 @@ TEST(bounds_skip_work_only_for_the_positions_they_were_made_from)
 TEST(bad_meshes_and_draws_are_refused)
 {
     rst_prepare_desc mesh = make_ground(4, 0);
-    studio s = studio_open((test_path){0}, (rst_raster_desc){SIZE, SIZE}, NULL);
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){SIZE, SIZE}, NULL);
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW});
     rst_prepared *prepared = NULL;
     indices[7] = 16;
     CHECK_REFUSED(s.ctx, rst_prepared_create(s.ctx, &mesh, &prepared), "indices[7] is 16");
     indices[7] = 0;
     CHECK_OK(s.ctx, rst_prepared_create(s.ctx, &mesh, &prepared));
-    studio_begin(&s);
+    fixture_begin(&s);
     rst_draw draw = prepared_draw(&mesh, prepared);
     draw.vertex_count--;
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "prepared mesh has 16");
     draw = prepared_draw(&mesh, prepared);
     draw.primitive = RST_LINES;
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "RST_TRIANGLES");
-    studio_end(&s);
+    fixture_end(&s);
     rst_prepared_destroy(prepared);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 int main(void)

@@ -1,12 +1,12 @@
 /* The order in which sorted draws reach the device. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 enum {
     DRAWS = 6,
     EACH = 400 /* primitives in a draw */
 };
 
-static const rst_material *make_material(studio *s, bool sorted)
+static const rst_material *make_material(fixture *s, bool sorted)
 {
     return sorted ? MATERIAL(s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_SORT},
                              {RST_LAYER_DRAW})
@@ -43,17 +43,17 @@ TEST(sorted_primitives_come_last_and_far_to_near_across_draws)
 {
     scatter(corners, colors, DRAWS * EACH);
     for (int kind = 0; kind < 2; kind++) {
-        studio s = studio_open_recorder((test_path){.threads = 3}, 64, 64,
-                                        &(rst_view_desc){.projection = {kind}});
+        fixture s = fixture_open_recorder((test_path){.threads = 3}, 64, 64,
+                                          &(rst_view_desc){.projection = {kind}});
         const rst_material *materials[2] = {make_material(&s, true), make_material(&s, false)};
-        studio_begin(&s);
+        fixture_begin(&s);
         for (uint32_t i = 0; i < DRAWS; i++) {
             CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.blend = i}));
             rst_draw draw = draw_of(i * EACH, EACH, i);
-            studio_draw(&s, materials[i % 2], &draw);
+            fixture_draw(&s, materials[i % 2], &draw);
         }
-        studio_end(&s);
-        rst_recording got = studio_recording(&s, DRAWS * EACH);
+        fixture_end(&s);
+        rst_recording got = fixture_recording(&s, DRAWS * EACH);
         for (size_t i = 0; i < got.primitive_count; i++) {
             const rst_recorded *p = &got.primitives[i];
             const rst_vertex *now = p->vertices;
@@ -67,7 +67,7 @@ TEST(sorted_primitives_come_last_and_far_to_near_across_draws)
             CHECK(in_order || i % (got.primitive_count / 2) == 0, "kind %d: primitive %zu", kind,
                   i);
         }
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
@@ -77,26 +77,26 @@ TEST(a_sorted_picture_equals_one_drawn_far_to_near_by_hand)
     for (size_t i = 0; i < 3 * EACH; i++) {
         colors[i] = colors[i] * 2654435761u >> 1;
     }
-    studio s = studio_open((test_path){.threads = 2}, (rst_raster_desc){150, 150}, NULL);
+    fixture s = fixture_open((test_path){.threads = 2}, (rst_raster_desc){150, 150}, NULL);
     const rst_material *materials[2] = {make_material(&s, true), make_material(&s, false)};
-    studio_begin(&s);
+    fixture_begin(&s);
     for (size_t first = 0; first < EACH; first += EACH / 8) {
         rst_draw draw = draw_of(first, EACH / 8, 0);
-        studio_draw(&s, materials[0], &draw);
+        fixture_draw(&s, materials[0], &draw);
     }
-    studio_end(&s);
+    fixture_end(&s);
     uint64_t sorted = canvas_hash(&s.canvas, 0);
-    studio_begin(&s);
+    fixture_begin(&s);
     for (int distance = 41; distance >= 2; distance--) {
         for (size_t i = 0; i < EACH; i++) {
             rst_draw draw = draw_of(i, corners[3 * i].z == (float)-distance, 0);
-            studio_draw(&s, materials[1], &draw);
+            fixture_draw(&s, materials[1], &draw);
         }
     }
-    studio_end(&s);
+    fixture_end(&s);
     CHECK(canvas_hash(&s.canvas, 0) == sorted && canvas_at(&s.canvas, 77, 73),
           "the pictures differ");
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(every_kind_of_primitive_is_sorted)
@@ -104,14 +104,14 @@ TEST(every_kind_of_primitive_is_sorted)
     static const rst_vec3 receding[8] = {{0, 0, -2}, {1, 0, -3}, {1, 1, -4}, {0, 1, -5},
                                          {0, 0, -6}, {1, 0, -7}, {1, 1, -8}, {0, 1, -9}};
     static const size_t counts[] = {2, 6, 4, 4, 8};
-    studio s = studio_open_recorder((test_path){0}, 64, 64, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, 64, 64, NULL);
     const rst_material *material = make_material(&s, true);
     for (rst_primitive kind = 0; kind <= RST_POINTS; kind++) {
-        studio_pass(&s, material, &(rst_draw){kind, 8, {{receding, 8}, {colors, 8}}});
-        const rst_recorded *got = studio_recording(&s, counts[kind]).primitives;
+        fixture_pass(&s, material, &(rst_draw){kind, 8, {{receding, 8}, {colors, 8}}});
+        const rst_recorded *got = fixture_recording(&s, counts[kind]).primitives;
         CHECK(got[0].vertices[0].z > got[counts[kind] - 1].vertices[0].z, "primitive %d", kind);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(an_exact_view_sorts_each_draw_in_place_nearest_first)
@@ -120,19 +120,19 @@ TEST(an_exact_view_sorts_each_draw_in_place_nearest_first)
                                       {0, 0, -3}, {1, 0, -3}, {1, 1, -3}, {0, 1, -3}};
     rst_view_desc desc = {
         {0, 0, 64, 64}, {.fov = 60, .aspect = 1, .near_z = 1, .far_z = 10}, .exact = true};
-    studio s = studio_open_recorder((test_path){0}, 64, 64, &desc);
+    fixture s = fixture_open_recorder((test_path){0}, 64, 64, &desc);
     rst_draw draw = {RST_QUADS, 8, {{quads, 8}, {colors, 8}}};
-    studio_begin(&s);
-    studio_draw(&s, make_material(&s, true), &draw);
-    studio_draw(&s, make_material(&s, false), &draw);
-    studio_end(&s);
-    rst_recording got = studio_recording(&s, 8);
+    fixture_begin(&s);
+    fixture_draw(&s, make_material(&s, true), &draw);
+    fixture_draw(&s, make_material(&s, false), &draw);
+    fixture_end(&s);
+    rst_recording got = fixture_recording(&s, 8);
     for (int i = 0; i < 8; i++) {
         CHECK(got.primitives[i].vertices[0].rhw == (i < 2 || i >= 6 ? 1 / 3.0f : 1 / 6.0f),
               "triangle %d", i);
     }
     CHECK(got.states[0].cull == rst_state_classic().cull, "the state is not the classic one");
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(a_sorted_draw_may_be_empty_or_out_of_sight)
@@ -141,11 +141,11 @@ TEST(a_sorted_draw_may_be_empty_or_out_of_sight)
     for (int i = 0; i < 4; i++) {
         rst_view_desc desc = {.projection = {.fov = 60, .aspect = 1, .near_z = 1, .far_z = 10},
                               .exact = i & 1};
-        studio s = studio_open_recorder((test_path){0}, 64, 64, &desc);
-        studio_pass(&s, make_material(&s, true),
-                    &(rst_draw){RST_QUADS, i & 2 ? 4 : 0, {{behind, 4}, {colors, 4}}});
-        studio_recording(&s, 0);
-        studio_close(&s);
+        fixture s = fixture_open_recorder((test_path){0}, 64, 64, &desc);
+        fixture_pass(&s, make_material(&s, true),
+                     &(rst_draw){RST_QUADS, i & 2 ? 4 : 0, {{behind, 4}, {colors, 4}}});
+        fixture_recording(&s, 0);
+        fixture_close(&s);
     }
 }
 

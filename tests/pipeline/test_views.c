@@ -1,5 +1,5 @@
 /* Projections, viewports, clipping and the sphere test. */
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 #include <rastrum/camera.h>
 
@@ -10,7 +10,7 @@ enum {
 
 static const rst_vec3 triangle[3] = {{-1, -1, -3}, {1, -1, -3}, {0, 1, -3}};
 
-static const rst_material *plain_material(studio *s)
+static const rst_material *plain_material(fixture *s)
 {
     return MATERIAL(s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
 }
@@ -22,13 +22,13 @@ static rst_draw plain_draw(rst_primitive primitive, const rst_vec3 *points, size
 }
 
 /* Both the query and a drawn point must land there. */
-static void check_landing(studio *s, const rst_material *material, rst_vec3 point, rst_vec3 want)
+static void check_landing(fixture *s, const rst_material *material, rst_vec3 point, rst_vec3 want)
 {
     rst_vec3 asked;
     CHECK_OK(s->ctx, rst_view_project(s->view, point, &asked));
     rst_draw draw = plain_draw(RST_POINTS, &point, 1, &(uint32_t){WHITE});
-    studio_pass(s, material, &draw);
-    rst_vertex drawn = studio_recording(s, 1).primitives[0].vertices[0];
+    fixture_pass(s, material, &draw);
+    rst_vertex drawn = fixture_recording(s, 1).primitives[0].vertices[0];
     const rst_vec3 got[2] = {asked, {drawn.x, drawn.y, drawn.z}};
     for (int i = 0; i < 2; i++) {
         CHECK(hypotf(got[i].x - want.x, got[i].y - want.y) < 2e-3f &&
@@ -51,13 +51,13 @@ TEST(the_built_in_projections_have_their_stated_defaults)
         {{{10, 20, 40, 20}, {RST_PROJECTION_ORTHOGRAPHIC, .near_z = 1, .far_z = 5}},
          {39.5f, 24.5f, 0.25f}},
     };
-    studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
     const rst_material *material = plain_material(&s);
     for (size_t i = 0; i < COUNT(cases); i++) {
         CHECK_OK(s.ctx, rst_view_configure(s.view, &cases[i].desc));
         check_landing(&s, material, (rst_vec3){0.5f, 0.25f, -2}, cases[i].want);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 /* Perspective, without a far plane, off-centre, orthographic, and orthographic behind the eye. */
@@ -81,7 +81,7 @@ static rst_camera make_camera(int lens)
     return camera;
 }
 
-static void use_camera(const studio *s, const rst_camera *camera, int guard_band)
+static void use_camera(const fixture *s, const rst_camera *camera, int guard_band)
 {
     rst_view_desc desc = {.projection = {RST_PROJECTION_MATRIX, .matrix = camera->projection},
                           .guard_band = guard_band};
@@ -91,7 +91,7 @@ static void use_camera(const studio *s, const rst_camera *camera, int guard_band
 
 TEST(a_projection_matrix_agrees_with_the_camera_math)
 {
-    studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
     const rst_material *material = plain_material(&s);
     test_random random = {1};
     for (int i = 0; i < 20 * LENSES; i++) {
@@ -104,7 +104,7 @@ TEST(a_projection_matrix_agrees_with_the_camera_math)
         float z = (m[14] - m[10] * pixel.z) / (m[15] - m[11] * pixel.z);
         check_landing(&s, material, point, (rst_vec3){pixel.x - 0.5f, pixel.y - 0.5f, (z + 1) / 2});
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 static void show_varyings(const rst_fragments *f)
@@ -117,7 +117,7 @@ static void show_varyings(const rst_fragments *f)
     }
 }
 
-static void check_floor(const studio *s, const rst_camera *camera, int lens)
+static void check_floor(const fixture *s, const rst_camera *camera, int lens)
 {
     rst_vec4 *seen = canvas_read(&s->canvas, RST_PLANE_EXTRA);
     for (int at = 0; at < WIDTH * HEIGHT; at++) {
@@ -143,8 +143,8 @@ TEST(clipped_varyings_match_a_ray_through_each_pixel)
 {
     static const rst_vec3 ground[4] = {{-20, 0, 20}, {20, 0, 20}, {20, 0, -20}, {-20, 0, -20}};
     static const rst_shader shader = {show_varyings, .inputs = RST_INPUT_UV0, .varyings = 3};
-    studio s = studio_open((test_path){0},
-                           (rst_raster_desc){WIDTH, HEIGHT, .planes = RST_PLANE_EXTRA}, NULL);
+    fixture s = fixture_open((test_path){0},
+                             (rst_raster_desc){WIDTH, HEIGHT, .planes = RST_PLANE_EXTRA}, NULL);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_VARYINGS, .size = 1},
                  {RST_LAYER_VARYINGS, .size = 2}, {RST_LAYER_UV}, {RST_LAYER_DRAW});
@@ -157,10 +157,10 @@ TEST(clipped_varyings_match_a_ray_through_each_pixel)
     for (int i = 0; i < 2 * LENSES; i++) {
         rst_camera camera = make_camera(i % LENSES);
         use_camera(&s, &camera, i / LENSES);
-        studio_pass(&s, material, &draw);
+        fixture_pass(&s, material, &draw);
         check_floor(&s, &camera, i);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 /* Six walls of n by n quads, from -1 to 1. Neighbours compute the same corners. */
@@ -184,8 +184,8 @@ TEST(a_closed_room_covers_every_pixel_once_however_it_is_clipped)
 {
     rst_vec3 corners[6 * 3 * 3 * 4];
     for (int samples = 1; samples <= 4; samples += 3) {
-        studio s =
-            studio_open((test_path){0}, (rst_raster_desc){161, 120, .samples = samples}, NULL);
+        fixture s =
+            fixture_open((test_path){0}, (rst_raster_desc){161, 120, .samples = samples}, NULL);
         const rst_material *material = plain_material(&s);
         rst_state counting = {
             .cull = RST_CULL_NONE, .depth = RST_DEPTH_OFF, .blend = RST_BLEND_FACTORS};
@@ -203,13 +203,13 @@ TEST(a_closed_room_covers_every_pixel_once_however_it_is_clipped)
             rst_stack_translate(camera, eye.x, eye.y, eye.z);
             rst_draw draw = plain_draw(RST_QUADS, corners, build_room(seed & 1 ? 3 : 1, corners),
                                        &(uint32_t){4});
-            studio_pass(&s, material, &draw);
+            fixture_pass(&s, material, &draw);
             for (size_t at = 0; at < s.canvas.area; at++) {
                 CHECK(s.canvas.pixels[at] == 4, "seed %u, %d samples: pixel (%zu, %zu) is %u", seed,
                       samples, at % 161, at / 161, s.canvas.pixels[at]);
             }
         }
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
@@ -217,7 +217,7 @@ TEST(a_viewport_that_leaves_the_device_keeps_its_picture_in_place)
 {
     for (int kind = 0; kind < 2; kind++) {
         rst_view_desc desc = {{-20, 10, 100, 80}, {kind, .fov = 90}};
-        studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, &desc);
+        fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, &desc);
         rst_vec3 want = {-20 + 50 * 1.25f - 0.5f, 10 + 40 - 50 * 0.5f - 0.5f,
                          kind ? 0.001f : 900 / 999.9f};
         check_landing(&s, plain_material(&s), (rst_vec3){0.25f, 0.5f, -1}, want);
@@ -226,32 +226,32 @@ TEST(a_viewport_that_leaves_the_device_keeps_its_picture_in_place)
         CHECK(memcmp(&info.scissor, &(rst_rect){0, 10, 80, HEIGHT}, sizeof info.scissor) == 0 &&
                   info.viewport.width == 80 && info.volume.orthographic == kind,
               "kind %d", kind);
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
 TEST(views_share_a_frame_by_turns)
 {
     static const rst_vec3 huge[3] = {{-90, -90, -3}, {90, -90, -3}, {0, 90, -3}};
-    studio s = studio_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT},
-                           &(rst_view_desc){.clear = {RED}});
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT},
+                             &(rst_view_desc){.clear = {RED}});
     const rst_material *material = plain_material(&s);
-    studio inset = s;
+    fixture inset = s;
     CHECK_OK(s.ctx, rst_view_create(s.canvas.device, &(rst_view_desc){{60, 5, 9, 7}}, &inset.view));
-    studio_begin(&s);
+    fixture_begin(&s);
     CHECK_REFUSED(s.ctx, rst_view_begin(inset.view), "");
-    studio_end(&s);
+    fixture_end(&s);
     rst_draw draw = plain_draw(RST_TRIANGLES, huge, 3, &(uint32_t){GREEN});
-    studio_pass(&inset, material, &draw);
+    fixture_pass(&inset, material, &draw);
     CHECK_OK(s.ctx, rst_view_configure(inset.view, &(rst_view_desc){{-50, 5, 9, 7}}));
-    studio_pass(&inset, material, &draw);
+    fixture_pass(&inset, material, &draw);
     for (int at = 0; at < WIDTH * HEIGHT; at++) {
         bool inside = at % WIDTH >= 60 && at % WIDTH < 69 && at / WIDTH >= 5 && at / WIDTH < 12;
         CHECK(s.canvas.pixels[at] == (inside ? GREEN : RED), "pixel %d is %08x", at,
               s.canvas.pixels[at]);
     }
     rst_view_destroy(inset.view);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 /* How far the point is outside the frustum's worst plane. */
@@ -268,7 +268,7 @@ static float distance_outside(const rst_frustum *frustum, rst_vec3 p)
 
 TEST(the_sphere_test_keeps_what_is_visible_and_drops_what_is_beyond_a_plane)
 {
-    studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
     test_random random = {2};
     for (int lens = 0; lens < 2 * LENSES; lens++) {
         rst_camera camera = make_camera(lens % LENSES);
@@ -289,26 +289,26 @@ TEST(the_sphere_test_keeps_what_is_visible_and_drops_what_is_beyond_a_plane)
         }
     }
     CHECK(!rst_view_sees_sphere(NULL, (rst_vec3){0}, 1), "no view");
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(a_draw_keeps_the_matrices_and_state_that_it_was_recorded_with)
 {
-    studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
     const rst_material *material = plain_material(&s);
     rst_draw draw = plain_draw(RST_POINTS, triangle, 1, &(uint32_t){WHITE});
     rst_vec3 want[4];
-    studio_begin(&s);
+    fixture_begin(&s);
     for (uint32_t i = 0; i < 4; i++) {
         rst_stack_translate(i % 2 ? rst_view_camera(s.view) : rst_view_object(s.view), 0.25f, 0, 0);
         CHECK_OK(s.ctx, rst_view_set_state(s.view, i < 3 ? &(rst_state){.blend = 3 - i} : NULL));
         CHECK_OK(s.ctx, rst_view_project(s.view, triangle[0], &want[i]));
         draw.id = i;
-        studio_draw(&s, material, &draw);
+        fixture_draw(&s, material, &draw);
     }
     rst_stack_reset(rst_view_object(s.view));
-    studio_end(&s);
-    rst_recording got = studio_recording(&s, 4);
+    fixture_end(&s);
+    rst_recording got = fixture_recording(&s, 4);
     for (uint32_t i = 0; i < 4; i++) {
         const rst_recorded *p = &got.primitives[i];
         CHECK(p->id == i && got.states[p->state].blend == 3 - i &&
@@ -316,26 +316,26 @@ TEST(a_draw_keeps_the_matrices_and_state_that_it_was_recorded_with)
                   (i == 0 || want[i].x > want[i - 1].x + 1),
               "draw %u", i);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(primitives_that_are_not_finite_are_dropped_alone)
 {
     static const float bad[] = {NAN, -NAN, INFINITY, -INFINITY};
     for (int kind = 0; kind < 2; kind++) {
-        studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT,
-                                        &(rst_view_desc){.projection = {kind}});
+        fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT,
+                                          &(rst_view_desc){.projection = {kind}});
         const rst_material *material = plain_material(&s);
         for (size_t i = 0; i < 9 * COUNT(bad); i++) {
             float points[18];
             memcpy(points, triangle, sizeof triangle);
             memcpy(points + 9, triangle, sizeof triangle);
             points[i % 9] = bad[i / 9];
-            studio_pass(&s, material,
-                        &(rst_draw){RST_TRIANGLES, 6, {{points, 6}, constant_stream(bad)}});
-            studio_recording(&s, 1);
+            fixture_pass(&s, material,
+                         &(rst_draw){RST_TRIANGLES, 6, {{points, 6}, constant_stream(bad)}});
+            fixture_recording(&s, 1);
         }
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
@@ -356,7 +356,7 @@ TEST(bad_descriptions_are_refused_and_change_nothing)
         {.guard_band = 1 << 30},
     };
     bad[0].projection.matrix.m[2] = 0.3f; /* oblique */
-    studio s = studio_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
     rst_vec3 before;
     CHECK_OK(s.ctx, rst_view_project(s.view, triangle[0], &before));
     for (size_t i = 0; i < COUNT(bad); i++) {
@@ -366,18 +366,18 @@ TEST(bad_descriptions_are_refused_and_change_nothing)
         CHECK_REFUSED(s.ctx, rst_view_configure(s.view, &bad[i]), i ? "" : "oblique");
     }
     check_landing(&s, plain_material(&s), triangle[0], before);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(misuse_is_refused_and_leaves_the_device_usable)
 {
-    studio s = studio_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT}, NULL);
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT}, NULL);
     const rst_material *material = plain_material(&s);
     const rst_draw good = plain_draw(RST_TRIANGLES, triangle, 3, &(uint32_t){RED});
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &good), "");
     CHECK_REFUSED(s.ctx, rst_view_end(s.view), "");
     CHECK_REFUSED(s.ctx, rst_view_set_state(s.view, &(rst_state){.blend = 99}), "blend");
-    studio_begin(&s);
+    fixture_begin(&s);
     CHECK_REFUSED(s.ctx, rst_view_begin(s.view), "");
     CHECK_REFUSED(s.ctx, rst_view_configure(s.view, NULL), "");
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, NULL, &good), "");
@@ -386,25 +386,25 @@ TEST(misuse_is_refused_and_leaves_the_device_usable)
     draw.indices32 = (const uint32_t[]){0, 1, UINT32_MAX};
     draw.index_count = 3;
     CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "indices");
-    studio_end(&s);
+    fixture_end(&s);
     for (int wide = 0; wide < 2; wide++) {
         rst_draw broken = draw;
         broken.indices16 = wide ? NULL : draw.indices16;
         broken.indices32 = wide ? draw.indices32 : NULL;
-        studio_begin(&s);
-        studio_draw(&s, material, &good);
-        studio_draw(&s, material, &broken);
+        fixture_begin(&s);
+        fixture_draw(&s, material, &good);
+        fixture_draw(&s, material, &broken);
         CHECK_REFUSED(s.ctx, rst_view_end(s.view), "draw 1");
     }
-    studio abandoned = s;
+    fixture abandoned = s;
     CHECK_OK(s.ctx, rst_view_create(s.canvas.device, NULL, &abandoned.view));
-    studio_begin(&abandoned);
-    studio_draw(&abandoned, material, &good);
+    fixture_begin(&abandoned);
+    fixture_draw(&abandoned, material, &good);
     rst_view_destroy(abandoned.view);
     CHECK(canvas_at(&s.canvas, 48, 32) == 0, "the destroyed view drew");
-    studio_pass(&s, material, &good);
+    fixture_pass(&s, material, &good);
     CHECK(canvas_at(&s.canvas, 48, 32) == RED, "the device no longer draws");
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 int main(void)

@@ -3,7 +3,7 @@
  *
  * Each case runs on every instruction set, on many threads, and in the host's other float modes.
  * Several cases run at once, each with a context of its own. */
-#include "trial.h"
+#include "case_run.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@ enum {
 
 static const struct {
     const char *name;
-    void (*run)(trial *t, uint32_t seed);
+    void (*run)(case_run *t, uint32_t seed);
     uint32_t seeds;
 } kinds[] = {
     {"frame", run_frame, 12},
@@ -30,7 +30,7 @@ static const struct {
 
 typedef struct test_case {
     char name[32];
-    void (*run)(trial *t, uint32_t seed);
+    void (*run)(case_run *t, uint32_t seed);
     uint32_t seed;
     uint64_t hash; /* of the portable build on one thread */
     bool consistent;
@@ -54,14 +54,14 @@ static void list_cases(suite *s)
     }
 }
 
-static uint64_t hash_of(const test_case *c, trial t)
+static uint64_t hash_of(const test_case *c, case_run t)
 {
     t.hash = HASH_START;
     c->run(&t, c->seed);
     return t.hash;
 }
 
-static void compare(test_case *c, trial t)
+static void compare(test_case *c, case_run t)
 {
     if (hash_of(c, t) != c->hash) {
         printf("%s: %s, %d threads, %s, differs from portable on one thread\n", c->name,
@@ -78,19 +78,19 @@ static void run_case(void *argument, size_t index, int worker)
     test_case *c = &s->cases[index];
     char path[4096];
     snprintf(path, sizeof path, "%s/%s.ppm", s->pictures ? s->pictures : "", c->name);
-    c->hash = hash_of(c, (trial){{RST_ISA_PORTABLE, 1}, 0, s->pictures ? path : NULL});
+    c->hash = hash_of(c, (case_run){{RST_ISA_PORTABLE, 1}, 0, s->pictures ? path : NULL});
 
     rst_isa fastest = RST_ISA_PORTABLE;
     for (rst_isa isa = RST_ISA_PORTABLE + 1; isa < RST_ISA_COUNT; isa++) {
         if (rst_isa_available(isa)) {
-            compare(c, (trial){{isa, 1}});
+            compare(c, (case_run){{isa, 1}});
             fastest = isa;
         }
     }
-    compare(c, (trial){{fastest, 2 + (int)(index % (MOST_THREADS - 1))}});
+    compare(c, (case_run){{fastest, 2 + (int)(index % (MOST_THREADS - 1))}});
     const int other_modes = float_mode_count() - 1;
     if (other_modes > 0) {
-        compare(c, (trial){{fastest, 2}, 1 + (int)(index % other_modes)});
+        compare(c, (case_run){{fastest, 2}, 1 + (int)(index % other_modes)});
     }
 }
 

@@ -1,18 +1,19 @@
 /* Results that are not pictures: picks, cameras and elementary functions. */
-#include "trial.h"
+#include "case_run.h"
 
 #include "base/float_mode.h"
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
-static void add_hit(trial *t, const rst_hit *hit)
+static void add_hit(case_run *t, const rst_hit *hit)
 {
-    trial_add_bytes(t, (uint32_t[]){hit->found, hit->front_face, hit->instance, hit->triangle}, 16);
-    trial_add_floats(t, &hit->distance, 1);
-    trial_add_floats(t, &hit->position, 3);
-    trial_add_floats(t, &hit->barycentrics, 3);
+    case_run_add_bytes(t, (uint32_t[]){hit->found, hit->front_face, hit->instance, hit->triangle},
+                       16);
+    case_run_add_floats(t, &hit->distance, 1);
+    case_run_add_floats(t, &hit->position, 3);
+    case_run_add_floats(t, &hit->barycentrics, 3);
 }
 
-void run_picks(trial *t, uint32_t seed)
+void run_picks(case_run *t, uint32_t seed)
 {
     enum {
         TRIANGLES = 10000,
@@ -39,11 +40,11 @@ void run_picks(trial *t, uint32_t seed)
     rst_hit *hits = test_array(RAYS, sizeof *hits);
     rst_context *ctx = test_context(t->path);
     rst_bvh *bvh = NULL;
-    trial_enter(t);
+    case_run_enter(t);
     CHECK_OK(ctx, rst_bvh_create(ctx, &(rst_bvh_desc){&mesh, 1, instances, 2}, &bvh));
     CHECK_OK(ctx, rst_bvh_pick_batch(bvh, rays, RAYS - 1, hits));
     CHECK_OK(ctx, rst_bvh_pick(bvh, &rays[RAYS - 1], &hits[RAYS - 1]));
-    trial_leave(t);
+    case_run_leave(t);
     int found = 0;
     for (int i = 0; i < RAYS; i++) {
         add_hit(t, &hits[i]);
@@ -57,21 +58,21 @@ void run_picks(trial *t, uint32_t seed)
     free(corners);
 }
 
-static void add_elementary(trial *t, test_random *random)
+static void add_elementary(case_run *t, test_random *random)
 {
     static const double scales[] = {1, 1, 30, 1e3, 1e18, 1e-310};
     const double x = scales[random_below(random, COUNT(scales))];
     const double y = random_between(random, -4, 4);
     const double z = x * y;
     RST_FLOAT_PIN(z);
-    trial_enter(t);
+    case_run_enter(t);
     const double results[] = {rst_sin(z),  rst_cos(z),  rst_tan(z),      rst_acos(z),
                               rst_exp2(z), rst_log2(z), rst_atan2(z, y), rst_pow(x, y)};
-    trial_leave(t);
-    trial_add_doubles(t, results, COUNT(results));
+    case_run_leave(t);
+    case_run_add_doubles(t, results, COUNT(results));
 }
 
-static void add_camera(trial *t, test_random *random, rst_context *ctx)
+static void add_camera(case_run *t, test_random *random, rst_context *ctx)
 {
     rst_vec3 points[19];
     for (size_t i = 0; i < COUNT(points); i++) {
@@ -82,7 +83,7 @@ static void add_camera(trial *t, test_random *random, rst_context *ctx)
     rst_camera camera = {.width = 640, .height = 480};
     rst_frustum frustum;
     rst_ray ray;
-    trial_enter(t);
+    case_run_enter(t);
     CHECK_OK(ctx, rst_look_at(ctx, points[0], points[1], points[2], &camera.view));
     CHECK_OK(ctx, rst_perspective(ctx, fov, 1.3f, 0.1f, 90, &camera.projection));
     CHECK_OK(ctx, rst_camera_frustum(ctx, &camera, &frustum));
@@ -90,13 +91,13 @@ static void add_camera(trial *t, test_random *random, rst_context *ctx)
     CHECK_OK(ctx, rst_camera_world_to_pixel(ctx, &camera, points[5], &points[6]));
     const rst_mat4 matrix = rst_mat4_inverse(rst_mat4_concat(camera.view, camera.projection));
     CHECK_OK(ctx, rst_transform_points(ctx, matrix, points, COUNT(points), points));
-    trial_leave(t);
-    trial_add_floats(t, &frustum, sizeof frustum / sizeof(float));
-    trial_add_floats(t, &ray, sizeof ray / sizeof(float));
-    trial_add_floats(t, points, 3 * COUNT(points));
+    case_run_leave(t);
+    case_run_add_floats(t, &frustum, sizeof frustum / sizeof(float));
+    case_run_add_floats(t, &ray, sizeof ray / sizeof(float));
+    case_run_add_floats(t, points, 3 * COUNT(points));
 }
 
-void run_math(trial *t, uint32_t seed)
+void run_math(case_run *t, uint32_t seed)
 {
     test_random random = {seed};
     rst_context *ctx = test_context(t->path);

@@ -1,5 +1,5 @@
-/* Opens a window on the vertices of some primitives, and transforms them. */
-#include "pipeline/window.h"
+/* Fills the vertex cache: fetches the vertices of some primitives, and transforms them. */
+#include "pipeline/vertex_cache.h"
 
 #include "device/primitives.h"
 #include "pipeline/transformer.h"
@@ -41,15 +41,15 @@ RST_INLINE uint32_t *copy_indices(uint32_t *restrict out, const draw_record *rec
 }
 
 static uint32_t *copy_visible_clusters(uint32_t *out, const rst_view *view,
-                                       const window_selection *selection)
+                                       const primitive_range *range)
 {
-    const draw_record *record = selection->record;
+    const draw_record *record = range->record;
     const object_frustum frustum = rst_object_frustum(record->matrix, &view->mapping.info.volume);
-    const size_t end = selection->first + selection->count;
-    for (size_t first = selection->first, next = 0; first < end; first = next) {
+    const size_t end = range->first + range->count;
+    for (size_t first = range->first, next = 0; first < end; first = next) {
         size_t cluster = first / CLUSTER_TRIANGLES;
         next = RST_MIN((cluster + 1) * CLUSTER_TRIANGLES, end);
-        if (rst_box_sight(&frustum, &record->clusters[cluster]) != BOX_UNSEEN) {
+        if (rst_box_visibility(&frustum, &record->clusters[cluster]) != BOX_OUTSIDE) {
             out = copy_indices(out, record, 3 * first, 3 * (next - first));
         }
     }
@@ -57,42 +57,42 @@ static uint32_t *copy_visible_clusters(uint32_t *out, const rst_view *view,
 }
 
 /* The vertex at each corner, in the caller's own indices where those will do. It is readable for a
- * whole vector at least. Sets the window's corner count. */
-static const uint32_t *list_corners(vertex_window *window, const window_selection *selection)
+ * whole vector at least. Sets the cache's corner count. */
+static const uint32_t *list_corners(vertex_cache *cache, const primitive_range *range)
 {
-    const draw_record *record = selection->record;
+    const draw_record *record = range->record;
     const size_t corner_count = rst_corner_count(record->primitive);
-    const size_t first = selection->first * corner_count;
-    uint32_t *out = window->corners;
-    window->corner_count = selection->count * corner_count;
-    if (selection->items || record->primitive == RST_TRIANGLE_STRIP) {
-        for (size_t i = 0; i < selection->count; i++) {
-            size_t number = selection->items ? selection->items[i].primitive : selection->first + i;
+    const size_t first = range->first * corner_count;
+    uint32_t *out = cache->corners;
+    cache->corner_count = range->count * corner_count;
+    if (range->items || record->primitive == RST_TRIANGLE_STRIP) {
+        for (size_t i = 0; i < range->count; i++) {
+            size_t number = range->items ? range->items[i].primitive : range->first + i;
             for (size_t k = 0; k < corner_count; k++) {
                 *out++ = record_vertex(record, rst_corner_element(record->primitive, number, k));
             }
         }
     } else if (record->clusters) {
-        window->corner_count = (size_t)(copy_visible_clusters(out, window->view, selection) - out);
+        cache->corner_count = (size_t)(copy_visible_clusters(out, cache->view, range) - out);
     } else if (!record->indices) {
-        count_from(out, first, window->corner_count);
-    } else if (record->index_size == 2 || window->corner_count < RST_LANES) {
-        copy_indices(out, record, first, window->corner_count);
+        count_from(out, first, cache->corner_count);
+    } else if (record->index_size == 2 || cache->corner_count < RST_LANES) {
+        copy_indices(out, record, first, cache->corner_count);
     } else {
         return (const uint32_t *)record->indices + first;
     }
-    if (window->corner_count) {
-        repeat_last(window->corners, window->corner_count);
+    if (cache->corner_count) {
+        repeat_last(cache->corners, cache->corner_count);
     }
-    return window->corners;
+    return cache->corners;
 }
 
-/* Chooses the window's vertices, and turns the corners into places among them. False if there is
+/* Chooses the cache's vertices, and turns the corners into slots among them. False if there is
  * nothing to draw, or an index is out of range. */
-static bool frame_vertices(vertex_window *window, const window_selection *selection)
+static bool select_vertices(vertex_cache *cache, const primitive_range *range)
 {
-    const uint32_t *corners = list_corners(window, selection);
-    const size_t count = window->corner_count;
+    const uint32_t *corners = list_corners(cache, range);
+    const size_t count = cache->corner_count;
     if (count == 0) {
         return false;
     }
@@ -107,41 +107,41 @@ static bool frame_vertices(vertex_window *window, const window_selection *select
     }
     const uint32_t first = (uint32_t)(vi_reduce_min(least) ^ INT32_MIN);
     const uint32_t last = (uint32_t)(vi_reduce_max(greatest) ^ INT32_MIN);
-    if (last >= selection->record->vertex_count) {
-        window->bad_draw = RST_MIN(window->bad_draw, selection->record->number);
+    if (last >= range->record->vertex_count) {
+        cache->bad_draw = RST_MIN(cache->bad_draw, range->record->number);
         return false;
     }
 
-    window->scattered = window->has_vertex_list = last - first >= count;
-    window->first_vertex = first;
-    window->count = window->scattered ? count : last - first + 1;
-    uint32_t *places = window->corners;
-    if (window->scattered) {
-        memcpy(window->vertices, corners, count * sizeof *corners);
-        repeat_last(window->vertices, count);
-        count_from(places, 0, count);
+    cache->scattered = cache->has_vertex_list = last - first >= count;
+    cache->first_vertex = first;
+    cache->count = cache->scattered ? count : last - first + 1;
+    uint32_t *slots = cache->corners;
+    if (cache->scattered) {
+        memcpy(cache->vertices, corners, count * sizeof *corners);
+        repeat_last(cache->vertices, count);
+        count_from(slots, 0, count);
     } else {
         for (size_t i = 0; i < last_vector; i += RST_LANES) {
-            vi_store(places + i, (vint)((vuint)vi_load(corners + i) - first));
+            vi_store(slots + i, (vint)((vuint)vi_load(corners + i) - first));
         }
-        vi_store(places + last_vector, (vint)((vuint)tail - first));
+        vi_store(slots + last_vector, (vint)((vuint)tail - first));
     }
-    memset(places + count, 0, RST_BATCH_PADDING * sizeof *places);
+    memset(slots + count, 0, RST_BATCH_PADDING * sizeof *slots);
     return true;
 }
 
-static rst_attribute run_layer(vertex_window *window, const draw_record *record, size_t source)
+static rst_attribute run_layer(vertex_cache *cache, const draw_record *record, size_t source)
 {
-    if (!window->has_vertex_list) {
-        count_from(window->vertices, window->first_vertex, window->count);
-        repeat_last(window->vertices, window->count);
-        window->has_vertex_list = true;
+    if (!cache->has_vertex_list) {
+        count_from(cache->vertices, cache->first_vertex, cache->count);
+        repeat_last(cache->vertices, cache->count);
+        cache->has_vertex_list = true;
     }
-    const waiting_layer *layer = record->sources[source].layer;
+    const deferred_layer *layer = record->sources[source].layer;
     rst_layer_call call = layer->call;
-    call.count = window->count;
-    call.vertices = window->vertices;
-    call.output = window->values[source];
+    call.count = cache->count;
+    call.vertices = cache->vertices;
+    call.output = cache->values[source];
     layer->run(&call);
     return (rst_attribute){call.output, record->plan->sizes[source]};
 }
@@ -176,27 +176,26 @@ static rst_attribute copy_values(char *to, rst_attribute from, size_t size, cons
     return (rst_attribute){to, size};
 }
 
-RST_INLINE rst_attribute open_source(vertex_window *window, const draw_record *record,
-                                     size_t source)
+RST_INLINE rst_attribute fetch_source(vertex_cache *cache, const draw_record *record, size_t source)
 {
     rst_attribute values = record->sources[source].values;
     if (record->sources[source].layer) {
-        return run_layer(window, record, source);
+        return run_layer(cache, record, source);
     }
-    if (window->scattered && values.stride) {
-        return copy_values(window->values[source], values, record->plan->sizes[source],
-                           window->vertices, window->count);
+    if (cache->scattered && values.stride) {
+        return copy_values(cache->values[source], values, record->plan->sizes[source],
+                           cache->vertices, cache->count);
     }
-    return (rst_attribute){(const char *)values.data + window->first_vertex * values.stride,
+    return (rst_attribute){(const char *)values.data + cache->first_vertex * values.stride,
                            values.stride};
 }
 
-void RST_KERNEL(rst_window_own_values)(vertex_window *window, const draw_record *record)
+void RST_KERNEL(rst_cache_copy_attributes)(vertex_cache *cache, const draw_record *record)
 {
     for (size_t i = SOURCE_DIFFUSE; i < record->plan->source_count; i++) {
-        if (window->sources[i].stride && window->sources[i].data != window->values[i]) {
-            window->sources[i] = copy_values(window->values[i], window->sources[i],
-                                             record->plan->sizes[i], NULL, window->count);
+        if (cache->sources[i].stride && cache->sources[i].data != cache->values[i]) {
+            cache->sources[i] = copy_values(cache->values[i], cache->sources[i],
+                                            record->plan->sizes[i], NULL, cache->count);
         }
     }
 }
@@ -206,22 +205,22 @@ typedef struct position_path {
     bool transformed, orthographic, projects;
 } position_path;
 
-RST_INLINE void transform_positions(vertex_window *window, const draw_record *record,
+RST_INLINE void transform_positions(vertex_cache *cache, const draw_record *record,
                                     position_path path)
 {
-    const rst_attribute positions = window->sources[SOURCE_POSITIONS];
-    const size_t count = window->count;
-    /* The window's own memory has room for whole vectors, and a stream may go on past the draw. */
-    const size_t readable = positions.data == window->values[SOURCE_POSITIONS]
+    const rst_attribute positions = cache->sources[SOURCE_POSITIONS];
+    const size_t count = cache->count;
+    /* The cache's own memory has room for whole vectors, and a stream may go on past the draw. */
+    const size_t readable = positions.data == cache->values[SOURCE_POSITIONS]
                                 ? count + 2 * RST_LANES
-                                : record->readable_count - window->first_vertex;
+                                : record->readable_count - cache->first_vertex;
     const rst_mat4 matrix = *record->matrix;
-    const screen_map screen = window->view->mapping.screen;
+    const screen_map screen = cache->view->mapping.screen;
     const float bias = record->depth_bias;
-    rst_volume volume = window->view->mapping.info.volume;
+    rst_volume volume = cache->view->mapping.info.volume;
     volume.orthographic = path.orthographic;
-    float(*points)[4] = window->points;
-    uint32_t *stored_codes = window->codes;
+    float(*points)[4] = cache->points;
+    uint32_t *stored_codes = cache->codes;
     const size_t prefetched_bytes = RST_MIN(positions.stride, RST_CACHE_LINE) * RST_LANES;
     vuint summary = {0}; /* the codes that some vertex has, and above them those that some lack */
     for (size_t at = 0; at < count; at += RST_LANES) {
@@ -252,94 +251,93 @@ RST_INLINE void transform_positions(vertex_window *window, const draw_record *re
         vi_store(stored_codes + at, codes);
     }
     uint32_t folded = (uint32_t)vi_reduce_or((vint)summary);
-    window->any_codes = folded & 0xffff;
-    window->all_codes = ~folded >> 16;
+    cache->any_codes = folded & 0xffff;
+    cache->all_codes = ~folded >> 16;
 }
 
-static bool open_window(vertex_window *window, const window_selection *selection, bool projects)
+static bool fill_cache(vertex_cache *cache, const primitive_range *range, bool projects)
 {
-    const draw_record *record = selection->record;
-    window->held.record = NULL;
-    if (!frame_vertices(window, selection)) {
+    const draw_record *record = range->record;
+    cache->held.record = NULL;
+    if (!select_vertices(cache, range)) {
         return false;
     }
-    window->sources[SOURCE_POSITIONS] = open_source(window, record, SOURCE_POSITIONS);
-    position_path path = {record->plan->transformed, window->view->mapping.info.volume.orthographic,
+    cache->sources[SOURCE_POSITIONS] = fetch_source(cache, record, SOURCE_POSITIONS);
+    position_path path = {record->plan->transformed, cache->view->mapping.info.volume.orthographic,
                           projects};
     if (!path.transformed && !path.orthographic && projects) {
-        transform_positions(window, record, (position_path){.projects = true});
+        transform_positions(cache, record, (position_path){.projects = true});
     } else {
-        transform_positions(window, record, path);
+        transform_positions(cache, record, path);
     }
     return true;
 }
 
-void RST_KERNEL(rst_window_unproject)(const vertex_window *window, const uint32_t *places,
-                                      size_t count, float (*out)[4])
+void RST_KERNEL(rst_cache_clip_positions)(const vertex_cache *cache, const uint32_t *slots,
+                                          size_t count, float (*out)[4])
 {
-    const draw_record *record = window->held.record;
-    const rst_attribute positions = window->sources[SOURCE_POSITIONS];
+    const draw_record *record = cache->held.record;
+    const rst_attribute positions = cache->sources[SOURCE_POSITIONS];
     uint32_t lanes[RST_LANES];
     for (size_t i = 0; i < RST_LANES; i++) {
-        lanes[i] = places[RST_MIN(i, count - 1)];
+        lanes[i] = slots[RST_MIN(i, count - 1)];
     }
-    vplaces from = {positions.data, positions.stride, lanes, 1};
+    vaddresses from = {positions.data, positions.stride, lanes, 1};
     vfloat point[4];
     if (record->plan->transformed) {
         vf_load_records(point, from);
     } else {
         load_xyz(point, from);
-        transform_for_draw(point, record->matrix, window->view->mapping.info.volume.orthographic);
+        transform_for_draw(point, record->matrix, cache->view->mapping.info.volume.orthographic);
     }
     float records[RST_LANES][4];
     vf_store_records(records, sizeof records[0], point);
     memcpy(out, records, 4 * sizeof records[0]);
 }
 
-static bool holds_already(const vertex_window *window, const window_selection *selection)
+static bool holds_already(const vertex_cache *cache, const primitive_range *range)
 {
-    const draw_record *held = window->held.record;
-    const draw_record *wanted = selection->record;
+    const draw_record *held = cache->held.record;
+    const draw_record *wanted = range->record;
     return held && held->number == wanted->number && held->primitive == wanted->primitive &&
            held->clusters == wanted->clusters && held->depth_bias == wanted->depth_bias &&
            held->plan->sources[SOURCE_POSITIONS] == wanted->plan->sources[SOURCE_POSITIONS] &&
-           !selection->items && !window->held.items && window->held.first == selection->first &&
-           window->held.count == selection->count;
+           !range->items && !cache->held.items && cache->held.first == range->first &&
+           cache->held.count == range->count;
 }
 
-static bool transform(vertex_window *window, const window_selection *selection)
+static bool transform(vertex_cache *cache, const primitive_range *range)
 {
-    return open_window(window, selection, false);
+    return fill_cache(cache, range, false);
 }
 
-static void draw(vertex_window *window, const window_selection *selection, rst_sink *sink)
+static void draw(vertex_cache *cache, const primitive_range *range, rst_sink *sink)
 {
-    const draw_record *record = selection->record;
-    if (!holds_already(window, selection) && !open_window(window, selection, true)) {
+    const draw_record *record = range->record;
+    if (!holds_already(cache, range) && !fill_cache(cache, range, true)) {
         return;
     }
-    window->held = *selection;
-    if (window->all_codes & record->reject) {
+    cache->held = *range;
+    if (cache->all_codes & record->reject) {
         return;
     }
     for (size_t i = SOURCE_DIFFUSE; i < record->plan->source_count; i++) {
-        window->sources[i] = open_source(window, record, i);
+        cache->sources[i] = fetch_source(cache, record, i);
     }
-    RST_KERNEL(rst_window_assemble)(window, selection, sink);
+    RST_KERNEL(rst_assemble_primitives)(cache, range, sink);
 }
 
-static void find_depths(vertex_window *window, const window_selection *selection,
-                        sorted_item *items)
+static void find_depths(vertex_cache *cache, const primitive_range *range, sorted_item *items)
 {
-    const size_t corner_count = rst_corner_count(selection->record->primitive);
-    const bool valid = open_window(window, selection, false);
-    for (size_t i = 0; i < selection->count; i++) {
+    const size_t corner_count = rst_corner_count(range->record->primitive);
+    const bool valid = fill_cache(cache, range, false);
+    for (size_t i = 0; i < range->count; i++) {
         float sum = 0;
         for (size_t k = 0; valid && k < corner_count; k++) {
-            sum += window->points[window->corners[i * corner_count + k]][2];
+            sum += cache->points[cache->corners[i * corner_count + k]][2];
         }
         items[i].depth = __builtin_isnan(sum) ? 0 : sum / (float)corner_count;
     }
 }
 
-const rst_window_kernels RST_KERNEL(rst_window) = {transform, draw, find_depths};
+const rst_geometry_kernels RST_KERNEL(rst_geometry) = {transform, draw, find_depths};

@@ -1,6 +1,6 @@
 /* Finds the faces of a mesh that a classic ray may hit. */
-#ifndef RST_PICK_CLASSIC_SIEVE_H
-#define RST_PICK_CLASSIC_SIEVE_H
+#ifndef RST_PICK_CLASSIC_PREFILTER_H
+#define RST_PICK_CLASSIC_PREFILTER_H
 
 #include "base/common.h"
 #include "base/isa.h"
@@ -8,7 +8,7 @@
 #include <rastrum/classic_pick.h>
 
 enum {
-    RST_SIEVE_FACES = 256
+    RST_PREFILTER_FACES = 256
 };
 
 typedef struct rst_classic_mesh {
@@ -25,15 +25,15 @@ RST_INLINE uint16_t rst_face_vertex(rst_classic_faces faces, size_t face, size_t
     return faces.indices[(faces.topology == RST_CLASSIC_LIST ? 3 * face : face) + corner];
 }
 
-typedef struct rst_sieve_kernels {
+typedef struct rst_prefilter_kernels {
     uint16_t (*highest_index)(const uint16_t *indices, size_t count);
 
-    /* Of `count` faces from `first` on, at most RST_SIEVE_FACES, lists those that may be hit, in
-     * order and counted from `first`. Returns how many. The mesh has two vertices or more. */
-    size_t (*sieve)(const rst_classic_ray *ray, const rst_classic_mesh *mesh, size_t first,
-                    size_t count, uint32_t kept[RST_SIEVE_FACES]);
-} rst_sieve_kernels;
+    /* Of `count` faces from `first` on, at most RST_PREFILTER_FACES, lists those that may be hit,
+     * in order and counted from `first`. Returns how many. The mesh has two vertices or more. */
+    size_t (*prefilter)(const rst_classic_ray *ray, const rst_classic_mesh *mesh, size_t first,
+                        size_t count, uint32_t kept[RST_PREFILTER_FACES]);
+} rst_prefilter_kernels;
 
-RST_DECLARE_KERNELS(rst_sieve_kernels, rst_sieve);
+RST_DECLARE_KERNELS(rst_prefilter_kernels, rst_prefilter);
 
 #endif

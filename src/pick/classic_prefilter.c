@@ -1,5 +1,5 @@
 /* Runs the first half of the classic triangle test on a vector of faces at a time. */
-#include "pick/classic_sieve.h"
+#include "pick/classic_prefilter.h"
 
 #include "pick/classic_triangle.h"
 
@@ -20,14 +20,14 @@ RST_INLINE lane_vec3 load_vertices(const rst_classic_mesh *mesh, const int32_t *
     uint32_t starts[RST_LANES];
     vi_store(starts, start);
     vfloat f[4];
-    vf_load_records(f, (vplaces){mesh->vertices, sizeof(float), starts, 1});
+    vf_load_records(f, (vaddresses){mesh->vertices, sizeof(float), starts, 1});
     vmask early = vi_less(start, wanted);
     return (lane_vec3){vf_select(early, f[1], f[0]), vf_select(early, f[2], f[1]),
                        vf_select(early, f[3], f[2])};
 }
 
 RST_INLINE void list_corners(rst_classic_faces faces, rst_classic_topology topology, size_t first,
-                             size_t count, int32_t corners[3][RST_SIEVE_FACES + RST_LANES])
+                             size_t count, int32_t corners[3][RST_PREFILTER_FACES + RST_LANES])
 {
     faces.topology = topology; /* a constant here, so that the loop becomes vector code */
     for (size_t i = 0; i < count; i++) {
@@ -40,10 +40,10 @@ RST_INLINE void list_corners(rst_classic_faces faces, rst_classic_topology topol
     }
 }
 
-static size_t sieve(const rst_classic_ray *ray, const rst_classic_mesh *mesh, size_t first,
-                    size_t count, uint32_t kept[RST_SIEVE_FACES])
+static size_t prefilter(const rst_classic_ray *ray, const rst_classic_mesh *mesh, size_t first,
+                        size_t count, uint32_t kept[RST_PREFILTER_FACES])
 {
-    int32_t corners[3][RST_SIEVE_FACES + RST_LANES];
+    int32_t corners[3][RST_PREFILTER_FACES + RST_LANES];
     if (mesh->faces.topology == RST_CLASSIC_LIST) {
         list_corners(mesh->faces, RST_CLASSIC_LIST, first, count, corners);
     } else if (mesh->faces.topology == RST_CLASSIC_STRIP) {
@@ -67,4 +67,4 @@ static size_t sieve(const rst_classic_ray *ray, const rst_classic_mesh *mesh, si
     return kept_count;
 }
 
-const rst_sieve_kernels RST_KERNEL(rst_sieve) = {highest_index, sieve};
+const rst_prefilter_kernels RST_KERNEL(rst_prefilter) = {highest_index, prefilter};
