@@ -12,6 +12,7 @@ endif()
 rastrum_add_kernel_targets(rastrum)
 
 add_subdirectory(base)
+add_subdirectory(camera)
 add_subdirectory(device)
 add_subdirectory(math)
 add_subdirectory(model)

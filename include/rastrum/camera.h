@@ -14,6 +14,36 @@
 
 RST_BEGIN_DECLS
 
+/* The camera of frames, picks, camera files and Python: a pose, a lens and a picture's size.
+ * A point (x, y, z) in the camera's space lies at depth d = -z, and lands on the pixel
+ * (cx + (fx * x - skew * y) / d, cy - fy * y / d); an orthographic camera does not divide by d. */
+typedef struct rst_frame_camera {
+    double pose[16]; /* camera to world, stored like rst_mat4: a rotation and a translation */
+    bool orthographic;
+    double fx, fy, cx, cy;
+    double near_z, far_z;  /* depths outside are cut away; 0 cuts nothing */
+    int32_t width, height; /* pixels, 1..RST_MAX_SIZE */
+    double skew;           /* K[0][1] of OpenCV's camera matrix; 0 for nearly all lenses */
+} rst_frame_camera;
+
+/* Fails unless the size is in range, the pose is a rotation and a translation to within 1%, the
+ * lens is finite with fx and fy above 0, and the depths rise. The calls below check the same. */
+RST_API rst_result rst_frame_camera_check(rst_context *ctx, const rst_frame_camera *camera);
+
+/* Gives the camera a picture of another size. Pixels keep their shape, and all that was in sight
+ * stays so, in the middle. */
+RST_API rst_result rst_frame_camera_resize(rst_context *ctx, rst_frame_camera *camera,
+                                           int32_t width, int32_t height);
+
+/* Maps `count` points (x, y, z) in the world to (pixel x, pixel y, depth), and back. The arrays may
+ * be the same. A perspective camera gives NaN for x and y when the depth is 0 or less. */
+RST_API rst_result rst_frame_camera_project(rst_context *ctx, const rst_frame_camera *camera,
+                                            size_t count, const double *points, double *pixels);
+RST_API rst_result rst_frame_camera_unproject(rst_context *ctx, const rst_frame_camera *camera,
+                                              size_t count, const double *pixels, double *points);
+
+/* Below are matrices, for those who draw through a view of their own. */
+
 /* A view matrix, at any scale. Fails if eye and target coincide or `up` lies along their line. */
 RST_API rst_result rst_look_at(rst_context *ctx, rst_vec3 eye, rst_vec3 target, rst_vec3 up,
                                rst_mat4 *view);
@@ -45,6 +75,11 @@ typedef struct rst_camera {
     rst_mat4 projection;   /* view to clip space */
     int32_t width, height; /* pixels, above 0 */
 } rst_camera;
+
+/* The matrices of a frame's camera. `z_near` and `z_far` stand in where it cuts nothing, and must
+ * then suit rst_perspective or rst_orthographic. */
+RST_API rst_result rst_frame_camera_matrices(rst_context *ctx, const rst_frame_camera *camera,
+                                             float z_near, float z_far, rst_camera *matrices);
 
 /* The points origin + t * direction, for t_min <= t <= t_max. */
 typedef struct rst_ray {

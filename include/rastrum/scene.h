@@ -10,6 +10,7 @@
 #ifndef RASTRUM_SCENE_H
 #define RASTRUM_SCENE_H
 
+#include <rastrum/camera.h>
 #include <rastrum/model.h>
 
 RST_BEGIN_DECLS
@@ -30,15 +31,6 @@ typedef enum rst_up {
     RST_UP_PLUS_Z,
     RST_UP_MINUS_Z,
 } rst_up;
-
-/* A point (x, y, z) in the camera's space lies at depth d = -z, and lands on the pixel
- * (cx + fx * x / d, cy - fy * y / d); an orthographic camera does not divide by d. */
-typedef struct rst_frame_camera {
-    double pose[16]; /* camera to file, stored like rst_mat4: a rotation and a translation */
-    bool orthographic;
-    double fx, fy, cx, cy;
-    double near_z, far_z; /* depths outside are cut away; 0 cuts nothing */
-} rst_frame_camera;
 
 typedef enum rst_aim {
     RST_AIM_FIT,    /* from `azimuth` and `elevation`, so that the model fills the picture */
@@ -88,7 +80,7 @@ typedef struct rst_shot {
     double eye[3], target[3];
 
     const rst_model_camera *model_camera; /* one of the model's, on a node of the posed scene */
-    rst_frame_camera camera;
+    rst_frame_camera camera; /* the shot's size takes the place of its own */
 } rst_shot;
 
 RST_API rst_shot rst_shot_default(void);

@@ -1,0 +1,1 @@
+target_sources(rastrum PRIVATE fit.c frame_camera.c)
