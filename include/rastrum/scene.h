@@ -80,7 +80,7 @@ typedef struct rst_shot {
     double eye[3], target[3];
 
     const rst_model_camera *model_camera; /* one of the model's, on a node of the posed scene */
-    rst_frame_camera camera; /* the shot's size takes the place of its own */
+    rst_frame_camera camera;              /* the shot's size takes the place of its own */
 } rst_shot;
 
 RST_API rst_shot rst_shot_default(void);
