@@ -1,5 +1,5 @@
 /* The pictures that the examples wrote, against what their geometry must give. */
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 #include <stdio.h>
 
@@ -8,9 +8,9 @@
 #define BALL_AREA (3.14159 * BALL_RADIUS * BALL_RADIUS)
 
 /* Only the size and pixels are set. */
-static canvas load(const char *path)
+static render_target load(const char *path)
 {
-    canvas c = {0};
+    render_target c = {0};
     FILE *file = fopen(path, "rb");
     CHECK(file && fscanf(file, "P6 %d %d 255%*c", &c.width, &c.height) == 2, "%s", path);
     c.area = (size_t)c.width * c.height;
@@ -24,7 +24,7 @@ static canvas load(const char *path)
     return c;
 }
 
-static double count_color(const canvas *c, uint32_t color)
+static double count_color(const render_target *c, uint32_t color)
 {
     size_t count = 0;
     for (size_t at = 0; at < c->area; at++) {
@@ -40,12 +40,12 @@ typedef struct probe {
 
 static void check_ball(const char *path, const probe probes[3])
 {
-    canvas c = load(path);
+    render_target c = load(path);
     double covered = (double)c.area - count_color(&c, 0);
     CHECK(fabs(covered / BALL_AREA - 1) < 0.02, "%s covers %g pixels", path, covered);
     for (const probe *p = probes; p < probes + 3; p++) {
-        CHECK(color_distance(canvas_at(&c, p->x, p->y), p->color) <= 3, "%s: (%d, %d) is %06x",
-              path, p->x, p->y, canvas_at(&c, p->x, p->y));
+        CHECK(color_distance(target_at(&c, p->x, p->y), p->color) <= 3, "%s: (%d, %d) is %06x",
+              path, p->x, p->y, target_at(&c, p->x, p->y));
     }
     free(c.pixels);
 }
@@ -71,7 +71,7 @@ TEST(the_shader_lights_the_stripes_in_three_steps)
 
 TEST(the_cube_is_a_closed_checker_of_two_colors)
 {
-    canvas c = load("cube.ppm");
+    render_target c = load("cube.ppm");
     double orange = count_color(&c, 0xff8020);
     double white = count_color(&c, 0xffffff);
     CHECK(orange + white + count_color(&c, 0) == (double)c.area && fabs(orange / white - 1) < 0.1,
@@ -107,7 +107,7 @@ TEST(the_svg_polygons_add_up_to_the_spheres_outline)
 TEST(each_cell_of_the_gallery_shows_something_inside_its_frame)
 {
     const int cell = 192;
-    canvas c = load("gallery.ppm");
+    render_target c = load("gallery.ppm");
     int drawn[10] = {0};
     for (int at = 0; at < (int)c.area; at++) {
         int x = at % c.width;

@@ -1,5 +1,5 @@
-add_library(test_fixture STATIC jumble.c fixture.c)
-target_link_libraries(test_fixture PUBLIC test_canvas)
+add_library(test_fixture STATIC random_draws.c fixture.c)
+target_link_libraries(test_fixture PUBLIC test_render_target)
 
 foreach(name clipping custom_layers layers memory parts prepared same_bits sorting views)
     rastrum_test(pipeline_${name} test_${name}.c)

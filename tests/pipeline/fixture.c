@@ -1,6 +1,6 @@
 #include "pipeline/fixture.h"
 
-static fixture add_view(canvas c, const rst_view_desc *view)
+static fixture add_view(render_target c, const rst_view_desc *view)
 {
     fixture s = {c.ctx, c};
     CHECK_OK(s.ctx, rst_view_create(c.device, view, &s.view));
@@ -9,12 +9,12 @@ static fixture add_view(canvas c, const rst_view_desc *view)
 
 fixture fixture_open(test_path path, rst_raster_desc target, const rst_view_desc *view)
 {
-    return add_view(canvas_open(path, target), view);
+    return add_view(target_open(path, target), view);
 }
 
 fixture fixture_open_recorder(test_path path, int width, int height, const rst_view_desc *view)
 {
-    canvas c = {test_context(path), NULL, width, height};
+    render_target c = {test_context(path), NULL, width, height};
     CHECK_OK(c.ctx, rst_recorder_create(c.ctx, width, height, &c.device));
     return add_view(c, view);
 }
@@ -25,7 +25,7 @@ void fixture_close(fixture *s)
     while (s->material_count) {
         rst_material_destroy(s->materials[--s->material_count]);
     }
-    canvas_close(&s->canvas);
+    target_close(&s->target);
 }
 
 const rst_material *fixture_material(fixture *s, const rst_material_desc *desc)
@@ -60,7 +60,7 @@ void fixture_pass(const fixture *s, const rst_material *material, const rst_draw
 rst_recording fixture_recording(const fixture *s, size_t primitives)
 {
     rst_recording recording;
-    CHECK_OK(s->ctx, rst_recorder_read(s->canvas.device, &recording));
+    CHECK_OK(s->ctx, rst_recorder_read(s->target.device, &recording));
     CHECK(recording.primitive_count == primitives, "%zu primitives, not %zu",
           recording.primitive_count, primitives);
     return recording;

@@ -1,12 +1,12 @@
-/* A canvas or a recorder with a view on it, for tests. Any failure fails the test. */
+/* A render target or a recorder with a view on it, for tests. Any failure fails the test. */
 #ifndef TEST_PIPELINE_FIXTURE_H
 #define TEST_PIPELINE_FIXTURE_H
 
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 typedef struct fixture {
     rst_context *ctx;
-    canvas canvas; /* without pixels if the device is a recorder */
+    render_target target; /* without pixels if the device is a recorder */
     rst_view *view;
     rst_material *materials[16];
     size_t material_count;

@@ -27,11 +27,11 @@ TEST(a_view_clips_to_its_guard_band_within_what_the_device_allows)
     for (int band = 0; band < 3; band++) {
         float reach = 0;
         fixture s = {.ctx = test_context((test_path){0})};
-        s.canvas.ctx = s.ctx;
+        s.target.ctx = s.ctx;
         rst_device_desc desc = {64, 64, {-150, -150, 200, 200}, &reach, .draw = measure_reach};
-        CHECK_OK(s.ctx, rst_device_create(s.ctx, &desc, &s.canvas.device));
+        CHECK_OK(s.ctx, rst_device_create(s.ctx, &desc, &s.target.device));
         CHECK_OK(s.ctx,
-                 rst_view_create(s.canvas.device, &(rst_view_desc){.guard_band = band}, &s.view));
+                 rst_view_create(s.target.device, &(rst_view_desc){.guard_band = band}, &s.view));
         draw_huge(&s, RST_TRIANGLES);
         CHECK(fabsf(reach - reaches[band]) < 0.01f, "band %d reaches %g", band, reach);
         CHECK_REFUSED(s.ctx, rst_view_configure(s.view, &(rst_view_desc){.guard_band = 8}),
@@ -46,8 +46,8 @@ TEST(a_flat_triangle_keeps_its_first_color_when_that_vertex_is_clipped_away)
         fixture_open((test_path){0}, (rst_raster_desc){40, 40}, &(rst_view_desc){.guard_band = 1});
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.shade = RST_SHADE_FLAT}));
     draw_huge(&s, RST_TRIANGLES);
-    for (size_t at = 0; at < s.canvas.area; at++) {
-        CHECK(s.canvas.pixels[at] == RED, "pixel %zu is %08x", at, s.canvas.pixels[at]);
+    for (size_t at = 0; at < s.target.area; at++) {
+        CHECK(s.target.pixels[at] == RED, "pixel %zu is %08x", at, s.target.pixels[at]);
     }
     fixture_close(&s);
 }
@@ -68,9 +68,9 @@ TEST(only_an_exact_view_without_a_guard_band_misses_the_first_row_and_column)
         fixture s = fixture_open((test_path){0}, (rst_raster_desc){cases[i].width, 8}, &desc);
         CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.cull = RST_CULL_NONE}));
         draw_huge(&s, RST_TRIANGLES);
-        CHECK(!canvas_at(&s.canvas, 0, 4) == cases[i].blank &&
-                  !canvas_at(&s.canvas, 9, 0) == cases[i].blank && canvas_at(&s.canvas, 1, 1) &&
-                  s.canvas.pixels[s.canvas.area - 1],
+        CHECK(!target_at(&s.target, 0, 4) == cases[i].blank &&
+                  !target_at(&s.target, 9, 0) == cases[i].blank && target_at(&s.target, 1, 1) &&
+                  s.target.pixels[s.target.area - 1],
               "case %zu", i);
         fixture_close(&s);
     }
@@ -85,12 +85,12 @@ TEST(a_line_is_cut_at_the_near_plane_and_a_wide_point_shows_from_outside)
     const rst_material *material = MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW});
     fixture_pass(&s, material, &(rst_draw){RST_LINES, 2, {{line, 2}}});
     for (int x = 0; x < 41; x++) { /* from -1 / 5 to -0.25 / 2 of the half width */
-        CHECK(canvas_at(&s.canvas, x, 20) == (x == 16 || x == 17 ? WHITE : 0), "column %d", x);
+        CHECK(target_at(&s.target, x, 20) == (x == 16 || x == 17 ? WHITE : 0), "column %d", x);
     }
     rst_stack_scale(rst_view_object(s.view), 3, 3, 3);
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.point_size = 9}));
     fixture_pass(&s, material, &(rst_draw){RST_POINTS, 1, {{&point, 1}}});
-    CHECK(canvas_at(&s.canvas, 39, 20) == WHITE && !canvas_at(&s.canvas, 38, 20), "the point");
+    CHECK(target_at(&s.target, 39, 20) == WHITE && !target_at(&s.target, 38, 20), "the point");
     fixture_close(&s);
 }
 
@@ -142,7 +142,7 @@ TEST(neighbours_get_the_same_vertices_where_their_edge_is_clipped)
         }
         fixture_end(&s);
         rst_recording got;
-        CHECK_OK(s.ctx, rst_recorder_read(s.canvas.device, &got));
+        CHECK_OK(s.ctx, rst_recorder_read(s.target.device, &got));
         shared += count_shared_corners(got, seed);
     }
     CHECK(shared > 1000, "only %d corners were shared", shared);

@@ -1,5 +1,5 @@
 /* What the pipeline and its devices allocate, and what happens when they cannot. */
-#include "pipeline/jumble.h"
+#include "pipeline/random_draws.h"
 
 #include <stdatomic.h>
 
@@ -31,11 +31,11 @@ enum {
 /* A fixture with only its context. */
 static fixture start(allocation_counter *l, int threads)
 {
-    fixture s = {.canvas = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
+    fixture s = {.target = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
     rst_context_desc desc = {threads, .allocator = {ledger_allocate, ledger_release, l}};
     CHECK(rst_context_create(&desc, &s.ctx) == RST_OK, "no context");
-    s.canvas.ctx = s.ctx;
-    s.canvas.pixels = test_array(s.canvas.area, sizeof *s.canvas.pixels);
+    s.target.ctx = s.ctx;
+    s.target.pixels = test_array(s.target.area, sizeof *s.target.pixels);
     return s;
 }
 
@@ -46,12 +46,12 @@ enum {
 
 static rst_result add_device(fixture *s, int kind)
 {
-    rst_raster_desc desc = {SIDE, SIDE, s->canvas.pixels};
+    rst_raster_desc desc = {SIDE, SIDE, s->target.pixels};
     if (kind == 1) {
-        desc = (rst_raster_desc){SIDE,         SIDE,         s->canvas.pixels,
+        desc = (rst_raster_desc){SIDE,         SIDE,         s->target.pixels,
                                  .samples = 4, .planes = 15, .linear = true};
     }
-    rst_device **out = &s->canvas.device;
+    rst_device **out = &s->target.device;
     rst_result result = kind == 2 ? rst_recorder_create(s->ctx, SIDE, SIDE, out)
                                   : rst_raster_create(s->ctx, &desc, out);
     return result ? result : rst_view_create(*out, NULL, &s->view);
@@ -63,15 +63,15 @@ TEST(a_steady_frame_allocates_nothing)
         allocation_counter l = {0};
         fixture s = start(&l, i < DEVICES ? 1 : 3);
         CHECK_OK(s.ctx, add_device(&s, i % DEVICES));
-        jumble *j = jumble_create(&s, i, true);
+        random_draws *j = random_draws_create(&s, i, true);
         long calls = 0;
         for (int frame = 0; frame < 12; frame++) {
-            CHECK_OK(s.ctx, jumble_frame(j));
+            CHECK_OK(s.ctx, random_draws_frame(j));
             CHECK(frame < 2 || l.calls == calls, "case %d: frame %d made %ld allocations", i, frame,
                   l.calls - calls);
             calls = l.calls;
         }
-        jumble_destroy(j);
+        random_draws_destroy(j);
         fixture_close(&s);
         CHECK(l.live == 0, "case %d leaks %ld blocks", i, l.live);
     }
@@ -87,7 +87,7 @@ TEST(any_allocation_may_fail_while_objects_are_made)
             l.failing = l.calls + nth;
             rst_texture *texture = NULL;
             rst_material *material = NULL;
-            rst_texture_desc image = {SIDE, SIDE, s.canvas.pixels, .srgb = kind == 1,
+            rst_texture_desc image = {SIDE, SIDE, s.target.pixels, .srgb = kind == 1,
                                       .max_size = 40};
             result = add_device(&s, kind);
             result = result ? result : rst_texture_create(s.ctx, &image, &texture);
@@ -110,9 +110,9 @@ static uint64_t hash_result(const fixture *s, int kind)
 {
     rst_recording recording = {0};
     if (kind == 2) {
-        CHECK_OK(s->ctx, rst_recorder_read(s->canvas.device, &recording));
+        CHECK_OK(s->ctx, rst_recorder_read(s->target.device, &recording));
     }
-    return canvas_hash(&s->canvas, 0) + recording.primitive_count;
+    return target_hash(&s->target, 0) + recording.primitive_count;
 }
 
 /* Fails the nth allocation of the first frame, if there is one, and draws the frame again. */
@@ -121,16 +121,16 @@ static uint64_t recover(int kind, long nth, bool *failed)
     allocation_counter l = {0};
     fixture s = start(&l, 1);
     CHECK_OK(s.ctx, add_device(&s, kind));
-    jumble *j = jumble_create(&s, 9, true);
+    random_draws *j = random_draws_create(&s, 9, true);
     l.failing = nth ? l.calls + nth : 0;
-    rst_result result = jumble_frame(j);
+    rst_result result = random_draws_frame(j);
     *failed = nth && l.calls >= l.failing;
     l.failing = 0;
     CHECK(result == (*failed ? RST_ERR_MEMORY : RST_OK), "device %d, allocation %ld: %s", kind, nth,
           rst_result_name(result));
-    CHECK_OK(s.ctx, jumble_frame(j));
+    CHECK_OK(s.ctx, random_draws_frame(j));
     uint64_t hash = hash_result(&s, kind);
-    jumble_destroy(j);
+    random_draws_destroy(j);
     fixture_close(&s);
     CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
     return hash;

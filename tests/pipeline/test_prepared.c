@@ -76,10 +76,10 @@ TEST(a_prepared_mesh_gives_the_same_pixels)
         for (int shot = 0; shot < 12; shot++) {
             stand_somewhere(&s, &random, center);
             fixture_pass(&s, material, &draws[0]);
-            uint64_t expected = canvas_hash(&s.canvas, 0);
-            pictures += canvas_at(&s.canvas, SIZE / 2, SIZE / 2) != 0;
+            uint64_t expected = target_hash(&s.target, 0);
+            pictures += target_at(&s.target, SIZE / 2, SIZE / 2) != 0;
             fixture_pass(&s, material, &draws[1]);
-            CHECK(canvas_hash(&s.canvas, 0) == expected, "seed %u, shot %d", seed, shot);
+            CHECK(target_hash(&s.target, 0) == expected, "seed %u, shot %d", seed, shot);
         }
         rst_prepared_destroy(prepared);
         fixture_close(&s);
@@ -111,7 +111,7 @@ static size_t vertices_worked_on(bool prepare, const rst_vec3 *drawn_positions)
     rst_stack_translate(rst_view_camera(s.view), -0.9f, -0.2f, 0);
     fixture_pass(&s, MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &counter}, {RST_LAYER_DRAW}),
                  &draw);
-    assert_int_equal(canvas_at(&s.canvas, SIZE / 4, SIZE / 2), WHITE);
+    assert_int_equal(target_at(&s.target, SIZE / 4, SIZE / 2), WHITE);
     rst_prepared_destroy(prepared);
     fixture_close(&s);
     return count;

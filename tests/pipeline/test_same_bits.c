@@ -1,5 +1,5 @@
 /* One input gives one picture, however it is drawn. */
-#include "pipeline/jumble.h"
+#include "pipeline/random_draws.h"
 
 #include <fenv.h>
 
@@ -21,28 +21,28 @@ static rst_view_desc view_for(uint32_t seed)
                            .guard_band = (int)seed % 3};
 }
 
-/* Draws the seed's jumble in some way, and hashes the target. */
+/* Draws the seed's random_draws in some way, and hashes the target. */
 static uint64_t hash_jumble(test_path path, uint32_t seed, bool whole_draws,
-                            void (*draw)(const jumble *j))
+                            void (*draw)(const random_draws *j))
 {
     rst_view_desc view = view_for(seed);
     studio s = studio_open(path, target_for(seed), &view);
-    jumble *j = jumble_create(&s, seed, whole_draws);
+    random_draws *j = random_draws_create(&s, seed, whole_draws);
     draw(j);
-    uint64_t hash = canvas_hash(&s.canvas, target_for(seed).planes);
+    uint64_t hash = target_hash(&s.target, target_for(seed).planes);
     size_t changes = 0;
-    for (size_t at = 1; at < s.canvas.area; at++) {
-        changes += s.canvas.pixels[at] != s.canvas.pixels[at - 1];
+    for (size_t at = 1; at < s.target.area; at++) {
+        changes += s.target.pixels[at] != s.target.pixels[at - 1];
     }
     CHECK(changes > 100, "seed %u drew next to nothing", seed);
-    jumble_destroy(j);
+    random_draws_destroy(j);
     studio_close(&s);
     return hash;
 }
 
-static void draw_plainly(const jumble *j)
+static void draw_plainly(const random_draws *j)
 {
-    CHECK_OK(j->studio->ctx, jumble_frame(j));
+    CHECK_OK(j->studio->ctx, random_draws_frame(j));
 }
 
 TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
@@ -66,19 +66,19 @@ TEST(a_transient_target_gives_the_same_picture)
         target.transient = true;
         studio s = studio_open((test_path){.threads = 2}, target, &view);
         for (uint32_t frame = 0; frame < 2; frame++) {
-            jumble *j = jumble_create(&s, frame ? seed : seed + 100, true);
+            random_draws *j = random_draws_create(&s, frame ? seed : seed + 100, true);
             draw_plainly(j);
-            jumble_destroy(j);
+            random_draws_destroy(j);
         }
-        uint64_t hash = canvas_hash(&s.canvas, target.planes);
-        CHECK(hash == hash_jumble(s.canvas.path, seed, true, draw_plainly), "seed %u", seed);
+        uint64_t hash = target_hash(&s.target, target.planes);
+        CHECK(hash == hash_jumble(s.target.path, seed, true, draw_plainly), "seed %u", seed);
         rst_pass pass = {.clear.keep_depth = true};
-        CHECK_REFUSED(s.ctx, rst_device_begin(s.canvas.device, &pass), "transient");
+        CHECK_REFUSED(s.ctx, rst_device_begin(s.target.device, &pass), "transient");
         studio_close(&s);
     }
 }
 
-static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const jumble *j))
+static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const random_draws *j))
 {
     const test_path path = {.threads = 2};
     CHECK(hash_jumble(path, seed, whole_draws, draw) ==
@@ -86,11 +86,11 @@ static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const jumbl
           "seed %u", seed);
 }
 
-static void draw_expanded_or_short(const jumble *j)
+static void draw_expanded_or_short(const random_draws *j)
 {
     studio_begin(j->studio);
-    for (size_t i = 0; i < JUMBLE_DRAWS; i++) {
-        rst_draw draw = jumble_select(j, i, i % 3 != 0);
+    for (size_t i = 0; i < RANDOM_DRAWS; i++) {
+        rst_draw draw = random_draws_select(j, i, i % 3 != 0);
         draw.indices16 = draw.indices32 ? j->draws[i].short_indices : NULL;
         draw.indices32 = NULL;
         studio_draw(j->studio, j->materials[j->draws[i].material], &draw);
@@ -108,17 +108,17 @@ TEST(indexed_draws_equal_expanded_ones)
 }
 
 /* With `passes`, each primitive is finished before the next is seen. */
-static void draw_singly(const jumble *j, bool passes)
+static void draw_singly(const random_draws *j, bool passes)
 {
     static const size_t corners[] = {3, 3, 4, 2, 1};
-    static uint32_t picked[JUMBLE_DRAWS][JUMBLE_INDICES][4];
+    static uint32_t picked[RANDOM_DRAWS][RANDOM_INDICES][4];
     const studio *s = j->studio;
     studio_begin(s);
-    for (size_t i = 0; i < JUMBLE_DRAWS; i++) {
-        rst_draw draw = jumble_select(j, i, false);
+    for (size_t i = 0; i < RANDOM_DRAWS; i++) {
+        rst_draw draw = random_draws_select(j, i, false);
         bool strip = draw.primitive == RST_TRIANGLE_STRIP;
         size_t size = draw.index_count = corners[draw.primitive];
-        for (size_t first = 0; first + size <= JUMBLE_INDICES; first += strip ? 1 : size) {
+        for (size_t first = 0; first + size <= RANDOM_INDICES; first += strip ? 1 : size) {
             for (size_t k = 0; k < size; k++) {
                 picked[i][first][k] = j->draws[i].indices[first + (strip && first % 2 ? 2 - k : k)];
             }
@@ -133,12 +133,12 @@ static void draw_singly(const jumble *j, bool passes)
     studio_end(s);
 }
 
-static void draw_in_many_draws(const jumble *j)
+static void draw_in_many_draws(const random_draws *j)
 {
     draw_singly(j, false);
 }
 
-static void draw_in_many_passes(const jumble *j)
+static void draw_in_many_passes(const random_draws *j)
 {
     studio_begin(j->studio);
     studio_end(j->studio);
@@ -156,7 +156,7 @@ TEST(a_frame_equals_its_primitives_drawn_one_at_a_time)
     }
 }
 
-static void draw_after_another_frame(const jumble *j)
+static void draw_after_another_frame(const random_draws *j)
 {
     rst_stack_rotate(rst_view_camera(j->studio->view), 1, 0, 0, 1);
     draw_plainly(j);
@@ -172,12 +172,12 @@ TEST(a_frame_does_not_depend_on_the_one_before)
 }
 
 #if defined(FE_UPWARD)
-static void draw_rounding_upward(const jumble *j)
+static void draw_rounding_upward(const random_draws *j)
 {
     fesetround(FE_UPWARD);
     rst_view_desc view = view_for(j->seed);
     rst_result result = rst_view_configure(j->studio->view, &view);
-    result = result ? result : jumble_frame(j);
+    result = result ? result : random_draws_frame(j);
     volatile float tiny = 1e-30f;
     volatile float sum = 1 + tiny;
     fesetround(FE_TONEAREST);
@@ -245,10 +245,10 @@ static void check_many_waves(test_path path, int samples, bool transient)
         }
     }
     studio_end(&s);
-    uint32_t *ids = transient ? NULL : canvas_read(&s.canvas, RST_PLANE_ID);
-    CHECK(memcmp(s.canvas.pixels, want, AREA * sizeof *want) == 0 &&
+    uint32_t *ids = transient ? NULL : target_read(&s.target, RST_PLANE_ID);
+    CHECK(memcmp(s.target.pixels, want, AREA * sizeof *want) == 0 &&
               (transient || memcmp(ids, want + AREA, AREA * sizeof *ids) == 0),
-          "%s, %d samples", canvas_name(&s.canvas), samples);
+          "%s, %d samples", target_name(&s.target), samples);
     free(corners);
     free(colors);
     free(want);
@@ -291,14 +291,14 @@ TEST(a_large_draw_with_scattered_indices_equals_the_expanded_one)
         /* The bits of y serve as colours. */
         studio_pass(&s, material,
                     &(rst_draw){kind, INDICES, {{expanded, INDICES}, {&expanded->y, INDICES, 12}}});
-        uint64_t want = canvas_hash(&s.canvas, 0);
+        uint64_t want = target_hash(&s.target, 0);
         studio_pass(&s, material,
                     &(rst_draw){kind,
                                 VERTICES,
                                 {{points, VERTICES}, {&points->y, VERTICES, 12}},
                                 .indices32 = indices,
                                 .index_count = INDICES});
-        CHECK(canvas_hash(&s.canvas, 0) == want, "primitive %d", kind);
+        CHECK(target_hash(&s.target, 0) == want, "primitive %d", kind);
     }
     studio_close(&s);
 }

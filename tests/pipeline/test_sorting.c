@@ -85,7 +85,7 @@ TEST(a_sorted_picture_equals_one_drawn_far_to_near_by_hand)
         fixture_draw(&s, materials[0], &draw);
     }
     fixture_end(&s);
-    uint64_t sorted = canvas_hash(&s.canvas, 0);
+    uint64_t sorted = target_hash(&s.target, 0);
     fixture_begin(&s);
     for (int distance = 41; distance >= 2; distance--) {
         for (size_t i = 0; i < EACH; i++) {
@@ -94,7 +94,7 @@ TEST(a_sorted_picture_equals_one_drawn_far_to_near_by_hand)
         }
     }
     fixture_end(&s);
-    CHECK(canvas_hash(&s.canvas, 0) == sorted && canvas_at(&s.canvas, 77, 73),
+    CHECK(target_hash(&s.target, 0) == sorted && target_at(&s.target, 77, 73),
           "the pictures differ");
     fixture_close(&s);
 }

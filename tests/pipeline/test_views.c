@@ -119,7 +119,7 @@ static void show_varyings(const rst_fragments *f)
 
 static void check_floor(const fixture *s, const rst_camera *camera, int lens)
 {
-    rst_vec4 *seen = canvas_read(&s->canvas, RST_PLANE_EXTRA);
+    rst_vec4 *seen = target_read(&s->target, RST_PLANE_EXTRA);
     for (int at = 0; at < WIDTH * HEIGHT; at++) {
         int row = at / WIDTH;
         rst_ray ray;
@@ -129,7 +129,7 @@ static void check_floor(const fixture *s, const rst_camera *camera, int lens)
         rst_vec2 hit = {ray.origin.x + t * ray.direction.x, ray.origin.z + t * ray.direction.z};
         float margin = fminf(fminf(t - ray.t_min, (ray.t_max > 0 ? ray.t_max : INFINITY) - t),
                              20 - fmaxf(fabsf(hit.x), fabsf(hit.y)));
-        bool lit = s->canvas.pixels[at] != 0;
+        bool lit = s->target.pixels[at] != 0;
         CHECK(lit == (margin > 0) || fabsf(margin) < 0.02f, "lens %d: pixel %d, margin %g", lens,
               at, margin);
         float error = hypotf(seen[at].x - hit.x, seen[at].z - hit.y) + fabsf(seen[at].w - hit.x);
@@ -204,9 +204,9 @@ TEST(a_closed_room_covers_every_pixel_once_however_it_is_clipped)
             rst_draw draw = plain_draw(RST_QUADS, corners, build_room(seed & 1 ? 3 : 1, corners),
                                        &(uint32_t){4});
             fixture_pass(&s, material, &draw);
-            for (size_t at = 0; at < s.canvas.area; at++) {
-                CHECK(s.canvas.pixels[at] == 4, "seed %u, %d samples: pixel (%zu, %zu) is %u", seed,
-                      samples, at % 161, at / 161, s.canvas.pixels[at]);
+            for (size_t at = 0; at < s.target.area; at++) {
+                CHECK(s.target.pixels[at] == 4, "seed %u, %d samples: pixel (%zu, %zu) is %u", seed,
+                      samples, at % 161, at / 161, s.target.pixels[at]);
             }
         }
         fixture_close(&s);
@@ -237,7 +237,7 @@ TEST(views_share_a_frame_by_turns)
                              &(rst_view_desc){.clear = {RED}});
     const rst_material *material = plain_material(&s);
     fixture inset = s;
-    CHECK_OK(s.ctx, rst_view_create(s.canvas.device, &(rst_view_desc){{60, 5, 9, 7}}, &inset.view));
+    CHECK_OK(s.ctx, rst_view_create(s.target.device, &(rst_view_desc){{60, 5, 9, 7}}, &inset.view));
     fixture_begin(&s);
     CHECK_REFUSED(s.ctx, rst_view_begin(inset.view), "");
     fixture_end(&s);
@@ -247,8 +247,8 @@ TEST(views_share_a_frame_by_turns)
     fixture_pass(&inset, material, &draw);
     for (int at = 0; at < WIDTH * HEIGHT; at++) {
         bool inside = at % WIDTH >= 60 && at % WIDTH < 69 && at / WIDTH >= 5 && at / WIDTH < 12;
-        CHECK(s.canvas.pixels[at] == (inside ? GREEN : RED), "pixel %d is %08x", at,
-              s.canvas.pixels[at]);
+        CHECK(s.target.pixels[at] == (inside ? GREEN : RED), "pixel %d is %08x", at,
+              s.target.pixels[at]);
     }
     rst_view_destroy(inset.view);
     fixture_close(&s);
@@ -361,7 +361,7 @@ TEST(bad_descriptions_are_refused_and_change_nothing)
     CHECK_OK(s.ctx, rst_view_project(s.view, triangle[0], &before));
     for (size_t i = 0; i < COUNT(bad); i++) {
         rst_view *view = s.view;
-        CHECK(rst_view_create(s.canvas.device, &bad[i], &view) == RST_ERR_ARGUMENT && !view,
+        CHECK(rst_view_create(s.target.device, &bad[i], &view) == RST_ERR_ARGUMENT && !view,
               "case %zu", i);
         CHECK_REFUSED(s.ctx, rst_view_configure(s.view, &bad[i]), i ? "" : "oblique");
     }
@@ -397,13 +397,13 @@ TEST(misuse_is_refused_and_leaves_the_device_usable)
         CHECK_REFUSED(s.ctx, rst_view_end(s.view), "draw 1");
     }
     fixture abandoned = s;
-    CHECK_OK(s.ctx, rst_view_create(s.canvas.device, NULL, &abandoned.view));
+    CHECK_OK(s.ctx, rst_view_create(s.target.device, NULL, &abandoned.view));
     fixture_begin(&abandoned);
     fixture_draw(&abandoned, material, &good);
     rst_view_destroy(abandoned.view);
-    CHECK(canvas_at(&s.canvas, 48, 32) == 0, "the destroyed view drew");
+    CHECK(target_at(&s.target, 48, 32) == 0, "the destroyed view drew");
     fixture_pass(&s, material, &good);
-    CHECK(canvas_at(&s.canvas, 48, 32) == RED, "the device no longer draws");
+    CHECK(target_at(&s.target, 48, 32) == RED, "the device no longer draws");
     fixture_close(&s);
 }
 

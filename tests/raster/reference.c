@@ -1,6 +1,6 @@
 #include "raster/reference.h"
 
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 snapped snap_triangle(const rst_vertex corners[3])
 {

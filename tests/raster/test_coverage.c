@@ -1,6 +1,6 @@
 /* Which pixels and samples a primitive covers. */
-#include "raster/canvas.h"
 #include "raster/reference.h"
+#include "raster/render_target.h"
 
 enum {
     TRIANGLES = 12
@@ -17,7 +17,7 @@ static rst_vertex random_corner(test_random *random, rst_vec2 center, float reac
     return (rst_vertex){rintf(x * grid) / grid, rintf(y * grid) / grid, 0.5f, 1};
 }
 
-static rst_vec2 random_place(test_random *random, const canvas *c)
+static rst_vec2 random_place(test_random *random, const render_target *c)
 {
     float x = random_between(random, -2, (float)c->width + 1);
     return (rst_vec2){x, random_between(random, -2, (float)c->height + 1)};
@@ -28,28 +28,29 @@ typedef struct range {
 } range;
 
 /* The farthest whole coordinate in one direction that the device accepts. */
-static float find_limit(const canvas *c, float direction)
+static float find_limit(const render_target *c, float direction)
 {
     float accepted = 0;
-    canvas_begin(c, (rst_clear){0});
+    target_begin(c, (rst_clear){0});
     for (int bit = 21; bit >= 0; bit--) {
         float reach = accepted + direction * (float)(1 << bit);
         rst_screen_draw draw = {RST_POINTS, &(rst_vertex){reach, reach}, 1};
         accepted = rst_device_draw(c->device, NULL, &draw) == RST_OK ? reach : accepted;
     }
-    canvas_end(c);
+    target_end(c);
     CHECK(fabsf(accepted) >= RST_MAX_SIZE, "the guard band reaches %g", accepted);
     return accepted;
 }
 
-static range find_guard_band(const canvas *c)
+static range find_guard_band(const render_target *c)
 {
     float low = find_limit(c, -1);
     return (range){low, find_limit(c, 1)};
 }
 
 /* Coarse grids put edges through pixel centres and samples; the finest needs snapping. */
-static void random_triangle(test_random *random, const canvas *c, range band, rst_vertex t[3])
+static void random_triangle(test_random *random, const render_target *c, range band,
+                            rst_vertex t[3])
 {
     static const float grids[] = {1, 2, 8, 256, 4096};
     const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, band.high, 4 * band.high};
@@ -60,7 +61,7 @@ static void random_triangle(test_random *random, const canvas *c, range band, rs
         t[i] = random_corner(random, center, reach, grid);
     }
     uint32_t shape = random_below(random, 6);
-    if (shape < 3) { /* an edge, however long, crosses the canvas */
+    if (shape < 3) { /* an edge, however long, crosses the render target */
         t[1] = random_corner(random, (rst_vec2){2 * center.x - t[0].x, 2 * center.y - t[0].y}, 1,
                              grid);
     }
@@ -87,8 +88,8 @@ static bool is_culled(rst_cull cull, const snapped *t)
 }
 
 /* Blue is the sum over the samples of all their hits, or of the last triangle's number. */
-static void expect_triangles(const canvas *c, const rst_state *state, const rst_vertex *corners,
-                             int samples, uint32_t *hits, uint32_t *last)
+static void expect_triangles(const render_target *c, const rst_state *state,
+                             const rst_vertex *corners, int samples, uint32_t *hits, uint32_t *last)
 {
     snapped triangles[TRIANGLES];
     for (size_t i = 0; i < TRIANGLES; i++) {
@@ -110,39 +111,41 @@ static void expect_triangles(const canvas *c, const rst_state *state, const rst_
     }
 }
 
-static void check_blue(const canvas *c, const uint32_t *want, const char *what, uint32_t seed)
+static void check_blue(const render_target *c, const uint32_t *want, const char *what,
+                       uint32_t seed)
 {
     for (size_t at = 0; at < c->area; at++) {
         CHECK((c->pixels[at] & 0xff) == want[at], "%s, seed %u, %s: (%zu, %zu) is %u, not %u", what,
-              seed, canvas_name(c), at % c->width, at / c->width, c->pixels[at] & 0xff, want[at]);
+              seed, target_name(c), at % c->width, at / c->width, c->pixels[at] & 0xff, want[at]);
     }
 }
 
 /* Opaque triangles take another way through the device than blended ones, so both are drawn. */
-static void check_triangles(canvas *canvases, size_t count, int samples, range band, uint32_t seed)
+static void check_triangles(render_target *targets, size_t count, int samples, range band,
+                            uint32_t seed)
 {
     test_random random = {seed};
     rst_vertex corners[3 * TRIANGLES];
     for (size_t i = 0; i < TRIANGLES; i++) {
-        random_triangle(&random, canvases, band, &corners[3 * i]);
+        random_triangle(&random, targets, band, &corners[3 * i]);
     }
     rst_state state = {.cull = seed % 4 < 3 ? seed % 4 : RST_CULL_NONE,
                        .scissor = {-5, -5, 20000, 20000}};
     if (seed % 3 == 0) {
-        rst_vec2 at = random_place(&random, canvases);
+        rst_vec2 at = random_place(&random, targets);
         state.scissor = (rst_rect){(int)at.x / 2, (int)at.y / 2, (int)at.x + 9, (int)at.y + 9};
     }
-    uint32_t *want[2] = {test_array(canvases->area, 4), test_array(canvases->area, 4)};
-    expect_triangles(canvases, &state, corners, samples, want[0], want[1]);
+    uint32_t *want[2] = {test_array(targets->area, 4), test_array(targets->area, 4)};
+    expect_triangles(targets, &state, corners, samples, want[0], want[1]);
     for (int opaque = 0; opaque < 2; opaque++) {
         state.blend = opaque ? RST_BLEND_OFF : RST_BLEND_FACTORS;
         for (uint32_t i = 0; i < 3 * TRIANGLES; i++) {
             corners[i].diffuse = samples * (opaque ? i / 3 + 1 : 1);
         }
-        for (canvas *c = canvases; c < canvases + count; c++) {
-            canvas_begin(c, (rst_clear){0});
-            canvas_draw(c, &state, RST_TRIANGLES, corners, COUNT(corners));
-            canvas_end(c);
+        for (render_target *c = targets; c < targets + count; c++) {
+            target_begin(c, (rst_clear){0});
+            target_draw(c, &state, RST_TRIANGLES, corners, COUNT(corners));
+            target_end(c);
             check_blue(c, want[opaque], opaque ? "opaque" : "blended", seed);
         }
         free(want[opaque]);
@@ -153,19 +156,19 @@ static void check_targets(int samples, uint32_t seeds)
 {
     static const int sizes[][2] = {{1, 1}, {3, 70}, {67, 5}, {64, 64}, {131, 77}};
     test_path paths[TEST_MAX_PATHS];
-    canvas canvases[TEST_MAX_PATHS];
+    render_target targets[TEST_MAX_PATHS];
     size_t count = test_paths(paths) - 2;
     for (uint32_t size = 0; size < COUNT(sizes); size++) {
         rst_raster_desc desc = {sizes[size][0], sizes[size][1], .samples = samples};
         for (size_t i = 0; i < count; i++) {
-            canvases[i] = canvas_open(paths[i], desc);
+            targets[i] = target_open(paths[i], desc);
         }
-        range band = find_guard_band(canvases);
+        range band = find_guard_band(targets);
         for (uint32_t seed = 0; seed < seeds; seed++) {
-            check_triangles(canvases, count, samples, band, 1000 * size + seed);
+            check_triangles(targets, count, samples, band, 1000 * size + seed);
         }
         for (size_t i = 0; i < count; i++) {
-            canvas_close(&canvases[i]);
+            target_close(&targets[i]);
         }
     }
 }
@@ -184,17 +187,17 @@ TEST(the_largest_targets_are_covered_to_their_ends)
 {
     for (int tall = 0; tall < 2; tall++) {
         rst_raster_desc desc = {tall ? 2 : RST_MAX_SIZE, tall ? RST_MAX_SIZE : 2};
-        canvas c = canvas_open((test_path){0}, desc);
+        render_target c = target_open((test_path){0}, desc);
         range band = find_guard_band(&c);
         for (uint32_t seed = 0; seed < 6; seed++) {
             check_triangles(&c, 1, 1, band, seed);
         }
-        canvas_close(&c);
+        target_close(&c);
     }
 }
 
-/* Strips over a jittered grid that reaches past the canvas. */
-static void draw_mesh(const canvas *c, test_random *random, float cell, float grid)
+/* Strips over a jittered grid that reaches past the render target. */
+static void draw_mesh(const render_target *c, test_random *random, float cell, float grid)
 {
     size_t side = (size_t)((float)c->width / cell) + 4;
     rst_vertex *strip = test_array(2 * side, sizeof *strip);
@@ -205,7 +208,7 @@ static void draw_mesh(const canvas *c, test_random *random, float cell, float gr
             strip[2 * i + 1] = random_corner(random, at, cell / 6, grid);
             strip[2 * i + 1].diffuse = 4;
         }
-        canvas_draw(c, &counting, RST_TRIANGLE_STRIP, strip, row ? 2 * side : 0);
+        target_draw(c, &counting, RST_TRIANGLE_STRIP, strip, row ? 2 * side : 0);
     }
     free(strip);
 }
@@ -215,20 +218,20 @@ TEST(shared_edges_leave_no_crack_and_no_double_hit)
     static const float cells[] = {1, 3, 8, 40};
     for (uint32_t seed = 0; seed < 16; seed++) {
         test_random random = {seed};
-        canvas c =
-            canvas_open((test_path){0}, (rst_raster_desc){90, 90, .samples = seed & 4 ? 4 : 1});
-        canvas_begin(&c, (rst_clear){0});
+        render_target c =
+            target_open((test_path){0}, (rst_raster_desc){90, 90, .samples = seed & 4 ? 4 : 1});
+        target_begin(&c, (rst_clear){0});
         draw_mesh(&c, &random, cells[seed % 4], seed & 8 ? 1 : 1024);
-        canvas_end(&c);
+        target_end(&c);
         for (size_t at = 0; at < c.area; at++) {
             CHECK(c.pixels[at] == 4, "seed %u: pixel %zu is %08x", seed, at, c.pixels[at]);
         }
-        canvas_close(&c);
+        target_close(&c);
     }
 }
 
 /* Either pixel is right where the line passes midway between two. */
-static void check_line(const canvas *c, const rst_vertex ends[2], uint32_t seed)
+static void check_line(const render_target *c, const rst_vertex ends[2], uint32_t seed)
 {
     bool steep = fabsf(ends[1].y - ends[0].y) > fabsf(ends[1].x - ends[0].x);
     const double along[2] = {steep ? ends[0].y : ends[0].x, steep ? ends[1].y : ends[1].x};
@@ -239,14 +242,14 @@ static void check_line(const canvas *c, const rst_vertex ends[2], uint32_t seed)
         bool reached = fraction >= 0 && fraction < 1;
         uint32_t hits = 0;
         for (int i = 0; i < c->width; i++) {
-            uint32_t pixel = steep ? canvas_at(c, i, step) : canvas_at(c, step, i);
+            uint32_t pixel = steep ? target_at(c, i, step) : target_at(c, step, i);
             CHECK(!pixel || (reached && fabs(i - ideal) <= 0.501), "seed %u, %s: step %d lights %d",
-                  seed, canvas_name(c), step, i);
+                  seed, target_name(c), step, i);
             hits += pixel;
         }
         bool visible = reached && ideal > -0.499 && ideal < c->width - 0.501;
         CHECK(hits <= 1 && hits >= visible, "seed %u, %s: step %d has %u hits", seed,
-              canvas_name(c), step, hits);
+              target_name(c), step, hits);
     }
 }
 
@@ -255,7 +258,7 @@ TEST(lines_light_one_pixel_per_step_without_the_last)
     static const float reaches[] = {2, 10, 80, 9000};
     test_path paths[TEST_MAX_PATHS];
     for (size_t path = test_paths(paths) - 3; path-- > 0;) {
-        canvas c = canvas_open(paths[path], (rst_raster_desc){70, 70});
+        render_target c = target_open(paths[path], (rst_raster_desc){70, 70});
         for (uint32_t seed = 0; seed < 500; seed++) {
             test_random random = {seed};
             rst_vec2 center = random_place(&random, &c);
@@ -266,19 +269,19 @@ TEST(lines_light_one_pixel_per_step_without_the_last)
             ends[1] = random_corner(&random, center, 3, grid);
             ends[0].diffuse = ends[1].diffuse = 1;
             rst_state state = {.blend = seed & 8 ? RST_BLEND_OFF : RST_BLEND_FACTORS};
-            canvas_begin(&c, (rst_clear){0});
-            canvas_draw(&c, &state, RST_LINES, ends, 2);
-            canvas_end(&c);
+            target_begin(&c, (rst_clear){0});
+            target_draw(&c, &state, RST_LINES, ends, 2);
+            target_end(&c);
             check_line(&c, ends, seed);
         }
-        canvas_close(&c);
+        target_close(&c);
     }
 }
 
 TEST(points_are_squares_around_their_position)
 {
     static const float sizes[] = {0, 1, 2, 3, 4.5f, 30, RST_MAX_POINT_SIZE};
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 70});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){70, 70});
     uint32_t *want = test_array(c.area, sizeof *want);
     for (uint32_t seed = 0; seed < 300; seed++) {
         test_random random = {seed};
@@ -292,18 +295,18 @@ TEST(points_are_squares_around_their_position)
             rst_vec2 offset = {(float)(at % c.width) - point.x, (float)row - point.y};
             want[at] = offset.x >= -half && offset.x < half && offset.y >= -half && offset.y < half;
         }
-        canvas_begin(&c, (rst_clear){0});
-        canvas_draw(&c, &state, RST_POINTS, &point, 1);
-        canvas_end(&c);
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &state, RST_POINTS, &point, 1);
+        target_end(&c);
         check_blue(&c, want, "point", seed);
     }
     free(want);
-    canvas_close(&c);
+    target_close(&c);
 }
 
 TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
 {
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){90, 70});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){90, 70});
     for (uint32_t seed = 0; seed < 60; seed++) {
         test_random random = {seed};
         rst_vertex t[3];
@@ -313,17 +316,17 @@ TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
         }
         snapped shape = snap_triangle(t);
         rst_state state = {.cull = seed % 3, .fill = RST_FILL_WIREFRAME};
-        canvas_begin(&c, (rst_clear){0});
-        canvas_draw(&c, &state, RST_TRIANGLES, t, 3);
-        canvas_end(&c);
-        uint64_t wire = canvas_hash(&c, 0);
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &state, RST_TRIANGLES, t, 3);
+        target_end(&c);
+        uint64_t wire = target_hash(&c, 0);
         const rst_vertex edges[6] = {t[0], t[1], t[1], t[2], t[2], t[0]};
-        canvas_begin(&c, (rst_clear){0});
-        canvas_draw(&c, NULL, RST_LINES, edges, is_culled(state.cull, &shape) ? 0 : 6);
-        canvas_end(&c);
-        CHECK(canvas_hash(&c, 0) == wire, "seed %u", seed);
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, NULL, RST_LINES, edges, is_culled(state.cull, &shape) ? 0 : 6);
+        target_end(&c);
+        CHECK(target_hash(&c, 0) == wire, "seed %u", seed);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 TEST(lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples)
@@ -334,20 +337,21 @@ TEST(lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples)
     state.scissor = (rst_rect){10, 0, 67, 70};
     state.point_size = 6;
     for (int samples = 1; samples <= 4; samples += 3) {
-        canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 70, .samples = samples});
-        canvas_begin(&c, (rst_clear){0});
-        canvas_draw(&c, &state, RST_LINES, line, 2);
-        canvas_draw(&c, &state, RST_POINTS, &point, 1);
-        canvas_end(&c);
+        render_target c =
+            target_open((test_path){0}, (rst_raster_desc){70, 70, .samples = samples});
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &state, RST_LINES, line, 2);
+        target_draw(&c, &state, RST_POINTS, &point, 1);
+        target_end(&c);
         for (int x = 0; x < c.width; x++) {
             uint32_t quarters = 0;
             for (int y = 0; y < c.height; y++) {
-                quarters += canvas_at(&c, x, y);
+                quarters += target_at(&c, x, y);
             }
             uint32_t want = in_rect(state.scissor, x, 0) ? 4 + (x < 13 ? 24 : 0) : 0;
             CHECK(quarters == want, "%d samples: column %d has %u", samples, x, quarters);
         }
-        canvas_close(&c);
+        target_close(&c);
     }
 }
 
@@ -357,19 +361,19 @@ TEST(many_triangles_that_cross_many_tiles_are_all_drawn)
     const float end = RST_MAX_SIZE;
     const rst_vertex sliver[3] = {
         {-1, 0.4f, .diffuse = 1}, {-1, -0.4f, .diffuse = 1}, {end, 0, .diffuse = 1}};
-    canvas c = canvas_open((test_path){.threads = 3}, (rst_raster_desc){RST_MAX_SIZE, 1});
+    render_target c = target_open((test_path){.threads = 3}, (rst_raster_desc){RST_MAX_SIZE, 1});
     static rst_vertex corners[3 * 750];
     for (size_t i = 0; i < COUNT(corners); i++) {
         corners[i] = sliver[i % 3];
         corners[i].diffuse <<= i / 3 % 3 * 8;
     }
-    canvas_begin(&c, (rst_clear){0});
-    canvas_draw(&c, &counting, RST_TRIANGLES, corners, COUNT(corners));
-    canvas_end(&c);
+    target_begin(&c, (rst_clear){0});
+    target_draw(&c, &counting, RST_TRIANGLES, corners, COUNT(corners));
+    target_end(&c);
     for (size_t x = 0; x < c.area; x++) {
         CHECK(c.pixels[x] == 250 * 0x10101, "column %zu is %08x", x, c.pixels[x]);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* Drawing without the pipeline, users' devices and the recorder. */
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 static const rst_vertex six[6] = {{0, 0, 0, 1, 0}, {1, 5, 0, 1, 1}, {2, 0, 0, 1, 2},
                                   {3, 5, 0, 1, 3}, {4, 0, 0, 1, 4}, {5, 5, 0, 1, 5}};
@@ -60,7 +60,7 @@ TEST(each_primitive_takes_its_vertices_in_the_stated_order)
 
 TEST(the_recorder_keeps_the_pass_states_ids_and_vertices)
 {
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){8, 8});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){8, 8});
     rst_device *recorder = NULL;
     rst_recording got;
     CHECK_REFUSED(c.ctx, rst_recorder_read(c.device, &got), "recorder");
@@ -85,7 +85,7 @@ TEST(the_recorder_keeps_the_pass_states_ids_and_vertices)
               "point %u", i);
     }
     rst_device_destroy(recorder);
-    canvas_close(&c);
+    target_close(&c);
 }
 
 /* Writes a letter for each call, and fails at one of them. */
@@ -189,11 +189,11 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
         {.shader = &hungry},
         {.shader = &empty},
     };
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){8, 8});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){8, 8});
     const rst_screen_draw good = {RST_TRIANGLES, far, 3};
     CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, &good), "begin");
     CHECK_REFUSED(c.ctx, rst_device_end(c.device), "begin");
-    canvas_begin(&c, (rst_clear){BLUE});
+    target_begin(&c, (rst_clear){BLUE});
     CHECK_REFUSED(c.ctx, rst_device_begin(c.device, NULL), "pass");
     CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, NULL), "");
     CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, &(rst_screen_draw){RST_TRIANGLES, far, 6}),
@@ -208,11 +208,11 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
     for (size_t i = 0; i < COUNT(bad); i++) {
         CHECK(rst_device_draw(c.device, &bad[i], &good) == RST_ERR_ARGUMENT, "state %zu", i);
     }
-    canvas_end(&c);
+    target_end(&c);
     for (size_t at = 0; at < c.area; at++) {
         CHECK(c.pixels[at] == BLUE, "pixel %zu is %08x", at, c.pixels[at]);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 int main(void)

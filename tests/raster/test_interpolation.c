@@ -1,7 +1,7 @@
 /* What varies across a triangle, against arithmetic in doubles: colours, depth, fog, texture
  * coordinates and the inputs of shaders. */
-#include "raster/canvas.h"
 #include "raster/reference.h"
+#include "raster/render_target.h"
 
 enum {
     WIDTH = 80,
@@ -86,15 +86,15 @@ static double linear_at(const test_triangle *s, int x, int y, const double value
 typedef void pixel_check(const test_triangle *s, int x, int y, uint32_t got);
 
 /* Checks every `step`th covered pixel. */
-static void draw_and_check(const canvas *c, test_triangle *s, int step, pixel_check *check)
+static void draw_and_check(const render_target *c, test_triangle *s, int step, pixel_check *check)
 {
     rst_screen_draw draw = {RST_TRIANGLES, s->corners, 3, .varyings = s->varyings[0],
                             .varying_count = RST_MAX_VARYINGS};
-    canvas_begin(c, (rst_clear){0});
+    target_begin(c, (rst_clear){0});
     CHECK_OK(c->ctx, rst_device_draw(c->device, &s->state, &draw));
-    canvas_end(c);
-    float *planes[3] = {canvas_read(c, RST_PLANE_DEPTH), canvas_read(c, RST_PLANE_DISTANCE),
-                        canvas_read(c, RST_PLANE_EXTRA)};
+    target_end(c);
+    float *planes[3] = {target_read(c, RST_PLANE_DEPTH), target_read(c, RST_PLANE_DISTANCE),
+                        target_read(c, RST_PLANE_EXTRA)};
     s->depths = planes[0];
     s->distances = planes[1];
     s->extras = planes[2];
@@ -109,9 +109,9 @@ static void draw_and_check(const canvas *c, test_triangle *s, int step, pixel_ch
     }
 }
 
-static canvas open_canvas(void)
+static render_target open_target(void)
 {
-    return canvas_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT, .planes = PLANES});
+    return target_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT, .planes = PLANES});
 }
 
 static void check_colors(const test_triangle *s, int x, int y, uint32_t got)
@@ -132,14 +132,14 @@ static void check_colors(const test_triangle *s, int x, int y, uint32_t got)
 
 TEST(colors_and_fog_are_perspective_correct_and_depth_is_linear)
 {
-    canvas c = open_canvas();
+    render_target c = open_target();
     for (uint32_t seed = 0; seed < 60; seed++) {
         test_triangle s = random_triangle(seed);
         s.state.shade = seed / 5 % 3;
         s.state.fog = (rst_fog){seed % 5, random_bits(&s.random), 1.5f, 4, 0.4f};
         draw_and_check(&c, &s, 3, check_colors);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 /* Any answer is right that a slightly different position or level of detail would give. */
@@ -185,7 +185,7 @@ TEST(every_sampler_matches_the_formula_in_both_stages_and_in_shaders)
     static const int sizes[][2] = {{1, 1}, {8, 8}, {64, 64}, {37, 50}, {128, 4}, {1, 23}, {90, 3}};
     static const rst_shader shader = {sample_texture, .inputs = RST_INPUT_UV0};
     const uint32_t samplers = 2 * 3 * 3 * 3;
-    canvas c = open_canvas();
+    render_target c = open_target();
     for (uint32_t seed = 0; seed < 6 * samplers; seed++) {
         test_triangle s = random_triangle(seed);
         const int *size = sizes[random_below(&s.random, COUNT(sizes))];
@@ -200,7 +200,7 @@ TEST(every_sampler_matches_the_formula_in_both_stages_and_in_shaders)
         draw_and_check(&c, &s, 13, check_texel);
         rst_texture_destroy(texture);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 /* Four inputs at a time are copied to the extra outputs. */
@@ -278,7 +278,7 @@ TEST(shaders_receive_every_input_with_its_derivatives)
 {
     static const rst_shader shader = {show_inputs, .inputs = 2 * RST_INPUT_UV1 - 1,
                                       .varyings = RST_MAX_VARYINGS, .derivatives = 0xffff};
-    canvas c = open_canvas();
+    render_target c = open_target();
     for (uint32_t seed = 0; seed < 3 * SHOW_COUNT; seed++) {
         test_triangle s = random_triangle(seed);
         if (seed == SHOW_COUNT) { /* the other winding */
@@ -289,26 +289,26 @@ TEST(shaders_receive_every_input_with_its_derivatives)
         s.state.uniforms = &s.seed;
         draw_and_check(&c, &s, 3, check_inputs);
     }
-    canvas_close(&c);
+    target_close(&c);
 }
 
 TEST(lines_interpolate_color_and_depth_between_their_ends)
 {
     const rst_vertex ends[2] = {{0, 5, 0.25f, 1, BLACK}, {64, 5, 0.75f, 0.25f, BLUE}};
-    canvas c = open_canvas();
-    canvas_begin(&c, (rst_clear){0});
-    canvas_draw(&c, NULL, RST_LINES, ends, 2);
-    canvas_end(&c);
-    float *depths = canvas_read(&c, RST_PLANE_DEPTH);
+    render_target c = open_target();
+    target_begin(&c, (rst_clear){0});
+    target_draw(&c, NULL, RST_LINES, ends, 2);
+    target_end(&c);
+    float *depths = target_read(&c, RST_PLANE_DEPTH);
     for (int x = 0; x < 64; x++) {
         double fraction = x / 64.0;
         uint32_t want = BLACK | (uint32_t)lrint(255 * fraction * 0.25 / (1 - 0.75 * fraction));
-        CHECK(color_distance(canvas_at(&c, x, 5), want) <= 1 &&
+        CHECK(color_distance(target_at(&c, x, 5), want) <= 1 &&
                   fabs(depths[5 * WIDTH + x] - (0.25 + fraction / 2)) < 1e-6,
-              "step %d is %08x at %g", x, canvas_at(&c, x, 5), depths[5 * WIDTH + x]);
+              "step %d is %08x at %g", x, target_at(&c, x, 5), depths[5 * WIDTH + x]);
     }
     free(depths);
-    canvas_close(&c);
+    target_close(&c);
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* Each state of the device against a plain formula. Colours are constant across a primitive and
  * texels lie on pixels, so the results must be exact. */
-#include "raster/canvas.h"
 #include "raster/reference.h"
+#include "raster/render_target.h"
 
 enum {
     SIDE = 16,
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct fixture {
-    canvas canvas;
+    render_target target;
     rst_texture *textures[4]; /* the last two are opaque */
     test_random random;
 } fixture;
@@ -37,23 +37,23 @@ static void prepare_background(fixture *r, uint32_t background[AREA])
         points[at] =
             (rst_vertex){(float)(at % SIDE), (float)row, stored_depth(at), 1, background[at]};
     }
-    canvas_draw(&r->canvas, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
+    target_draw(&r->target, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
 }
 
 static void check_state(fixture *r, const rst_state *state, const char *what, int value)
 {
-    canvas *c = &r->canvas;
+    render_target *c = &r->target;
     rst_vertex like = {.z = 0.5f, .rhw = 1};
     like.diffuse = random_bits(&r->random);
     like.diffuse |= random_below(&r->random, 2) ? BLACK : 0;
     like.specular = random_bits(&r->random);
     uint32_t background[AREA];
-    canvas_begin(c, (rst_clear){0});
+    target_begin(c, (rst_clear){0});
     prepare_background(r, background);
-    canvas_cover(c, state, like);
-    canvas_end(c);
+    target_cover(c, state, like);
+    target_end(c);
 
-    float *depths = canvas_read(c, RST_PLANE_DEPTH);
+    float *depths = target_read(c, RST_PLANE_DEPTH);
     float z = like.z + state->depth_bias * 0x1p-15f;
     for (int at = 0; at < AREA; at++) {
         const uint32_t texels[2] = {texel_at(state->stages[0].texture, at),
@@ -65,7 +65,7 @@ static void check_state(fixture *r, const rst_state *state, const char *what, in
         uint32_t want = passes ? reference_blend(state, color, background[at]) : background[at];
         float depth = passes && state->depth == RST_DEPTH_TEST_AND_WRITE ? z : stored_depth(at);
         CHECK(c->pixels[at] == want && depths[at] == depth,
-              "%s %d, %s: pixel %d is %08x at %g, not %08x at %g", what, value, canvas_name(c), at,
+              "%s %d, %s: pixel %d is %08x at %g, not %08x at %g", what, value, target_name(c), at,
               c->pixels[at], depths[at], want, depth);
     }
     free(depths);
@@ -77,15 +77,15 @@ static void on_every_build(void (*check)(fixture *r))
     size_t builds = test_paths(paths) - 3;
     for (size_t i = 0; i < 2 * builds; i++) {
         rst_raster_desc desc = {SIDE, SIDE, .samples = i % 2 ? 4 : 1, .planes = RST_PLANE_DEPTH};
-        fixture r = {canvas_open(paths[i / 2], desc), .random = {i}};
+        fixture r = {target_open(paths[i / 2], desc), .random = {i}};
         for (int k = 0; k < 4; k++) {
-            r.textures[k] = noise_texture(r.canvas.ctx, &r.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
+            r.textures[k] = noise_texture(r.target.ctx, &r.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
         }
         check(&r);
         for (int k = 0; k < 4; k++) {
             rst_texture_destroy(r.textures[k]);
         }
-        canvas_close(&r.canvas);
+        target_close(&r.target);
     }
 }
 

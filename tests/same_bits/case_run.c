@@ -2,7 +2,7 @@
 
 #include "base/float_mode.h"
 #include "ppm.h"
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 static const struct {
     const char *name;

@@ -1,7 +1,7 @@
 /* Random draws through the pipeline, and through the palette rasterizer. */
 #include "trial.h"
 
-#include "pipeline/jumble.h"
+#include "pipeline/random_draws.h"
 
 enum {
     WIDTH = 150, /* several tiles, the last ones partial */
@@ -9,16 +9,16 @@ enum {
     ALL_PLANES = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA,
 };
 
-static void add_planes(trial *t, const canvas *c, uint32_t planes)
+static void add_planes(trial *t, const render_target *c, uint32_t planes)
 {
     for (uint32_t plane = 1; plane <= planes; plane *= 2) {
-        void *values = canvas_read(c, plane);
+        void *values = target_read(c, plane);
         trial_add_floats(t, values, c->area * (plane == RST_PLANE_EXTRA ? RST_EXTRA_OUTPUTS : 1));
         free(values);
     }
 }
 
-static void draw_jumble(trial *t, uint32_t seed, void (*change)(jumble *j))
+static void draw_random_draws(trial *t, uint32_t seed, void (*change)(random_draws *j))
 {
     const rst_raster_desc target = {WIDTH, HEIGHT, .samples = seed & 1 ? 4 : 1, .linear = seed & 2,
                                     .planes = seed & 4 ? ALL_PLANES : 0};
@@ -31,34 +31,34 @@ static void draw_jumble(trial *t, uint32_t seed, void (*change)(jumble *j))
     trial_enter(t);
     studio s = studio_open(t->path, target, &view);
     trial_leave(t);
-    jumble *j = jumble_create(&s, seed, true);
+    random_draws *j = random_draws_create(&s, seed, true);
     if (change) {
         change(j);
     }
     trial_enter(t);
     rst_stack_rotate(rst_view_camera(s.view), (float)seed, 0, 0, 1);
-    CHECK_OK(s.ctx, jumble_frame(j));
-    add_planes(t, &s.canvas, target.planes);
+    CHECK_OK(s.ctx, random_draws_frame(j));
+    add_planes(t, &s.target, target.planes);
     trial_leave(t);
-    trial_add_picture(t, WIDTH, HEIGHT, RST_FORMAT_BGRA8, s.canvas.pixels);
-    jumble_destroy(j);
+    trial_add_picture(t, WIDTH, HEIGHT, RST_FORMAT_BGRA8, s.target.pixels);
+    random_draws_destroy(j);
     studio_close(&s);
 }
 
-void run_jumble(trial *t, uint32_t seed)
+void run_random_draws(trial *t, uint32_t seed)
 {
-    draw_jumble(t, seed, NULL);
+    draw_random_draws(t, seed, NULL);
 }
 
 /* These are where CPUs and compilers differ: in min, max, conversions and denormals. */
-static void add_awkward_numbers(jumble *j)
+static void add_awkward_numbers(random_draws *j)
 {
     static const float awkward[] = {NAN,     -NAN,   INFINITY, -INFINITY, 3e38f,  -1e30f,
                                     0x1p31f, -70000, 1e-40f,   -1e-44f,   1e-20f, -0.0f};
     test_random random = {j->seed};
-    for (jumble_draw *draw = j->draws; draw < j->draws + JUMBLE_DRAWS; draw++) {
-        for (int i = 0; i < JUMBLE_VERTICES / 2; i++) {
-            jumble_vertex *v = &draw->vertices[random_below(&random, JUMBLE_VERTICES)];
+    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
+        for (int i = 0; i < RANDOM_VERTICES / 2; i++) {
+            random_vertex *v = &draw->vertices[random_below(&random, RANDOM_VERTICES)];
             float *fields[] = {&v->position.x, &v->position.z, &v->normal.x, &v->normal.y,
                                &v->uv[0].x,    &v->uv[0].y,    &v->uv[1].x,  &v->uv[1].y};
             float *field = fields[random_below(&random, COUNT(fields))];
@@ -67,9 +67,9 @@ static void add_awkward_numbers(jumble *j)
     }
 }
 
-void run_awkward_jumble(trial *t, uint32_t seed)
+void run_awkward_random_draws(trial *t, uint32_t seed)
 {
-    draw_jumble(t, 1000 + seed, add_awkward_numbers);
+    draw_random_draws(t, 1000 + seed, add_awkward_numbers);
 }
 
 static int32_t random_offset(test_random *random, int32_t reach)

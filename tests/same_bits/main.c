@@ -21,8 +21,8 @@ static const struct {
     uint32_t seeds;
 } kinds[] = {
     {"frame", run_frame, 12},
-    {"jumble", run_jumble, 40},
-    {"awkward", run_awkward_jumble, 24},
+    {"draws", run_random_draws, 40},
+    {"awkward", run_awkward_random_draws, 24},
     {"palette", run_palette_batch, 4},
     {"picks", run_picks, 4},
     {"math", run_math, 4},

@@ -1,4 +1,4 @@
 foreach(name textures)
     rastrum_test(texture_${name} test_${name}.c)
-    target_link_libraries(test_texture_${name} PRIVATE test_canvas)
+    target_link_libraries(test_texture_${name} PRIVATE test_render_target)
 endforeach()

@@ -1,6 +1,6 @@
 /* Texture formats, mip levels, and drawing into a texture. */
-#include "raster/canvas.h"
 #include "raster/reference.h"
+#include "raster/render_target.h"
 
 static uint32_t texel_of(const rst_texture *texture, int index, int x, int y)
 {
@@ -252,7 +252,7 @@ TEST(shaders_choose_levels_skip_channels_and_decode_srgb)
 {
     static const uint32_t texels[4] = {0xff800080, BLACK, BLACK, BLACK};
     static const rst_shader shader = {sample_corner};
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){4, 4});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){4, 4});
     rst_texture *plain = make_texture(c.ctx, 2, 2, texels);
     rst_texture *srgb = NULL;
     CHECK_OK(c.ctx,
@@ -266,15 +266,15 @@ TEST(shaders_choose_levels_skip_channels_and_decode_srgb)
                  {{srgb, -1}, 0xff37ff37},
                  {{NULL, -1}, WHITE}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        canvas_begin(&c, (rst_clear){0});
-        canvas_cover(&c, &(rst_state){.shader = &shader, .uniforms = &cases[i].lookup},
+        target_begin(&c, (rst_clear){0});
+        target_cover(&c, &(rst_state){.shader = &shader, .uniforms = &cases[i].lookup},
                      (rst_vertex){0});
-        canvas_end(&c);
+        target_end(&c);
         CHECK(color_distance(c.pixels[5], cases[i].want) <= 1, "case %zu is %08x", i, c.pixels[5]);
     }
     rst_texture_destroy(plain);
     rst_texture_destroy(srgb);
-    canvas_close(&c);
+    target_close(&c);
 }
 
 TEST(wild_coordinates_sample_some_texel_of_the_texture)
@@ -286,23 +286,23 @@ TEST(wild_coordinates_sample_some_texel_of_the_texture)
     }
     test_path paths[TEST_MAX_PATHS];
     for (size_t path = test_paths(paths) - 3; path-- > 0;) {
-        canvas c = canvas_open(paths[path], (rst_raster_desc){8, 8});
+        render_target c = target_open(paths[path], (rst_raster_desc){8, 8});
         rst_texture *texture = make_texture(c.ctx, 5, 3, texels);
         for (uint32_t i = 0; i < 18 * COUNT(wild); i++) {
             float value = wild[i / 18];
             const rst_vertex t[3] = {
                 {-1, -1, .u = value}, {-1, 30, .v = value}, {30, -1, .u = -value}};
             rst_sampler sampler = {i % 2, i / 2 % 3, i / 6 % 3, i / 6 % 3};
-            canvas_begin(&c, (rst_clear){0});
-            canvas_draw(&c, &(rst_state){{{texture, RST_STAGE_REPLACE, sampler}}}, RST_TRIANGLES, t,
+            target_begin(&c, (rst_clear){0});
+            target_draw(&c, &(rst_state){{{texture, RST_STAGE_REPLACE, sampler}}}, RST_TRIANGLES, t,
                         3);
-            canvas_end(&c);
+            target_end(&c);
             for (size_t at = 0; at < c.area; at++) {
-                CHECK(c.pixels[at] == GREEN, "%s, case %u: %08x", canvas_name(&c), i, c.pixels[at]);
+                CHECK(c.pixels[at] == GREEN, "%s, case %u: %08x", target_name(&c), i, c.pixels[at]);
             }
         }
         rst_texture_destroy(texture);
-        canvas_close(&c);
+        target_close(&c);
     }
 }
 
@@ -313,14 +313,14 @@ TEST(a_texture_that_was_drawn_into_equals_an_uploaded_one)
     const rst_vertex triangle[3] = {
         {-9, -9, 0, 1, RED}, {5, 90, 0, 1, GREEN}, {99, 9, 0, 1, 0x400000ff}};
     test_random random = {3};
-    canvas c = canvas_open((test_path){0}, (rst_raster_desc){70, 38});
+    render_target c = target_open((test_path){0}, (rst_raster_desc){70, 38});
     rst_texture *drawn = noise_texture(c.ctx, &random, c.width, c.height, BLACK);
-    canvas into = c;
+    render_target into = c;
     CHECK_OK(c.ctx, rst_raster_create(c.ctx, &(rst_raster_desc){.texture = drawn}, &into.device));
     for (int i = 0; i < 2; i++) {
-        canvas_begin(i ? &c : &into, (rst_clear){0x20406080});
-        canvas_draw(i ? &c : &into, NULL, RST_TRIANGLES, triangle, 3);
-        canvas_end(i ? &c : &into);
+        target_begin(i ? &c : &into, (rst_clear){0x20406080});
+        target_draw(i ? &c : &into, NULL, RST_TRIANGLES, triangle, 3);
+        target_end(i ? &c : &into);
     }
     rst_texture *uploaded = make_texture(c.ctx, c.width, c.height, c.pixels);
     for (int bias = 0; bias < 4; bias++) {
@@ -330,21 +330,21 @@ TEST(a_texture_that_was_drawn_into_equals_an_uploaded_one)
             const rst_vertex cover[3] = {{-1, -1, 0, 1, WHITE, 0, -0.5f, -0.5f},
                                          {-1, 99, 0, 1, WHITE, 0, -0.5f, 3},
                                          {199, -1, 0, 1, WHITE, 0, 3, -0.5f}};
-            canvas_begin(&c, (rst_clear){BLUE});
-            canvas_draw(&c, &state, RST_TRIANGLES, cover, 3);
-            canvas_end(&c);
-            hashes[i] = canvas_hash(&c, 0);
+            target_begin(&c, (rst_clear){BLUE});
+            target_draw(&c, &state, RST_TRIANGLES, cover, 3);
+            target_end(&c);
+            hashes[i] = target_hash(&c, 0);
         }
         CHECK(hashes[0] == hashes[1], "bias %d", bias - 1);
     }
-    canvas_begin(&into, (rst_clear){0});
+    target_begin(&into, (rst_clear){0});
     rst_screen_draw draw = {RST_TRIANGLES, triangle, 3};
     CHECK_REFUSED(c.ctx, rst_device_draw(into.device, &(rst_state){{{drawn}}}, &draw), "texture");
-    canvas_end(&into);
+    target_end(&into);
     rst_device_destroy(into.device);
     rst_texture_destroy(drawn);
     rst_texture_destroy(uploaded);
-    canvas_close(&c);
+    target_close(&c);
 }
 
 typedef struct task_textures {

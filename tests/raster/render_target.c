@@ -1,4 +1,4 @@
-#include "raster/canvas.h"
+#include "raster/render_target.h"
 
 #include <stdio.h>
 
@@ -9,24 +9,25 @@ void *test_array(size_t count, size_t size)
     return array;
 }
 
-canvas canvas_open(test_path path, rst_raster_desc desc)
+render_target target_open(test_path path, rst_raster_desc desc)
 {
-    canvas c = {test_context(path), NULL, desc.width, desc.height, (size_t)desc.width * desc.height,
-                .path = path};
+    render_target c = {
+        test_context(path), NULL, desc.width, desc.height, (size_t)desc.width * desc.height,
+        .path = path};
     desc.pixels = c.pixels = test_array(c.area, sizeof *c.pixels);
     desc.format = RST_FORMAT_BGRA8;
     CHECK_OK(c.ctx, rst_raster_create(c.ctx, &desc, &c.device));
     return c;
 }
 
-void canvas_close(canvas *c)
+void target_close(render_target *c)
 {
     rst_device_destroy(c->device);
     rst_context_destroy(c->ctx);
     free(c->pixels);
 }
 
-const char *canvas_name(const canvas *c)
+const char *target_name(const render_target *c)
 {
     static char name[64];
     snprintf(name, sizeof name, "%dx%d, %s, %d threads", c->width, c->height,
@@ -34,24 +35,24 @@ const char *canvas_name(const canvas *c)
     return name;
 }
 
-void canvas_begin(const canvas *c, rst_clear clear)
+void target_begin(const render_target *c, rst_clear clear)
 {
     CHECK_OK(c->ctx, rst_device_begin(c->device, &(rst_pass){.clear = clear}));
 }
 
-void canvas_draw(const canvas *c, const rst_state *state, rst_primitive primitive,
+void target_draw(const render_target *c, const rst_state *state, rst_primitive primitive,
                  const rst_vertex *vertices, size_t count)
 {
     CHECK_OK(c->ctx,
              rst_device_draw(c->device, state, &(rst_screen_draw){primitive, vertices, count}));
 }
 
-void canvas_end(const canvas *c)
+void target_end(const render_target *c)
 {
     CHECK_OK(c->ctx, rst_device_end(c->device));
 }
 
-void canvas_cover(const canvas *c, const rst_state *state, rst_vertex like)
+void target_cover(const render_target *c, const rst_state *state, rst_vertex like)
 {
     static const rst_vec2 corners[4] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
     rst_vertex quad[4];
@@ -62,7 +63,7 @@ void canvas_cover(const canvas *c, const rst_state *state, rst_vertex like)
         quad[i].u = quad[i].u2 = corners[i].x;
         quad[i].v = quad[i].v2 = corners[i].y;
     }
-    canvas_draw(c, state, RST_QUADS, quad, 4);
+    target_draw(c, state, RST_QUADS, quad, 4);
 }
 
 static size_t plane_bytes(rst_plane plane)
@@ -70,19 +71,19 @@ static size_t plane_bytes(rst_plane plane)
     return plane == RST_PLANE_EXTRA ? 4 * RST_EXTRA_OUTPUTS : 4;
 }
 
-void *canvas_read(const canvas *c, rst_plane plane)
+void *target_read(const render_target *c, rst_plane plane)
 {
     void *values = test_array(c->area, plane_bytes(plane));
     CHECK_OK(c->ctx, rst_raster_read(c->device, plane, values));
     return values;
 }
 
-uint64_t canvas_hash(const canvas *c, uint32_t planes)
+uint64_t target_hash(const render_target *c, uint32_t planes)
 {
     uint64_t hash = hash_bytes(HASH_START, c->pixels, c->area * sizeof *c->pixels);
     for (uint32_t plane = 1; plane <= planes; plane *= 2) {
         if (planes & plane) {
-            void *values = canvas_read(c, plane);
+            void *values = target_read(c, plane);
             hash = hash_bytes(hash, values, c->area * plane_bytes(plane));
             free(values);
         }

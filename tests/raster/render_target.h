@@ -1,6 +1,6 @@
 /* A context and a raster device for tests. Any failure fails the test. */
-#ifndef TEST_RASTER_CANVAS_H
-#define TEST_RASTER_CANVAS_H
+#ifndef TEST_RASTER_RENDER_TARGET_H
+#define TEST_RASTER_RENDER_TARGET_H
 
 #include "support/support.h"
 
@@ -22,37 +22,37 @@
               "the message is \"%s\"", rst_error_message(ctx));                         \
     } while (0)
 
-typedef struct canvas {
+typedef struct render_target {
     rst_context *ctx;
     rst_device *device;
     int width, height;
     size_t area;
     uint32_t *pixels; /* 0xAARRGGBB, without padding */
     test_path path;
-} canvas;
+} render_target;
 
 /* The description's pixels and format are filled in. */
-canvas canvas_open(test_path path, rst_raster_desc desc);
-void canvas_close(canvas *c);
+render_target target_open(test_path path, rst_raster_desc desc);
+void target_close(render_target *c);
 
 /* Names the path, for messages. The text lasts until the next call. */
-const char *canvas_name(const canvas *c);
+const char *target_name(const render_target *c);
 
-void canvas_begin(const canvas *c, rst_clear clear);
-void canvas_draw(const canvas *c, const rst_state *state, rst_primitive primitive,
+void target_begin(const render_target *c, rst_clear clear);
+void target_draw(const render_target *c, const rst_state *state, rst_primitive primitive,
                  const rst_vertex *vertices, size_t count);
-void canvas_end(const canvas *c);
+void target_end(const render_target *c);
 
-/* Covers the canvas with one quad like `like`, whose two uv sets run from 0 to 1. */
-void canvas_cover(const canvas *c, const rst_state *state, rst_vertex like);
+/* Covers the render target with one quad like `like`, whose two uv sets run from 0 to 1. */
+void target_cover(const render_target *c, const rst_state *state, rst_vertex like);
 
 /* The caller frees the copy. */
-void *canvas_read(const canvas *c, rst_plane plane);
+void *target_read(const render_target *c, rst_plane plane);
 
 /* Of the pixels, and the planes named. */
-uint64_t canvas_hash(const canvas *c, uint32_t planes);
+uint64_t target_hash(const render_target *c, uint32_t planes);
 
-static inline uint32_t canvas_at(const canvas *c, int x, int y)
+static inline uint32_t target_at(const render_target *c, int x, int y)
 {
     return c->pixels[(size_t)y * c->width + x];
 }

@@ -1,6 +1,6 @@
-#include "pipeline/jumble.h"
+#include "pipeline/random_draws.h"
 
-static void shade_jumble(const rst_fragments *f)
+static void shade_random_draws(const rst_fragments *f)
 {
     const rst_stage *stage = f->uniforms;
     rst_sample(f, stage->texture, &stage->sampler, &f->uv[1], f->color);
@@ -17,7 +17,7 @@ static void shade_jumble(const rst_fragments *f)
 }
 
 #define SHADER                           \
-    shade_jumble,                        \
+    shade_random_draws,                  \
         .varyings = 3, .derivatives = 2, \
         .inputs = RST_INPUT_POSITION | RST_INPUT_FACING | RST_INPUT_DIFFUSE | RST_INPUT_UV1
 
@@ -63,12 +63,12 @@ static void choose_state(test_random *random, rst_state *state)
     state->scissor = random_below(random, 6) ? (rst_rect){0} : (rst_rect){13, 7, 77, 66};
 }
 
-static void choose_geometry(test_random *random, jumble_draw *draw)
+static void choose_geometry(test_random *random, random_draw *draw)
 {
     static const float reaches[] = {0.05f, 0.3f, 0.3f, 1, 4};
     float reach = reaches[random_below(random, COUNT(reaches))];
     uint32_t opaque = random_below(random, 2) ? BLACK : 0;
-    for (jumble_vertex *v = draw->vertices; v < draw->vertices + JUMBLE_VERTICES; v++) {
+    for (random_vertex *v = draw->vertices; v < draw->vertices + RANDOM_VERTICES; v++) {
         v->position = random_point(random, (rst_vec3){0}, reach);
         v->normal = random_point(random, (rst_vec3){0}, 1);
         v->diffuse = random_bits(random) | opaque;
@@ -77,8 +77,8 @@ static void choose_geometry(test_random *random, jumble_draw *draw)
         v->uv[0] = (rst_vec2){uv.x, uv.y};
         v->uv[1] = (rst_vec2){uv.z, uv.x};
     }
-    for (size_t i = 0; i < JUMBLE_INDICES; i++) {
-        draw->indices[i] = draw->short_indices[i] = (uint16_t)random_below(random, JUMBLE_VERTICES);
+    for (size_t i = 0; i < RANDOM_INDICES; i++) {
+        draw->indices[i] = draw->short_indices[i] = (uint16_t)random_below(random, RANDOM_VERTICES);
         draw->expanded[i] = draw->vertices[draw->indices[i]];
     }
     rst_vec3 place = random_point(random, (rst_vec3){0, 0, -2.5f}, 1.2f);
@@ -95,14 +95,14 @@ static void choose_geometry(test_random *random, jumble_draw *draw)
         RST_LAYER_TEXTURE, .stage = 1                                                  \
     }
 
-jumble *jumble_create(studio *s, uint32_t seed, bool whole_draws)
+random_draws *random_draws_create(studio *s, uint32_t seed, bool whole_draws)
 {
-    static const int sizes[JUMBLE_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
+    static const int sizes[RANDOM_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
     test_random random = {seed};
-    jumble *j = test_array(1, sizeof *j);
+    random_draws *j = test_array(1, sizeof *j);
     j->studio = s;
     j->seed = seed;
-    for (int i = 0; i < JUMBLE_TEXTURES; i++) {
+    for (int i = 0; i < RANDOM_TEXTURES; i++) {
         j->textures[i] =
             noise_texture(s->ctx, &random, sizes[i][0], sizes[i][1], i < 2 ? BLACK : 0);
     }
@@ -113,36 +113,36 @@ jumble *jumble_create(studio *s, uint32_t seed, bool whole_draws)
         MATERIAL(s, INPUTS, {RST_LAYER_ENVIRONMENT}, {RST_LAYER_DRAW},
                  {RST_LAYER_STATES, .states = {RST_CHANGE_BLEND, .blend = RST_BLEND_ADD}},
                  {RST_LAYER_DRAW_TWO_STAGE});
-    for (jumble_draw *draw = j->draws; draw < j->draws + JUMBLE_DRAWS; draw++) {
+    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
         choose_state(&random, &draw->state);
         choose_geometry(&random, draw);
-        draw->material = (int)random_below(&random, whole_draws ? JUMBLE_MATERIALS : 2);
+        draw->material = (int)random_below(&random, whole_draws ? RANDOM_MATERIALS : 2);
         for (int i = 0; i < 2; i++) {
-            uint32_t texture = random_below(&random, JUMBLE_TEXTURES + 1);
-            draw->textures[i] = texture < JUMBLE_TEXTURES ? j->textures[texture] : NULL;
+            uint32_t texture = random_below(&random, RANDOM_TEXTURES + 1);
+            draw->textures[i] = texture < RANDOM_TEXTURES ? j->textures[texture] : NULL;
         }
         draw->state.stages[0].texture = draw->textures[0];
     }
     return j;
 }
 
-void jumble_destroy(jumble *j)
+void random_draws_destroy(random_draws *j)
 {
-    for (int i = 0; i < JUMBLE_TEXTURES; i++) {
+    for (int i = 0; i < RANDOM_TEXTURES; i++) {
         rst_texture_destroy(j->textures[i]);
     }
     free(j);
 }
 
-static rst_draw describe(const jumble *j, size_t index, bool expanded)
+static rst_draw describe(const random_draws *j, size_t index, bool expanded)
 {
     static const rst_environment_light lights[2] = {
         {{1, 2, 0}, RST_ENVIRONMENT_SPECULAR, {1, 1, 0.5f}},
         {{-3, 0, -1}, RST_ENVIRONMENT_AMBIENT, {0.5f, 0.5f, 1}}};
     static const rst_surface surface = {{1, 1, 1}, 0.3f, .shininess = 7.5f};
-    const jumble_draw *draw = &j->draws[index];
-    const jumble_vertex *v = expanded ? draw->expanded : draw->vertices;
-    size_t n = expanded ? JUMBLE_INDICES : JUMBLE_VERTICES;
+    const random_draw *draw = &j->draws[index];
+    const random_vertex *v = expanded ? draw->expanded : draw->vertices;
+    size_t n = expanded ? RANDOM_INDICES : RANDOM_VERTICES;
     const size_t stride = sizeof *v;
     return (rst_draw){draw->primitive,
                       n,
@@ -158,30 +158,30 @@ static rst_draw describe(const jumble *j, size_t index, bool expanded)
                        {lights, 2},
                        constant_stream(&surface)},
                       .indices32 = expanded ? NULL : draw->indices,
-                      .index_count = expanded ? 0 : JUMBLE_INDICES,
+                      .index_count = expanded ? 0 : RANDOM_INDICES,
                       .id = (uint32_t)index + 1};
 }
 
-static rst_result set_up(const jumble *j, size_t index)
+static rst_result set_up(const random_draws *j, size_t index)
 {
     rst_stack_load(rst_view_object(j->studio->view), &j->draws[index].object);
     return rst_view_set_state(j->studio->view, &j->draws[index].state);
 }
 
-rst_draw jumble_select(const jumble *j, size_t index, bool expanded)
+rst_draw random_draws_select(const random_draws *j, size_t index, bool expanded)
 {
     CHECK_OK(j->studio->ctx, set_up(j, index));
     return describe(j, index, expanded);
 }
 
-rst_result jumble_frame(const jumble *j)
+rst_result random_draws_frame(const random_draws *j)
 {
     rst_view *view = j->studio->view;
     rst_result result = rst_view_begin(view);
     if (result != RST_OK) {
         return result;
     }
-    for (size_t i = 0; i < JUMBLE_DRAWS && result == RST_OK; i++) {
+    for (size_t i = 0; i < RANDOM_DRAWS && result == RST_OK; i++) {
         rst_draw draw = describe(j, i, false);
         result = set_up(j, i);
         result = result ? result : rst_view_draw(view, j->materials[j->draws[i].material], &draw);

@@ -1,0 +1,51 @@
+/* A seeded mix of states, primitives, layers and shaders, partly clipped. */
+#ifndef TEST_PIPELINE_RANDOM_DRAWS_H
+#define TEST_PIPELINE_RANDOM_DRAWS_H
+
+#include "pipeline/studio.h"
+
+enum {
+    RANDOM_DRAWS = 24,
+    RANDOM_VERTICES = 48, /* in a draw */
+    RANDOM_INDICES = 60,
+    RANDOM_TEXTURES = 4,
+    RANDOM_MATERIALS = 4,
+};
+
+typedef struct random_vertex {
+    rst_vec3 position, normal;
+    uint32_t diffuse, specular;
+    rst_vec2 uv[2];
+} random_vertex;
+
+typedef struct random_draw {
+    rst_state state;
+    rst_primitive primitive;
+    int material;
+    const rst_texture *textures[2];
+    rst_mat4 object;
+    random_vertex vertices[RANDOM_VERTICES];
+    uint32_t indices[RANDOM_INDICES];
+    uint16_t short_indices[RANDOM_INDICES];
+    random_vertex expanded[RANDOM_INDICES];
+} random_draw;
+
+typedef struct random_draws {
+    studio *studio;
+    uint32_t seed;
+    rst_texture *textures[RANDOM_TEXTURES];
+    const rst_material *materials[RANDOM_MATERIALS];
+    random_draw draws[RANDOM_DRAWS];
+} random_draws;
+
+/* Materials that draw twice or sort are used only if `whole_draws`. */
+random_draws *random_draws_create(studio *s, uint32_t seed, bool whole_draws);
+void random_draws_destroy(random_draws *j);
+
+/* Sets the draw's state and matrix, and gives it with 32-bit indices or as expanded vertices. */
+rst_draw random_draws_select(const random_draws *j, size_t index, bool expanded);
+
+/* Every draw, in one pass. */
+rst_result random_draws_frame(const random_draws *j);
+
+#endif
