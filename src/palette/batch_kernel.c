@@ -1,37 +1,37 @@
 /* Finds the triangles of a band, and sets them up a vector at a time. */
 #include "palette/divide.h"
-#include "palette/rasterizer.h"
+#include "palette/spans.h"
 
-typedef vuint lanes;
+typedef vuint lane_set;
 
-RST_INLINE lanes lanes_splat(int32_t a)
+RST_INLINE lane_set lanes_splat(int32_t a)
 {
-    return (lanes)vi_splat(a);
+    return (lane_set)vi_splat(a);
 }
 
-RST_INLINE lanes lanes_less(lanes a, lanes b)
+RST_INLINE lane_set lanes_less(lane_set a, lane_set b)
 {
-    return (lanes)((vint)a < (vint)b);
+    return (lane_set)((vint)a < (vint)b);
 }
 
-RST_INLINE lanes lanes_equal(lanes a, lanes b)
+RST_INLINE lane_set lanes_equal(lane_set a, lane_set b)
 {
-    return (lanes)(a == b);
+    return (lane_set)(a == b);
 }
 
-RST_INLINE lanes lanes_min(lanes a, lanes b)
+RST_INLINE lane_set lanes_min(lane_set a, lane_set b)
 {
-    return (lanes)vi_min((vint)a, (vint)b);
+    return (lane_set)vi_min((vint)a, (vint)b);
 }
 
-RST_INLINE lanes lanes_max(lanes a, lanes b)
+RST_INLINE lane_set lanes_max(lane_set a, lane_set b)
 {
-    return (lanes)vi_max((vint)a, (vint)b);
+    return (lane_set)vi_max((vint)a, (vint)b);
 }
 
-RST_INLINE lanes lanes_divide(lanes a, lanes b)
+RST_INLINE lane_set lanes_divide(lane_set a, lane_set b)
 {
-    return (lanes)divide((vint)a, make_divisor((vint)b));
+    return (lane_set)divide((vint)a, make_divisor((vint)b));
 }
 
 #include "palette/setup.h"
@@ -40,22 +40,22 @@ enum {
     QUEUE = 256 /* triangles found before any is drawn */
 };
 
-RST_INLINE void load_words(lanes words[4], const void *first, const uint32_t *indices)
+RST_INLINE void load_words(lane_set words[4], const void *first, const uint32_t *indices)
 {
     vfloat loaded[4];
     vf_load_records(loaded, (vplaces){first, sizeof(rst_palette_triangle), indices, 1});
     RST_UNROLL
     for (int i = 0; i < 4; i++) {
-        words[i] = (lanes)loaded[i];
+        words[i] = (lane_set)loaded[i];
     }
 }
 
 RST_INLINE setup_corners load_corners(const rst_palette_triangle *triangles,
                                       const uint32_t *indices)
 {
-    lanes x[4];
-    lanes y[4];
-    lanes shade[4];
+    lane_set x[4];
+    lane_set y[4];
+    lane_set shade[4];
     load_words(x, triangles->x, indices);
     load_words(y, triangles->y, indices);
     load_words(shade, triangles->shade, indices); /* the fill is the byte after them */
@@ -69,7 +69,7 @@ static void draw_vector(const rst_palette *palette, const rst_palette_triangle *
 {
     setup_corners corners = load_corners(triangles, indices);
     bool any_shaded = vm_any(vi_less(vi_splat(RST_PALETTE_FLAT_RGB), (vint)corners.fill));
-    lanes fields[WALK_FIELDS] = {0};
+    lane_set fields[WALK_FIELDS] = {0};
     set_up_walk(&corners, any_shaded, palette->target.height, band, fields);
     _Alignas(64) uint32_t walks[RST_LANES][WALK_FIELDS];
     RST_UNROLL
@@ -83,13 +83,6 @@ static void draw_vector(const rst_palette *palette, const rst_palette_triangle *
         int lane = __builtin_ctz(left);
         RST_KERNEL(rst_palette_fills).triangle(palette, walks[lane], &triangles[indices[lane]]);
     }
-}
-
-RST_INLINE vmask overlaps_band(const palette_y_range *y_ranges, palette_band band)
-{
-    vint both = vi_load(y_ranges);
-    return vi_less(vi_max(both & 0xffff, vi_splat(band.top)),
-                   vi_min(both >> 16, vi_splat(band.bottom)));
 }
 
 static void draw_band(const rst_palette *palette, const rst_palette_triangle *triangles,

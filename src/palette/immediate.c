@@ -1,40 +1,5 @@
 /* Draws one triangle or one span. */
-#include "palette/rasterizer.h"
-#include "palette/wrapping.h"
-
-typedef uint32_t lanes;
-
-RST_INLINE lanes lanes_splat(int32_t a)
-{
-    return (lanes)a;
-}
-
-RST_INLINE lanes lanes_less(lanes a, lanes b)
-{
-    return 0 - (lanes)((int32_t)a < (int32_t)b);
-}
-
-RST_INLINE lanes lanes_equal(lanes a, lanes b)
-{
-    return 0 - (lanes)(a == b);
-}
-
-RST_INLINE lanes lanes_min(lanes a, lanes b)
-{
-    return (lanes)RST_MIN((int32_t)a, (int32_t)b);
-}
-
-RST_INLINE lanes lanes_max(lanes a, lanes b)
-{
-    return (lanes)RST_MAX((int32_t)a, (int32_t)b);
-}
-
-RST_INLINE lanes lanes_divide(lanes a, lanes b)
-{
-    return (lanes)wrap_divide((int32_t)a, (int32_t)b);
-}
-
-#include "palette/setup.h"
+#include "palette/scalar_setup.h"
 
 rst_result rst_palette_draw_triangle(rst_palette *palette, const rst_palette_triangle *triangle)
 {
@@ -45,9 +10,9 @@ rst_result rst_palette_draw_triangle(rst_palette *palette, const rst_palette_tri
     setup_corners corners = {.fill = triangle->fill};
     RST_UNROLL
     for (int i = 0; i < 3; i++) {
-        corners.x[i] = (lanes)triangle->x[i];
-        corners.y[i] = (lanes)triangle->y[i];
-        corners.shade[i] = (lanes)triangle->shade[i];
+        corners.x[i] = (lane_set)triangle->x[i];
+        corners.y[i] = (lane_set)triangle->y[i];
+        corners.shade[i] = (lane_set)triangle->shade[i];
     }
     int32_t height = palette->target.height;
     uint32_t walk[WALK_FIELDS];
@@ -68,13 +33,11 @@ rst_result rst_palette_draw_span(rst_palette *palette, const rst_palette_span *s
                 "the span has no texels");
     const palette_target *target = &palette->target;
     if (span->y >= 0 && span->y < target->height) {
-        const uint32_t walk[WALK_FIELDS] = {
-            [WALK_TOP] = (uint32_t)span->y,
-            [WALK_BOTTOM] = (uint32_t)span->y + 1,
-            [WALK_MAJOR_BASE] = (uint32_t)RST_CLAMP(span->left, 0, target->width) << 14,
-            [WALK_LOWER_BASE] = (uint32_t)RST_CLAMP(span->right, 0, target->width) << 14,
-            [WALK_SHADE] = (uint32_t)span->shade,
-            [WALK_SHADE_PER_COLUMN] = (uint32_t)span->shade_step};
+        uint32_t walk[WALK_FIELDS];
+        set_up_rectangle(RST_CLAMP(span->left, 0, target->width),
+                         RST_CLAMP(span->right, 0, target->width), span->y, span->y + 1, walk);
+        walk[WALK_SHADE] = (uint32_t)span->shade;
+        walk[WALK_SHADE_PER_COLUMN] = (uint32_t)span->shade_step;
         palette->fills->span(palette, walk, span);
     }
     return RST_OK;

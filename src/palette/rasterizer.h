@@ -92,6 +92,9 @@ struct rst_palette {
     _Alignas(64) uint32_t padded_colors[RST_PALETTE_SIZE + 2 * PALETTE_MARGIN];
 };
 
+/* rst_palette_create at another brightness, which must be valid. */
+rst_result rst_palette_create_at(rst_context *ctx, int brightness, rst_palette **out);
+
 /* The entries as drawn pixels. */
 RST_INLINE const uint32_t *palette_colors(const rst_palette *palette)
 {

@@ -62,4 +62,20 @@ RST_INLINE void store_pixels(uint32_t *to, vmask wanted, vint pixels, bool at_ed
     }
 }
 
+/* The light is not clamped, and one channel may spill into the next. */
+RST_INLINE vint light_texels(vuint texels, vuint light)
+{
+    vuint sum =
+        (((texels & 0xff00ff) * light) & 0xff00ff00) + (((texels & 0xff00) * light) & 0xff0000);
+    return (vint)(sum >> 8 | PALETTE_DRAWN);
+}
+
+/* Which of a vector of ranges overlap the band. */
+RST_INLINE vmask overlaps_band(const palette_y_range *y_ranges, palette_band band)
+{
+    vint both = vi_load(y_ranges);
+    return vi_less(vi_max(both & 0xffff, vi_splat(band.top)),
+                   vi_min(both >> 16, vi_splat(band.bottom)));
+}
+
 #endif

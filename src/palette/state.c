@@ -2,7 +2,7 @@
 #include "palette/rasterizer.h"
 #include "palette/wrapping.h"
 
-rst_result rst_palette_create(rst_context *ctx, rst_palette **out)
+rst_result rst_palette_create_at(rst_context *ctx, int brightness, rst_palette **out)
 {
     RST_REQUIRE(ctx, out, "there is no place for the palette");
     *out = NULL;
@@ -15,7 +15,12 @@ rst_result rst_palette_create(rst_context *ctx, rst_palette **out)
     palette->fills = RST_SELECT_KERNELS(rst_palette_fills, rst_context_isa(ctx));
     palette->target = (palette_target){.zoom = 512, .low_res = true};
     *out = palette;
-    return rst_palette_set_brightness(palette, 8);
+    return rst_palette_set_brightness(palette, brightness);
+}
+
+rst_result rst_palette_create(rst_context *ctx, rst_palette **out)
+{
+    return rst_palette_create_at(ctx, 8, out);
 }
 
 void rst_palette_destroy(rst_palette *palette)

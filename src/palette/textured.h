@@ -52,14 +52,6 @@ RST_INLINE texel_coord project(const vuint uvw[3])
                          divide((vint)uvw[1], depth)};
 }
 
-/* The light is not clamped, and one channel may spill into the next. */
-RST_INLINE vint light_texels(vuint texels, uint32_t light)
-{
-    vuint sum =
-        (((texels & 0xff00ff) * light) & 0xff00ff00) + (((texels & 0xff00) * light) & 0xff0000);
-    return (vint)(sum >> 8 | PALETTE_DRAWN);
-}
-
 RST_INLINE void draw_blocks_as(uint32_t *pixels, const block_queue *blocks, int count,
                                const uint32_t *texels, bool opaque, bool at_edge)
 {
@@ -77,7 +69,7 @@ RST_INLINE void draw_blocks_as(uint32_t *pixels, const block_queue *blocks, int 
                 wanted = vm_and(wanted, vm_not(vi_equal(texel, vi_splat(0))));
             }
             store_pixels(pixels + blocks->offset[i] + j, wanted,
-                         light_texels((vuint)texel, (uint32_t)blocks->light[i]), at_edge);
+                         light_texels((vuint)texel, (vuint)vi_splat(blocks->light[i])), at_edge);
         }
     }
 }

@@ -2,3 +2,4 @@ rastrum_test(palette_rasterizer test_rasterizer.c ${PROJECT_SOURCE_DIR}/bench/pa
 target_include_directories(test_palette_rasterizer PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 rastrum_test(palette_model test_model.c)
 rastrum_test(palette_style test_style.c)
+rastrum_test(palette_device test_device.c)
