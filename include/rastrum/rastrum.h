@@ -12,6 +12,7 @@
 #include <rastrum/math.h>
 #include <rastrum/model.h>
 #include <rastrum/palette.h>
+#include <rastrum/palette_device.h>
 #include <rastrum/palette_model.h>
 #include <rastrum/pick.h>
 #include <rastrum/raster.h>

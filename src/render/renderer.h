@@ -71,6 +71,9 @@ void rst_pass_request(rst_renderer *renderer, rst_pass_kind pass);
 const rst_mesh_view *rst_pass_shape(const rst_renderer *renderer, rst_pass_kind pass,
                                     const rst_draw_item *item);
 
+/* False if the item is surely out of sight. */
+bool rst_item_in_frustum(rst_view *view, const rst_draw_item *item);
+
 /* Records all items in an open target. */
 rst_result rst_pass_draw(rst_renderer *renderer, rst_pass_kind pass, rst_render_target *target);
 

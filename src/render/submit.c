@@ -190,7 +190,7 @@ static rst_result draw_item(rst_renderer *renderer, rst_view *view, const rst_dr
     return record(renderer, view, variant, shape, (uint32_t)item->instance->object + 1);
 }
 
-static bool is_in_frustum(rst_view *view, const rst_draw_item *item)
+bool rst_item_in_frustum(rst_view *view, const rst_draw_item *item)
 {
     const rst_geometry *geometry = item->geometry;
     if (geometry->topology == RST_MODEL_POINTS) {
@@ -210,7 +210,7 @@ rst_result rst_pass_draw(rst_renderer *renderer, rst_pass_kind pass, rst_render_
 {
     for (size_t i = 0; target->sees_scene && i < renderer->list.item_count; i++) {
         const rst_draw_item *item = &renderer->list.items[i];
-        if (skips(pass, item) || !is_in_frustum(target->view, item)) {
+        if (skips(pass, item) || !rst_item_in_frustum(target->view, item)) {
             continue;
         }
         const rst_geometry *geometry = item->geometry;

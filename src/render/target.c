@@ -1,6 +1,7 @@
 #include "render/target.h"
 
 #include <rastrum/camera.h>
+#include <rastrum/palette_device.h>
 
 static void destroy_device(rst_render_target *target)
 {
@@ -10,7 +11,8 @@ static void destroy_device(rst_render_target *target)
     target->device = NULL;
 }
 
-static rst_result make_device(rst_context *ctx, rst_render_target *target, rst_raster_desc raster)
+static rst_result make_device(rst_context *ctx, rst_render_target *target, rst_raster_desc raster,
+                              bool palette)
 {
     if (!raster.pixels) {
         if (!rst_buffer_reserve(ctx, &target->pixels, 4 * (size_t)raster.width * raster.height)) {
@@ -22,12 +24,16 @@ static rst_result make_device(rst_context *ctx, rst_render_target *target, rst_r
     if (target->view && raster.width == old->width && raster.height == old->height &&
         raster.samples == old->samples && raster.planes == old->planes &&
         raster.linear == old->linear) {
-        return rst_raster_set_pixels(target->device, raster.pixels);
+        return palette ? rst_palette_device_set_pixels(target->device, raster.pixels)
+                       : rst_raster_set_pixels(target->device, raster.pixels);
     }
     destroy_device(target);
     raster.transient = true;
     target->raster = raster;
-    RST_TRY(rst_raster_create(ctx, &raster, &target->device));
+    const rst_palette_device_desc palette_desc = {raster.width, raster.height, raster.pixels,
+                                                  .samples = raster.samples, .transient = true};
+    RST_TRY(palette ? rst_palette_device_create(ctx, &palette_desc, &target->device)
+                    : rst_raster_create(ctx, &raster, &target->device));
     return rst_view_create(target->device, NULL, &target->view);
 }
 
@@ -70,7 +76,8 @@ rst_result rst_target_begin(rst_render_target *target, const rst_draw_list *list
                                           .pixels = desc->pixels,
                                           .samples = desc->samples,
                                           .planes = desc->planes,
-                                          .linear = desc->linear}));
+                                          .linear = desc->linear},
+                        desc->palette));
     rst_view_desc view = {.clear.color = desc->background};
     target->sees_scene = rst_viewpoint_depths(list, camera, &target->near_z, &target->far_z);
     target->near_z /= list->radius;

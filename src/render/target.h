@@ -13,6 +13,8 @@ typedef struct rst_target_desc {
     uint32_t background;
     bool linear;
     void *pixels; /* NULL: the target's own */
+    bool
+        palette; /* draw on the palette device, which has no planes; always or never for a target */
 } rst_target_desc;
 
 /* All zeros is empty. */
