@@ -1,5 +1,6 @@
 /* The palette style beside the classic one, which shares none of its drawing. The materials are
  * mostly unlit, so that the two should differ only by rounding. */
+#include "palette/counting_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -378,6 +379,80 @@ TEST(an_icon_has_an_outline_on_all_sides_and_a_shadow_on_two)
     free(pixels);
 }
 
+TEST(a_part_without_a_material_is_the_plain_grey)
+{
+    test_scene *s = start_scene();
+    *add_wall(s, 0, 1, 0, 0) = rst_model_plain_material(false);
+    uint8_t *plain = render(s, RST_STYLE_PALETTE, (test_path){0});
+    s->parts[0].material = NULL;
+    uint8_t *without = render(s, RST_STYLE_PALETTE, (test_path){0});
+    assert_memory_equal(plain, without, bytes_of(s));
+    free(plain);
+    free(without);
+}
+
+TEST(an_emissive_map_glows_where_it_is_not_black)
+{
+    test_scene *s = start_scene();
+    rst_model_material *material = add_wall(s, 0, 1, 0, 1);
+    material->maps[RST_MAP_EMISSIVE] = material->maps[RST_MAP_BASE_COLOR];
+    material->maps[RST_MAP_BASE_COLOR].image = NULL;
+    material->base_color = (rst_vec4){0, 0, 0, 1};
+    material->emissive = (rst_vec3){1, 0.5f, 1};
+    material->unlit = false;
+    check_like_classic(s, "emissive", 0);
+}
+
+static size_t peak_memory(const test_scene *s)
+{
+    counting_allocator counter = {0};
+    rst_context *ctx = create_counting_context(&counter);
+    rst_renderer *renderer = NULL;
+    rst_frame frame;
+    CHECK_OK(ctx, rst_renderer_create(ctx, &s->model, &renderer));
+    CHECK_OK(ctx, rst_renderer_draw(renderer, &s->shot, &frame));
+    assert_false(frame.blank);
+    rst_renderer_destroy(renderer);
+    rst_context_destroy(ctx);
+    return counter.peak;
+}
+
+TEST(points_take_no_memory_of_their_own)
+{
+    static rst_vec3 positions[1000000];
+    test_random random = {1};
+    for (size_t i = 0; i < COUNT(positions); i++) {
+        positions[i].x = random_between(&random, -1, 1);
+        positions[i].y = random_between(&random, -1, 1);
+    }
+    test_scene *s = start_scene();
+    s->parts[s->mesh.part_count++] = (rst_model_part){
+        .topology = RST_MODEL_POINTS, .vertex_count = COUNT(positions), .positions = positions};
+    s->shot.samples = 1;
+    const size_t bytes = peak_memory(s);
+    CHECK(bytes < 24 << 20, "%zu bytes", bytes);
+}
+
+TEST(materials_share_their_texture)
+{
+    static rst_model_material materials[10000];
+    static rst_model_part parts[COUNT(materials)];
+    test_scene *s = start_scene();
+    add_wall(s, 0, 1, 0, 1);
+    for (size_t i = 0; i < COUNT(materials); i++) {
+        materials[i] = s->materials[0];
+        materials[i].base_color.x = (float)i / 10000;
+        parts[i] = s->parts[0];
+        parts[i].material = &materials[i];
+    }
+    s->mesh.parts = parts;
+    s->model.materials = materials;
+    s->mesh.part_count = s->model.material_count = COUNT(materials);
+    s->shot.width = s->shot.height = 8;
+    const size_t bytes = peak_memory(s);
+    CHECK(bytes < 24 << 20, "%zu bytes", bytes);
+}
+
 static void *allocate_while_allowed(void *allowed, size_t bytes)
 {
     return (*(int *)allowed)-- == 0 ? NULL : malloc(bytes);
@@ -430,6 +505,10 @@ int main(void)
         cmocka_unit_test(slivers_leave_no_holes_and_no_stray_colors),
         cmocka_unit_test(every_path_gives_the_same_pixels),
         cmocka_unit_test(an_icon_has_an_outline_on_all_sides_and_a_shadow_on_two),
+        cmocka_unit_test(a_part_without_a_material_is_the_plain_grey),
+        cmocka_unit_test(an_emissive_map_glows_where_it_is_not_black),
+        cmocka_unit_test(points_take_no_memory_of_their_own),
+        cmocka_unit_test(materials_share_their_texture),
         cmocka_unit_test(a_renderer_recovers_from_any_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,2 +1,2 @@
-target_sources(rastrum PRIVATE
-    palette_faces.c palette_mapping.c palette_paint.c palette_skins.c palette_style.c)
+target_sources(rastrum PRIVATE palette.c palette_icon.c)
+rastrum_kernel_sources(rastrum palette_vertex_kernel.c)
