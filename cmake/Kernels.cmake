@@ -1,4 +1,4 @@
-# Compiles kernel sources once for each instruction set of the target CPU (see src/base/simd.h).
+# Compiles kernel sources once for each instruction set of the target CPU (see include/rastrum/simd.h).
 
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" RASTRUM_FOR_X86_64)

@@ -30,6 +30,9 @@ RST_API double rst_pow(double x, double y);
 /* Decodes an sRGB colour channel; both run from 0 to 1. */
 RST_API double rst_srgb_to_linear(double value);
 
+/* 256 constant floats: element i is rst_srgb_to_linear(i / 255.0), rounded. */
+RST_API const float *rst_srgb_table(void);
+
 /* Stored like rst_mat4: a vector maps to x * m[0..2] + y * m[3..5] + z * m[6..8]. */
 typedef struct rst_mat3 {
     float m[9];

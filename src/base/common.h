@@ -2,7 +2,7 @@
 #ifndef RST_BASE_COMMON_H
 #define RST_BASE_COMMON_H
 
-#include <rastrum/base.h>
+#include <rastrum/simd/variants.h>
 
 #include <float.h>
 #include <string.h>
@@ -17,16 +17,6 @@ _Static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
 _Static_assert(sizeof 1.0 == 8,
                "Rastrum cannot give the same bits with single-precision constants");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Rastrum needs a little-endian CPU");
-
-/* Where size or compile time counts for more than speed, the compiler decides what to specialise.
- */
-#ifdef RST_COMPACT
-#define RST_INLINE static inline
-#define RST_UNROLL
-#else
-#define RST_INLINE static inline __attribute__((always_inline))
-#define RST_UNROLL _Pragma("GCC unroll 16")
-#endif
 
 #define RST_NOINLINE __attribute__((noinline))
 #define RST_LIKELY(condition) __builtin_expect(!!(condition), 1)

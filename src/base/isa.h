@@ -10,15 +10,9 @@
 #ifndef RST_BASE_ISA_H
 #define RST_BASE_ISA_H
 
-#include <rastrum/base.h>
+#include <rastrum/simd/variants.h>
 
-#define RST_JOIN_(name, isa) name##_##isa
-#define RST_JOIN(name, isa) RST_JOIN_(name, isa)
-#define RST_KERNEL(name) RST_JOIN(name, RST_KERNEL_ISA)
-
-#define RST_DECLARE_KERNELS(type, name)                                                       \
-    extern const type name##_portable, name##_sse41, name##_avx2, name##_avx512, name##_neon, \
-        name##_wasm
+#define RST_DECLARE_KERNELS(type, name) RST_DECLARE_VARIANTS(const type, name)
 
 /* The build defines RST_WITH_... as 1 for the instruction sets that it holds, and as 0 for the
  * rest, whose kernels must not be named. */

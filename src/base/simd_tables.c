@@ -1,4 +1,4 @@
-/* Has the compiler work out the tables of simd_tables.h. */
+/* Has the compiler work out the tables of simd/tables.h. */
 #include "base/simd.h"
 
 #if !defined(RST_FOR_PORTABLE) && !defined(RST_FOR_AVX512)
@@ -27,6 +27,6 @@
 #define ROWS64(f, b) ROWS16(f, b), ROWS16(f, (b) + 16), ROWS16(f, (b) + 32), ROWS16(f, (b) + 48)
 /* clang-format on */
 
-const lane_orders RST_KERNEL(rst_lane_orders) = {TABLE(LANE), TABLE(RANK)};
+const rst_lane_order_table RST_KERNEL(rst_lane_orders) = {TABLE(LANE), TABLE(RANK)};
 
 #endif

@@ -14,6 +14,8 @@ enum {
 
 #define RST_DEPTH_BIAS_UNIT 0x1p-15f
 
+static const float rst_absent_uv[4] = {0, 0, 0, 1};
+
 /* Where one chunk of work sends its batches. */
 typedef struct rst_sink {
     rst_device *device;
@@ -37,6 +39,9 @@ typedef struct rst_wave_device {
     /* Draws the chunks before `end_order`, and forgets the rest. `starved` says that one chunk did
      * not fit into an empty wave. */
     rst_result (*drain)(void *user, uint32_t end_order, bool starved);
+
+    /* Optional: draws all that it has taken, so that its pixels can be read. The pass goes on. */
+    rst_result (*finish)(void *user);
 } rst_wave_device;
 
 struct rst_device {

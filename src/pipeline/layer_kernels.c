@@ -1,5 +1,4 @@
 /* The built-in layers that compute: normals and environment colour. */
-#include "math/simd_math.h"
 #include "pipeline/material.h"
 #include "pipeline/transformer.h"
 

@@ -85,6 +85,13 @@ TEST(special_values_follow_c)
     CHECK(rst_acos(1.001) == 0 && rst_acos(-1.001) == RST_PI && rst_cos(0) == 1, "ends");
 }
 
+TEST(the_srgb_table_holds_the_curve)
+{
+    for (int level = 0; level < 256; level++) {
+        CHECK(rst_srgb_table()[level] == (float)rst_srgb_to_linear(level / 255.0), "%d", level);
+    }
+}
+
 #ifdef FE_UPWARD
 TEST(the_hosts_rounding_mode_changes_nothing)
 {
@@ -109,6 +116,7 @@ int main(void)
         cmocka_unit_test(sine_and_cosine_stay_accurate_beside_their_zeros),
         cmocka_unit_test(functions_of_two_arguments_keep_their_stated_accuracy),
         cmocka_unit_test(special_values_follow_c),
+        cmocka_unit_test(the_srgb_table_holds_the_curve),
 #ifdef FE_UPWARD
         cmocka_unit_test(the_hosts_rounding_mode_changes_nothing),
 #endif

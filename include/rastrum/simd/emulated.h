@@ -1,7 +1,7 @@
-/* The part of simd_portable.h that vector extensions have no operator for, spelled out. The NEON
+/* The part of simd/portable.h that vector extensions have no operator for, spelled out. The NEON
  * and WebAssembly builds replace it with instructions. */
-#ifndef RST_BASE_SIMD_EMULATED_H
-#define RST_BASE_SIMD_EMULATED_H
+#ifndef RASTRUM_SIMD_EMULATED_H
+#define RASTRUM_SIMD_EMULATED_H
 
 /* Bit i stands for lane i. */
 RST_INLINE uint32_t vm_bits(vmask mask)

@@ -1,6 +1,6 @@
-/* The functions of simd.h for SSE4.1, AVX2 and AVX-512. simd_portable.h states their rules. */
-#ifndef RST_BASE_SIMD_X86_H
-#define RST_BASE_SIMD_X86_H
+/* The functions of simd.h for SSE4.1, AVX2 and AVX-512. simd/portable.h states their rules. */
+#ifndef RASTRUM_SIMD_X86_H
+#define RASTRUM_SIMD_X86_H
 
 #if RST_LANES == 16
 #include <immintrin.h>
@@ -147,9 +147,9 @@ RST_INLINE __m256i x86_gather_eight(const uint32_t *table, __m256i index)
 #endif
 
 #if RST_LANES == 16
-#include "base/simd_avx512.h"
+#include <rastrum/simd/avx512.h>
 #else
-#include "base/simd_tables.h"
+#include <rastrum/simd/tables.h>
 
 typedef vint vmask;
 
@@ -205,9 +205,9 @@ RST_INLINE vfloat vf_round(vfloat a)
 }
 
 #if RST_LANES == 8
-#include "base/simd_avx2.h"
+#include <rastrum/simd/avx2.h>
 #else
-#include "base/simd_sse41.h"
+#include <rastrum/simd/sse41.h>
 #endif
 
 RST_INLINE vint vi_compress(vint a, uint32_t bits)

@@ -1,6 +1,6 @@
-/* The part of simd_x86.h that is particular to sixteen lanes and mask registers. */
-#ifndef RST_BASE_SIMD_AVX512_H
-#define RST_BASE_SIMD_AVX512_H
+/* The part of simd/x86.h that is particular to sixteen lanes and mask registers. */
+#ifndef RASTRUM_SIMD_AVX512_H
+#define RASTRUM_SIMD_AVX512_H
 
 #define X86_EACH_GROUP(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 

@@ -1,8 +1,8 @@
-/* The functions of simd_emulated.h, which states their rules, for WebAssembly SIMD. */
-#ifndef RST_BASE_SIMD_WASM_H
-#define RST_BASE_SIMD_WASM_H
+/* The functions of simd/emulated.h, which states their rules, for WebAssembly SIMD. */
+#ifndef RASTRUM_SIMD_WASM_H
+#define RASTRUM_SIMD_WASM_H
 
-#include "base/simd_tables.h"
+#include <rastrum/simd/tables.h>
 
 #include <wasm_simd128.h>
 

@@ -1,6 +1,6 @@
-/* The part of simd_x86.h that is particular to four lanes. */
-#ifndef RST_BASE_SIMD_SSE41_H
-#define RST_BASE_SIMD_SSE41_H
+/* The part of simd/x86.h that is particular to four lanes. */
+#ifndef RASTRUM_SIMD_SSE41_H
+#define RASTRUM_SIMD_SSE41_H
 
 #define X86_EACH_GROUP(...) __VA_ARGS__
 

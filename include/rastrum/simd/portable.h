@@ -1,7 +1,7 @@
 /* The functions of simd.h in plain C with vector extensions, which the NEON and WebAssembly builds
- * share. With simd_emulated.h it states the rules: other builds give the same bits. */
-#ifndef RST_BASE_SIMD_PORTABLE_H
-#define RST_BASE_SIMD_PORTABLE_H
+ * share. With simd/emulated.h it states the rules: other builds give the same bits. */
+#ifndef RASTRUM_SIMD_PORTABLE_H
+#define RASTRUM_SIMD_PORTABLE_H
 
 /* A choice of lanes. Its form differs between builds: use it through vm_ functions only. */
 typedef vint vmask;
@@ -48,11 +48,11 @@ RST_INLINE vfloat vf_select(vmask mask, vfloat chosen, vfloat otherwise)
 }
 
 #if defined(RST_FOR_NEON)
-#include "base/simd_neon.h"
+#include <rastrum/simd/neon.h>
 #elif defined(RST_FOR_WASM)
-#include "base/simd_wasm.h"
+#include <rastrum/simd/wasm.h>
 #else
-#include "base/simd_emulated.h"
+#include <rastrum/simd/emulated.h>
 #endif
 
 /* NaN and values out of range give INT32_MIN, here and in the other conversions. */

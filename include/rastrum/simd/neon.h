@@ -1,8 +1,8 @@
-/* The functions of simd_emulated.h, which states their rules, for AArch64. */
-#ifndef RST_BASE_SIMD_NEON_H
-#define RST_BASE_SIMD_NEON_H
+/* The functions of simd/emulated.h, which states their rules, for AArch64. */
+#ifndef RASTRUM_SIMD_NEON_H
+#define RASTRUM_SIMD_NEON_H
 
-#include "base/simd_tables.h"
+#include <rastrum/simd/tables.h>
 
 #include <arm_neon.h>
 
