@@ -34,11 +34,16 @@ typedef struct rst_clear {
     bool keep_color, keep_depth;
     bool has_depth; /* use `depth` instead of 1 */
     float depth;
+    uint8_t stencil;
+    bool keep_stencil;
+    bool has_float_color; /* use `float_color` instead of `color` */
+    float float_color[4]; /* red, green, blue and alpha, as a shader would write them */
 } rst_clear;
 
 typedef struct rst_pass {
     rst_rect area; /* all that the pass clears and draws on; all zeros: the whole device */
     rst_clear clear;
+    bool snapped_depth; /* interpolate Z between the snapped vertices, as exact views do */
 } rst_pass;
 
 /* Accepts NULL. Destroy the device's views first. */

@@ -101,7 +101,7 @@ rst_result rst_view_begin(rst_view *view)
     if (!view) {
         return RST_ERR_ARGUMENT;
     }
-    rst_pass pass = {view->mapping.info.scissor, view->desc.clear};
+    rst_pass pass = {view->mapping.info.scissor, view->desc.clear, view->desc.exact};
     RST_TRY(rst_device_open(view->device, &pass, view));
     rst_arena_reset(&view->arena);
     view->records.size = 0;
