@@ -8,7 +8,6 @@
 
 RST_BEGIN_DECLS
 
-#define RST_MAX_UV_SETS 4
 #define RST_MAX_VARYING_STREAMS 4
 
 typedef struct rst_device rst_device;
@@ -92,12 +91,11 @@ typedef struct rst_batch {
     uint32_t id;
     size_t vertex_count;
     const float *positions; /* x, y, z, rhw for each vertex */
-    rst_attribute diffuse, specular, uv[RST_MAX_UV_SETS];
+    rst_attribute diffuse, specular, uv[2];
     rst_attribute varyings[RST_MAX_VARYING_STREAMS];
     int varying_counts[RST_MAX_VARYING_STREAMS]; /* floats in each stream; 0 past the last */
-    uint8_t uv_sizes[RST_MAX_UV_SETS]; /* floats in each set: 2 for u, v; 3 with r; 4 with r, q */
-    const void *uniforms;              /* if not NULL, in place of the state's */
-    rst_attribute point_size;          /* if it has data, any float in place of the state's */
+    const void *uniforms;                        /* if not NULL, in place of the state's */
+    rst_attribute point_sizes; /* if it has data, any float in place of the state's */
 } rst_batch;
 
 /* Gathers one vertex of a batch; all zeros if there is none. `varyings` may be NULL. */

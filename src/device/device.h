@@ -14,8 +14,6 @@ enum {
 
 #define RST_DEPTH_BIAS_UNIT 0x1p-15f
 
-static const float rst_absent_uv[4] = {0, 0, 0, 1};
-
 /* Where one chunk of work sends its batches. */
 typedef struct rst_sink {
     rst_device *device;

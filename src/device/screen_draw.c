@@ -82,11 +82,7 @@ static void emit_batch(const screen_job *job, size_t first, size_t end, rst_sink
         .positions = (const float *)copy.positions,
         .diffuse = {&vertex->diffuse, sizeof *vertex},
         .specular = {&vertex->specular, sizeof *vertex},
-        .uv = {{&vertex->u, sizeof *vertex},
-               {&vertex->u2, sizeof *vertex},
-               {rst_absent_uv},
-               {rst_absent_uv}},
-        .uv_sizes = {2, 2, 2, 2},
+        .uv = {{&vertex->u, sizeof *vertex}, {&vertex->u2, sizeof *vertex}},
         .varyings = {{copy.varyings, sizeof copy.varyings[0]}},
         .varying_counts = {draw->varying_count},
     };

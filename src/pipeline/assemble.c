@@ -27,10 +27,8 @@ static void send(const assembly *self, const uint32_t *indices, const uint32_t *
     batch.specular = sources[SOURCE_SPECULAR];
     batch.uv[0] = sources[SOURCE_UV];
     batch.uv[1] = sources[SOURCE_SECOND_UV];
-    batch.uv[2] = batch.uv[3] = (rst_attribute){rst_absent_uv, 0};
-    memset(batch.uv_sizes, 2, sizeof batch.uv_sizes);
     batch.uniforms = NULL;
-    batch.point_size = (rst_attribute){0};
+    batch.point_sizes = (rst_attribute){0};
     RST_UNROLL
     for (size_t i = 0; i < RST_MAX_VARYING_STREAMS; i++) {
         bool present = SOURCE_VARYINGS + i < plan->source_count;
