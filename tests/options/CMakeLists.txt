@@ -1,0 +1,1 @@
+rastrum_test(options test_options.c)
