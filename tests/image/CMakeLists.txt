@@ -1,0 +1,1 @@
+rastrum_test(image_tools test_image.c)
