@@ -11,12 +11,14 @@ RST_BEGIN_DECLS
 #define RST_MAX_FRAGMENTS 256 /* in a batch */
 #define RST_EXTRA_OUTPUTS 4
 
+#ifndef RST_HAS_COORDS
 /* Texture coordinates, and how much they change from one pixel to the next. */
 typedef struct rst_coords {
     const float *u, *v;
     const float *du_dx, *dv_dx, *du_dy, *dv_dy; /* all NULL for the largest level */
     const float *lod;                           /* if not NULL, used instead of the derivatives */
 } rst_coords;
+#endif
 
 /* Each pointer is an array of `count` values, aligned to 64 bytes. Inputs are perspective-correct,
  * and NULL unless the shader asked for them. They are taken at the pixel centre or, if the triangle

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-_Static_assert(sizeof(rst_state) == 4 * sizeof(void *) + 34 * sizeof(uint32_t),
+_Static_assert(sizeof(rst_state) ==
+                   4 * sizeof(void *) + 2 * sizeof(rst_sampler) + 24 * sizeof(uint32_t),
                "states are hashed and compared as bytes, so they must have no padding");
 
 rst_state rst_state_classic(void)
