@@ -276,7 +276,7 @@ typedef struct rst_model {
     const char *const *warnings; /* a line each, on what the reader skipped or could not find */
 
     const rst_model_scene *default_scene; /* NULL: the first */
-    const char *format;                   /* "glTF", "GLB", "OBJ", "STL", "PLY" or "3MF" */
+    const char *format;                   /* only a label, such as "GLB" or "STL" */
     rst_model_up up;                      /* the format's convention */
     double meters_per_unit;               /* 0 if the format does not say */
     /* Poses are relative to this point: add it to get the file's coordinates. A reader sets it for
@@ -284,6 +284,10 @@ typedef struct rst_model {
     double origin[3];
 
     struct rst_model_memory *memory; /* NULL in a model that you filled in */
+
+    /* glTF's rule: parts without normals have flat faces, and given normals are not second-guessed.
+     * Otherwise smooth normals are generated for parts that have none, or none that fit. */
+    bool flat_shaded;
 } rst_model;
 
 /* glTF's default: white, fully metallic, fully rough, opaque and single-sided. Static. */
@@ -321,12 +325,20 @@ RST_API size_t rst_model_part_primitives(const rst_model_part *part);
 
 /* Poses */
 
+/* Takes the place of a node's own transform and of its animation, as a robot's joint does. */
+typedef struct rst_node_pose {
+    const rst_model_node *node;
+    double matrix[16]; /* to the space of its parent; stored like rst_mat4, and affine */
+} rst_node_pose;
+
 /* All zeros is the default scene at rest, in its own materials. */
 typedef struct rst_pose_desc {
     const rst_model_scene *scene;
     const rst_model_animation *animation;
     float time; /* seconds; before its first key and after its last a channel holds still */
     const char *variant; /* one of the model's variants */
+    size_t node_pose_count;
+    const rst_node_pose *node_poses; /* of a node that is named twice, the last counts */
 } rst_pose_desc;
 
 /* One part, placed. The arrays are the part's own unless it is skinned or morphed; indices, UVs and
@@ -366,7 +378,7 @@ typedef struct rst_pose {
 
 /* Poses a valid model, which must outlive the pose; `desc` may be NULL. Deforms on all of the
  * context's threads. On failure *out is NULL: RST_ERR_MEMORY, or RST_ERR_ARGUMENT for a time that
- * is not finite or a scene, animation or variant that is not the model's. */
+ * is not finite or a scene, animation, variant or node that is not the model's. */
 RST_API rst_result rst_pose_create(rst_context *ctx, const rst_model *model,
                                    const rst_pose_desc *desc, rst_pose **out);
 RST_API void rst_pose_destroy(rst_pose *pose);

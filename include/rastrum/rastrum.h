@@ -8,9 +8,11 @@
 #include <rastrum/classic_camera.h>
 #include <rastrum/classic_pick.h>
 #include <rastrum/device.h>
+#include <rastrum/light.h>
 #include <rastrum/material.h>
 #include <rastrum/math.h>
 #include <rastrum/model.h>
+#include <rastrum/object.h>
 #include <rastrum/palette.h>
 #include <rastrum/palette_device.h>
 #include <rastrum/palette_model.h>

@@ -1,17 +1,18 @@
-/* Pictures of a model: framed, lit and anti-aliased, with depth, normals, ids and picking.
+/* Pictures of a model or a scene: framed, lit and anti-aliased, with depth, normals, ids and
+ * picking.
  *
  *     rst_shot shot = rst_shot_default();
  *     rst_renderer_create(ctx, model, &renderer);
  *     rst_renderer_draw(renderer, &shot, &frame);      as often as you like
  *
- * A frame depends on the model and the shot alone, never on earlier frames. Points and distances
+ * A frame depends on the scene and the shot alone, never on earlier frames. Points and distances
  * are in the file's own coordinates and units. As in <rastrum/camera.h>, the centre of pixel (i, j)
  * is (i + 0.5, j + 0.5). Calls that fail leave a message in the context and the renderer usable. */
 #ifndef RASTRUM_SCENE_H
 #define RASTRUM_SCENE_H
 
 #include <rastrum/camera.h>
-#include <rastrum/model.h>
+#include <rastrum/object.h>
 
 RST_BEGIN_DECLS
 
@@ -65,7 +66,7 @@ typedef struct rst_shot {
     bool fixed_lights;   /* the studio stays with the model, and does not turn with the camera */
     bool camera_normals; /* normals in the camera's space, not the file's */
     rst_up up;
-    rst_pose_desc pose; /* scene, animation, time and variant */
+    rst_pose_desc pose; /* of the model that the renderer was made for; else all zeros */
 
     rst_aim aim;
     double azimuth;    /* around the up axis; 0 faces the front, 90 the model's +X side [30] */
@@ -81,6 +82,8 @@ typedef struct rst_shot {
 
     const rst_model_camera *model_camera; /* one of the model's, on a node of the posed scene */
     rst_frame_camera camera;              /* the shot's size takes the place of its own */
+
+    rst_material_override material; /* for all objects, where they have none of their own */
 } rst_shot;
 
 RST_API rst_shot rst_shot_default(void);
@@ -96,9 +99,9 @@ typedef struct rst_frame {
     uint8_t *pixels;         /* RGBA8: sRGB with straight alpha */
     float *depth;            /* along the camera's axis */
     rst_vec3 *normals;       /* of unit length, on the side that is seen; without normal maps */
-    uint32_t *ids;           /* 1 + the `object` of an rst_pose_instance */
+    uint32_t *ids;           /* the object's; without one, 1 + rst_pose_instance.object */
     rst_frame_camera camera; /* as a shot's camera, it gives the same view */
-    const rst_pose *pose;    /* what was drawn; lasts until the next call on the renderer */
+    const rst_pose *pose;    /* the first object's; lasts until the next call on the renderer */
     bool blank;              /* no output shows anything of the model */
 } rst_frame;
 
@@ -109,7 +112,13 @@ typedef struct rst_renderer rst_renderer;
  * pose differs. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out is NULL. */
 RST_API rst_result rst_renderer_create(rst_context *ctx, const rst_model *model,
                                        rst_renderer **out);
+
+/* The same for a scene of yours, which must outlive the renderer. */
+RST_API rst_result rst_renderer_create_for_scene(rst_scene *scene, rst_renderer **out);
 RST_API void rst_renderer_destroy(rst_renderer *renderer);
+
+/* What it draws. A renderer for a model owns a scene of one object, to which you may add. */
+RST_API rst_scene *rst_renderer_scene(rst_renderer *renderer);
 
 /* Draws on all of the context's threads; `shot` may be NULL. On failure *frame is all zeros:
  * RST_ERR_ARGUMENT, RST_ERR_MEMORY, or RST_ERR_FORMAT if the scene holds no geometry. */
@@ -134,7 +143,7 @@ RST_API rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot
 RST_API rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,
                                        rst_frame_camera *camera);
 
-/* Whether the model's image of that index proved damaged, so that frames go without it. */
+/* rst_object_image_failed, for the first object. */
 RST_API bool rst_renderer_image_failed(const rst_renderer *renderer, size_t image);
 
 typedef struct rst_frame_hit {
@@ -146,6 +155,7 @@ typedef struct rst_frame_hit {
     double normal[3]; /* of the triangle, on the side that is seen */
     double distance;  /* from the eye, or from the plane of an orthographic camera */
     double depth;     /* as in a frame */
+    const rst_object *object;
 } rst_frame_hit;
 
 /* At each of `count` places in the picture, finds the triangle that the shot's frame shows; points

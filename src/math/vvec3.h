@@ -30,6 +30,19 @@ RST_INLINE vvec3 v3_reload(float *const arrays[3], size_t i)
     return v3_load((const float *const *)arrays, i);
 }
 
+/* Whole records load fastest, but that of the last vertex would end past the array. */
+RST_INLINE vvec3 v3_gather(const rst_vec3 *array, const uint32_t *vertices, bool holds_last)
+{
+    if (RST_UNLIKELY(holds_last)) {
+        return (vvec3){(vfloat)vi_load_each((vplaces){&array->x, sizeof *array, vertices, 1}),
+                       (vfloat)vi_load_each((vplaces){&array->y, sizeof *array, vertices, 1}),
+                       (vfloat)vi_load_each((vplaces){&array->z, sizeof *array, vertices, 1})};
+    }
+    vfloat fields[4];
+    vf_load_records(fields, (vplaces){array, sizeof *array, vertices, 1});
+    return (vvec3){fields[0], fields[1], fields[2]};
+}
+
 RST_INLINE void v3_store(float *const arrays[3], size_t i, vvec3 a)
 {
     vf_store(arrays[0] + i, a.x);

@@ -2,9 +2,7 @@
 #ifndef RST_MODEL_AFFINE_H
 #define RST_MODEL_AFFINE_H
 
-#include <rastrum/vector.h>
-
-#include <stdbool.h>
+#include "math/dvec3.h"
 
 typedef struct rst_affine {
     double axes[4][3]; /* the images of x, y and z, then the translation */
@@ -22,6 +20,22 @@ static inline rst_affine rst_affine_from_mat4(const rst_mat4 *matrix)
         result.axes[i / 3][i % 3] = matrix->m[i / 3 * 4 + i % 3];
     }
     return result;
+}
+
+/* Whether 16 numbers, stored like rst_mat4, are finite and have 0, 0, 0, 1 as their last row. */
+static inline bool rst_is_affine(const double m[16])
+{
+    double sum = 0;
+    for (int i = 0; i < 16; i++) {
+        sum += fabs(m[i]);
+    }
+    return isfinite(sum) && m[3] == 0 && m[7] == 0 && m[11] == 0 && m[15] == 1;
+}
+
+static inline rst_affine rst_affine_from_doubles(const double m[16])
+{
+    return (rst_affine){
+        {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}}};
 }
 
 static inline rst_mat4 rst_affine_to_mat4(const rst_affine *affine)
@@ -67,15 +81,29 @@ static inline rst_affine rst_affine_rotation(rst_vec4 rotation, rst_vec3 scale)
     return result;
 }
 
+static inline dvec3 rst_affine_axis(const rst_affine *affine, int axis)
+{
+    return (dvec3){affine->axes[axis][0], affine->axes[axis][1], affine->axes[axis][2]};
+}
+
+static inline dvec3 rst_affine_point(const rst_affine *affine, dvec3 point)
+{
+    dvec3 sum = dvec3_scale(rst_affine_axis(affine, 0), point.x);
+    sum = dvec3_add(sum, dvec3_scale(rst_affine_axis(affine, 1), point.y));
+    sum = dvec3_add(sum, dvec3_scale(rst_affine_axis(affine, 2), point.z));
+    return dvec3_add(sum, rst_affine_axis(affine, 3));
+}
+
+static inline double rst_affine_determinant(const rst_affine *affine)
+{
+    return dvec3_dot(rst_affine_axis(affine, 0),
+                     dvec3_cross(rst_affine_axis(affine, 1), rst_affine_axis(affine, 2)));
+}
+
 static inline bool rst_mat4_mirrors(const rst_mat4 *matrix)
 {
-    rst_affine a = rst_affine_from_mat4(matrix);
-    double determinant = 0;
-    for (int k = 0; k < 3; k++) {
-        determinant += a.axes[0][k] * (a.axes[1][(k + 1) % 3] * a.axes[2][(k + 2) % 3] -
-                                       a.axes[1][(k + 2) % 3] * a.axes[2][(k + 1) % 3]);
-    }
-    return determinant < 0;
+    const rst_affine affine = rst_affine_from_mat4(matrix);
+    return rst_affine_determinant(&affine) < 0;
 }
 
 #endif

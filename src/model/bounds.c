@@ -20,12 +20,6 @@ typedef struct bounds_job {
 
 static const box empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 
-/* A loaded part uses all its vertices; any other is walked by its indices. */
-static const uint32_t *indices_to_walk(const rst_pose *pose, const rst_model_part *part)
-{
-    return pose->model->memory ? NULL : part->indices;
-}
-
 static void grow(box *bounds, const rst_pose_instance *instance, const uint32_t *indices,
                  size_t first, size_t end)
 {
@@ -54,7 +48,7 @@ static void bound_slice(void *argument, size_t slice, int worker)
     box bounds = empty;
     for (size_t i = 0; i < job->pose->instance_count; i++) {
         const rst_pose_instance *instance = &job->pose->instances[i];
-        const uint32_t *indices = indices_to_walk(job->pose, instance->part);
+        const uint32_t *indices = instance->part->indices; /* unused vertices do not count */
         size_t count = indices ? instance->part->index_count : instance->part->vertex_count;
         if (count > SHARED_ABOVE) {
             size_t share = count / SLICES + 1;

@@ -13,6 +13,7 @@ enum {
 
 typedef struct node_state {
     rst_model_node node; /* a copy, animated */
+    const rst_node_pose *given;
     rst_affine world;
     bool placed, in_scene;
     struct node_state *next_child; /* the child to place after this one */
@@ -32,8 +33,6 @@ typedef struct pose_builder {
     rst_context *ctx;
     const rst_model *model;
     rst_pose_memory *memory;
-    rst_arena scratch;
-    rst_buffer tasks;
     node_state *states;
     skin_state *skins;
     rst_affine root;
@@ -57,7 +56,7 @@ static node_state *state_of(const pose_builder *p, const rst_model_node *node)
 static bool animate(pose_builder *p, const rst_model_channel *channel, float time)
 {
     rst_model_node *node = &state_of(p, channel->node)->node;
-    float *value = arena_array(p, &p->scratch, channel->width, sizeof *value);
+    float *value = arena_array(p, &p->memory->scratch, channel->width, sizeof *value);
     if (!value) {
         return false;
     }
@@ -82,8 +81,12 @@ static bool animate(pose_builder *p, const rst_model_channel *channel, float tim
     return true;
 }
 
-static rst_affine local_transform(const rst_model_node *node)
+static rst_affine local_transform(const node_state *state)
 {
+    if (state->given) {
+        return rst_affine_from_doubles(state->given->matrix);
+    }
+    const rst_model_node *node = &state->node;
     rst_affine local = rst_affine_rotation(node->rotation, node->scale);
     if (node->matrix) {
         rst_affine matrix = rst_affine_from_mat4(node->matrix);
@@ -106,7 +109,7 @@ static void place_node(const pose_builder *p, node_state *state)
     }
     for (; state; parent = state, state = state->next_child) {
         state->world =
-            rst_affine_multiply(parent ? &parent->world : &p->root, local_transform(&state->node));
+            rst_affine_multiply(parent ? &parent->world : &p->root, local_transform(state));
         state->in_scene |= parent && parent->in_scene;
         state->placed = true;
     }
@@ -117,8 +120,8 @@ static bool place_nodes(pose_builder *p, const rst_pose_desc *desc)
     const rst_model *model = p->model;
     const rst_model_scene *scene = desc->scene ? desc->scene : model->default_scene;
     scene = scene || !model->scene_count ? scene : model->scenes;
-    p->states = arena_array(p, &p->scratch, model->node_count, sizeof *p->states);
-    p->skins = arena_array(p, &p->scratch, model->skin_count, sizeof *p->skins);
+    p->states = arena_array(p, &p->memory->scratch, model->node_count, sizeof *p->states);
+    p->skins = arena_array(p, &p->memory->scratch, model->skin_count, sizeof *p->skins);
     if (!p->states || !p->skins) {
         return false;
     }
@@ -128,6 +131,9 @@ static bool place_nodes(pose_builder *p, const rst_pose_desc *desc)
     }
     for (size_t i = 0; scene && i < scene->root_count; i++) {
         p->states[scene->roots[i] - model->nodes].in_scene = true;
+    }
+    for (size_t i = 0; i < desc->node_pose_count; i++) {
+        p->states[desc->node_poses[i].node - model->nodes].given = &desc->node_poses[i];
     }
     for (size_t i = 0; desc->animation && i < desc->animation->channel_count; i++) {
         if (!animate(p, &desc->animation->channels[i], desc->time)) {
@@ -176,7 +182,7 @@ static const rst_mat4 *joint_matrices(pose_builder *p, const rst_model_skin *ski
     if (known->joints && memcmp(known->origin, mesh->origin, sizeof mesh->origin) == 0) {
         return known->joints;
     }
-    rst_mat4 *joints = arena_array(p, &p->scratch, skin->joint_count, sizeof *joints);
+    rst_mat4 *joints = arena_array(p, &p->memory->scratch, skin->joint_count, sizeof *joints);
     *known = (skin_state){joints, mesh->origin};
     for (size_t i = 0; joints && i < skin->joint_count; i++) {
         rst_affine joint = p->states[skin->joints[i] - p->model->nodes].world;
@@ -205,7 +211,7 @@ static bool queue_deformation(pose_builder *p, rst_deformation d, rst_pose_insta
     instance->normals = d.normals;
     instance->tangents = d.tangents;
     for (size_t first = 0; first < count; first += VERTICES_PER_TASK) {
-        deform_task *task = rst_buffer_push(p->ctx, &p->tasks, sizeof *task);
+        deform_task *task = rst_buffer_push(p->ctx, &p->memory->tasks, sizeof *task);
         if (!task) {
             return false;
         }
@@ -351,6 +357,51 @@ static size_t find_variant(const rst_model *model, const char *name)
     return i;
 }
 
+rst_result rst_pose_desc_check(rst_context *ctx, const rst_model *model, const rst_pose_desc *desc)
+{
+    RST_REQUIRE(ctx, isfinite(desc->time), "the time is not finite");
+    RST_REQUIRE(
+        ctx,
+        RST_IS_ELEMENT_OR_NULL(desc->scene, model->scenes, model->scene_count) &&
+            RST_IS_ELEMENT_OR_NULL(desc->animation, model->animations, model->animation_count),
+        "the scene or the animation is not one of the model's");
+    RST_REQUIRE(ctx, !desc->variant || find_variant(model, desc->variant) < model->variant_count,
+                "the model has no variant \"%s\"", desc->variant);
+    RST_REQUIRE(ctx, desc->node_poses || desc->node_pose_count == 0, "node_poses is NULL");
+    for (size_t i = 0; i < desc->node_pose_count; i++) {
+        const rst_node_pose *given = &desc->node_poses[i];
+        RST_REQUIRE(ctx, RST_IS_ELEMENT(given->node, model->nodes, model->node_count),
+                    "node pose %zu is not for one of the model's nodes", i);
+        RST_REQUIRE(ctx, rst_is_affine(given->matrix),
+                    "node pose %zu must be finite, with 0, 0, 0, 1 as its last row", i);
+    }
+    return RST_OK;
+}
+
+rst_result rst_pose_update(rst_pose *pose, const rst_pose_desc *desc)
+{
+    rst_pose_memory *memory = (rst_pose_memory *)pose;
+    const rst_model *model = pose->model;
+    *pose = (rst_pose){model};
+    rst_arena_reset(&memory->arena);
+    rst_arena_reset(&memory->scratch);
+    memory->tasks.size = 0;
+    const double *origin = model->origin;
+    pose_builder p = {
+        .ctx = memory->ctx,
+        .model = model,
+        .memory = memory,
+        .root = rst_affine_translation((double[]){-origin[0], -origin[1], -origin[2]}),
+        .variant = find_variant(model, desc->variant),
+    };
+    if (!place_nodes(&p, desc) || !allocate_lists(&p) || !add_nodes(&p)) {
+        return rst_out_of_memory(p.ctx);
+    }
+    rst_parallel_for(p.ctx, memory->tasks.size / sizeof(deform_task), run_deform_task,
+                     memory->tasks.data);
+    return RST_OK;
+}
+
 rst_result rst_pose_create(rst_context *ctx, const rst_model *model, const rst_pose_desc *desc,
                            rst_pose **out)
 {
@@ -359,32 +410,21 @@ rst_result rst_pose_create(rst_context *ctx, const rst_model *model, const rst_p
     *out = NULL;
     RST_REQUIRE(ctx, ctx && model, "ctx or model is NULL");
     desc = desc ? desc : &(const rst_pose_desc){0};
-    RST_REQUIRE(ctx, isfinite(desc->time), "the time is not finite");
-    RST_REQUIRE(
-        ctx,
-        RST_IS_ELEMENT_OR_NULL(desc->scene, model->scenes, model->scene_count) &&
-            RST_IS_ELEMENT_OR_NULL(desc->animation, model->animations, model->animation_count),
-        "the scene or the animation is not one of the model's");
-    pose_builder p = {.ctx = ctx, .model = model, .variant = find_variant(model, desc->variant)};
-    RST_REQUIRE(ctx, !desc->variant || p.variant < model->variant_count,
-                "the model has no variant \"%s\"", desc->variant);
-
-    p.memory = rst_alloc(ctx, 1, sizeof *p.memory);
-    if (!p.memory) {
+    RST_TRY(rst_pose_desc_check(ctx, model, desc));
+    rst_pose_memory *memory = rst_alloc(ctx, 1, sizeof *memory);
+    if (!memory) {
         return rst_out_of_memory(ctx);
     }
-    *p.memory = (rst_pose_memory){.pose.model = model, .ctx = ctx};
-    const double *origin = model->origin;
-    p.root = rst_affine_translation((double[]){-origin[0], -origin[1], -origin[2]});
-    if (place_nodes(&p, desc) && allocate_lists(&p) && add_nodes(&p)) {
-        rst_parallel_for(ctx, p.tasks.size / sizeof(deform_task), run_deform_task, p.tasks.data);
-        *out = &p.memory->pose;
-    } else {
-        rst_pose_destroy(&p.memory->pose);
+    *memory = (rst_pose_memory){.pose.model = model, .ctx = ctx};
+    const rst_result result = rst_pose_update(&memory->pose, desc);
+    if (result != RST_OK) {
+        rst_pose_destroy(&memory->pose);
+        return result;
     }
-    rst_buffer_free(ctx, &p.tasks);
-    rst_arena_free(ctx, &p.scratch);
-    return *out ? RST_OK : rst_out_of_memory(ctx);
+    /* Most poses are made once, and a scene may hold thousands. */
+    rst_arena_free(ctx, &memory->scratch);
+    *out = &memory->pose;
+    return RST_OK;
 }
 
 void rst_pose_destroy(rst_pose *pose)
@@ -392,6 +432,8 @@ void rst_pose_destroy(rst_pose *pose)
     if (pose) {
         rst_pose_memory *memory = (rst_pose_memory *)pose;
         rst_arena_free(memory->ctx, &memory->arena);
+        rst_arena_free(memory->ctx, &memory->scratch);
+        rst_buffer_free(memory->ctx, &memory->tasks);
         rst_free(memory->ctx, memory);
     }
 }

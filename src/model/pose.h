@@ -9,8 +9,15 @@
 typedef struct rst_pose_memory {
     rst_pose pose; /* first, so that a pose leads here */
     rst_context *ctx;
-    rst_arena arena;
+    rst_arena arena, scratch;
+    rst_buffer tasks;
 } rst_pose_memory;
+
+rst_result rst_pose_desc_check(rst_context *ctx, const rst_model *model, const rst_pose_desc *desc);
+
+/* Poses the model again in the same memory, by a description that has been checked. After
+ * RST_ERR_MEMORY the pose may only be updated or destroyed. */
+rst_result rst_pose_update(rst_pose *pose, const rst_pose_desc *desc);
 
 /* Writes the channel's `width` floats at that time. */
 void rst_sample_channel(const rst_model_channel *channel, float time, float *value);

@@ -7,92 +7,30 @@
 #define FILL_WITH_SHADOW 0.88 /* the shadow fades out beyond its footprint */
 #define FILL_AS_ICON 0.875    /* leaves two of 32 pixels each side for outline and shadow */
 #define FOOTPRINT_MARGIN 0.12 /* radii */
-#define WIDE_SLOPE 0.3        /* of a frustum, above which one estimate does not centre the model */
 #define FARTHEST_OUTLIER 50   /* radii, at which it is still drawn */
 #define DEPTH_RATIO 3e-4      /* of near to far, below which a float's depth grows too coarse */
 
 enum {
     HELD_AZIMUTHS = 36,
     HELD_TIMES = 33,
-    CENTRING_ROUNDS = 3,
 };
 
-static void turn_to(rst_viewpoint *camera, double azimuth, double elevation)
-{
-    double a = (azimuth - 360 * floor(azimuth / 360)) * RADIANS, e = elevation * RADIANS;
-    camera->right = (dvec3){rst_cos(a), 0, -rst_sin(a)};
-    camera->back = (dvec3){rst_sin(a) * rst_cos(e), rst_sin(e), rst_cos(a) * rst_cos(e)};
-    camera->up = dvec3_cross(camera->back, camera->right);
-}
+_Static_assert(RST_FIT_DIRECTIONS == RST_MAX_DIRECTIONS, "a fit takes one query of the support");
 
-/* Looks along -back. False if `up` gives no roll. */
-static bool turn_along(rst_viewpoint *camera, dvec3 back, dvec3 up)
-{
-    dvec3 right = dvec3_cross(dvec3_unit(up), dvec3_unit(back));
-    camera->back = dvec3_unit(back);
-    if (!(dvec3_length(right) > 1e-9)) {
-        return false;
-    }
-    camera->right = dvec3_unit(right);
-    camera->up = dvec3_cross(camera->back, camera->right);
-    return true;
-}
+typedef struct framing {
+    rst_draw_list *list;
+    rst_object *posed;
+    const rst_shot *shot;
+} framing;
 
-static void set_focal_length(rst_viewpoint *camera, double pixels)
+static rst_result collect_at(const framing *f, float time)
 {
-    camera->fx = camera->fy = pixels;
-}
-
-static double focal_length(const rst_viewpoint *camera, double fov)
-{
-    return 0.5 * camera->height / rst_tan(0.5 * fov);
-}
-
-/* How far the ellipse of ground under the model reaches. */
-static double footprint_support(const rst_draw_list *list, const rst_fit *fit, dvec3 direction)
-{
-    double margin = FOOTPRINT_MARGIN * list->radius;
-    dvec3 middle = {list->middle.x, list->middle.y - list->half.y, list->middle.z};
-    dvec3 spread = {direction.x * (list->half.x + margin), 0,
-                    direction.z * (list->half.z + margin)};
-    return dvec3_dot(dvec3_subtract(middle, fit->pivot), direction) + dvec3_length(spread);
-}
-
-/* For each of the picture's axes: how far the model reaches through the inner frustum's planes on
- * either side, then through those of the picture's, if the eye stands at the pivot. */
-static void widen_fit(const rst_draw_list *list, rst_fit *fit, double azimuth)
-{
-    rst_viewpoint camera;
-    turn_to(&camera, azimuth, fit->key.elevation);
-    dvec3 directions[RST_MAX_DIRECTIONS];
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        dvec3 side = dvec3_scale(k < 4 ? camera.right : camera.up, k % 2 ? -1 : 1);
-        directions[k] = dvec3_add(
-            side, dvec3_scale(camera.back, (k & 2 ? fit->key.slopes : fit->inner_slopes)[k / 4]));
+    if (f->posed) {
+        rst_pose_desc pose = f->shot->pose;
+        pose.time = time;
+        RST_TRY(rst_object_set_pose(f->posed, &pose));
     }
-    double support[RST_MAX_DIRECTIONS];
-    rst_draw_list_support(list, fit->pivot, directions, support);
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        double ground = fit->key.shadow ? footprint_support(list, fit, directions[k]) : -INFINITY;
-        fit->support[k] = RST_MAX(fit->support[k], RST_MAX(support[k], ground));
-    }
-}
-
-static void fit_pose(const rst_draw_list *list, rst_fit *fit)
-{
-    if (!list->item_count) {
-        return;
-    }
-    if (fit->radius == 0) {
-        fit->pivot = list->middle;
-    }
-    double offset = dvec3_length(dvec3_subtract(list->middle, fit->pivot));
-    fit->radius = RST_MAX(fit->radius, offset + list->radius);
-    fit->floor = RST_MIN(fit->floor, list->middle.y - list->half.y);
-    int azimuths = fit->key.hold & RST_HOLD_TURNTABLE ? HELD_AZIMUTHS : 1;
-    for (int i = 0; i < azimuths; i++) {
-        widen_fit(list, fit, fit->key.azimuth + 360.0 * i / azimuths);
-    }
+    return rst_draw_list_collect(f->list, f->shot->up, &f->shot->material);
 }
 
 static rst_result no_geometry(rst_context *ctx)
@@ -101,115 +39,127 @@ static rst_result no_geometry(rst_context *ctx)
                     "nothing is visible: the scene holds no geometry, or none with an area");
 }
 
-static rst_result visit_poses(rst_draw_list *list, const rst_shot *shot, rst_fit *fit)
+static void set_focal_length(rst_frame_camera *camera, double pixels)
 {
-    const rst_model_animation *animation = shot->pose.animation;
-    const bool over_time = animation && shot->hold & RST_HOLD_ANIMATION;
-    fit->floor = INFINITY;
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        fit->support[k] = -INFINITY;
+    camera->fx = camera->fy = pixels;
+}
+
+static double focal_length(const rst_frame_camera *camera, double fov)
+{
+    return 0.5 * camera->height / rst_tan(0.5 * fov);
+}
+
+/* The support function of the ellipse of ground under the scene. */
+static double footprint_support(const rst_draw_list *list, dvec3 pivot, dvec3 direction)
+{
+    double margin = FOOTPRINT_MARGIN * list->radius;
+    dvec3 middle = {list->middle.x, list->middle.y - list->half.y, list->middle.z};
+    dvec3 spread = {direction.x * (list->half.x + margin), 0,
+                    direction.z * (list->half.z + margin)};
+    return dvec3_dot(dvec3_subtract(middle, pivot), direction) + dvec3_length(spread);
+}
+
+static void hold_azimuth(const rst_draw_list *list, rst_fit_cache *cache, double azimuth)
+{
+    rst_frame_camera turned;
+    rst_camera_turn_to(&turned, azimuth, cache->key.elevation);
+    dvec3 directions[RST_FIT_DIRECTIONS];
+    double support[RST_FIT_DIRECTIONS];
+    rst_fit_directions(&cache->fit, &turned, directions);
+    rst_draw_list_support(list, cache->pivot, directions, support);
+    for (int k = 0; k < RST_FIT_DIRECTIONS; k++) {
+        const double ground =
+            cache->key.shadow ? footprint_support(list, cache->pivot, directions[k]) : -INFINITY;
+        cache->fit.support[k] = RST_MAX(cache->fit.support[k], RST_MAX(support[k], ground));
     }
-    for (int i = 0; i < (over_time ? HELD_TIMES : 1); i++) {
-        rst_pose_desc pose = shot->pose;
-        pose.time = over_time ? animation->duration * ((float)i / (HELD_TIMES - 1)) : pose.time;
-        RST_TRY(rst_draw_list_pose(list, &pose, shot->up));
-        fit_pose(list, fit);
+}
+
+static void hold_pose(const rst_draw_list *list, rst_fit_cache *cache)
+{
+    if (!list->item_count) {
+        return;
+    }
+    if (cache->fit.radius == 0) {
+        cache->pivot = list->middle;
+    }
+    const double offset = dvec3_length(dvec3_subtract(list->middle, cache->pivot));
+    cache->fit.radius = RST_MAX(cache->fit.radius, offset + list->radius);
+    cache->floor = RST_MIN(cache->floor, list->middle.y - list->half.y);
+    const int azimuths = cache->key.hold & RST_HOLD_TURNTABLE ? HELD_AZIMUTHS : 1;
+    for (int i = 0; i < azimuths; i++) {
+        hold_azimuth(list, cache, cache->key.azimuth + 360.0 * i / azimuths);
+    }
+}
+
+static bool holds_animation(const rst_shot *shot)
+{
+    return shot->pose.animation && shot->hold & RST_HOLD_ANIMATION;
+}
+
+static rst_result measure_support(const framing *f, rst_fit_cache *cache)
+{
+    cache->floor = INFINITY;
+    for (int k = 0; k < RST_FIT_DIRECTIONS; k++) {
+        cache->fit.support[k] = -INFINITY;
+    }
+    if (!holds_animation(f->shot)) {
+        hold_pose(f->list, cache);
+        return RST_OK;
+    }
+    for (int i = 0; i < HELD_TIMES; i++) {
+        RST_TRY(collect_at(f, f->shot->pose.animation->duration * ((float)i / (HELD_TIMES - 1))));
+        hold_pose(f->list, cache);
     }
     return RST_OK;
 }
 
-static double fit_distance(const rst_fit *fit)
+static rst_result update_fit(const framing *f, const rst_frame_camera *camera, rst_fit_cache *cache)
 {
-    double distance = 1e-3 * fit->radius; /* a lone point has no size to go by */
-    for (int axis = 0; axis < 2; axis++) {
-        const double *pair = fit->support + 4 * axis + (fit->key.orthographic ? 0 : 2);
-        distance = RST_MAX(distance, 0.5 * (pair[0] + pair[1]) / fit->key.slopes[axis]);
-    }
-    return distance;
-}
-
-/* Margins are equal if the eye is at the tip of a frustum that touches the model on both sides.
- * Estimates where that frustum lies between the inner one (0) and the picture's (1). */
-static double touching_share(const rst_fit *fit, int axis, double distance)
-{
-    const double *support = fit->support + 4 * axis;
-    double inner = support[0] + support[1] - 2 * fit->inner_slopes[axis] * distance;
-    double outer = support[2] + support[3] - 2 * fit->key.slopes[axis] * distance;
-    return outer < RST_MIN(inner, 0) ? inner / (inner - outer) : 1;
-}
-
-static rst_result measure_fit(rst_draw_list *list, const rst_shot *shot,
-                              const rst_viewpoint *camera, rst_fit *fit)
-{
-    const rst_model_animation *animation = shot->pose.animation;
-    const bool over_time = animation && shot->hold & RST_HOLD_ANIMATION;
+    const rst_shot *shot = f->shot;
     const double fill = shot->icon ? FILL_AS_ICON : shot->shadow ? FILL_WITH_SHADOW : FILL;
     const struct rst_fit_key key = {
-        .scene = shot->pose.scene,
-        .animation = animation,
-        .time = over_time ? 0 : shot->pose.time,
+        .serial = f->list->scene->serial - (holds_animation(shot) ? f->posed->time_changes : 0),
         .azimuth = shot->hold & RST_HOLD_TURNTABLE ? 0 : shot->azimuth,
         .elevation = shot->elevation,
         .slopes = {fill * camera->cx / camera->fx, fill * camera->cy / camera->fy},
-        .hold = shot->hold,
-        .up = shot->up,
+        .hold = (uint16_t)shot->hold,
+        .up = (uint16_t)f->list->up,
         .shadow = shot->shadow,
         .orthographic = shot->orthographic,
     };
-    if (fit->valid && memcmp(&key, &fit->key, sizeof key) == 0) {
+    if (cache->valid && memcmp(&key, &cache->key, sizeof key) == 0) {
         return RST_OK;
     }
-    *fit = (rst_fit){.key = key};
-    RST_TRY(visit_poses(list, shot, fit));
-    const bool wide = !shot->orthographic && RST_MAX(key.slopes[0], key.slopes[1]) > WIDE_SLOPE;
-    for (int round = 0; round < CENTRING_ROUNDS && wide && fit->radius > 0; round++) {
-        const double distance = fit_distance(fit);
-        for (int axis = 0; axis < 2; axis++) {
-            double gap = key.slopes[axis] - fit->inner_slopes[axis];
-            fit->inner_slopes[axis] += gap * RST_MIN(touching_share(fit, axis, distance), 0.9);
-        }
-        RST_TRY(visit_poses(list, shot, fit));
+    *cache =
+        (rst_fit_cache){.key = key, .fit = {shot->orthographic, {key.slopes[0], key.slopes[1]}}};
+    RST_TRY(measure_support(f, cache));
+    if (cache->fit.radius == 0) {
+        return no_geometry(f->list->ctx);
     }
-    fit->valid = fit->radius > 0;
-    return fit->valid ? rst_draw_list_pose(list, &shot->pose, shot->up) : no_geometry(list->ctx);
-}
-
-static void stand_at_fit(const rst_fit *fit, rst_viewpoint *camera)
-{
-    double distance = fit_distance(fit);
-    double offsets[2];
-    for (int axis = 0; axis < 2; axis++) {
-        const double *support = fit->support + 4 * axis;
-        const double share = camera->orthographic ? 0 : touching_share(fit, axis, distance);
-        offsets[axis] =
-            0.5 * ((support[0] - support[1]) * (1 - share) + (support[2] - support[3]) * share);
+    for (int i = 0; i < rst_fit_refinements(&cache->fit); i++) {
+        rst_fit_refine(&cache->fit);
+        RST_TRY(measure_support(f, cache));
     }
-    if (camera->orthographic) {
-        set_focal_length(camera, camera->fy / distance);
-        distance = 2 * fit->radius;
-    }
-    dvec3 across =
-        dvec3_add(dvec3_scale(camera->right, offsets[0]), dvec3_scale(camera->up, offsets[1]));
-    camera->eye = dvec3_add(fit->pivot, dvec3_add(across, dvec3_scale(camera->back, distance)));
-    camera->floor = fit->key.shadow ? fit->floor : camera->floor;
+    cache->valid = true;
+    return collect_at(f, shot->pose.time);
 }
 
 /* A lone wall or sign that faces away would give an empty picture. */
-static bool all_face_away(const rst_draw_list *list, const rst_viewpoint *camera)
+static bool all_face_away(const rst_draw_list *list, const rst_frame_camera *camera)
 {
-    dvec3 eye = rst_draw_list_normalize(list, camera->eye);
     for (size_t i = 0; i < list->item_count; i++) {
         const rst_draw_item *item = &list->items[i];
-        const rst_mesh_view *shape = &item->geometry->shape;
-        if (item->geometry->topology != RST_MODEL_TRIANGLES ||
-            item->instance->material->double_sided) {
+        const rst_mesh_view *mesh = &item->geometry->mesh;
+        if (item->geometry->topology != RST_MODEL_TRIANGLES || item->material->double_sided) {
             return false;
         }
-        for (size_t triangle = 0; triangle < rst_mesh_corners(shape) / 3; triangle++) {
+        for (size_t triangle = 0; triangle < rst_mesh_corners(mesh) / 3; triangle++) {
             dvec3 corner;
-            dvec3 normal = rst_mesh_face(shape, triangle, &item->object, &corner);
-            dvec3 to_eye = camera->orthographic ? camera->back : dvec3_subtract(eye, corner);
-            if (dvec3_dot(normal, to_eye) * (item->instance->mirrored ? -1 : 1) > 0) {
+            const dvec3 normal = rst_mesh_face(mesh, triangle, &item->world, &corner);
+            const dvec3 to_eye = camera->orthographic
+                                     ? rst_camera_column(camera, RST_BACK)
+                                     : dvec3_subtract(rst_camera_column(camera, RST_EYE), corner);
+            if (dvec3_dot(normal, to_eye) * (item->mirrored ? -1 : 1) > 0) {
                 return false;
             }
         }
@@ -217,41 +167,45 @@ static bool all_face_away(const rst_draw_list *list, const rst_viewpoint *camera
     return true;
 }
 
-static rst_result aim_fit(rst_draw_list *list, const rst_shot *shot, rst_fit *fit,
-                          rst_viewpoint *camera)
+static rst_result aim_fit(const framing *f, rst_fit_cache *cache, rst_scene_view *view)
 {
-    turn_to(camera, shot->azimuth, shot->elevation);
-    set_focal_length(camera, focal_length(camera, shot->fov * RADIANS));
-    RST_TRY(measure_fit(list, shot, camera, fit));
-    stand_at_fit(fit, camera);
-    camera->two_sided = all_face_away(list, camera);
+    rst_frame_camera *camera = &view->camera;
+    rst_camera_turn_to(camera, f->shot->azimuth, f->shot->elevation);
+    set_focal_length(camera, focal_length(camera, f->shot->fov * RADIANS));
+    RST_TRY(update_fit(f, camera, cache));
+    rst_fit_place(&cache->fit, cache->pivot, camera);
+    if (!isfinite(dvec3_length(rst_camera_column(camera, RST_EYE)))) {
+        return rst_fail(f->list->ctx, RST_ERR_FORMAT, "the scene is too large to fit a camera to");
+    }
+    view->floor = f->shot->shadow ? cache->floor : view->floor;
+    view->two_sided = all_face_away(f->list, camera);
     return RST_OK;
 }
 
-static dvec3 from_file(const rst_draw_list *list, const double point[3])
+static dvec3 upright_point(const rst_draw_list *list, const double point[3])
 {
-    const double *origin = list->model->origin;
-    return rst_draw_list_upright(
-        list, (dvec3){point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]});
+    return rst_to_upright(list->up, (dvec3){point[0], point[1], point[2]});
 }
 
-static rst_result aim_look(const rst_draw_list *list, const rst_shot *shot, rst_viewpoint *camera)
+static rst_result aim_look(const rst_draw_list *list, const rst_shot *shot,
+                           rst_frame_camera *camera)
 {
-    dvec3 target = shot->has_target ? from_file(list, shot->target) : list->middle;
-    turn_to(camera, shot->azimuth, shot->elevation);
+    const dvec3 target = shot->has_target ? upright_point(list, shot->target) : list->middle;
+    rst_camera_turn_to(camera, shot->azimuth, shot->elevation);
     set_focal_length(camera, focal_length(camera, shot->fov * RADIANS));
-    double radius = list->radius + dvec3_length(dvec3_subtract(target, list->middle));
-    double slope = RST_MIN(camera->cx, camera->cy) / camera->fy;
-    double whole = radius * sqrt(1 + slope * slope) / slope;
-    camera->eye = shot->has_eye ? from_file(list, shot->eye)
-                                : dvec3_add(target, dvec3_scale(camera->back, whole));
-
-    dvec3 back = dvec3_subtract(camera->eye, target);
-    double distance = dvec3_length(back);
+    const double radius = list->radius + dvec3_length(dvec3_subtract(target, list->middle));
+    const double slope = RST_MIN(camera->cx, camera->cy) / camera->fy;
+    const double whole = radius * sqrt(1 + slope * slope) / slope;
+    const dvec3 eye =
+        shot->has_eye ? upright_point(list, shot->eye)
+                      : dvec3_add(target, dvec3_scale(rst_camera_column(camera, RST_BACK), whole));
+    rst_camera_set_column(camera, RST_EYE, eye);
+    const dvec3 back = dvec3_subtract(eye, target);
+    const double distance = dvec3_length(back);
     RST_REQUIRE(list->ctx, distance > 0 && isfinite(distance),
                 "the eye and the target must be finite and apart");
-    if (shot->has_eye && !turn_along(camera, back, (dvec3){0, 1, 0})) {
-        turn_to(camera, 0, back.y > 0 ? 90 : -90);
+    if (shot->has_eye && !rst_camera_turn_along(camera, back, (dvec3){0, 1, 0})) {
+        rst_camera_turn_to(camera, 0, back.y > 0 ? 90 : -90);
     }
     if (camera->orthographic) {
         set_focal_length(camera, camera->fy / distance);
@@ -259,19 +213,33 @@ static rst_result aim_look(const rst_draw_list *list, const rst_shot *shot, rst_
     return RST_OK;
 }
 
-static rst_result aim_model(const rst_draw_list *list, const rst_model_camera *lens,
-                            rst_viewpoint *camera)
+/* The first place of one of the models' cameras. */
+static bool find_camera(const rst_draw_list *list, const rst_model_camera *lens, rst_affine *world)
 {
-    const rst_pose_camera *placed = NULL;
-    for (size_t i = list->pose->camera_count; i-- > 0;) {
-        placed = list->pose->cameras[i].node->camera == lens ? &list->pose->cameras[i] : placed;
+    for (size_t i = 0; lens && i < rst_scene_object_count(list->scene); i++) {
+        const rst_object *object = rst_scene_object(list->scene, i);
+        for (size_t k = 0; k < object->pose->camera_count; k++) {
+            const rst_pose_camera *placed = &object->pose->cameras[k];
+            if (placed->node->camera == lens) {
+                const rst_affine to_upright = rst_pose_to_upright(list->up, object);
+                *world = rst_affine_multiply(&to_upright, rst_affine_from_mat4(&placed->world));
+                return true;
+            }
+        }
     }
-    RST_REQUIRE(list->ctx, lens && placed, "the camera is not in the scene");
-    camera->eye = rst_draw_list_upright(list, rst_mat4_axis(&placed->world, 3));
-    RST_REQUIRE(list->ctx,
-                turn_along(camera, rst_draw_list_upright(list, rst_mat4_axis(&placed->world, 2)),
-                           rst_draw_list_upright(list, rst_mat4_axis(&placed->world, 1))),
-                "the camera's node has a scale of zero");
+    return false;
+}
+
+static rst_result aim_model(const rst_draw_list *list, const rst_model_camera *lens,
+                            rst_frame_camera *camera)
+{
+    rst_affine world;
+    RST_REQUIRE(list->ctx, find_camera(list, lens, &world), "the camera is not in the scene");
+    rst_camera_set_column(camera, RST_EYE, rst_affine_axis(&world, 3));
+    RST_REQUIRE(
+        list->ctx,
+        rst_camera_turn_along(camera, rst_affine_axis(&world, 2), rst_affine_axis(&world, 1)),
+        "the camera's node has a scale of zero");
     /* Pixels stay square: in a picture of another shape, all that the lens sees is shown. */
     camera->orthographic = lens->orthographic;
     if (lens->orthographic) {
@@ -286,112 +254,70 @@ static rst_result aim_model(const rst_draw_list *list, const rst_model_camera *l
     return RST_OK;
 }
 
-static rst_result aim_camera(const rst_draw_list *list, const rst_frame_camera *given,
-                             rst_viewpoint *camera)
+static void turn_pose(rst_frame_camera *camera, rst_up up, dvec3 (*turn)(rst_up, dvec3))
 {
-    const double *m = given->pose;
-    camera->right = rst_draw_list_upright(list, (dvec3){m[0], m[1], m[2]});
-    camera->up = rst_draw_list_upright(list, (dvec3){m[4], m[5], m[6]});
-    camera->back = rst_draw_list_upright(list, (dvec3){m[8], m[9], m[10]});
-    camera->eye = from_file(list, m + 12);
-    dvec3 error = dvec3_subtract(dvec3_cross(camera->right, camera->up), camera->back);
-    RST_REQUIRE(list->ctx,
-                dvec3_length(error) + fabs(dvec3_length(camera->right) - 1) +
-                        fabs(dvec3_length(camera->up) - 1) + fabs(dvec3_length(camera->back) - 1) +
-                        fabs(m[3]) + fabs(m[7]) + fabs(m[11]) <
-                    1e-2,
-                "the camera's pose must be a rotation and a translation, stored by columns");
-    camera->orthographic = given->orthographic;
-    camera->fx = given->fx;
-    camera->fy = given->fy;
-    camera->cx = given->cx;
-    camera->cy = given->cy;
-    camera->near_z = given->near_z;
-    camera->far_z = given->far_z;
+    for (rst_pose_column column = RST_RIGHT; column <= RST_EYE; column++) {
+        rst_camera_set_column(camera, column, turn(up, rst_camera_column(camera, column)));
+    }
+}
+
+static rst_result aim_camera(const rst_draw_list *list, const rst_shot *shot,
+                             rst_frame_camera *camera)
+{
+    *camera = shot->camera;
+    camera->width = shot->width;
+    camera->height = shot->height;
+    RST_TRY(rst_frame_camera_check(list->ctx, camera));
+    turn_pose(camera, list->up, rst_to_upright);
     return RST_OK;
 }
 
-static rst_result check_camera(rst_context *ctx, const rst_viewpoint *camera)
+rst_result rst_frame_shot(rst_draw_list *list, rst_object *posed, const rst_shot *shot,
+                          rst_fit_cache *cache, rst_scene_view *view)
 {
-    RST_REQUIRE(ctx, isfinite(dvec3_length(camera->eye)), "the camera's position is not finite");
-    RST_REQUIRE(ctx, camera->fx > 0 && camera->fy > 0 && isfinite(camera->fx + camera->fy),
-                "the camera's focal lengths are %g and %g, but must be finite and above 0",
-                camera->fx, camera->fy);
-    RST_REQUIRE(ctx, isfinite(camera->cx + camera->cy), "the camera's cx and cy must be finite");
-    RST_REQUIRE(ctx, camera->near_z >= 0 && (camera->far_z == 0 || camera->far_z > camera->near_z),
-                "the camera's depths run from %g to %g, but must rise from 0 or more",
-                camera->near_z, camera->far_z);
-    return RST_OK;
-}
-
-rst_result rst_frame_shot(rst_draw_list *list, const rst_shot *shot, rst_fit *fit,
-                          rst_viewpoint *camera)
-{
-    RST_TRY(rst_draw_list_pose(list, &shot->pose, shot->up));
-    if (!list->item_count && !shot->pose.animation) {
+    const framing f = {list, posed, shot};
+    RST_TRY(collect_at(&f, shot->pose.time));
+    /* A camera may well look into an empty scene, but a model must have something to show. */
+    if (!list->item_count && posed && !shot->pose.animation) {
         return no_geometry(list->ctx);
     }
-    *camera = (rst_viewpoint){
-        .width = shot->width,
-        .height = shot->height,
-        .orthographic = shot->orthographic,
-        .cx = 0.5 * shot->width,
-        .cy = 0.5 * shot->height,
+    *view = (rst_scene_view){
+        .list = list,
+        .camera = {.width = shot->width,
+                   .height = shot->height,
+                   .orthographic = shot->orthographic,
+                   .cx = 0.5 * shot->width,
+                   .cy = 0.5 * shot->height},
         .floor = list->middle.y - list->half.y,
     };
-    RST_TRY(shot->aim == RST_AIM_FIT     ? aim_fit(list, shot, fit, camera)
+    rst_frame_camera *camera = &view->camera;
+    RST_TRY(shot->aim == RST_AIM_FIT     ? aim_fit(&f, cache, view)
             : shot->aim == RST_AIM_LOOK  ? aim_look(list, shot, camera)
             : shot->aim == RST_AIM_MODEL ? aim_model(list, shot->model_camera, camera)
-                                         : aim_camera(list, &shot->camera, camera));
-    if (shot->aim == RST_AIM_FIT && !isfinite(dvec3_length(camera->eye))) {
-        return rst_fail(list->ctx, RST_ERR_FORMAT, "the scene is too large to fit a camera to");
-    }
-    return check_camera(list->ctx, camera);
+                                         : aim_camera(list, shot, camera));
+    return rst_frame_camera_check(list->ctx, camera);
 }
 
-rst_frame_camera rst_viewpoint_export(const rst_draw_list *list, const rst_viewpoint *camera)
+rst_frame_camera rst_scene_view_camera(const rst_scene_view *view)
 {
-    rst_frame_camera result = {
-        .pose = {[15] = 1},
-        .orthographic = camera->orthographic,
-        .fx = camera->fx,
-        .fy = camera->fy,
-        .cx = camera->cx,
-        .cy = camera->cy,
-        .near_z = camera->near_z,
-        .far_z = camera->far_z,
-    };
-    const dvec3 columns[4] = {camera->right, camera->up, camera->back, camera->eye};
-    for (int i = 0; i < 4; i++) {
-        dvec3 column = rst_draw_list_from_upright(list, columns[i]);
-        memcpy(&result.pose[4 * i], &column, sizeof column);
-    }
-    for (int k = 0; k < 3; k++) {
-        result.pose[12 + k] += list->model->origin[k];
-    }
-    return result;
+    rst_frame_camera camera = view->camera;
+    turn_pose(&camera, view->list->up, rst_from_upright);
+    return camera;
 }
 
-void rst_viewpoint_ray(const rst_viewpoint *camera, double x, double y, dvec3 *origin,
-                       dvec3 *direction)
+bool rst_scene_view_depths(const rst_scene_view *view, double *near_z, double *far_z)
 {
-    dvec3 across = dvec3_add(dvec3_scale(camera->right, (x - camera->cx) / camera->fx),
-                             dvec3_scale(camera->up, (camera->cy - y) / camera->fy));
-    *origin = camera->orthographic ? dvec3_add(camera->eye, across) : camera->eye;
-    *direction = dvec3_subtract(camera->orthographic ? (dvec3){0, 0, 0} : across, camera->back);
-}
-
-bool rst_viewpoint_depths(const rst_draw_list *list, const rst_viewpoint *camera, double *near_z,
-                          double *far_z)
-{
-    double middle = dvec3_dot(dvec3_subtract(camera->eye, list->middle), camera->back);
-    double drop = list->middle.y - list->half.y - camera->floor;
-    double support = 1.75 * list->radius + RST_MAX(drop, 0); /* the ground's corners too */
+    const rst_draw_list *list = view->list;
+    const rst_frame_camera *camera = &view->camera;
+    double middle = dvec3_dot(dvec3_subtract(rst_camera_column(camera, RST_EYE), list->middle),
+                              rst_camera_column(camera, RST_BACK));
+    double drop = list->middle.y - list->half.y - view->floor;
+    double extent = 1.75 * list->radius + RST_MAX(drop, 0); /* the ground's corners too */
     if (list->inliers.half > 0) {
-        support += RST_MIN(2 * list->whole_radius, FARTHEST_OUTLIER * list->radius);
+        extent += RST_MIN(2 * list->whole_radius, FARTHEST_OUTLIER * list->radius);
     }
-    double nearest = camera->orthographic ? 0 : (middle + support) * DEPTH_RATIO;
-    *near_z = RST_MAX(middle - support, camera->near_z > 0 ? camera->near_z : nearest);
-    *far_z = camera->far_z > 0 ? RST_MIN(middle + support, camera->far_z) : middle + support;
+    double nearest = camera->orthographic ? 0 : (middle + extent) * DEPTH_RATIO;
+    *near_z = RST_MAX(middle - extent, camera->near_z > 0 ? camera->near_z : nearest);
+    *far_z = camera->far_z > 0 ? RST_MIN(middle + extent, camera->far_z) : middle + extent;
     return *near_z < *far_z * (1 - 1e-6);
 }

@@ -1,46 +1,39 @@
-/* From a shot to a camera. */
+/* From a shot to a view of a draw list. */
 #ifndef RST_RENDER_FRAMING_H
 #define RST_RENDER_FRAMING_H
 
+#include "camera/fit.h"
 #include "render/draw_list.h"
 
-/* A camera in upright space. The lens is that of an rst_frame_camera. */
-typedef struct rst_viewpoint {
-    dvec3 eye, right, up, back;
-    int32_t width, height;
-    bool orthographic;
-    double fx, fy, cx, cy;
-    double near_z, far_z;
-    double floor;   /* the height of the ground */
-    bool two_sided; /* every triangle turns its back, so none is culled */
-} rst_viewpoint;
+/* What a pass draws, and from where. */
+typedef struct rst_scene_view {
+    const rst_draw_list *list;
+    rst_frame_camera camera; /* in upright space */
+    double floor;            /* the height of the ground */
+    bool two_sided;          /* every triangle turns its back, so none is culled */
+} rst_scene_view;
 
-/* What a fit depends on, and what it found. It is kept, as a held fit visits many poses. */
-typedef struct rst_fit {
+/* The latest fit, and what it depends on. It is kept, as a held fit visits many poses. */
+typedef struct rst_fit_cache {
     bool valid;
     struct rst_fit_key {
-        const void *scene, *animation;
-        double time, azimuth, elevation, slopes[2];
-        uint32_t hold, up, shadow, orthographic;
+        uint64_t serial; /* of the scene; over an animation, less the changes of its time */
+        double azimuth, elevation, slopes[2];
+        uint16_t hold, up, shadow, orthographic;
     } key;
+    rst_fit fit;
     dvec3 pivot;
-    double radius, floor;
-    double inner_slopes[2]; /* of a narrower frustum, which is measured too */
-    double support[RST_MAX_DIRECTIONS];
-} rst_fit;
+    double floor;
+} rst_fit_cache;
 
-/* Leaves the scene in the shot's pose. */
-rst_result rst_frame_shot(rst_draw_list *list, const rst_shot *shot, rst_fit *fit,
-                          rst_viewpoint *camera);
+/* Collects the list and aims the camera. `posed` takes the shot's pose; it may be NULL. */
+rst_result rst_frame_shot(rst_draw_list *list, rst_object *posed, const rst_shot *shot,
+                          rst_fit_cache *cache, rst_scene_view *view);
 
-rst_frame_camera rst_viewpoint_export(const rst_draw_list *list, const rst_viewpoint *camera);
+/* The view's camera in the world. */
+rst_frame_camera rst_scene_view_camera(const rst_scene_view *view);
 
-/* From the eye, or the eye's plane, through a place in the picture; depth grows by 1 along it. */
-void rst_viewpoint_ray(const rst_viewpoint *camera, double x, double y, dvec3 *origin,
-                       dvec3 *direction);
-
-/* The depths between which the model is drawn. False if none of it lies there. */
-bool rst_viewpoint_depths(const rst_draw_list *list, const rst_viewpoint *camera, double *near_z,
-                          double *far_z);
+/* The depths between which the scene is drawn. False if none of it lies there. */
+bool rst_scene_view_depths(const rst_scene_view *view, double *near_z, double *far_z);
 
 #endif

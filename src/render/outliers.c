@@ -20,8 +20,9 @@ enum {
 
 static dvec3 corner_of(const rst_draw_item *item, size_t corner)
 {
-    const rst_mesh_view *shape = &item->geometry->shape;
-    return rst_mat4_place(&item->instance->world, shape->positions[rst_mesh_vertex(shape, corner)]);
+    const rst_mesh_view *mesh = &item->geometry->mesh;
+    return rst_affine_point(&item->world,
+                            dvec3_from(mesh->positions[rst_mesh_vertex(mesh, corner)]));
 }
 
 static double box_distance(dvec3 a, dvec3 b)
@@ -34,13 +35,13 @@ static size_t sample_corners(const rst_draw_list *list, dvec3 samples[SAMPLES])
 {
     uint64_t total = 0;
     for (size_t i = 0; i < list->item_count; i++) {
-        total += rst_mesh_corners(&list->items[i].geometry->shape);
+        total += rst_mesh_corners(&list->items[i].geometry->mesh);
     }
     const uint64_t step = total / SAMPLES + 1;
     size_t count = 0;
     uint64_t next = 0;
     for (size_t i = 0; i < list->item_count; i++) {
-        const size_t corners = rst_mesh_corners(&list->items[i].geometry->shape);
+        const size_t corners = rst_mesh_corners(&list->items[i].geometry->mesh);
         for (; next < corners; next += step) {
             samples[count] = corner_of(&list->items[i], (size_t)next);
             count += isfinite(dvec3_length(samples[count])) != 0;
@@ -104,7 +105,7 @@ static bool only_outliers_lie_outside(const rst_draw_list *list, const rst_inlie
     for (size_t i = 0; i < list->item_count; i++) {
         const rst_draw_item *item = &list->items[i];
         const size_t size = rst_model_topology_size(item->geometry->topology);
-        const size_t corners = rst_mesh_corners(&item->geometry->shape);
+        const size_t corners = rst_mesh_corners(&item->geometry->mesh);
         double *allowance = size == 1 ? &points : &area;
         for (size_t first = 0; first + size <= corners; first += size) {
             *allowance -= outlier_weight(list, inliers, item, first, size);

@@ -1,14 +1,20 @@
-/* The renderer's life, and the order of a frame's steps. */
-#include "render/renderer.h"
-
+/* The public calls of a renderer. */
 #include "base/float_mode.h"
-
-#include <stdlib.h>
-
-#define EDGE_LIFT 2.0 /* pixels by which lines come forward, to clear the surface they lie on */
+#include "render/frame.h"
+#include "render/picking.h"
 
 enum {
     SURFACE_OUTPUTS = RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
+};
+
+struct rst_renderer {
+    rst_context *ctx;
+    rst_scene *scene;
+    bool owns_scene; /* it was made for a model, which is the first object */
+    rst_draw_list list;
+    rst_fit_cache fit;
+    rst_frame_passes passes;
+    rst_picker picker;
 };
 
 rst_shot rst_shot_default(void)
@@ -24,24 +30,36 @@ rst_shot rst_shot_default(void)
     };
 }
 
+rst_result rst_renderer_create_for_scene(rst_scene *scene, rst_renderer **out)
+{
+    RST_REQUIRE(scene ? scene->ctx : NULL, out, "out is NULL");
+    *out = NULL;
+    RST_REQUIRE(NULL, scene, "scene is NULL");
+    rst_context *ctx = scene->ctx;
+    rst_renderer *renderer = rst_alloc(ctx, 1, sizeof *renderer);
+    if (!renderer) {
+        return rst_out_of_memory(ctx);
+    }
+    *renderer = (rst_renderer){ctx, scene, .list = {ctx, scene}, .passes.submitter.ctx = ctx};
+    *out = renderer;
+    return RST_OK;
+}
+
 rst_result rst_renderer_create(rst_context *ctx, const rst_model *model, rst_renderer **out)
 {
     RST_REQUIRE(ctx, out, "out is NULL");
     *out = NULL;
     RST_REQUIRE(ctx, ctx && model, "a renderer needs a context and a model");
-    rst_renderer *renderer = rst_alloc_zeroed(ctx, 1, sizeof *renderer);
-    struct rst_material_variant **variants =
-        rst_alloc(ctx, model->material_count + 1, sizeof(void *));
-    if (!renderer || !variants) {
-        rst_free(ctx, renderer);
-        rst_free(ctx, variants);
-        return rst_out_of_memory(ctx);
+    rst_scene *scene;
+    RST_TRY(rst_scene_create(ctx, &scene));
+    rst_result result = rst_scene_add(scene, model, NULL);
+    result = result == RST_OK ? rst_renderer_create_for_scene(scene, out) : result;
+    if (*out) {
+        (*out)->owns_scene = true;
+    } else {
+        rst_scene_destroy(scene);
     }
-    renderer->ctx = renderer->list.ctx = renderer->textures.ctx = ctx;
-    renderer->model = renderer->list.model = renderer->textures.model = model;
-    renderer->variants = variants;
-    *out = renderer;
-    return RST_OK;
+    return result;
 }
 
 void rst_renderer_destroy(rst_renderer *renderer)
@@ -49,27 +67,16 @@ void rst_renderer_destroy(rst_renderer *renderer)
     if (!renderer) {
         return;
     }
-    rst_context *ctx = renderer->ctx;
-    rst_target_release(ctx, &renderer->color);
-    rst_target_release(ctx, &renderer->surface);
-    rst_target_release(ctx, &renderer->key_shadow);
-    rst_target_release(ctx, &renderer->ground.target);
-    for (size_t i = 0; i < RST_COUNT(renderer->chains); i++) {
-        rst_material_destroy(renderer->chains[i]);
-    }
-    rst_material_destroy(renderer->ground.material);
-    rst_texture_destroy(renderer->ground.texture);
-    rst_buffer_free(ctx, &renderer->ground.scratch);
-    rst_buffer_free(ctx, &renderer->pixels);
-    rst_buffer_free(ctx, &renderer->normals);
-    rst_buffer_free(ctx, &renderer->ids);
-    rst_palette_style_destroy(ctx, renderer->palette);
-    rst_bvh_destroy(renderer->picking.bvh);
-    rst_arena_free(ctx, &renderer->variant_memory);
-    rst_textures_release(&renderer->textures);
+    rst_frame_passes_release(&renderer->passes);
+    rst_bvh_destroy(renderer->picker.bvh);
     rst_draw_list_release(&renderer->list);
-    rst_free(ctx, renderer->variants);
-    rst_free(ctx, renderer);
+    rst_scene_destroy(renderer->owns_scene ? renderer->scene : NULL);
+    rst_free(renderer->ctx, renderer);
+}
+
+rst_scene *rst_renderer_scene(rst_renderer *renderer)
+{
+    return renderer ? renderer->scene : NULL;
 }
 
 static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
@@ -95,136 +102,35 @@ static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
                 shot->elevation);
     RST_REQUIRE(ctx, shot->fov > 0 && shot->fov < 180,
                 "the field of view is %g, but must be between 0 and 180", shot->fov);
-    return RST_OK;
+    return rst_material_override_check(ctx, &shot->material);
 }
 
-rst_result rst_renderer_set_up(rst_renderer *renderer, const rst_shot *shot)
+/* Checks a shot, poses the scene and aims the camera. */
+static rst_result set_up(rst_renderer *renderer, const rst_shot *shot, rst_scene_view *view)
 {
-    renderer->shot = shot ? *shot : rst_shot_default();
-    RST_TRY(check_shot(renderer->ctx, &renderer->shot));
-    RST_TRY(rst_frame_shot(&renderer->list, &renderer->shot, &renderer->fit, &renderer->camera));
-    return rst_textures_reset_requests(&renderer->textures);
+    RST_TRY(check_shot(renderer->ctx, shot));
+    rst_object *posed = renderer->owns_scene ? rst_scene_object(renderer->scene, 0) : NULL;
+    RST_REQUIRE(renderer->ctx,
+                posed || (!shot->pose.scene && !shot->pose.animation && !shot->pose.variant &&
+                          !shot->pose.node_pose_count),
+                "in a scene, each object has a pose of its own, and the shot has none");
+    return rst_frame_shot(&renderer->list, posed, shot, &renderer->fit, view);
 }
 
-static rst_pass_kind color_pass_kind(rst_style style)
+static rst_result draw(rst_renderer *renderer, const rst_shot *shot, rst_frame_arrays arrays,
+                       rst_frame *frame)
 {
-    return style == RST_STYLE_PBR    ? RST_PASS_PBR
-           : style == RST_STYLE_WIRE ? RST_PASS_CLAY
-                                     : RST_PASS_CLASSIC;
-}
-
-static rst_result prepare(rst_renderer *renderer)
-{
-    const rst_shot *shot = &renderer->shot;
-    if (shot->outputs & RST_OUTPUT_COLOR) {
-        rst_pass_request(renderer, color_pass_kind(shot->style));
-        if (shot->shadow) {
-            rst_pass_request(renderer, RST_PASS_SHADOW);
-        }
-    }
-    if (shot->outputs & SURFACE_OUTPUTS) {
-        rst_pass_request(renderer,
-                         shot->outputs & RST_OUTPUT_NORMALS ? RST_PASS_NORMALS : RST_PASS_SURFACE);
-    }
-    RST_TRY(rst_draw_list_generate_normals(&renderer->list));
-    RST_TRY(rst_textures_load(&renderer->textures));
-    rst_arena_reset(&renderer->variant_memory);
-    memset(renderer->variants, 0, (renderer->model->material_count + 1) * sizeof(void *));
-    rst_place_lights(renderer);
-    return RST_OK;
-}
-
-/* Moves what is drawn next along the lines of sight, so that it lands on the same pixels. */
-static rst_result lift_toward_eye(const rst_renderer *renderer, rst_view *view)
-{
-    const rst_viewpoint *camera = &renderer->camera;
-    const double lift =
-        RST_MIN(EDGE_LIFT / camera->fy / (camera->orthographic ? renderer->list.radius : 1), 0.05);
-    rst_mat4 matrix = rst_viewpoint_view(&renderer->list, camera);
-    if (camera->orthographic) {
-        matrix.m[14] += (float)lift;
-    } else {
-        for (int i = 0; i < 16; i++) {
-            matrix.m[i] *= i % 4 == 3 ? 1 : (float)(1 - lift);
-        }
-    }
-    return rst_stack_load(rst_view_camera(view), &matrix);
-}
-
-static rst_result record_color(rst_renderer *renderer, rst_render_target *target)
-{
-    RST_TRY(rst_pass_draw(renderer, color_pass_kind(renderer->shot.style), target));
-    if (renderer->shot.shadow) {
-        RST_TRY(rst_draw_ground(renderer, target));
-    }
-    if (renderer->shot.style == RST_STYLE_WIRE) {
-        RST_TRY(lift_toward_eye(renderer, target->view));
-        RST_TRY(rst_pass_draw(renderer, RST_PASS_EDGES, target));
-    }
-    return RST_OK;
-}
-
-static rst_result draw_color(rst_renderer *renderer, rst_frame *frame)
-{
-    const rst_shot *shot = &renderer->shot;
-    if (!renderer->arrays.pixels) {
-        const size_t bytes = 4 * (size_t)shot->width * shot->height;
-        if (!rst_buffer_reserve(renderer->ctx, &renderer->pixels, bytes)) {
-            return rst_out_of_memory(renderer->ctx);
-        }
-        renderer->arrays.pixels = renderer->pixels.data;
-    }
-    frame->pixels = renderer->arrays.pixels;
-    if (shot->shadow) {
-        RST_TRY(rst_cast_ground_shadow(renderer));
-    }
-    if (shot->style == RST_STYLE_PALETTE) {
-        return rst_palette_style_draw(renderer);
-    }
-    if (shot->shadow && shot->style == RST_STYLE_PBR) {
-        RST_TRY(rst_cast_key_shadow(renderer));
-    }
-    rst_render_target *target = &renderer->color;
-    const rst_target_desc desc = {shot->samples, 0, shot->background, true, frame->pixels};
-    RST_TRY(rst_target_begin(target, &renderer->list, &renderer->camera, &desc));
-    RST_TRY(rst_target_end(target, record_color(renderer, target)));
-    return rst_eye_dome_pass(renderer, frame);
-}
-
-/* A background that is partly transparent may come back a little rounded. */
-static bool differs_from_background(const rst_frame *frame, uint32_t background)
-{
-    const uint8_t *pixels = frame->pixels;
-    if (memcmp(pixels, pixels + 4, 4 * ((size_t)frame->width * frame->height - 1)) != 0) {
-        return true;
-    }
-    int difference = abs(pixels[3] - (int)(background >> 24));
-    for (int c = 0; c < 3; c++) {
-        difference += abs(pixels[c] - (int)(background >> (16 - 8 * c) & 255)) * pixels[3] / 255;
-    }
-    return difference > 1;
-}
-
-static rst_result draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *frame)
-{
-    RST_TRY(rst_renderer_set_up(renderer, shot));
-    RST_TRY(prepare(renderer));
-    shot = &renderer->shot;
-    frame->width = shot->width;
-    frame->height = shot->height;
-    frame->camera = rst_viewpoint_export(&renderer->list, &renderer->camera);
-    frame->pose = renderer->list.pose;
-    bool seen = false;
-    if (shot->outputs & RST_OUTPUT_COLOR) {
-        RST_TRY(draw_color(renderer, frame));
-        seen = differs_from_background(frame, shot->background);
-    }
-    /* A model may have the very colour of the background. */
-    if (shot->outputs & SURFACE_OUTPUTS || (!seen && shot->background >> 24)) {
-        RST_TRY(rst_draw_surfaces(renderer, shot->outputs, frame, &seen));
-    }
-    frame->blank = !seen;
-    return RST_OK;
+    rst_scene_view view;
+    RST_TRY(set_up(renderer, shot, &view));
+    RST_TRY(rst_resources_reset(&renderer->list));
+    rst_frame_request(&view, shot);
+    RST_TRY(rst_resources_load(&renderer->list));
+    const rst_object *first = rst_scene_object(renderer->scene, 0);
+    *frame = (rst_frame){.width = shot->width,
+                         .height = shot->height,
+                         .camera = rst_scene_view_camera(&view),
+                         .pose = first ? first->pose : NULL};
+    return rst_frame_draw(&renderer->passes, &view, shot, arrays, frame);
 }
 
 rst_result rst_renderer_draw(rst_renderer *renderer, const rst_shot *shot, rst_frame *frame)
@@ -239,8 +145,9 @@ rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot *shot,
     RST_REQUIRE(renderer ? renderer->ctx : NULL, frame, "frame is NULL");
     *frame = (rst_frame){0};
     RST_REQUIRE(NULL, renderer, "renderer is NULL");
-    renderer->arrays = arrays ? *arrays : (rst_frame_arrays){0};
-    rst_result result = draw(renderer, shot, frame);
+    const rst_shot chosen = shot ? *shot : rst_shot_default();
+    const rst_result result =
+        draw(renderer, &chosen, arrays ? *arrays : (rst_frame_arrays){0}, frame);
     if (result != RST_OK) {
         *frame = (rst_frame){0};
     }
@@ -252,12 +159,33 @@ rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,
 {
     RST_FLOAT_SCOPE;
     RST_REQUIRE(renderer ? renderer->ctx : NULL, renderer && camera, "renderer or camera is NULL");
-    RST_TRY(rst_renderer_set_up(renderer, shot));
-    *camera = rst_viewpoint_export(&renderer->list, &renderer->camera);
+    const rst_shot chosen = shot ? *shot : rst_shot_default();
+    rst_scene_view view;
+    RST_TRY(set_up(renderer, &chosen, &view));
+    *camera = rst_scene_view_camera(&view);
     return RST_OK;
+}
+
+rst_result rst_renderer_pick(rst_renderer *renderer, const rst_shot *shot, size_t count,
+                             const rst_vec2 *pixels, rst_frame_hit *hits)
+{
+    RST_FLOAT_SCOPE;
+    RST_REQUIRE(renderer ? renderer->ctx : NULL, renderer && (count == 0 || (pixels && hits)),
+                "picking needs a renderer, pixels and hits");
+    for (size_t i = 0; i < count; i++) {
+        RST_REQUIRE(renderer->ctx, isfinite(pixels[i].x) && isfinite(pixels[i].y),
+                    "pixels[%zu] is not finite", i);
+    }
+    const rst_shot chosen = shot ? *shot : rst_shot_default();
+    rst_scene_view view;
+    RST_TRY(set_up(renderer, &chosen, &view));
+    RST_TRY(rst_resources_reset(&renderer->list));
+    rst_resources_request(&view, RST_PASS_SURFACE);
+    RST_TRY(rst_resources_load(&renderer->list));
+    return rst_picker_pick(&renderer->picker, &view, count, pixels, hits);
 }
 
 bool rst_renderer_image_failed(const rst_renderer *renderer, size_t image)
 {
-    return renderer && rst_textures_failed(&renderer->textures, image);
+    return rst_object_image_failed(renderer ? rst_scene_object(renderer->scene, 0) : NULL, image);
 }

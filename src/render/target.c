@@ -37,58 +37,43 @@ static rst_result make_device(rst_context *ctx, rst_render_target *target, rst_r
     return rst_view_create(target->device, NULL, &target->view);
 }
 
-rst_mat4 rst_viewpoint_view(const rst_draw_list *list, const rst_viewpoint *camera)
+static rst_result find_matrices(rst_render_target *target, const rst_scene_view *view)
 {
-    const dvec3 eye = rst_draw_list_normalize(list, camera->eye);
-    const dvec3 rows[3] = {camera->right, camera->up, camera->back};
-    rst_mat4 view = RST_MAT4_IDENTITY;
-    for (int i = 0; i < 3; i++) {
-        view.m[i] = (float)rows[i].x;
-        view.m[4 + i] = (float)rows[i].y;
-        view.m[8 + i] = (float)rows[i].z;
-        view.m[12 + i] = (float)-dvec3_dot(rows[i], eye);
+    const rst_draw_list *list = view->list;
+    target->sees_scene = rst_scene_view_depths(view, &target->near_z, &target->far_z);
+    target->near_z = target->sees_scene ? target->near_z / list->radius : 1;
+    target->far_z = target->sees_scene ? target->far_z / list->radius : 2;
+    rst_frame_camera camera = view->camera;
+    rst_camera_set_column(&camera, RST_EYE,
+                          rst_draw_list_normalize(list, rst_camera_column(&camera, RST_EYE)));
+    camera.near_z = camera.far_z = 0;
+    if (camera.orthographic) {
+        camera.fx *= list->radius;
+        camera.fy *= list->radius;
+        camera.skew *= list->radius;
     }
-    return view;
+    return rst_frame_camera_matrices(list->ctx, &camera, (float)target->near_z,
+                                     (float)target->far_z, &target->matrices);
 }
 
-static rst_result project(const rst_render_target *target, const rst_draw_list *list,
-                          const rst_viewpoint *camera, rst_mat4 *projection)
+rst_result rst_target_begin(rst_render_target *target, const rst_scene_view *view,
+                            const rst_target_desc *desc)
 {
-    float near_z = (float)target->near_z, far_z = (float)target->far_z;
-    if (!camera->orthographic) {
-        rst_intrinsics lens = {(float)camera->fx, (float)camera->fy, (float)camera->cx,
-                               (float)camera->cy, camera->width,     camera->height};
-        return rst_perspective_from_intrinsics(list->ctx, lens, near_z, far_z, projection);
-    }
-    double fx = camera->fx * list->radius, fy = camera->fy * list->radius;
-    return rst_orthographic(list->ctx, (float)(-camera->cx / fx),
-                            (float)((camera->width - camera->cx) / fx),
-                            (float)((camera->cy - camera->height) / fy), (float)(camera->cy / fy),
-                            near_z, far_z, projection);
-}
-
-rst_result rst_target_begin(rst_render_target *target, const rst_draw_list *list,
-                            const rst_viewpoint *camera, const rst_target_desc *desc)
-{
-    RST_TRY(make_device(list->ctx, target,
-                        (rst_raster_desc){.width = camera->width,
-                                          .height = camera->height,
+    RST_TRY(make_device(view->list->ctx, target,
+                        (rst_raster_desc){.width = view->camera.width,
+                                          .height = view->camera.height,
                                           .pixels = desc->pixels,
                                           .samples = desc->samples,
                                           .planes = desc->planes,
                                           .linear = desc->linear},
                         desc->palette));
-    rst_view_desc view = {.clear.color = desc->background};
-    target->sees_scene = rst_viewpoint_depths(list, camera, &target->near_z, &target->far_z);
-    target->near_z /= list->radius;
-    target->far_z /= list->radius;
-    if (target->sees_scene) {
-        view.projection.kind = RST_PROJECTION_MATRIX;
-        RST_TRY(project(target, list, camera, &view.projection.matrix));
-    }
-    RST_TRY(rst_view_configure(target->view, &view));
-    rst_mat4 matrix = rst_viewpoint_view(list, camera);
-    RST_TRY(rst_stack_load(rst_view_camera(target->view), &matrix));
+    RST_TRY(find_matrices(target, view));
+    const rst_view_desc configured = {
+        .projection = {RST_PROJECTION_MATRIX, .matrix = target->matrices.projection},
+        .clear.color = desc->background,
+    };
+    RST_TRY(rst_view_configure(target->view, &configured));
+    RST_TRY(rst_stack_load(rst_view_camera(target->view), &target->matrices.view));
     return rst_view_begin(target->view);
 }
 

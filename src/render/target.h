@@ -13,8 +13,7 @@ typedef struct rst_target_desc {
     uint32_t background;
     bool linear;
     void *pixels; /* NULL: the target's own */
-    bool
-        palette; /* draw on the palette device, which has no planes; always or never for a target */
+    bool palette; /* on the palette device, without planes; always or never for a target */
 } rst_target_desc;
 
 /* All zeros is empty. */
@@ -23,13 +22,14 @@ typedef struct rst_render_target {
     rst_device *device;
     rst_view *view;
     rst_buffer pixels, plane;
+    rst_camera matrices;  /* from normalized space */
     bool sees_scene;      /* if not, nothing should be drawn */
     double near_z, far_z; /* in normalized space */
 } rst_render_target;
 
-/* Opens the view, with the camera's size and camera. */
-rst_result rst_target_begin(rst_render_target *target, const rst_draw_list *list,
-                            const rst_viewpoint *camera, const rst_target_desc *desc);
+/* Opens the view, with the size and camera of the scene's view. */
+rst_result rst_target_begin(rst_render_target *target, const rst_scene_view *view,
+                            const rst_target_desc *desc);
 
 /* Ends the view, and returns the first of `recorded` and its own result that is an error. */
 rst_result rst_target_end(rst_render_target *target, rst_result recorded);
@@ -39,8 +39,5 @@ rst_result rst_target_read(rst_context *ctx, const rst_render_target *target, rs
                            rst_buffer *to);
 
 void rst_target_release(const rst_context *ctx, rst_render_target *target);
-
-/* From normalized space to the camera's. */
-rst_mat4 rst_viewpoint_view(const rst_draw_list *list, const rst_viewpoint *camera);
 
 #endif

@@ -58,7 +58,9 @@ rst_sampler rst_map_sampler(const rst_model_map *map)
     bool blocky = sampler->minify_nearest && sampler->mipmaps == RST_MODEL_MIPMAPS_NONE;
     return (rst_sampler){
         .filter = sampler->magnify_nearest ? RST_FILTER_POINT : RST_FILTER_BILINEAR,
-        .mip = blocky ? RST_MIP_NONE : RST_MIP_LINEAR,
+        .mip = blocky                                          ? RST_MIP_NONE
+               : sampler->mipmaps == RST_MODEL_MIPMAPS_NEAREST ? RST_MIP_NEAREST
+                                                               : RST_MIP_LINEAR,
         .address_u = addresses[sampler->wrap_u],
         .address_v = addresses[sampler->wrap_v],
         .lod_bias = SHARPNESS,
@@ -80,23 +82,22 @@ static bool same_map(const rst_map_binding *a, const rst_map_binding *b)
            !b->transform;
 }
 
-static void choose_maps(const rst_renderer *renderer, const rst_model_material *material,
-                        rst_material_variant *variant)
+static void choose_maps(const rst_scene_pass *pass, const rst_texture_cache *textures,
+                        const rst_model_material *material, rst_material_variant *variant)
 {
     rst_map_binding *maps = variant->uniforms.maps;
     for (int kind = 0; kind < RST_MAP_COUNT; kind++) {
         const rst_model_map *map = &material->maps[kind];
-        bool usable = rst_pass_samples(variant->key.pass, material, kind) &&
+        bool usable = rst_pass_samples(pass->kind, material, kind) &&
                       variant->key.uvs[map->uv_set] &&
                       ((kind != RST_MAP_NORMAL && kind != RST_MAP_TRANSMISSION) ||
                        variant->key.topology == RST_MODEL_TRIANGLES);
-        const rst_texture *texture =
-            usable ? rst_textures_find(&renderer->textures, material, kind) : NULL;
+        const rst_texture *texture = usable ? rst_textures_find(textures, material, kind) : NULL;
         if (texture) {
             maps[kind] =
                 (rst_map_binding){texture, rst_map_sampler(map), claim_uv_set(variant, map->uv_set),
                                   map->transformed ? map->transform : NULL};
-            if (variant->key.pass == RST_PASS_SURFACE || variant->key.pass == RST_PASS_NORMALS) {
+            if (pass->kind == RST_PASS_SURFACE || pass->kind == RST_PASS_NORMALS) {
                 maps[kind].sampler.mip = RST_MIP_NONE; /* as a pick's ray sees it */
             }
         }
@@ -151,10 +152,10 @@ static void copy_layers(const rst_model_material *material, rst_material_uniform
         uniforms->maps[RST_MAP_TRANSMISSION].texture;
 }
 
-static void choose_alpha(const rst_model_material *material, rst_material_variant *variant)
+static void choose_alpha(rst_pass_kind pass, const rst_model_material *material,
+                         rst_material_variant *variant)
 {
     rst_material_uniforms *uniforms = &variant->uniforms;
-    const rst_pass_kind pass = variant->key.pass;
     const bool textured = uniforms->maps[RST_MAP_BASE_COLOR].texture &&
                           !material->maps[RST_MAP_BASE_COLOR].image->opaque;
     const bool varies = textured || variant->key.colors;
@@ -199,17 +200,17 @@ static int claim_varyings(rst_material_uniforms *uniforms, bool wanted, int coun
     return wanted ? uniforms->varyings - count : RST_NO_VARYING;
 }
 
-static void choose_shader(const rst_renderer *renderer, const rst_model_material *material,
+static void choose_shader(const rst_scene_pass *pass, const rst_model_material *material,
                           rst_material_variant *variant)
 {
     const rst_pixel_kernels *kernels =
-        RST_SELECT_KERNELS(rst_scene_pixels, rst_context_isa(renderer->ctx));
+        RST_SELECT_KERNELS(rst_scene_pixels, rst_context_isa(pass->view->list->ctx));
     const rst_variant_key *key = &variant->key;
     rst_material_uniforms *uniforms = &variant->uniforms;
     const bool triangles = key->topology == RST_MODEL_TRIANGLES;
-    const bool geometric = is_geometric(key->pass);
+    const bool geometric = is_geometric(pass->kind);
     const bool lit = !geometric && is_lit(material, key);
-    const bool pbr = lit && key->pass != RST_PASS_CLASSIC;
+    const bool pbr = lit && pass->kind != RST_PASS_CLASSIC;
     const bool facets = lit && !pbr && !key->normals;
     uniforms->vertex_light = lit && !pbr && !facets ? RST_VERTEX_STUDIO
                              : !geometric && !lit && wants_depth_cue(material, variant)
@@ -217,7 +218,7 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
                                  : RST_VERTEX_UNLIT;
     variant->wants_back = uniforms->vertex_light == RST_VERTEX_STUDIO && triangles;
 
-    const bool normals = pbr || facets || key->pass == RST_PASS_NORMALS;
+    const bool normals = pbr || facets || pass->kind == RST_PASS_NORMALS;
     const bool bumpy = pbr && uniforms->maps[RST_MAP_NORMAL].texture;
     const bool tangents = bumpy && key->normals && key->tangents;
     const bool slopes = triangles && ((normals && !key->normals) || (bumpy && !tangents));
@@ -227,6 +228,7 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
     uniforms->normal = claim_varyings(uniforms, normals && key->normals, 3);
     uniforms->position = claim_varyings(uniforms, slopes || placed, 3);
     uniforms->tangent = claim_varyings(uniforms, tangents, 4);
+    uniforms->has_colors = colors;
     uniforms->color =
         claim_varyings(uniforms, colors || uniforms->vertex_light != RST_VERTEX_UNLIT, 4);
 
@@ -245,19 +247,19 @@ static void choose_shader(const rst_renderer *renderer, const rst_model_material
     };
 }
 
-float rst_point_size(const rst_renderer *renderer)
+float rst_point_size(const rst_scene_view *view)
 {
-    double side = RST_MIN(renderer->camera.width, renderer->camera.height);
-    double spacing = side / sqrt((double)renderer->list.primitives[RST_MODEL_POINTS] + 1);
+    double side = RST_MIN(view->camera.width, view->camera.height);
+    double spacing = side / sqrt((double)view->list->primitives[RST_MODEL_POINTS] + 1);
     return (float)RST_CLAMP(2.5 * spacing, 1.5, RST_MAX(side / 90, 2));
 }
 
-static void choose_state(const rst_renderer *renderer, const rst_model_material *material,
+static void choose_state(const rst_scene_pass *pass, const rst_model_material *material,
                          rst_material_variant *variant)
 {
     const rst_variant_key *key = &variant->key;
     const bool both =
-        material->double_sided || renderer->camera.two_sided || key->pass == RST_PASS_SHADOW;
+        material->double_sided || pass->view->two_sided || pass->kind == RST_PASS_SHADOW;
     variant->wants_back &= both;
     variant->state = (rst_state){
         .shader = &variant->shader,
@@ -269,16 +271,16 @@ static void choose_state(const rst_renderer *renderer, const rst_model_material 
         .depth = variant->uniforms.blended ? RST_DEPTH_TEST_ONLY : RST_DEPTH_TEST_AND_WRITE,
         .depth_compare = variant->uniforms.blended && variant->wants_solid ? RST_COMPARE_LESS
                                                                            : RST_COMPARE_DEFAULT,
-        .fill = key->pass == RST_PASS_EDGES ? RST_FILL_WIREFRAME : RST_FILL_SOLID,
-        .point_size = rst_point_size(renderer),
+        .fill = pass->kind == RST_PASS_EDGES ? RST_FILL_WIREFRAME : RST_FILL_SOLID,
+        .point_size = rst_point_size(pass->view),
     };
 }
 
 /* Lines fade as they crowd, or a dense mesh would be a black shape. */
-static rst_model_material ink(const rst_renderer *renderer)
+static rst_model_material ink(const rst_scene_view *view)
 {
-    double pixels = (double)renderer->camera.width * renderer->camera.height;
-    double spacing = sqrt(pixels / ((double)renderer->list.primitives[RST_MODEL_TRIANGLES] + 1));
+    double pixels = (double)view->camera.width * view->camera.height;
+    double spacing = sqrt(pixels / ((double)view->list->primitives[RST_MODEL_TRIANGLES] + 1));
     return (rst_model_material){
         .base_color = {0.006f, 0.012f, 0.03f, (float)RST_CLAMP(0.12 * spacing, 0.04, 0.9)},
         .alpha_mode = RST_ALPHA_BLEND,
@@ -286,32 +288,30 @@ static rst_model_material ink(const rst_renderer *renderer)
     };
 }
 
-void rst_variant_compile(const rst_renderer *renderer, const rst_model_material *material,
+void rst_variant_compile(const rst_scene_pass *pass, const rst_texture_cache *textures,
                          rst_material_variant *variant)
 {
     const rst_variant_key *key = &variant->key;
+    const rst_model_material *material = variant->material;
     rst_model_material plain;
-    if (key->pass == RST_PASS_CLAY || key->pass == RST_PASS_EDGES) {
-        plain = key->pass == RST_PASS_CLAY ? clay : ink(renderer);
-        plain.double_sided = material->double_sided;
-        material = &plain;
-    } else if (material == rst_model_default_material() && !key->colors) {
-        /* glTF's default, a rough white metal, hides the shape and vanishes on a white page. */
-        plain = rst_model_plain_material(false);
+    if (pass->kind == RST_PASS_CLAY || pass->kind == RST_PASS_EDGES) {
+        plain = pass->kind == RST_PASS_CLAY ? clay : ink(pass->view);
         plain.double_sided = material->double_sided;
         material = &plain;
     }
     variant->uniforms = (rst_material_uniforms){
-        .lighting = &renderer->lighting,
+        .lighting = pass->lighting,
         .normal_sign = key->inverted != key->back ? -1 : 1,
         .front = key->topology != RST_MODEL_TRIANGLES ? 0.0f
                  : key->mirrored                      ? -1.0f
                                                       : 1.0f,
     };
-    choose_maps(renderer, material, variant);
+    choose_maps(pass, textures, material, variant);
+    variant->uniforms.maps_metallic = !(key->overridden & RST_OVERRIDE_METALLIC);
+    variant->uniforms.maps_roughness = !(key->overridden & RST_OVERRIDE_ROUGHNESS);
     copy_factors(material, &variant->uniforms);
     copy_layers(material, &variant->uniforms);
-    choose_alpha(material, variant);
-    choose_shader(renderer, material, variant);
-    choose_state(renderer, material, variant);
+    choose_alpha(pass->kind, material, variant);
+    choose_shader(pass, material, variant);
+    choose_state(pass, material, variant);
 }

@@ -2,11 +2,12 @@
 #ifndef RST_RENDER_VARIANTS_H
 #define RST_RENDER_VARIANTS_H
 
-#include "render/renderer.h"
+#include "render/pass.h"
 
 /* All that sets two draws of one material apart. It has no padding. */
 typedef struct rst_variant_key {
-    uint8_t pass, topology;
+    uint8_t topology;
+    uint8_t overridden; /* RST_OVERRIDE_ bits */
     bool normals, tangents, colors, uvs[2];
     bool mirrored, inverted;
     bool back;  /* a further draw for back faces, where vertices are lit for one side only */
@@ -14,22 +15,19 @@ typedef struct rst_variant_key {
 } rst_variant_key;
 
 typedef struct rst_material_variant {
+    const rst_model_material *material;
     rst_variant_key key;
     struct rst_material_variant *next;
     rst_material_uniforms uniforms;
     rst_shader shader;
     rst_state state;
     int uv_count;
-    int uv_sets[2]; /* of the shape, for each set of the fragments */
+    int uv_sets[2]; /* of the mesh, for each set of the fragments */
     bool wants_back, wants_solid;
 } rst_material_variant;
 
-/* Whether the pass samples that map of a material, on a shape that has its uvs. */
-bool rst_pass_samples(rst_pass_kind pass, const rst_model_material *material,
-                      rst_model_map_kind kind);
-
-/* Fills in a variant from its key. */
-void rst_variant_compile(const rst_renderer *renderer, const rst_model_material *material,
+/* Fills in a variant from its material and key. */
+void rst_variant_compile(const rst_scene_pass *pass, const rst_texture_cache *textures,
                          rst_material_variant *variant);
 
 #endif

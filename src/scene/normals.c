@@ -23,7 +23,7 @@ typedef struct face {
 } face;
 
 typedef struct smoother {
-    const rst_mesh_view *shape;
+    const rst_mesh_view *mesh;
     size_t corner_count;
     float cosine;
     uint32_t *points; /* for each vertex, the first one in the same place */
@@ -54,10 +54,10 @@ static uint64_t hash_position(rst_vec3 p)
     return ((hash ^ hash >> 32) + rst_float_bits(p.z + 0.0f)) * mix;
 }
 
-static bool weld(const rst_context *ctx, const rst_mesh_view *shape, uint32_t *points)
+static bool weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *points)
 {
     int bits = 4;
-    while (((uint64_t)1 << bits) < 2 * (uint64_t)shape->vertex_count) {
+    while (((uint64_t)1 << bits) < 2 * (uint64_t)mesh->vertex_count) {
         bits++;
     }
     size_t slots = (size_t)1 << bits;
@@ -65,14 +65,14 @@ static bool weld(const rst_context *ctx, const rst_mesh_view *shape, uint32_t *p
     if (!table) {
         return false;
     }
-    for (uint32_t i = 0; i < shape->vertex_count; i++) {
-        rst_vec3 p = shape->positions[i];
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        rst_vec3 p = mesh->positions[i];
         points[i] = i;
         if (!same(p, p)) {
             continue;
         }
         size_t slot = (size_t)(hash_position(p) >> (64 - bits));
-        while (table[slot] && !same(shape->positions[table[slot] - 1], p)) {
+        while (table[slot] && !same(mesh->positions[table[slot] - 1], p)) {
             slot = (slot + 1) & (slots - 1);
         }
         table[slot] = table[slot] ? table[slot] : i + 1;
@@ -90,11 +90,11 @@ static double rough_angle(double sine, double cosine)
     return cosine < 0 ? RST_PI - acute : acute;
 }
 
-static face measure_face(const rst_mesh_view *shape, size_t triangle, double scale)
+static face measure_face(const rst_mesh_view *mesh, size_t triangle, double scale)
 {
     dvec3 corners[3], edges[3];
     for (size_t k = 0; k < 3; k++) {
-        corners[k] = dvec3_from(shape->positions[rst_mesh_vertex(shape, 3 * triangle + k)]);
+        corners[k] = dvec3_from(mesh->positions[rst_mesh_vertex(mesh, 3 * triangle + k)]);
     }
     double longest = 0;
     for (size_t k = 0; k < 3; k++) {
@@ -117,16 +117,16 @@ static face measure_face(const rst_mesh_view *shape, size_t triangle, double sca
 static void group_corners(smoother *c)
 {
     for (size_t corner = 0; corner < c->corner_count; corner++) {
-        c->ends[c->points[rst_mesh_vertex(c->shape, corner)]]++;
+        c->ends[c->points[rst_mesh_vertex(c->mesh, corner)]]++;
     }
     uint32_t start = 0;
-    for (size_t point = 0; point < c->shape->vertex_count; point++) {
+    for (size_t point = 0; point < c->mesh->vertex_count; point++) {
         uint32_t count = c->ends[point];
         c->ends[point] = start;
         start += count;
     }
     for (uint32_t corner = 0; corner < c->corner_count; corner++) {
-        c->fans[c->ends[c->points[rst_mesh_vertex(c->shape, corner)]]++] = corner;
+        c->fans[c->ends[c->points[rst_mesh_vertex(c->mesh, corner)]]++] = corner;
     }
 }
 
@@ -154,8 +154,8 @@ static rst_vec3 mean_normal(const smoother *c, const uint32_t *fan, size_t count
 /* Reuses one of the vertices from `first` on, if it is alike in all but its index. */
 static uint32_t add_vertex(smoother *c, size_t first, uint32_t source, rst_vec3 normal)
 {
-    const rst_mesh_view *shape = c->shape;
-    bool bare = !shape->uvs[0] && !shape->uvs[1] && !shape->colors;
+    const rst_mesh_view *mesh = c->mesh;
+    bool bare = !mesh->uvs[0] && !mesh->uvs[1] && !mesh->colors;
     size_t found = c->vertex_count - RST_MIN(c->vertex_count - first, LARGEST_FAN);
     while (found < c->vertex_count &&
            !(same(c->normals[found], normal) && (bare || c->sources[found] == source))) {
@@ -179,7 +179,7 @@ static void split_fan(smoother *c, const uint32_t *fan, size_t count)
                           : blends(c, own, &pole) ? pole.normal
                                                   : own->normal;
         c->indices[fan[i]] =
-            add_vertex(c, first, (uint32_t)rst_mesh_vertex(c->shape, fan[i]), normal);
+            add_vertex(c, first, (uint32_t)rst_mesh_vertex(c->mesh, fan[i]), normal);
     }
 }
 
@@ -200,7 +200,7 @@ static const void *append(char **end, const void *array, size_t size, const uint
 
 static void *gather(const rst_context *ctx, const smoother *c, rst_mesh_view *out)
 {
-    const rst_mesh_view *old = c->shape;
+    const rst_mesh_view *old = c->mesh;
     const size_t count = c->vertex_count;
     uint64_t floats = 6 + (old->colors ? 4 : 0) + (old->uvs[0] ? 2 : 0) + (old->uvs[1] ? 2 : 0);
     uint64_t words = floats * count + c->corner_count;
@@ -219,16 +219,16 @@ static void *gather(const rst_context *ctx, const smoother *c, rst_mesh_view *ou
     return memory;
 }
 
-void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *shape, double radius,
+void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *mesh, double radius,
                            bool smooth, rst_mesh_view *out)
 {
-    const size_t corners = rst_mesh_corners(shape) / 3 * 3;
+    const size_t corners = rst_mesh_corners(mesh) / 3 * 3;
     smoother c = {
-        .shape = shape,
+        .mesh = mesh,
         .corner_count = corners,
         .cosine = smooth ? CREASE_COSINE : FLAT_COSINE,
-        .points = rst_alloc(ctx, shape->vertex_count, sizeof *c.points),
-        .ends = rst_alloc_zeroed(ctx, shape->vertex_count, sizeof *c.ends),
+        .points = rst_alloc(ctx, mesh->vertex_count, sizeof *c.points),
+        .ends = rst_alloc_zeroed(ctx, mesh->vertex_count, sizeof *c.ends),
         .fans = rst_alloc(ctx, corners, sizeof *c.fans),
         .faces = rst_alloc(ctx, corners / 3, sizeof *c.faces),
         .indices = rst_alloc(ctx, corners, sizeof *c.indices),
@@ -237,12 +237,12 @@ void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *shape, d
     };
     void *memory = NULL;
     if (c.points && c.ends && c.fans && c.faces && c.indices && c.sources && c.normals &&
-        weld(ctx, shape, c.points)) {
+        weld(ctx, mesh, c.points)) {
         for (size_t triangle = 0; triangle < corners / 3; triangle++) {
-            c.faces[triangle] = measure_face(shape, triangle, 1 / radius);
+            c.faces[triangle] = measure_face(mesh, triangle, 1 / radius);
         }
         group_corners(&c);
-        for (size_t point = 0, start = 0; point < shape->vertex_count; start = c.ends[point++]) {
+        for (size_t point = 0, start = 0; point < mesh->vertex_count; start = c.ends[point++]) {
             split_fan(&c, c.fans + start, c.ends[point] - start);
         }
         memory = gather(ctx, &c, out);

@@ -2,12 +2,12 @@
 #ifndef RST_SCENE_NORMALS_H
 #define RST_SCENE_NORMALS_H
 
-#include "render/shading/uniforms.h"
+#include "scene/geometry.h"
 
 /* Gives the same triangles in the same order, with vertices split along creases; along all edges
- * unless `smooth`. `radius` is that of the shape's bounds. The arrays of `out` lie in the returned
+ * unless `smooth`. `radius` is that of the mesh's bounds. The arrays of `out` lie in the returned
  * memory, which rst_free releases; NULL when out of memory. Safe in parallel tasks. */
-void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *shape, double radius,
+void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *mesh, double radius,
                            bool smooth, rst_mesh_view *out);
 
 #endif

@@ -116,6 +116,38 @@ TEST(normals_that_are_wrong_in_places_are_replaced)
     }
 }
 
+TEST(a_model_is_the_same_whoever_owns_its_memory_and_whatever_its_label)
+{
+    test_model *sets[2];
+    rst_vec3 lows[2], highs[2];
+    rst_context *ctx = test_context((test_path){0});
+    rst_model *owned;
+    CHECK_OK(ctx, rst_model_create(ctx, &owned));
+    for (int i = 0; i < 2; i++) {
+        test_model *set = sets[i] = test_model_create();
+        rst_model_part *part = add_can(set, 0, 0, 0, 24).part;
+        set->positions[0][part->vertex_count++] = (rst_vec3){4, 0, 0}; /* no index names it */
+        set->model.memory = i ? owned->memory : NULL;
+        set->model.format = i ? "glTF" : "STL";
+        rst_pose *pose;
+        CHECK_OK(ctx, rst_pose_create(ctx, &set->model, NULL, &pose));
+        CHECK(rst_pose_bounds(pose, &lows[i], &highs[i]) && highs[i].x == 1, "%g", highs[i].x);
+        rst_pose_destroy(pose);
+    }
+    CHECK(count_differences(sets[0], sets[1]) == 0, "the pictures differ");
+    rst_model_destroy(owned);
+    rst_context_destroy(ctx);
+}
+
+TEST(a_flat_shaded_model_gets_no_smooth_normals)
+{
+    test_model *smooth = test_model_create(), *flat = test_model_create();
+    add_can(smooth, 0, 0, 0, 24);
+    add_can(flat, 0, 0, 0, 24);
+    flat->model.flat_shaded = true;
+    CHECK(count_differences(smooth, flat) > 100, "the facets do not show");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +156,8 @@ int main(void)
         cmocka_unit_test(what_cannot_be_seen_does_not_count_in_the_framing),
         cmocka_unit_test(triangles_in_a_line_are_refused),
         cmocka_unit_test(normals_that_are_wrong_in_places_are_replaced),
+        cmocka_unit_test(a_model_is_the_same_whoever_owns_its_memory_and_whatever_its_label),
+        cmocka_unit_test(a_flat_shaded_model_gets_no_smooth_normals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

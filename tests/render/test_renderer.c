@@ -2,7 +2,6 @@
 #include "render/test_models.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -95,40 +94,28 @@ TEST(a_frame_does_not_depend_on_earlier_ones)
     test_model_destroy(fresh);
 }
 
-typedef struct ledger {
-    atomic_long made, live;
-    long failing; /* the number of the allocation that fails; 0 for none */
-} ledger;
-
-static void *counted_allocate(void *user, size_t bytes)
+TEST(a_clouds_shadow_does_not_depend_on_the_size_of_the_frame_before)
 {
-    ledger *books = user;
-    if (++books->made == books->failing) {
-        return NULL;
+    uint64_t hashes[2];
+    for (int i = 0; i < 2; i++) {
+        test_model *set = test_model_create();
+        add_ball(set, 0, 0, 0).part->topology = RST_MODEL_POINTS;
+        rst_shot shot = small_shot(), large = small_shot();
+        shot.shadow = large.shadow = true;
+        large.width = large.height = 600;
+        test_model_draw(set, i ? &large : &shot);
+        const rst_frame frame = test_model_draw(set, &shot);
+        hashes[i] = hash_frame(&frame);
+        test_model_destroy(set);
     }
-    books->live++;
-    return malloc(bytes);
-}
-
-static void counted_release(void *user, void *memory)
-{
-    ((ledger *)user)->live--;
-    free(memory);
-}
-
-static rst_context *counted_context(ledger *books)
-{
-    rst_context_desc desc = {.threads = 1, .allocator = {counted_allocate, counted_release, books}};
-    rst_context *ctx;
-    CHECK_OK(NULL, rst_context_create(&desc, &ctx));
-    return ctx;
+    CHECK(hashes[0] == hashes[1], "the frames differ");
 }
 
 TEST(a_second_turn_of_a_turntable_allocates_nothing)
 {
-    ledger books = {0};
+    allocation_counts counts = {0};
     test_model *set = test_model_still_life();
-    set->ctx = counted_context(&books);
+    set->ctx = counted_context(&counts);
     CHECK_OK(set->ctx, rst_renderer_create(set->ctx, &set->model, &set->renderer));
     rst_shot shot = varied_shot(0);
     shot.hold = RST_HOLD_TURNTABLE;
@@ -136,9 +123,9 @@ TEST(a_second_turn_of_a_turntable_allocates_nothing)
     for (int i = 0; i < 8; i++) {
         shot.azimuth = 90 * i;
         test_model_draw(set, &shot);
-        after_first = i == 3 ? books.made : after_first;
+        after_first = i == 3 ? counts.made : after_first;
     }
-    CHECK(books.made == after_first, "%ld allocations", books.made - after_first);
+    CHECK(counts.made == after_first, "%ld allocations", counts.made - after_first);
     test_model_destroy(set);
 }
 
@@ -162,14 +149,14 @@ TEST(any_allocation_may_fail)
     set->checker.width = set->checker.height = 16;
     uint64_t wanted = 0, hash;
     for (long failing = 0, total = 1; failing <= total; failing++) {
-        ledger books = {0};
-        rst_context *ctx = counted_context(&books);
-        const long before = books.made;
-        books.failing = failing ? before + failing : 0;
+        allocation_counts counts = {0};
+        rst_context *ctx = counted_context(&counts);
+        const long before = counts.made;
+        counts.failing = failing ? before + failing : 0;
         rst_renderer *renderer = NULL;
         rst_result result = draw_and_pick(ctx, &set->model, &renderer, &hash);
         if (failing == 0) {
-            total = books.made - before;
+            total = counts.made - before;
             wanted = hash;
         }
         if (result != RST_OK) {
@@ -179,7 +166,7 @@ TEST(any_allocation_may_fail)
         CHECK(hash == wanted, "allocation %ld", failing);
         rst_renderer_destroy(renderer);
         rst_context_destroy(ctx);
-        CHECK(books.live == 0, "allocation %ld leaks", failing);
+        CHECK(counts.live == 0, "allocation %ld leaks", failing);
     }
     test_model_destroy(set);
 }
@@ -257,6 +244,7 @@ int main(void)
         cmocka_unit_test(frames_are_the_same_on_every_path),
         cmocka_unit_test(frames_go_into_the_callers_arrays_and_only_while_it_asks),
         cmocka_unit_test(a_frame_does_not_depend_on_earlier_ones),
+        cmocka_unit_test(a_clouds_shadow_does_not_depend_on_the_size_of_the_frame_before),
         cmocka_unit_test(a_second_turn_of_a_turntable_allocates_nothing),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(a_bad_shot_is_refused_and_the_renderer_goes_on),

@@ -113,6 +113,37 @@ static void add_varnish(rst_model_material *material)
     material->clearcoat = 1;
 }
 
+/* In stripes one texel wide, level 0 is black and white and all others are grey. */
+TEST(nearest_mipmaps_do_not_blend_two_levels)
+{
+    int contrasts[2];
+    for (int nearest = 0; nearest < 2; nearest++) {
+        test_model *set = test_model_create();
+        set->checker.width = set->checker.height = 128;
+        for (size_t i = 0; i < (size_t)128 * 128; i++) {
+            memset(set->texels + 4 * i, i % 2 ? 255 : 0, 3);
+        }
+        rst_model_material *material = add_square(set, 0, 0, 0).material;
+        material->unlit = true;
+        material->base_color = (rst_vec4){1, 1, 1, 1};
+        material->maps[RST_MAP_BASE_COLOR] = (rst_model_map){
+            &set->checker,
+            {.mipmaps = nearest ? RST_MODEL_MIPMAPS_NEAREST : RST_MODEL_MIPMAPS_LINEAR}};
+        rst_shot shot = front_shot();
+        shot.width = shot.height = 68; /* just over two texels to a pixel */
+        const rst_frame frame = test_model_draw(set, &shot);
+        const uint8_t *row = pixel_at(&frame, -0.5, 0, 0);
+        int low = 255, high = 0;
+        for (size_t x = 0; x < 30; x++) {
+            low = row[4 * x] < low ? row[4 * x] : low;
+            high = row[4 * x] > high ? row[4 * x] : high;
+        }
+        contrasts[nearest] = high - low;
+        test_model_destroy(set);
+    }
+    CHECK(contrasts[0] > 10 && contrasts[1] <= 1, "%d and %d", contrasts[0], contrasts[1]);
+}
+
 TEST(layers_add_their_own_light_to_black)
 {
     uint8_t middle[4], rim[4];
@@ -330,6 +361,7 @@ int main(void)
         cmocka_unit_test(edges_keep_their_color_on_a_transparent_background),
         cmocka_unit_test(layers_blend_far_to_near_in_linear_light),
         cmocka_unit_test(each_alpha_mode_treats_a_texture_as_it_should),
+        cmocka_unit_test(nearest_mipmaps_do_not_blend_two_levels),
         cmocka_unit_test(layers_add_their_own_light_to_black),
         cmocka_unit_test(a_transmission_map_says_where_the_glass_is),
         cmocka_unit_test(glass_shows_what_lies_behind_it),

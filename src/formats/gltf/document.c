@@ -238,6 +238,7 @@ rst_result rst_read_gltf(rst_reader *reader)
     char magic[4];
     bool binary = rst_source_read(&reader->source, 0, 4, magic) && memcmp(magic, "glTF", 4) == 0;
     g.model->format = binary ? "GLB" : "glTF";
+    g.model->flat_shaded = true;
     g.model->meters_per_unit = 1;
 
     /* The model's arrays point into a GLB; of plain JSON nothing is kept. */

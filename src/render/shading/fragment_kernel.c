@@ -305,9 +305,11 @@ RST_INLINE vfloat find_colors(const rst_fragments *fragments, const material_tex
 {
     const rst_material_uniforms *uniforms = fragments->uniforms;
     point->roughness =
-        factor_times_texel(uniforms->roughness, texels->has_roughness, &texels->packed[1], i);
+        factor_times_texel(uniforms->roughness, texels->has_roughness && uniforms->maps_roughness,
+                           &texels->packed[1], i);
     vfloat metallic =
-        factor_times_texel(uniforms->metallic, texels->has_roughness, &texels->packed[2], i);
+        factor_times_texel(uniforms->metallic, texels->has_roughness && uniforms->maps_metallic,
+                           &texels->packed[2], i);
     vvec3 base = v3_reload(fragments->color, i);
     vfloat reflectance = (1.0f - metallic) * uniforms->reflectance;
     vvec3 gloss = layers ? v3_scale(v3_splat(uniforms->tinted_reflectance), 1.0f - metallic)

@@ -3,7 +3,7 @@
 #ifndef RST_RENDER_UNIFORMS_H
 #define RST_RENDER_UNIFORMS_H
 
-#include "base/isa.h"
+#include "scene/geometry.h"
 
 #include <rastrum/material.h>
 #include <rastrum/model.h>
@@ -11,28 +11,8 @@
 enum {
     RST_SOFTBOXES = 3, /* the first is the key light */
     RST_MAX_LIGHTS = 8,
-    RST_MAX_DIRECTIONS = 8,
     RST_SHADOW_TAPS = 4, /* along each side of the filter */
 };
-
-/* The arrays of a part as it is drawn: posed, and maybe with vertices split along creases. */
-typedef struct rst_mesh_view {
-    size_t vertex_count, index_count;
-    const uint32_t *indices;
-    const rst_vec3 *positions, *normals;
-    const rst_vec4 *tangents, *colors;
-    const rst_vec2 *uvs[2];
-} rst_mesh_view;
-
-static inline size_t rst_mesh_corners(const rst_mesh_view *shape)
-{
-    return shape->indices ? shape->index_count : shape->vertex_count;
-}
-
-static inline size_t rst_mesh_vertex(const rst_mesh_view *shape, size_t corner)
-{
-    return shape->indices ? shape->indices[corner] : corner;
-}
 
 /* One of the model's own lights. */
 typedef struct rst_light_uniforms {
@@ -79,6 +59,8 @@ typedef enum rst_vertex_light {
 typedef struct rst_material_uniforms {
     const rst_lighting *lighting;
     rst_map_binding maps[RST_MAP_COUNT];
+    bool maps_metallic, maps_roughness; /* unless they are overridden */
+    bool has_colors;
     bool occlusion_is_packed; /* it lies in the red of the metallic-roughness map */
 
     int normal, position, tangent, color; /* where each starts among the varyings */
@@ -102,22 +84,11 @@ typedef struct rst_material_uniforms {
 /* The streams of the vertex layer: one element each. */
 enum {
     RST_STREAM_UNIFORMS,
-    RST_STREAM_SHAPE,
+    RST_STREAM_MESH,
 };
-
-/* Asks how far a shape's finite vertices reach from `origin` along each direction. */
-typedef struct rst_support_query {
-    const rst_vec3 *positions;
-    const uint32_t *indices; /* optional */
-    size_t count;
-    const rst_mat4 *to_inliers; /* optional; vertices that it maps outside -1..1 do not count */
-    rst_vec3 origin;
-    rst_vec3 directions[RST_MAX_DIRECTIONS];
-} rst_support_query;
 
 typedef struct rst_vertex_kernels {
     void (*make_varyings)(const rst_layer_call *call);
-    void (*support)(const rst_support_query *query, float out[RST_MAX_DIRECTIONS]);
 } rst_vertex_kernels;
 
 typedef struct rst_pixel_kernels {

@@ -1,19 +1,6 @@
-/* Work on vertices: the varyings of a uniforms, and how far a shape reaches. */
+/* Work on vertices: the varyings of a material. */
 #include "math/dvec3.h"
 #include "render/shading/studio.h"
-
-/* Whole records load fastest, but that of the last vertex would end past the array. */
-RST_INLINE vvec3 load_vec3(const rst_vec3 *array, const uint32_t *vertices, bool holds_last)
-{
-    if (RST_UNLIKELY(holds_last)) {
-        return (vvec3){(vfloat)vi_load_each((vplaces){&array->x, sizeof *array, vertices, 1}),
-                       (vfloat)vi_load_each((vplaces){&array->y, sizeof *array, vertices, 1}),
-                       (vfloat)vi_load_each((vplaces){&array->z, sizeof *array, vertices, 1})};
-    }
-    vfloat fields[4];
-    vf_load_records(fields, (vplaces){array, sizeof *array, vertices, 1});
-    return (vvec3){fields[0], fields[1], fields[2]};
-}
 
 RST_INLINE void put_vec3(vfloat *fields, vvec3 value)
 {
@@ -70,13 +57,13 @@ RST_INLINE vfloat vertex_brightness(const rst_material_uniforms *uniforms, vvec3
 static void make_varyings(const rst_layer_call *call)
 {
     const rst_material_uniforms *uniforms = call->streams[RST_STREAM_UNIFORMS].data;
-    const rst_mesh_view *shape = call->streams[RST_STREAM_SHAPE].data;
+    const rst_mesh_view *mesh = call->streams[RST_STREAM_MESH].data;
     const direction_maps maps = map_directions(call->object, uniforms->normal_sign);
     const bool normals = uniforms->normal >= 0 || uniforms->vertex_light == RST_VERTEX_STUDIO;
     const bool positions =
         uniforms->position >= 0 || uniforms->vertex_light == RST_VERTEX_DEPTH_CUE;
     const size_t width = rst_round_up((size_t)uniforms->varyings, 4);
-    const vint last = vi_splat((int32_t)(shape->vertex_count - 1));
+    const vint last = vi_splat((int32_t)(mesh->vertex_count - 1));
 
     vfloat fields[RST_MAX_VARYINGS];
     memset(fields, 0, width * sizeof *fields);
@@ -86,11 +73,11 @@ static void make_varyings(const rst_layer_call *call)
         vvec3 normal = v3_grey(vf_splat(0));
         vvec3 position = normal;
         if (normals) {
-            normal = load_vec3(shape->normals, vertices, holds_last);
+            normal = v3_gather(mesh->normals, vertices, holds_last);
             normal = v3_unit(v3_rotate(&maps.normals, normal));
         }
         if (positions) {
-            position = load_vec3(shape->positions, vertices, holds_last);
+            position = v3_gather(mesh->positions, vertices, holds_last);
             position = v3_transform(call->object, position);
         }
         if (uniforms->normal >= 0) {
@@ -101,15 +88,15 @@ static void make_varyings(const rst_layer_call *call)
         }
         if (uniforms->tangent >= 0) {
             vfloat *t = fields + uniforms->tangent;
-            vf_load_records(t, (vplaces){shape->tangents, sizeof(rst_vec4), vertices, 1});
+            vf_load_records(t, (vplaces){mesh->tangents, sizeof(rst_vec4), vertices, 1});
             put_vec3(t, v3_unit(v3_rotate(&maps.tangents, (vvec3){t[0], t[1], t[2]})));
             t[3] *= maps.handedness;
         }
         if (uniforms->color >= 0) {
             vfloat *c = fields + uniforms->color;
             c[0] = c[1] = c[2] = c[3] = vf_splat(1);
-            if (shape->colors) {
-                vf_load_records(c, (vplaces){shape->colors, sizeof(rst_vec4), vertices, 1});
+            if (uniforms->has_colors) {
+                vf_load_records(c, (vplaces){mesh->colors, sizeof(rst_vec4), vertices, 1});
             }
             vfloat brightness = vertex_brightness(uniforms, normal, position);
             put_vec3(c, v3_scale((vvec3){c[0], c[1], c[2]}, brightness));
@@ -121,46 +108,4 @@ static void make_varyings(const rst_layer_call *call)
     }
 }
 
-/* The vertices from `first` on; the last of them repeats to fill the lanes. */
-RST_INLINE vvec3 load_positions(const rst_support_query *query, size_t first)
-{
-    if (!query->indices && first + RST_LANES < query->count) {
-        return load_vec3(query->positions + first, NULL, false);
-    }
-    uint32_t vertices[RST_LANES];
-    for (size_t lane = 0; lane < RST_LANES; lane++) {
-        size_t corner = RST_MIN(first + lane, query->count - 1);
-        vertices[lane] = query->indices ? query->indices[corner] : (uint32_t)corner;
-    }
-    return load_vec3(query->positions, vertices, true);
-}
-
-static void support(const rst_support_query *query, float out[RST_MAX_DIRECTIONS])
-{
-    vfloat furthest[RST_MAX_DIRECTIONS];
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        furthest[k] = vf_splat(-INFINITY);
-    }
-    for (size_t i = 0; i < query->count; i += RST_LANES) {
-        vvec3 p = load_positions(query, i);
-        if (query->to_inliers) {
-            vvec3 at = v3_transform(query->to_inliers, p);
-            vmask inside = vf_less(v3_max(v3_multiply(at, at)), vf_splat(1));
-            p.x = vf_select(inside, p.x, vf_splat(INFINITY));
-        }
-        p = v3_subtract(p, v3_splat(query->origin));
-        p.x += v3_dot(p, v3_grey(vf_splat(0))); /* an infinity becomes NaN, which vf_max skips */
-        RST_UNROLL
-        for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-            furthest[k] = vf_max(v3_dot(p, v3_splat(query->directions[k])), furthest[k]);
-        }
-    }
-    for (int k = 0; k < RST_MAX_DIRECTIONS; k++) {
-        out[k] = -INFINITY;
-        for (int lane = 0; lane < RST_LANES; lane++) {
-            out[k] = RST_MAX(out[k], furthest[k][lane] + 0.0f); /* the sum makes zeros alike */
-        }
-    }
-}
-
-const rst_vertex_kernels RST_KERNEL(rst_scene_vertices) = {make_varyings, support};
+const rst_vertex_kernels RST_KERNEL(rst_scene_vertices) = {make_varyings};

@@ -2,8 +2,6 @@
  * material takes several passes, as in its day: solid parts, translucent parts, then emission. */
 #include "render/styles/palette.h"
 
-#include "render/renderer.h"
-
 #define GLASS_CLARITY 0.75f  /* the part of its alpha that full transmission takes away */
 #define SHAPELESS_LIGHT 0.8f /* for points and lines with neither normals nor colours */
 
@@ -11,18 +9,12 @@ enum {
     SOLID_ALPHA = 252 /* from here up, a blended material hides what is behind it */
 };
 
-struct rst_palette_style {
-    rst_render_target target;
-    rst_material *chains[2][2]; /* by whether they have uvs, and sort */
-    rst_arena uniforms;         /* they last for one frame */
-    rst_palette *palette;       /* for icons */
-};
-
 /* One pass over one item. */
 typedef struct item_pass {
-    rst_renderer *renderer;
+    rst_palette_style *style;
+    const rst_scene_view *view;
     const rst_draw_item *item;
-    const rst_mesh_view *shape;
+    const rst_mesh_view *mesh;
     const rst_model_material *material;
     rst_state state;
     palette_uniforms uniforms;
@@ -57,8 +49,8 @@ static rst_result record(const item_pass *pass, rst_cull cull)
     static const rst_primitive primitives[] = {[RST_MODEL_TRIANGLES] = RST_TRIANGLES,
                                                [RST_MODEL_LINES] = RST_LINES,
                                                [RST_MODEL_POINTS] = RST_POINTS};
-    rst_context *ctx = pass->renderer->ctx;
-    struct rst_palette_style *style = pass->renderer->palette;
+    rst_context *ctx = pass->view->list->ctx;
+    rst_palette_style *style = pass->style;
     const rst_texture *texture = pass->state.stages[0].texture;
     const bool sorted =
         pass->state.blend != RST_BLEND_OFF && pass->state.depth_compare != RST_COMPARE_EQUAL;
@@ -69,17 +61,17 @@ static rst_result record(const item_pass *pass, rst_cull cull)
         return rst_out_of_memory(ctx);
     }
     *uniforms = pass->uniforms;
-    const rst_mesh_view *shape = pass->shape;
+    const rst_mesh_view *mesh = pass->mesh;
     const rst_draw draw = {
         .primitive = primitives[pass->item->geometry->topology],
-        .vertex_count = shape->vertex_count,
-        .streams = {{shape->positions, shape->vertex_count},
+        .vertex_count = mesh->vertex_count,
+        .streams = {{mesh->positions, mesh->vertex_count},
                     {uniforms, 1},
                     {uniforms, 1},
                     {uniforms, 1},
                     {texture}},
-        .indices32 = shape->indices,
-        .index_count = shape->indices ? shape->index_count : 0,
+        .indices32 = mesh->indices,
+        .index_count = mesh->indices ? mesh->index_count : 0,
     };
     rst_state state = pass->state;
     state.cull = cull;
@@ -88,16 +80,16 @@ static rst_result record(const item_pass *pass, rst_cull cull)
 }
 
 /* The cofactors of the object's axes, scaled so that a unit normal stays within floats' range. */
-static rst_mat4 normal_matrix(const rst_mat4 *object, float sign)
+static rst_mat4 normal_matrix(const rst_affine *object, float sign)
 {
     dvec3 cofactors[3];
     double squares = 0;
     for (int i = 0; i < 3; i++) {
         cofactors[i] =
-            dvec3_cross(rst_mat4_axis(object, (i + 1) % 3), rst_mat4_axis(object, (i + 2) % 3));
+            dvec3_cross(rst_affine_axis(object, (i + 1) % 3), rst_affine_axis(object, (i + 2) % 3));
         squares += dvec3_dot(cofactors[i], cofactors[i]);
     }
-    const double scale = dvec3_dot(rst_mat4_axis(object, 0), cofactors[0]) < 0 ? -sign : sign;
+    const double scale = dvec3_dot(rst_affine_axis(object, 0), cofactors[0]) < 0 ? -sign : sign;
     rst_mat4 matrix = {{0}};
     for (int i = 0; squares > 0 && i < 3; i++) {
         const rst_vec3 column = dvec3_round(dvec3_scale(cofactors[i], scale / sqrt(squares)));
@@ -110,15 +102,15 @@ static rst_mat4 normal_matrix(const rst_mat4 *object, float sign)
 static rst_result record_sides(item_pass pass)
 {
     const rst_geometry *geometry = pass.item->geometry;
-    const bool mirrored = pass.item->instance->mirrored;
+    const bool mirrored = pass.item->mirrored;
     const bool both = geometry->topology == RST_MODEL_TRIANGLES &&
-                      (pass.material->double_sided || pass.renderer->camera.two_sided);
+                      (pass.material->double_sided || pass.view->two_sided);
     if (both && !pass.uniforms.normals) {
         return record(&pass, RST_CULL_NONE);
     }
     for (int back = both; back >= 0; back--) {
-        pass.uniforms.normal_matrix = normal_matrix(
-            &pass.item->object, back ? -geometry->normal_sign : geometry->normal_sign);
+        pass.uniforms.normal_matrix =
+            normal_matrix(&pass.item->world, back ? -geometry->normal_sign : geometry->normal_sign);
         RST_TRY(record(&pass, mirrored != back ? RST_CULL_COUNTERCLOCKWISE : RST_CULL_CLOCKWISE));
     }
     return RST_OK;
@@ -129,14 +121,15 @@ static bool bind_map(item_pass *pass, rst_model_map_kind kind)
 {
     static const float identity[6] = {1, 0, 0, 1, 0, 0};
     const rst_model_map *map = &pass->material->maps[kind];
-    pass->uniforms.uvs = pass->shape->uvs[map->uv_set];
+    pass->uniforms.uvs = pass->mesh->uvs[map->uv_set];
     memcpy(pass->uniforms.uv_transform, map->transformed ? map->transform : identity,
            sizeof identity);
-    pass->state.stages[0] = (rst_stage){
-        .texture = map->image && pass->uniforms.uvs
-                       ? rst_textures_find(&pass->renderer->textures, pass->material, kind)
-                       : NULL,
-        .sampler = rst_map_sampler(map)};
+    pass->state.stages[0] =
+        (rst_stage){.texture = map->image && pass->uniforms.uvs
+                                   ? rst_textures_find(&pass->item->object->asset->textures,
+                                                       pass->material, kind)
+                                   : NULL,
+                    .sampler = rst_map_sampler(map)};
     return pass->state.stages[0].texture != NULL;
 }
 
@@ -152,12 +145,12 @@ static rst_result record_base_color(item_pass pass, float opacity, bool *blended
     const rst_model_material *material = pass.material;
     const bool lit = !material->unlit;
     const bool textured = bind_map(&pass, RST_MAP_BASE_COLOR);
-    pass.uniforms.colors = pass.shape->colors;
-    pass.uniforms.normals = lit ? pass.shape->normals : NULL;
+    pass.uniforms.colors = rst_item_colors(pass.item, pass.mesh);
+    pass.uniforms.normals = lit ? pass.mesh->normals : NULL;
     pass.uniforms.color = material->base_color;
     pass.uniforms.color.w = opacity;
     pass.uniforms.uses_vertex_alpha = material->alpha_mode != RST_ALPHA_OPAQUE;
-    pass.uniforms.constant_light = pass.shape->colors ? 1 : SHAPELESS_LIGHT;
+    pass.uniforms.constant_light = pass.uniforms.colors ? 1 : SHAPELESS_LIGHT;
     pass.state.fog.mode = lit ? RST_FOG_VERTEX : RST_FOG_OFF;
 
     const bool is_glass = lit && material->transmission > 0;
@@ -167,7 +160,7 @@ static rst_result record_base_color(item_pass pass, float opacity, bool *blended
     }
     const bool fades = material->alpha_mode == RST_ALPHA_BLEND;
     const bool alpha_varies =
-        pass.shape->colors || (textured && !material->maps[RST_MAP_BASE_COLOR].image->opaque);
+        pass.uniforms.colors || (textured && !material->maps[RST_MAP_BASE_COLOR].image->opaque);
     const bool can_be_solid = !is_glass && (!fades || opacity * 255 >= SOLID_ALPHA);
     *blended = !can_be_solid || (fades && alpha_varies);
     if (can_be_solid && *blended) {
@@ -203,99 +196,84 @@ static rst_result record_emission(item_pass pass, float opacity, bool blended)
     return record_sides(pass);
 }
 
-static rst_result record_item(rst_renderer *renderer, const rst_draw_item *item, float point_size)
+static rst_result record_item(rst_palette_style *style, const rst_scene_pass *scene,
+                              const rst_draw_item *item, float point_size)
 {
     item_pass pass = {
-        .renderer = renderer,
+        .style = style,
+        .view = scene->view,
         .item = item,
-        .shape = rst_pass_shape(renderer, RST_PASS_CLASSIC, item),
-        .material = item->instance->material,
+        .mesh = rst_pass_mesh(scene->view, scene->kind, item),
+        .material = item->material,
         .state = {.blend = RST_BLEND_OFF, .point_size = point_size},
-        .uniforms = {.to_key_light = renderer->lighting.softboxes[0],
-                     .to_fill_light = renderer->lighting.softboxes[1]},
+        .uniforms = {.to_key_light = scene->lighting->softboxes[0],
+                     .to_fill_light = scene->lighting->softboxes[1]},
     };
-    rst_model_material plain;
-    if (pass.material == rst_model_default_material() && !pass.shape->colors) {
-        plain = rst_model_plain_material(false);
-        plain.double_sided = pass.material->double_sided;
-        pass.material = &plain;
-    }
     const rst_model_material *material = pass.material;
     const float transmission = material->unlit ? 0 : RST_CLAMP(material->transmission, 0, 1);
     const float opacity = (material->alpha_mode == RST_ALPHA_OPAQUE ? 1 : material->base_color.w) *
                           (1 - GLASS_CLARITY * transmission);
     bool blended = false;
-    RST_TRY(rst_stack_load(rst_view_object(renderer->palette->target.view), &item->object));
+    RST_TRY(rst_stack_load(rst_view_object(style->target.view), &item->normalized));
     RST_TRY(record_base_color(pass, opacity, &blended));
     return record_emission(pass, opacity, blended);
 }
 
-static rst_result record_scene(rst_renderer *renderer, float point_size)
+static rst_result record_scene(rst_palette_style *style, const rst_color_desc *color,
+                               float point_size)
 {
-    rst_render_target *target = &renderer->palette->target;
-    for (size_t i = 0; target->sees_scene && i < renderer->list.item_count; i++) {
-        const rst_draw_item *item = &renderer->list.items[i];
-        if (rst_item_in_frustum(target->view, item)) {
-            RST_TRY(record_item(renderer, item, point_size));
+    const rst_draw_list *list = color->pass.view->list;
+    rst_render_target *target = &style->target;
+    for (size_t i = 0; target->sees_scene && i < list->item_count; i++) {
+        if (rst_item_in_frustum(target->view, &list->items[i])) {
+            RST_TRY(record_item(style, &color->pass, &list->items[i], point_size));
         }
     }
-    return renderer->shot.shadow && !renderer->shot.icon ? rst_draw_ground(renderer, target)
-                                                         : RST_OK;
+    return color->ground ? rst_ground_shadow_draw(list->ctx, color->ground, target) : RST_OK;
 }
 
 /* The same view, in pixels `scale` times as large. */
-static rst_viewpoint coarsen(rst_viewpoint camera, int32_t scale)
+static rst_scene_view coarsen(rst_scene_view view, int32_t scale)
 {
-    camera.width = (camera.width + scale - 1) / scale;
-    camera.height = (camera.height + scale - 1) / scale;
-    camera.fx /= scale;
-    camera.fy /= scale;
-    camera.cx /= scale;
-    camera.cy /= scale;
-    return camera;
+    rst_frame_camera *camera = &view.camera;
+    camera->width = (camera->width + scale - 1) / scale;
+    camera->height = (camera->height + scale - 1) / scale;
+    camera->fx /= scale;
+    camera->fy /= scale;
+    camera->cx /= scale;
+    camera->cy /= scale;
+    camera->skew /= scale;
+    return view;
 }
 
-rst_result rst_palette_style_draw(rst_renderer *renderer)
+rst_result rst_palette_style_draw(rst_palette_style *style, const rst_color_desc *color, bool icon)
 {
-    rst_context *ctx = renderer->ctx;
-    const rst_shot *shot = &renderer->shot;
-    if (!renderer->palette) {
-        renderer->palette = rst_alloc_zeroed(ctx, 1, sizeof *renderer->palette);
-    }
-    struct rst_palette_style *style = renderer->palette;
-    if (!style) {
-        return rst_out_of_memory(ctx);
+    const rst_scene_view *view = color->pass.view;
+    const int32_t scale = icon ? rst_palette_icon_scale(&view->camera) : 1;
+    const rst_scene_view coarse = coarsen(*view, scale);
+    rst_target_desc desc = {.samples = 1, .palette = true};
+    if (!icon) {
+        desc.samples = color->samples;
+        desc.background = color->background;
+        desc.pixels = color->pixels;
     }
     rst_arena_reset(&style->uniforms);
-    const int32_t scale = shot->icon ? rst_palette_icon_scale(shot) : 1;
-    const rst_viewpoint camera = coarsen(renderer->camera, scale);
-    rst_target_desc desc = {.samples = 1, .palette = true};
-    if (!shot->icon) {
-        desc.samples = shot->samples;
-        desc.background = shot->background;
-        desc.pixels = renderer->arrays.pixels;
-    }
-    RST_TRY(rst_target_begin(&style->target, &renderer->list, &camera, &desc));
+    RST_TRY(rst_target_begin(&style->target, &coarse, &desc));
     RST_TRY(rst_target_end(&style->target,
-                           record_scene(renderer, rst_point_size(renderer) / (float)scale)));
-    if (shot->icon) {
-        RST_TRY(style->palette ? RST_OK : rst_palette_create(ctx, &style->palette));
-        rst_palette_finish_icon(style->palette, style->target.pixels.data, shot,
-                                renderer->arrays.pixels);
+                           record_scene(style, color, rst_point_size(view) / (float)scale)));
+    if (icon) {
+        RST_TRY(style->palette ? RST_OK : rst_palette_create(view->list->ctx, &style->palette));
+        rst_palette_finish_icon(style->palette, style->target.pixels.data, color);
     }
     return RST_OK;
 }
 
-void rst_palette_style_destroy(const rst_context *ctx, struct rst_palette_style *style)
+void rst_palette_style_release(const rst_context *ctx, rst_palette_style *style)
 {
-    if (!style) {
-        return;
-    }
     rst_target_release(ctx, &style->target);
     for (int i = 0; i < 4; i++) {
         rst_material_destroy(style->chains[i / 2][i % 2]);
     }
     rst_arena_free(ctx, &style->uniforms);
     rst_palette_destroy(style->palette);
-    rst_free(ctx, style);
 }

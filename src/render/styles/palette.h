@@ -2,10 +2,7 @@
 #ifndef RST_RENDER_STYLES_PALETTE_H
 #define RST_RENDER_STYLES_PALETTE_H
 
-#include "render/shading/uniforms.h"
-
-#include <rastrum/palette.h>
-#include <rastrum/scene.h>
+#include "render/styles/styles.h"
 
 /* What the vertex layers of one draw read. */
 typedef struct palette_uniforms {
@@ -30,11 +27,10 @@ typedef struct palette_vertex_kernels {
 RST_DECLARE_KERNELS(palette_vertex_kernels, rst_palette_vertices);
 
 /* An icon's pixels are blocks of so many of the picture's, along each side. */
-int32_t rst_palette_icon_scale(const rst_shot *shot);
+int32_t rst_palette_icon_scale(const rst_frame_camera *camera);
 
 /* Outlines and shadows an icon, which is RGBA8 on transparent black; then enlarges it into the
- * shot's `pixels`, over its background. */
-void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_shot *shot,
-                             uint8_t *pixels);
+ * picture, over its background. */
+void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_color_desc *color);
 
 #endif

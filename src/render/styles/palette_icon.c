@@ -11,9 +11,9 @@ enum {
     SHADOW = 0x202030
 };
 
-int32_t rst_palette_icon_scale(const rst_shot *shot)
+int32_t rst_palette_icon_scale(const rst_frame_camera *camera)
 {
-    return RST_MAX(RST_MIN(shot->width, shot->height) / MIN_ICON_SIDE, 1);
+    return RST_MAX(RST_MIN(camera->width, camera->height) / MIN_ICON_SIDE, 1);
 }
 
 /* Porter and Duff's "over", for colours with straight alpha. */
@@ -34,24 +34,25 @@ static uint32_t over(uint32_t front, uint32_t back)
     return result;
 }
 
-void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_shot *shot,
-                             uint8_t *pixels)
+void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_color_desc *color)
 {
-    const int32_t scale = rst_palette_icon_scale(shot);
-    const int32_t width = (shot->width + scale - 1) / scale;
-    rst_palette_set_buffer(palette, icon, width, (shot->height + scale - 1) / scale);
+    const rst_frame_camera *camera = &color->pass.view->camera;
+    uint8_t *pixels = color->pixels;
+    const int32_t scale = rst_palette_icon_scale(camera);
+    const int32_t width = (camera->width + scale - 1) / scale;
+    rst_palette_set_buffer(palette, icon, width, (camera->height + scale - 1) / scale);
     rst_palette_draw_outline(palette, OUTLINE);
     rst_palette_draw_shadow(palette, SHADOW);
 
-    const uint32_t argb = shot->background;
+    const uint32_t argb = color->background;
     const uint32_t background = (argb & 0xff00ff00) | (argb >> 16 & 255) | (argb & 255) << 16;
-    const size_t row_bytes = 4 * (size_t)shot->width;
-    for (int32_t y = 0; y < shot->height; y++, pixels += row_bytes) {
+    const size_t row_bytes = 4 * (size_t)camera->width;
+    for (int32_t y = 0; y < camera->height; y++, pixels += row_bytes) {
         if (y % scale != 0) {
             memcpy(pixels, pixels - row_bytes, row_bytes);
             continue;
         }
-        for (int32_t x = 0; x < shot->width; x++) {
+        for (int32_t x = 0; x < camera->width; x++) {
             const uint32_t pixel = over(icon[y / scale * width + x / scale], background);
             memcpy(pixels + 4 * x, &pixel, sizeof pixel);
         }

@@ -1,5 +1,6 @@
-/* The key light's shadow map, and the soft shadow on the ground. */
-#include "render/renderer.h"
+/* The soft shadow on the ground: the scene is drawn from below, and each band of heights is blurred
+ * by its own width. */
+#include "render/passes/passes.h"
 
 #define GROUND_MARGIN 0.45 /* around the model's box, in normalized space */
 #define GROUND_GAP 0.002   /* keeps the ground below a flat underside */
@@ -14,47 +15,6 @@ enum {
 static const struct {
     float height, blur, darkness;
 } ground_layers[] = {{0.06f, 0.012f, 0.6f}, {0.3f, 0.05f, 0.42f}, {2.5f, 0.1f, 0.36f}};
-
-/* Renders the depths of what stops light into the target's plane, from a square orthographic camera
- * that looks at the scene's middle. */
-static rst_result render_depths(rst_renderer *renderer, rst_render_target *target,
-                                rst_viewpoint *camera, int32_t size, double half_width)
-{
-    const rst_draw_list *list = &renderer->list;
-    camera->up = dvec3_cross(camera->back, camera->right);
-    camera->eye = dvec3_add(list->middle, dvec3_scale(camera->back, 2 * list->radius));
-    camera->floor = list->middle.y - list->half.y;
-    camera->orthographic = true;
-    camera->width = camera->height = size;
-    camera->cx = camera->cy = 0.5 * size;
-    camera->fx = camera->fy = 0.5 * size / (half_width * list->radius);
-    RST_TRY(rst_target_begin(target, list, camera, &(rst_target_desc){1, RST_PLANE_DEPTH}));
-    RST_TRY(rst_target_end(target, rst_pass_draw(renderer, RST_PASS_SHADOW, target)));
-    return rst_target_read(renderer->ctx, target, RST_PLANE_DEPTH, &target->plane);
-}
-
-rst_result rst_cast_key_shadow(rst_renderer *renderer)
-{
-    const double half_width = 1.03;
-    const int32_t size =
-        RST_CLAMP(RST_MAX(renderer->camera.width, renderer->camera.height), 512, 4096);
-    rst_render_target *target = &renderer->key_shadow;
-    rst_viewpoint light = {.back = dvec3_from(renderer->lighting.softboxes[0])};
-    light.right = dvec3_unit(dvec3_cross((dvec3){0, 1, 0}, light.back));
-    RST_TRY(render_depths(renderer, target, &light, size, half_width));
-
-    const double texels = 0.5 * size / half_width, depths = 1 / (target->far_z - target->near_z);
-    const double scales[3] = {texels, -texels, -depths};
-    const double offsets[3] = {light.cx - 0.5, light.cy - 0.5, -target->near_z * depths};
-    rst_mat4 matrix = rst_viewpoint_view(&renderer->list, &light);
-    for (int i = 0; i < 12; i++) {
-        float *element = &matrix.m[i / 3 * 4 + i % 3];
-        *element = (float)(*element * scales[i % 3] + (i >= 9 ? offsets[i % 3] : 0));
-    }
-    renderer->lighting.shadow =
-        (rst_shadow_map){target->plane.data, size, (float)(1 / texels), matrix};
-    return RST_OK;
-}
 
 /* Blurs the columns, and writes them as rows. */
 static void blur_and_transpose(const float *from, float *to, int radius)
@@ -110,36 +70,38 @@ static void shade_ground(const rst_render_target *target, double floor, double h
     }
 }
 
-rst_result rst_cast_ground_shadow(rst_renderer *renderer)
+rst_result rst_ground_shadow_pass(rst_submitter *submitter, const rst_scene_view *view,
+                                  rst_ground_shadow *ground)
 {
-    const rst_draw_list *list = &renderer->list;
-    if (renderer->ground.texture && renderer->ground.serial == list->serial &&
-        renderer->ground.floor == renderer->camera.floor) {
+    const rst_draw_list *list = view->list;
+    if (ground->texture && ground->serial == list->serial && ground->floor == view->floor) {
         return RST_OK;
     }
-    rst_texture_destroy(renderer->ground.texture);
-    renderer->ground.texture = NULL;
-    renderer->ground.serial = list->serial;
-    renderer->ground.floor = renderer->camera.floor;
+    rst_texture_destroy(ground->texture);
+    ground->texture = NULL;
+    ground->serial = list->serial;
+    ground->floor = view->floor;
 
     const double half_width = RST_MAX(list->half.x, list->half.z) / list->radius + GROUND_MARGIN;
-    const double floor = (renderer->camera.floor - list->middle.y) / list->radius;
-    rst_viewpoint below = {.right = {1, 0, 0}, .back = {0, -1, 0}};
-    RST_TRY(render_depths(renderer, &renderer->ground.target, &below, GROUND_SIZE, half_width));
-    if (!rst_buffer_reserve(renderer->ctx, &renderer->ground.scratch, sizeof(ground_scratch))) {
-        return rst_out_of_memory(renderer->ctx);
+    const double floor = (view->floor - list->middle.y) / list->radius;
+    rst_frame_camera below = {.pose = {[4 * RST_RIGHT] = 1, [4 * RST_BACK + 1] = -1}};
+    RST_TRY(rst_render_shadow_depths(submitter, list, GROUND_SIZE, half_width, &below,
+                                     &ground->target));
+    if (!rst_buffer_reserve(list->ctx, &ground->scratch, sizeof(ground_scratch))) {
+        return rst_out_of_memory(list->ctx);
     }
-    ground_scratch *scratch = renderer->ground.scratch.data;
-    shade_ground(&renderer->ground.target, floor, half_width, scratch);
+    ground_scratch *scratch = ground->scratch.data;
+    shade_ground(&ground->target, floor, half_width, scratch);
 
     const float w = (float)half_width, y = (float)(floor - GROUND_GAP);
     const rst_vec3 corners[4] = {{-w, y, w}, {w, y, w}, {w, y, -w}, {-w, y, -w}};
-    memcpy(renderer->ground.corners, corners, sizeof corners);
+    memcpy(ground->corners, corners, sizeof corners);
     const rst_texture_desc desc = {GROUND_SIZE, GROUND_SIZE, scratch->texels};
-    return rst_texture_create(renderer->ctx, &desc, &renderer->ground.texture);
+    return rst_texture_create(list->ctx, &desc, &ground->texture);
 }
 
-rst_result rst_draw_ground(rst_renderer *renderer, rst_render_target *target)
+rst_result rst_ground_shadow_draw(rst_context *ctx, rst_ground_shadow *ground,
+                                  rst_render_target *target)
 {
     static const rst_vec2 uvs[4] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
     static const rst_material_desc layers = {
@@ -153,15 +115,23 @@ rst_result rst_draw_ground(rst_renderer *renderer, rst_render_target *target)
     if (!target->sees_scene) {
         return RST_OK;
     }
-    if (!renderer->ground.material) {
-        RST_TRY(rst_material_create(renderer->ctx, &layers, &renderer->ground.material));
+    if (!ground->material) {
+        RST_TRY(rst_material_create(ctx, &layers, &ground->material));
     }
     const rst_draw draw = {
         .primitive = RST_QUADS,
         .vertex_count = 4,
-        .streams = {{renderer->ground.corners, 4}, {uvs, 4}, {renderer->ground.texture}},
+        .streams = {{ground->corners, 4}, {uvs, 4}, {ground->texture}},
     };
     RST_TRY(rst_stack_reset(rst_view_object(target->view)));
     RST_TRY(rst_view_set_state(target->view, &state));
-    return rst_view_draw(target->view, renderer->ground.material, &draw);
+    return rst_view_draw(target->view, ground->material, &draw);
+}
+
+void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground)
+{
+    rst_target_release(ctx, &ground->target);
+    rst_material_destroy(ground->material);
+    rst_texture_destroy(ground->texture);
+    rst_buffer_free(ctx, &ground->scratch);
 }

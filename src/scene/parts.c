@@ -1,0 +1,179 @@
+/* Derives an object's list of parts from its pose, vertices and material override. */
+#include "model/pose.h"
+#include "scene/scene.h"
+
+static void release_deformed(rst_object *object)
+{
+    rst_geometry *geometries = object->deformed.data;
+    for (size_t i = 0; i < object->deformed.size / sizeof *geometries; i++) {
+        rst_geometry_release(object->scene->ctx, &geometries[i]);
+    }
+    object->deformed.size = 0;
+}
+
+void rst_object_release(rst_object *object)
+{
+    const rst_context *ctx = object->scene->ctx;
+    const rst_replaced_vertices *replaced = object->replaced.data;
+    for (size_t i = 0; i < object->replaced.size / sizeof *replaced; i++) {
+        rst_free(ctx, replaced[i].positions);
+    }
+    release_deformed(object);
+    rst_pose_destroy(object->pose);
+    rst_buffer_free(ctx, &object->node_poses);
+    rst_buffer_free(ctx, &object->replaced);
+    rst_buffer_free(ctx, &object->parts);
+    rst_buffer_free(ctx, &object->deformed);
+    rst_buffer_free(ctx, &object->materials);
+}
+
+static void replace_vertices(const rst_object *object, rst_pose_instance *instance)
+{
+    const rst_replaced_vertices *list = object->replaced.data;
+    for (size_t i = 0; i < object->replaced.size / sizeof *list; i++) {
+        if (list[i].part == instance->part) {
+            instance->positions = list[i].positions;
+            instance->normals =
+                list[i].has_normals ? list[i].positions + instance->part->vertex_count : NULL;
+            instance->tangents = NULL;
+        }
+    }
+}
+
+static bool is_deformed(const rst_pose_instance *instance)
+{
+    const rst_model_part *part = instance->part;
+    return instance->positions != part->positions || instance->normals != part->normals ||
+           instance->tangents != part->tangents;
+}
+
+/* `deformed` must have room. */
+static rst_geometry *find_geometry(rst_object *object, const rst_pose_instance *instance)
+{
+    const rst_asset *asset = object->asset;
+    rst_geometry *geometry;
+    if (is_deformed(instance)) {
+        geometry = (rst_geometry *)((char *)object->deformed.data + object->deformed.size);
+        object->deformed.size += sizeof *geometry;
+        geometry->measured = false;
+    } else {
+        size_t first = asset->first_parts[instance->mesh - asset->model->meshes];
+        geometry = &asset->parts[first + (size_t)(instance->part - instance->mesh->parts)];
+    }
+    if (!geometry->measured) {
+        rst_geometry_measure(object->scene->ctx, instance, asset->model->flat_shaded, geometry);
+    }
+    return geometry;
+}
+
+static rst_result pose_object(rst_object *object)
+{
+    rst_context *ctx = object->scene->ctx;
+    release_deformed(object);
+    object->parts.size = 0;
+    RST_TRY(object->pose
+                ? rst_pose_update(object->pose, &object->pose_desc)
+                : rst_pose_create(ctx, object->asset->model, &object->pose_desc, &object->pose));
+    rst_pose_instance *instances = (rst_pose_instance *)object->pose->instances;
+    const size_t count = object->pose->instance_count;
+    size_t deformed = 0;
+    for (size_t i = 0; i < count; i++) {
+        replace_vertices(object, &instances[i]);
+        deformed += is_deformed(&instances[i]);
+    }
+    if (count > SIZE_MAX / sizeof(rst_geometry) ||
+        !rst_buffer_reserve(ctx, &object->deformed, deformed * sizeof(rst_geometry)) ||
+        !rst_buffer_reserve(ctx, &object->parts, count * sizeof(rst_object_part))) {
+        return rst_out_of_memory(ctx);
+    }
+    rst_object_part *parts = object->parts.data;
+    size_t drawable = 0;
+    for (size_t i = 0; i < count; i++) {
+        rst_geometry *geometry = find_geometry(object, &instances[i]);
+        if (geometry->drawable) {
+            parts[drawable++] = (rst_object_part){&instances[i], geometry};
+        }
+    }
+    object->parts.size = drawable * sizeof *parts;
+    object->placed_meshes = count ? instances[count - 1].object + 1 : 0;
+    return RST_OK;
+}
+
+static rst_material_override merge_overrides(const rst_material_override *own,
+                                             const rst_material_override *fallback)
+{
+    return (rst_material_override){
+        own->fields | fallback->fields,
+        (own->fields & RST_OVERRIDE_COLOR ? own : fallback)->color,
+        (own->fields & RST_OVERRIDE_METALLIC ? own : fallback)->metallic,
+        (own->fields & RST_OVERRIDE_ROUGHNESS ? own : fallback)->roughness,
+        (own->fields & RST_OVERRIDE_TRANSMISSION ? own : fallback)->transmission,
+        (own->fields & RST_OVERRIDE_EMISSIVE ? own : fallback)->emissive,
+    };
+}
+
+static rst_model_material overridden(rst_model_material material, const rst_material_override *o)
+{
+    if (o->fields & RST_OVERRIDE_COLOR) {
+        material.base_color = o->color;
+        material.alpha_mode = o->color.w < 1 ? RST_ALPHA_BLEND : RST_ALPHA_OPAQUE;
+        material.maps[RST_MAP_BASE_COLOR].image = NULL;
+    }
+    material.metallic = o->fields & RST_OVERRIDE_METALLIC ? o->metallic : material.metallic;
+    material.roughness = o->fields & RST_OVERRIDE_ROUGHNESS ? o->roughness : material.roughness;
+    if (o->fields & RST_OVERRIDE_TRANSMISSION) {
+        material.transmission = o->transmission;
+        material.maps[RST_MAP_TRANSMISSION].image = NULL;
+    }
+    if (o->fields & RST_OVERRIDE_EMISSIVE) {
+        material.emissive = o->emissive;
+        material.emissive_strength = 1;
+        material.maps[RST_MAP_EMISSIVE].image = NULL;
+    }
+    return material;
+}
+
+static rst_result choose_materials(rst_object *object)
+{
+    const rst_model *model = object->asset->model;
+    const size_t count = model->material_count;
+    const rst_material_override *override = &object->applied;
+    if (override->fields && !rst_buffer_reserve(object->scene->ctx, &object->materials,
+                                                (count + 2) * sizeof(rst_model_material))) {
+        return rst_out_of_memory(object->scene->ctx);
+    }
+    rst_object_part *parts = object->parts.data;
+    for (size_t i = 0; i < object->parts.size / sizeof *parts; i++) {
+        const rst_model_material *material = parts[i].instance->material;
+        size_t index = count + 1;
+        if (material != rst_model_default_material()) {
+            index = (size_t)(material - model->materials);
+        } else if (!parts[i].instance->part->colors) {
+            /* glTF's default, a rough white metal, hides the shape and vanishes on a white page. */
+            material = &object->asset->plain;
+            index = count;
+        }
+        if (override->fields) {
+            rst_model_material *copy = (rst_model_material *)object->materials.data + index;
+            *copy = overridden(*material, override);
+            material = copy;
+        }
+        parts[i].material = material;
+    }
+    return RST_OK;
+}
+
+rst_result rst_object_update(rst_object *object, const rst_material_override *fallback)
+{
+    const rst_material_override override = merge_overrides(&object->override, fallback);
+    const bool was_posed = object->is_posed;
+    if (was_posed && memcmp(&override, &object->applied, sizeof override) == 0) {
+        return RST_OK;
+    }
+    object->is_posed = false;
+    object->applied = override;
+    RST_TRY(was_posed ? RST_OK : pose_object(object));
+    RST_TRY(choose_materials(object));
+    object->is_posed = true;
+    return RST_OK;
+}
