@@ -40,6 +40,9 @@ add_test(NAME api_reference COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR
 
 add_subdirectory(math)
 add_subdirectory(pick)
+add_subdirectory(camera)
+add_subdirectory(image)
+add_subdirectory(options)
 add_subdirectory(palette)
 add_subdirectory(formats)
 add_subdirectory(raster)

@@ -13,6 +13,7 @@
 #include <rastrum/math.h>
 #include <rastrum/model.h>
 #include <rastrum/object.h>
+#include <rastrum/options.h>
 #include <rastrum/palette.h>
 #include <rastrum/palette_device.h>
 #include <rastrum/palette_model.h>

@@ -44,7 +44,10 @@ void *rst_arena_alloc_slowly(const rst_context *ctx, rst_arena *arena, size_t by
     bytes = rst_round_up(bytes, 16);
     rst_arena_block **link = arena->current ? &arena->current->next : &arena->first;
     if (!*link || (*link)->capacity < bytes) {
-        size_t capacity = RST_MAX(bytes, RST_ARENA_BLOCK_BYTES);
+        /* Blocks start small, as a scene has an arena for each of its objects. */
+        const size_t grown =
+            arena->current ? 4 * RST_MIN(arena->current->capacity, 1u << 20) : 1024;
+        const size_t capacity = RST_MAX(bytes, RST_MIN(grown, (size_t){RST_ARENA_BLOCK_BYTES}));
         rst_arena_block *block = rst_alloc(ctx, 1, sizeof *block + capacity);
         if (!block) {
             return NULL;

@@ -1,5 +1,6 @@
 /* The public calls of a renderer. */
 #include "base/float_mode.h"
+#include "options/options.h"
 #include "render/frame.h"
 #include "render/picking.h"
 
@@ -81,27 +82,12 @@ rst_scene *rst_renderer_scene(rst_renderer *renderer)
 
 static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
 {
-    RST_REQUIRE(ctx,
-                shot->width >= 1 && shot->width <= RST_MAX_SIZE && shot->height >= 1 &&
-                    shot->height <= RST_MAX_SIZE,
-                "the size is %dx%d, but each side must be from 1 to %d", (int)shot->width,
-                (int)shot->height, RST_MAX_SIZE);
-    RST_REQUIRE(ctx, shot->samples == 1 || shot->samples == 4, "samples is %d, but must be 1 or 4",
-                shot->samples);
+    RST_TRY(rst_shot_check_ranges(ctx, shot));
     RST_REQUIRE(ctx, shot->outputs && !(shot->outputs & ~(RST_OUTPUT_COLOR | SURFACE_OUTPUTS)),
                 "outputs must hold RST_OUTPUT_ bits, at least one");
-    RST_REQUIRE(ctx, !(shot->hold & ~(RST_HOLD_TURNTABLE | RST_HOLD_ANIMATION)),
-                "hold must hold RST_HOLD_ bits");
-    RST_REQUIRE(ctx, (unsigned)shot->style <= RST_STYLE_WIRE, "the style is unknown");
     RST_REQUIRE(ctx, !shot->icon || shot->style == RST_STYLE_PALETTE,
                 "an icon needs the palette style");
-    RST_REQUIRE(ctx, (unsigned)shot->up <= RST_UP_MINUS_Z, "the up axis is unknown");
     RST_REQUIRE(ctx, (unsigned)shot->aim <= RST_AIM_CAMERA, "the aim is unknown");
-    RST_REQUIRE(ctx, isfinite(shot->azimuth), "the azimuth is not finite");
-    RST_REQUIRE(ctx, fabs(shot->elevation) <= 90, "the elevation is %g, but must be from -90 to 90",
-                shot->elevation);
-    RST_REQUIRE(ctx, shot->fov > 0 && shot->fov < 180,
-                "the field of view is %g, but must be between 0 and 180", shot->fov);
     return rst_material_override_check(ctx, &shot->material);
 }
 
