@@ -65,8 +65,8 @@ typedef struct vaddresses {
     const uint32_t *index;
     size_t step;
 } vaddresses;
-#define vplaces vaddresses
-#define vplace vaddress
+#define vaddresses vaddresses
+#define vaddress vaddress
 
 RST_INLINE const void *vaddress(vaddresses addresses, size_t lane)
 {

@@ -34,12 +34,12 @@ RST_INLINE vvec3 v3_reload(float *const arrays[3], size_t i)
 RST_INLINE vvec3 v3_gather(const rst_vec3 *array, const uint32_t *vertices, bool holds_last)
 {
     if (RST_UNLIKELY(holds_last)) {
-        return (vvec3){(vfloat)vi_load_each((vplaces){&array->x, sizeof *array, vertices, 1}),
-                       (vfloat)vi_load_each((vplaces){&array->y, sizeof *array, vertices, 1}),
-                       (vfloat)vi_load_each((vplaces){&array->z, sizeof *array, vertices, 1})};
+        return (vvec3){(vfloat)vi_load_each((vaddresses){&array->x, sizeof *array, vertices, 1}),
+                       (vfloat)vi_load_each((vaddresses){&array->y, sizeof *array, vertices, 1}),
+                       (vfloat)vi_load_each((vaddresses){&array->z, sizeof *array, vertices, 1})};
     }
     vfloat fields[4];
-    vf_load_records(fields, (vplaces){array, sizeof *array, vertices, 1});
+    vf_load_records(fields, (vaddresses){array, sizeof *array, vertices, 1});
     return (vvec3){fields[0], fields[1], fields[2]};
 }
 

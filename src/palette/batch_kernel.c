@@ -43,7 +43,7 @@ enum {
 RST_INLINE void load_words(lane_set words[4], const void *first, const uint32_t *indices)
 {
     vfloat loaded[4];
-    vf_load_records(loaded, (vplaces){first, sizeof(rst_palette_triangle), indices, 1});
+    vf_load_records(loaded, (vaddresses){first, sizeof(rst_palette_triangle), indices, 1});
     RST_UNROLL
     for (int i = 0; i < 4; i++) {
         words[i] = (lane_set)loaded[i];

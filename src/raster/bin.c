@@ -53,7 +53,7 @@ static void store_positions(char *to, size_t stride, const float *positions, con
             groups[4 * g] = used[i + g];
         }
         vfloat position =
-            (vfloat)vi_load_groups((vplaces){positions, 4 * sizeof(float), groups, 1}, 0);
+            (vfloat)vi_load_groups((vaddresses){positions, 4 * sizeof(float), groups, 1}, 0);
         vfloat snapped = snap(position);
         rst_prefetch(to + i * stride, PAGE_BYTES / 8, RST_GROUPS * VERTEX_SECOND_UV, true);
         vi_store_groups(to + i * stride, stride, (vint)vf_select(is_xy, snapped, position));

@@ -7,7 +7,7 @@ RST_INLINE vtriangle load_triangles(const float *positions, const uint32_t *indi
     RST_UNROLL
     for (size_t k = 0; k < 3; k++) {
         vfloat xy[2];
-        vf_load_short_records(xy, (vplaces){positions, 4 * sizeof(float), indices + k, 3});
+        vf_load_short_records(xy, (vaddresses){positions, 4 * sizeof(float), indices + k, 3});
         t.x[k] = to_subpixels(xy[0]);
         t.y[k] = to_subpixels(xy[1]);
     }
@@ -131,7 +131,7 @@ static bool bin_parallelograms(binner *self, const uint32_t *indices, size_t cou
         for (size_t k = 0; k < 3; k++) {
             const uint32_t *sources = indices + first * ends + (k == 1 ? ends - 1 : 0);
             vf_load_records(corners[k],
-                            (vplaces){self->batch->positions, 4 * sizeof(float), sources, ends});
+                            (vaddresses){self->batch->positions, 4 * sizeof(float), sources, ends});
             for (size_t lane = 0; lane < RST_LANES; lane++) {
                 size_t corner = 3 * (first + lane) + k;
                 scratch->corner_sources[corner] = sources[lane * ends];

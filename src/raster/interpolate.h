@@ -39,12 +39,12 @@ RST_INLINE void load_corners(vcorners *corners, lane_triangles triangles, size_t
 {
     RST_UNROLL
     for (size_t k = 0; k < 3; k++) {
-        vplaces records = {triangles.wave + offset, 1, &triangles.each->vertices[k], 4};
+        vaddresses records = {triangles.wave + offset, 1, &triangles.each->vertices[k], 4};
         if (triangles.shared) {
             RST_UNROLL
             for (size_t i = 0; i < count; i++) {
                 int32_t word = 0;
-                memcpy(&word, (const char *)vplace(records, 0) + i * sizeof word, sizeof word);
+                memcpy(&word, (const char *)vaddress(records, 0) + i * sizeof word, sizeof word);
                 corners->words[k][i] = (vfloat)vi_splat(word);
             }
         } else if (count == 8) {

@@ -119,7 +119,7 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         vtriangle t;
         RST_UNROLL
         for (size_t k = 0; k < 3; k++) {
-            vf_load_records(corners[k], (vplaces){tile->wave, 1, &triangles->vertices[k], 4});
+            vf_load_records(corners[k], (vaddresses){tile->wave, 1, &triangles->vertices[k], 4});
             corners[k][0] -= tile->origin[0];
             corners[k][1] -= tile->origin[1];
             t.x[k] = to_subpixels(corners[k][0]);
@@ -131,7 +131,7 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         set_up_depth(setup, at, corners, area, samples);
         set_up_visits(setup, at, &t, box);
         vfloat fields[4];
-        vf_load_records(fields, (vplaces){triangles, sizeof *triangles});
+        vf_load_records(fields, (vaddresses){triangles, sizeof *triangles});
         vf_store(&setup->visibility_id[at], fields[3]);
         tiny_count +=
             __builtin_popcount(vm_bits(vi_less(vi_load(&setup->block_count[at]), vi_splat(3))));

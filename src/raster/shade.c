@@ -62,8 +62,8 @@ static void start_outputs(raster_tile *tile)
     const raster_device *raster = tile->raster;
     tile_fragments *fragments = &tile->fragments;
     for (size_t i = 0; raster->id_output >= 0 && i < fragments->count; i += RST_LANES) {
-        vplaces ids = {tile->object_ids, sizeof(uint32_t),
-                       (const uint32_t *)fragments->triangle + i, 1};
+        vaddresses ids = {tile->object_ids, sizeof(uint32_t),
+                          (const uint32_t *)fragments->triangle + i, 1};
         vi_store(fragments->outputs[raster->id_output] + i, vi_load_each(ids));
     }
     for (int k = 0; raster->extra_output >= 0 && k < RST_EXTRA_OUTPUTS; k++) {

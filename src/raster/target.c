@@ -151,7 +151,7 @@ static void write_pixels(raster_tile *tile)
         RST_UNROLL
         for (size_t i = 0; i < TILE_SIZE / RST_LANES; i++) {
             vint pixels = vi_load_groups(
-                (vplaces){from + i * RST_GROUPS * sizeof(vint), sizeof(vint) / 4}, 0);
+                (vaddresses){from + i * RST_GROUPS * sizeof(vint), sizeof(vint) / 4}, 0);
             vi_store(to + i * sizeof(vint), swap ? swap_red_and_blue(pixels) : pixels);
         }
         if (width < TILE_SIZE) {

@@ -44,7 +44,7 @@ RST_INLINE vfloat tap_weight(int32_t size, vint position, int tap)
 /* Every second texel. */
 RST_INLINE vint load_alternate(const uint32_t *texels)
 {
-    vplaces groups = {texels, 2 * sizeof *texels};
+    vaddresses groups = {texels, 2 * sizeof *texels};
     return vi_unzip_even(vi_load_groups(groups, 0), vi_load_groups(groups, 2));
 }
 

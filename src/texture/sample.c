@@ -134,12 +134,12 @@ RST_INLINE vshort lerp(vshort from, vshort to, vbyte fraction)
 #define FOR_LOW(lanes, byte) VB_SHUFFLE(lanes, FOUR_TIMES(byte), FOUR_TIMES((byte) + 4))
 #define FOR_HIGH(lanes, byte) VB_SHUFFLE(lanes, FOUR_TIMES((byte) + 8), FOUR_TIMES((byte) + 12))
 
-RST_INLINE vplaces texels_at(const uint32_t *texels, const vint *offsets)
+RST_INLINE vaddresses texels_at(const uint32_t *texels, const vint *offsets)
 {
-    return (vplaces){texels, sizeof *texels, (const uint32_t *)offsets, 1};
+    return (vaddresses){texels, sizeof *texels, (const uint32_t *)offsets, 1};
 }
 
-RST_INLINE vshort lerp_x(vplaces row, size_t first_lane, vbyte weights)
+RST_INLINE vshort lerp_x(vaddresses row, size_t first_lane, vbyte weights)
 {
     vint pairs = vi_load_pairs(row, first_lane);
     return vs_dot_bytes(VB_SHUFFLE(pairs, 0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15),
@@ -150,12 +150,12 @@ RST_INLINE vshort lerp_x(vplaces row, size_t first_lane, vbyte weights)
 RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter filter,
                          bool same_level, size_t pitch)
 {
-    vplaces top = texels_at(texels, &at->top);
+    vaddresses top = texels_at(texels, &at->top);
     if (filter == RST_FILTER_POINT) {
         vbyte nearest = (vbyte)vi_load_each(top);
         return (vtexels){vs_widen_low(nearest) * -128, vs_widen_high(nearest) * -128};
     }
-    vplaces bottom =
+    vaddresses bottom =
         same_level ? texels_at(texels + pitch, &at->top) : texels_at(texels, &at->bottom);
     vbyte low = FOR_LOW(at->weights, 0);
     vbyte high = FOR_HIGH(at->weights, 0);

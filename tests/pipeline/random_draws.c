@@ -95,12 +95,12 @@ static void choose_geometry(test_random *random, random_draw *draw)
         RST_LAYER_TEXTURE, .stage = 1                                                  \
     }
 
-random_draws *random_draws_create(studio *s, uint32_t seed, bool whole_draws)
+random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)
 {
     static const int sizes[RANDOM_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
     test_random random = {seed};
     random_draws *j = test_array(1, sizeof *j);
-    j->studio = s;
+    j->fixture = s;
     j->seed = seed;
     for (int i = 0; i < RANDOM_TEXTURES; i++) {
         j->textures[i] =
@@ -164,19 +164,19 @@ static rst_draw describe(const random_draws *j, size_t index, bool expanded)
 
 static rst_result set_up(const random_draws *j, size_t index)
 {
-    rst_stack_load(rst_view_object(j->studio->view), &j->draws[index].object);
-    return rst_view_set_state(j->studio->view, &j->draws[index].state);
+    rst_stack_load(rst_view_object(j->fixture->view), &j->draws[index].object);
+    return rst_view_set_state(j->fixture->view, &j->draws[index].state);
 }
 
 rst_draw random_draws_select(const random_draws *j, size_t index, bool expanded)
 {
-    CHECK_OK(j->studio->ctx, set_up(j, index));
+    CHECK_OK(j->fixture->ctx, set_up(j, index));
     return describe(j, index, expanded);
 }
 
 rst_result random_draws_frame(const random_draws *j)
 {
-    rst_view *view = j->studio->view;
+    rst_view *view = j->fixture->view;
     rst_result result = rst_view_begin(view);
     if (result != RST_OK) {
         return result;

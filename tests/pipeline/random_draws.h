@@ -2,7 +2,7 @@
 #ifndef TEST_PIPELINE_RANDOM_DRAWS_H
 #define TEST_PIPELINE_RANDOM_DRAWS_H
 
-#include "pipeline/studio.h"
+#include "pipeline/fixture.h"
 
 enum {
     RANDOM_DRAWS = 24,
@@ -31,7 +31,7 @@ typedef struct random_draw {
 } random_draw;
 
 typedef struct random_draws {
-    studio *studio;
+    fixture *fixture;
     uint32_t seed;
     rst_texture *textures[RANDOM_TEXTURES];
     const rst_material *materials[RANDOM_MATERIALS];
@@ -39,7 +39,7 @@ typedef struct random_draws {
 } random_draws;
 
 /* Materials that draw twice or sort are used only if `whole_draws`. */
-random_draws *random_draws_create(studio *s, uint32_t seed, bool whole_draws);
+random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws);
 void random_draws_destroy(random_draws *j);
 
 /* Sets the draw's state and matrix, and gives it with 32-bit indices or as expanded vertices. */

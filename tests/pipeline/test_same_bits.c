@@ -26,7 +26,7 @@ static uint64_t hash_jumble(test_path path, uint32_t seed, bool whole_draws,
                             void (*draw)(const random_draws *j))
 {
     rst_view_desc view = view_for(seed);
-    studio s = studio_open(path, target_for(seed), &view);
+    fixture s = fixture_open(path, target_for(seed), &view);
     random_draws *j = random_draws_create(&s, seed, whole_draws);
     draw(j);
     uint64_t hash = target_hash(&s.target, target_for(seed).planes);
@@ -36,13 +36,13 @@ static uint64_t hash_jumble(test_path path, uint32_t seed, bool whole_draws,
     }
     CHECK(changes > 100, "seed %u drew next to nothing", seed);
     random_draws_destroy(j);
-    studio_close(&s);
+    fixture_close(&s);
     return hash;
 }
 
 static void draw_plainly(const random_draws *j)
 {
-    CHECK_OK(j->studio->ctx, random_draws_frame(j));
+    CHECK_OK(j->fixture->ctx, random_draws_frame(j));
 }
 
 TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
@@ -64,7 +64,7 @@ TEST(a_transient_target_gives_the_same_picture)
         rst_view_desc view = view_for(seed);
         rst_raster_desc target = target_for(seed);
         target.transient = true;
-        studio s = studio_open((test_path){.threads = 2}, target, &view);
+        fixture s = fixture_open((test_path){.threads = 2}, target, &view);
         for (uint32_t frame = 0; frame < 2; frame++) {
             random_draws *j = random_draws_create(&s, frame ? seed : seed + 100, true);
             draw_plainly(j);
@@ -74,7 +74,7 @@ TEST(a_transient_target_gives_the_same_picture)
         CHECK(hash == hash_jumble(s.target.path, seed, true, draw_plainly), "seed %u", seed);
         rst_pass pass = {.clear.keep_depth = true};
         CHECK_REFUSED(s.ctx, rst_device_begin(s.target.device, &pass), "transient");
-        studio_close(&s);
+        fixture_close(&s);
     }
 }
 
@@ -88,14 +88,14 @@ static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const rando
 
 static void draw_expanded_or_short(const random_draws *j)
 {
-    studio_begin(j->studio);
+    fixture_begin(j->fixture);
     for (size_t i = 0; i < RANDOM_DRAWS; i++) {
         rst_draw draw = random_draws_select(j, i, i % 3 != 0);
         draw.indices16 = draw.indices32 ? j->draws[i].short_indices : NULL;
         draw.indices32 = NULL;
-        studio_draw(j->studio, j->materials[j->draws[i].material], &draw);
+        fixture_draw(j->fixture, j->materials[j->draws[i].material], &draw);
     }
-    studio_end(j->studio);
+    fixture_end(j->fixture);
 }
 
 TEST(indexed_draws_equal_expanded_ones)
@@ -112,8 +112,8 @@ static void draw_singly(const random_draws *j, bool passes)
 {
     static const size_t corners[] = {3, 3, 4, 2, 1};
     static uint32_t picked[RANDOM_DRAWS][RANDOM_INDICES][4];
-    const studio *s = j->studio;
-    studio_begin(s);
+    const fixture *s = j->fixture;
+    fixture_begin(s);
     for (size_t i = 0; i < RANDOM_DRAWS; i++) {
         rst_draw draw = random_draws_select(j, i, false);
         bool strip = draw.primitive == RST_TRIANGLE_STRIP;
@@ -123,14 +123,14 @@ static void draw_singly(const random_draws *j, bool passes)
                 picked[i][first][k] = j->draws[i].indices[first + (strip && first % 2 ? 2 - k : k)];
             }
             draw.indices32 = picked[i][first];
-            studio_draw(s, j->materials[j->draws[i].material], &draw);
+            fixture_draw(s, j->materials[j->draws[i].material], &draw);
             if (passes) {
-                studio_end(s);
-                studio_begin(s);
+                fixture_end(s);
+                fixture_begin(s);
             }
         }
     }
-    studio_end(s);
+    fixture_end(s);
 }
 
 static void draw_in_many_draws(const random_draws *j)
@@ -140,11 +140,11 @@ static void draw_in_many_draws(const random_draws *j)
 
 static void draw_in_many_passes(const random_draws *j)
 {
-    studio_begin(j->studio);
-    studio_end(j->studio);
+    fixture_begin(j->fixture);
+    fixture_end(j->fixture);
     rst_view_desc view = view_for(j->seed);
     view.clear.keep_color = view.clear.keep_depth = true;
-    CHECK_OK(j->studio->ctx, rst_view_configure(j->studio->view, &view));
+    CHECK_OK(j->fixture->ctx, rst_view_configure(j->fixture->view, &view));
     draw_singly(j, true);
 }
 
@@ -158,9 +158,9 @@ TEST(a_frame_equals_its_primitives_drawn_one_at_a_time)
 
 static void draw_after_another_frame(const random_draws *j)
 {
-    rst_stack_rotate(rst_view_camera(j->studio->view), 1, 0, 0, 1);
+    rst_stack_rotate(rst_view_camera(j->fixture->view), 1, 0, 0, 1);
     draw_plainly(j);
-    rst_stack_reset(rst_view_camera(j->studio->view));
+    rst_stack_reset(rst_view_camera(j->fixture->view));
     draw_plainly(j);
 }
 
@@ -176,7 +176,7 @@ static void draw_rounding_upward(const random_draws *j)
 {
     fesetround(FE_UPWARD);
     rst_view_desc view = view_for(j->seed);
-    rst_result result = rst_view_configure(j->studio->view, &view);
+    rst_result result = rst_view_configure(j->fixture->view, &view);
     result = result ? result : random_draws_frame(j);
     volatile float tiny = 1e-30f;
     volatile float sum = 1 + tiny;
@@ -206,11 +206,11 @@ static void check_many_waves(test_path path, int samples, bool transient)
         LAYERS = 90
     };
     rst_view_desc view = {.projection = {RST_PROJECTION_ORTHOGRAPHIC, .far_z = 200}};
-    studio s = studio_open(path,
-                           (rst_raster_desc){SIDE, SIDE, .samples = samples,
-                                             .planes = transient ? 0 : RST_PLANE_ID,
-                                             .transient = transient},
-                           &view);
+    fixture s = fixture_open(path,
+                             (rst_raster_desc){SIDE, SIDE, .samples = samples,
+                                               .planes = transient ? 0 : RST_PLANE_ID,
+                                               .transient = transient},
+                             &view);
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
     rst_vec3 *corners = test_array(4 * AREA, sizeof *corners);
@@ -224,7 +224,7 @@ static void check_many_waves(test_path path, int samples, bool transient)
     for (uint32_t i = 0; i < 4 * AREA + 4 * LAYERS; i++) {
         colors[i] = i / 4 * 2654435761u >> 3 & 0x03030303;
     }
-    studio_begin(&s);
+    fixture_begin(&s);
     for (int layer = 0; layer < LAYERS; layer++) {
         bool hidden = layer % 7 == 6;
         bool opaque = layer < 30 && layer % 2 == 0;
@@ -238,13 +238,13 @@ static void check_many_waves(test_path path, int samples, bool transient)
                          4 * quads,
                          {{corners, 4 * AREA}, {&colors[4 * layer], 4 * AREA}},
                          .id = layer};
-        studio_draw(&s, material, &draw);
+        fixture_draw(&s, material, &draw);
         for (size_t at = 0; at < quads && !hidden; at++) {
             want[AREA + at] = layer;
             want[at] = (opaque ? 0 : want[at]) + colors[4 * (layer + at)];
         }
     }
-    studio_end(&s);
+    fixture_end(&s);
     uint32_t *ids = transient ? NULL : target_read(&s.target, RST_PLANE_ID);
     CHECK(memcmp(s.target.pixels, want, AREA * sizeof *want) == 0 &&
               (transient || memcmp(ids, want + AREA, AREA * sizeof *ids) == 0),
@@ -253,7 +253,7 @@ static void check_many_waves(test_path path, int samples, bool transient)
     free(colors);
     free(want);
     free(ids);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 TEST(a_frame_of_many_waves_keeps_its_order_and_depth)
@@ -282,25 +282,26 @@ TEST(a_large_draw_with_scattered_indices_equals_the_expanded_one)
         indices[i] = 50 * random_below(&random, VERTICES / 50) + i / 2400 % 50;
         expanded[i] = points[indices[i]];
     }
-    studio s = studio_open((test_path){.threads = 3}, (rst_raster_desc){100, 70},
-                           &(rst_view_desc){.projection.near_z = 2.92f});
+    fixture s = fixture_open((test_path){.threads = 3}, (rst_raster_desc){100, 70},
+                             &(rst_view_desc){.projection.near_z = 2.92f});
     const rst_material *material =
         MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
     CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.depth = RST_DEPTH_OFF}));
     for (rst_primitive kind = 0; kind <= RST_POINTS; kind++) {
         /* The bits of y serve as colours. */
-        studio_pass(&s, material,
-                    &(rst_draw){kind, INDICES, {{expanded, INDICES}, {&expanded->y, INDICES, 12}}});
+        fixture_pass(
+            &s, material,
+            &(rst_draw){kind, INDICES, {{expanded, INDICES}, {&expanded->y, INDICES, 12}}});
         uint64_t want = target_hash(&s.target, 0);
-        studio_pass(&s, material,
-                    &(rst_draw){kind,
-                                VERTICES,
-                                {{points, VERTICES}, {&points->y, VERTICES, 12}},
-                                .indices32 = indices,
-                                .index_count = INDICES});
+        fixture_pass(&s, material,
+                     &(rst_draw){kind,
+                                 VERTICES,
+                                 {{points, VERTICES}, {&points->y, VERTICES, 12}},
+                                 .indices32 = indices,
+                                 .index_count = INDICES});
         CHECK(target_hash(&s.target, 0) == want, "primitive %d", kind);
     }
-    studio_close(&s);
+    fixture_close(&s);
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 /* Random draws through the pipeline, and through the palette rasterizer. */
-#include "trial.h"
+#include "case_run.h"
 
 #include "pipeline/random_draws.h"
 
@@ -9,16 +9,17 @@ enum {
     ALL_PLANES = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA,
 };
 
-static void add_planes(trial *t, const render_target *c, uint32_t planes)
+static void add_planes(case_run *t, const render_target *c, uint32_t planes)
 {
     for (uint32_t plane = 1; plane <= planes; plane *= 2) {
         void *values = target_read(c, plane);
-        trial_add_floats(t, values, c->area * (plane == RST_PLANE_EXTRA ? RST_EXTRA_OUTPUTS : 1));
+        case_run_add_floats(t, values,
+                            c->area * (plane == RST_PLANE_EXTRA ? RST_EXTRA_OUTPUTS : 1));
         free(values);
     }
 }
 
-static void draw_random_draws(trial *t, uint32_t seed, void (*change)(random_draws *j))
+static void draw_random_draws(case_run *t, uint32_t seed, void (*change)(random_draws *j))
 {
     const rst_raster_desc target = {WIDTH, HEIGHT, .samples = seed & 1 ? 4 : 1, .linear = seed & 2,
                                     .planes = seed & 4 ? ALL_PLANES : 0};
@@ -28,24 +29,24 @@ static void draw_random_draws(trial *t, uint32_t seed, void (*change)(random_dra
         {0x80402010},
         .exact = seed % 7 == 6,
         .guard_band = (int)(seed % 3)};
-    trial_enter(t);
-    studio s = studio_open(t->path, target, &view);
-    trial_leave(t);
+    case_run_enter(t);
+    fixture s = fixture_open(t->path, target, &view);
+    case_run_leave(t);
     random_draws *j = random_draws_create(&s, seed, true);
     if (change) {
         change(j);
     }
-    trial_enter(t);
+    case_run_enter(t);
     rst_stack_rotate(rst_view_camera(s.view), (float)seed, 0, 0, 1);
     CHECK_OK(s.ctx, random_draws_frame(j));
     add_planes(t, &s.target, target.planes);
-    trial_leave(t);
-    trial_add_picture(t, WIDTH, HEIGHT, RST_FORMAT_BGRA8, s.target.pixels);
+    case_run_leave(t);
+    case_run_add_picture(t, WIDTH, HEIGHT, RST_FORMAT_BGRA8, s.target.pixels);
     random_draws_destroy(j);
-    studio_close(&s);
+    fixture_close(&s);
 }
 
-void run_random_draws(trial *t, uint32_t seed)
+void run_random_draws(case_run *t, uint32_t seed)
 {
     draw_random_draws(t, seed, NULL);
 }
@@ -67,7 +68,7 @@ static void add_awkward_numbers(random_draws *j)
     }
 }
 
-void run_awkward_random_draws(trial *t, uint32_t seed)
+void run_awkward_random_draws(case_run *t, uint32_t seed)
 {
     draw_random_draws(t, 1000 + seed, add_awkward_numbers);
 }
@@ -93,7 +94,7 @@ static rst_palette_triangle random_triangle(test_random *random, int32_t reach)
     return triangle;
 }
 
-void run_palette_batch(trial *t, uint32_t seed)
+void run_palette_batch(case_run *t, uint32_t seed)
 {
     enum {
         TRIANGLES = 1500,
@@ -115,22 +116,22 @@ void run_palette_batch(trial *t, uint32_t seed)
     uint32_t *pixels = test_array((size_t)4 * WIDTH * HEIGHT, sizeof *pixels);
     rst_context *ctx = test_context(t->path);
     rst_palette *palette = NULL;
-    trial_enter(t);
+    case_run_enter(t);
     CHECK_OK(ctx, rst_palette_create(ctx, &palette));
     CHECK_OK(ctx, rst_palette_set_brightness(palette, (int)(6 + seed % 5)));
     CHECK_OK(ctx, rst_palette_set_low_res(palette, seed & 2));
     CHECK_OK(ctx, rst_palette_set_buffer(palette, pixels, 2 * WIDTH, 2 * HEIGHT));
     CHECK_OK(ctx, rst_palette_draw_triangles(palette, triangles, TRIANGLES));
     for (uint32_t i = 0; i < RST_PALETTE_SIZE; i++) {
-        trial_add_bytes(t, &(uint32_t){rst_palette_color(palette, (int32_t)i)}, 4);
+        case_run_add_bytes(t, &(uint32_t){rst_palette_color(palette, (int32_t)i)}, 4);
     }
     for (int i = 0; i < 200; i++) {
         const uint32_t rgb = random_bits(&random) >> 8;
-        trial_add_bytes(t, &(uint16_t){rst_palette_index_from_rgb(rgb)}, 2);
-        trial_add_bytes(t, &(uint16_t){rst_palette_match(palette, rgb)}, 2);
+        case_run_add_bytes(t, &(uint16_t){rst_palette_index_from_rgb(rgb)}, 2);
+        case_run_add_bytes(t, &(uint16_t){rst_palette_match(palette, rgb)}, 2);
     }
-    trial_leave(t);
-    trial_add_picture(t, 2 * WIDTH, 2 * HEIGHT, RST_FORMAT_BGRA8, pixels);
+    case_run_leave(t);
+    case_run_add_picture(t, 2 * WIDTH, 2 * HEIGHT, RST_FORMAT_BGRA8, pixels);
     rst_palette_destroy(palette);
     rst_context_destroy(ctx);
     free(pixels);

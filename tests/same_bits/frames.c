@@ -1,5 +1,5 @@
 /* Whole frames of a model, in every style. */
-#include "trial.h"
+#include "case_run.h"
 
 #include "render/test_models.h"
 
@@ -64,7 +64,7 @@ static rst_shot choose_shot(uint32_t seed, const rig *r)
     return shot;
 }
 
-static void add_picks(trial *t, test_model *set, const rst_shot *shot)
+static void add_picks(case_run *t, test_model *set, const rst_shot *shot)
 {
     enum {
         PICKS = 40
@@ -76,28 +76,28 @@ static void add_picks(trial *t, test_model *set, const rst_shot *shot)
     }
     CHECK_OK(set->ctx, rst_renderer_pick(set->renderer, shot, PICKS, pixels, hits));
     for (const rst_frame_hit *hit = hits; hit < hits + PICKS; hit++) {
-        trial_add_bytes(t, (uint32_t[]){hit->id, (uint32_t)hit->triangle}, 8);
-        trial_add_doubles(t, hit->barycentrics, 3);
-        trial_add_doubles(t, hit->position, 3);
-        trial_add_doubles(t, hit->normal, 3);
-        trial_add_doubles(t, &hit->distance, 1);
+        case_run_add_bytes(t, (uint32_t[]){hit->id, (uint32_t)hit->triangle}, 8);
+        case_run_add_doubles(t, hit->barycentrics, 3);
+        case_run_add_doubles(t, hit->position, 3);
+        case_run_add_doubles(t, hit->normal, 3);
+        case_run_add_doubles(t, &hit->distance, 1);
     }
 }
 
-void run_frame(trial *t, uint32_t seed)
+void run_frame(case_run *t, uint32_t seed)
 {
     test_model *set = test_model_still_life();
     rig r = {0};
     add_rigged_ball(set, &r);
     const rst_shot shot = choose_shot(seed, &r);
-    trial_enter(t);
+    case_run_enter(t);
     test_model_start(set, t->path);
     const rst_frame frame = test_model_draw(set, &shot);
     CHECK(!frame.blank, "seed %u", seed);
-    trial_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));
-    trial_add_doubles(t, frame.camera.pose, COUNT(frame.camera.pose));
-    trial_add_picture(t, frame.width, frame.height, RST_FORMAT_RGBA8, frame.pixels);
+    case_run_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));
+    case_run_add_doubles(t, frame.camera.pose, COUNT(frame.camera.pose));
+    case_run_add_picture(t, frame.width, frame.height, RST_FORMAT_RGBA8, frame.pixels);
     add_picks(t, set, &shot);
-    trial_leave(t);
+    case_run_leave(t);
     test_model_destroy(set);
 }

@@ -20,7 +20,7 @@ static void widen(const uint8_t *samples, size_t channels, size_t width, uint32_
         memcpy(words, samples, width * 4);
     } else if (channels == 3) {
         for (size_t x = 0; x < width; x += RST_LANES) {
-            vint groups = vi_load_groups((vplaces){samples + x * 3, 3}, 0);
+            vint groups = vi_load_groups((vaddresses){samples + x * 3, 3}, 0);
             vint spread =
                 (vint)VB_SHUFFLE(groups, 0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11);
             vi_store(words + x, spread);
@@ -76,8 +76,8 @@ static void unfilter_lanes(uint32_t *rows, size_t row_words, size_t width, vint 
     for (size_t x = 0; x < width + LAG * (RST_LANES - 1); x += 4) {
         vfloat here[4];
         vfloat above[4];
-        vf_load_records(here, (vplaces){rows + x, stride});
-        vf_load_records(above, (vplaces){rows + x - row_words, stride});
+        vf_load_records(here, (vaddresses){rows + x, stride});
+        vf_load_records(above, (vaddresses){rows + x - row_words, stride});
         RST_UNROLL
         for (int i = 0; i < 4; i++) {
             RST_UNROLL

@@ -79,7 +79,7 @@ RST_INLINE vint average_samples(const uint32_t *samples, int32_t stride)
     RST_UNROLL
     for (int row = 0; row < 2; row++) {
         vfloat pair[2];
-        vf_load_short_records(pair, (vplaces){samples + row * stride, 2 * sizeof *samples});
+        vf_load_short_records(pair, (vaddresses){samples + row * stride, 2 * sizeof *samples});
         sum = color_add(sum, color_add(color_unpack((vint)pair[0]), color_unpack((vint)pair[1])));
     }
     return color_pack((vcolor){sum.blue_red >> 2, sum.green_alpha >> 2});

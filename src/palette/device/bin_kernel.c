@@ -144,8 +144,8 @@ RST_INLINE vmask cull_triangles(const binner *self, const uint32_t *indices, vin
     RST_UNROLL
     for (int k = 0; k < 3; k++) {
         vfloat xy[2];
-        vf_load_short_records(xy,
-                              (vplaces){self->batch->positions, 4 * sizeof(float), indices + k, 3});
+        vf_load_short_records(
+            xy, (vaddresses){self->batch->positions, 4 * sizeof(float), indices + k, 3});
         x[k] = xy[0];
         y[k] = xy[1];
         column[k] = vi_truncate(vf_floor((x[k] + 0.5f) * self->scale + 0.5f));

@@ -78,7 +78,8 @@ RST_INLINE vfloat key_visibility(const rst_shadow_map *map, vvec3 position, vvec
     vfloat sum = vf_splat(0);
     for (int row = 0; row < RST_SHADOW_TAPS; row++) {
         vfloat taps[RST_SHADOW_TAPS];
-        vf_load_records(taps, (vplaces){map->depths + row * map->size, sizeof(float), corners, 1});
+        vf_load_records(taps,
+                        (vaddresses){map->depths + row * map->size, sizeof(float), corners, 1});
         vfloat lit = vf_splat(0);
         RST_UNROLL
         for (int column = 0; column < RST_SHADOW_TAPS; column++) {

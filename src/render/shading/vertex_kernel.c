@@ -88,7 +88,7 @@ static void make_varyings(const rst_layer_call *call)
         }
         if (uniforms->tangent >= 0) {
             vfloat *t = fields + uniforms->tangent;
-            vf_load_records(t, (vplaces){mesh->tangents, sizeof(rst_vec4), vertices, 1});
+            vf_load_records(t, (vaddresses){mesh->tangents, sizeof(rst_vec4), vertices, 1});
             put_vec3(t, v3_unit(v3_rotate(&maps.tangents, (vvec3){t[0], t[1], t[2]})));
             t[3] *= maps.handedness;
         }
@@ -96,7 +96,7 @@ static void make_varyings(const rst_layer_call *call)
             vfloat *c = fields + uniforms->color;
             c[0] = c[1] = c[2] = c[3] = vf_splat(1);
             if (uniforms->has_colors) {
-                vf_load_records(c, (vplaces){mesh->colors, sizeof(rst_vec4), vertices, 1});
+                vf_load_records(c, (vaddresses){mesh->colors, sizeof(rst_vec4), vertices, 1});
             }
             vfloat brightness = vertex_brightness(uniforms, normal, position);
             put_vec3(c, v3_scale((vvec3){c[0], c[1], c[2]}, brightness));

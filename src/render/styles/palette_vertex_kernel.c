@@ -30,8 +30,8 @@ static void make_colors(const rst_layer_call *call)
     vint colors = encode_colors(rgba, uniforms->color);
     for (size_t i = 0; i < call->count; i += RST_LANES) {
         if (uniforms->colors) {
-            vf_load_records(rgba,
-                            (vplaces){uniforms->colors, sizeof(rst_vec4), call->vertices + i, 1});
+            vf_load_records(
+                rgba, (vaddresses){uniforms->colors, sizeof(rst_vec4), call->vertices + i, 1});
             rgba[3] = uniforms->uses_vertex_alpha ? rgba[3] : vf_splat(1);
             colors = encode_colors(rgba, uniforms->color);
         }
@@ -43,8 +43,8 @@ RST_INLINE vfloat light_at(const palette_uniforms *uniforms, const uint32_t *ver
 {
     const rst_vec3 *normals = uniforms->normals;
     vfloat xy[2];
-    vf_load_short_records(xy, (vplaces){normals, sizeof *normals, vertices, 1});
-    const vfloat z = (vfloat)vi_load_each((vplaces){&normals->z, sizeof *normals, vertices, 1});
+    vf_load_short_records(xy, (vaddresses){normals, sizeof *normals, vertices, 1});
+    const vfloat z = (vfloat)vi_load_each((vaddresses){&normals->z, sizeof *normals, vertices, 1});
     const vvec3 normal = v3_unit(v3_rotate(&uniforms->normal_matrix, (vvec3){xy[0], xy[1], z}));
     return AMBIENT + KEY_LIGHT * v3_dot(normal, v3_splat(uniforms->to_key_light)) +
            SKY_LIGHT * normal.y +

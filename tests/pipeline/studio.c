@@ -1,1 +1,0 @@
-#include "fixture.c"

@@ -1,1 +1,0 @@
-#include "case_run.c"
