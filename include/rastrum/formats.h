@@ -1,4 +1,4 @@
-/* librastrum-formats: reads models and images, and writes images and arrays.
+/* librastrum-formats: reads models and images. <rastrum/output.h>, which this includes, writes.
  *
  * Paths are UTF-8. Every failure leaves a message in the context, which names the file and the
  * cause; outputs are then NULL or empty, and the context stays usable. Any call may fail with
@@ -8,6 +8,7 @@
 
 #include <rastrum/base.h>
 #include <rastrum/model.h>
+#include <rastrum/output.h>
 
 RST_BEGIN_DECLS
 
@@ -32,6 +33,40 @@ typedef struct rst_file_watcher {
     void *user;
 } rst_file_watcher;
 
+/* An open file. Either `data` holds all of its bytes until it is closed, or `read` fetches them. */
+typedef struct rst_file {
+    uint64_t size;
+    const void *data;
+    /* False unless it gave all of the bytes. It is called from several threads at once. */
+    bool (*read)(void *handle, uint64_t offset, size_t size, void *into);
+    void (*close)(void *handle); /* optional; called before the load returns */
+    void *handle;
+    uint64_t identity[2]; /* optional: the same for all paths to one file, like device and inode */
+} rst_file;
+
+/* Where a load gets its files: an archive, a database, a game's packs. All functions are called on
+ * the loading thread. Their paths have forward slashes and no "." or "..", lie in the folders that
+ * the model may open, and start with a slash only if the model's own path (or else its root) does.
+ */
+typedef struct rst_file_system {
+    /* Fills a zeroed *out. RST_ERR_IO if there is no such file, and RST_ERR_UNSUPPORTED if it is
+     * not a regular one; RST_ERR_MEMORY and RST_ERR_LIMIT end the load. */
+    rst_result (*open)(void *user, const char *path, rst_file *out);
+    /* Optional: gives each name in a folder to `add`, so that files are found in any letter case.
+     * The top folder is "" or "/". Returns false when it or `add` runs out of memory. */
+    bool (*list)(void *user, const char *folder, bool (*add)(void *names, const char *name),
+                 void *names);
+    /* Optional, where there are links: works like realpath, with RST_MAX_PATH bytes at `real`.
+     * It is also given the model's folder and root as they came, and its results are absolute. */
+    bool (*resolve)(void *user, const char *path, char *real);
+    void *user;
+} rst_file_system;
+
+#define RST_MAX_PATH 4096
+
+/* The default, for a file system of yours to fall back on. Static. */
+RST_API const rst_file_system *rst_disk_file_system(void);
+
 /* Fields left at zero take their defaults. */
 typedef struct rst_load_desc {
     /* A model may open only regular files under its own folder and under this one, symlinks
@@ -42,9 +77,10 @@ typedef struct rst_load_desc {
     const char *name;
     rst_load_limits limits;
     rst_file_watcher watcher;
+    const rst_file_system *files; /* for the model and all that it names; default: the disk */
 } rst_load_desc;
 
-/* Reads glTF, GLB, OBJ, STL, PLY or 3MF, recognised by content, on all of the context's threads.
+/* Reads a model in any readable format, recognised by content, on all of the context's threads.
  * `desc` may be NULL. `path` may name a pipe. Release the model with rst_model_destroy.
  * A missing or damaged texture or material library only adds to the model's warnings.
  * RST_ERR_IO; RST_ERR_FORMAT if it is damaged or holds no geometry; RST_ERR_UNSUPPORTED for another
@@ -63,53 +99,27 @@ RST_API rst_result rst_model_load_stdin(rst_context *ctx, const rst_load_desc *d
 /* Whether the name ends like that of a model we read, in any letter case: for walking folders. */
 RST_API bool rst_is_model_path(const char *path);
 
-/* Bytes and files */
+/* A format that is read, or that is known and refused by name. Lists are separated by spaces. */
+typedef struct rst_model_format {
+    const char *name;       /* "glTF" */
+    const char *extensions; /* "gltf vrm"; without those that other kinds of file have too */
+    const char *mime_types; /* may be "" */
+    bool readable;          /* by this build */
+} rst_model_format;
 
-/* Release `data` with rst_free. */
-typedef struct rst_bytes {
-    uint8_t *data;
-    size_t size;
-} rst_bytes;
+/* The formats in turn, then NULL; and the one that a path's extension stands for, in any letter
+ * case, or NULL. Static. */
+RST_API const rst_model_format *rst_model_format_at(size_t index);
+RST_API const rst_model_format *rst_model_format_of(const char *path);
 
-/* Writes a temporary file beside `path` and renames it, so that a failure or a kill leaves an
- * existing file untouched. A symlink is followed, and a replaced file keeps its permissions.
- * A device or pipe is written to directly. RST_ERR_IO. */
-RST_API rst_result rst_file_write(rst_context *ctx, const char *path, const void *data,
-                                  size_t size);
+/* Like rst_model_format_of, but where the extension is one that other kinds of file have too
+ * (.xml), it looks into the file on disk. */
+RST_API const rst_model_format *rst_model_format_of_file(rst_context *ctx, const char *path);
 
-/* Images */
+/* The length of the text's longest start that is well-formed UTF-8. */
+RST_API size_t rst_utf8_valid_bytes(const char *text, size_t size);
 
-/* RGBA8 with straight alpha, top row first. */
-typedef struct rst_image {
-    int32_t width, height; /* 1..RST_MAX_SIZE */
-    uint8_t *pixels;
-    size_t row_bytes; /* default: width * 4 */
-} rst_image;
-
-typedef enum rst_image_format {
-    RST_IMAGE_AUTO, /* by the path's extension; PNG where there is no path or no extension */
-    RST_IMAGE_PNG,
-    RST_IMAGE_JPEG, /* has no alpha: the picture is laid over white */
-    RST_IMAGE_WEBP,
-} rst_image_format;
-
-/* Fields left at zero take their defaults. */
-typedef struct rst_encode_desc {
-    rst_image_format format;
-    int quality; /* 1..100; default: 90 for JPEG, lossless for WebP. PNG ignores it. */
-} rst_encode_desc;
-
-/* What .png, .jpg, .jpeg or .webp, in any letter case, stands for; else RST_IMAGE_AUTO. */
-RST_API rst_image_format rst_image_format_of(const char *path);
-
-/* Encodes an image; `desc` may be NULL. The bytes do not depend on the number of threads.
- * RST_ERR_LIMIT for a WebP over 16383 pixels a side. */
-RST_API rst_result rst_image_encode(rst_context *ctx, const rst_image *image,
-                                    const rst_encode_desc *desc, rst_bytes *out);
-
-/* rst_image_encode, then rst_file_write. RST_ERR_UNSUPPORTED for an unknown extension. */
-RST_API rst_result rst_image_save(rst_context *ctx, const char *path, const rst_image *image,
-                                  const rst_encode_desc *desc);
+/* Reading images */
 
 /* Reads any image that may serve as a texture, recognised by content. Its rows have no padding;
  * release out->pixels with rst_free. RST_ERR_IO, RST_ERR_FORMAT, RST_ERR_LIMIT; RST_ERR_UNSUPPORTED
@@ -118,46 +128,18 @@ RST_API rst_result rst_image_load(rst_context *ctx, const char *path, rst_image 
 RST_API rst_result rst_image_decode(rst_context *ctx, const void *data, size_t size,
                                     rst_image *out);
 
-/* An animated WebP that loops for ever, built a frame at a time. */
-typedef struct rst_movie rst_movie;
-
-typedef struct rst_movie_desc {
-    int32_t width, height;    /* 1..16383 */
-    double frames_per_second; /* 0.001 to 1000; default 25 */
-    int quality;              /* 1..100; default: lossless */
-} rst_movie_desc;
-
-/* Release it with rst_movie_destroy, before its context. */
-RST_API rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out);
-RST_API void rst_movie_destroy(rst_movie *movie);
-
-/* Encodes a frame of the movie's size; its pixels are not needed afterwards. */
-RST_API rst_result rst_movie_add(rst_movie *movie, const rst_image *frame);
-
-/* Gives the file of at least one frame. After it, the movie can only be destroyed. */
-RST_API rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out);
-
-/* NumPy arrays */
-
-typedef enum rst_npy_type {
-    RST_NPY_FLOAT32,
-    RST_NPY_UINT32,
-    RST_NPY_INT32,
-    RST_NPY_UINT8,
-} rst_npy_type;
-
-/* Its shape is (height, width), or (height, width, channels) with more than one channel. */
-typedef struct rst_npy_desc {
-    rst_npy_type type;
+/* Linear RGB, three floats a pixel, top row first and without padding. */
+typedef struct rst_float_image {
     int32_t width, height; /* 1..RST_MAX_SIZE */
-    int32_t channels;      /* 1..4; default 1 */
-    const void *data;
-    size_t row_bytes; /* default: no padding */
-} rst_npy_desc;
+    float *pixels;
+} rst_float_image;
 
-/* Gives a .npy file, or writes it with rst_file_write. */
-RST_API rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes *out);
-RST_API rst_result rst_npy_save(rst_context *ctx, const char *path, const rst_npy_desc *array);
+/* Reads Radiance .hdr, OpenEXR, or any image that rst_image_load does, which is taken for sRGB.
+ * Alpha is dropped. No value is negative, NaN (both become 0) or infinite (65504, the largest
+ * half). Release out->pixels with rst_free. Fails like rst_image_load. */
+RST_API rst_result rst_float_image_load(rst_context *ctx, const char *path, rst_float_image *out);
+RST_API rst_result rst_float_image_decode(rst_context *ctx, const void *data, size_t size,
+                                          rst_float_image *out);
 
 RST_END_DECLS
 

@@ -26,6 +26,18 @@ static inline bool rst_same_name(const char *a, const char *b)
     return rest && !*rest;
 }
 
+/* Whether a word is in a list that spaces separate, in any letter case. */
+static inline bool rst_is_listed(const char *list, const char *word)
+{
+    for (; *word && *list; list += strcspn(list, " "), list += *list == ' ') {
+        const char *rest = rst_after_prefix(list, word);
+        if (rest && (!*rest || *rest == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static inline const char *rst_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

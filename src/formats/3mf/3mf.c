@@ -1,6 +1,10 @@
 /* Finds a 3MF package's model, and turns its build items and components into nodes. */
 #include "formats/3mf/3mf.h"
 
+#include "formats/read/format.h"
+
+RST_DECLARE_READER(3mf);
+
 enum {
     MAX_DEPTH = 1024 /* whatever the limit, as components are followed by recursion */
 };
@@ -134,7 +138,6 @@ static rst_result read_package(mf_file *mf)
 
 rst_result rst_read_3mf(rst_reader *reader)
 {
-    reader->model->format = "3MF";
     reader->model->up = RST_MODEL_Z_UP;
     reader->model->meters_per_unit = 0.001;
     mf_file mf = {reader};

@@ -1,8 +1,6 @@
 /* Finds the bytes of buffers and buffer views. */
 #include "formats/gltf/gltf.h"
 
-#include <meshoptimizer.h>
-
 enum {
     BEST_MESHOPT_RATIO = 128 /* its vertex codec reaches 64 */
 };
@@ -78,34 +76,6 @@ static rst_result buffer_range(gltf *g, const cJSON *view, rst_bytes *out)
     return RST_OK;
 }
 
-/* The library asserts what is checked here. */
-static bool decode_meshopt(const cJSON *json, rst_bytes packed, size_t count, size_t stride,
-                           void *out)
-{
-    if (json_is(json, "mode", "TRIANGLES")) {
-        return (stride == 2 || stride == 4) && count % 3 == 0 &&
-               meshopt_decodeIndexBuffer(out, count, stride, packed.data, packed.size) == 0;
-    }
-    if (json_is(json, "mode", "INDICES")) {
-        return (stride == 2 || stride == 4) &&
-               meshopt_decodeIndexSequence(out, count, stride, packed.data, packed.size) == 0;
-    }
-    if (!json_is(json, "mode", "ATTRIBUTES") || stride % 4 != 0 ||
-        meshopt_decodeVertexBuffer(out, count, stride, packed.data, packed.size) != 0) {
-        return false;
-    }
-    if (json_is(json, "filter", "OCTAHEDRAL") && stride <= 8) {
-        meshopt_decodeFilterOct(out, count, stride);
-    } else if (json_is(json, "filter", "QUATERNION") && stride == 8) {
-        meshopt_decodeFilterQuat(out, count, stride);
-    } else if (json_is(json, "filter", "EXPONENTIAL")) {
-        meshopt_decodeFilterExp(out, count, stride);
-    } else {
-        return json_is(json, "filter", "") || json_is(json, "filter", "NONE");
-    }
-    return true;
-}
-
 static rst_result unpack_view(gltf *g, const cJSON *json, rst_bytes *out)
 {
     rst_bytes packed = {0};
@@ -119,10 +89,16 @@ static rst_result unpack_view(gltf *g, const cJSON *json, rst_bytes *out)
     RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, count * stride));
     uint8_t *data = rst_model_alloc(g->model, (size_t)RST_MIN(count, SIZE_MAX), (size_t)stride);
     RST_NEED(g->reader, data);
-    RST_EXPECT(g->reader, decode_meshopt(json, packed, (size_t)count, (size_t)stride, data),
-               "the meshopt data is damaged");
+    RST_TRY(rst_gltf_decode_meshopt(g, json, packed, (size_t)count, (size_t)stride, data));
     *out = (rst_bytes){data, (size_t)(count * stride)};
     return RST_OK;
+}
+
+/* Whether a compressed view's own buffer holds the same bytes uncompressed. */
+static bool has_fallback(const gltf *g, const cJSON *view)
+{
+    uint64_t index = json_size(view, "buffer", 0);
+    return index < g->buffers.count && !json_is(g->buffers.items[index], "uri", "");
 }
 
 rst_result rst_gltf_view(gltf *g, const cJSON *owner, rst_bytes *out, uint64_t *stride)
@@ -133,7 +109,12 @@ rst_result rst_gltf_view(gltf *g, const cJSON *owner, rst_bytes *out, uint64_t *
     rst_bytes *bytes = &g->view_bytes[index];
     if (!bytes->data) {
         const cJSON *meshopt = json_extension(json, "EXT_meshopt_compression");
-        RST_TRY(meshopt ? unpack_view(g, meshopt, bytes) : buffer_range(g, json, bytes));
+        meshopt = meshopt ? meshopt : json_extension(json, "KHR_meshopt_compression");
+        rst_result result = meshopt ? unpack_view(g, meshopt, bytes) : buffer_range(g, json, bytes);
+        if (result == RST_ERR_UNSUPPORTED && has_fallback(g, json)) {
+            result = buffer_range(g, json, bytes);
+        }
+        RST_TRY(result);
     }
     *out = *bytes;
     if (stride) {

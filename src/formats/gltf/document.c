@@ -1,7 +1,11 @@
 /* Opens a glTF or GLB file, and indexes its JSON. */
 #include "formats/gltf/gltf.h"
+#include "formats/read/format.h"
 
 #include <errno.h>
+
+RST_DECLARE_READER(gltf);
+RST_DECLARE_READER(glb);
 
 enum {
     GLB_HEADER_BYTES = 12,
@@ -161,6 +165,7 @@ static rst_result check_requirements(gltf *g)
         "KHR_materials_variants",     "KHR_mesh_quantization",
         "KHR_texture_transform",      "KHR_materials_clearcoat",
         "KHR_materials_sheen",        "KHR_materials_specular",
+        "KHR_meshopt_compression",
     };
     const cJSON *asset = json_get(g->root, "asset");
     if (!asset && !json_get(g->root, "meshes")) {
@@ -232,29 +237,44 @@ static rst_result read_document(gltf *g)
     return rst_gltf_read_animations(g);
 }
 
+static rst_result read_json(gltf *g, rst_bytes json, bool free_text)
+{
+    g->model->flat_shaded = true;
+    g->model->meters_per_unit = 1;
+    cJSON *root = NULL;
+    rst_result result = parse_json(g, json, &root);
+    rst_free(g->reader->ctx, free_text ? json.data : NULL);
+    g->root = root;
+    result = result == RST_OK ? read_document(g) : result;
+    cJSON_Delete(root);
+    return result;
+}
+
+rst_match rst_match_gltf(const rst_file_head *head)
+{
+    return head->is_text && *head->first_word == '{' ? RST_MATCH_CONTENT : RST_MATCH_NONE;
+}
+
 rst_result rst_read_gltf(rst_reader *reader)
 {
     gltf g = {reader, reader->model};
-    char magic[4];
-    bool binary = rst_source_read(&reader->source, 0, 4, magic) && memcmp(magic, "glTF", 4) == 0;
-    g.model->format = binary ? "GLB" : "glTF";
-    g.model->flat_shaded = true;
-    g.model->meters_per_unit = 1;
-
-    /* The model's arrays point into a GLB; of plain JSON nothing is kept. */
     rst_bytes json = {NULL, (size_t)reader->source.size};
-    if (binary) {
-        rst_bytes file = {0};
-        RST_TRY(rst_keep_source(reader, &reader->source, &file));
-        RST_TRY(split_glb(&g, file, &json));
-    } else {
-        RST_TRY(rst_source_read_all(reader->ctx, &reader->source, &json.data));
-    }
-    cJSON *root = NULL;
-    rst_result result = parse_json(&g, json, &root);
-    rst_free(reader->ctx, binary ? NULL : json.data);
-    g.root = root;
-    result = result == RST_OK ? read_document(&g) : result;
-    cJSON_Delete(root);
-    return result;
+    RST_TRY(rst_source_read_all(reader->ctx, &reader->source, &json.data));
+    return read_json(&g, json, true);
+}
+
+rst_match rst_match_glb(const rst_file_head *head)
+{
+    return rst_head_starts(head, "glTF") && !head->bytes[5] ? RST_MATCH_SIGNATURE : RST_MATCH_NONE;
+}
+
+/* The model's arrays point into the file. */
+rst_result rst_read_glb(rst_reader *reader)
+{
+    gltf g = {reader, reader->model};
+    rst_bytes file = {0};
+    rst_bytes json = {0};
+    RST_TRY(rst_keep_source(reader, &reader->source, &file));
+    RST_TRY(split_glb(&g, file, &json));
+    return read_json(&g, json, false);
 }

@@ -50,8 +50,12 @@ static void run_job(void *argument, size_t index, int worker)
     (void)worker;
     const gltf *g = argument;
     gltf_draco_job *job = &g->draco_jobs[index];
+#if RST_WITH_DRACO
     job->result = rst_draco_decode(g->reader->ctx, job->packed.data, job->packed.size,
                                    job->most_bytes, &job->mesh);
+#else
+    job->result = RST_ERR_UNSUPPORTED;
+#endif
 }
 
 rst_result rst_gltf_decode_draco(gltf *g)
@@ -85,6 +89,10 @@ rst_result rst_gltf_use_draco(gltf *g, const cJSON *primitive, rst_model_part *p
     }
     const gltf_draco_job *job = &g->draco_jobs[g->next_draco_job++];
     RST_NEED(g->reader, job->result != RST_ERR_MEMORY);
+    if (job->result == RST_ERR_UNSUPPORTED) {
+        return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED,
+                        "it uses Draco compression, and this build was made without Draco");
+    }
     RST_EXPECT(g->reader, job->result != RST_ERR_LIMIT,
                "the Draco data holds far more than its accessors say");
     RST_EXPECT(g->reader, job->result == RST_OK, "the Draco data is damaged");

@@ -88,6 +88,10 @@ rst_result rst_gltf_uri(gltf *g, const char *uri, rst_bytes *out);
 /* The bytes of the owner's "bufferView", decompressed. `stride` is optional; 0 means packed. */
 rst_result rst_gltf_view(gltf *g, const cJSON *owner, rst_bytes *out, uint64_t *stride);
 
+/* meshopt.c: `json` is the extension's object, and `out` has room for `count` elements. */
+rst_result rst_gltf_decode_meshopt(gltf *g, const cJSON *json, rst_bytes packed, size_t count,
+                                   size_t stride, void *out);
+
 /* accessors.c. `index` is the JSON number that names the accessor. If it is NULL, so is *out. */
 
 /* Elements of `width` floats; a missing fourth is 1. With `fractions`, integers are normalised

@@ -3,6 +3,7 @@
 #include "formats/image/image.h"
 #include "formats/output/output.h"
 
+#if RST_WITH_JPEG
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -228,3 +229,13 @@ rst_result rst_encode_jpeg(rst_context *ctx, const rst_image *image, int quality
     rst_free(ctx, e.row);
     return result;
 }
+
+#else
+
+rst_result rst_encode_jpeg(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out)
+{
+    (void)image, (void)quality, (void)out;
+    return rst_fail(ctx, RST_ERR_UNSUPPORTED, "this build was made without libjpeg");
+}
+
+#endif

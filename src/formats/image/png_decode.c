@@ -18,7 +18,8 @@ enum {
 typedef struct png_header {
     struct spng_ihdr ihdr;
     struct spng_trns trns;
-    bool transparent; /* has a tRNS chunk */
+    bool transparent;                      /* has a tRNS chunk */
+    const uint8_t *next, *chunk_end, *end; /* of what libspng is fed */
 } png_header;
 
 typedef struct band_decoder {
@@ -36,13 +37,42 @@ static rst_result result_of(int error)
     return !error ? RST_OK : error == SPNG_EMEM ? RST_ERR_MEMORY : RST_ERR_FORMAT;
 }
 
+/* The others (text, profiles, an editor's own) can only run into libspng's limits and checks. */
+static bool affects_pixels(const uint8_t *chunk)
+{
+    return !(chunk[4] & 0x20) || memcmp(chunk + 4, "tRNS", 4) == 0;
+}
+
+static int read_needed_chunks(spng_ctx *png, void *user, void *to, size_t size)
+{
+    (void)png;
+    png_header *h = user;
+    while (size) {
+        if (h->next == h->chunk_end) {
+            if (h->end - h->next < CHUNK_OVERHEAD ||
+                rst_be32(h->next) > (size_t)(h->end - h->next) - CHUNK_OVERHEAD) {
+                return SPNG_IO_EOF;
+            }
+            h->chunk_end = h->next + CHUNK_OVERHEAD + rst_be32(h->next);
+            h->next = affects_pixels(h->next) ? h->next : h->chunk_end;
+        }
+        size_t count = RST_MIN(size, (size_t)(h->chunk_end - h->next));
+        to = (char *)memcpy(to, h->next, count) + count;
+        h->next += count;
+        size -= count;
+    }
+    return 0;
+}
+
 static rst_result read_header(spng_ctx *png, const rst_encoded_image *image, png_header *header)
 {
     if (!png) {
         return RST_ERR_MEMORY;
     }
-    spng_set_png_buffer(png, image->data, image->size);
-    spng_set_chunk_limits(png, 64 << 20, 64 << 20);
+    header->next = image->data;
+    header->chunk_end = image->data + RST_MIN(image->size, SIGNATURE_BYTES);
+    header->end = image->data + image->size;
+    spng_set_png_stream(png, read_needed_chunks, header);
     RST_TRY(result_of(spng_get_ihdr(png, &header->ihdr)));
     int error = spng_get_trns(png, &header->trns);
     header->transparent = !error;

@@ -79,8 +79,8 @@ static void record_property(definition *material, const char *line)
 static rst_result parse_library(obj_library *library, rst_source *source, const char *path)
 {
     rst_reader *reader = library->reader;
-    bool *parsed = rst_memo_get(reader, RST_MEMO_LIBRARY, source->identity, sizeof source->identity,
-                                sizeof *parsed);
+    bool *parsed = rst_memo_get(reader, RST_MEMO_LIBRARY, source->file.identity,
+                                sizeof source->file.identity, sizeof *parsed);
     RST_NEED(reader, parsed);
     if (*parsed) {
         return RST_OK;

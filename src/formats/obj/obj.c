@@ -1,9 +1,12 @@
 /* Makes a mesh of each of an OBJ file's objects, with a part for each material. */
 #include "formats/obj/obj.h"
 
+#include "formats/read/format.h"
 #include "formats/read/parts.h"
 
 #include <stdlib.h>
+
+RST_DECLARE_READER(obj);
 
 enum {
     /* Vertices at one position that are compared. Past that, a twin costs only memory. */
@@ -339,10 +342,24 @@ static rst_result build(builder *b)
     return b->runs.size ? build_meshes(b) : build_point_cloud(&b->obj);
 }
 
+rst_match rst_match_obj(const rst_file_head *head)
+{
+    if (!head->is_text) {
+        return RST_MATCH_NONE;
+    }
+    for (const char *at = head->first_word; at < head->end; at = rst_next_line(at, head->end)) {
+        const char *rest = rst_after_word(at, "v");
+        double values[3];
+        if (rst_after_word(at, "mtllib") || (rest && rst_parse_numbers(&rest, values, 3) == 3)) {
+            return RST_MATCH_CONTENT;
+        }
+    }
+    return rst_same_name(head->extension, "obj") ? RST_MATCH_EXTENSION : RST_MATCH_NONE;
+}
+
 rst_result rst_read_obj(rst_reader *reader)
 {
     reader->rounds = true;
-    reader->model->format = "OBJ";
     builder b = {.obj.reader = reader, .library.reader = reader};
     rst_result result = build(&b);
     rst_obj_free(&b.obj);

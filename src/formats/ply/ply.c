@@ -1,8 +1,11 @@
 /* Makes a mesh, lines or a point cloud of a PLY file. */
 #include "formats/ply/ply.h"
 
+#include "formats/read/format.h"
 #include "formats/read/parts.h"
 #include "formats/read/textures.h"
+
+RST_DECLARE_READER(ply);
 
 static bool has_all(const ply_element *element, ply_role first, ply_role last)
 {
@@ -283,10 +286,15 @@ static rst_result build(ply_file *ply)
     return rst_set_only_part(reader, part);
 }
 
+rst_match rst_match_ply(const rst_file_head *head)
+{
+    const char *rest = rst_after_word(head->first_word, "ply");
+    return rest && rst_is_line_end(*rest) ? RST_MATCH_SIGNATURE : RST_MATCH_NONE;
+}
+
 rst_result rst_read_ply(rst_reader *reader)
 {
     reader->rounds = true;
-    reader->model->format = "PLY";
     ply_file ply = {reader};
     rst_result result = build(&ply);
     for (size_t i = 0; i < ply.chunk_count; i++) {

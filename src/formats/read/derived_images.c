@@ -25,7 +25,6 @@ typedef struct derive_job {
     layer first, second;
     size_t width, height;
     bool as_is; /* the second has alpha, or the first holds normals */
-    float to_linear[256];
     uint8_t to_srgb[ENCODE_STEPS + 1];
 } derive_job;
 
@@ -79,7 +78,7 @@ static pixel sample(const derive_job *d, const layer *from, size_t x, size_t y)
 static pixel from_specular(const derive_job *d, pixel diffuse, pixel specular)
 {
     const rst_specular_glossiness *f = &d->recipe->factors;
-    const float *linear = d->to_linear;
+    const float *linear = rst_srgb_table();
     rst_specular_glossiness texel = {
         {f->diffuse[0] * linear[diffuse.r], f->diffuse[1] * linear[diffuse.g],
          f->diffuse[2] * linear[diffuse.b]},
@@ -155,7 +154,6 @@ static void prepare(derive_job *d)
         d->as_is = holds_normals(&d->first);
     }
     for (int level = 0, step = 0; level < 256; level++) {
-        d->to_linear[level] = (float)rst_srgb_to_linear(level / 255.0);
         double end = rst_srgb_to_linear((level + 0.5) / 255.0) * ENCODE_STEPS;
         for (; step <= ENCODE_STEPS && step < end; step++) {
             d->to_srgb[step] = (uint8_t)level;

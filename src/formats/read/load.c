@@ -1,14 +1,12 @@
 /* The course of a load, whatever the format. */
 #include "base/float_mode.h"
-#include "formats/read/reader.h"
+#include "formats/read/format.h"
 
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct folders {
-    char own[PATH_MAX], root[PATH_MAX];
+    char own[RST_MAX_PATH], root[RST_MAX_PATH];
 } folders;
 
 static rst_load_limits limits_of(const rst_load_desc *desc)
@@ -27,18 +25,18 @@ static rst_load_limits limits_of(const rst_load_desc *desc)
 static rst_result find_folders(rst_reader *reader, const char *path, const char *root, folders *out)
 {
     if (root) {
-        if (!realpath(root, out->root)) {
-            return rst_name_failure(reader->ctx, rst_fail_errno(reader->ctx, "be the root"), root);
+        if (!rst_resolve_path(reader, root, out->root)) {
+            return RST_FAIL(reader, RST_ERR_IO, "%.500s: cannot be the root: no such folder", root);
         }
         reader->folder = reader->root = out->root;
     }
-    if (!path || reader->source.data) {
+    if (!path || reader->source.owned) { /* a pipe */
         return RST_OK;
     }
-    char folder[PATH_MAX];
+    char folder[RST_MAX_PATH];
     snprintf(folder, sizeof folder, "%.*s.", (int)(rst_base_name(path) - path), path);
     /* /dev/stdin and /dev/fd/3 stand for files whose folder is unknown. */
-    if (realpath(folder, out->own) && strcmp(out->own, "/dev") != 0 &&
+    if (rst_resolve_path(reader, folder, out->own) && strcmp(out->own, "/dev") != 0 &&
         strcmp(out->own, "/dev/fd") != 0 && strncmp(out->own, "/proc/", 6) != 0) {
         reader->folder = out->own;
     }
@@ -55,15 +53,49 @@ static bool has_geometry(const rst_model *model)
     return false;
 }
 
-static rst_result read_model(rst_reader *reader, rst_read_fn *read, bool *read_again)
+static rst_result read_as(rst_reader *reader, const rst_format *format)
+{
+    reader->format = format;
+    reader->model->format = format->about.name;
+    RST_TRY(RST_CHARGE(reader, file_bytes, reader->source.size));
+    return format->read(reader);
+}
+
+rst_result rst_read_nested(rst_reader *reader, const rst_file_system *files, const char *path)
+{
+    const rst_reader outer = *reader;
+    reader->files = files;
+    reader->name = path;
+    reader->relative_paths = !files->resolve && *path != '/';
+    reader->watcher = (rst_file_watcher){0};
+    reader->memos = NULL; /* the same path now means another file */
+    folders allowed;
+    const rst_format *format = NULL;
+    rst_result result = rst_open_path(reader, path, &reader->source);
+    result = result == RST_OK ? find_folders(reader, path, "/", &allowed) : result;
+    result = result == RST_OK ? rst_recognise(reader, &format) : result;
+    result = result == RST_OK ? read_as(reader, format) : result;
+    rst_source_close(reader->ctx, &reader->source);
+    reader->format = outer.format;
+    reader->source = outer.source;
+    reader->files = outer.files;
+    reader->name = outer.name;
+    reader->folder = outer.folder;
+    reader->root = outer.root;
+    reader->relative_paths = outer.relative_paths;
+    reader->watcher = outer.watcher;
+    reader->memos = outer.memos;
+    return rst_name_failure(reader->ctx, result, path);
+}
+
+static rst_result read_model(rst_reader *reader, const rst_format *format, bool *read_again)
 {
     rst_model_destroy(reader->model);
     reader->warnings.size = 0;
     reader->memos = NULL;
     reader->used = (rst_load_limits){0};
     RST_TRY(rst_model_create(reader->ctx, &reader->model));
-    RST_TRY(RST_CHARGE(reader, file_bytes, reader->source.size));
-    RST_TRY(read(reader));
+    RST_TRY(read_as(reader, format));
     RST_EXPECT(reader, has_geometry(reader->model), "the file holds no geometry");
     return rst_recenter(reader, read_again);
 }
@@ -71,12 +103,12 @@ static rst_result read_model(rst_reader *reader, rst_read_fn *read, bool *read_a
 static rst_result load_source(rst_reader *reader)
 {
     RST_FLOAT_SCOPE;
-    rst_read_fn *read = NULL;
-    RST_TRY(rst_recognise(reader, &read));
+    const rst_format *format = NULL;
+    RST_TRY(rst_recognise(reader, &format));
     bool read_again = false;
-    RST_TRY(read_model(reader, read, &read_again));
+    RST_TRY(read_model(reader, format, &read_again));
     if (read_again) {
-        RST_TRY(read_model(reader, read, NULL));
+        RST_TRY(read_model(reader, format, NULL));
     }
     rst_model *model = reader->model;
     model->warning_count = reader->warnings.size / sizeof(char *);
@@ -94,8 +126,12 @@ static rst_result start(rst_context *ctx, const rst_load_desc *desc, rst_model *
     RST_REQUIRE(ctx, ctx, "ctx is NULL");
     *reader = (rst_reader){
         .ctx = ctx, .name = desc && desc->name ? desc->name : "model", .limits = limits_of(desc)};
+    reader->files = desc && desc->files ? desc->files : rst_disk_file_system();
+    RST_REQUIRE(ctx, reader->files->open, "the file system has no open function");
     if (desc) {
+        reader->desc = desc;
         reader->watcher = desc->watcher;
+        reader->relative_paths = !reader->files->resolve && desc->root && *desc->root != '/';
     }
     return RST_OK;
 }
@@ -132,7 +168,11 @@ rst_result rst_model_load(rst_context *ctx, const char *path, const rst_load_des
     RST_TRY(start(ctx, desc, out, &reader));
     RST_REQUIRE(ctx, path, "path is NULL");
     reader.name = path;
-    rst_result opened = rst_source_open(ctx, path, reader.limits.file_bytes, &reader.source);
+    reader.relative_paths = !reader.files->resolve && *path != '/';
+    /* The caller, unlike a model, may name a pipe. */
+    rst_result opened = reader.files == rst_disk_file_system()
+                            ? rst_source_open(ctx, path, reader.limits.file_bytes, &reader.source)
+                            : rst_open_path(&reader, path, &reader.source);
     return finish(&reader, opened, path, desc, out);
 }
 
@@ -152,15 +192,4 @@ rst_result rst_model_load_stdin(rst_context *ctx, const rst_load_desc *desc, rst
     RST_TRY(start(ctx, desc, out, &reader));
     rst_result read = rst_source_drain(ctx, STDIN_FILENO, reader.limits.file_bytes, &reader.source);
     return finish(&reader, read, NULL, desc, out);
-}
-
-bool rst_is_model_path(const char *path)
-{
-    static const char *const extensions[] = {"gltf", "glb", "vrm", "obj", "stl", "ply", "3mf"};
-    for (size_t i = 0; path && i < RST_COUNT(extensions); i++) {
-        if (rst_same_name(rst_extension(path), extensions[i])) {
-            return true;
-        }
-    }
-    return false;
 }

@@ -253,19 +253,16 @@ bool rst_is_all_black(const rst_vec4 *colors, size_t count)
 }
 
 /* Between the 8-bit levels a straight line is off by less than 1e-5. */
-static float interpolate_table(const float table[257], float level)
+static float interpolate_table(const float table[256], float level)
 {
     level = level > 0 ? RST_MIN(level, 255) : 0;
     int below = (int)level;
-    return table[below] + (table[below + 1] - table[below]) * (level - (float)below);
+    return table[below] + (table[RST_MIN(below + 1, 255)] - table[below]) * (level - (float)below);
 }
 
 void rst_linearize_colors(rst_vec4 *colors, size_t count)
 {
-    float table[257];
-    for (int i = 0; i < 257; i++) {
-        table[i] = (float)rst_srgb_to_linear(i / 255.0);
-    }
+    const float *table = rst_srgb_table();
     bool bytes = false;
     for (size_t i = 0; i < count && !bytes; i++) {
         bytes = colors[i].x >= 2 || colors[i].y >= 2 || colors[i].z >= 2;

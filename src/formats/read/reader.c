@@ -29,28 +29,6 @@ char *rst_scratch_text(rst_reader *reader, const char *text, size_t length)
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
-/* The length of the well-formed UTF-8 sequence that starts the text, or 0. */
-static size_t sequence_length(const uint8_t *text, size_t available)
-{
-    uint8_t lead = text[0];
-    if (lead < 0x80) {
-        return 1;
-    }
-    size_t length = lead < 0xc2 || lead > 0xf4 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (!length || length > available) {
-        return 0;
-    }
-    uint32_t code = lead & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0xd800 >> 11 ? length : 0;
-}
-
 const char *rst_keep_name(rst_reader *reader, const char *text, size_t length)
 {
     if (!length) {
@@ -59,11 +37,11 @@ const char *rst_keep_name(rst_reader *reader, const char *text, size_t length)
     uint8_t *name = rst_keep(reader, length + 1, 2);
     const uint8_t *from = (const uint8_t *)text;
     for (size_t i = 0, end = 0; name && i < length;) {
-        size_t sequence = sequence_length(from + i, length - i);
-        memcpy(name + end, from + i, sequence);
-        end += sequence;
-        i += sequence;
-        if (!sequence) {
+        size_t valid = rst_utf8_valid_bytes(text + i, length - i);
+        memcpy(name + end, from + i, valid);
+        end += valid;
+        i += valid;
+        if (i < length) {
             name[end++] = 0xc0 | from[i] >> 6;
             name[end++] = 0x80 | (from[i++] & 0x3f);
         }
@@ -143,8 +121,8 @@ rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_byt
 
 static rst_result keep_once(rst_reader *reader, const rst_source *source, rst_bytes *out)
 {
-    rst_bytes *kept = rst_memo_get(reader, RST_MEMO_FILE, source->identity, sizeof source->identity,
-                                   sizeof *kept);
+    rst_bytes *kept = rst_memo_get(reader, RST_MEMO_FILE, source->file.identity,
+                                   sizeof source->file.identity, sizeof *kept);
     RST_NEED(reader, kept);
     if (!kept->data) {
         RST_TRY(RST_CHARGE(reader, file_bytes, source->size));

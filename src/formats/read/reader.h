@@ -1,5 +1,8 @@
-/* The state of one load, and the services that all readers share. A reader's messages give the
- * cause; the file's name is put before them afterwards. */
+/* src/formats turns files into models. load.c opens a source, recognise.c chooses a row of the
+ * table in formats.c, and that row's reader, which has a folder of its own, fills in the model.
+ *
+ * This is the state of one load, and the services that all readers share. A reader's messages give
+ * the cause; the file's name is put before them afterwards. */
 #ifndef RST_FORMATS_READER_H
 #define RST_FORMATS_READER_H
 
@@ -14,9 +17,14 @@
 typedef struct rst_reader {
     rst_context *ctx;
     rst_model *model;
+    const rst_load_desc *desc;       /* the caller's, or NULL */
+    const struct rst_format *format; /* the row whose reader is running */
     rst_source source;
     const char *name;
-    const char *folder, *root; /* real paths, or NULL */
+    bool is_text; /* by the look of its start */
+    const rst_file_system *files;
+    const char *folder, *root; /* absolute paths without links, or NULL */
+    bool relative_paths;       /* `files` gets paths without their first slash */
     rst_file_watcher watcher;
     rst_load_limits limits;
     rst_load_limits used;
@@ -32,12 +40,9 @@ typedef struct rst_reader {
     rst_buffer new_index; /* for rst_finish_part; all zeros between calls */
 } rst_reader;
 
-typedef rst_result rst_read_fn(rst_reader *reader);
-rst_read_fn rst_read_gltf, rst_read_obj, rst_read_binary_stl, rst_read_text_stl, rst_read_ply,
-    rst_read_3mf;
-
-/* Chooses a reader by content, or names the format that it is instead. */
-rst_result rst_recognise(rst_reader *reader, rst_read_fn **out);
+/* For the reader of an archive: recognises and reads the model at `path` in another file system, in
+ * which it may open any file. Failures name the path. */
+rst_result rst_read_nested(rst_reader *reader, const rst_file_system *files, const char *path);
 
 /* Sets the message, printf style, and has the value of `result`. */
 #define RST_FAIL(reader, result, ...) (rst_fail((reader)->ctx, result, __VA_ARGS__), result)
@@ -75,6 +80,8 @@ char *rst_scratch_text(rst_reader *reader, const char *text, size_t length);
 typedef enum rst_memo_kind {
     RST_MEMO_FOLDER,
     RST_MEMO_SPELLING,
+    RST_MEMO_EXACT_NAME,
+    RST_MEMO_PATH,
     RST_MEMO_FILE,
     RST_MEMO_LIBRARY,
     RST_MEMO_IMAGE,
@@ -107,7 +114,18 @@ void rst_decode_percents(char *text);
  * with the reference. Close the source whatever the result, and charge for what is read. */
 rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out);
 
-/* The same, charged and read whole into memory that the model keeps; once for each file. */
+/* The same in a folder that the caller named, in place of the model's. */
+rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name, rst_source *out);
+
+/* For load.c: the absolute form of a path or folder that the caller gave; false if there is none.
+ */
+bool rst_resolve_path(const rst_reader *reader, const char *path, char real[RST_MAX_PATH]);
+
+/* For load.c: opens the model's own path in the reader's file system. */
+rst_result rst_open_path(rst_reader *reader, const char *path, rst_source *out);
+
+/* rst_open_reference, charged and read whole into memory that the model keeps; once for each file.
+ */
 rst_result rst_keep_reference(rst_reader *reader, const char *reference, rst_bytes *out);
 rst_result rst_keep_source(rst_reader *reader, const rst_source *source, rst_bytes *out);
 

@@ -1,24 +1,17 @@
 /* Tells formats apart by content. The name only settles what content leaves open. */
 #include "formats/read/chunks.h"
-#include "formats/stl/stl.h"
+#include "formats/read/format.h"
+
+#include <stdio.h>
 
 enum {
-    HEAD_BYTES = 32 * 1024
+    MAX_ZEROS_KEPT = 84 /* a binary STL's header, which may be all that tells it from text */
 };
 
-typedef struct head {
-    size_t size;
-    bool is_text;
-    const char *first_word, *end;
-    char bytes[HEAD_BYTES + 1 + RST_TEXT_PADDING];
-} head;
-
-typedef struct other_format {
-    const char *signature, *name;
+static const struct {
+    const char *signature, *description;
     size_t offset;
-} other_format;
-
-static const other_format by_signature[] = {
+} other_files[] = {
     {"version https://git-lfs", "a Git LFS pointer, not the model; run 'git lfs pull'"},
     {"\x1f\x8b\x08", "compressed with gzip; unpack it first"},
     {"\x28\xb5\x2f\xfd", "compressed with Zstandard (as Blender files are); unpack or export it"},
@@ -35,41 +28,39 @@ static const other_format by_signature[] = {
     {"%PDF-", "a PDF document, not a model"},
 };
 
-static const other_format models_by_signature[] = {
-    {"Kaydara FBX", "FBX"},    {"; FBX", "FBX"},          {"PXR-USDC", "USD"},
-    {"#usda", "USD"},          {"BLENDER-v", "Blender"},  {"BLENDER_v", "Blender"},
-    {"BLENDER17-", "Blender"}, {"ISO-10303-21", "STEP"},  {"#VRML", "VRML"},
-    {"#Inventor", "Inventor"}, {"DRACO", "bare Draco"},   {"LASF", "LAS"},
-    {"# .PCD", "PCD"},         {"# vtk DataFile", "VTK"}, {"3D Geometry File Format", "Rhino 3DM"},
-    {"Ogawa", "Alembic"},      {"//Maya ASCII", "Maya"},  {"ASTM-E57", "E57"},
-    {"VOX ", "MagicaVoxel"},   {"b3dm", "3D Tiles"},      {"AC10", "DWG"},
-    {"OFF\n", "OFF"},          {"OFF\r", "OFF"},          {"COFF", "OFF"},
-};
-
-static const other_format models_by_xml_root[] = {
-    {"<COLLADA", "Collada"}, {"<X3D", "X3D"}, {"<amf", "AMF"}, {"<VTKFile", "VTK"}};
-
-static const other_format models_by_extension[] = {
-    {"3ds", "3DS"},       {"max", "3ds Max"},  {"c4d", "Cinema 4D"},     {"skp", "SketchUp"},
-    {"dxf", "DXF"},       {"igs", "IGES"},     {"iges", "IGES"},         {"step", "STEP"},
-    {"stp", "STEP"},      {"fbx", "FBX"},      {"sldprt", "SolidWorks"}, {"mb", "Maya"},
-    {"lwo", "LightWave"}, {"gcode", "G-code"}, {"scad", "OpenSCAD"},     {"blend", "Blender"},
-};
-
-static rst_result read_head(rst_reader *reader, head *h)
+/* Passes over the declaration, comments and DOCTYPE, and the element's prefix. */
+static const char *find_xml_root(const rst_file_head *h)
 {
-    h->size = (size_t)RST_MIN(reader->source.size, HEAD_BYTES);
+    for (const char *at = h->first_word; at && at < h->end; at = memchr(at, '<', h->end - at)) {
+        at++;
+        if (rst_after_prefix(at, "!--")) {
+            at = memmem(at, h->end - at, "-->", 3);
+            at = at ? at : h->end;
+        } else if (*at != '?' && *at != '!') {
+            size_t length = strcspn(at, ": \t\r\n/>");
+            return at[length] == ':' ? at + length + 1 : at;
+        }
+    }
+    return "";
+}
+
+static rst_result read_head(rst_reader *reader, rst_file_head *h)
+{
+    h->source = &reader->source;
+    h->extension = rst_extension(reader->name);
+    h->size = (size_t)RST_MIN(reader->source.size, RST_HEAD_BYTES);
     if (!rst_source_read(&reader->source, 0, h->size, h->bytes)) {
         return RST_FAIL(reader, RST_ERR_IO, "cannot read the file");
     }
-    memset(h->bytes + h->size, '\n', 1 + RST_TEXT_PADDING);
+    memset(h->bytes + h->size, '\n', RST_TEXT_PADDING);
+    h->bytes[h->size + RST_TEXT_PADDING] = '\0';
     h->end = h->bytes + h->size + 1;
     const char *after_mark = rst_after_prefix(h->bytes, "\xef\xbb\xbf");
     h->first_word = rst_skip_blanks(after_mark ? after_mark : h->bytes, h->end);
 
     /* Text may have a few zeros in a name, and any number of them at its end. */
     size_t size = h->size;
-    while (size > RST_STL_HEADER_BYTES && !h->bytes[size - 1]) {
+    while (size > MAX_ZEROS_KEPT && !h->bytes[size - 1]) {
         size--;
     }
     size_t controls = 0;
@@ -77,122 +68,120 @@ static rst_result read_head(rst_reader *reader, head *h)
         controls += (unsigned char)h->bytes[i] < '\t';
     }
     h->is_text = controls <= size / 100;
+    h->xml_root = h->is_text && *h->first_word == '<' ? find_xml_root(h) : NULL;
     return RST_OK;
 }
 
-static const char *find_signature(const head *h, const other_format *formats, size_t count)
+static rst_match match_format(const rst_format *format, const rst_file_head *h)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t length = strlen(formats[i].signature);
-        if (formats[i].offset + length <= h->size &&
-            memcmp(h->bytes + formats[i].offset, formats[i].signature, length) == 0) {
-            return formats[i].name;
+    if (format->match) {
+        return format->match(h);
+    }
+    for (size_t i = 0; i < RST_COUNT(format->signatures) && format->signatures[i]; i++) {
+        if (rst_head_starts(h, format->signatures[i])) {
+            return RST_MATCH_SIGNATURE;
         }
     }
-    return NULL;
+    const char *rest =
+        format->xml_root && h->xml_root ? rst_after_prefix(h->xml_root, format->xml_root) : NULL;
+    if (rest && (rst_ends_word(*rest) || *rest == '>' || *rest == '/')) {
+        return RST_MATCH_SIGNATURE;
+    }
+    return rst_is_listed(format->about.extensions, h->extension) ? RST_MATCH_EXTENSION
+                                                                 : RST_MATCH_NONE;
 }
 
-static bool contains(const head *h, const char *text)
+static rst_match find_best_match(const rst_file_head *h, const rst_format **out)
 {
-    return memmem(h->bytes, h->size, text, strlen(text)) != NULL;
+    rst_match best = RST_MATCH_NONE;
+    for (size_t i = 0; i < rst_format_count; i++) {
+        rst_match match = match_format(&rst_formats[i], h);
+        *out = match > best ? &rst_formats[i] : *out;
+        best = RST_MAX(match, best);
+    }
+    return best;
 }
 
-static rst_result other_model_format(rst_reader *reader, const char *name)
+/* RST_OK unless the content shows something that is no model. */
+static rst_result refuse_other_files(rst_reader *reader, const rst_file_head *h)
 {
-    return RST_FAIL(reader, RST_ERR_UNSUPPORTED,
-                    "the %s format is not supported; convert it to glTF, OBJ, STL, PLY or 3MF",
-                    name);
-}
-
-/* RST_OK if the content shows no other format. */
-static rst_result refuse_other_formats(rst_reader *reader, const head *h)
-{
-    const char *name = find_signature(h, by_signature, RST_COUNT(by_signature));
-    if (name) {
-        return RST_FAIL(reader, RST_ERR_UNSUPPORTED, "the file is %s", name);
-    }
-    name = find_signature(h, models_by_signature, RST_COUNT(models_by_signature));
-    bool markup = h->is_text && *h->first_word == '<';
-    for (size_t i = 0; markup && !name && i < RST_COUNT(models_by_xml_root); i++) {
-        name = contains(h, models_by_xml_root[i].signature) ? models_by_xml_root[i].name : NULL;
-    }
-    if (name) {
-        return other_model_format(reader, name);
-    }
-    if (markup) {
-        bool html = contains(h, "html") || contains(h, "HTML");
-        return RST_FAIL(reader, RST_ERR_UNSUPPORTED,
-                        "the file is %s, not a model; a download may have failed",
-                        html ? "an HTML page" : "XML");
-    }
-    return RST_OK;
-}
-
-static bool looks_like_obj(const head *h)
-{
-    for (const char *at = h->first_word; at < h->end; at = rst_next_line(at, h->end)) {
-        const char *rest = rst_after_word(at, "v");
-        double values[3];
-        if (rst_after_word(at, "mtllib") || (rest && rst_parse_numbers(&rest, values, 3) == 3)) {
-            return true;
+    for (size_t i = 0; i < RST_COUNT(other_files); i++) {
+        size_t length = strlen(other_files[i].signature);
+        if (other_files[i].offset + length <= h->size &&
+            memcmp(h->bytes + other_files[i].offset, other_files[i].signature, length) == 0) {
+            return RST_FAIL(reader, RST_ERR_UNSUPPORTED, "the file is %s",
+                            other_files[i].description);
         }
     }
-    return false;
-}
-
-static rst_read_fn *text_reader(const head *h, const char *extension)
-{
-    if (*h->first_word == '{') {
-        return rst_read_gltf;
-    }
-    for (const char *at = h->first_word; at < h->end; at = rst_next_line(at, h->end)) {
-        if (rst_after_prefix(at, "solid") || rst_after_word(at, "facet")) {
-            return rst_read_text_stl;
-        }
-        if (*at != '#' && !rst_same_name(extension, "stl")) {
-            break;
-        }
-    }
-    return looks_like_obj(h) || rst_same_name(extension, "obj") ? rst_read_obj : NULL;
-}
-
-static rst_read_fn *reader_by_signature(const head *h)
-{
-    if (memcmp(h->bytes, "glTF", 4) == 0 && h->bytes[5] == 0) {
-        return rst_read_gltf;
-    }
-    if (memcmp(h->bytes, "PK\3\4", 4) == 0) {
-        return rst_read_3mf;
-    }
-    const char *rest = rst_after_word(h->first_word, "ply");
-    return rest && rst_is_line_end(*rest) ? rst_read_ply : NULL;
-}
-
-rst_result rst_recognise(rst_reader *reader, rst_read_fn **out)
-{
-    RST_EXPECT(reader, reader->source.size, "the file is empty");
-    if (rst_stl_size_matches(&reader->source)) {
-        *out = rst_read_binary_stl; /* whatever its header says */
+    if (!h->xml_root) {
         return RST_OK;
     }
-    RST_TRY(rst_convert_utf16(reader, &reader->source));
-    head h;
-    RST_TRY(read_head(reader, &h));
-    RST_TRY(refuse_other_formats(reader, &h));
-    const char *extension = rst_extension(reader->name);
-    *out = reader_by_signature(&h);
-    if (!*out && h.is_text) {
-        *out = text_reader(&h, extension);
+    if (rst_after_prefix(h->xml_root, "html") ||
+        rst_after_prefix(h->first_word, "<!DOCTYPE html")) {
+        return RST_FAIL(reader, RST_ERR_UNSUPPORTED,
+                        "the file is an HTML page, not a model; a download may have failed");
     }
-    for (size_t i = 0; !*out && i < RST_COUNT(models_by_extension); i++) {
-        if (rst_same_name(extension, models_by_extension[i].signature)) {
-            return other_model_format(reader, models_by_extension[i].name);
+    /* Object stores answer a failed request with <Error>. */
+    return RST_FAIL(reader, RST_ERR_UNSUPPORTED,
+                    "the file is XML with the root <%.*s>, not a model%s",
+                    (int)RST_MIN(strcspn(h->xml_root, " \t\r\n/>"), 40), h->xml_root,
+                    rst_after_prefix(h->xml_root, "Error") ? "; a download may have failed" : "");
+}
+
+static rst_result refuse_unknown(rst_reader *reader)
+{
+    char names[512] = "";
+    for (size_t i = 0, length = 0; i < rst_format_count && length < sizeof names; i++) {
+        if (rst_formats[i].read) {
+            length += (size_t)snprintf(names + length, sizeof names - length, "%s%s",
+                                       length ? ", " : "", rst_formats[i].about.name);
         }
     }
-    if (!*out && !h.is_text &&
-        (rst_same_name(extension, "stl") || rst_stl_is_plausible(&reader->source))) {
-        *out = rst_read_binary_stl;
+    return RST_FAIL(reader, RST_ERR_FORMAT, "the file is not %s or another known format", names);
+}
+
+rst_result rst_recognise(rst_reader *reader, const rst_format **out)
+{
+    RST_EXPECT(reader, reader->source.size, "the file is empty");
+    rst_file_head h;
+    *out = NULL;
+    RST_TRY(read_head(reader, &h));
+    rst_match match = find_best_match(&h, out);
+    if (match < RST_MATCH_SIZES &&
+        (rst_head_starts(&h, "\xff\xfe") || rst_head_starts(&h, "\xfe\xff"))) {
+        *out = NULL;
+        RST_TRY(rst_convert_utf16(reader, &reader->source));
+        RST_TRY(read_head(reader, &h));
+        match = find_best_match(&h, out);
     }
-    RST_EXPECT(reader, *out, "the file is not glTF, GLB, OBJ, STL, PLY or 3MF");
+    RST_TRY(match < RST_MATCH_SIGNATURE ? refuse_other_files(reader, &h) : RST_OK);
+    reader->is_text = h.is_text;
+    if (!*out) {
+        return refuse_unknown(reader);
+    }
+    if (!(*out)->read) {
+        return RST_FAIL(reader, RST_ERR_UNSUPPORTED, "the %s format is not supported; %s",
+                        (*out)->about.name, (*out)->advice ? (*out)->advice : "convert it to glTF");
+    }
     return RST_OK;
+}
+
+const rst_model_format *rst_model_format_of_file(rst_context *ctx, const char *path)
+{
+    const rst_model_format *found = rst_model_format_of(path);
+    for (size_t i = 0; ctx && path && !found && i < rst_format_count; i++) {
+        const rst_format *format = &rst_formats[i];
+        char real[RST_MAX_PATH];
+        rst_reader reader = {.ctx = ctx, .name = path, .files = rst_disk_file_system()};
+        rst_file file = {0};
+        if (format->shared_extensions && rst_is_listed(format->shared_extensions, rst_extension(path)) &&
+            rst_resolve_path(&reader, path, real) && reader.files->open(NULL, real, &file) == RST_OK) {
+            rst_file_head h;
+            reader.source = rst_source_of(file);
+            bool fits = read_head(&reader, &h) == RST_OK && match_format(format, &h) >= RST_MATCH_CONTENT;
+            found = fits ? &format->about : NULL;
+            rst_source_close(ctx, &reader.source);
+        }
+    }
+    return found;
 }

@@ -1,14 +1,7 @@
 /* Finds the files that a model refers to, and keeps it from reaching any others. */
 #include "formats/read/reader.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef enum outcome {
     FOUND,
@@ -17,9 +10,11 @@ typedef enum outcome {
     NOT_A_FILE,
     UNREADABLE,
     NO_MEMORY,
+    TOO_LARGE,
 } outcome;
 
 enum {
+    MAX_NAME_BYTES = 1024,
     MAX_TAILS = 8 /* of a foreign path's last folders that are tried nearby */
 };
 
@@ -40,85 +35,135 @@ static bool is_allowed(const rst_reader *reader, const char *path)
 static void tell_watcher(const rst_reader *reader, const char *path)
 {
     if (reader->watcher.notice) {
-        reader->watcher.notice(reader->watcher.user, path);
+        reader->watcher.notice(reader->watcher.user, path + (reader->relative_paths && *path));
     }
 }
 
-/* Notes how a name in the folder is spelt, under the folder's place in memory and the name. */
-static const char **spelling_of(rst_reader *reader, const bool *listed, const char *name)
+static bool ends_search(outcome found)
 {
-    char key[NAME_MAX + 32];
-    snprintf(key, sizeof key, "%p/%s", (const void *)listed, name);
-    return rst_memo_get_name(reader, RST_MEMO_SPELLING, key, sizeof(char *));
+    return found == FOUND || found >= NO_MEMORY;
 }
 
-static bool list_folder(rst_reader *reader, const char *path, const bool *listed)
+/* The path as the file system wants it. */
+static const char *outer_path(const rst_reader *reader, const char *path)
 {
-    DIR *folder = opendir(path);
-    if (!folder) {
-        return errno != ENOMEM;
-    }
-    bool whole = true;
-    for (struct dirent *entry = NULL; whole && (entry = readdir(folder));) {
-        const char **spelling = spelling_of(reader, listed, entry->d_name);
-        /* The least of several matches, as the order of entries differs by machine. */
-        if (spelling && (!*spelling || strcmp(entry->d_name, *spelling) < 0)) {
-            *spelling = rst_scratch_text(reader, entry->d_name, strlen(entry->d_name));
+    return path + (reader->relative_paths && *path == '/');
+}
+
+/* Appends one name of a path, or applies its "." or "..". False if it does not fit. */
+static bool append_name(char path[RST_MAX_PATH], const char *name, size_t size)
+{
+    size_t length = strlen(path);
+    if (size == 2 && name[0] == '.' && name[1] == '.') {
+        path[length ? rst_base_name(path) - path - 1 : 0] = '\0';
+    } else if (size > 1 || (size == 1 && name[0] != '.')) {
+        if (length + size + 2 > RST_MAX_PATH) {
+            return false;
         }
-        whole = spelling && *spelling;
+        snprintf(path + length, size + 2, "/%s", name);
     }
-    closedir(folder);
-    return whole;
+    return true;
+}
+
+bool rst_resolve_path(const rst_reader *reader, const char *path, char real[RST_MAX_PATH])
+{
+    if (reader->files->resolve) {
+        return reader->files->resolve(reader->files->user, path, real);
+    }
+    real[0] = '\0';
+    for (const char *name = path; *name; name += *name == '/') {
+        size_t size = strcspn(name, "/");
+        if (!append_name(real, name, size)) {
+            return false;
+        }
+        name += size;
+    }
+    if (!real[0]) {
+        memcpy(real, "/", 2);
+    }
+    return true;
+}
+
+/* A folder whose names are in the memo table, under keys that start with this struct's address. */
+typedef struct listing {
+    rst_reader *reader; /* NULL until it is listed */
+} listing;
+
+static void *name_in(const listing *folder, const char *name, bool exact)
+{
+    char key[MAX_NAME_BYTES + 32];
+    snprintf(key, sizeof key, "%p/%s", (const void *)folder, name);
+    return exact ? rst_memo_get(folder->reader, RST_MEMO_EXACT_NAME, key, strlen(key), sizeof(bool))
+                 : rst_memo_get_name(folder->reader, RST_MEMO_SPELLING, key, sizeof(char *));
+}
+
+static bool add_name(void *names, const char *name)
+{
+    const listing *folder = names;
+    if (strlen(name) > MAX_NAME_BYTES) {
+        return true;
+    }
+    bool *exists = name_in(folder, name, true);
+    const char **spelling = name_in(folder, name, false);
+    if (!exists || !spelling) {
+        return false;
+    }
+    *exists = true;
+    /* The least of several matches, as the order of entries differs by machine. */
+    if (!*spelling || strcmp(name, *spelling) < 0) {
+        *spelling = rst_scratch_text(folder->reader, name, strlen(name));
+    }
+    return *spelling != NULL;
 }
 
 /* Corrects the letter case of the path's last name, if only that keeps it from existing. Each
  * folder is listed once. False when out of memory. */
 static bool correct_case(rst_reader *reader, char *path, size_t folder_length)
 {
+    const rst_file_system *files = reader->files;
     char *name = path + folder_length + 1;
-    char folder[PATH_MAX];
-    char real[PATH_MAX];
-    struct stat status;
-    snprintf(folder, sizeof folder, "%.*s", (int)folder_length + 1, path);
-    if (lstat(path, &status) == 0 || strlen(name) > NAME_MAX || !realpath(folder, real) ||
+    char parent[RST_MAX_PATH];
+    char real[RST_MAX_PATH];
+    snprintf(parent, sizeof parent, "%.*s", (int)folder_length + 1, path);
+    if (!files->list || (files->resolve && files->resolve(files->user, path, real)) ||
+        strlen(name) > MAX_NAME_BYTES || !rst_resolve_path(reader, parent, real) ||
         !is_allowed(reader, real)) {
         return true;
     }
     tell_watcher(reader, path);
-    bool *listed = rst_memo_get(reader, RST_MEMO_FOLDER, real, strlen(real), sizeof *listed);
-    if (!listed || (!*listed && !list_folder(reader, real, listed))) {
-        return false;
+    listing *folder = rst_memo_get(reader, RST_MEMO_FOLDER, real, strlen(real), sizeof *folder);
+    if (folder && !folder->reader) {
+        folder->reader = reader;
+        folder =
+            files->list(files->user, outer_path(reader, real), add_name, folder) ? folder : NULL;
     }
-    *listed = true;
-    const char **spelling = spelling_of(reader, listed, name);
-    if (spelling && *spelling) {
+    const bool *exists = folder ? name_in(folder, name, true) : NULL;
+    const char **spelling = exists ? name_in(folder, name, false) : NULL;
+    if (spelling && *spelling && !*exists) {
         memcpy(name, *spelling, strlen(name) + 1);
     }
     return spelling != NULL;
 }
 
 /* Joins a reference to the model's folder by its text, looking only into allowed folders. */
-static outcome join(rst_reader *reader, const char *reference, char path[PATH_MAX])
+static outcome join(rst_reader *reader, const char *reference, char path[RST_MAX_PATH])
 {
     bool from_top = reference[0] == '/' || strcmp(reader->folder, "/") == 0;
-    size_t length = (size_t)snprintf(path, PATH_MAX, "%s", from_top ? "" : reader->folder);
+    snprintf(path, RST_MAX_PATH, "%s", from_top ? "" : reader->folder);
     for (const char *name = reference; *name; name += *name == '/') {
         size_t size = strcspn(name, "/");
-        if (size == 2 && name[0] == '.' && name[1] == '.') {
-            length = length ? (size_t)(rst_base_name(path) - path) - 1 : 0;
-            path[length] = '\0';
-        } else if (size > 1 || (size == 1 && name[0] != '.')) {
-            if (length + size + 2 > PATH_MAX) {
-                return MISSING;
-            }
-            bool may_look = is_allowed(reader, path);
-            snprintf(path + length, size + 2, "/%s", name);
-            if (may_look && !correct_case(reader, path, length)) {
-                return NO_MEMORY;
-            }
-            length += size + 1;
+        size_t length = strlen(path);
+        bool may_look = is_allowed(reader, path);
+        if (!append_name(path, name, size)) {
+            return MISSING;
+        }
+        if (may_look && strlen(path) > length && !correct_case(reader, path, length)) {
+            return NO_MEMORY;
         }
         name += size;
+    }
+    if (!path[0]) {
+        memcpy(path, "/", 2);
     }
     return FOUND;
 }
@@ -126,12 +171,12 @@ static outcome join(rst_reader *reader, const char *reference, char path[PATH_MA
 /* Whether the last folder that exists on a missing file's path lies outside. Cuts the path. */
 static bool leads_outside(const rst_reader *reader, char *path)
 {
-    char real[PATH_MAX];
+    char real[RST_MAX_PATH];
     bool outside = false;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (is_allowed(reader, path)) {
-            if (!realpath(path, real)) {
+            if (!rst_resolve_path(reader, path, real)) {
                 break;
             }
             outside = !is_allowed(reader, real);
@@ -141,10 +186,37 @@ static bool leads_outside(const rst_reader *reader, char *path)
     return outside;
 }
 
+static outcome open_resolved(rst_reader *reader, const char *real, rst_source *out)
+{
+    const rst_file_system *files = reader->files;
+    rst_file file = {0};
+    switch (files->open(files->user, outer_path(reader, real), &file)) {
+    case RST_OK:
+        break;
+    case RST_ERR_IO:
+        return files->resolve ? UNREADABLE : MISSING;
+    case RST_ERR_UNSUPPORTED:
+        return NOT_A_FILE;
+    case RST_ERR_MEMORY:
+        return NO_MEMORY;
+    case RST_ERR_LIMIT:
+        return TOO_LARGE;
+    default:
+        return UNREADABLE;
+    }
+    *out = rst_source_of(file);
+    if (!file.identity[0] && !file.identity[1]) { /* the path's place in the table stands in */
+        out->file.identity[1] =
+            (uintptr_t)rst_memo_get(reader, RST_MEMO_PATH, real, strlen(real), 0);
+        return out->file.identity[1] ? FOUND : NO_MEMORY;
+    }
+    return FOUND;
+}
+
 static outcome try_path(rst_reader *reader, const char *reference, rst_source *out)
 {
-    char path[PATH_MAX];
-    char real[PATH_MAX];
+    char path[RST_MAX_PATH];
+    char real[RST_MAX_PATH];
     outcome joined = join(reader, reference, path);
     if (joined != FOUND) {
         return joined;
@@ -154,25 +226,10 @@ static outcome try_path(rst_reader *reader, const char *reference, rst_source *o
         return OUTSIDE;
     }
     tell_watcher(reader, path);
-    if (!realpath(path, real)) {
+    if (!rst_resolve_path(reader, path, real)) {
         return leads_outside(reader, path) ? OUTSIDE : MISSING;
     }
-    if (!is_allowed(reader, real)) {
-        return OUTSIDE;
-    }
-    struct stat status;
-    if (lstat(real, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return NOT_A_FILE;
-    }
-    int file = open(real, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-    if (file < 0) {
-        return UNREADABLE;
-    }
-    *out = (rst_source){.file = file,
-                        .size = (uint64_t)status.st_size,
-                        .open = true,
-                        .identity = {status.st_dev, status.st_ino}};
-    return FOUND;
+    return is_allowed(reader, real) ? open_resolved(reader, real, out) : OUTSIDE;
 }
 
 /* Tries the path, then its ever shorter tails, then the folders in which textures are often put.
@@ -185,26 +242,24 @@ static outcome search(rst_reader *reader, const char *path, rst_source *out)
     for (const char *c = path; *c; c++) {
         slashes += *c == '/';
     }
-    for (const char *c = path; *c && !out->open; c++) {
-        if (*c == '/' && slashes-- <= MAX_TAILS && try_path(reader, c + 1, out) == NO_MEMORY) {
-            return NO_MEMORY;
-        }
+    outcome last = first;
+    for (const char *c = path; *c && !ends_search(last); c++) {
+        last = *c == '/' && slashes-- <= MAX_TAILS ? try_path(reader, c + 1, out) : last;
     }
-    for (size_t i = 0; i < RST_COUNT(usual_folders) && !out->open; i++) {
-        char nearby[PATH_MAX + 16];
+    for (size_t i = 0; i < RST_COUNT(usual_folders) && !ends_search(last); i++) {
+        char nearby[RST_MAX_PATH + 16];
         snprintf(nearby, sizeof nearby, "%s/%s", usual_folders[i], rst_base_name(path));
-        if (try_path(reader, nearby, out) == NO_MEMORY) {
-            return NO_MEMORY;
-        }
+        last = try_path(reader, nearby, out);
     }
-    return out->open && first != NO_MEMORY ? FOUND : first;
+    return ends_search(last) ? last : first;
 }
 
 static outcome search_spellings(rst_reader *reader, const char *reference, rst_source *out)
 {
-    char path[PATH_MAX];
+    char path[RST_MAX_PATH];
     const char *after_scheme = rst_after_prefix(reference, "file://");
-    if (snprintf(path, sizeof path, "%s", after_scheme ? after_scheme : reference) >= PATH_MAX) {
+    if (snprintf(path, sizeof path, "%s", after_scheme ? after_scheme : reference) >=
+        RST_MAX_PATH) {
         return MISSING;
     }
     for (char *c = path; *c; c++) {
@@ -213,41 +268,71 @@ static outcome search_spellings(rst_reader *reader, const char *reference, rst_s
     if (!strchr(path, '%')) {
         return search(reader, path, out);
     }
-    char decoded[PATH_MAX];
+    char decoded[RST_MAX_PATH];
     memcpy(decoded, path, sizeof decoded);
     rst_decode_percents(decoded);
     outcome first = search(reader, decoded, out);
-    outcome second = first == FOUND || first == NO_MEMORY ? first : search(reader, path, out);
-    return second == FOUND || second == NO_MEMORY ? second : first;
+    outcome second = ends_search(first) ? first : search(reader, path, out);
+    return ends_search(second) ? second : first;
+}
+
+static const char *const causes[] = {
+    [MISSING] = "does not exist",
+    [OUTSIDE] = "lies outside the model's folder; allow it with a root folder (--root)",
+    [NOT_A_FILE] = "is not a regular file",
+    [UNREADABLE] = "cannot be opened",
+    [TOO_LARGE] = "exceeds a limit on size",
+};
+
+static rst_result result_of(outcome found)
+{
+    return found == TOO_LARGE ? RST_ERR_LIMIT : RST_ERR_IO;
+}
+
+rst_result rst_open_path(rst_reader *reader, const char *path, rst_source *out)
+{
+    *out = (rst_source){0};
+    char real[RST_MAX_PATH];
+    outcome found =
+        rst_resolve_path(reader, path, real) ? open_resolved(reader, real, out) : MISSING;
+    RST_NEED(reader, found != NO_MEMORY);
+    return found == FOUND ? rst_source_check_size(reader->ctx, out, reader->limits.file_bytes)
+                          : RST_FAIL(reader, result_of(found), "the file %s", causes[found]);
 }
 
 rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out)
 {
-    static const char *const causes[] = {
-        [MISSING] = "does not exist",
-        [OUTSIDE] = "lies outside the model's folder; allow it with a root folder (--root)",
-        [NOT_A_FILE] = "is not a regular file",
-        [UNREADABLE] = "cannot be opened",
-    };
     *out = (rst_source){0};
-    const char *cause = "is a separate file, but the model has no folder; name one (--root)";
-    if (reader->folder) {
-        outcome found = search_spellings(reader, reference, out);
-        /* Windows programs write Latin-1, but the file's name has become UTF-8 on its way here. */
-        const char *recoded =
-            out->open ? reference : rst_keep_name(reader, reference, strlen(reference));
-        RST_NEED(reader, recoded && found != NO_MEMORY);
-        if (strcmp(recoded, reference) != 0) {
-            RST_NEED(reader, search_spellings(reader, recoded, out) != NO_MEMORY);
-        }
-        cause = causes[found];
+    outcome found = reader->folder ? search_spellings(reader, reference, out) : MISSING;
+    /* Windows programs write Latin-1, but the file's name has become UTF-8 on its way here. */
+    if (reader->folder && !ends_search(found) && reference[rst_utf8_valid_bytes(reference, strlen(reference))]) {
+        const char *recoded = rst_keep_name(reader, reference, strlen(reference));
+        outcome second = recoded ? search_spellings(reader, recoded, out) : NO_MEMORY;
+        found = ends_search(second) ? second : found;
     }
-    if (out->open) {
+    RST_NEED(reader, found != NO_MEMORY);
+    if (found == FOUND) {
         return RST_OK;
     }
     const char *colon = strstr(reference, "://");
-    if (colon && colon - reference > 1 && !rst_after_prefix(reference, "file:")) {
-        cause = "is a URL, and those are never fetched";
+    bool url = colon && colon - reference > 1 && !rst_after_prefix(reference, "file:");
+    return RST_FAIL(reader, result_of(found), "\"%.300s\" %s", reference,
+                    url ? "is a URL, and those are never fetched"
+                    : reader->folder
+                        ? causes[found]
+                        : "is a separate file, but the model has no folder; name one (--root)");
+}
+
+rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name, rst_source *out)
+{
+    *out = (rst_source){0};
+    char real[RST_MAX_PATH];
+    if (!rst_resolve_path(reader, folder, real)) {
+        return RST_FAIL(reader, RST_ERR_IO, "\"%.300s\" is in \"%.300s\", which does not exist", name, folder);
     }
-    return RST_FAIL(reader, RST_ERR_IO, "\"%.300s\" %s", reference, cause);
+    const char *own = reader->folder;
+    reader->folder = real;
+    rst_result result = rst_open_reference(reader, name, out);
+    reader->folder = own;
+    return result;
 }

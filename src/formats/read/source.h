@@ -6,17 +6,23 @@
 
 #include "base/common.h"
 
+#include <rastrum/formats.h>
+
 typedef struct rst_source {
-    const uint8_t *data; /* NULL for a file */
-    int file;
+    const uint8_t *data; /* NULL: `file` reads the bytes */
     uint64_t size;
-    void *owned;          /* freed on closing */
-    bool open;            /* `file` is ours to close */
-    uint64_t identity[2]; /* of a file that a model refers to: its device and inode */
+    void *owned; /* freed on closing */
+    rst_file file;
 } rst_source;
 
-/* Opens a regular file, or reads a pipe to its end. Messages do not name the file. Close the
- * source whatever the result. */
+/* The source takes over the file. */
+static inline rst_source rst_source_of(rst_file file)
+{
+    return (rst_source){file.data, file.size, .file = file};
+}
+
+/* Opens a regular file on disk, or reads a pipe to its end. Messages do not name the file. Close
+ * the source whatever the result. */
 rst_result rst_source_open(rst_context *ctx, const char *path, uint64_t limit, rst_source *out);
 rst_result rst_source_drain(rst_context *ctx, int file, uint64_t limit, rst_source *out);
 void rst_source_close(const rst_context *ctx, rst_source *source);
@@ -26,6 +32,9 @@ bool rst_source_read(const rst_source *source, uint64_t offset, size_t size, voi
 
 /* Reads the whole source on all threads, into memory from rst_alloc. */
 rst_result rst_source_read_all(rst_context *ctx, const rst_source *source, uint8_t **out);
+
+/* RST_ERR_LIMIT, with a message, if the source is larger. */
+rst_result rst_source_check_size(rst_context *ctx, const rst_source *source, uint64_t limit);
 
 /* RST_ERR_IO, with the text for errno. */
 rst_result rst_fail_errno(rst_context *ctx, const char *action);

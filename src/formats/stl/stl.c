@@ -3,9 +3,12 @@
 #include "formats/stl/stl.h"
 
 #include "formats/read/chunks.h"
+#include "formats/read/format.h"
 #include "formats/read/parts.h"
 
 #include <math.h>
+
+RST_DECLARE_READER(stl);
 
 enum {
     RECORD_BYTES = 50,
@@ -16,7 +19,6 @@ enum {
 
 static rst_result allocate_triangles(rst_reader *reader, uint64_t count, rst_vec3 **out)
 {
-    reader->model->format = "STL";
     reader->model->up = RST_MODEL_Z_UP;
     RST_TRY(RST_CHARGE(reader, triangles, count));
     *out = rst_model_alloc(reader->model, (size_t)RST_MIN(count, SIZE_MAX), TRIANGLE_BYTES);
@@ -34,7 +36,7 @@ static bool read_count(const rst_source *source, uint64_t *count)
     return true;
 }
 
-bool rst_stl_size_matches(const rst_source *source)
+static bool size_matches(const rst_source *source)
 {
     uint64_t count = 0;
     return read_count(source, &count) &&
@@ -57,7 +59,7 @@ static bool is_plausible_record(const rst_source *source, uint64_t index)
     return memcmp(values, values + 3, 6 * sizeof *values) != 0;
 }
 
-bool rst_stl_is_plausible(const rst_source *source)
+static bool is_plausible(const rst_source *source)
 {
     uint64_t records =
         (RST_MAX(source->size, RST_STL_HEADER_BYTES) - RST_STL_HEADER_BYTES) / RECORD_BYTES;
@@ -117,7 +119,7 @@ static rst_result copy_records(void *argument, rst_chunk *chunk)
     return RST_OK;
 }
 
-rst_result rst_read_binary_stl(rst_reader *reader)
+static rst_result read_binary(rst_reader *reader)
 {
     uint64_t count = 0;
     binary_stl stl = {0};
@@ -236,7 +238,7 @@ static rst_result parse_vertices(void *argument, rst_chunk *chunk)
     return RST_OK;
 }
 
-rst_result rst_read_text_stl(rst_reader *reader)
+static rst_result read_text(rst_reader *reader)
 {
     reader->rounds = true;
     rst_chunks chunks;
@@ -255,4 +257,33 @@ rst_result rst_read_text_stl(rst_reader *reader)
     RST_TRY(check_ending(reader, total));
     return rst_set_only_part(reader,
                              (rst_model_part){.vertex_count = total, .positions = stl.positions});
+}
+
+/* Binary STL has no signature, so it is known by its shape. */
+rst_match rst_match_stl(const rst_file_head *head)
+{
+    bool named = rst_same_name(head->extension, "stl");
+    if (size_matches(head->source)) {
+        return RST_MATCH_SIZES;
+    }
+    if (!head->is_text) {
+        return named                        ? RST_MATCH_EXTENSION
+               : is_plausible(head->source) ? RST_MATCH_GUESS
+                                            : RST_MATCH_NONE;
+    }
+    for (const char *at = head->first_word; at < head->end; at = rst_next_line(at, head->end)) {
+        if (rst_after_prefix(at, "solid") || rst_after_word(at, "facet")) {
+            return RST_MATCH_CONTENT;
+        }
+        if (*at != '#' && !named) {
+            break;
+        }
+    }
+    return RST_MATCH_NONE;
+}
+
+rst_result rst_read_stl(rst_reader *reader)
+{
+    return reader->is_text && !size_matches(&reader->source) ? read_text(reader)
+                                                             : read_binary(reader);
 }

@@ -1,0 +1,117 @@
+/* Reads TGA, BMP and Radiance HDR through stb_image. */
+#include "formats/image/image.h"
+
+#include <stb_image.h>
+
+enum {
+    LONGEST_RUN = 0xff, /* as a Radiance file codes it */
+    RADIANCE_PIXELS_PER_BYTE = 16,
+};
+
+/* Given memory, stb reads past a file's end without a word, and leaves those pixels unwritten. */
+typedef struct stream {
+    const uint8_t *next, *end;
+    const char *read_ahead; /* stb's own buffer, which alone may ask for more than it needs */
+    bool cut_short;
+} stream;
+
+static int read_stream(void *user, char *to, int wanted)
+{
+    stream *s = user;
+    int count = (int)RST_MIN(wanted, s->end - s->next);
+    s->read_ahead = s->read_ahead ? s->read_ahead : to;
+    s->cut_short |= count < wanted && (count == 0 || to != s->read_ahead);
+    memcpy(to, s->next, (size_t)count);
+    s->next += count;
+    if (!count && wanted) { /* stb would supply zeros, on which its Radiance decoder never ends */
+        *to = (char)LONGEST_RUN;
+        return 1;
+    }
+    return count;
+}
+
+static void skip_stream(void *user, int count)
+{
+    stream *s = user;
+    s->next += RST_CLAMP(count, 0, s->end - s->next);
+}
+
+static int stream_has_ended(void *user)
+{
+    const stream *s = user;
+    return s->next == s->end;
+}
+
+static const stbi_io_callbacks callbacks = {read_stream, skip_stream, stream_has_ended};
+
+static rst_result measure_bitmap(rst_encoded_image *image)
+{
+    if (rst_is_run_length_bmp(image->data, image->size)) {
+        image->codec = &rst_run_length_bmp_codec;
+        return image->codec->measure(image);
+    }
+    int channels = 0;
+    if (!stbi_info_from_memory(image->data, (int)image->size, &image->width, &image->height,
+                               &channels) ||
+        image->height < -RST_MAX_SIZE) {
+        return RST_ERR_FORMAT;
+    }
+    image->height = RST_MAX(image->height, -image->height); /* a BMP stored from the top */
+    image->opaque = channels == 1 || channels == 3;
+    /* stb makes up the pixels that a file lacks; no run-length code packs 128 into a byte. */
+    bool held = (int64_t)image->width * image->height / 128 <= (int64_t)image->size;
+    return held ? RST_OK : RST_ERR_FORMAT;
+}
+
+static rst_result decode_bitmap(const rst_context *ctx, const rst_encoded_image *image,
+                                uint8_t *pixels, size_t row_bytes)
+{
+    (void)ctx;
+    int width = 0;
+    int height = 0;
+    stream s = {image->data, image->data + image->size};
+    uint8_t *rows = stbi_load_from_callbacks(&callbacks, &s, &width, &height, NULL, 4);
+    bool whole = rows && !s.cut_short && width == image->width && height == image->height;
+    for (size_t y = 0; whole && y < (size_t)height; y++) {
+        memcpy(pixels + y * row_bytes, rows + y * (size_t)width * 4, (size_t)width * 4);
+    }
+    stbi_image_free(rows);
+    return whole ? RST_OK : RST_ERR_FORMAT;
+}
+
+const rst_image_codec rst_bitmap_codec = {measure_bitmap, decode_bitmap};
+
+static rst_result measure_radiance(rst_encoded_image *image)
+{
+    const uint8_t *size_line = memmem(image->data, image->size, "\n\n", 2);
+    size_t header = size_line ? (size_t)(size_line - image->data) : image->size;
+    if (image->size - header > 8 &&
+        (memcmp(size_line + 2, "-Y ", 3) != 0 || memmem(image->data, header, "_rle_xyze", 9))) {
+        image->unsupported =
+            "is a Radiance file that is turned, flipped or in XYZ, which is not supported";
+        return RST_ERR_UNSUPPORTED;
+    }
+    bool known = stbi_info_from_memory(image->data, (int)image->size, &image->width, &image->height,
+                                       &(int){0});
+    return known && (int64_t)image->width * image->height / RADIANCE_PIXELS_PER_BYTE <=
+                        (int64_t)image->size
+               ? RST_OK
+               : RST_ERR_FORMAT;
+}
+
+static rst_result decode_radiance(rst_context *ctx, rst_encoded_image *image, float *pixels)
+{
+    (void)ctx;
+    int width = 0;
+    int height = 0;
+    stream s = {image->data, image->data + image->size};
+    float *rows = stbi_loadf_from_callbacks(&callbacks, &s, &width, &height, &(int){0}, 3);
+    bool whole = rows && !s.cut_short && width == image->width && height == image->height;
+    if (whole) {
+        memcpy(pixels, rows, (size_t)width * (size_t)height * 3 * sizeof *pixels);
+    }
+    stbi_image_free(rows);
+    return whole ? RST_OK : RST_ERR_FORMAT;
+}
+
+const rst_image_codec rst_radiance_codec = {measure_radiance, .decode_floats = decode_radiance};

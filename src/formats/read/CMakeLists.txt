@@ -1,0 +1,3 @@
+target_sources(rastrum-formats PRIVATE
+    chunks.c derived_images.c disk.c load.c memo.c parts.c reader.c recenter.c recognise.c
+    references.c source.c text.c textures.c)
