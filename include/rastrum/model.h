@@ -120,6 +120,24 @@ typedef struct rst_model_morph_target {
     const rst_vec3 *positions, *normals, *tangents;
 } rst_model_morph_target;
 
+enum {
+    RST_MAX_SPLAT_DEGREE = 4
+};
+
+/* Makes a part's points the centres of 3D Gaussians; each array has an entry for each vertex.
+ * Splats have their light in their colours, and take no material. */
+typedef struct rst_model_splats {
+    const rst_vec3 *scales;    /* standard deviations along a splat's own axes */
+    const rst_vec4 *rotations; /* quaternions; they are normalised before use */
+    /* sRGB, as splats are blended in that encoding, and not limited to 0..1; w is the opacity. */
+    const rst_vec4 *colors;
+    /* The colour that depends on the view: (degree + 1)^2 - 1 coefficients of real spherical
+     * harmonics for each splat, from degree 1 up. Not read at degree 0. */
+    const rst_vec3 *harmonics;
+    int32_t degree;   /* 0..RST_MAX_SPLAT_DEGREE */
+    bool antialiased; /* trained so that a splat fades as it shrinks below a pixel */
+} rst_model_splats;
+
 /* Primitives of one kind and material. All arrays but `positions` are optional.
  * In a loaded model no part is empty, every vertex is used and every position is finite. */
 typedef struct rst_model_part {
@@ -144,6 +162,8 @@ typedef struct rst_model_part {
     const rst_model_material *material; /* NULL: rst_model_default_material */
     /* Optional: one for each of the model's variants; a NULL entry keeps `material`. */
     const rst_model_material *const *variant_materials;
+
+    const rst_model_splats *splats; /* optional, for points without indices */
 } rst_model_part;
 
 typedef struct rst_model_mesh {
@@ -257,6 +277,7 @@ typedef struct rst_model_scene {
 typedef enum rst_model_up {
     RST_MODEL_Y_UP,
     RST_MODEL_Z_UP,
+    RST_MODEL_Y_DOWN, /* as in photogrammetry, and so in splats */
 } rst_model_up;
 
 /* Without scenes all nodes are drawn; without nodes each mesh is drawn once, where it is. */

@@ -65,6 +65,20 @@ static rst_result check_indices(rst_context *ctx, const rst_model_part *part)
     return RST_OK;
 }
 
+static rst_result check_splats(rst_context *ctx, const rst_model_part *part)
+{
+    const rst_model_splats *splats = part->splats;
+    RST_REQUIRE(ctx, part->topology == RST_MODEL_POINTS && !part->indices,
+                "splats must be points without indices");
+    RST_REQUIRE(ctx, (unsigned)splats->degree <= RST_MAX_SPLAT_DEGREE,
+                "the degree of its splats must be from 0 to %d", RST_MAX_SPLAT_DEGREE);
+    RST_REQUIRE(ctx,
+                splats->scales && splats->rotations && splats->colors &&
+                    (splats->harmonics || !splats->degree),
+                "an array of its splats is NULL");
+    return RST_OK;
+}
+
 static rst_result check_part(rst_context *ctx, const rst_model *model, const rst_model_part *part)
 {
     RST_REQUIRE(ctx, (unsigned)part->topology <= RST_MODEL_POINTS, "unknown topology");
@@ -82,6 +96,7 @@ static rst_result check_part(rst_context *ctx, const rst_model *model, const rst
                                            model->material_count),
                     "variant_materials[%zu] is not one of the model's materials", i);
     }
+    RST_TRY(part->splats ? check_splats(ctx, part) : RST_OK);
     return check_indices(ctx, part);
 }
 
@@ -188,7 +203,7 @@ static rst_result check_for_cycles(rst_context *ctx, const rst_model *model)
 rst_result rst_model_validate(rst_context *ctx, const rst_model *model)
 {
     RST_REQUIRE(ctx, ctx && model, "ctx or model is NULL");
-    RST_REQUIRE(ctx, (unsigned)model->up <= RST_MODEL_Z_UP, "unknown up axis");
+    RST_REQUIRE(ctx, (unsigned)model->up <= RST_MODEL_Y_DOWN, "unknown up axis");
     REQUIRE_ARRAY(ctx, model, cameras, camera_count);
     REQUIRE_ARRAY(ctx, model, variants, variant_count);
     REQUIRE_ARRAY(ctx, model, warnings, warning_count);
