@@ -4,9 +4,10 @@
 
 #include <avif/avif.h>
 
-#define FUNCTIONS(X)                                                                            \
-    X(avifDecoderCreate)                                                                        \
-    X(avifDecoderDestroy) X(avifDecoderSetIOMemory) X(avifDecoderParse) X(avifDecoderNextImage) \
+#define FUNCTIONS(X)                                                      \
+    X(avifDecoderCreate)                                                  \
+    X(avifDecoderDestroy)                                                 \
+    X(avifDecoderSetIOMemory) X(avifDecoderParse) X(avifDecoderNextImage) \
         X(avifRGBImageSetDefaults) X(avifImageYUVToRGB)
 
 typedef struct avif_library {

@@ -8,13 +8,13 @@
 
 #define LARGEST_HALF 65504.0f
 
-#define FUNCTIONS(X)                                                                         \
-    X(exr_start_read)                                                                        \
-    X(exr_finish) X(exr_get_storage) X(exr_get_data_window) X(exr_get_channels)              \
-        X(exr_get_scanlines_per_chunk) X(exr_get_tile_sizes) X(exr_read_scanline_chunk_info) \
-            X(exr_read_tile_chunk_info) X(exr_decoding_initialize)                           \
-                X(exr_decoding_choose_default_routines) X(exr_decoding_run)                  \
-                    X(exr_decoding_destroy)
+#define FUNCTIONS(X)                                                                               \
+    X(exr_start_read)                                                                              \
+    X(exr_finish)                                                                                  \
+    X(exr_get_storage) X(exr_get_data_window) X(exr_get_channels) X(exr_get_scanlines_per_chunk)   \
+        X(exr_get_tile_sizes) X(exr_read_scanline_chunk_info) X(exr_read_tile_chunk_info)          \
+            X(exr_decoding_initialize) X(exr_decoding_choose_default_routines) X(exr_decoding_run) \
+                X(exr_decoding_destroy)
 
 enum {
     BEST_RATIO = 1 << 14, /* of pixels or unpacked bytes to the bytes of the file */

@@ -41,7 +41,7 @@ typedef struct rst_format {
     rst_match_fn *match; /* NULL: by the signatures, the XML root and the extensions */
     const char *signatures[4], *xml_root;
     const char *shared_extensions; /* that other kinds of file have too, so content decides */
-    const char *advice; /* ends a refusal; default: to convert the file */
+    const char *advice;            /* ends a refusal; default: to convert the file */
 } rst_format;
 
 /* Declares a reader's two functions, for its own folder and for the table. */

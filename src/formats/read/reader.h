@@ -115,7 +115,8 @@ void rst_decode_percents(char *text);
 rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_source *out);
 
 /* The same in a folder that the caller named, in place of the model's. */
-rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name, rst_source *out);
+rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name,
+                              rst_source *out);
 
 /* For load.c: the absolute form of a path or folder that the caller gave; false if there is none.
  */

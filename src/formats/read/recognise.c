@@ -174,11 +174,14 @@ const rst_model_format *rst_model_format_of_file(rst_context *ctx, const char *p
         char real[RST_MAX_PATH];
         rst_reader reader = {.ctx = ctx, .name = path, .files = rst_disk_file_system()};
         rst_file file = {0};
-        if (format->shared_extensions && rst_is_listed(format->shared_extensions, rst_extension(path)) &&
-            rst_resolve_path(&reader, path, real) && reader.files->open(NULL, real, &file) == RST_OK) {
+        if (format->shared_extensions &&
+            rst_is_listed(format->shared_extensions, rst_extension(path)) &&
+            rst_resolve_path(&reader, path, real) &&
+            reader.files->open(NULL, real, &file) == RST_OK) {
             rst_file_head h;
             reader.source = rst_source_of(file);
-            bool fits = read_head(&reader, &h) == RST_OK && match_format(format, &h) >= RST_MATCH_CONTENT;
+            bool fits =
+                read_head(&reader, &h) == RST_OK && match_format(format, &h) >= RST_MATCH_CONTENT;
             found = fits ? &format->about : NULL;
             rst_source_close(ctx, &reader.source);
         }

@@ -305,7 +305,8 @@ rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_sou
     *out = (rst_source){0};
     outcome found = reader->folder ? search_spellings(reader, reference, out) : MISSING;
     /* Windows programs write Latin-1, but the file's name has become UTF-8 on its way here. */
-    if (reader->folder && !ends_search(found) && reference[rst_utf8_valid_bytes(reference, strlen(reference))]) {
+    if (reader->folder && !ends_search(found) &&
+        reference[rst_utf8_valid_bytes(reference, strlen(reference))]) {
         const char *recoded = rst_keep_name(reader, reference, strlen(reference));
         outcome second = recoded ? search_spellings(reader, recoded, out) : NO_MEMORY;
         found = ends_search(second) ? second : found;
@@ -323,12 +324,14 @@ rst_result rst_open_reference(rst_reader *reader, const char *reference, rst_sou
                         : "is a separate file, but the model has no folder; name one (--root)");
 }
 
-rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name, rst_source *out)
+rst_result rst_open_in_folder(rst_reader *reader, const char *folder, const char *name,
+                              rst_source *out)
 {
     *out = (rst_source){0};
     char real[RST_MAX_PATH];
     if (!rst_resolve_path(reader, folder, real)) {
-        return RST_FAIL(reader, RST_ERR_IO, "\"%.300s\" is in \"%.300s\", which does not exist", name, folder);
+        return RST_FAIL(reader, RST_ERR_IO, "\"%.300s\" is in \"%.300s\", which does not exist",
+                        name, folder);
     }
     const char *own = reader->folder;
     reader->folder = real;
