@@ -4,11 +4,11 @@
 
 #include <avif/avif.h>
 
-#define FUNCTIONS(X)                                                      \
-    X(avifDecoderCreate)                                                  \
-    X(avifDecoderDestroy)                                                 \
-    X(avifDecoderSetIOMemory) X(avifDecoderParse) X(avifDecoderNextImage) \
-        X(avifRGBImageSetDefaults) X(avifImageYUVToRGB)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(avifDecoderCreate) X(avifDecoderDestroy) X(avifDecoderSetIOMemory) X(avifDecoderParse) \
+    X(avifDecoderNextImage) X(avifRGBImageSetDefaults) X(avifImageYUVToRGB)
+/* clang-format on */
 
 typedef struct avif_library {
     FUNCTIONS(RST_FUNCTION_FIELD)

@@ -8,13 +8,13 @@
 
 #define LARGEST_HALF 65504.0f
 
-#define FUNCTIONS(X)                                                                               \
-    X(exr_start_read)                                                                              \
-    X(exr_finish)                                                                                  \
-    X(exr_get_storage) X(exr_get_data_window) X(exr_get_channels) X(exr_get_scanlines_per_chunk)   \
-        X(exr_get_tile_sizes) X(exr_read_scanline_chunk_info) X(exr_read_tile_chunk_info)          \
-            X(exr_decoding_initialize) X(exr_decoding_choose_default_routines) X(exr_decoding_run) \
-                X(exr_decoding_destroy)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(exr_start_read) X(exr_finish) X(exr_get_storage) X(exr_get_data_window) X(exr_get_channels) \
+    X(exr_get_compression) X(exr_get_scanlines_per_chunk) X(exr_get_tile_sizes) \
+    X(exr_read_scanline_chunk_info) X(exr_read_tile_chunk_info) X(exr_decoding_initialize) \
+    X(exr_decoding_choose_default_routines) X(exr_decoding_run) X(exr_decoding_destroy)
+/* clang-format on */
 
 enum {
     BEST_RATIO = 1 << 14, /* of pixels or unpacked bytes to the bytes of the file */
@@ -71,7 +71,8 @@ static int find_channel(const exr_attr_chlist_t *list, const char *name)
 static rst_result choose_channels(exr_file *f)
 {
     const exr_attr_chlist_t *list = NULL;
-    if (f->exr_get_channels(f->exr, 0, &list) != EXR_ERR_SUCCESS) {
+    exr_compression_t compression = EXR_COMPRESSION_NONE;
+    if (f->exr_get_channels(f->exr, 0, &list) || f->exr_get_compression(f->exr, 0, &compression)) {
         return RST_ERR_FORMAT;
     }
     bool usable = true;
@@ -82,6 +83,13 @@ static rst_result choose_channels(exr_file *f)
     }
     for (int i = 0; i < list->num_channels; i++) {
         usable &= list->entries[i].x_sampling == 1 && list->entries[i].y_sampling == 1;
+        /* Version 3.1 of the library gives wrong values for these. */
+        if ((compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A) &&
+            list->entries[i].pixel_type != EXR_PIXEL_HALF) {
+            f->image->unsupported =
+                "has 32-bit channels in B44, which is not supported; save it as ZIP or PIZ";
+            return RST_ERR_UNSUPPORTED;
+        }
     }
     f->image->unsupported = "is OpenEXR without RGB or grey at full size, which is not supported";
     return usable ? RST_OK : RST_ERR_UNSUPPORTED;
