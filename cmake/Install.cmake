@@ -72,7 +72,7 @@ if(RASTRUM_FORMATS)
     rastrum_install_library(rastrum-formats "Model readers and image codecs for Rastrum"
         REQUIRES rastrum
         STATIC_REQUIRES ${RASTRUM_CODEC_MODULES}
-        STATIC_LIBS meshoptimizer ${RASTRUM_CXX_RUNTIME})
+        STATIC_LIBS ${RASTRUM_CODEC_LIBRARIES})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
