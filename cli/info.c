@@ -66,9 +66,11 @@ static void add_bounds(cJSON *json, const rst_pose *pose)
 static void add_material(cJSON *list, const rst_model_material *material)
 {
     static const char *const modes[] = {"opaque", "mask", "blend"};
-    static const char *const kinds[RST_MAP_COUNT] = {"base_color", "metallic_roughness", "normal",
-                                                     "occlusion",  "emissive",           "sheen",
-                                                     "clearcoat",  "transmission"};
+    const char *kinds[RST_MAP_COUNT] = {0};
+    for (rst_property property = 0; property < RST_PROPERTY_COUNT; property++) {
+        const rst_property_info *info = rst_property_describe(property);
+        kinds[info->map] = info->map_name ? info->map_name : kinds[info->map];
+    }
     cJSON *entry = add_named(list, material->name);
     const rst_vec4 base = material->base_color;
     const double color[4] = {json_float(base.x), json_float(base.y), json_float(base.z),

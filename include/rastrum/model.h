@@ -67,14 +67,26 @@ typedef struct rst_model_map {
 } rst_model_map;
 
 typedef enum rst_model_map_kind {
-    RST_MAP_BASE_COLOR,         /* sRGB, with linear alpha */
-    RST_MAP_METALLIC_ROUGHNESS, /* linear: roughness in green, metalness in blue */
-    RST_MAP_NORMAL,             /* linear, in tangent space, green up */
-    RST_MAP_OCCLUSION,          /* linear, in red */
-    RST_MAP_EMISSIVE,           /* sRGB */
-    RST_MAP_SHEEN,              /* sRGB */
-    RST_MAP_CLEARCOAT,          /* linear, in red */
-    RST_MAP_TRANSMISSION,       /* linear, in red */
+    RST_MAP_BASE_COLOR,            /* sRGB, with linear alpha */
+    RST_MAP_METALLIC_ROUGHNESS,    /* linear: roughness in green, metalness in blue */
+    RST_MAP_NORMAL,                /* linear, in tangent space, green up */
+    RST_MAP_OCCLUSION,             /* linear, in red */
+    RST_MAP_EMISSIVE,              /* sRGB */
+    RST_MAP_SHEEN,                 /* sRGB */
+    RST_MAP_CLEARCOAT,             /* linear, in red */
+    RST_MAP_TRANSMISSION,          /* linear, in red */
+    RST_MAP_SPECULAR,              /* linear, in alpha */
+    RST_MAP_SPECULAR_COLOR,        /* sRGB */
+    RST_MAP_GLOSSINESS,            /* linear, in alpha; it multiplies 1 - roughness */
+    RST_MAP_SHEEN_ROUGHNESS,       /* linear, in alpha */
+    RST_MAP_CLEARCOAT_ROUGHNESS,   /* linear, in green */
+    RST_MAP_CLEARCOAT_NORMAL,      /* as RST_MAP_NORMAL */
+    RST_MAP_THICKNESS,             /* linear, in green */
+    RST_MAP_IRIDESCENCE,           /* linear, in red */
+    RST_MAP_IRIDESCENCE_THICKNESS, /* linear, in green: from the least thickness to the most */
+    RST_MAP_ANISOTROPY,            /* linear: a direction in red and green, its strength in blue */
+    RST_MAP_DIFFUSE_TRANSMISSION,  /* linear, in alpha */
+    RST_MAP_DIFFUSE_TRANSMISSION_COLOR, /* sRGB */
     RST_MAP_COUNT,
 } rst_model_map_kind;
 
@@ -94,7 +106,7 @@ typedef struct rst_model_material {
     float emissive_strength; /* multiplies `emissive` */
     float normal_scale, occlusion_strength;
     float transmission; /* 0..1: the share of light that passes through, as in glass */
-    float ior;
+    float ior; /* 1 or more; 0 stands for infinity, so that `specular_color` is the reflectance */
     float specular;          /* 0..1: scales all that a non-metal reflects */
     rst_vec3 specular_color; /* tints what it reflects head on */
     rst_vec3 sheen_color;    /* the glow of cloth at its outline; black for none */
@@ -104,7 +116,74 @@ typedef struct rst_model_material {
     float alpha_cutoff;
     bool double_sided, unlit;
     rst_model_map maps[RST_MAP_COUNT];
+
+    float clearcoat_normal_scale;
+    float thickness; /* of what transmits, in the mesh's units; 0 is a thin wall, which bends no
+                        light */
+    rst_vec3 attenuation_color;         /* what is left of white light after... */
+    float attenuation_distance;         /* ...this distance in the world; 0 absorbs nothing */
+    float dispersion;                   /* 20 over the Abbe number */
+    float iridescence, iridescence_ior; /* 0..1: a thin film, as on a soap bubble */
+    float iridescence_thickness_min, iridescence_thickness_max; /* nanometres */
+    float anisotropy, anisotropy_rotation; /* 0..1, as in brushed metal; radians from the tangent */
+    float diffuse_transmission; /* 0..1: the share of diffuse light that passes, as in a leaf */
+    rst_vec3 diffuse_transmission_color;
 } rst_model_material;
+
+/* A material's factors and maps as rows of one table, which readers, descriptions and shaders
+ * share. The names are in the order of the rows. */
+typedef enum rst_property {
+    RST_PROPERTY_BASE_COLOR,
+    RST_PROPERTY_METALLIC,
+    RST_PROPERTY_ROUGHNESS,
+    RST_PROPERTY_NORMAL_SCALE,
+    RST_PROPERTY_OCCLUSION_STRENGTH,
+    RST_PROPERTY_EMISSIVE,
+    RST_PROPERTY_EMISSIVE_STRENGTH,
+    RST_PROPERTY_IOR,
+    RST_PROPERTY_SPECULAR,
+    RST_PROPERTY_SPECULAR_COLOR,
+    RST_PROPERTY_GLOSSINESS,
+    RST_PROPERTY_SHEEN_COLOR,
+    RST_PROPERTY_SHEEN_ROUGHNESS,
+    RST_PROPERTY_CLEARCOAT,
+    RST_PROPERTY_CLEARCOAT_ROUGHNESS,
+    RST_PROPERTY_CLEARCOAT_NORMAL_SCALE,
+    RST_PROPERTY_TRANSMISSION,
+    RST_PROPERTY_THICKNESS,
+    RST_PROPERTY_ATTENUATION_COLOR,
+    RST_PROPERTY_ATTENUATION_DISTANCE,
+    RST_PROPERTY_DISPERSION,
+    RST_PROPERTY_IRIDESCENCE,
+    RST_PROPERTY_IRIDESCENCE_IOR,
+    RST_PROPERTY_IRIDESCENCE_THICKNESS_MIN,
+    RST_PROPERTY_IRIDESCENCE_THICKNESS_MAX,
+    RST_PROPERTY_ANISOTROPY,
+    RST_PROPERTY_ANISOTROPY_ROTATION,
+    RST_PROPERTY_DIFFUSE_TRANSMISSION,
+    RST_PROPERTY_DIFFUSE_TRANSMISSION_COLOR,
+    RST_PROPERTY_ALPHA_CUTOFF,
+    RST_PROPERTY_COUNT,
+} rst_property;
+
+typedef struct rst_property_info {
+    const char *name;        /* of the factor, such as "sheen_color" */
+    size_t offset;           /* of its floats in rst_model_material */
+    int count;               /* 1, 3 or 4 of them; 0 for a map without a factor */
+    float low, high;         /* shaders clamp them to this range */
+    rst_property enabled_by; /* it has no effect while that factor is 0; else the row's own */
+
+    const char *map_name; /* NULL without a map; the next three are then 0 */
+    rst_model_map_kind map;
+    int channel; /* the first of the map's that it takes: 0 is red */
+    bool srgb;
+
+    /* Paths within a glTF material, with slashes; NULL where there is none. */
+    const char *gltf_factor, *gltf_texture;
+} rst_property_info;
+
+/* Static; NULL for an unknown property. */
+RST_API const rst_property_info *rst_property_describe(rst_property property);
 
 /* Meshes */
 

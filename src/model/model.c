@@ -1,4 +1,4 @@
-/* A model's defaults, and the memory that it owns. */
+/* The memory that a model owns, and its counts. */
 #include "base/buffer.h"
 #include "base/float_mode.h"
 
@@ -18,35 +18,6 @@ struct rst_model_memory {
     rst_arena small;
     rst_buffer large; /* of pointers */
 };
-
-const rst_model_material *rst_model_default_material(void)
-{
-    static const rst_model_material material = {
-        .name = "",
-        .base_color = {1, 1, 1, 1},
-        .metallic = 1,
-        .roughness = 1,
-        .emissive_strength = 1,
-        .normal_scale = 1,
-        .occlusion_strength = 1,
-        .ior = 1.5f,
-        .specular = 1,
-        .specular_color = {1, 1, 1},
-        .alpha_cutoff = 0.5f,
-    };
-    return &material;
-}
-
-rst_model_material rst_model_plain_material(bool colored)
-{
-    rst_model_material material = *rst_model_default_material();
-    float grey = colored ? 1 : 0.6f;
-    material.base_color = (rst_vec4){grey, grey, grey, 1};
-    material.metallic = 0;
-    material.roughness = 0.55f;
-    material.double_sided = true;
-    return material;
-}
 
 bool rst_model_far_origin(const double low[3], const double high[3], double origin[3])
 {

@@ -19,7 +19,7 @@ bool rst_pass_samples(rst_pass_kind pass, const rst_model_material *material,
                       rst_model_map_kind kind)
 {
     const rst_model_image *image = material->maps[kind].image;
-    if (!image || pass == RST_PASS_CLAY || pass == RST_PASS_EDGES) {
+    if (!image || kind > RST_MAP_TRANSMISSION || pass == RST_PASS_CLAY || pass == RST_PASS_EDGES) {
         return false;
     }
     if (kind == RST_MAP_BASE_COLOR) {

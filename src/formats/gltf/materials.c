@@ -124,13 +124,36 @@ static rst_result read_map(gltf *g, const cJSON *owner, const char *key, rst_mod
                : result;
 }
 
-static rst_result read_metallic_roughness(gltf *g, const cJSON *json, rst_model_material *m)
+/* Follows a path with slashes to the object that holds its last name, which *key receives. */
+static const cJSON *find_owner(const cJSON *json, const char *path, const char **key)
 {
-    json_floats(json, "baseColorFactor", &m->base_color, 4);
-    m->metallic = json_float(json, "metallicFactor", 1);
-    m->roughness = json_float(json, "roughnessFactor", 1);
-    RST_TRY(read_map(g, json, "baseColorTexture", &m->maps[RST_MAP_BASE_COLOR]));
-    return read_map(g, json, "metallicRoughnessTexture", &m->maps[RST_MAP_METALLIC_ROUGHNESS]);
+    for (const char *slash; json && (slash = strchr(path, '/')); path = slash + 1) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)(slash - path), path);
+        json = json_get(json, name);
+    }
+    *key = path;
+    return json;
+}
+
+static rst_result read_property(gltf *g, const cJSON *json, const rst_property_info *property,
+                                rst_model_material *m)
+{
+    const char *key;
+    if (property->gltf_factor) {
+        const cJSON *owner = find_owner(json, property->gltf_factor, &key);
+        float *factor = (float *)((char *)m + property->offset);
+        if (property->count == 1) {
+            *factor = json_float(owner, key, *factor);
+        } else {
+            json_floats(owner, key, factor, (size_t)property->count);
+        }
+    }
+    if (!property->gltf_texture) {
+        return RST_OK;
+    }
+    const cJSON *owner = find_owner(json, property->gltf_texture, &key);
+    return read_map(g, owner, key, &m->maps[property->map]);
 }
 
 static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model_material *m)
@@ -160,27 +183,6 @@ static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model
     return rst_add_derived_image(g->reader, &recipe, &specular->image);
 }
 
-static rst_result read_layers(gltf *g, const cJSON *json, rst_model_material *m)
-{
-    const cJSON *specular = json_extension(json, "KHR_materials_specular");
-    m->specular = json_float(specular, "specularFactor", 1);
-    json_floats(specular, "specularColorFactor", &m->specular_color, 3);
-
-    const cJSON *sheen = json_extension(json, "KHR_materials_sheen");
-    json_floats(sheen, "sheenColorFactor", &m->sheen_color, 3);
-    m->sheen_roughness = json_float(sheen, "sheenRoughnessFactor", 0);
-    RST_TRY(read_map(g, sheen, "sheenColorTexture", &m->maps[RST_MAP_SHEEN]));
-
-    const cJSON *coat = json_extension(json, "KHR_materials_clearcoat");
-    m->clearcoat = json_float(coat, "clearcoatFactor", 0);
-    m->clearcoat_roughness = json_float(coat, "clearcoatRoughnessFactor", 0);
-    RST_TRY(read_map(g, coat, "clearcoatTexture", &m->maps[RST_MAP_CLEARCOAT]));
-
-    const cJSON *glass = json_extension(json, "KHR_materials_transmission");
-    m->transmission = json_float(glass, "transmissionFactor", 0);
-    return read_map(g, glass, "transmissionTexture", &m->maps[RST_MAP_TRANSMISSION]);
-}
-
 static rst_result read_material(gltf *g, const cJSON *json, void *item)
 {
     rst_model_material *m = item;
@@ -189,25 +191,18 @@ static rst_result read_material(gltf *g, const cJSON *json, void *item)
     m->alpha_mode = json_is(json, "alphaMode", "BLEND")  ? RST_ALPHA_BLEND
                     : json_is(json, "alphaMode", "MASK") ? RST_ALPHA_MASK
                                                          : RST_ALPHA_OPAQUE;
-    m->alpha_cutoff = json_float(json, "alphaCutoff", m->alpha_cutoff);
     m->double_sided = json_flag(json, "doubleSided");
     m->unlit = json_extension(json, "KHR_materials_unlit") != NULL;
-    m->ior = json_float(json_extension(json, "KHR_materials_ior"), "ior", m->ior);
-    RST_TRY(read_layers(g, json, m));
-    m->emissive_strength =
-        json_float(json_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
-    json_floats(json, "emissiveFactor", &m->emissive, 3);
-    m->normal_scale = json_float(json_get(json, "normalTexture"), "scale", 1);
-    m->occlusion_strength = json_float(json_get(json, "occlusionTexture"), "strength", 1);
-    RST_TRY(read_map(g, json, "normalTexture", &m->maps[RST_MAP_NORMAL]));
-    RST_TRY(read_map(g, json, "occlusionTexture", &m->maps[RST_MAP_OCCLUSION]));
-    RST_TRY(read_map(g, json, "emissiveTexture", &m->maps[RST_MAP_EMISSIVE]));
+    const cJSON *specular = json_extension(json, "KHR_materials_pbrSpecularGlossiness");
+    /* Beside specular-glossiness, metallic-roughness is only a fallback. */
+    const rst_property first = specular ? RST_PROPERTY_NORMAL_SCALE : RST_PROPERTY_BASE_COLOR;
+    for (rst_property property = first; property < RST_PROPERTY_COUNT; property++) {
+        RST_TRY(read_property(g, json, rst_property_describe(property), m));
+    }
     if (json_get(json, "emissiveTexture") && !m->maps[RST_MAP_EMISSIVE].image) {
         m->emissive = (rst_vec3){0}; /* without its mask, all of the surface would glow */
     }
-    const cJSON *specular = json_extension(json, "KHR_materials_pbrSpecularGlossiness");
-    return specular ? read_specular_glossiness(g, specular, m)
-                    : read_metallic_roughness(g, json_get(json, "pbrMetallicRoughness"), m);
+    return specular ? read_specular_glossiness(g, specular, m) : RST_OK;
 }
 
 static rst_result read_variant(gltf *g, const cJSON *json, void *item)
