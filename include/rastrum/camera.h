@@ -42,6 +42,55 @@ RST_API rst_result rst_frame_camera_project(rst_context *ctx, const rst_frame_ca
 RST_API rst_result rst_frame_camera_unproject(rst_context *ctx, const rst_frame_camera *camera,
                                               size_t count, const double *pixels, double *points);
 
+/* A centred perspective camera at the origin, looking down -z; `fov` is vertical, in degrees. */
+RST_API rst_result rst_frame_camera_from_fov(rst_context *ctx, int32_t width, int32_t height,
+                                             double fov, rst_frame_camera *camera);
+
+/* Sets the pose alone. Eye and target must be finite and apart, and `up` not zero. Where the camera
+ * looks along `up`, which then gives no roll, one of the world's axes is taken for it. */
+RST_API rst_result rst_frame_camera_look_at(rst_context *ctx, rst_frame_camera *camera,
+                                            const double eye[3], const double target[3],
+                                            const double up[3]);
+
+/* Directions on a sphere, in degrees as a shot takes them. They are spread evenly by area between
+ * two elevations (-90 <= low <= high <= 90), and each depends on the seed and its index alone. */
+RST_API rst_result rst_sample_sphere(rst_context *ctx, uint64_t seed, uint64_t index, double low,
+                                     double high, double *azimuth, double *elevation);
+
+/* Sets the pose alone: `distance` from the target in such a direction, looking at it. Azimuth 0 is
+ * the +z side, or the -y side if `up` is +z, and it rises counter-clockwise about `up`. */
+RST_API rst_result rst_frame_camera_orbit(rst_context *ctx, rst_frame_camera *camera,
+                                          const double target[3], const double up[3],
+                                          double azimuth, double elevation, double distance);
+
+/* A viewer's camera, which turns about a pivot on its axis. The calls take finite numbers. */
+typedef struct rst_orbit {
+    rst_frame_camera camera;
+    double distance; /* from the eye to the pivot */
+    double radius;   /* of what it looks at; it bounds the zoom */
+    double up[3];    /* of unit length */
+} rst_orbit;
+
+/* Takes over a camera's view of a sphere, with the pivot at the depth of the sphere's centre. */
+RST_API rst_result rst_orbit_start(rst_context *ctx, const rst_frame_camera *camera,
+                                   const double center[3], double radius, const double up[3],
+                                   rst_orbit *orbit);
+
+/* In radians: about the up axis, and towards the pole above. It stops at the poles. */
+RST_API void rst_orbit_turn(rst_orbit *orbit, double around, double upward);
+
+/* Moves what lies at the pivot's depth by that many pixels. */
+RST_API void rst_orbit_pan(rst_orbit *orbit, double x, double y);
+
+/* Magnifies what lies at the pivot's depth, about the place (x, y) in the picture. */
+RST_API void rst_orbit_zoom(rst_orbit *orbit, double factor, double x, double y);
+
+/* Slides the camera sideways, so that a point in view becomes the pivot. */
+RST_API void rst_orbit_center(rst_orbit *orbit, const double point[3]);
+
+/* Keeps the vertical field of view for a window of another size. */
+RST_API void rst_orbit_resize(rst_orbit *orbit, int32_t width, int32_t height);
+
 /* Below are matrices, for those who draw through a view of their own. */
 
 /* A view matrix, at any scale. Fails if eye and target coincide or `up` lies along their line. */

@@ -95,7 +95,7 @@ typedef struct rst_options {
     uint64_t given[2]; /* a bit for each row of the table */
     rst_shot shot;     /* without what depends on the model or the view */
     rst_name scene, animation, variant, camera;
-    const char *cameras; /* the path for rst_cameras_load */
+    const char *cameras; /* the path of a file for rst_cameras_decode */
     int views, frames, columns;
     double fps;
 } rst_options;

@@ -1,1 +1,1 @@
-target_sources(rastrum PRIVATE fit.c frame_camera.c)
+target_sources(rastrum PRIVATE fit.c frame_camera.c orbit.c placement.c)

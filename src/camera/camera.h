@@ -29,6 +29,11 @@ static inline void rst_camera_set_column(rst_frame_camera *camera, rst_pose_colu
     camera->pose[4 * column + 3] = column == RST_EYE;
 }
 
+static inline dvec3 rst_dvec3_load(const double values[3])
+{
+    return (dvec3){values[0], values[1], values[2]};
+}
+
 /* Turns the camera, in a world whose +y is up, to look from that direction, given in degrees. */
 void rst_camera_turn_to(rst_frame_camera *camera, double azimuth, double elevation);
 

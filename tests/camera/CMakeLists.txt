@@ -1,1 +1,1 @@
-# Orbits and sampled cameras.
+rastrum_test(camera_placement test_placement.c)
