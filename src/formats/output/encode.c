@@ -2,27 +2,9 @@
 #include "formats/names.h"
 #include "formats/output/output.h"
 
-#include <inttypes.h>
-
 enum {
     DEFAULT_JPEG_QUALITY = 90
 };
-
-rst_result rst_check_image(rst_context *ctx, const rst_image *image, rst_image *checked)
-{
-    RST_REQUIRE(ctx, ctx && image && image->pixels, "ctx, the image or its pixels are NULL");
-    RST_REQUIRE(ctx,
-                image->width > 0 && image->height > 0 && image->width <= RST_MAX_SIZE &&
-                    image->height <= RST_MAX_SIZE,
-                "the image is %" PRId32 "x%" PRId32 ", but sides go from 1 to %d", image->width,
-                image->height, RST_MAX_SIZE);
-    size_t packed = (size_t)image->width * 4;
-    *checked = *image;
-    checked->row_bytes = image->row_bytes ? image->row_bytes : packed;
-    RST_REQUIRE(ctx, checked->row_bytes >= packed && checked->row_bytes <= INT32_MAX,
-                "row_bytes is less than a row, or over 2 GiB");
-    return RST_OK;
-}
 
 rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_bytes *out)
 {
@@ -59,8 +41,9 @@ rst_result rst_image_encode(rst_context *ctx, const rst_image *image, const rst_
 {
     RST_REQUIRE(ctx, out, "out is NULL");
     *out = (rst_bytes){0};
+    RST_REQUIRE(ctx, ctx, "ctx is NULL");
     rst_image checked;
-    RST_TRY(rst_check_image(ctx, image, &checked));
+    RST_TRY(rst_image_check(ctx, image, &checked));
     int quality = desc ? desc->quality : 0;
     RST_REQUIRE(ctx, quality >= 0 && quality <= 100, "quality is %d, not 1 to 100", quality);
     switch (desc ? desc->format : RST_IMAGE_AUTO) {

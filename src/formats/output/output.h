@@ -6,9 +6,6 @@
 
 #include <rastrum/formats.h>
 
-/* Checks a caller's image, and gives a copy in which row_bytes is set. */
-rst_result rst_check_image(rst_context *ctx, const rst_image *image, rst_image *checked);
-
 /* Copies a codec's output into the context's memory. */
 rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_bytes *out);
 

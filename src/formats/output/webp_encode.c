@@ -2,6 +2,8 @@
 #include "base/float_mode.h"
 #include "formats/output/output.h"
 
+#if RST_WITH_WEBP
+
 #include <webp/encode.h>
 #include <webp/mux.h>
 
@@ -98,7 +100,7 @@ rst_result rst_movie_add(rst_movie *movie, const rst_image *frame)
     rst_context *ctx = movie ? movie->ctx : NULL;
     RST_REQUIRE(ctx, movie && movie->mux, "the movie is NULL or finished");
     rst_image checked;
-    RST_TRY(rst_check_image(ctx, frame, &checked));
+    RST_TRY(rst_image_check(ctx, frame, &checked));
     RST_REQUIRE(ctx, checked.width == movie->desc.width && checked.height == movie->desc.height,
                 "the frame is not of the movie's size");
     rst_bytes still = {0};
@@ -131,3 +133,44 @@ rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out)
     movie->mux = NULL;
     return result;
 }
+
+#else
+
+static rst_result refuse(rst_context *ctx)
+{
+    return rst_fail(ctx, RST_ERR_UNSUPPORTED, "this build has no WebP; it needs libwebp");
+}
+
+rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out)
+{
+    (void)image, (void)quality, (void)out;
+    return refuse(ctx);
+}
+
+rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out)
+{
+    RST_REQUIRE(ctx, desc && out, "desc or out is NULL");
+    *out = NULL;
+    return refuse(ctx);
+}
+
+void rst_movie_destroy(rst_movie *movie)
+{
+    (void)movie;
+}
+
+rst_result rst_movie_add(rst_movie *movie, const rst_image *frame)
+{
+    (void)movie, (void)frame;
+    return RST_ERR_ARGUMENT;
+}
+
+rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out)
+{
+    (void)movie;
+    RST_REQUIRE(NULL, out, "out is NULL");
+    *out = (rst_bytes){0};
+    return RST_ERR_ARGUMENT;
+}
+
+#endif
