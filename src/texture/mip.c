@@ -1,40 +1,67 @@
-/* Kernels that fill a texture's levels. */
-#include "raster/color.h"
-#include "texture/texture.h"
+/* Makes a mip level from the one before, with a box filter. sRGB is averaged in linear light, and
+ * where alpha is opacity, colour = sum(weight * alpha * colour) / sum(weight * alpha). */
+#include "texture/pixels.h"
+#include "texture/texels.h"
 
 enum {
-    STRIP = 256 /* texels of a smaller level that are made at a time */
+    STRIP = 128,             /* texels of the smaller level that are made at a time */
+    MAX_ROWS = 9,            /* three in each of three slices */
+    PADDING = 2 * RST_LANES, /* texels that the last vector may load past a row */
 };
 
-static void read_texels(const rst_texture_desc *from, int32_t x, int32_t y, int32_t count,
-                        uint32_t *out)
+typedef struct mip_filter {
+    texel_type texel;
+    bool srgb, alpha_weighted;
+    float alpha_cutoff; /* 0..1 */
+} mip_filter;
+
+typedef struct mip_sum {
+    vfloat rgba[4];
+    vfloat color_weight;
+} mip_sum;
+
+/* The texels of the larger level under a strip. */
+typedef struct mip_rows {
+    const uint32_t *texels[MAX_ROWS];
+    float weights[MAX_ROWS];
+    int count;
+} mip_rows;
+
+RST_INLINE void add_tap(mip_filter filter, const vint words[2], vfloat weight, mip_sum *sum)
 {
-    int32_t done = 0;
-    if (from->format == RST_FORMAT_RGBA8 || from->format == RST_FORMAT_BGRA8) {
-        const char *row = (const char *)from->pixels + (size_t)y * from->row_bytes + (size_t)x * 4;
-        bool swap = from->format == RST_FORMAT_RGBA8;
-        for (; done + RST_LANES <= count; done += RST_LANES) {
-            vint texels = vi_load(row + (size_t)done * 4);
-            vi_store(out + done, swap ? swap_red_and_blue(texels) : texels);
+    vfloat rgba[4];
+    unpack_texels(filter.texel, words, rgba);
+    vfloat color_weight = weight;
+    if (filter.alpha_weighted) {
+        if (filter.alpha_cutoff > 0) {
+            rgba[3] = vf_select(vf_less(rgba[3], vf_splat(filter.alpha_cutoff)), vf_splat(0),
+                                vf_splat(1));
         }
+        color_weight *= vf_max(rgba[3], vf_splat(LEAST_OPACITY));
+        sum->color_weight += color_weight;
     }
-    rst_format_decode(from, x + done, y, count - done, out + done);
+    RST_UNROLL
+    for (int i = 0; i < 3; i++) {
+        sum->rgba[i] += (filter.srgb ? vf_srgb_decode(rgba[i]) : rgba[i]) * color_weight;
+    }
+    sum->rgba[3] += rgba[3] * weight;
 }
 
-static void copy_row(const rst_texture_desc *from, const texture_image *to, int32_t y)
+RST_INLINE void store_mean(mip_filter filter, mip_sum *sum, uint32_t *out)
 {
-    read_texels(from, 0, y, to->width, to->texels + (size_t)y * to->pitch);
+    const vfloat scale = filter.alpha_weighted ? 1.0f / sum->color_weight : vf_splat(1);
+    RST_UNROLL
+    for (int i = 0; i < 3; i++) {
+        vfloat mean = sum->rgba[i] * scale;
+        sum->rgba[i] = filter.srgb ? vf_srgb_encode(mean) : mean;
+    }
+    store_texels(filter.texel, sum->rgba, out);
 }
 
-static int tap_count(int32_t size)
-{
-    return size == 1 ? 1 : 2 + size % 2;
-}
-
-/* A box filter. Across an odd size, each new texel covers parts of three old ones. */
+/* Across an odd size, each new texel covers parts of three old ones. */
 RST_INLINE vfloat tap_weight(int32_t size, vint position, int tap)
 {
-    if (tap_count(size) < 3) {
+    if (mip_tap_count(size) < 3) {
         return vf_splat(size == 1 ? 1.0f : 0.5f);
     }
     vint half = vi_splat(size / 2);
@@ -42,76 +69,102 @@ RST_INLINE vfloat tap_weight(int32_t size, vint position, int tap)
 }
 
 /* Every second texel. */
-RST_INLINE vint load_alternate(const uint32_t *texels)
+RST_INLINE void load_alternate(texel_type texel, const uint32_t *texels, vint words[2])
 {
+    if (texel == TEXEL_HALF4) {
+        vfloat records[4];
+        vf_load_records(records, (vaddresses){texels, 4 * sizeof *texels});
+        words[0] = (vint)records[0];
+        words[1] = (vint)records[1];
+        return;
+    }
     vaddresses groups = {texels, 2 * sizeof *texels};
-    return vi_unzip_even(vi_load_groups(groups, 0), vi_load_groups(groups, 2));
+    words[0] = words[1] = vi_unzip_even(vi_load_groups(groups, 0), vi_load_groups(groups, 2));
 }
 
-RST_INLINE void add_tap(vfloat sum[4], vint texels, vfloat weight, bool srgb)
+RST_INLINE void filter_strip(mip_filter filter, const mip_rows *rows, int32_t width, int32_t first,
+                             int32_t count, uint32_t *out)
 {
-    vfloat rgba[4];
-    color_to_floats(color_unpack(texels), false, rgba);
-    if (srgb) {
-        decode_srgb(rgba);
-    }
-    RST_UNROLL
-    for (int i = 0; i < 4; i++) {
-        sum[i] += rgba[i] * weight;
-    }
-}
-
-static void downsample_strip(const rst_texture_desc *from, int32_t first, int32_t y, int32_t count,
-                             uint32_t *out)
-{
-    int across = tap_count(from->width);
-    int down = tap_count(from->height);
-    uint32_t rows[3][2 * STRIP + 2 * RST_LANES + 2];
-    vfloat row_weights[3];
-    for (int j = 0; j < down; j++) {
-        int32_t wanted = 2 * count + across - 2;
-        read_texels(from, 2 * first, 2 * y + j, wanted, rows[j]);
-        memset(rows[j] + wanted, 0, 2 * RST_LANES * sizeof rows[j][0]);
-        row_weights[j] = tap_weight(from->height, vi_splat(y), j);
-    }
+    const size_t words = texel_words(filter.texel);
+    const int across = mip_tap_count(width);
     for (int32_t x = 0; x < count; x += RST_LANES) {
-        vfloat sum[4] = {{0}};
+        mip_sum sum = {{{0}}};
         for (int i = 0; i < across; i++) {
-            vfloat weight = tap_weight(from->width, vi_ramp() + (first + x), i);
-            for (int j = 0; j < down; j++) {
-                add_tap(sum, load_alternate(&rows[j][2 * x + i]), weight * row_weights[j],
-                        from->srgb);
+            vfloat weight = tap_weight(width, vi_ramp() + (first + x), i);
+            for (int j = 0; j < rows->count; j++) {
+                vint texels[2];
+                load_alternate(filter.texel, rows->texels[j] + (2 * x + i) * words, texels);
+                add_tap(filter, texels, weight * rows->weights[j], &sum);
             }
         }
-        if (from->srgb) {
-            encode_srgb(sum);
+        store_mean(filter, &sum, out + x * words);
+    }
+}
+
+typedef uint32_t row_copy[(2 * STRIP + 1 + PADDING) * 2];
+
+static void find_rows(const rst_texture *texture, const pixel_source *from, texel_place at,
+                      int32_t count, row_copy *copies, mip_rows *out)
+{
+    const bool is_volume = texture->type == RST_TEXTURE_3D;
+    const int32_t depth = is_volume ? from->layers : 1;
+    const int32_t length = 2 * count + mip_tap_count(from->width) - 2;
+    const size_t words = texel_words(texture->texel);
+    out->count = 0;
+    for (int k = 0; k < mip_tap_count(depth); k++) {
+        for (int j = 0; j < mip_tap_count(from->height); j++) {
+            const int row = out->count++;
+            const texel_place start = {2 * at.x, 2 * at.y + j,
+                                       is_volume ? 2 * at.layer + k : at.layer};
+            out->weights[row] = tap_weight(from->height, vi_splat(at.y), j)[0] *
+                                tap_weight(depth, vi_splat(at.layer), k)[0];
+            if (from->is_level) {
+                const void *texels = source_row(from, start.y, start.layer);
+                out->texels[row] = (const uint32_t *)texels + start.x * words;
+                continue;
+            }
+            RST_KERNEL(rst_convert).convert_row(from, start, length, texture->format, copies[row]);
+            memset(copies[row] + length * words, 0, PADDING * words * sizeof(uint32_t));
+            out->texels[row] = copies[row];
         }
-        vi_store(out + x, color_pack(color_from_floats(sum, false)));
     }
 }
 
-static void downsample_row(const rst_texture_desc *from, const texture_image *to, int32_t y)
+static void downsample_row(const rst_texture *texture, const pixel_source *from, texel_place at,
+                           int32_t count, uint32_t *out)
 {
-    for (int32_t x = 0; x < to->width; x += STRIP) {
-        uint32_t strip[STRIP];
-        int32_t count = RST_MIN(STRIP, to->width - x);
-        downsample_strip(from, x, y, count, strip);
-        memcpy(to->texels + (size_t)y * to->pitch + x, strip, count * sizeof *strip);
+    const size_t words = texel_words(texture->texel);
+    for (int32_t done = 0; done < count; done += STRIP, at.x += STRIP) {
+        const int32_t length = RST_MIN(STRIP, count - done);
+        row_copy copies[MAX_ROWS];
+        uint32_t strip[STRIP * 2];
+        mip_rows rows;
+        find_rows(texture, from, at, length, copies, &rows);
+        if (texture->texel == TEXEL_BYTES) {
+            mip_filter filter = {TEXEL_BYTES, texture->srgb, texture->alpha_weighted,
+                                 from->alpha_cutoff / 255};
+            filter_strip(filter, &rows, from->width, at.x, length, strip);
+        } else {
+            filter_strip((mip_filter){texture->texel}, &rows, from->width, at.x, length, strip);
+        }
+        memcpy(out + done * words, strip, length * words * sizeof *strip);
     }
 }
 
-static uint32_t least_alpha(const uint32_t *texels, size_t count)
+static void mean_of_three(const rst_texture *texture, const uint32_t *const texels[3],
+                          uint32_t *out)
 {
-    vint lanes = vi_splat(255);
-    size_t i = 0;
-    for (; i + RST_LANES <= count; i += RST_LANES) {
-        lanes = vi_min(lanes, (vint)((vuint)vi_load(texels + i) >> 24));
+    const mip_filter filter = {texture->texel, texture->srgb, texture->alpha_weighted};
+    const size_t words = texel_words(filter.texel);
+    mip_sum sum = {{{0}}};
+    for (int i = 0; i < 3; i++) {
+        const vint texel[2] = {vi_splat((int32_t)texels[i][0]),
+                               vi_splat((int32_t)texels[i][words - 1])};
+        add_tap(filter, texel, vf_splat(1.0f / 3), &sum);
     }
-    uint32_t least = (uint32_t)vi_reduce_min(lanes);
-    for (; i < count; i++) {
-        least = RST_MIN(least, texels[i] >> 24);
-    }
-    return least;
+    uint32_t means[RST_LANES * 2];
+    store_mean(filter, &sum, means);
+    memcpy(out, means, words * sizeof *out);
 }
 
-const rst_mip_kernels RST_KERNEL(rst_mip) = {copy_row, downsample_row, least_alpha};
+const rst_mip_kernels RST_KERNEL(rst_mip) = {downsample_row, mean_of_three};

@@ -20,12 +20,22 @@ typedef struct vtexels {
     vshort low, high;
 } vtexels;
 
-/* The steps are in texels. A float's bits are a piecewise linear log2, off by 0.086 at most, and
- * that is halved with the square root. NaN counts as a huge step, as an overflow does. */
+RST_INLINE vint lod_to_fixed(vfloat lod)
+{
+    return vi_round(vf_clamp(lod, -256, 256) * (1 << TEXTURE_LOD_BITS));
+}
+
+/* log2 of a length, from its square. A float's bits are a piecewise linear log2, off by 0.086 at
+ * most, and that is halved with the square root. NaN counts as huge, as an overflow does. */
+RST_INLINE vint lod_from_square(vfloat square)
+{
+    return ((vint)vf_min(square, vf_splat(0x1p127f)) - (127 << 23)) >> (24 - TEXTURE_LOD_BITS);
+}
+
+/* The steps are in texels. */
 RST_INLINE vint level_of_detail(vfloat du_dx, vfloat dv_dx, vfloat du_dy, vfloat dv_dy)
 {
-    vfloat longer = vf_max(du_dx * du_dx + dv_dx * dv_dx, du_dy * du_dy + dv_dy * dv_dy);
-    return ((vint)vf_min(longer, vf_splat(0x1p127f)) - (127 << 23)) >> (24 - TEXTURE_LOD_BITS);
+    return lod_from_square(vf_max(du_dx * du_dx + dv_dx * dv_dx, du_dy * du_dy + dv_dy * dv_dy));
 }
 
 RST_INLINE bool sampler_uses_lod(const rst_sampler *sampler, const rst_texture *texture)
@@ -39,7 +49,16 @@ RST_INLINE vint texels_to_bytes(vtexels texels)
                            vs_multiply_fraction(texels.high, vs_splat(-256)));
 }
 
+/* For samplers that rst_sampler_is_basic allows. */
 void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
                                    const sample_points *points, size_t vector_count, vtexels *out);
+
+/* Channels whose pointer is NULL are skipped. */
+void RST_KERNEL(rst_texels_to_floats)(const vtexels *texels, size_t vector_count,
+                                      float *const rgba[4]);
+
+/* Any sampler and texture, for a texture stage: the colours are words 0xAARRGGBB. */
+void RST_KERNEL(rst_sample_stage)(const rst_texture *texture, const rst_sampler *sampler,
+                                  const rst_coords *coords, size_t vector_count, vint *out);
 
 #endif

@@ -1,175 +1,238 @@
-/* Making textures. */
-#include "texture/texture.h"
-
-#include <stdatomic.h>
+/* Making textures, and their layout in memory. */
+#include "base/float_mode.h"
+#include "texture/pixels.h"
 
 enum {
-    BAND_TEXELS = 1 << 16 /* the work of one task */
+    /* The mip filter loads whole vectors, which may reach this far past the last level. */
+    PADDING_WORDS = 64
 };
 
-typedef struct fill_job {
-    const rst_mip_kernels *kernels;
-    const rst_texture_desc *from; /* of the same size or twice it; NULL if `to` is filled */
-    texture_image to;
-    int32_t band_rows;
-    atomic_uint least_alpha;
-} fill_job;
-
-static void fill_band(void *argument, size_t band, int worker)
+static size_t layer_words(const rst_texture *texture, int level)
 {
-    (void)worker;
-    fill_job *job = argument;
-    const texture_image *to = &job->to;
-    int32_t first = (int32_t)band * job->band_rows;
-    unsigned least = 255;
-    for (int32_t y = first; y < RST_MIN(first + job->band_rows, to->height); y++) {
-        if (job->from) {
-            bool same_size = job->from->width == to->width && job->from->height == to->height;
-            (same_size ? job->kernels->copy_row : job->kernels->downsample_row)(job->from, to, y);
-        }
-        uint32_t *row = to->texels + (size_t)y * to->pitch;
-        row[-1] = row[to->width - 1];
-        row[to->width] = row[0];
-        unsigned in_row = job->kernels->least_alpha(row, to->width);
-        least = RST_MIN(least, in_row);
-    }
-    unsigned seen = job->least_alpha;
-    while (least < seen && !atomic_compare_exchange_weak(&job->least_alpha, &seen, least)) {
-    }
+    return (size_t)texture->pitch[level] * (texture->height[level] + 2) *
+           texel_words(texture->texel);
 }
 
-/* Fills an image and its border, and returns its least alpha. */
-static uint32_t fill_image(rst_context *ctx, const rst_texture_desc *from, texture_image to)
+texture_image rst_texture_layer(const rst_texture *texture, int level, int32_t layer)
 {
-    fill_job job = {RST_SELECT_KERNELS(rst_mip, rst_context_isa(ctx)), from, to,
-                    BAND_TEXELS / to.width, 255};
-    rst_parallel_for(ctx, (to.height + job.band_rows - 1) / job.band_rows, fill_band, &job);
-    uint32_t *top = to.texels - 1;
-    uint32_t *bottom = top + (size_t)(to.height - 1) * to.pitch;
-    memcpy(top - to.pitch, bottom, to.pitch * sizeof *top);
-    memcpy(bottom + to.pitch, top, to.pitch * sizeof *top);
-    return job.least_alpha;
+    const size_t words = texel_words(texture->texel);
+    const size_t first = ((size_t)texture->offset[level] + texture->pitch[level] + 1) * words;
+    return (texture_image){texture->texels + first + layer * layer_words(texture, level),
+                           texture->width[level], texture->height[level],
+                           texture->pitch[level] * words};
 }
 
-static rst_texture_desc describe(texture_image image, bool srgb)
+pixel_source rst_texture_as_source(const rst_texture *texture, int level)
 {
-    return (rst_texture_desc){.width = image.width,
-                              .height = image.height,
-                              .pixels = image.texels,
-                              .format = RST_FORMAT_BGRA8,
-                              .row_bytes = image.pitch * sizeof *image.texels,
-                              .srgb = srgb};
+    const texture_image image = rst_texture_layer(texture, level, 0);
+    return (pixel_source){
+        .pixels = image.texels,
+        .layout = {texture->format, (ptrdiff_t)(image.pitch * sizeof(uint32_t)),
+                   (ptrdiff_t)(layer_words(texture, level) * sizeof(uint32_t))},
+        .width = image.width,
+        .height = image.height,
+        .layers = texture->layers[level],
+        .alpha_cutoff = level == 0 ? texture->alpha_cutoff : 0,
+        .is_level = true,
+    };
 }
 
-texture_image rst_texture_image(const rst_texture *texture, int level)
+typedef struct texture_size {
+    int32_t width, height, layers;
+} texture_size;
+
+static texture_size halved(texture_size size, rst_texture_type type)
 {
-    size_t pitch = (size_t)texture->pitch[level];
-    return (texture_image){texture->texels + texture->offset[level] + pitch + 1,
-                           texture->width[level], texture->height[level], pitch};
+    return (texture_size){RST_MAX(size.width / 2, 1), RST_MAX(size.height / 2, 1),
+                          type == RST_TEXTURE_3D ? RST_MAX(size.layers / 2, 1) : size.layers};
 }
 
-static void fill_levels(rst_texture *texture, const rst_texture_desc *from)
+static int32_t longest_side(texture_size size, rst_texture_type type)
 {
-    texture->least_alpha = fill_image(texture->ctx, from, rst_texture_image(texture, 0));
-    for (int level = 1; level < texture->level_count; level++) {
-        rst_texture_desc larger = describe(rst_texture_image(texture, level - 1), texture->srgb);
-        fill_image(texture->ctx, &larger, rst_texture_image(texture, level));
-    }
+    return RST_MAX(RST_MAX(size.width, size.height), type == RST_TEXTURE_3D ? size.layers : 1);
 }
 
-void rst_texture_refresh(rst_texture *texture)
+/* Fills in the tables. False if the texels are too many for their offsets. */
+static bool lay_out_levels(rst_texture *texture, texture_size size, int max_levels)
 {
-    fill_levels(texture, NULL);
-}
-
-static int32_t halved(int32_t size)
-{
-    return RST_MAX(size / 2, 1);
-}
-
-static rst_texture *allocate_texture(rst_context *ctx, int32_t width, int32_t height, bool srgb,
-                                     bool mipmaps)
-{
-    rst_texture layout = {.ctx = ctx, .srgb = srgb};
-    int32_t total = 0;
+    int64_t total = 0;
     int32_t offset = 0;
     bool more = true;
-    for (int level = 0; level < TEXTURE_LEVELS; level++) {
+    for (int level = 0; level < TEXTURE_LEVELS && total <= INT32_MAX; level++) {
         if (more) {
-            width = level ? halved(width) : width;
-            height = level ? halved(height) : height;
-            offset = total;
-            total += (width + 2) * (height + 2);
-            layout.level_count++;
-            more = mipmaps && (width > 1 || height > 1);
+            size = level ? halved(size, texture->type) : size;
+            offset = (int32_t)total;
+            total += (int64_t)(size.width + 2) * (size.height + 2) * size.layers;
+            texture->level_count = level + 1;
+            more = texture->level_count != max_levels && longest_side(size, texture->type) > 1;
         }
-        layout.offset[level] = offset;
-        layout.pitch[level] = width + 2;
-        layout.width[level] = width;
-        layout.height[level] = height;
-        layout.x_scale[level] = (int32_t)rst_float_bits((float)(width << TEXTURE_X_BITS));
-        layout.y_scale[level] = (int32_t)rst_float_bits((float)(height << TEXTURE_Y_BITS));
+        texture->offset[level] = offset;
+        texture->pitch[level] = size.width + 2;
+        texture->width[level] = size.width;
+        texture->height[level] = size.height;
+        texture->layers[level] = size.layers;
+        texture->x_scale[level] = (int32_t)rst_float_bits((float)(size.width << TEXTURE_X_BITS));
+        texture->y_scale[level] = (int32_t)rst_float_bits((float)(size.height << TEXTURE_Y_BITS));
     }
-    rst_texture *texture = rst_alloc(ctx, 1, sizeof layout + (size_t)total * sizeof(uint32_t));
-    if (texture) {
-        *texture = layout;
-        texture->texels = (uint32_t *)(texture + 1);
+    const uint64_t words = (uint64_t)total * texel_words(texture->texel) + PADDING_WORDS;
+    texture->word_count = (size_t)words;
+    return total <= INT32_MAX && words < PTRDIFF_MAX / sizeof(uint32_t) - sizeof *texture;
+}
+
+static rst_result allocate_like(const rst_texture *like, rst_texture **out)
+{
+    *out = rst_alloc(like->ctx, 1, sizeof *like + like->word_count * sizeof(uint32_t));
+    if (!*out) {
+        return rst_out_of_memory(like->ctx);
+    }
+    **out = *like;
+    (*out)->texels = (uint32_t *)(*out + 1);
+    return RST_OK;
+}
+
+/* Zeroes the levels from `first` on, and the padding. */
+static void clear_levels(rst_texture *texture, int first)
+{
+    const size_t start = first < texture->level_count
+                             ? texture->offset[first] * texel_words(texture->texel)
+                             : texture->word_count - PADDING_WORDS;
+    memset(texture->texels + start, 0, (texture->word_count - start) * sizeof(uint32_t));
+}
+
+/* All but the sizes. */
+static rst_texture describe_texture(rst_context *ctx, const rst_texture_desc *desc)
+{
+    static const rst_format stored[] = {[TEXEL_BYTES] = RST_FORMAT_BGRA8,
+                                        [TEXEL_FLOAT] = RST_FORMAT_R32F,
+                                        [TEXEL_HALF2] = RST_FORMAT_RG16F,
+                                        [TEXEL_HALF4] = RST_FORMAT_RGBA16F};
+    const texel_type texel = rst_format_info(desc->format).texel;
+    rst_texture texture = {
+        .type = desc->type,
+        .texel = texel,
+        .format = desc->format == RST_FORMAT_DEPTH ? RST_FORMAT_DEPTH : stored[texel],
+        .srgb = desc->srgb,
+        .manual_mipmaps = desc->manual_mipmaps,
+        .alpha_weighted = texel == TEXEL_BYTES &&
+                          (desc->alpha == RST_TEXTURE_ALPHA_OPACITY || desc->alpha_cutoff > 0 ||
+                           (desc->alpha == RST_TEXTURE_ALPHA_DEFAULT && desc->srgb)),
+        .ctx = ctx,
+    };
+    if (desc->alpha_cutoff > 0) {
+        /* The slack lets 51 pass a cutoff of 0.2f, which is a little more than 51 / 255. */
+        const float slack = 0x1p-10f;
+        texture.alpha_cutoff = RST_MAX(desc->alpha_cutoff * 255 - slack, slack);
+    }
+    if (texel == TEXEL_FLOAT || texel == TEXEL_HALF2) {
+        memset(texture.least_alphas, 255, sizeof texture.least_alphas);
+        texture.least_alpha = 255;
     }
     return texture;
 }
 
-static bool is_too_large(int32_t width, int32_t height, int32_t max_size)
+/* The next step towards max_size. A texture that is still too large lives only until the next is
+ * made, and gets one level. */
+static rst_result make_texture(rst_context *ctx, const rst_texture_desc *desc,
+                               const pixel_source *from, rst_texture **out, bool *done)
 {
-    return max_size > 0 && RST_MAX(width, height) > max_size;
+    const int32_t limit = desc->max_size ? desc->max_size : RST_MAX_SIZE;
+    texture_size size = {from->width, from->height, from->layers};
+    const bool halve = longest_side(size, desc->type) > limit;
+    size = halve ? halved(size, desc->type) : size;
+    *done = longest_side(size, desc->type) <= limit;
+    const bool one_level =
+        !*done || desc->no_mipmaps || (desc->format == RST_FORMAT_DEPTH && !desc->manual_mipmaps);
+
+    rst_texture layout = describe_texture(ctx, desc);
+    layout.alpha_cutoff = halve ? 0 : layout.alpha_cutoff; /* level 0 is coverage already */
+    if (!lay_out_levels(&layout, size, one_level ? 1 : desc->max_levels)) {
+        return rst_fail(ctx, RST_ERR_LIMIT, "a texture of %d by %d by %d texels is too large",
+                        size.width, size.height, size.layers);
+    }
+    RST_TRY(allocate_like(&layout, out));
+    clear_levels(*out, !from->pixels ? 0 : desc->manual_mipmaps ? 1 : TEXTURE_LEVELS);
+    if (from->pixels && halve) {
+        rst_texture_downsample(*out, from);
+    } else if (from->pixels) {
+        rst_texture_write(*out, whole_level(*out, 0), from);
+    }
+    return RST_OK;
 }
 
-/* Levels above max_size live only until the next is made. */
-static rst_texture *build_texture(rst_context *ctx, const rst_texture_desc *desc)
+static rst_result check_shape(rst_context *ctx, const rst_texture_desc *desc)
 {
-    rst_texture_desc from = *desc;
-    rst_texture *texture = NULL;
-    for (bool last = false; !last;) {
-        bool halve = is_too_large(from.width, from.height, desc->max_size);
-        int32_t width = halve ? halved(from.width) : from.width;
-        int32_t height = halve ? halved(from.height) : from.height;
-        last = !is_too_large(width, height, desc->max_size);
-        rst_texture *larger = texture;
-        texture = allocate_texture(ctx, width, height, desc->srgb, last && !desc->no_mipmaps);
-        if (texture) {
-            texture_image image = rst_texture_image(texture, 0);
-            if (!from.pixels) {
-                memset(image.texels, 0, image.pitch * height * sizeof *image.texels);
-            }
-            fill_levels(texture, from.pixels ? &from : NULL);
-            from = describe(image, desc->srgb);
-        }
-        rst_texture_destroy(larger);
-        last |= !texture;
-    }
-    return texture;
+    RST_REQUIRE(ctx, rst_size_is_valid(desc->width, desc->height),
+                "a texture is %d by %d texels; each side must be from 1 to %d", desc->width,
+                desc->height, RST_MAX_SIZE);
+    RST_REQUIRE(ctx, (unsigned)desc->type <= RST_TEXTURE_1D, "%d is not a texture type",
+                (int)desc->type);
+    RST_REQUIRE(ctx, desc->type != RST_TEXTURE_CUBE || desc->width == desc->height,
+                "a cube map's faces are %d by %d texels; they must be square", desc->width,
+                desc->height);
+    RST_REQUIRE(ctx, desc->type != RST_TEXTURE_1D || desc->height == 1,
+                "a 1D texture's height is %d; it must be 1", desc->height);
+    RST_REQUIRE(ctx,
+                desc->type == RST_TEXTURE_3D ? rst_size_is_valid(desc->depth, 1)
+                                             : desc->depth == 0 || desc->depth == 1,
+                "a texture's depth is %d; only a 3D texture has one, from 1 to %d", desc->depth,
+                RST_MAX_SIZE);
+    RST_REQUIRE(ctx, desc->max_size >= 0 && desc->max_levels >= 0,
+                "a texture's max_size or max_levels is negative");
+    RST_REQUIRE(ctx, desc->row_bytes <= PTRDIFF_MAX, "a texture's row_bytes is too large");
+    return RST_OK;
+}
+
+static rst_result check_filtering(rst_context *ctx, const rst_texture_desc *desc)
+{
+    const bool has_bytes = rst_format_info(desc->format).texel == TEXEL_BYTES;
+    RST_REQUIRE(ctx, has_bytes || !desc->srgb, "a float texture cannot be sRGB");
+    RST_REQUIRE(ctx, (unsigned)desc->alpha <= RST_TEXTURE_ALPHA_DATA,
+                "%d is not an rst_texture_alpha", (int)desc->alpha);
+    RST_REQUIRE(ctx, desc->alpha_cutoff >= 0 && desc->alpha_cutoff <= 1,
+                "a texture's alpha_cutoff must be from 0 to 1");
+    RST_REQUIRE(ctx,
+                desc->alpha_cutoff == 0 || (has_bytes && desc->type == RST_TEXTURE_2D &&
+                                            desc->alpha != RST_TEXTURE_ALPHA_DATA),
+                "an alpha_cutoff needs a four-byte 2D texture whose alpha is opacity");
+    return RST_OK;
 }
 
 rst_result rst_texture_create(rst_context *ctx, const rst_texture_desc *desc, rst_texture **out)
 {
+    RST_FLOAT_SCOPE;
     RST_REQUIRE(ctx, out, "rst_texture_create needs a place for the texture");
     *out = NULL;
     RST_REQUIRE(ctx, ctx && desc, "a texture needs a context and a description");
-    RST_REQUIRE(ctx, rst_size_is_valid(desc->width, desc->height),
-                "a texture is %d by %d texels; each side must be from 1 to %d", desc->width,
-                desc->height, RST_MAX_SIZE);
-    RST_REQUIRE(ctx, (unsigned)desc->format <= RST_FORMAT_DXT3, "%d is not a texture format",
-                (int)desc->format);
-    RST_REQUIRE(ctx,
-                desc->palette || (desc->format != RST_FORMAT_P4 && desc->format != RST_FORMAT_P8),
-                "a P4 or P8 texture needs a palette");
-    RST_REQUIRE(ctx, desc->max_size >= 0, "a texture's max_size is negative");
-    rst_texture_desc filled = *desc;
-    size_t row_bytes = rst_format_row_bytes(desc->format, desc->width);
-    filled.row_bytes = desc->row_bytes ? desc->row_bytes : row_bytes;
-    RST_REQUIRE(ctx, filled.row_bytes >= row_bytes,
-                "a texture's row_bytes is %zu, but its rows take %zu", filled.row_bytes, row_bytes);
-    *out = build_texture(ctx, &filled);
-    return *out ? RST_OK : rst_out_of_memory(ctx);
+    RST_TRY(check_shape(ctx, desc));
+    pixel_source from = {
+        .pixels = desc->pixels,
+        .layout = {desc->format, (ptrdiff_t)desc->row_bytes, .palette = desc->palette},
+        .width = desc->width,
+        .height = desc->height,
+        .layers = desc->type == RST_TEXTURE_CUBE ? CUBE_FACES : RST_MAX(desc->depth, 1),
+    };
+    RST_TRY(rst_pixel_layout_complete(ctx, &from.layout, from.width, from.height));
+    RST_TRY(check_filtering(ctx, desc));
+    from.alpha_cutoff = describe_texture(ctx, desc).alpha_cutoff;
+    for (bool done = false; !done;) {
+        rst_texture *larger = *out;
+        *out = NULL;
+        const rst_result result = make_texture(ctx, desc, &from, out, &done);
+        rst_texture_destroy(larger);
+        RST_TRY(result);
+        from = rst_texture_as_source(*out, 0);
+    }
+    return RST_OK;
+}
+
+rst_result rst_texture_clone(const rst_texture *texture, rst_texture **out)
+{
+    RST_REQUIRE(texture ? texture->ctx : NULL, out, "rst_texture_clone needs a place for the copy");
+    *out = NULL;
+    RST_REQUIRE(NULL, texture, "texture is NULL");
+    RST_TRY(allocate_like(texture, out));
+    memcpy((*out)->texels, texture->texels, texture->word_count * sizeof(uint32_t));
+    return RST_OK;
 }
 
 void rst_texture_destroy(rst_texture *texture)
@@ -184,27 +247,9 @@ bool rst_texture_get_level(const rst_texture *texture, int level, rst_texture_le
     if (!texture || !out || level < 0 || level >= texture->level_count) {
         return false;
     }
-    texture_image image = rst_texture_image(texture, level);
-    *out = (rst_texture_level){image.width, image.height, image.texels, image.pitch};
+    *out = (rst_texture_level){
+        texture->width[level], texture->height[level],
+        texture->texel == TEXEL_BYTES ? rst_texture_layer(texture, level, 0).texels : NULL,
+        (size_t)texture->pitch[level], texture->layers[level]};
     return true;
-}
-
-void rst_sample(const rst_fragments *fragments, const rst_texture *texture,
-                const rst_sampler *sampler, const rst_coords *coords, float *const rgba[4])
-{
-    static const rst_sampler default_sampler;
-    if (!fragments || fragments->count > RST_MAX_FRAGMENTS || fragments->count % 16 != 0 ||
-        !coords || !coords->u || !coords->v || !rgba) {
-        return;
-    }
-    if (texture) {
-        RST_SELECT_KERNELS(rst_sampling, rst_context_isa(texture->ctx))
-            ->sample(fragments->count, texture, sampler ? sampler : &default_sampler, coords, rgba);
-        return;
-    }
-    for (int channel = 0; channel < 4; channel++) {
-        for (size_t i = 0; rgba[channel] && i < fragments->count; i++) {
-            rgba[channel][i] = 1;
-        }
-    }
 }

@@ -1,4 +1,7 @@
-foreach(name textures)
+add_library(test_texture_reference STATIC random_textures.c reference_sampler.c)
+target_link_libraries(test_texture_reference PUBLIC test_render_target)
+
+foreach(name filtering sampling textures updates)
     rastrum_test(texture_${name} test_${name}.c)
-    target_link_libraries(test_texture_${name} PRIVATE test_render_target)
+    target_link_libraries(test_texture_${name} PRIVATE test_texture_reference)
 endforeach()

@@ -1,8 +1,7 @@
-/* Texture sampling, in two loops: one finds the texels and one fetches them. Apart, neither waits
- * on a long chain of results. */
+/* Filters the stored bytes of a 2D texture, all four channels at once in 16-bit lanes. One loop
+ * finds the texels and another fetches them: apart, neither waits on a long chain of results. */
+#include "texture/address.h"
 #include "texture/sample.h"
-
-#include "raster/color.h"
 
 /* One level's part in a vector of samples. */
 typedef struct footprint {
@@ -35,34 +34,6 @@ RST_INLINE level_lanes mixed_levels(const rst_texture *texture, vint level)
                          (vfloat)vi_lookup16(texture->y_scale, level)};
 }
 
-/* Into 0..1, whatever the input. */
-RST_INLINE vfloat apply_address(vfloat coordinate, rst_address address)
-{
-    if (address == RST_ADDRESS_WRAP) {
-        return vf_max(coordinate - vf_floor(coordinate), vf_splat(0));
-    }
-    if (address == RST_ADDRESS_MIRROR) {
-        coordinate = vf_abs(coordinate - vf_round(coordinate * 0.5f) * 2.0f);
-    }
-    return vf_clamp(coordinate, 0, 1);
-}
-
-/* The first texel of a pair, counted from the border, in fixed point. */
-RST_INLINE vint bilinear_position(vfloat addressed, vfloat scale, rst_address address, int bits)
-{
-    const float texel = (float)(1 << bits);
-    vfloat position = addressed * scale + texel / 2;
-    if (address != RST_ADDRESS_WRAP) {
-        position = vf_min(vf_max(position, vf_splat(texel)), scale);
-    }
-    return vi_round(position);
-}
-
-RST_INLINE vint nearest_position(vfloat addressed, vfloat scale, int bits)
-{
-    return (vi_truncate(vf_min(addressed * scale, scale - (float)(1 << bits))) >> bits) + 1;
-}
-
 RST_INLINE void find_footprint(level_lanes level, vfloat u, vfloat v, rst_sampler sampler,
                                bool same_level, footprint *out)
 {
@@ -88,9 +59,8 @@ RST_INLINE int find_levels(const rst_texture *texture, rst_sampler sampler,
 {
     const int32_t one = 1 << TEXTURE_LOD_BITS;
     const bool trilinear = sampler.mip == RST_MIP_LINEAR;
-    const int32_t last = (texture->level_count - 1) * one;
-    const vint bias = vi_round(vf_clamp(vf_splat(sampler.lod_bias), -256, 256) * (float)one) +
-                      (trilinear ? 0 : one / 2);
+    const int32_t last = sampler_last_level(&sampler, texture) * one;
+    const vint bias = lod_to_fixed(vf_splat(sampler.lod_bias)) + (trilinear ? 0 : one / 2);
     vint least = vi_splat(last);
     vint greatest = vi_splat(0);
     for (size_t i = 0; i < vector_count; i++) {
@@ -205,7 +175,9 @@ void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler
 {
     bool wraps = sampler->address_u == RST_ADDRESS_WRAP && sampler->address_v == RST_ADDRESS_WRAP;
     if (wraps && sampler->filter == RST_FILTER_BILINEAR) {
-        rst_sampler common = {.mip = sampler->mip, .lod_bias = sampler->lod_bias};
+        rst_sampler common = {.mip = sampler->mip,
+                              .lod_bias = sampler->lod_bias,
+                              .level_count = sampler->level_count};
         sample_with(texture, common, points, vector_count, out);
     } else if (wraps && sampler->mip == RST_MIP_NONE) {
         rst_sampler nearest = {.filter = RST_FILTER_POINT, .mip = RST_MIP_NONE};
@@ -215,36 +187,9 @@ void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler
     }
 }
 
-static vint lod_from_coords(const rst_texture *texture, const rst_coords *coords, size_t at)
+void RST_KERNEL(rst_texels_to_floats)(const vtexels *texels, size_t vector_count,
+                                      float *const rgba[4])
 {
-    if (coords->lod) {
-        return vi_round(vf_clamp(vf_load(coords->lod + at), -256, 256) * (1 << TEXTURE_LOD_BITS));
-    }
-    if (!coords->du_dx || !coords->dv_dx || !coords->du_dy || !coords->dv_dy) {
-        return vi_splat(0);
-    }
-    float width = (float)texture->width[0];
-    float height = (float)texture->height[0];
-    return level_of_detail(
-        vf_load(coords->du_dx + at) * width, vf_load(coords->dv_dx + at) * height,
-        vf_load(coords->du_dy + at) * width, vf_load(coords->dv_dy + at) * height);
-}
-
-static void sample_to_floats(size_t count, const rst_texture *texture, const rst_sampler *sampler,
-                             const rst_coords *coords, float *const rgba[4])
-{
-    sample_points points;
-    vtexels texels[BATCH_VECTORS];
-    size_t vector_count = count / RST_LANES;
-    if (vector_count == 0) {
-        return;
-    }
-    for (size_t i = 0; i < vector_count; i++) {
-        points.u[i] = vf_load(coords->u + i * RST_LANES);
-        points.v[i] = vf_load(coords->v + i * RST_LANES);
-        points.lod[i] = lod_from_coords(texture, coords, i * RST_LANES);
-    }
-    RST_KERNEL(rst_sample_texels)(texture, sampler, &points, vector_count, texels);
     for (size_t i = 0; i < vector_count; i++) {
         vuint blue_green = (vuint)vi_unzip_even((vint)-texels[i].low, (vint)-texels[i].high);
         vuint red_alpha = (vuint)vi_unzip_odd((vint)-texels[i].low, (vint)-texels[i].high);
@@ -253,12 +198,9 @@ static void sample_to_floats(size_t count, const rst_texture *texture, const rst
         RST_UNROLL
         for (int k = 0; k < 4; k++) {
             if (rgba[k]) {
-                vfloat value = vf_from_int((vint)channels[k]) * (1.0f / (255 * 128));
                 vf_store(rgba[k] + i * RST_LANES,
-                         texture->srgb && k < 3 ? vf_srgb_decode(value) : value);
+                         vf_from_int((vint)channels[k]) * (1.0f / (255 * 128)));
             }
         }
     }
 }
-
-const rst_sample_kernels RST_KERNEL(rst_sampling) = {sample_to_floats};

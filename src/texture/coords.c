@@ -1,0 +1,183 @@
+/* From a shader's coordinates to taps: projection, cube faces, level of detail and anisotropy. */
+#include "texture/taps.h"
+
+/* A coordinate, and its change from one pixel to the next. */
+typedef struct vcoord {
+    vfloat value, dx, dy;
+} vcoord;
+
+RST_INLINE vfloat load_or_zero(const float *array, size_t at)
+{
+    return array ? vf_load(array + at) : vf_splat(0);
+}
+
+RST_INLINE vcoord load_coord(const float *value, const float *dx, const float *dy, size_t at,
+                             bool derivatives)
+{
+    return (vcoord){load_or_zero(value, at), load_or_zero(derivatives ? dx : NULL, at),
+                    load_or_zero(derivatives ? dy : NULL, at)};
+}
+
+/* (a / b)' = (a' - (a / b) * b') / b */
+RST_INLINE vcoord divide(vcoord a, vcoord b, vfloat per_b)
+{
+    vfloat value = a.value * per_b;
+    return (vcoord){value, (a.dx - value * b.dx) * per_b, (a.dy - value * b.dy) * per_b};
+}
+
+RST_INLINE vcoord select_coord(vmask mask, vcoord chosen, vcoord otherwise)
+{
+    return (vcoord){vf_select(mask, chosen.value, otherwise.value),
+                    vf_select(mask, chosen.dx, otherwise.dx),
+                    vf_select(mask, chosen.dy, otherwise.dy)};
+}
+
+RST_INLINE vcoord flip_sign(vcoord a, vint sign_bit)
+{
+    return (vcoord){(vfloat)((vint)a.value ^ sign_bit), (vfloat)((vint)a.dx ^ sign_bit),
+                    (vfloat)((vint)a.dy ^ sign_bit)};
+}
+
+/* Returns the face, and leaves u and v on it (OpenGL 1.5, table 3.19). */
+RST_INLINE vint project_on_cube(vcoord *u, vcoord *v, vcoord z)
+{
+    const vcoord x = *u, y = *v;
+    const vint minus = vi_splat(INT32_MIN), plus = vi_splat(0);
+    const vfloat size_x = vf_abs(x.value), size_y = vf_abs(y.value), size_z = vf_abs(z.value);
+    const vmask on_x = vm_and(vf_less_equal(size_y, size_x), vf_less_equal(size_z, size_x));
+    const vmask on_y = vm_and(vm_not(on_x), vf_less_equal(size_z, size_y));
+    const vcoord major = select_coord(on_x, x, select_coord(on_y, y, z));
+    const vint sign = vi_select(vf_less(major.value, vf_splat(0)), minus, plus);
+    const vcoord distance = flip_sign(major, sign);
+    const vfloat per_distance = 1.0f / distance.value;
+    const vcoord s = divide(flip_sign(select_coord(on_x, z, x),
+                                      vi_select(on_x, sign ^ minus, vi_select(on_y, plus, sign))),
+                            distance, per_distance);
+    const vcoord t = divide(flip_sign(select_coord(on_y, z, y), vi_select(on_y, sign, minus)),
+                            distance, per_distance);
+    *u = (vcoord){s.value * 0.5f + 0.5f, s.dx * 0.5f, s.dy * 0.5f};
+    *v = (vcoord){t.value * 0.5f + 0.5f, t.dx * 0.5f, t.dy * 0.5f};
+    return vi_select(on_x, vi_splat(0), vi_select(on_y, vi_splat(2), vi_splat(4))) +
+           (vint)((vuint)sign >> 31);
+}
+
+RST_INLINE vcoord in_texels(vcoord a, int32_t size)
+{
+    return (vcoord){a.value, a.dx * (float)size, a.dy * (float)size};
+}
+
+/* A pixel's footprint is an ellipse, whose squared axes are the eigenvalues of J * transpose(J),
+ * where J holds the derivatives in texels. It is covered by n taps along the major axis, each as
+ * wide as the minor one, or as a texel (McCormack et al., "Feline", 1999). They are spaced so that
+ * together they have the footprint's variance: major^2 = width^2 + (n^2 - 1) * spacing^2.
+ * Returns the level of detail, and moves u and v to the first tap. */
+RST_INLINE vint find_line(vcoord *u, vcoord *v, const float per_size[2], float max_count,
+                          tap_lines *lines, size_t at)
+{
+    const vfloat uu = u->dx * u->dx + u->dy * u->dy;
+    const vfloat vv = v->dx * v->dx + v->dy * v->dy;
+    const vfloat uv = u->dx * v->dx + u->dy * v->dy;
+    const vfloat mean = (uu + vv) * 0.5f, skew = (uu - vv) * 0.5f;
+    const vfloat radius = vf_sqrt(skew * skew + uv * uv);
+    const vfloat major2 = mean + radius, minor2 = vf_max(mean - radius, vf_splat(1));
+    /* A tap may be stretched by a quarter before another is added. */
+    const vfloat count = vf_clamp(vf_floor(vf_sqrt(major2 / minor2) + 0.75f), 1, max_count);
+    const vmask several = vf_less(vf_splat(1), count);
+    lines->count[at] = vi_truncate(count);
+    if (!vm_any(several)) {
+        return lod_from_square(major2);
+    }
+    const vfloat width2 = vf_select(several, vf_max(major2 / (count * count), minor2), major2);
+    const vmask along_u = vf_less(vf_splat(0), skew);
+    const vfloat larger = radius + vf_abs(skew); /* the major axis is (larger, uv) or its mirror */
+    const vfloat scale =
+        vf_sqrt((major2 - width2) / ((count * count - 1.0f) * (larger * larger + uv * uv)));
+    lines->step_u[at] = vf_select(along_u, larger, uv) * scale * per_size[0];
+    lines->step_v[at] = vf_select(along_u, uv, larger) * scale * per_size[1];
+    const vfloat back = (count - 1.0f) * 0.5f;
+    u->value = vf_select(several, u->value - lines->step_u[at] * back, u->value);
+    v->value = vf_select(several, v->value - lines->step_v[at] * back, v->value);
+    return lod_from_square(width2);
+}
+
+/* What is the same for a whole batch. The common cases have it constant. */
+typedef struct coord_plan {
+    rst_texture_type type;
+    bool derivatives, projective, anisotropic, compares;
+} coord_plan;
+
+RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler,
+                          const rst_coords coords, coord_plan plan, size_t vector_count,
+                          tap_list *restrict taps, tap_lines *restrict lines)
+{
+    const int base = sampler_base_level(sampler, texture);
+    const int32_t size[3] = {texture->width[base], texture->height[base], texture->layers[base]};
+    const float per_size[2] = {1.0f / (float)size[0], 1.0f / (float)size[1]};
+    const float max_count = RST_MIN(sampler->max_anisotropy, RST_MAX_ANISOTROPY);
+    const bool is_depth = texture->format == RST_FORMAT_DEPTH;
+    vint longest = vi_splat(1);
+    for (size_t i = 0, at = 0; i < vector_count; i++, at += RST_LANES) {
+        vcoord u = load_coord(coords.u, coords.du_dx, coords.du_dy, at, plan.derivatives);
+        vcoord v = load_coord(coords.v, coords.dv_dx, coords.dv_dy, at, plan.derivatives);
+        vcoord w = load_coord(coords.w, coords.dw_dx, coords.dw_dy, at, plan.derivatives);
+        if (plan.projective) {
+            const vcoord q = load_coord(coords.q, coords.dq_dx, coords.dq_dy, at, plan.derivatives);
+            const vfloat per_q = 1.0f / q.value;
+            u = divide(u, q, per_q);
+            v = divide(v, q, per_q);
+            w = divide(w, q, per_q);
+        }
+        if (plan.compares) {
+            vfloat reference = plan.type == RST_TEXTURE_CUBE ? load_or_zero(coords.q, at) : w.value;
+            taps->reference[i] = is_depth ? vf_clamp(reference, 0, 1) : reference;
+        }
+        if (plan.type == RST_TEXTURE_CUBE) {
+            taps->face[i] = project_on_cube(&u, &v, w);
+        } else if (plan.type == RST_TEXTURE_3D) {
+            taps->w[i] = w.value;
+        } else if (plan.type == RST_TEXTURE_1D) {
+            v = (vcoord){vf_splat(0.5f)};
+        }
+        u = in_texels(u, size[0]);
+        v = in_texels(v, size[1]);
+        w = in_texels(w, size[2]);
+        if (!plan.derivatives) {
+            taps->points.lod[i] = lod_to_fixed(load_or_zero(coords.lod, at));
+        } else if (plan.anisotropic) {
+            taps->points.lod[i] = find_line(&u, &v, per_size, max_count, lines, i);
+            longest = vi_max(longest, lines->count[i]);
+        } else if (plan.type == RST_TEXTURE_3D) {
+            taps->points.lod[i] = lod_from_square(vf_max(u.dx * u.dx + v.dx * v.dx + w.dx * w.dx,
+                                                         u.dy * u.dy + v.dy * v.dy + w.dy * w.dy));
+        } else {
+            taps->points.lod[i] = level_of_detail(u.dx, v.dx, u.dy, v.dy);
+        }
+        taps->points.u[i] = u.value;
+        taps->points.v[i] = v.value;
+    }
+    lines->longest = plan.anisotropic ? vi_reduce_max(longest) : 1;
+}
+
+void RST_KERNEL(rst_find_taps)(const rst_texture *texture, const rst_sampler *sampler,
+                               const rst_coords *coords, size_t vector_count, tap_list *taps,
+                               tap_lines *lines)
+{
+    const bool derivatives = !coords->lod && coords->du_dx && coords->dv_dx && coords->du_dy &&
+                             coords->dv_dy && rst_sampler_needs_derivatives(sampler, texture);
+    const coord_plan plan = {
+        .type = texture->type,
+        .derivatives = derivatives,
+        .projective = coords->q && texture->type != RST_TEXTURE_CUBE,
+        .anisotropic = derivatives && sampler_is_anisotropic(sampler, texture),
+        .compares = sampler_compares(sampler, texture),
+    };
+    if (plan.type == RST_TEXTURE_2D && derivatives && !plan.projective && !plan.compares) {
+        const coord_plan surface = {RST_TEXTURE_2D, true, .anisotropic = plan.anisotropic};
+        find_taps(texture, sampler, *coords, surface, vector_count, taps, lines);
+    } else if (!derivatives) {
+        const coord_plan given_lod = {plan.type, false, plan.projective, false, plan.compares};
+        find_taps(texture, sampler, *coords, given_lod, vector_count, taps, lines);
+    } else {
+        find_taps(texture, sampler, *coords, plan, vector_count, taps, lines);
+    }
+}
