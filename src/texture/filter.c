@@ -186,29 +186,28 @@ RST_INLINE vshort decode_srgb(vshort encoded)
     return vs_multiply_fraction(encoded, g);
 }
 
-/* A row's left and right texel, as the bytes (left blue, left green, right blue, right green) and
- * the same of red and alpha. */
-typedef struct byte_pairs {
-    vbyte blue_green, red_alpha;
-} byte_pairs;
+/* The top and the bottom row of a footprint. A lane holds two channels of the left texel, then
+ * those of the right one. */
+typedef struct byte_quad {
+    vbyte blue_green[2], red_alpha[2];
+} byte_quad;
 
-RST_INLINE byte_pairs load_byte_pairs(vaddresses row)
+RST_INLINE void load_byte_row(vaddresses from, int row, byte_quad *out)
 {
     vint halves[2];
     RST_UNROLL
     for (size_t i = 0; i < 2; i++) {
-        halves[i] = (vint)VB_SHUFFLE(vi_load_pairs(row, 2 * i), 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6,
+        halves[i] = (vint)VB_SHUFFLE(vi_load_pairs(from, 2 * i), 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6,
                                      7, 10, 11, 14, 15);
     }
-    return (byte_pairs){(vbyte)vi_zip_low_pairs(halves[0], halves[1]),
-                        (vbyte)vi_zip_high_pairs(halves[0], halves[1])};
+    out->blue_green[row] = (vbyte)vi_zip_low_pairs(halves[0], halves[1]);
+    out->red_alpha[row] = (vbyte)vi_zip_high_pairs(halves[0], halves[1]);
 }
 
-/* One channel of the left and the right texel, up to BYTE_ONE. */
-RST_INLINE vshort channel_pair(byte_pairs row, int channel)
+/* The first or the second of those channels, up to BYTE_ONE. */
+RST_INLINE vshort widen(vbyte row, int second)
 {
-    return vs_dot_bytes(channel == 0 || channel == 3 ? row.red_alpha : row.blue_green,
-                        (vbyte)vs_splat(channel % 2 ? 127 << 8 : 127));
+    return vs_dot_bytes(row, (vbyte)vs_splat(second ? 127 << 8 : 127));
 }
 
 RST_INLINE vint weighted_sum(vshort top, vshort bottom, const vint weights[2])
@@ -216,58 +215,79 @@ RST_INLINE vint weighted_sum(vshort top, vshort bottom, const vint weights[2])
     return vi_dot_shorts(top, (vshort)weights[0]) + vi_dot_shorts(bottom, (vshort)weights[1]);
 }
 
-/* Scales the weights by the texels' alphas, and returns the share that goes with them. */
-RST_INLINE vfloat weight_by_alpha(const vshort alphas[2], vint weights[2], vfloat share,
-                                  vfloat *color_weight)
+static void add_alphas(const rst_texture *texture, const footprints *found, const byte_quad *quads,
+                       float cutoff, vfloat *restrict sums)
 {
-    const vshort top = vs_multiply_fraction((vshort)weights[0], alphas[0]);
-    const vshort bottom = vs_multiply_fraction((vshort)weights[1], alphas[1]);
-    const vint total = vi_dot_shorts(top + bottom, vs_splat(1));
-    const vmask invisible = vi_equal(total, vi_splat(0));
-    weights[0] = vi_select(invisible, weights[0], (vint)top);
-    weights[1] = vi_select(invisible, weights[1], (vint)bottom);
-    share *= vf_select(invisible, vf_splat(LEAST_OPACITY), vf_splat(32768.0f / BYTE_ONE));
-    *color_weight += vf_from_int(vi_select(invisible, vi_splat(WEIGHT_ONE), total)) *
-                     (share * (1.0f / WEIGHT_ONE));
-    return share;
-}
-
-RST_INLINE void add_bytes(const rst_texture *texture, const footprints *found, uint32_t wanted,
-                          bool srgb, float alpha_cutoff, tap_sums *restrict out)
-{
-    const float per_byte = 1.0f / (BYTE_ONE * WEIGHT_ONE);
-    const float per_color = srgb ? 1.0f / (LINEAR_ONE * WEIGHT_ONE) : per_byte;
     const int32_t level_0_end = texture->pitch[0] * (texture->height[0] + 2);
     for (size_t n = 0; n < found->count; n++) {
         const footprint *at = &found->each[n];
-        const size_t i = found->vectors[n];
-        const byte_pairs top = load_byte_pairs(row_addresses(texture, at, 0, 4));
-        const byte_pairs bottom = load_byte_pairs(row_addresses(texture, at, 1, 4));
-        const vshort alphas[2] = {channel_pair(top, 3), channel_pair(bottom, 3)};
-        vint weights[2] = {at->weights[0], at->weights[1]};
-        vfloat share = at->share;
-        if (wanted & ALPHA_BIT) {
-            vfloat alpha = vf_from_int(weighted_sum(alphas[0], alphas[1], weights)) * per_byte;
-            if (alpha_cutoff > 0) {
-                vfloat visible =
-                    vf_select(vf_less(alpha, vf_splat(alpha_cutoff)), vf_splat(0), vf_splat(1));
-                alpha = vf_select(vi_less(at->offsets[0], vi_splat(level_0_end)), visible, alpha);
-            }
-            out->sums[3][i] += alpha * share;
+        const vbyte *rows = quads[n].red_alpha;
+        vfloat alpha =
+            vf_from_int(weighted_sum(widen(rows[0], 1), widen(rows[1], 1), at->weights)) *
+            (1.0f / (BYTE_ONE * WEIGHT_ONE));
+        if (cutoff > 0) {
+            vfloat visible = vf_select(vf_less(alpha, vf_splat(cutoff)), vf_splat(0), vf_splat(1));
+            alpha = vf_select(vi_less(at->offsets[0], vi_splat(level_0_end)), visible, alpha);
         }
-        if (wanted & 1 << SUM_COLOR_WEIGHT) {
-            share = weight_by_alpha(alphas, weights, share, &out->sums[SUM_COLOR_WEIGHT][i]);
-        }
-        share *= per_color;
-        RST_UNROLL
-        for (int k = 0; k < 3; k++) {
-            if (wanted >> k & 1) {
-                const vshort above = channel_pair(top, k), below = channel_pair(bottom, k);
-                const vint sum = srgb
-                                     ? weighted_sum(decode_srgb(above), decode_srgb(below), weights)
-                                     : weighted_sum(above, below, weights);
-                out->sums[k][i] += vf_from_int(sum) * share;
-            }
+        sums[found->vectors[n]] += alpha * at->share;
+    }
+}
+
+/* Scales each texel's weight by its alpha, and sums those weights. */
+static void weight_by_alpha(footprints *found, const byte_quad *quads, vfloat *restrict sums)
+{
+    for (size_t n = 0; n < found->count; n++) {
+        footprint *at = &found->each[n];
+        const vbyte *rows = quads[n].red_alpha;
+        const vshort top = vs_multiply_fraction((vshort)at->weights[0], widen(rows[0], 1));
+        const vshort bottom = vs_multiply_fraction((vshort)at->weights[1], widen(rows[1], 1));
+        const vint total = vi_dot_shorts(top + bottom, vs_splat(1));
+        const vmask invisible = vi_equal(total, vi_splat(0));
+        at->weights[0] = vi_select(invisible, at->weights[0], (vint)top);
+        at->weights[1] = vi_select(invisible, at->weights[1], (vint)bottom);
+        at->share *= vf_select(invisible, vf_splat(LEAST_OPACITY), vf_splat(32768.0f / BYTE_ONE));
+        sums[found->vectors[n]] += vf_from_int(vi_select(invisible, vi_splat(WEIGHT_ONE), total)) *
+                                   (at->share * (1.0f / WEIGHT_ONE));
+    }
+}
+
+RST_INLINE void add_color(const footprints *found, const byte_quad *quads, int channel, bool srgb,
+                          vfloat *restrict sums)
+{
+    const float unit = srgb ? 1.0f / (LINEAR_ONE * WEIGHT_ONE) : 1.0f / (BYTE_ONE * WEIGHT_ONE);
+    for (size_t n = 0; n < found->count; n++) {
+        const footprint *at = &found->each[n];
+        const vbyte *rows = channel == 0 ? quads[n].red_alpha : quads[n].blue_green;
+        const vshort top = widen(rows[0], channel % 2), bottom = widen(rows[1], channel % 2);
+        const vint sum = srgb ? weighted_sum(decode_srgb(top), decode_srgb(bottom), at->weights)
+                              : weighted_sum(top, bottom, at->weights);
+        sums[found->vectors[n]] += vf_from_int(sum) * (at->share * unit);
+    }
+}
+
+/* In several short loops, whose iterations the CPU can overlap. */
+static void add_bytes(const rst_texture *texture, const rst_sampler *sampler, footprints *found,
+                      uint32_t wanted, tap_sums *restrict out)
+{
+    byte_quad quads[BATCH_VECTORS];
+    for (size_t n = 0; n < found->count; n++) {
+        load_byte_row(row_addresses(texture, &found->each[n], 0, 4), 0, &quads[n]);
+        load_byte_row(row_addresses(texture, &found->each[n], 1, 4), 1, &quads[n]);
+    }
+    if (wanted & ALPHA_BIT) {
+        const float cutoff = sampler->flags & RST_SAMPLER_RAW ? 0 : texture->alpha_cutoff / 255;
+        add_alphas(texture, found, quads, cutoff, out->sums[3]);
+    }
+    if (wanted >> SUM_COLOR_WEIGHT & 1) {
+        weight_by_alpha(found, quads, out->sums[SUM_COLOR_WEIGHT]);
+    }
+    const bool srgb = sampler_decodes_srgb(sampler, texture);
+    RST_UNROLL
+    for (int k = 0; k < 3; k++) {
+        if (wanted >> k & 1 && srgb) {
+            add_color(found, quads, k, true, out->sums[k]);
+        } else if (wanted >> k & 1) {
+            add_color(found, quads, k, false, out->sums[k]);
         }
     }
 }
@@ -336,14 +356,11 @@ RST_INLINE void add_comparisons(const rst_texture *texture, rst_compare compare,
 }
 
 static RST_NOINLINE void add_texels(const rst_texture *texture, const rst_sampler *sampler,
-                                    const footprints *found, const tap_list *taps, uint32_t wanted,
+                                    footprints *found, const tap_list *taps, uint32_t wanted,
                                     tap_sums *restrict out)
 {
-    const float cutoff = sampler->flags & RST_SAMPLER_RAW ? 0 : texture->alpha_cutoff / 255;
-    if (sampler_decodes_srgb(sampler, texture)) {
-        add_bytes(texture, found, wanted, true, cutoff, out);
-    } else if (texture->texel == TEXEL_BYTES) {
-        add_bytes(texture, found, wanted, false, cutoff, out);
+    if (texture->texel == TEXEL_BYTES) {
+        add_bytes(texture, sampler, found, wanted, out);
     } else if (texture->texel == TEXEL_HALF4 && !(wanted & ALPHA_BIT)) {
         add_floats(texture, TEXEL_HALF4, found, wanted & COLOR_BITS, out);
     } else if (texture->texel == TEXEL_HALF4) {
@@ -397,10 +414,10 @@ void RST_KERNEL(rst_add_taps)(const rst_texture *texture, const rst_sampler *sam
         for (int side = 0; side <= (plan.type == RST_TEXTURE_3D); side++) {
             footprints found;
             find_any_footprints(texture, &plan, taps, &levels, vector_count, second, side, &found);
-            add_texels(texture, sampler, &found, taps, wanted, out);
             for (size_t n = 0; plan.has_border && n < found.count; n++) {
                 out->sums[SUM_INSIDE][found.vectors[n]] += found.each[n].share;
             }
+            add_texels(texture, sampler, &found, taps, wanted, out);
         }
     }
 }
