@@ -377,8 +377,14 @@ TEST(what_it_cannot_draw_is_refused_by_name)
     assert_string_equal(rst_error_message(ctx), "the palette device has no shaders");
     assert_int_equal(draw_rectangle(device, &(rst_state){.fog = {RST_FOG_VERTEX, 0xff}}, r, 0, 0),
                      RST_ERR_UNSUPPORTED);
+    rst_texture *floats = NULL;
+    CHECK_OK(ctx,
+             rst_texture_create(ctx, &(rst_texture_desc){1, 1, NULL, RST_FORMAT_RGBA32F}, &floats));
+    assert_int_equal(draw_rectangle(device, &(rst_state){.stages = {{floats}}}, r, 0, 0),
+                     RST_ERR_UNSUPPORTED);
     CHECK_OK(ctx, draw_rectangle(device, NULL, r, 0, 0xffffffff));
     CHECK_OK(ctx, rst_device_end(device));
+    rst_texture_destroy(floats);
     assert_int_equal(count_drawn(pixels), 81);
     rst_device_destroy(device);
     rst_context_destroy(ctx);

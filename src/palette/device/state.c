@@ -1,5 +1,6 @@
 /* Reduces an rst_state to what the palette device draws. */
 #include "palette/device/device.h"
+#include "texture/texture.h"
 
 enum {
     /* Halfway, by ratio, from the rasterizer's 128x128 to the next mip level. */
@@ -11,6 +12,24 @@ static bool is_enabled(const rst_stage *stage)
     return stage->texture && stage->mode != RST_STAGE_DISABLE;
 }
 
+static const char *unsupported_texturing(const rst_stage *stage)
+{
+    const rst_sampler *sampler = &stage->sampler;
+    if (stage->mode != RST_STAGE_MODULATE && stage->mode != RST_STAGE_REPLACE) {
+        return "stage modes but RST_STAGE_MODULATE and RST_STAGE_REPLACE";
+    }
+    if (stage->texture->texel != TEXEL_BYTES || stage->texture->type != RST_TEXTURE_2D) {
+        return "textures but 2D ones of bytes";
+    }
+    if (RST_MAX(sampler->address_u, sampler->address_v) > RST_ADDRESS_MIRROR) {
+        return "texture borders";
+    }
+    if (sampler->swizzle[0] || sampler->swizzle[1] || sampler->swizzle[2] || sampler->swizzle[3]) {
+        return "swizzles";
+    }
+    return NULL;
+}
+
 static const char *unsupported_feature(const rst_state *state)
 {
     const rst_stage *stages = state->stages;
@@ -20,10 +39,6 @@ static const char *unsupported_feature(const rst_state *state)
     if (is_enabled(&stages[0]) && is_enabled(&stages[1])) {
         return "second texture stage";
     }
-    if (is_enabled(&stages[0]) && stages[0].mode != RST_STAGE_MODULATE &&
-        stages[0].mode != RST_STAGE_REPLACE) {
-        return "stage modes but RST_STAGE_MODULATE and RST_STAGE_REPLACE";
-    }
     if (state->shade == RST_SHADE_SPECULAR) {
         return "specular colours";
     }
@@ -31,7 +46,7 @@ static const char *unsupported_feature(const rst_state *state)
         (state->fog.mode != RST_FOG_VERTEX || (state->fog.color & 0xffffff) != 0)) {
         return "fog but RST_FOG_VERTEX toward black";
     }
-    return NULL;
+    return is_enabled(&stages[0]) ? unsupported_texturing(&stages[0]) : NULL;
 }
 
 /* The comparisons are listed in the order of these bits. */
@@ -62,18 +77,18 @@ static void choose_blend(const rst_state *state, palette_state *out)
 /* The texture's own mip levels serve as the small texture, so nothing is converted or copied. */
 static void choose_levels(const rst_stage *stage, palette_state *out)
 {
-    int first = 0;
-    rst_texture_level next;
-    rst_texture_get_level(stage->texture, 0, &out->levels[0]);
-    while (out->levels[0].width * out->levels[0].height > MAX_TEXELS &&
-           rst_texture_get_level(stage->texture, first + 1, &next)) {
-        out->levels[0] = next;
+    const rst_texture *texture = stage->texture;
+    const rst_sampler *sampler = &stage->sampler;
+    int first = RST_MIN(sampler->base_level, texture->level_count - 1);
+    const int end = sampler->level_count
+                        ? RST_MIN(first + sampler->level_count, texture->level_count)
+                        : texture->level_count;
+    while (first + 1 < end && texture->width[first] * texture->height[first] > MAX_TEXELS) {
         first++;
     }
-    out->level_count = 1;
-    while (stage->sampler.mip != RST_MIP_NONE && out->level_count < MAX_LEVELS &&
-           rst_texture_get_level(stage->texture, first + out->level_count, &next)) {
-        out->levels[out->level_count++] = next;
+    out->level_count = sampler->mip == RST_MIP_NONE ? 1 : RST_MIN(end - first, MAX_LEVELS);
+    for (int i = 0; i < out->level_count; i++) {
+        rst_texture_get_level(texture, first + i, &out->levels[i]);
     }
     out->replaces = stage->mode == RST_STAGE_REPLACE;
     out->address_u = stage->sampler.address_u;
