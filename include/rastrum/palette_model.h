@@ -13,6 +13,7 @@ RST_BEGIN_DECLS
 #define RST_PALETTE_TURN 2048
 #define RST_PALETTE_HIDDEN 255 /* the alpha of a face that only counts in the normals */
 #define RST_PALETTE_PRIORITIES 12
+#define RST_PALETTE_MAX_ELEMENTS (1 << 24) /* vertices of a model, and faces */
 #define RST_PALETTE_ICON_WIDTH 36
 #define RST_PALETTE_ICON_HEIGHT 32
 
@@ -28,11 +29,12 @@ typedef struct rst_palette_face {
     bool has_texture_points;
     uint32_t texture_points[3];
     rst_palette_texture texture; /* optional; the texels must outlive the model */
+    bool unlit;                  /* an untextured face is filled with exactly its colour */
 } rst_palette_face;
 
 /* The light's fields, left at zero, give that of item icons. */
 typedef struct rst_palette_model_desc {
-    size_t vertex_count, face_count; /* at most 2^24 each */
+    size_t vertex_count, face_count;
     const rst_palette_point *vertices;
     const rst_palette_face *faces;
     rst_palette_point light; /* the direction to it, in model space; default (-50, -10, -50) */
@@ -72,6 +74,10 @@ typedef struct rst_palette_icon_desc {
     bool outline;    /* in black */
     bool highlight;  /* a white line outside that; the model stands 4% further off */
     uint32_t shadow; /* 0xRRGGBB; 0 for none */
+
+    /* Optional: other icons. The model is drawn onto the first, and they are outlined together. The
+     * second is laid over the finished icon, except where it is 0. */
+    const uint32_t *under, *over;
 } rst_palette_icon_desc;
 
 /* Writes a whole icon, with 0 for its background. Of the palette's settings it uses the brightness
@@ -79,6 +85,9 @@ typedef struct rst_palette_icon_desc {
 RST_API rst_result rst_palette_draw_icon(
     rst_palette *palette, const rst_palette_model *model, const rst_palette_icon_desc *desc,
     uint32_t pixels[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT]);
+
+/* FNV-1a 64 of the pixels' bytes, each pixel from its low byte up: blue, green, red, alpha. */
+RST_API uint64_t rst_palette_hash(const uint32_t *pixels, size_t count);
 
 RST_END_DECLS
 

@@ -87,12 +87,28 @@ rst_result rst_palette_draw_icon(rst_palette *palette, const rst_palette_model *
     PALETTE_REQUIRE(palette);
     RST_REQUIRE(palette->ctx, model && desc && pixels, "an icon needs a model, a desc and pixels");
     uint32_t icon[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT] = {0};
+    if (desc->under) {
+        memcpy(icon, desc->under, sizeof icon);
+    }
     const palette_target saved = palette->target;
     rst_palette_set_buffer(palette, icon, RST_PALETTE_ICON_WIDTH, RST_PALETTE_ICON_HEIGHT);
     rst_result result = draw_item(palette, model, desc);
     palette->target = saved;
-    if (result == RST_OK) {
-        memcpy(pixels, icon, sizeof icon);
+    RST_TRY(result);
+    for (size_t i = 0; desc->over && i < RST_COUNT(icon); i++) {
+        icon[i] = desc->over[i] ? desc->over[i] : icon[i];
     }
-    return result;
+    memcpy(pixels, icon, sizeof icon);
+    return RST_OK;
+}
+
+uint64_t rst_palette_hash(const uint32_t *pixels, size_t count)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; pixels && i < count; i++) {
+        for (int shift = 0; shift < 32; shift += 8) {
+            hash = (hash ^ (pixels[i] >> shift & 255)) * UINT64_C(0x100000001b3);
+        }
+    }
+    return hash;
 }

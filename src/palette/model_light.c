@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    MAX_ELEMENTS = 1 << 24
-};
-
 typedef struct directional_light {
     rst_palette_point direction;
     int32_t ambient, divisor;
@@ -24,9 +20,10 @@ static rst_result check_model(rst_context *ctx, const rst_palette_model_desc *de
     RST_REQUIRE(ctx, ctx && desc, "there is no model to make");
     RST_REQUIRE(ctx, desc->vertices || desc->vertex_count == 0, "the model has no vertices");
     RST_REQUIRE(ctx, desc->faces || desc->face_count == 0, "the model has no faces");
-    if (desc->vertex_count > MAX_ELEMENTS || desc->face_count > MAX_ELEMENTS) {
+    if (desc->vertex_count > RST_PALETTE_MAX_ELEMENTS ||
+        desc->face_count > RST_PALETTE_MAX_ELEMENTS) {
         return rst_fail(ctx, RST_ERR_LIMIT, "a palette model has at most %d vertices and faces",
-                        MAX_ELEMENTS);
+                        RST_PALETTE_MAX_ELEMENTS);
     }
     for (size_t i = 0; i < desc->face_count; i++) {
         const rst_palette_face *face = &desc->faces[i];
@@ -110,6 +107,11 @@ static lit_face light_face(const rst_palette_model_desc *desc, const rst_palette
     memcpy(lit.corners, face->corners, sizeof lit.corners);
     memcpy(lit.texture_points, face->has_texture_points ? face->texture_points : face->corners,
            sizeof lit.texture_points);
+    if (face->unlit && !face->texture.texels) {
+        lit.fill = RST_PALETTE_FLAT;
+        lit.shade[0] = face->color;
+        return lit;
+    }
     if (face->flat) {
         lit.shade[0] = lit.shade[1] = lit.shade[2] =
             shade_corner(face, light, face_normal(desc->vertices, face->corners),
