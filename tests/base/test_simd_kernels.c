@@ -176,6 +176,7 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(unzip_odd, vi_unzip_odd(o.a, o.b)) \
     X(byte_shuffle, VB_SHUFFLE(o.a, 15, 0, 7, 7, 2, 9, 4, 12, 1, 3, 5, 14, 13, 6, 8, 10)) \
     X(transpose, transposed(&o)) \
+    X(lookup8, vi_lookup8(squares, o.a & 7)) \
     X(lookup16, vi_lookup16(squares, o.a & 15)) \
     X(load_each_indexed, vi_load_each(o.indexed)) \
     X(load_each_in_order, vi_load_each(o.in_order)) \

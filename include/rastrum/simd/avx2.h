@@ -42,6 +42,11 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint)_mm256_blendv_ps(low, high, (__m256)((vuint)index << 28));
 }
 
+RST_INLINE vint vi_lookup8(const int32_t table[8], vint index)
+{
+    return (vint)_mm256_permutevar8x32_ps(vf_load(table), (__m256i)index);
+}
+
 RST_INLINE vint vi_load_each(vaddresses from)
 {
     return (vint)_mm256_setr_m128i(x86_load_four(from, 0), x86_load_four(from, 4));

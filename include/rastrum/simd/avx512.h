@@ -102,6 +102,12 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint)_mm512_permutexvar_epi32((__m512i)index, (__m512i)vi_load(table));
 }
 
+RST_INLINE vint vi_lookup8(const int32_t table[8], vint index)
+{
+    __m256i eight = _mm256_loadu_si256((const __m256i *)table);
+    return (vint)_mm512_permutexvar_epi32((__m512i)index, _mm512_zextsi256_si512(eight));
+}
+
 RST_INLINE vint vi_load_each(vaddresses from)
 {
     return x86_join(_mm256_setr_m128i(x86_load_four(from, 0), x86_load_four(from, 4)),

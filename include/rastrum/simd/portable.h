@@ -108,6 +108,12 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
+/* The same from 0 to 7, which is cheaper with eight lanes. */
+RST_INLINE vint vi_lookup8(const int32_t table[8], vint index)
+{
+    return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
 /* 32 bits from each lane's place. */
 RST_INLINE vint vi_load_each(vaddresses from)
 {

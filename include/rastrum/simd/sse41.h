@@ -34,6 +34,11 @@ RST_INLINE vint vi_lookup16(const int32_t table[16], vint index)
     return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
 }
 
+RST_INLINE vint vi_lookup8(const int32_t table[8], vint index)
+{
+    return (vint){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
 RST_INLINE vint vi_load_each(vaddresses from)
 {
     return (vint)x86_load_four(from, 0);
