@@ -8,6 +8,7 @@
 #include <rastrum/classic_camera.h>
 #include <rastrum/classic_pick.h>
 #include <rastrum/device.h>
+#include <rastrum/image.h>
 #include <rastrum/light.h>
 #include <rastrum/material.h>
 #include <rastrum/math.h>
