@@ -78,6 +78,7 @@ typedef struct rst_load_desc {
     rst_load_limits limits;
     rst_file_watcher watcher;
     const rst_file_system *files; /* for the model and all that it names; default: the disk */
+    const char *textures; /* for RuneScape models: the folder in which texture 12 is 12.png */
 } rst_load_desc;
 
 /* Reads a model in any readable format, recognised by content, on all of the context's threads.

@@ -1,8 +1,6 @@
 add_library(fuzz_targets STATIC
-    draw_target.c file_targets.c harness.c palette_target.c states.c
-    ../../cli/json.c ../../cli/report.c ../../cli/shoot/camera_file.c ../../cli/text_file.c)
-target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/cli)
-target_link_libraries(fuzz_targets PUBLIC formats_support PkgConfig::CJSON)
+    draw_target.c file_targets.c harness.c palette_target.c states.c)
+target_link_libraries(fuzz_targets PUBLIC formats_support)
 
 rastrum_test(fuzz_corpus test_corpus.c)
 target_link_libraries(test_fuzz_corpus PRIVATE fuzz_targets)

@@ -2,7 +2,8 @@
  * mutations need not get past lengths and checksums. */
 #include "formats/models.h"
 #include "fuzz/fuzz.h"
-#include "shoot/camera_file.h"
+
+#include <rastrum/views.h>
 
 #include <libdeflate.h>
 
@@ -204,26 +205,30 @@ uint64_t fuzz_image(rst_context *context, fuzz_input in)
     return hash;
 }
 
-/* The command's camera file, then a picture through each camera. */
+/* A camera file, then a picture through each camera. */
 uint64_t fuzz_cameras(rst_context *context, fuzz_input in)
 {
-    write_file("cameras.json", in.data, in.size);
-    settings given = {rst_shot_default(), .has_size = true, .cameras = "cameras.json"};
-    given.shot.width = 19;
-    given.shot.height = 13;
-    given.shot.outputs = 15;
-    given.shot.shadow = in.size % 32 == 0;
-    given.shot.style = in.size % 3 ? RST_STYLE_PBR : (rst_style)(in.size % 4);
-    camera_list list;
+    rst_options base = rst_options_default();
+    rst_options_set(context, &base, "size", "19x13");
+    base.shot.outputs = 15;
+    base.shot.shadow = in.size % 32 == 0;
+    base.shot.style = in.size % 3 ? RST_STYLE_PBR : (rst_style)(in.size % 4);
+    rst_camera_list list;
+    rst_renderer *renderer = NULL;
     rst_model *model = NULL;
     uint64_t hash = 0;
-    if (read_cameras(context, &given, &list) == RST_OK) {
+    if (rst_cameras_decode(context, (const char *)in.data, in.size, &base, &list) == RST_OK) {
         REQUIRE(rst_model_load(context, AWKWARD "clean.stl", NULL, &model) == RST_OK, "no model");
+        REQUIRE(rst_renderer_create(context, model, &renderer) == RST_OK, "no renderer");
         for (size_t i = 0; i < list.count && i < 4; i++) {
-            hash = hash * 31 + render(context, model, &list.cameras[i].shot);
+            rst_shot shot;
+            REQUIRE(!rst_options_shot(context, &list.cameras[i], model, renderer, 0, &shot), "%s",
+                    rst_error_message(context));
+            hash = hash * 31 + render(context, model, &shot);
         }
     }
+    rst_renderer_destroy(renderer);
     rst_model_destroy(model);
-    free(list.cameras);
+    rst_free(context, list.cameras);
     return hash;
 }
