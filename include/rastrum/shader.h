@@ -7,25 +7,17 @@
 
 RST_BEGIN_DECLS
 
-#define RST_MAX_VARYINGS 16   /* floats per vertex */
+#define RST_MAX_VARYINGS 32   /* floats per vertex */
 #define RST_MAX_FRAGMENTS 256 /* in a batch */
-#define RST_EXTRA_OUTPUTS 4
-
-#ifndef RST_HAS_COORDS
-/* Texture coordinates, and how much they change from one pixel to the next. */
-typedef struct rst_coords {
-    const float *u, *v;
-    const float *du_dx, *dv_dx, *du_dy, *dv_dy; /* all NULL for the largest level */
-    const float *lod;                           /* if not NULL, used instead of the derivatives */
-} rst_coords;
-#endif
+#define RST_EXTRA_OUTPUTS 4   /* unless the target asks for another number */
+#define RST_MAX_EXTRA_OUTPUTS 16
 
 /* Each pointer is an array of `count` values, aligned to 64 bytes. Inputs are perspective-correct,
  * and NULL unless the shader asked for them. They are taken at the pixel centre or, if the triangle
  * misses that, at a sample that it covers. */
 typedef struct rst_fragments {
     size_t count; /* a multiple of 16, up to RST_MAX_FRAGMENTS; the last fragment may repeat */
-    const void *uniforms; /* from rst_state */
+    const void *uniforms; /* from the draw or its state */
     rst_isa isa;
 
     const float *x, *y;  /* the pixel's column and row */
@@ -36,9 +28,13 @@ typedef struct rst_fragments {
     const float *varying[RST_MAX_VARYINGS];
     const float *varying_dx[RST_MAX_VARYINGS], *varying_dy[RST_MAX_VARYINGS];
 
-    float *color[4];                 /* write all: red, green, blue, alpha; clamped to 0..1 */
-    float *extra[RST_EXTRA_OUTPUTS]; /* start at 0; NULL unless the target has RST_PLANE_EXTRA */
-    uint32_t *discard;               /* starts at 0; NULL unless the shader discards */
+    /* Write all: red, green, blue, alpha. They are clamped to 0..1 unless the target has floats. */
+    float *color[4];
+    float *extra[RST_MAX_EXTRA_OUTPUTS]; /* start at 0; NULL past the target's extra outputs */
+    uint32_t *discard;                   /* starts at 0; NULL unless the shader discards */
+    float *depth; /* starts as Z at the pixel's centre; NULL unless the shader writes depth */
+
+    const uint32_t *id; /* an input: the draw's id */
 } rst_fragments;
 
 enum {
@@ -48,6 +44,7 @@ enum {
     RST_INPUT_SPECULAR = 1 << 3,
     RST_INPUT_UV0 = 1 << 4,
     RST_INPUT_UV1 = 1 << 5,
+    RST_INPUT_ID = 1 << 6,
 };
 
 /* Called from many threads at once, on fragments in no particular order. A fragment's outputs must
@@ -61,7 +58,8 @@ typedef struct rst_shader {
     int varyings;                           /* how many it reads; a draw must supply as many */
     uint32_t derivatives;                   /* bit i asks for varying_dx[i] and varying_dy[i] */
     bool discards;
-    bool opaque; /* alpha is 1, whatever it writes, so hidden fragments need no shading */
+    bool opaque;       /* alpha is 1, whatever it writes, so hidden fragments need no shading */
+    bool writes_depth; /* for all of a fragment's samples; hidden fragments are then shaded too */
 } rst_shader;
 
 /* Samples a texture for a whole batch, from inside a shader. Each array holds fragments->count

@@ -1,6 +1,7 @@
-/* The state that a draw's pixels pass through, in this order: stage 0, stage 1, specular, fog,
- * alpha test, depth test, blend. Colours are words 0xAARRGGBB. Arithmetic is on bytes: a product is
- * (a * b + 127) / 255, one half is 128, and every result is clamped. */
+/* The state that a draw's pixels pass through, in this order: texture stages, specular, fog,
+ * alpha to coverage, alpha test, stencil test, depth test, blend. Colours are words 0xAARRGGBB.
+ * Arithmetic is on bytes: a product is (a * b + 127) / 255, one half is 128, and every result is
+ * clamped. Float targets blend in floats, without clamping. */
 #ifndef RASTRUM_STATE_H
 #define RASTRUM_STATE_H
 
@@ -8,7 +9,8 @@
 
 RST_BEGIN_DECLS
 
-#define RST_MAX_POINT_SIZE 1024
+#define RST_MAX_POINT_SIZE 1024 /* and line width */
+#define RST_MAX_STAGES 4
 
 /* Pixels; right and bottom are excluded. */
 typedef struct rst_rect {
@@ -32,10 +34,23 @@ typedef enum rst_stage_mode {
     RST_STAGE_DISABLE,      /* ends the stages, as a stage without a texture does */
 } rst_stage_mode;
 
+/* A stage's alpha, where it should differ from what the mode says. */
+typedef enum rst_stage_alpha {
+    RST_STAGE_ALPHA_BY_MODE,
+    RST_STAGE_ALPHA_KEEP,     /* C */
+    RST_STAGE_ALPHA_MODULATE, /* T*C */
+    RST_STAGE_ALPHA_REPLACE,  /* T */
+} rst_stage_alpha;
+
 typedef struct rst_stage {
     const rst_texture *texture;
     rst_stage_mode mode;
     rst_sampler sampler;
+
+    /* Stages 0 and 2 sample at the first uv set, and 1 and 3 at the second. With a count of 2 to 4,
+     * a stage takes u, v, w and q (see rst_coords) from that many varyings instead. */
+    uint16_t first_varying, varying_count;
+    rst_stage_alpha alpha;
 } rst_stage;
 
 /* Which triangles are dropped, by their winding as seen on the screen. */
@@ -62,9 +77,11 @@ typedef enum rst_depth {
     RST_DEPTH_OFF,
 } rst_depth;
 
-/* How a fragment's value must compare with the stored depth or the alpha reference. */
+/* How a fragment's value must compare with the stored depth or the alpha reference, or the
+ * stencil reference with the stored stencil. */
 typedef enum rst_compare {
-    RST_COMPARE_DEFAULT, /* depth: LESS_EQUAL. Alpha: GREATER, or no test if the reference is 0 */
+    RST_COMPARE_DEFAULT, /* depth: LESS_EQUAL. Stencil: ALWAYS. Alpha: GREATER, or no test if the
+                          * reference is 0 */
     RST_COMPARE_NEVER,
     RST_COMPARE_LESS,
     RST_COMPARE_EQUAL,
@@ -86,9 +103,29 @@ typedef enum rst_factor {
     RST_FACTOR_DESTINATION_COLOR,
     RST_FACTOR_INVERSE_SOURCE_COLOR,
     RST_FACTOR_INVERSE_DESTINATION_COLOR,
+    RST_FACTOR_CONSTANT_COLOR, /* the state's blend_color */
+    RST_FACTOR_INVERSE_CONSTANT_COLOR,
+    RST_FACTOR_CONSTANT_ALPHA,
+    RST_FACTOR_INVERSE_CONSTANT_ALPHA,
+    RST_FACTOR_ALPHA_SATURATE, /* min(Sa, 1-Da), and 1 for alpha itself */
 } rst_factor;
 
-/* S is the fragment and D the stored pixel. But for the first, all four channels blend alike. */
+/* Of S and D, each times its factor. */
+typedef enum rst_equation {
+    RST_EQUATION_ADD,
+    RST_EQUATION_SUBTRACT,         /* S - D */
+    RST_EQUATION_REVERSE_SUBTRACT, /* D - S */
+    RST_EQUATION_MIN,              /* this and the next ignore the factors */
+    RST_EQUATION_MAX,
+} rst_equation;
+
+typedef struct rst_blend_function {
+    rst_factor source, destination;
+    rst_equation equation;
+} rst_blend_function;
+
+/* S is the fragment and D the stored pixel. But for the first and the last, all four channels
+ * blend alike. */
 typedef enum rst_blend {
     RST_BLEND_OVER,  /* S*Sa + D*(1-Sa), and alpha Sa + Da*(1-Sa): what is opaque stays so */
     RST_BLEND_ALPHA, /* S*Sa + D*(1-Sa) */
@@ -99,7 +136,95 @@ typedef enum rst_blend {
     RST_BLEND_MULTIPLY,      /* S*D */
     RST_BLEND_MULTIPLY_2X,   /* S*D + D*S */
     RST_BLEND_FACTORS,       /* S*source_factor + D*destination_factor */
+    RST_BLEND_FUNCTIONS,     /* color_function for red, green and blue, and alpha_function */
 } rst_blend;
+
+/* Bitwise operations in place of blending, in OpenGL's order. */
+typedef enum rst_logic_op {
+    RST_LOGIC_OFF,
+    RST_LOGIC_CLEAR,         /* 0 */
+    RST_LOGIC_AND,           /* S & D */
+    RST_LOGIC_AND_REVERSE,   /* S & ~D */
+    RST_LOGIC_COPY,          /* S */
+    RST_LOGIC_AND_INVERTED,  /* ~S & D */
+    RST_LOGIC_KEEP,          /* D */
+    RST_LOGIC_XOR,           /* S ^ D */
+    RST_LOGIC_OR,            /* S | D */
+    RST_LOGIC_NOR,           /* ~(S | D) */
+    RST_LOGIC_EQUIVALENT,    /* ~(S ^ D) */
+    RST_LOGIC_INVERT,        /* ~D */
+    RST_LOGIC_OR_REVERSE,    /* S | ~D */
+    RST_LOGIC_COPY_INVERTED, /* ~S */
+    RST_LOGIC_OR_INVERTED,   /* ~S | D */
+    RST_LOGIC_NAND,          /* ~(S & D) */
+    RST_LOGIC_SET,           /* all ones */
+} rst_logic_op;
+
+/* The colour mask: what a draw leaves as it is. */
+enum {
+    RST_KEEP_RED = 1 << 0,
+    RST_KEEP_GREEN = 1 << 1,
+    RST_KEEP_BLUE = 1 << 2,
+    RST_KEEP_ALPHA = 1 << 3,
+    RST_KEEP_COLOR = 15,
+    RST_KEEP_PLANES = 1 << 4, /* all but depth and stencil; see rst_plane */
+};
+
+typedef enum rst_stencil_op {
+    RST_STENCIL_KEEP,
+    RST_STENCIL_ZERO,
+    RST_STENCIL_REPLACE,   /* with the reference */
+    RST_STENCIL_INCREMENT, /* up to 255 */
+    RST_STENCIL_DECREMENT, /* down to 0 */
+    RST_STENCIL_INVERT,
+    RST_STENCIL_INCREMENT_WRAP,
+    RST_STENCIL_DECREMENT_WRAP,
+} rst_stencil_op;
+
+/* The test and update of a sample's eight stencil bits. All zeros does nothing. */
+typedef struct rst_stencil {
+    rst_compare compare;
+    rst_stencil_op on_fail, on_depth_fail, on_pass;
+    uint16_t reference;   /* 0..255 */
+    uint8_t ignored_bits; /* by the comparison */
+    uint8_t kept_bits;    /* by the operations */
+} rst_stencil;
+
+/* Added to Z: slope * max(|dZ/dx|, |dZ/dy|) + ulps * 2^-23 * Z + constant. With reversed Z, where
+ * greater is nearer, negative values push a surface away. */
+typedef struct rst_depth_offset {
+    float slope, ulps, constant;
+} rst_depth_offset;
+
+enum {
+    /* Front faces look clockwise, and not counter-clockwise. Lines and points are always front
+     * faces. This matters to back_face_offset and to the stencil test, not to culling. */
+    RST_STATE_CLOCKWISE_FRONT = 1 << 0,
+    RST_STATE_TWO_SIDED_STENCIL = 1 << 1, /* back faces use back_stencil */
+
+    /* A fragment keeps a fraction of its samples that equals its alpha, dithered over 4 x 4 pixels.
+     * With one sample that is a dithered alpha test. */
+    RST_STATE_ALPHA_TO_COVERAGE = 1 << 2,
+    RST_STATE_ALPHA_TO_ONE = 1 << 3, /* after that and the alpha test, alpha becomes 1 */
+
+    /* Order-independent transparency. Such draws wait until all others of the pass are done. Then
+     * each sample blends the fragments that pass its depth test from far to near, and equal depths
+     * in drawing order. Far is greater Z, unless the depth test passes greater values. They write
+     * no depth, and cannot use stencil, count samples or have a shader that writes depth. */
+    RST_STATE_SORT_FRAGMENTS = 1 << 4,
+
+    /* Across a point's square, a uv set runs from (0, 0) at the top left to (1, 1). */
+    RST_STATE_SPRITE_UV0 = 1 << 5,
+    RST_STATE_SPRITE_UV1 = 1 << 6,
+    RST_STATE_SPRITE_BOTTOM_UP = 1 << 7, /* from the bottom left instead */
+
+    /* As in OpenGL, a depth offset's ulps are those of the triangle's greatest Z, not each pixel's.
+     */
+    RST_STATE_TRIANGLE_ULPS = 1 << 8,
+
+    /* All samples take the coverage and depth of the pixel's centre, so edges are not smoothed. */
+    RST_STATE_NO_MULTISAMPLE = 1 << 9,
+};
 
 /* rgb becomes f*rgb + (1-f)*colour, where d = 1 / rhw and f is: */
 typedef enum rst_fog_mode {
@@ -119,7 +244,7 @@ typedef struct rst_fog {
 /* All zeros is the default: counter-clockwise triangles are drawn, depth-tested, Gouraud-shaded and
  * alpha-blended. What a state points to is borrowed until the pass ends. */
 typedef struct rst_state {
-    rst_stage stages[2];
+    rst_stage stages[RST_MAX_STAGES];
     const rst_shader *shader; /* replaces stages, specular and fog */
     const void *uniforms;     /* handed to the shader */
     rst_cull cull;
@@ -136,6 +261,28 @@ typedef struct rst_state {
     rst_fog fog;
     float point_size; /* the side of a point's square, up to RST_MAX_POINT_SIZE; default 1 pixel */
     rst_rect scissor; /* all zeros: none */
+
+    /* If not NULL, it has grown by the number of samples that passed all tests when the pass ends.
+     */
+    uint64_t *passed_samples;
+    uint32_t flags;   /* RST_STATE_ bits */
+    uint32_t keep;    /* RST_KEEP_ bits */
+    float line_width; /* pixels along the shorter axis; default 1 */
+    rst_blend_function color_function, alpha_function;
+    uint32_t blend_color;
+    rst_logic_op logic_op; /* only on targets that blend bytes */
+    rst_stencil stencil, back_stencil;
+    rst_depth_offset depth_offset;
+
+    /* Added for back faces alone, so that of two coincident faces the one that faces the eye wins.
+     */
+    rst_depth_offset back_face_offset;
+
+    /* Shows lines and points that lie on a surface, whatever its slope. Give the same value to the
+     * triangles, and to the lines and points drawn after them. Those then pass the depth test if
+     * they are behind by no more than the surface's depth changes over this many pixels. Half the
+     * line width or point size, plus 0.5, is enough. */
+    float line_tolerance;
 } rst_state;
 
 /* The state that the original device starts in, as exact views do: clockwise triangles are drawn,

@@ -1,16 +1,21 @@
 /* Checks states, and numbers the distinct ones of a pass. */
+#include "raster/state_queries.h"
+
 #include "device/device.h"
+#include "texture/texture.h"
 
 #include <math.h>
 
-_Static_assert(sizeof(rst_state) ==
-                   4 * sizeof(void *) + 2 * sizeof(rst_sampler) + 24 * sizeof(uint32_t),
+_Static_assert(sizeof(rst_state) == (RST_MAX_STAGES + 3) * sizeof(void *) +
+                                        RST_MAX_STAGES * (sizeof(rst_sampler) + 12) + 50 * 4,
                "states are hashed and compared as bytes, so they must have no padding");
 
 rst_state rst_state_classic(void)
 {
-    const rst_sampler sampler = {
-        .mip = RST_MIP_NEAREST, .address_u = RST_ADDRESS_CLAMP, .address_v = RST_ADDRESS_CLAMP};
+    const rst_sampler sampler = {.mip = RST_MIP_NEAREST,
+                                 .address_u = RST_ADDRESS_CLAMP,
+                                 .address_v = RST_ADDRESS_CLAMP,
+                                 .flags = RST_SAMPLER_RAW};
     return (rst_state){
         .stages = {{.sampler = sampler}, {.mode = RST_STAGE_REPLACE, .sampler = sampler}},
         .cull = RST_CULL_COUNTERCLOCKWISE,
@@ -21,23 +26,119 @@ rst_state rst_state_classic(void)
     };
 }
 
+int rst_state_varyings(const rst_state *state)
+{
+    int count = state->shader ? state->shader->varyings : 0;
+    for (int i = rst_state_stage_count(state); i-- > 0;) {
+        const rst_stage *stage = &state->stages[i];
+        if (stage->varying_count) {
+            count = RST_MAX(count, stage->first_varying + stage->varying_count);
+        }
+    }
+    return count;
+}
+
+uint32_t rst_state_inputs(const rst_state *state)
+{
+    if (state->shader) {
+        return state->shader->inputs;
+    }
+    uint32_t inputs = RST_INPUT_DIFFUSE;
+    if (state->shade == RST_SHADE_SPECULAR || state->fog.mode == RST_FOG_VERTEX) {
+        inputs |= RST_INPUT_SPECULAR;
+    }
+    for (int i = rst_state_stage_count(state); i-- > 0;) {
+        inputs |= state->stages[i].varying_count ? 0 : (uint32_t)RST_INPUT_UV0 << i % 2;
+    }
+    return inputs;
+}
+
+void rst_state_blend_functions(const rst_state *state, rst_blend_function *color,
+                               rst_blend_function *alpha)
+{
+    static const rst_blend_function presets[] = {
+        [RST_BLEND_OVER] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
+        [RST_BLEND_ALPHA] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
+        [RST_BLEND_OFF] = {RST_FACTOR_ONE, RST_FACTOR_ZERO},
+        [RST_BLEND_PREMULTIPLIED] = {RST_FACTOR_ONE, RST_FACTOR_INVERSE_SOURCE_ALPHA},
+        [RST_BLEND_ADD] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_ONE},
+        [RST_BLEND_DARKEN] = {RST_FACTOR_ZERO, RST_FACTOR_INVERSE_SOURCE_ALPHA},
+        [RST_BLEND_MULTIPLY] = {RST_FACTOR_DESTINATION_COLOR, RST_FACTOR_ZERO},
+        [RST_BLEND_MULTIPLY_2X] = {RST_FACTOR_DESTINATION_COLOR, RST_FACTOR_SOURCE_COLOR},
+    };
+    if (state->blend == RST_BLEND_FUNCTIONS) {
+        *color = state->color_function;
+        *alpha = state->alpha_function;
+        return;
+    }
+    *color = state->blend == RST_BLEND_FACTORS
+                 ? (rst_blend_function){state->source_factor, state->destination_factor}
+                 : presets[state->blend];
+    *alpha = *color;
+    if (state->blend == RST_BLEND_OVER) {
+        alpha->source = RST_FACTOR_ONE;
+    }
+}
+
+typedef struct field_range {
+    const char *name;
+    uint32_t value, last;
+} field_range;
+
+static rst_result check_fields(rst_context *ctx, const char *prefix, const field_range *fields,
+                               size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        RST_REQUIRE(ctx, fields[i].value <= fields[i].last,
+                    "the state's %s%s is %d; it must be from 0 to %u", prefix, fields[i].name,
+                    (int)fields[i].value, fields[i].last);
+    }
+    return RST_OK;
+}
+
+static rst_result check_stage(rst_context *ctx, const rst_stage *stage, int number)
+{
+    char prefix[] = "stages[0].";
+    char sampler[] = "stages[0].sampler";
+    prefix[7] = sampler[7] = (char)('0' + number);
+    const field_range fields[] = {
+        {"mode", stage->mode, RST_STAGE_DISABLE},
+        {"alpha", stage->alpha, RST_STAGE_ALPHA_REPLACE},
+        {"varying_count", stage->varying_count, 4},
+        {"first_varying", stage->first_varying,
+         (uint32_t)(RST_MAX_VARYINGS - stage->varying_count)},
+    };
+    RST_TRY(check_fields(ctx, prefix, fields, RST_COUNT(fields)));
+    RST_REQUIRE(ctx, stage->varying_count != 1,
+                "the state's %svarying_count is 1; it must be 0, or from 2 to 4", prefix);
+    return rst_sampler_check(ctx, &stage->sampler, sampler);
+}
+
+static rst_result check_function(rst_context *ctx, rst_blend_function function, const char *prefix)
+{
+    const field_range fields[] = {
+        {"source", function.source, RST_FACTOR_ALPHA_SATURATE},
+        {"destination", function.destination, RST_FACTOR_ALPHA_SATURATE},
+        {"equation", function.equation, RST_EQUATION_MAX},
+    };
+    return check_fields(ctx, prefix, fields, RST_COUNT(fields));
+}
+
+static rst_result check_stencil(rst_context *ctx, const rst_stencil *stencil, const char *prefix)
+{
+    const field_range fields[] = {
+        {"compare", stencil->compare, RST_COMPARE_ALWAYS},
+        {"on_fail", stencil->on_fail, RST_STENCIL_DECREMENT_WRAP},
+        {"on_depth_fail", stencil->on_depth_fail, RST_STENCIL_DECREMENT_WRAP},
+        {"on_pass", stencil->on_pass, RST_STENCIL_DECREMENT_WRAP},
+        {"reference", stencil->reference, 255},
+    };
+    return check_fields(ctx, prefix, fields, RST_COUNT(fields));
+}
+
 static rst_result check_ranges(rst_context *ctx, const rst_state *state)
 {
-    const rst_stage *stages = state->stages;
-    const struct {
-        const char *name;
-        uint32_t value, last;
-    } fields[] = {
-        {"stages[0].mode", stages[0].mode, RST_STAGE_DISABLE},
-        {"stages[0].sampler.filter", stages[0].sampler.filter, RST_FILTER_POINT},
-        {"stages[0].sampler.mip", stages[0].sampler.mip, RST_MIP_NONE},
-        {"stages[0].sampler.address_u", stages[0].sampler.address_u, RST_ADDRESS_MIRROR},
-        {"stages[0].sampler.address_v", stages[0].sampler.address_v, RST_ADDRESS_MIRROR},
-        {"stages[1].mode", stages[1].mode, RST_STAGE_DISABLE},
-        {"stages[1].sampler.filter", stages[1].sampler.filter, RST_FILTER_POINT},
-        {"stages[1].sampler.mip", stages[1].sampler.mip, RST_MIP_NONE},
-        {"stages[1].sampler.address_u", stages[1].sampler.address_u, RST_ADDRESS_MIRROR},
-        {"stages[1].sampler.address_v", stages[1].sampler.address_v, RST_ADDRESS_MIRROR},
+    const field_range fields[] = {
         {"cull", state->cull, RST_CULL_NONE},
         {"fill", state->fill, RST_FILL_WIREFRAME},
         {"shade", state->shade, RST_SHADE_SPECULAR},
@@ -45,19 +146,34 @@ static rst_result check_ranges(rst_context *ctx, const rst_state *state)
         {"depth_compare", state->depth_compare, RST_COMPARE_ALWAYS},
         {"alpha_compare", state->alpha_compare, RST_COMPARE_ALWAYS},
         {"alpha_reference", state->alpha_reference, 255},
-        {"blend", state->blend, RST_BLEND_FACTORS},
-        {"source_factor", state->source_factor, RST_FACTOR_INVERSE_DESTINATION_COLOR},
-        {"destination_factor", state->destination_factor, RST_FACTOR_INVERSE_DESTINATION_COLOR},
+        {"blend", state->blend, RST_BLEND_FUNCTIONS},
+        {"source_factor", state->source_factor, RST_FACTOR_ALPHA_SATURATE},
+        {"destination_factor", state->destination_factor, RST_FACTOR_ALPHA_SATURATE},
         {"texture_factor", state->texture_factor, 255},
         {"fog.mode", state->fog.mode, RST_FOG_EXP2},
+        {"flags", state->flags, 2 * RST_STATE_NO_MULTISAMPLE - 1},
+        {"keep", state->keep, RST_KEEP_COLOR | RST_KEEP_PLANES},
+        {"logic_op", state->logic_op, RST_LOGIC_SET},
         {"shader->varyings", state->shader ? state->shader->varyings : 0, RST_MAX_VARYINGS},
     };
-    for (size_t i = 0; i < RST_COUNT(fields); i++) {
-        RST_REQUIRE(ctx, fields[i].value <= fields[i].last,
-                    "the state's %s is %d; it must be from 0 to %u", fields[i].name,
-                    (int)fields[i].value, fields[i].last);
+    RST_TRY(check_fields(ctx, "", fields, RST_COUNT(fields)));
+    for (int i = 0; i < RST_MAX_STAGES; i++) {
+        RST_TRY(check_stage(ctx, &state->stages[i], i));
     }
-    return RST_OK;
+    RST_TRY(check_function(ctx, state->color_function, "color_function."));
+    RST_TRY(check_function(ctx, state->alpha_function, "alpha_function."));
+    RST_TRY(check_stencil(ctx, &state->stencil, "stencil."));
+    return check_stencil(ctx, &state->back_stencil, "back_stencil.");
+}
+
+static bool offset_is_finite(rst_depth_offset offset)
+{
+    return isfinite(offset.slope) && isfinite(offset.ulps) && isfinite(offset.constant);
+}
+
+static bool is_size(float pixels)
+{
+    return pixels >= 0 && pixels <= RST_MAX_POINT_SIZE;
 }
 
 rst_result rst_state_check(rst_context *ctx, const rst_state *state)
@@ -65,11 +181,14 @@ rst_result rst_state_check(rst_context *ctx, const rst_state *state)
     RST_TRY(check_ranges(ctx, state));
     RST_REQUIRE(ctx, !state->shader || state->shader->shade, "the state's shader has no function");
     RST_REQUIRE(ctx,
-                isfinite(state->depth_bias) && isfinite(state->stages[0].sampler.lod_bias) &&
-                    isfinite(state->stages[1].sampler.lod_bias),
-                "the state's depth_bias and lod_bias must be finite");
-    RST_REQUIRE(ctx, state->point_size >= 0 && state->point_size <= RST_MAX_POINT_SIZE,
-                "the state's point_size must be from 0 to %d", RST_MAX_POINT_SIZE);
+                isfinite(state->depth_bias) && offset_is_finite(state->depth_offset) &&
+                    offset_is_finite(state->back_face_offset),
+                "the state's depth_bias, depth_offset and back_face_offset must be finite");
+    RST_REQUIRE(ctx,
+                is_size(state->point_size) && is_size(state->line_width) &&
+                    is_size(state->line_tolerance),
+                "the state's point_size, line_width and line_tolerance must be from 0 to %d",
+                RST_MAX_POINT_SIZE);
     const rst_fog *fog = &state->fog;
     RST_REQUIRE(ctx, isfinite(fog->start) && isfinite(fog->end) && isfinite(fog->density),
                 "the state's fog has a number that is not finite");
@@ -78,15 +197,23 @@ rst_result rst_state_check(rst_context *ctx, const rst_state *state)
     return RST_OK;
 }
 
+/* In four chains, so that they overlap. */
 static uint32_t hash_state(const rst_state *state)
 {
-    uint64_t words[sizeof *state / sizeof(uint64_t)];
-    memcpy(words, state, sizeof words);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < RST_COUNT(words); i++) {
-        hash = (hash << 7 | hash >> 57) + words[i];
+    uint64_t sums[4] = {0};
+    for (size_t i = 0; i < sizeof *state / sizeof sums; i++) {
+        RST_UNROLL
+        for (size_t k = 0; k < 4; k++) {
+            uint64_t word = 0;
+            memcpy(&word, (const char *)state + i * sizeof sums + k * sizeof word, sizeof word);
+            sums[k] = (sums[k] << 7 | sums[k] >> 57) + word;
+        }
     }
-    return (uint32_t)((hash ^ hash >> 32) * 0x9e3779b97f4a7c15u >> 32);
+    uint64_t hash = 0;
+    for (size_t k = 0; k < 4; k++) {
+        hash = (hash ^ hash >> 32 ^ sums[k] ^ sums[k] >> 32) * 0x9e3779b97f4a7c15u;
+    }
+    return (uint32_t)(hash >> 32);
 }
 
 /* The slot that holds the state, or the empty one where it belongs. */

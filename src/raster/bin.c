@@ -45,7 +45,8 @@ static size_t list_used_vertices(bin_scratch *scratch, const bin_shapes *shapes,
 static void store_positions(char *to, size_t stride, const float *positions, const uint32_t *used,
                             size_t count)
 {
-    vmask is_xy = vi_less(vi_ramp() & 3, vi_splat(2));
+    const vfloat scale =
+        vf_select(vi_less(vi_ramp() & 3, vi_splat(2)), vf_splat(SUBPIXELS), vf_splat(1));
     for (size_t i = 0; i < count; i += RST_GROUPS) {
         uint32_t groups[RST_LANES];
         RST_UNROLL
@@ -54,9 +55,8 @@ static void store_positions(char *to, size_t stride, const float *positions, con
         }
         vfloat position =
             (vfloat)vi_load_groups((vaddresses){positions, 4 * sizeof(float), groups, 1}, 0);
-        vfloat snapped = snap(position);
         rst_prefetch(to + i * stride, PAGE_BYTES / 8, RST_GROUPS * VERTEX_SECOND_UV, true);
-        vi_store_groups(to + i * stride, stride, (vint)vf_select(is_xy, snapped, position));
+        vi_store_groups(to + i * stride, stride, (vint)(position * scale));
     }
 }
 
@@ -111,11 +111,30 @@ static void store_varyings(char *to, const binner *self, const uint32_t *used, s
                      count);
     }
     for (size_t done = 0, stream = 0; done < state->varying_count; stream++) {
-        size_t floats =
-            RST_MIN((size_t)self->batch->varying_counts[stream], state->varying_count - done);
+        static const float zeros[RST_MAX_VARYINGS];
+        const bool given = stream < RST_MAX_VARYING_STREAMS;
+        size_t floats = state->varying_count - done;
+        floats = given ? RST_MIN((size_t)self->batch->varying_counts[stream], floats) : floats;
         store_floats(to + state->varying_offset + 4 * done, state->vertex_bytes,
-                     self->batch->varyings[stream], floats, used, count);
+                     given ? self->batch->varyings[stream] : (rst_attribute){zeros}, floats, used,
+                     count);
         done += floats;
+    }
+}
+
+/* Each point has three records of its own: top left, top right and bottom left. */
+static void store_sprite_uv(char *to, const raster_state *state, size_t count)
+{
+    const uint32_t flags = state->given.flags;
+    const bool flips = flags & RST_STATE_SPRITE_BOTTOM_UP;
+    for (size_t i = 0; i < count; i++, to += state->vertex_bytes) {
+        const float uv[2] = {i % 3 == 1, (i % 3 == 2) != flips};
+        if (flags & RST_STATE_SPRITE_UV0) {
+            memcpy(to + VERTEX_UV, uv, sizeof uv);
+        }
+        if (flags & RST_STATE_SPRITE_UV1 && state->has_second_uv) {
+            memcpy(to + VERTEX_SECOND_UV, uv, sizeof uv);
+        }
     }
 }
 
@@ -142,11 +161,18 @@ static uint32_t store_vertices(const binner *self, const bin_shapes *shapes, siz
     }
     uint32_t least_alpha = store_colors(records + VERTEX_COLORS, stride, self->batch, used, count);
     store_varyings(records, self, used, count);
+    const raster_state *state = self->state;
+    if (self->batch->primitive == RST_POINTS &&
+        state->given.flags & (RST_STATE_SPRITE_UV0 | RST_STATE_SPRITE_UV1)) {
+        store_sprite_uv(records, state, count);
+    }
 
+    /* A texture's alpha may have fallen since the state was compiled. */
     raster_header filled = self->header;
-    filled.shading =
-        (uint16_t)(least_alpha == 255 ? self->state->opaque_shading
-                                      : rst_raster_shading_order(self->state, least_alpha));
+    filled.shading = (uint16_t)(least_alpha == 255 && !state->stage_count
+                                    ? state->opaque_shading
+                                    : rst_raster_shading_order(state, least_alpha));
+    self->worker->binned_sorted |= filled.shading == SHADE_SORTED;
     memcpy(self->raster->wave + header, &filled, sizeof filled);
     return header;
 }
@@ -176,14 +202,14 @@ RST_INLINE bool add_entry(const binner *self, char *wave, raster_bin *bin, raste
     return true;
 }
 
-/* Narrows a row of tiles to those near the shape. A parallelogram's first edge and corner 2 are
- * within a pixel of all of a line, and span the width of a point's top row only. */
-static void narrow_row(const char *wave, raster_entry entry, int row, int *first, int *last)
+/* Narrows a row of tiles to those within `margin` subpixels of the triangle. */
+static void narrow_row(const char *wave, raster_entry entry, float margin, int row, int *first,
+                       int *last)
 {
-    const float margin = 2;
-    const float top = (float)(row * TILE_SIZE) - margin;
-    const float bottom = (float)((row + 1) * TILE_SIZE) + margin;
-    float least = GUARD_HIGH;
+    const int tile_subpixels = TILE_SIZE * SUBPIXELS;
+    const float top = (float)(row * tile_subpixels) - margin;
+    const float bottom = (float)((row + 1) * tile_subpixels) + margin;
+    float least = GUARD_HIGH * SUBPIXELS;
     float greatest = 0;
     for (int k = 0; k < 3; k++) {
         const float *a = (const float *)(wave + entry.vertices[k]);
@@ -197,8 +223,8 @@ static void narrow_row(const char *wave, raster_entry entry, int row, int *first
         least = RST_MIN(least, RST_MIN(from, to));
         greatest = RST_MAX(greatest, RST_MAX(from, to));
     }
-    *first = RST_MAX(*first, (int)(least - margin) / TILE_SIZE);
-    *last = RST_MIN(*last, (int)(greatest + margin) / TILE_SIZE);
+    *first = RST_MAX(*first, (int)(least - margin) / tile_subpixels);
+    *last = RST_MIN(*last, (int)(greatest + margin) / tile_subpixels);
 }
 
 static RST_NOINLINE bool add_to_tiles(const binner *self, raster_entry entry, uint32_t tiles)
@@ -209,14 +235,18 @@ static RST_NOINLINE bool add_to_tiles(const binner *self, raster_entry entry, ui
     const int bottom = (int)(tiles >> 24);
     const bool narrows = self->batch->primitive != RST_POINTS && right > left && bottom > top &&
                          right - left + bottom - top > 2;
+    /* The triangle of a line's first three corners is within its width of all of it. */
+    const float margin =
+        (2 + (self->header.parallelograms ? self->state->given.line_width : 0)) * SUBPIXELS;
     char *wave = self->raster->wave;
     for (int row = top; row <= bottom; row++) {
         int first = left;
         int last = right;
         if (narrows) {
-            narrow_row(wave, entry, row, &first, &last);
+            narrow_row(wave, entry, margin, row, &first, &last);
         }
-        raster_bin *bins = self->worker->bins + (size_t)row * self->raster->tiles_across;
+        raster_bin *bins =
+            (raster_bin *)self->worker->bins.data + (size_t)row * self->raster->target.tiles_across;
         for (int column = first; column <= last; column++) {
             if (!add_entry(self, wave, &bins[column], entry)) {
                 return false;
@@ -231,8 +261,8 @@ bool RST_KERNEL(rst_bin_store)(const binner *self, const bin_shapes *shapes, siz
     const uint32_t header = store_vertices(self, shapes, kept);
     const bin_scratch *scratch = self->scratch;
     const uint32_t *indices = shapes->indices;
-    const size_t across = (size_t)self->raster->tiles_across;
-    raster_bin *bins = self->worker->bins;
+    const size_t across = (size_t)self->raster->target.tiles_across;
+    raster_bin *bins = self->worker->bins.data;
     char *wave = self->raster->wave;
     if (!header) {
         return false;

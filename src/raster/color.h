@@ -2,7 +2,7 @@
 #ifndef RST_RASTER_COLOR_H
 #define RST_RASTER_COLOR_H
 
-#include "math/simd_math.h"
+#include "base/simd.h"
 
 /* Two channels in each lane. They hold bytes, or all 16 bits on a linear target. */
 typedef struct vcolor {
@@ -124,15 +124,6 @@ RST_INLINE void encode_srgb(vfloat rgba[4])
     for (int i = 0; i < 3; i++) {
         rgba[i] = vf_srgb_encode(rgba[i]);
     }
-}
-
-/* From sRGB bytes to wide, linear channels. */
-RST_INLINE vcolor color_linearize(vint argb)
-{
-    vfloat rgba[4];
-    color_to_floats(color_unpack(argb), false, rgba);
-    decode_srgb(rgba);
-    return color_from_floats(rgba, true);
 }
 
 RST_INLINE vcolor color_premultiply(vcolor wide_color)

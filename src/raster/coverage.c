@@ -1,21 +1,33 @@
-/* Finds the samples that triangles cover, and tests their depth.
+/* Finds the samples that triangles cover, and tests their stencil and depth.
  *
  * Blocks are listed first and visited after, in flat loops: nested loops of ever-changing length
- * would spend more time on mispredicted branches than on pixels. */
-#include "raster/tile.h"
+ * would spend more time on mispredicted branches than on pixels.
+ *
+ * MSAA: coverage and depth are per sample, but a triangle is shaded once for each pixel. A span
+ * holds the lanes of a block that are shaded, and for each sample those that receive the result.
+ *
+ * Hierarchical Z (Greene, Kass and Miller, 1993): `hi_z` bounds the depths of each block from
+ * above. A large triangle skips a block if its own least depth there is greater, and lowers the
+ * bound to its greatest depth if it fills the block. Both are at corners of the block, as Z is
+ * linear. */
+#include "raster/depth_stencil.h"
 
 enum {
-
     ENOUGH_SPANS = 128, /* to shade at once */
 };
+
+typedef enum cover_output {
+    OUTPUT_IDS, /* into the visibility buffer */
+    OUTPUT_SPANS,
+    OUTPUT_NOTHING,
+} cover_output;
 
 /* What a run does with a covered block. Constant fields select a specialised copy of the loops. */
 typedef struct cover_mode {
     int samples;
-    bool deferred; /* or else it lists spans */
-    bool boxed;    /* the box cuts through blocks */
-    uint32_t depth_passes;
-    bool depth_writes;
+    cover_output output;
+    bool boxed; /* the box cuts through blocks */
+    depth_mode depth;
 } cover_mode;
 
 /* `edges` lacks the constants c; NULL means that the block is wholly inside. */
@@ -39,16 +51,16 @@ RST_INLINE tile_span *visit_block(raster_tile *tile, cover_mode mode, vfloat *de
         }
         size_t at = block * mode.samples + s;
         vfloat sample_z = mode.samples > 1 ? z + setup->z_to_sample[s][triangle] : z;
-        covered = test_depth(&depths[at], sample_z, covered, mode.depth_passes, mode.depth_writes);
-        if (mode.deferred) {
+        covered = test_samples(tile, mode.depth, depths, triangle, at, s, sample_z, covered);
+        if (mode.output == OUTPUT_IDS) {
             tile->visibility[at] =
                 vi_select(covered, vi_splat(setup->visibility_id[triangle]), tile->visibility[at]);
-        } else {
+        } else if (mode.output == OUTPUT_SPANS) {
             span->samples[s] = (uint16_t)vm_bits(covered);
             lanes |= vm_bits(covered);
         }
     }
-    if (!mode.deferred) {
+    if (mode.output == OUTPUT_SPANS) {
         span->block = (uint16_t)block;
         span->source = (uint16_t)setup->visibility_id[triangle];
         span->lanes = (uint16_t)lanes;
@@ -106,7 +118,11 @@ RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle,
 {
     const tile_setup *setup = &tile->setup;
     const depth_bounds bounds = find_bounds(setup, triangle, mode.samples);
-    const bool nearer_wins = nearer_passes(mode.depth_passes);
+    const uint32_t features = mode.depth.extended ? tile->run.state->coverage.features : 0;
+    const bool skips_hidden = mode.depth.less_wins && !(features & COVER_STENCIL_HIDDEN) &&
+                              !(features & COVER_TOLERANCE && tile->run.parallelograms);
+    const bool lowers_bounds =
+        mode.depth.writes && !mode.boxed && !(features & COVER_STENCIL_REJECTS);
     const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
     const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
     const int32_t first_row = (setup->first_pixel[triangle] >> 16) / BLOCK_HEIGHT;
@@ -128,7 +144,7 @@ RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle,
             }
             vmask touched = vi_less(vi_splat(-1), (vint)greatest);
             vmask inside = vm_and(touched, vi_less(vi_splat(-1), (vint)least));
-            if (nearer_wins) {
+            if (skips_hidden) {
                 float *farthest = &tile->hi_z[row * BLOCK_COLUMNS + column];
                 vfloat limit = vf_load(farthest);
                 vfloat x = vf_from_int(columns * BLOCK_WIDTH);
@@ -137,7 +153,7 @@ RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle,
                     depth_at(setup, triangle, x + bounds.nearest[0], y + bounds.nearest[1]);
                 touched = vm_and(touched, vm_not(vf_less(limit, near_z + bounds.nearest[2])));
                 inside = vm_and(inside, touched);
-                if (mode.depth_writes && !mode.boxed) {
+                if (lowers_bounds) {
                     vfloat far_z =
                         depth_at(setup, triangle, x + bounds.farthest[0], y + bounds.farthest[1]);
                     vf_store(farthest,
@@ -183,8 +199,11 @@ RST_INLINE void visit_large(raster_tile *tile, cover_mode mode, size_t triangle)
 
 static void shade_listed(raster_tile *tile)
 {
-    RST_KERNEL(rst_tile_shade)
-    (tile, tile->run.state, tile->run.shading, tile->spans, tile->span_count);
+    if (tile->run.shading == SHADE_SORTED) {
+        RST_KERNEL(rst_tile_collect_spans)(tile);
+    } else {
+        RST_KERNEL(rst_tile_shade)(tile, &tile->run, tile->spans, tile->span_count);
+    }
     tile->span_count = 0;
 }
 
@@ -245,52 +264,93 @@ RST_INLINE void cover_group(raster_tile *tile, cover_mode mode, size_t count)
             visit_large(tile, mode, triangle++);
         }
         /* The spans of discarding triangles need this group's set-up for their depth. */
-        if (!mode.deferred && (tile->span_count >= ENOUGH_SPANS || triangle == count)) {
+        if (mode.output == OUTPUT_SPANS &&
+            (tile->span_count >= ENOUGH_SPANS || triangle == count)) {
             shade_listed(tile);
         }
     }
 }
 
-static bool cuts_blocks(rst_rect scissor, const raster_device *raster)
+static bool cuts_blocks(rst_rect scissor, const raster_target *target)
 {
-    int32_t right = scissor.right == raster->desc.width ? 0 : scissor.right;
-    int32_t bottom = scissor.bottom == raster->desc.height ? 0 : scissor.bottom;
+    int32_t right = scissor.right == target->desc.width ? 0 : scissor.right;
+    int32_t bottom = scissor.bottom == target->desc.height ? 0 : scissor.bottom;
     return (scissor.left | right) % BLOCK_WIDTH != 0 || (scissor.top | bottom) % BLOCK_HEIGHT != 0;
+}
+
+/* What can be tested before a shader that may discard. late_tests.c tests again, and writes. */
+static depth_mode early_depth_mode(const raster_tile *tile, depth_mode mode)
+{
+    const raster_state *state = tile->run.state;
+    /* The writes that are pending can only make the test stricter, unless both directions pass. */
+    if (shader_writes_depth(state) ||
+        state->coverage.features & (COVER_STENCIL_HIDDEN | COVER_TOLERANCE) ||
+        (mode.writes && mode.passes == (PASS_LESS | PASS_GREATER))) {
+        return (depth_mode){PASS_ALWAYS};
+    }
+    return (depth_mode){mode.passes, mode.less_wins};
 }
 
 static cover_mode choose_mode(const raster_tile *tile)
 {
-    const coverage_state *coverage = &tile->run.state->coverage;
-    cover_mode mode = {.samples = tile->raster->samples,
-                       .deferred = tile->run.shading == SHADE_DEFERRED,
-                       .boxed =
-                           tile->run.parallelograms || cuts_blocks(coverage->scissor, tile->raster),
-                       .depth_passes = coverage->depth_passes,
-                       .depth_writes = coverage->depth_writes};
-    if (tile->run.shading == SHADE_LATE_Z && mode.depth_writes) {
-        /* blend.c tests again and writes. Its pending writes can only make this test stricter,
-         * unless both directions pass. */
-        mode.depth_writes = false;
-        if (mode.depth_passes == (PASS_LESS | PASS_GREATER)) {
-            mode.depth_passes = PASS_ALWAYS;
-        }
+    const tile_run *run = &tile->run;
+    const depth_mode depth = run_depth_mode(tile);
+    return (cover_mode){
+        .samples = tile->target->samples,
+        .output = run->shading == SHADE_DEFERRED ? OUTPUT_IDS
+                  : run->shading == SHADE_NEVER  ? OUTPUT_NOTHING
+                                                 : OUTPUT_SPANS,
+        .boxed = run->parallelograms || cuts_blocks(run->state->coverage.scissor, tile->target),
+        .depth = run->shading == SHADE_LATE_Z ? early_depth_mode(tile, depth) : depth,
+    };
+}
+
+/* Covers with a copy of the loops for LESS or LESS_EQUAL, if that fits the mode. */
+RST_INLINE bool try_cover(raster_tile *tile, cover_mode mode, int samples, cover_output output,
+                          bool writes, size_t count)
+{
+    if (mode.samples != samples || mode.output != output || mode.depth.writes != writes) {
+        return false;
     }
-    return mode;
+    cover_group(tile, (cover_mode){samples, output, false, {mode.depth.passes, true, writes}},
+                count);
+    return true;
+}
+
+static RST_NOINLINE bool cover_usual(raster_tile *tile, cover_mode mode, size_t count)
+{
+    const depth_mode usual = {PASS_LESS | PASS_EQUAL, true, true};
+    if (mode.samples == 1 && mode.output == OUTPUT_IDS && mode.depth.writes &&
+        mode.depth.passes == usual.passes) {
+        cover_group(tile, (cover_mode){1, OUTPUT_IDS, false, usual}, count);
+        return true;
+    }
+    return try_cover(tile, mode, 1, OUTPUT_IDS, true, count) ||
+           try_cover(tile, mode, 4, OUTPUT_IDS, true, count) ||
+           try_cover(tile, mode, MAX_SAMPLES, OUTPUT_IDS, true, count) ||
+           try_cover(tile, mode, 1, OUTPUT_NOTHING, true, count) ||
+           try_cover(tile, mode, 1, OUTPUT_SPANS, false, count) ||
+           try_cover(tile, mode, 4, OUTPUT_SPANS, false, count) ||
+           try_cover(tile, mode, 4, OUTPUT_SPANS, true, count);
 }
 
 static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
 {
-    const uint32_t usual = PASS_LESS | PASS_EQUAL;
-    bool solid = mode.deferred && mode.depth_passes == usual && mode.depth_writes;
-    bool flat = !mode.deferred && mode.depth_passes == PASS_ALWAYS && !mode.depth_writes;
-    if (solid && !mode.boxed && mode.samples == 1) {
-        cover_group(tile, (cover_mode){1, true, false, usual, true}, count);
-    } else if (solid && !mode.boxed && mode.samples == 4) {
-        cover_group(tile, (cover_mode){4, true, false, usual, true}, count);
-    } else if (flat && !mode.boxed && mode.samples == 1) {
-        cover_group(tile, (cover_mode){1, false, false, PASS_ALWAYS, false}, count);
+    const depth_mode depth = mode.depth;
+    const bool is_plain = !mode.boxed && !depth.extended;
+    if (is_plain && depth.less_wins && cover_usual(tile, mode, count)) {
+        return;
+    }
+    if (is_plain && mode.samples == 1 && mode.output == OUTPUT_SPANS &&
+        depth.passes == PASS_ALWAYS && !depth.writes) {
+        cover_group(tile, (cover_mode){1, OUTPUT_SPANS, false, {PASS_ALWAYS}}, count);
+    } else if (mode.samples == 1 && !depth.extended) {
+        mode.samples = 1;
+        mode.depth.extended = false;
+        cover_group(tile, mode, count);
     } else if (mode.samples == 1) {
         mode.samples = 1;
+        mode.depth.extended = true;
         cover_group(tile, mode, count);
     } else {
         cover_group(tile, mode, count);
@@ -302,17 +362,20 @@ void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end)
     if (tile->covered_count == end) {
         return;
     }
-    const coverage_state *coverage = &tile->run.state->coverage;
-    if (coverage->depth_writes && coverage->depth_passes & PASS_GREATER) {
-        for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
-            vf_store(&tile->hi_z[block], vf_splat(__builtin_inff()));
-        }
+    const depth_mode depth = run_depth_mode(tile);
+    if (depth.writes && depth.passes & PASS_GREATER) {
+        reset_hi_z(tile, __builtin_inff());
     }
-    cover_mode mode = choose_mode(tile);
+    const cover_mode mode = choose_mode(tile);
     while (tile->covered_count < end) {
         size_t count = RST_MIN(end - tile->covered_count, GROUP_TRIANGLES);
         RST_KERNEL(rst_tile_set_up)(tile, tile->covered_count, count);
         cover_as(tile, mode, count);
         tile->covered_count += count;
+    }
+    if (tile->passed_samples) {
+        __atomic_fetch_add(tile->run.state->coverage.passed_samples, tile->passed_samples,
+                           __ATOMIC_RELAXED);
+        tile->passed_samples = 0;
     }
 }

@@ -55,6 +55,11 @@ RST_INLINE vmask holds_a_sample(vrect extent, int samples)
     return any;
 }
 
+static bool is_multisampled(const binner *self)
+{
+    return self->raster->target.samples > 1 && !(self->state->coverage.features & COVER_CENTERED);
+}
+
 RST_INLINE vint pack_tiles(vrect box)
 {
     return (vint)((vuint)box.left >> TILE_SHIFT | (vuint)box.top >> TILE_SHIFT << 8 |
@@ -67,7 +72,7 @@ RST_INLINE bool bin_shapes_as(const binner *self, const bin_shapes *shapes, bool
 {
     const rst_rect scissor = self->state->coverage.scissor;
     const rst_cull cull = parallelograms ? RST_CULL_NONE : self->state->given.cull;
-    const int samples = self->raster->samples;
+    const int samples = self->raster->target.samples;
     const bin_shapes local = *shapes;
     bin_scratch *scratch = self->scratch;
     size_t kept = 0;
@@ -89,14 +94,24 @@ RST_INLINE bool bin_shapes_as(const binner *self, const bin_shapes *shapes, bool
 }
 
 /* The corner of a point's square, moved to the border between pixels so that it has whole ones. */
-RST_INLINE vfloat square_side(vfloat center, float offset)
+RST_INLINE vfloat square_side(vfloat center, vfloat offset)
 {
     return -vf_floor(-snap(center + offset)) - 0.5f;
 }
 
-RST_INLINE void expand_points(vfloat corners[3][4], float size)
+RST_INLINE vfloat point_sizes(const rst_batch *batch, const uint32_t *indices)
 {
-    float half = (size == 0 ? 1 : size) / 2;
+    const rst_attribute sizes = batch->point_sizes;
+    if (!sizes.data) {
+        return vf_splat(batch->state->point_size == 0 ? 1 : batch->state->point_size);
+    }
+    return vf_clamp((vfloat)vi_load_each((vaddresses){sizes.data, sizes.stride, indices, 1}), 0,
+                    RST_MAX_POINT_SIZE);
+}
+
+RST_INLINE void expand_points(vfloat corners[3][4], vfloat size)
+{
+    vfloat half = size * 0.5f;
     vfloat x = snap(corners[0][0]);
     vfloat y = snap(corners[0][1]);
     corners[0][0] = corners[2][0] = square_side(x, -half);
@@ -105,16 +120,17 @@ RST_INLINE void expand_points(vfloat corners[3][4], float size)
     corners[2][1] = square_side(y, half);
 }
 
-/* One pixel thick along the shorter axis. */
-RST_INLINE void expand_lines(vfloat corners[3][4])
+/* The width counts along the shorter axis. */
+RST_INLINE void expand_lines(vfloat corners[3][4], float width)
 {
+    const vfloat half_width = snap(vf_splat(width == 0 ? 0.5f : width / 2));
     vfloat ends[2][2];
     for (size_t i = 0; i < 4; i++) {
         ends[i / 2][i % 2] = snap(corners[i / 2][i % 2]);
     }
     vmask steep = vf_less(vf_abs(ends[1][0] - ends[0][0]), vf_abs(ends[1][1] - ends[0][1]));
-    const vfloat half[2] = {vf_select(steep, vf_splat(0.5f), vf_splat(0)),
-                            vf_select(steep, vf_splat(0), vf_splat(0.5f))};
+    const vfloat half[2] = {vf_select(steep, half_width, vf_splat(0)),
+                            vf_select(steep, vf_splat(0), half_width)};
     for (size_t axis = 0; axis < 2; axis++) {
         corners[0][axis] = ends[0][axis] - half[axis];
         corners[1][axis] = ends[1][axis] - half[axis];
@@ -139,9 +155,9 @@ static bool bin_parallelograms(binner *self, const uint32_t *indices, size_t cou
             }
         }
         if (ends == 1) {
-            expand_points(corners, self->state->given.point_size);
+            expand_points(corners, point_sizes(self->batch, indices + first));
         } else {
-            expand_lines(corners);
+            expand_lines(corners, self->state->given.line_width);
         }
         for (size_t k = 0; k < 3; k++) {
             vf_store_records(scratch->corners[3 * first + k], 3 * sizeof scratch->corners[0],
@@ -151,7 +167,7 @@ static bool bin_parallelograms(binner *self, const uint32_t *indices, size_t cou
     self->header.parallelograms = true;
     bin_shapes shapes = {(const float *)scratch->corners, 3 * count, scratch->corner_sources,
                          scratch->corner_indices, count};
-    return bin_shapes_as(self, &shapes, true, self->raster->samples > 1);
+    return bin_shapes_as(self, &shapes, true, is_multisampled(self));
 }
 
 static bool bin_wireframe(binner *self)
@@ -197,6 +213,7 @@ static bool submit(void *user, const rst_batch *batch, uint32_t state, const rst
                    .batch = batch,
                    .state = raster_state_at(raster, state),
                    .header = {.order = sink->order, .state = state, .id = batch->id}};
+    self.header.uniforms = batch->uniforms ? batch->uniforms : self.state->given.uniforms;
     size_t count = batch->primitive_count;
     if (batch->primitive != RST_TRIANGLES) {
         size_t ends = batch->primitive == RST_LINES ? 2 : 1;
@@ -211,8 +228,8 @@ static bool submit(void *user, const rst_batch *batch, uint32_t state, const rst
         return bin_wireframe(&self);
     }
     bin_shapes shapes = {batch->positions, batch->vertex_count, NULL, batch->indices, count};
-    return raster->samples > 1 ? bin_shapes_as(&self, &shapes, false, true)
-                               : bin_shapes_as(&self, &shapes, false, false);
+    return is_multisampled(&self) ? bin_shapes_as(&self, &shapes, false, true)
+                                  : bin_shapes_as(&self, &shapes, false, false);
 }
 
 const rst_bin_kernels RST_KERNEL(rst_bin) = {sizeof(bin_scratch), submit};

@@ -63,7 +63,8 @@ RST_INLINE void load_corners(vcorners *corners, lane_triangles triangles, size_t
 enum {
     WORD_X,
     WORD_Y,
-    WORD_RHW = 3,
+    WORD_Z,
+    WORD_RHW,
     WORD_DIFFUSE,
     WORD_SPECULAR,
     WORD_U,
@@ -90,15 +91,23 @@ typedef struct vplanes {
 
 RST_INLINE vplanes find_planes(const raster_tile *tile, const vcorners *corners)
 {
+    const float unit =
+        1.0f / SUBPIXELS; /* sides stay in subpixels, which scales all weights alike */
     const vfloat *a = corners->words[0];
     const vfloat *b = corners->words[1];
     const vfloat *c = corners->words[2];
-    vpoint first = {c[WORD_Y] - a[WORD_Y], a[WORD_X] - c[WORD_X]};
-    vpoint second = {a[WORD_Y] - b[WORD_Y], b[WORD_X] - a[WORD_X]};
+    vpoint snapped[3];
+    RST_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        snapped[k] =
+            (vpoint){vf_round(corners->words[k][WORD_X]), vf_round(corners->words[k][WORD_Y])};
+    }
+    vpoint first = {snapped[2].y - snapped[0].y, snapped[0].x - snapped[2].x};
+    vpoint second = {snapped[0].y - snapped[1].y, snapped[1].x - snapped[0].x};
     vpoint gains = {b[WORD_RHW] - a[WORD_RHW], c[WORD_RHW] - a[WORD_RHW]};
-    vfloat area = second.y * first.x - first.y * second.x;
+    vfloat area = (second.y * first.x - first.y * second.x) * unit;
     return (vplanes){
-        .corner = {a[WORD_X] - tile->origin[0], a[WORD_Y] - tile->origin[1]},
+        .corner = {snapped[0].x * unit - tile->origin[0], snapped[0].y * unit - tile->origin[1]},
         .weight_slopes = {{first.x * b[WORD_RHW], first.y * b[WORD_RHW]},
                           {second.x * c[WORD_RHW], second.y * c[WORD_RHW]}},
         .total_slope = {dot((vpoint){first.x, second.x}, gains),

@@ -1,12 +1,16 @@
-/* The raster device's internals.
+/* The raster device: a sort-middle, tiled rasterizer.
  *
- * Threads bin triangles into the tiles of a wave (bin.c); then each tile is drawn by one thread
- * (tile.c). Everything in a wave lies in one block of memory and is named by its byte offset. */
+ *   batches -> cull.c, bin.c -> a wave of binned triangles -> tile.c -> the caller's pixels
+ *              (all threads)    (wave.c)                      (a thread for each tile; see tile.h)
+ *
+ * A pass is drawn in as few waves as memory allows. Everything in a wave lies in one block of
+ * memory and is named by its byte offset. raster.c makes devices, state.c compiles states, and
+ * planes.c and clear.c serve the calls between draws. */
 #ifndef RST_RASTER_RASTER_H
 #define RST_RASTER_RASTER_H
 
 #include "device/device.h"
-#include "texture/texture.h"
+#include "raster/state.h"
 
 #include <rastrum/raster.h>
 
@@ -23,50 +27,10 @@ enum {
     GUARD_LOW = -16384,
     GUARD_HIGH = 32768,
 
-    MAX_SAMPLES = 5, /* four with colour, and the centre when planes are wanted */
-    MAX_OUTPUTS = 2 + RST_EXTRA_OUTPUTS, /* distance, id and the shader's */
-};
-
-/* When a batch's pixels are shaded. */
-typedef enum shading_order {
-    SHADE_DEFERRED, /* they replace what is there, so only the visible ones, once per tile */
-    SHADE_EARLY_Z,  /* at once, after the depth test and write */
-    SHADE_LATE_Z,   /* at once, before the depth write */
-} shading_order;
-
-/* Which results of a comparison pass. */
-enum {
-    PASS_LESS = 1,
-    PASS_EQUAL = 2,
-    PASS_GREATER = 4,
-    PASS_ALWAYS = 7
-};
-
-/* The part of a state that decides which samples a triangle takes. */
-typedef struct coverage_state {
-    rst_rect scissor; /* within the pass's area */
-    uint32_t depth_passes, depth_writes;
-} coverage_state;
-
-typedef struct raster_state {
-    rst_state given;
-    coverage_state coverage;
-    int stage_count;
-    uint32_t alpha_passes;
-    rst_factor source, destination;
-    bool premultiplies;
-    shading_order opaque_shading; /* for vertices whose alpha is 255 */
-    rst_shader_fn *shade;
-
-    /* A vertex record: x y z rhw, diffuse specular u v, then u2 v2 and varyings if they are read.
-     */
-    bool has_second_uv;
-    uint32_t varying_count, varying_offset, vertex_bytes;
-} raster_state;
-
-enum {
-    VERTEX_COLORS = 16,
-    VERTEX_SECOND_UV = 32
+    MAX_SAMPLES = 5,                         /* four with colour, and the centre for the planes */
+    MAX_OUTPUTS = 3 + RST_MAX_EXTRA_OUTPUTS, /* distance, surface Z, id and the shader's */
+    CENTER_SAMPLE = 4,
+    PLANE_COUNT = 6,
 };
 
 /* Precedes a batch's vertices. */
@@ -74,6 +38,7 @@ typedef struct raster_header {
     uint32_t order, state, id;
     uint16_t shading;
     uint16_t parallelograms; /* lines and points: the fourth corner is implied; see triangle.h */
+    const void *uniforms;
 } raster_header;
 
 typedef struct raster_entry {
@@ -94,28 +59,100 @@ typedef struct raster_page {
     uint32_t next, end;
 } raster_page;
 
+/* The memory of sorted.c. */
+typedef struct sort_buffers {
+    rst_buffer triangles, spans, span_order, layers, keys;
+} sort_buffers;
+
 typedef struct raster_worker {
-    _Alignas(64) raster_bin *bins;
+    _Alignas(64) rst_buffer bins; /* a raster_bin for each tile */
     raster_page vertex_page, segment_page;
+    bool binned_sorted; /* in this wave */
+    bool out_of_memory;
     void *bin_scratch, *tile_scratch;
+    rst_buffer tile_samples; /* for the buffers that need not outlast a tile */
+    sort_buffers sorting;
 } raster_worker;
 
-/* What a tile's stored samples hold between waves. Cleared ones are not written until needed. */
+/* What is kept for each sample, by tile, then block, plane and lane. */
+typedef enum sample_buffer {
+    BUFFER_COLOR,
+    BUFFER_OUTPUTS,
+    BUFFER_DEPTH,
+    BUFFER_STENCIL,
+    BUFFER_TOLERANCE, /* how far behind the depth a line or point may lie */
+    BUFFER_COUNT
+} sample_buffer;
+
+/* What a tile's buffers hold. Cleared ones are not written until needed. */
 typedef struct tile_contents {
-    bool depth_is_clear, color_is_clear;
-    float depth;
-    uint32_t color;
+    uint32_t pass;      /* the number of the last that began on the tile */
+    int32_t depth_sign; /* see raster_tile */
+    bool is_clear[BUFFER_COUNT];
+    bool color_is_outside, depth_is_outside; /* in the pixels or the texture, and not yet loaded */
+    bool color_changed, depth_changed, planes_changed; /* since they were output */
+    bool was_output;                                   /* in that pass */
+    bool texels_are_clear; /* the depth texture has `texel` all over the tile */
+    uint32_t texel;
+    uint32_t cleared[BUFFER_COUNT][4]; /* the words that a buffer's vectors repeat */
 } tile_contents;
 
-#define LAST_WAVE UINT32_MAX
+/* A sample's colour, by the number of its words. */
+typedef enum color_kind {
+    COLOR_NONE = 0,
+    COLOR_BYTES = 1,  /* 0xAARRGGBB */
+    COLOR_LINEAR = 2, /* the two halves of a wide vcolor */
+    COLOR_FLOAT = 4,  /* red, green, blue and alpha */
+} color_kind;
+
+/* Rows in the caller's memory. */
+typedef struct raster_rows {
+    char *start; /* of the pixel (left, top); NULL for none */
+    ptrdiff_t row_bytes;
+    int32_t left, top;
+} raster_rows;
+
+/* Where a plane lies among the samples. */
+typedef struct raster_plane {
+    sample_buffer buffer;
+    int first, count; /* among a block's vectors; the count is 0 if the target lacks the plane */
+    raster_rows output;
+} raster_plane;
+
+/* A description, checked and worked out. */
+typedef struct raster_target {
+    rst_raster_desc desc; /* defaults filled in */
+    int tiles_across, tiles_down;
+    int samples; /* with a depth: 1, 4 or 5 */
+    color_kind color;
+    bool premultiplied;
+    bool pixels_are_samples; /* one sample of bytes, which needs no buffer */
+    int pixel_words;
+    int output_count, distance_output, surface_z_output, id_output, extra_output; /* -1 if absent */
+    raster_plane planes[PLANE_COUNT]; /* by the number of the rst_plane bit */
+    bool has_arrays;                  /* some plane has an output */
+    raster_rows depth_texels;
+    int vectors[BUFFER_COUNT];   /* in a block */
+    bool persists[BUFFER_COUNT]; /* from pass to pass */
+} raster_target;
+
+#define ALL_ORDERS UINT32_MAX
+
+/* A copy between a plane and the caller's memory. */
+typedef struct plane_copy {
+    const raster_plane *plane;
+    rst_rect area;
+    raster_rows rows;
+    bool writes_plane;
+} plane_copy;
 
 typedef struct raster_device raster_device;
 
 typedef struct rst_raster_kernels {
-    int block_height;
     size_t tile_scratch_bytes;
-    void (*prepare_worker)(const raster_device *raster, void *tile_scratch);
-    void (*draw_tile)(void *tile_scratch, size_t tile);
+    void (*prepare_worker)(const raster_device *raster, raster_worker *worker);
+    void (*draw_tile)(void *tile_scratch, int column, int row);
+    void (*copy_plane)(void *tile_scratch, int column, int row, const plane_copy *copy);
 } rst_raster_kernels;
 RST_DECLARE_KERNELS(rst_raster_kernels, rst_raster);
 
@@ -127,25 +164,26 @@ RST_DECLARE_KERNELS(rst_bin_kernels, rst_bin);
 
 struct raster_device {
     rst_context *ctx;
-    rst_raster_desc desc; /* defaults filled in */
+    raster_target target;
     const rst_raster_kernels *kernels;
     rst_wave_device waves;
-    int tiles_across, tiles_down;
-    int samples;     /* with a depth: 1, 4 or 5 */
-    int color_words; /* 32-bit words of colour in each sample */
-    int output_count, distance_output, id_output, extra_output; /* -1 where absent */
     int worker_count;
     raster_worker *workers;
 
-    /* By tile, then block, sample and lane. `colors` is NULL when `pixels` holds all there is. */
-    tile_contents *contents;
-    float *depths;
-    uint32_t *colors, *outputs;
+    rst_buffer contents; /* a tile_contents for each tile */
+    rst_buffer storage[BUFFER_COUNT];
+    bool is_used[BUFFER_COUNT]; /* stencil and tolerance take memory only after their first use */
 
-    rst_pass pass;  /* what is still to be cleared */
+    uint32_t depth_revision; /* of the depth texture, when the device last wrote it */
+
+    rst_pass pass;
+    uint32_t pass_number;
     rst_rect tiles; /* those that the pass touches */
     rst_buffer states;
-    uint32_t end_order; /* LAST_WAVE at the end of the pass */
+    bool spills;     /* the pass takes several waves, so all buffers must outlast a tile */
+    bool is_flushed; /* nothing has been submitted since the pixels were finished */
+
+    uint32_t end_order; /* of the wave being drawn; ALL_ORDERS if it finishes the pixels */
     char *wave;
     size_t wave_bytes;
     _Alignas(64) atomic_size_t wave_used;
@@ -156,20 +194,49 @@ static inline const raster_state *raster_state_at(const raster_device *raster, u
     return (const raster_state *)raster->states.data + number;
 }
 
-/* Whether the last wave of a pass need not store these. */
-static inline bool raster_drops_depths(const raster_device *raster)
+static inline size_t raster_tile_count(const raster_target *target)
 {
-    return raster->desc.transient && !(raster->desc.planes & RST_PLANE_DEPTH);
+    return (size_t)target->tiles_across * target->tiles_down;
 }
 
-static inline bool raster_drops_colors(const raster_device *raster)
+static inline raster_rows pixel_rows(const raster_target *target)
 {
-    return raster->desc.transient && raster->colors && raster->output_count == 0;
+    return (raster_rows){target->desc.pixels, target->desc.row_bytes};
 }
 
-raster_state rst_raster_compile(const raster_device *raster, const rst_state *state);
+static inline rst_rect tiles_under(rst_rect area)
+{
+    return (rst_rect){area.left >> TILE_SHIFT, area.top >> TILE_SHIFT,
+                      (area.right + TILE_SIZE - 1) >> TILE_SHIFT,
+                      (area.bottom + TILE_SIZE - 1) >> TILE_SHIFT};
+}
 
-/* For vertices whose diffuse alpha is no less than that. */
-shading_order rst_raster_shading_order(const raster_state *state, uint32_t least_alpha);
+static inline size_t rect_area(rst_rect rect)
+{
+    return (size_t)(rect.right - rect.left) * (size_t)(rect.bottom - rect.top);
+}
+
+/* Of one tile's share of a buffer. */
+static inline size_t buffer_bytes(const raster_target *target, sample_buffer buffer)
+{
+    return (size_t)target->vectors[buffer] * TILE_PIXELS * sizeof(uint32_t);
+}
+
+/* NULL, with a message, for any other kind of device. */
+raster_device *rst_raster_of(const rst_device *device, const char *caller);
+
+/* wave.c: the functions of rst_device_desc and rst_wave_device. */
+rst_result rst_raster_begin(void *user, const rst_pass *pass);
+rst_result rst_raster_add_state(void *user, const rst_state *state);
+rst_result rst_raster_expect(void *user, size_t primitives);
+rst_result rst_raster_drain(void *user, uint32_t end_order, bool starved);
+rst_result rst_raster_finish(void *user);
+rst_result rst_raster_end(void *user);
+
+/* After someone else may have written the depth texture. */
+void rst_raster_forget_texels(raster_device *raster);
+
+/* Allocates the buffers that are in use, where they are missing. */
+rst_result rst_raster_reserve_samples(raster_device *raster);
 
 #endif

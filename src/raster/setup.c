@@ -1,9 +1,28 @@
-/* Sets up a vector of triangles at a time: edges, depth plane and the blocks to visit. */
+/* Sets up a vector of triangles at a time: edge functions, depth plane and the blocks to visit.
+ *
+ * The edge through (x0, y0) along (dx, dy) has the edge function (Pineda, 1988)
+ *
+ *     E(X, Y) = a * (X - x0) + b * (Y - y0),  a = -dy,  b = dx,
+ *
+ * in subpixels. A sample is covered where all three are positive, or zero on a top or left edge.
+ * Subtracting 1 on the other edges makes that a test of the sign. E needs 50 bits, but lanes
+ * have 32. At the pixel (x, y) of the tile, E = 256 * (a * x + b * y) + E(0, 0), whose sign is that
+ * of
+ *
+ *     a * x + b * y + c,  c = floor(E(0, 0) / 256).
+ *
+ * That is exact, and fits. With MSAA each sample has its own c, from E at its offset. */
+#include "raster/depth_plane.h"
 #include "raster/tile.h"
+
+typedef struct sample_pattern {
+    int count;
+    bool spread; /* or else all lie at the pixel's centre */
+} sample_pattern;
 
 /* The edge through (x, y) along (dx, dy), with the inside on its right. */
 RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, vint y, vint dx,
-                            vint dy, int samples)
+                            vint dy, sample_pattern samples)
 {
     vint a = -dy;
     vint b = dx;
@@ -26,8 +45,9 @@ RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, v
     vint eighths = (at_origin.low & (SUBPIXELS - 1)) / SAMPLE_UNIT;
     vint least = c;
     vint greatest = c;
-    for (int s = 0; s < samples; s++) {
-        vint at_sample = samples > 1 ? c + ((eighths + a * sample_x[s] + b * sample_y[s]) >> 3) : c;
+    for (int s = 0; s < samples.count; s++) {
+        vint at_sample =
+            samples.spread ? c + ((eighths + a * sample_x[s] + b * sample_y[s]) >> 3) : c;
         vi_store(&setup->c[s][edge][at], at_sample);
         least = vi_min(least, at_sample);
         greatest = vi_max(greatest, at_sample);
@@ -40,7 +60,7 @@ RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, v
 }
 
 RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, vfloat area,
-                             bool parallelograms, int samples)
+                             bool parallelograms, sample_pattern samples)
 {
     vint flip = (vint)area >> 31;
     RST_UNROLL
@@ -57,27 +77,115 @@ RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, v
     }
 }
 
-RST_INLINE void set_up_depth(tile_setup *setup, size_t at, vfloat corners[3][4], vfloat area,
-                             int samples)
+/* Z at a point of the tile, and its slopes for one pixel. */
+typedef struct vdepth {
+    vfloat x, y, z, dx, dy;
+} vdepth;
+
+/* Floats lose the small depths of a triangle that also has large ones. Such a plane is solved in
+ * doubles, and anchored as near to the corner with the least depth as the tile allows. */
+static RST_NOINLINE void refine_depth(const raster_tile *tile, const vcorner_values *corners,
+                                      uint32_t lanes, vdepth *depth)
 {
-    vfloat first[3];
-    vfloat second[3];
-    RST_UNROLL
-    for (size_t axis = 0; axis < 3; axis++) {
-        first[axis] = corners[1][axis] - corners[0][axis];
-        second[axis] = corners[2][axis] - corners[0][axis];
+    vfloat x = corners->x[0];
+    vfloat y = corners->y[0];
+    vfloat least = vf_abs(corners->value[0]);
+    for (size_t k = 1; k < 3; k++) {
+        vmask less = vf_less(vf_abs(corners->value[k]), least);
+        least = vf_select(less, vf_abs(corners->value[k]), least);
+        x = vf_select(less, corners->x[k], x);
+        y = vf_select(less, corners->y[k], y);
     }
-    vfloat scale = (float)(SUBPIXELS * SUBPIXELS) / area;
-    vfloat z_dx = (first[2] * second[1] - second[2] * first[1]) * scale;
-    vfloat z_dy = (second[2] * first[0] - first[2] * second[0]) * scale;
-    vf_store(&setup->x[at], corners[0][0]);
-    vf_store(&setup->y[at], corners[0][1]);
-    vf_store(&setup->z[at], corners[0][2]);
+    x = vf_clamp(vf_round(x) * (1.0f / SUBPIXELS) - tile->origin[0], 0, TILE_SIZE);
+    y = vf_clamp(vf_round(y) * (1.0f / SUBPIXELS) - tile->origin[1], 0, TILE_SIZE);
+    const vplane plane =
+        solve_plane(corners, (x + tile->origin[0]) * SUBPIXELS, (y + tile->origin[1]) * SUBPIXELS);
+    const vmask chosen = vm_from_bits(lanes);
+    *depth = (vdepth){vf_select(chosen, x, depth->x), vf_select(chosen, y, depth->y),
+                      vf_select(chosen, plane.value, depth->z),
+                      vf_select(chosen, plane.dx * SUBPIXELS, depth->dx),
+                      vf_select(chosen, plane.dy * SUBPIXELS, depth->dy)};
+}
+
+RST_INLINE vfloat by_face(vmask is_back, float front, float back)
+{
+    return vf_select(is_back, vf_splat(back), vf_splat(front));
+}
+
+/* Facing, line tolerance and depth offsets. */
+static RST_NOINLINE void set_up_features(raster_tile *tile, size_t at, const vfloat z[3],
+                                         const vfloat *area, vdepth *depth)
+{
+    const coverage_state *coverage = &tile->run.state->coverage;
+    const vmask is_back =
+        tile->run.parallelograms
+            ? vm_from_bits(0)
+            : vf_less(vf_splat(0), coverage->features & COVER_CLOCKWISE_FRONT ? -*area : *area);
+    vi_store(&tile->setup.is_back[at], vi_select(is_back, vi_splat(1), vi_splat(0)));
+
+    const vfloat least = vf_min(vf_min(z[0], z[1]), z[2]);
+    const vfloat greatest = vf_max(vf_max(z[0], z[1]), z[2]);
+    if (coverage->features & COVER_TOLERANCE) {
+        /* A triangle seen edge-on has any slope, but hides what is behind all of it. */
+        vfloat change = (vf_abs(depth->dx) + vf_abs(depth->dy)) * coverage->line_tolerance;
+        vf_store(&tile->setup.tolerance[at], vf_min(change, (greatest - least) * 4.0f));
+    }
+    if (coverage->features & COVER_OFFSETS) {
+        const rst_depth_offset *offsets = coverage->offsets;
+        vfloat offset = by_face(is_back, offsets[0].slope, offsets[1].slope) *
+                            vf_max(vf_abs(depth->dx), vf_abs(depth->dy)) +
+                        by_face(is_back, offsets[0].constant, offsets[1].constant);
+        const vfloat relative = by_face(is_back, offsets[0].ulps, offsets[1].ulps) * 0x1p-23f;
+        if (coverage->features & COVER_TRIANGLE_ULPS) {
+            offset += relative * (vfloat)((vint)vf_max(greatest, -least) & 0x7f800000);
+        } else {
+            offset += relative * depth->z;
+            depth->dx += relative * depth->dx;
+            depth->dy += relative * depth->dy;
+        }
+        depth->z += offset;
+    }
+}
+
+/* `area` is twice that of the snapped triangle. */
+RST_INLINE void set_up_depth(raster_tile *tile, size_t at, vcorner_values *c, vfloat area,
+                             sample_pattern samples)
+{
+    tile_setup *setup = &tile->setup;
+    const vmask snapped = snap_slivers(c, tile->raster->pass.snapped_depth);
+    const vfloat z1 = c->value[1] - c->value[0];
+    const vfloat z2 = c->value[2] - c->value[0];
+    const vfloat scale = (float)SUBPIXELS / vf_select(snapped, area, corner_area(c));
+    vdepth depth = {c->x[0] * (1.0f / SUBPIXELS) - tile->origin[0],
+                    c->y[0] * (1.0f / SUBPIXELS) - tile->origin[1], c->value[0],
+                    (z1 * (c->y[2] - c->y[0]) - z2 * (c->y[1] - c->y[0])) * scale,
+                    (z2 * (c->x[1] - c->x[0]) - z1 * (c->x[2] - c->x[0])) * scale};
+    const uint32_t is_deep = vm_bits(
+        vm_and(vm_not(snapped), vf_less(vf_abs(c->value[0]), (vf_abs(z1) + vf_abs(z2)) * 4.0f)));
+    if (RST_UNLIKELY(is_deep || tile->run.state->coverage.features)) {
+        /* Copies, so that the usual path keeps its values in registers. */
+        const vcorner_values corners = *c;
+        const vfloat signed_area = area;
+        vdepth changed = depth;
+        if (is_deep) {
+            refine_depth(tile, &corners, is_deep, &changed);
+        }
+        if (tile->run.state->coverage.features) {
+            set_up_features(tile, at, corners.value, &signed_area, &changed);
+        }
+        depth = changed;
+    }
+    const vfloat z_dx = (vfloat)((vint)depth.dx ^ tile->depth_sign);
+    const vfloat z_dy = (vfloat)((vint)depth.dy ^ tile->depth_sign);
+    vf_store(&setup->x[at], depth.x);
+    vf_store(&setup->y[at], depth.y);
+    vi_store(&setup->z[at], (vint)depth.z ^ tile->depth_sign);
     vf_store(&setup->z_dx[at], z_dx);
     vf_store(&setup->z_dy[at], z_dy);
-    for (int s = 0; samples > 1 && s < MAX_SAMPLES; s++) {
+    for (int s = 0; samples.count > 1 && s < samples.count; s++) {
         vf_store(&setup->z_to_sample[s][at],
-                 z_dx * ((float)sample_x[s] / 8) + z_dy * ((float)sample_y[s] / 8));
+                 samples.spread ? z_dx * ((float)sample_x[s] / 8) + z_dy * ((float)sample_y[s] / 8)
+                                : vf_splat(0));
     }
 }
 
@@ -103,32 +211,34 @@ RST_INLINE void set_up_visits(tile_setup *setup, size_t at, const vtriangle *t, 
 }
 
 RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool parallelograms,
-                             int samples)
+                             sample_pattern samples)
 {
     tile_setup *setup = &tile->setup;
     const rst_rect scissor = tile->run.state->coverage.scissor;
     const rst_rect limit = rst_rect_intersect(
-        tile->area, (rst_rect){scissor.left - tile->left, scissor.top - tile->top,
+        tile->part, (rst_rect){scissor.left - tile->left, scissor.top - tile->top,
                                scissor.right - tile->left, scissor.bottom - tile->top});
     vint top = vi_splat(TILE_SIZE);
     vint bottom = vi_splat(0);
     int tiny_count = 0;
     for (size_t at = 0; at < count; at += RST_LANES) {
         const tile_triangle *triangles = &tile->triangles[first + at];
-        vfloat corners[3][4];
+        vcorner_values corners;
         vtriangle t;
         RST_UNROLL
         for (size_t k = 0; k < 3; k++) {
-            vf_load_records(corners[k], (vaddresses){tile->wave, 1, &triangles->vertices[k], 4});
-            corners[k][0] -= tile->origin[0];
-            corners[k][1] -= tile->origin[1];
-            t.x[k] = to_subpixels(corners[k][0]);
-            t.y[k] = to_subpixels(corners[k][1]);
+            vfloat words[4];
+            vf_load_records(words, (vaddresses){tile->wave, 1, &triangles->vertices[k], 4});
+            corners.x[k] = words[0];
+            corners.y[k] = words[1];
+            corners.value[k] = words[2];
+            t.x[k] = vi_round(words[0]) - tile->left * SUBPIXELS;
+            t.y[k] = vi_round(words[1]) - tile->top * SUBPIXELS;
         }
         vfloat area = triangle_area(&t);
-        vrect box = triangle_pixels(&t, parallelograms, samples > 1, limit);
+        vrect box = triangle_pixels(&t, parallelograms, samples.count > 1, limit);
         set_up_edges(setup, at, &t, area, parallelograms, samples);
-        set_up_depth(setup, at, corners, area, samples);
+        set_up_depth(tile, at, &corners, area, samples);
         set_up_visits(setup, at, &t, box);
         vfloat fields[4];
         vf_load_records(fields, (vaddresses){triangles, sizeof *triangles});
@@ -138,7 +248,7 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
         top = vi_min(top, box.top);
         bottom = vi_max(bottom, box.bottom);
     }
-    setup->mostly_tiny = samples == 1 && (size_t)tiny_count * 4 >= count * 3;
+    setup->mostly_tiny = samples.count == 1 && (size_t)tiny_count * 4 >= count * 3;
     if (tile->run.shading == SHADE_DEFERRED) {
         int32_t first_row = vi_reduce_min(top) / BLOCK_HEIGHT;
         int32_t end_row = (vi_reduce_max(bottom) + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
@@ -156,9 +266,14 @@ void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count)
         tile->triangles[first + i] = tile->triangles[first + count - 1];
     }
     tile->setup.first = first;
-    if (tile->raster->samples == 1 && !tile->run.parallelograms) {
-        set_up_group(tile, first, count, false, 1);
+    const int samples = tile->target->samples;
+    const bool spread = samples > 1 && !(tile->run.state->coverage.features & COVER_CENTERED);
+    if (samples == 1 && !tile->run.parallelograms) {
+        set_up_group(tile, first, count, false, (sample_pattern){1, false});
+    } else if (samples == 4 && spread && !tile->run.parallelograms) {
+        set_up_group(tile, first, count, false, (sample_pattern){4, true});
     } else {
-        set_up_group(tile, first, count, tile->run.parallelograms, tile->raster->samples);
+        set_up_group(tile, first, count, tile->run.parallelograms,
+                     (sample_pattern){samples, spread});
     }
 }

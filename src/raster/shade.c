@@ -1,13 +1,13 @@
 /* Packs spans into batches of full vectors, so that no lane idles on a triangle's edge, and takes
  * each batch through shading and the alpha test to blending. */
-#include "raster/color.h"
+#include "raster/sample_color.h"
 #include "raster/tile.h"
 
 /* Returns how many spans fitted. */
 RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t count, bool deferred)
 {
     tile_fragments *fragments = &tile->fragments;
-    const size_t samples = (size_t)tile->raster->samples;
+    const size_t samples = (size_t)tile->target->samples;
     size_t packed = 0;
     size_t taken = 0;
     for (; taken < count && packed <= RST_MAX_FRAGMENTS - RST_LANES; taken++) {
@@ -30,70 +30,100 @@ RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t c
     return taken;
 }
 
-/* Alpha is the top byte of the last colour word. */
-static void test_alpha(raster_tile *tile, const raster_state *state)
+/* For a shader that writes depth. */
+static void pack_depths(raster_tile *tile, const tile_span *spans, size_t count)
 {
-    tile_fragments *fragments = &tile->fragments;
-    const int32_t *colors = fragments->color[tile->raster->color_words - 1];
-    const bool has_discards = state->shade && state->given.shader->discards;
-    const vfloat reference = vf_splat((float)state->given.alpha_reference);
+    float *depth = tile->fragments.depth;
+    for (const tile_span *span = spans; span < spans + count; span++) {
+        vfloat z = block_depth(tile, span->source - tile->setup.first, span->block);
+        vi_store(depth, vi_compress((vint)z ^ tile->depth_sign, span->lanes));
+        depth += __builtin_popcount(span->lanes);
+    }
+    for (size_t i = 0; i < 16; i++) {
+        depth[i] = depth[-1];
+    }
+}
+
+static void make_opaque(tile_fragments *fragments, color_kind kind)
+{
+    int32_t *words = fragments->color[kind == COLOR_FLOAT ? 3 : kind == COLOR_LINEAR];
+    const int32_t alpha_bits = kind == COLOR_LINEAR ? ~0xffff : ~0xffffff;
     for (size_t i = 0; i < fragments->count; i += RST_LANES) {
-        vfloat alpha = vf_from_int((vint)((vuint)vi_load(colors + i) >> 24));
-        vint before = has_discards ? vi_load(fragments->discard + i) : vi_splat(0);
-        vi_store(fragments->discard + i,
-                 vi_select(comparison_passes(alpha, reference, state->alpha_passes), before,
-                           vi_splat(1)));
+        vi_store(words + i,
+                 kind == COLOR_FLOAT ? (vint)vf_splat(1) : vi_load(words + i) | alpha_bits);
     }
 }
 
-static void premultiply(tile_fragments *fragments)
+RST_INLINE void premultiply(tile_fragments *fragments, color_kind kind)
 {
-    for (size_t i = 0; i < fragments->count; i += RST_LANES) {
-        vcolor color = color_premultiply((vcolor){(vshort)vi_load(fragments->color[0] + i),
-                                                  (vshort)vi_load(fragments->color[1] + i)});
-        vi_store(fragments->color[0] + i, (vint)color.blue_red);
-        vi_store(fragments->color[1] + i, (vint)color.green_alpha);
+    for (size_t at = 0; at < fragments->count; at += RST_LANES) {
+        vint words[4] = {{0}};
+        RST_UNROLL
+        for (size_t i = 0; i < (size_t)kind; i++) {
+            words[i] = vi_load(fragments->color[i] + at);
+        }
+        premultiply_words(kind, words);
+        RST_UNROLL
+        for (size_t i = 0; i < (size_t)kind; i++) {
+            vi_store(fragments->color[i] + at, words[i]);
+        }
     }
 }
 
-/* The ids, and zeros for what a shader may write. */
-static void start_outputs(raster_tile *tile)
+static void prepare_alpha(raster_tile *tile, const raster_state *state)
 {
-    const raster_device *raster = tile->raster;
-    tile_fragments *fragments = &tile->fragments;
-    for (size_t i = 0; raster->id_output >= 0 && i < fragments->count; i += RST_LANES) {
-        vaddresses ids = {tile->object_ids, sizeof(uint32_t),
-                          (const uint32_t *)fragments->triangle + i, 1};
-        vi_store(fragments->outputs[raster->id_output] + i, vi_load_each(ids));
-    }
-    for (int k = 0; raster->extra_output >= 0 && k < RST_EXTRA_OUTPUTS; k++) {
-        memset(fragments->outputs[raster->extra_output + k], 0,
-               rst_round_up(fragments->count, 16) * sizeof(float));
+    if (state->given.flags & RST_STATE_ALPHA_TO_ONE) {
+        make_opaque(&tile->fragments, tile->target->color);
+    } else if (!state->premultiplies || (state->shade && state->given.shader->opaque)) {
+        return;
+    } else if (tile->target->color == COLOR_FLOAT) {
+        premultiply(&tile->fragments, COLOR_FLOAT);
+    } else {
+        premultiply(&tile->fragments, COLOR_LINEAR);
     }
 }
 
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state, shading_order shading,
-                                const tile_span *spans, size_t count)
+static void clear_extra_outputs(raster_tile *tile)
 {
+    const raster_target *target = tile->target;
+    for (int k = 0; k < target->desc.extra_outputs; k++) {
+        memset(tile->fragments.outputs[target->extra_output + k], 0,
+               rst_round_up(tile->fragments.count, 16) * sizeof(float));
+    }
+}
+
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_span *spans,
+                                size_t count)
+{
+    const raster_state *state = run->state;
+    const bool is_sorted = run->shading == SHADE_SORTED;
+    const bool tests_late = run->shading == SHADE_LATE_Z || (is_sorted && state->may_discard);
     while (count) {
-        size_t taken = shading == SHADE_DEFERRED ? pack_spans(tile, spans, count, true)
-                                                 : pack_spans(tile, spans, count, false);
+        size_t taken = run->shading == SHADE_DEFERRED || is_sorted
+                           ? pack_spans(tile, spans, count, true)
+                           : pack_spans(tile, spans, count, false);
         RST_KERNEL(rst_tile_prefetch_pixels)(tile);
-        if (tile->raster->output_count) {
-            start_outputs(tile);
+        if (tile->target->extra_output >= 0) {
+            clear_extra_outputs(tile);
+        }
+        if (shader_writes_depth(state)) {
+            pack_depths(tile, spans, taken);
         }
         if (state->shade) {
-            RST_KERNEL(rst_run_shader)(tile, state);
-        } else {
+            RST_KERNEL(rst_run_shader)(tile, run);
+        } else if (state->writes_color || tests_late) {
             RST_KERNEL(rst_run_stages)(tile, state);
         }
-        if (shading == SHADE_LATE_Z) {
-            test_alpha(tile, state);
+        if (tests_late) {
+            RST_KERNEL(rst_tile_test_late)(tile, run, spans, taken);
         }
-        if (state->premultiplies && !(state->shade && state->given.shader->opaque)) {
-            premultiply(&tile->fragments);
+        if (state->writes_color) {
+            prepare_alpha(tile, state);
+            RST_KERNEL(rst_tile_blend)(tile, run, spans, taken);
         }
-        RST_KERNEL(rst_tile_blend)(tile, state, shading, spans, taken);
+        if (state->writes_outputs) {
+            RST_KERNEL(rst_tile_write_outputs)(tile, spans, taken);
+        }
         spans += taken;
         count -= taken;
     }

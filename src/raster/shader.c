@@ -1,5 +1,6 @@
 /* Runs a user's shader: interpolates what it asks for, and converts what it writes. */
 #include "raster/interpolate.h"
+#include "raster/sample_color.h"
 
 enum {
     FIRST_VARYING = 4 /* among shader_arrays.values */
@@ -27,10 +28,6 @@ RST_INLINE void store_position(raster_tile *tile, uint32_t inputs, size_t at, co
     if (inputs & RST_INPUT_FACING) {
         vf_store(arrays->facing + at,
                  vf_select(vf_less(planes->area, vf_splat(0)), vf_splat(1), vf_splat(-1)));
-    }
-    if (tile->raster->distance_output >= 0) {
-        vf_store(tile->fragments.outputs[tile->raster->distance_output] + at,
-                 find_distance(planes, offset));
     }
 }
 
@@ -67,7 +64,7 @@ static void find_triangles(const raster_tile *tile, vlocation *locations, size_t
 static void find_barycentrics(raster_tile *tile, uint32_t inputs, vlocation *locations,
                               size_t vector_count)
 {
-    const bool multisampled = tile->raster->samples > 1;
+    const bool multisampled = tile->target->samples > 1;
     for (size_t i = 0; i < vector_count; i++) {
         const vplanes *planes = &locations[i].planes;
         vpoint offset =
@@ -140,18 +137,17 @@ static void interpolate_colors(raster_tile *tile, const vlocation *locations, si
 
 static void interpolate(raster_tile *tile, const raster_state *state, size_t vector_count)
 {
-    const rst_shader *shader = state->given.shader;
     vlocation locations[BATCH_VECTORS];
     find_triangles(tile, locations, vector_count);
-    find_barycentrics(tile, shader->inputs, locations, vector_count);
+    find_barycentrics(tile, state->inputs, locations, vector_count);
     for (size_t i = 0; i < 2; i++) {
-        if (shader->inputs & RST_INPUT_DIFFUSE << i) {
+        if (state->inputs & RST_INPUT_DIFFUSE << i) {
             interpolate_colors(tile, locations, vector_count, i,
                                state->given.shade == RST_SHADE_FLAT);
         }
-        if (shader->inputs & RST_INPUT_UV0 << i) {
-            interpolate_floats(tile, locations, vector_count,
-                               i ? VERTEX_SECOND_UV : WORD_U * sizeof(float), 2, 2, 2 * i, 3);
+        if (state->inputs & RST_INPUT_UV0 << i) {
+            interpolate_floats(tile, locations, vector_count, i ? VERTEX_SECOND_UV : VERTEX_UV, 2,
+                               2, 2 * i, 3);
         }
     }
     for (size_t first = 0; first < state->varying_count; first += 8) {
@@ -159,78 +155,96 @@ static void interpolate(raster_tile *tile, const raster_state *state, size_t vec
         size_t count = state->varying_count - first;
         if (count > 4) {
             interpolate_floats(tile, locations, vector_count, offset, 8, count,
-                               FIRST_VARYING + first, shader->derivatives >> first);
+                               FIRST_VARYING + first, state->derivatives >> first);
         } else {
             interpolate_floats(tile, locations, vector_count, offset, 4, count,
-                               FIRST_VARYING + first, shader->derivatives >> first);
+                               FIRST_VARYING + first, state->derivatives >> first);
         }
     }
 }
 
-static void point_at_inputs(const shader_arrays *arrays, const rst_shader *shader,
+static void point_at_inputs(const shader_arrays *arrays, const raster_state *state,
                             rst_fragments *out)
 {
-    if (shader->inputs & RST_INPUT_POSITION) {
+    if (state->inputs & RST_INPUT_POSITION) {
         out->x = arrays->position[0];
         out->y = arrays->position[1];
         out->rhw = arrays->position[2];
     }
-    out->facing = shader->inputs & RST_INPUT_FACING ? arrays->facing : NULL;
+    out->id = state->inputs & RST_INPUT_ID ? arrays->ids : NULL;
+    out->facing = state->inputs & RST_INPUT_FACING ? arrays->facing : NULL;
     for (size_t i = 0; i < 4; i++) {
-        out->diffuse[i] = shader->inputs & RST_INPUT_DIFFUSE ? arrays->colors[0][i] : NULL;
-        out->specular[i] = shader->inputs & RST_INPUT_SPECULAR ? arrays->colors[1][i] : NULL;
+        out->diffuse[i] = state->inputs & RST_INPUT_DIFFUSE ? arrays->colors[0][i] : NULL;
+        out->specular[i] = state->inputs & RST_INPUT_SPECULAR ? arrays->colors[1][i] : NULL;
     }
     for (size_t set = 0; set < 2; set++) {
-        if (shader->inputs & RST_INPUT_UV0 << set) {
+        if (state->inputs & RST_INPUT_UV0 << set) {
             const float(*u)[RST_MAX_FRAGMENTS] = arrays->values[2 * set];
             const float(*v)[RST_MAX_FRAGMENTS] = arrays->values[2 * set + 1];
             out->uv[set] = (rst_coords){u[0], v[0], u[1], v[1], u[2], v[2]};
         }
     }
-    for (int i = 0; i < shader->varyings; i++) {
+    for (size_t i = 0; i < state->varying_count; i++) {
         out->varying[i] = arrays->values[FIRST_VARYING + i][0];
-        if (shader->derivatives >> i & 1) {
+        if (state->derivatives >> i & 1) {
             out->varying_dx[i] = arrays->values[FIRST_VARYING + i][1];
             out->varying_dy[i] = arrays->values[FIRST_VARYING + i][2];
         }
     }
 }
 
-static void convert_results(raster_tile *tile, bool opaque)
+void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
+                                        rst_fragments *out)
+{
+    out->count = rst_round_up(tile->fragments.count, 16);
+    interpolate(tile, state, out->count / RST_LANES);
+    if (state->inputs & RST_INPUT_ID) {
+        RST_KERNEL(rst_tile_find_ids)(tile, tile->shader.ids);
+    }
+    point_at_inputs(&tile->shader, state, out);
+}
+
+RST_INLINE void convert_results(raster_tile *tile, color_kind kind, bool opaque)
 {
     tile_fragments *fragments = &tile->fragments;
-    const bool wide = tile->raster->desc.linear;
     for (size_t at = 0; at < fragments->count; at += RST_LANES) {
         vfloat rgba[4];
         RST_UNROLL
         for (size_t i = 0; i < 4; i++) {
             rgba[i] = i == 3 && opaque ? vf_splat(1) : vf_load(tile->shader.result[i] + at);
         }
-        vcolor color = color_from_floats(rgba, wide);
-        vi_store(fragments->color[0] + at, wide ? (vint)color.blue_red : color_pack(color));
-        vi_store(fragments->color[1] + at, (vint)color.green_alpha);
+        vint words[4];
+        words_from_floats(kind, rgba, words);
+        RST_UNROLL
+        for (size_t i = 0; i < (size_t)kind; i++) {
+            vi_store(fragments->color[i] + at, words[i]);
+        }
     }
 }
 
-void RST_KERNEL(rst_run_shader)(raster_tile *tile, const raster_state *state)
+void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run)
 {
-    const raster_device *raster = tile->raster;
-    const rst_shader *shader = state->given.shader;
+    const raster_target *target = tile->target;
+    const rst_shader *shader = run->state->given.shader;
     tile_fragments *fragments = &tile->fragments;
-    rst_fragments batch = {.count = rst_round_up(fragments->count, 16),
-                           .uniforms = state->given.uniforms,
-                           .isa = rst_context_isa(raster->ctx)};
-    interpolate(tile, state, batch.count / RST_LANES);
-    point_at_inputs(&tile->shader, shader, &batch);
+    rst_fragments batch = {.uniforms = run->uniforms, .isa = rst_context_isa(tile->raster->ctx)};
+    RST_KERNEL(rst_interpolate_inputs)(tile, run->state, &batch);
     for (int i = 0; i < 4; i++) {
         batch.color[i] = tile->shader.result[i];
     }
-    for (int i = 0; raster->extra_output >= 0 && i < RST_EXTRA_OUTPUTS; i++) {
-        batch.extra[i] = fragments->outputs[raster->extra_output + i];
+    for (int i = 0; target->extra_output >= 0 && i < target->desc.extra_outputs; i++) {
+        batch.extra[i] = fragments->outputs[target->extra_output + i];
     }
     if (shader->discards) {
         batch.discard = memset(fragments->discard, 0, batch.count * sizeof *batch.discard);
     }
-    state->shade(&batch);
-    convert_results(tile, shader->opaque);
+    batch.depth = shader->writes_depth ? fragments->depth : NULL;
+    run->state->shade(&batch);
+    if (target->color == COLOR_FLOAT) {
+        convert_results(tile, COLOR_FLOAT, shader->opaque);
+    } else if (target->color == COLOR_LINEAR) {
+        convert_results(tile, COLOR_LINEAR, shader->opaque);
+    } else {
+        convert_results(tile, COLOR_BYTES, shader->opaque);
+    }
 }

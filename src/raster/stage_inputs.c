@@ -193,29 +193,32 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
     const rst_state *given = &state->given;
     const bool flat = given->shade == RST_SHADE_FLAT;
     const bool specular = given->shade == RST_SHADE_SPECULAR || given->fog.mode == RST_FOG_VERTEX;
+    const int sets = state->basic_stages > 1 ? 2 : (int)state->basic_stages;
     interpolation self;
     self.vector_count = vector_count;
-    if (!specular && state->stage_count == 0) {
+    if (!specular && sets == 0) {
         find_all_planes(tile, 0, false, &self);
-    } else if (!specular && state->stage_count == 1) {
+    } else if (!specular && sets == 1) {
         find_all_planes(tile, 1, false, &self);
     } else {
-        find_all_planes(tile, state->stage_count, specular, &self);
+        find_all_planes(tile, sets, specular, &self);
     }
-    if (tile->raster->samples == 1) {
+    if (tile->target->samples == 1) {
         find_positions(tile, false, &self);
     } else {
         find_positions(tile, true, &self);
     }
 
-    for (int i = 0; i < state->stage_count; i++) {
-        interpolate_points(&self, i, &given->stages[i], &out->points[i]);
+    for (int i = 0; i < sets; i++) {
+        if (state->basic_stages >> i & 1) {
+            interpolate_points(&self, i, &given->stages[i], &out->points[i]);
+        }
     }
     interpolate_colors(&self, 0, flat, (vint *)tile->fragments.color[0]);
     if (specular) {
         interpolate_colors(&self, 1, flat, out->specular);
     }
-    if (given->fog.mode > RST_FOG_VERTEX || tile->raster->distance_output >= 0) {
+    if (given->fog.mode > RST_FOG_VERTEX) {
         for (size_t i = 0; i < vector_count; i++) {
             out->distance[i] = find_distance(&self.planes[i]->planes, self.positions[i].offset);
         }

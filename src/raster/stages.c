@@ -1,5 +1,5 @@
-/* The device's own shader: two texture stages, specular and fog. */
-#include "raster/color.h"
+/* The device's own shader: texture stages, specular and fog. */
+#include "raster/sample_color.h"
 #include "raster/stage_inputs.h"
 
 RST_INLINE vcolor times(vcolor a, vcolor b)
@@ -45,26 +45,85 @@ RST_INLINE vcolor combine(rst_stage_mode mode, vcolor texel, vcolor color, vcolo
     }
 }
 
-RST_INLINE void combine_all(rst_stage_mode mode, const vtexels *texels, vint *colors,
-                            uint32_t factor, size_t vector_count)
+RST_INLINE vcolor choose_alpha(rst_stage_alpha alpha, vcolor result, vcolor texel, vcolor color)
 {
-    vcolor gray = color_gray(vs_splat((int16_t)factor));
+    if (alpha == RST_STAGE_ALPHA_BY_MODE) {
+        return result;
+    }
+    return color_with_alpha(result, alpha == RST_STAGE_ALPHA_KEEP       ? color
+                                    : alpha == RST_STAGE_ALPHA_MODULATE ? times(texel, color)
+                                                                        : texel);
+}
+
+static void combine_all(const rst_stage *stage, uint32_t factor, const vint *texels, vint *colors,
+                        size_t vector_count)
+{
+    const rst_stage_mode mode = stage->mode;
+    const rst_stage_alpha alpha = stage->alpha;
+    const vcolor gray = color_gray(vs_splat((int16_t)factor));
     for (size_t i = 0; i < vector_count; i++) {
-        colors[i] = color_pack(
-            combine(mode, color_unpack(texels_to_bytes(texels[i])), color_unpack(colors[i]), gray));
+        const vcolor texel = color_unpack(texels[i]);
+        const vcolor color = color_unpack(colors[i]);
+        colors[i] =
+            color_pack(choose_alpha(alpha, combine(mode, texel, color, gray), texel, color));
     }
 }
 
-static void run_stage(const rst_state *state, int number, const sample_points *points, vint *colors,
-                      size_t vector_count)
+static void run_basic_stage(const rst_state *state, int number, const sample_points *points,
+                            vint *colors, size_t vector_count)
 {
     const rst_stage *stage = &state->stages[number];
     vtexels texels[BATCH_VECTORS];
     RST_KERNEL(rst_sample_texels)(stage->texture, &stage->sampler, points, vector_count, texels);
-    if (stage->mode == RST_STAGE_MODULATE) {
-        combine_all(RST_STAGE_MODULATE, texels, colors, 0, vector_count);
-    } else {
-        combine_all(stage->mode, texels, colors, state->texture_factor, vector_count);
+    if (stage->mode == RST_STAGE_MODULATE && stage->alpha == RST_STAGE_ALPHA_BY_MODE) {
+        for (size_t i = 0; i < vector_count; i++) {
+            colors[i] = color_pack(
+                times(color_unpack(texels_to_bytes(texels[i])), color_unpack(colors[i])));
+        }
+        return;
+    }
+    vint bytes[BATCH_VECTORS];
+    for (size_t i = 0; i < vector_count; i++) {
+        bytes[i] = texels_to_bytes(texels[i]);
+    }
+    combine_all(stage, state->texture_factor, bytes, colors, vector_count);
+}
+
+static rst_coords stage_coords(const rst_stage *stage, int number, const rst_fragments *inputs)
+{
+    if (!stage->varying_count) {
+        return inputs->uv[number % 2];
+    }
+    const float *values[4][3] = {{NULL}};
+    for (int i = 0; i < stage->varying_count; i++) {
+        values[i][0] = inputs->varying[stage->first_varying + i];
+        values[i][1] = inputs->varying_dx[stage->first_varying + i];
+        values[i][2] = inputs->varying_dy[stage->first_varying + i];
+    }
+    return (rst_coords){values[0][0], values[1][0], values[0][1], values[1][1], values[0][2],
+                        values[1][2], NULL,         values[2][0], values[2][1], values[2][2],
+                        values[3][0], values[3][1], values[3][2]};
+}
+
+static void run_all_stages(raster_tile *tile, const raster_state *state, const stage_inputs *inputs,
+                           vint *colors, size_t vector_count)
+{
+    rst_fragments others;
+    if (state->basic_stages != (1u << state->stage_count) - 1) {
+        others = (rst_fragments){0};
+        RST_KERNEL(rst_interpolate_inputs)(tile, state, &others);
+    }
+    for (int i = 0; i < state->stage_count; i++) {
+        if (state->basic_stages >> i & 1) {
+            run_basic_stage(&state->given, i, &inputs->points[i], colors, vector_count);
+            continue;
+        }
+        const rst_stage *stage = &state->given.stages[i];
+        const rst_coords coords = stage_coords(stage, i, &others);
+        vint texels[BATCH_VECTORS];
+        RST_KERNEL(rst_sample_stage)
+        (stage->texture, &stage->sampler, &coords, vector_count, texels);
+        combine_all(stage, state->given.texture_factor, texels, colors, vector_count);
     }
 }
 
@@ -103,38 +162,33 @@ static void add_fog(rst_fog fog, const stage_inputs *inputs, vint *colors, size_
     }
 }
 
-static void linearize(tile_fragments *fragments)
+static void widen_colors(tile_fragments *fragments, const raster_target *target)
 {
-    for (size_t i = 0; i < fragments->count; i += RST_LANES) {
-        vcolor wide = color_linearize(vi_load(fragments->color[0] + i));
-        vi_store(fragments->color[0] + i, (vint)wide.blue_red);
-        vi_store(fragments->color[1] + i, (vint)wide.green_alpha);
+    for (size_t at = 0; at < fragments->count; at += RST_LANES) {
+        vint words[4];
+        words_from_bytes(target, vi_load(fragments->color[0] + at), words);
+        for (size_t i = 0; i < (size_t)target->color; i++) {
+            vi_store(fragments->color[i] + at, words[i]);
+        }
     }
 }
 
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state)
 {
-    const raster_device *raster = tile->raster;
     const rst_state *given = &state->given;
     tile_fragments *fragments = &tile->fragments;
     const size_t vector_count = (fragments->count + RST_LANES - 1) / RST_LANES;
     vint *colors = (vint *)fragments->color[0];
     stage_inputs inputs;
     RST_KERNEL(rst_interpolate_stage_inputs)(tile, state, vector_count, &inputs);
-    for (int i = 0; i < state->stage_count; i++) {
-        run_stage(given, i, &inputs.points[i], colors, vector_count);
-    }
+    run_all_stages(tile, state, &inputs, colors, vector_count);
     if (given->shade == RST_SHADE_SPECULAR) {
         add_specular(inputs.specular, colors, vector_count);
     }
     if (given->fog.mode != RST_FOG_OFF) {
         add_fog(given->fog, &inputs, colors, vector_count);
     }
-    if (raster->distance_output >= 0) {
-        memcpy(fragments->outputs[raster->distance_output], inputs.distance,
-               vector_count * sizeof(vfloat));
-    }
-    if (raster->desc.linear) {
-        linearize(fragments);
+    if (tile->target->color > COLOR_BYTES) {
+        widen_colors(fragments, tile->target);
     }
 }

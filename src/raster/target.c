@@ -1,20 +1,14 @@
-/* Moves a tile between the caller's pixels and its own samples, and clears it. */
-#include "raster/color.h"
+/* A tile's buffers: clears them, opens them for drawing, and moves them to and from the caller's
+ * memory. A clear only sets a flag, and a buffer that no triangle needs is never opened. */
+#include "raster/sample_color.h"
 #include "raster/tile.h"
+#include "texture/half.h"
 
-static bool area_is_whole(const raster_tile *tile)
+static rst_rect whole_area(const raster_tile *tile)
 {
-    const rst_raster_desc *desc = &tile->raster->desc;
-    rst_rect whole = {0, 0, RST_MIN(TILE_SIZE, desc->width - tile->left),
+    const rst_raster_desc *desc = &tile->target->desc;
+    return (rst_rect){0, 0, RST_MIN(TILE_SIZE, desc->width - tile->left),
                       RST_MIN(TILE_SIZE, desc->height - tile->top)};
-    return rst_rect_equal(tile->area, whole);
-}
-
-static void fill(void *vectors, size_t count, vint value)
-{
-    for (size_t i = 0; i < count; i++) {
-        vi_store((vint *)vectors + i, value);
-    }
 }
 
 static vmask lanes_in_area(const raster_tile *tile, size_t block)
@@ -24,155 +18,216 @@ static vmask lanes_in_area(const raster_tile *tile, size_t block)
                          (area.right - 1) | (area.bottom - 1) << 16);
 }
 
-/* Sets the area's lanes in each block's vectors, which repeat `values`. */
-static void fill_area(const raster_tile *tile, void *vectors, size_t per_block, const vint *values,
-                      size_t value_count)
+/* What must outlast the tile lies in the device's storage, and the rest in the worker's cache. */
+static vint *buffer_memory(raster_tile *tile, sample_buffer buffer)
 {
-    for (size_t block = 0; block < BLOCKS; block++) {
-        vmask lanes = lanes_in_area(tile, block);
-        for (size_t i = 0; i < per_block; i++) {
-            void *at = (vint *)vectors + block * per_block + i;
-            vi_store(at, vi_select(lanes, values[i % value_count], vi_load(at)));
+    const raster_device *raster = tile->raster;
+    const raster_target *target = tile->target;
+    if (buffer == BUFFER_COLOR && target->pixels_are_samples) {
+        return tile->pixels;
+    }
+    if (target->persists[buffer] || raster->spills) {
+        const rst_rect tiles = target->persists[buffer]
+                                   ? (rst_rect){0, 0, target->tiles_across, target->tiles_down}
+                                   : raster->tiles;
+        const int index = (tile->top / TILE_SIZE - tiles.top) * (tiles.right - tiles.left) +
+                          tile->left / TILE_SIZE - tiles.left;
+        return (vint *)((char *)raster->storage[buffer].data +
+                        (size_t)index * buffer_bytes(target, buffer));
+    }
+    char *memory = tile->worker->tile_samples.data;
+    for (sample_buffer before = 0; before < buffer; before++) {
+        if (raster->is_used[before] && !target->persists[before]) {
+            memory += buffer_bytes(target, before);
+        }
+    }
+    return (vint *)memory;
+}
+
+static size_t block_vectors(const raster_tile *tile, sample_buffer buffer)
+{
+    return (size_t)RST_MAX(tile->target->vectors[buffer], 1);
+}
+
+/* A buffer's vectors repeat four words, of which some may be the same. */
+static void fill(vint *vectors, size_t count, const uint32_t words[4], int32_t sign)
+{
+    const vint values[4] = {vi_splat((int32_t)words[0] ^ sign), vi_splat((int32_t)words[1] ^ sign),
+                            vi_splat((int32_t)words[2] ^ sign), vi_splat((int32_t)words[3] ^ sign)};
+    for (size_t i = 0; i < count; i += 4) {
+        RST_UNROLL
+        for (size_t k = 0; k < 4; k++) {
+            vi_store(vectors + i + k, values[k]);
         }
     }
 }
 
-void RST_KERNEL(rst_tile_open_depths)(raster_tile *tile)
+static int32_t buffer_sign(const raster_tile *tile, sample_buffer buffer)
+{
+    return buffer == BUFFER_DEPTH ? tile->contents->depth_sign : 0;
+}
+
+static vint *open_buffer(raster_tile *tile, sample_buffer buffer)
 {
     tile_contents *contents = tile->contents;
-    if (contents->depth_is_clear) {
-        fill(tile->depths, (size_t)BLOCKS * tile->raster->samples, (vint)vf_splat(contents->depth));
+    vint *vectors = buffer_memory(tile, buffer);
+    if (contents->is_clear[buffer]) {
+        fill(vectors, BLOCKS * block_vectors(tile, buffer), contents->cleared[buffer],
+             buffer_sign(tile, buffer));
+        contents->is_clear[buffer] = false;
     }
-    fill(tile->hi_z, BLOCKS / RST_LANES,
-         (vint)vf_splat(contents->depth_is_clear ? contents->depth : __builtin_inff()));
-    contents->depth_is_clear = false;
+    return vectors;
+}
+
+static void clear_buffer(raster_tile *tile, sample_buffer buffer, const uint32_t words[4])
+{
+    tile_contents *contents = tile->contents;
+    const size_t size = sizeof contents->cleared[buffer];
+    if (!tile->target->persists[buffer] || rst_rect_equal(tile->area, whole_area(tile))) {
+        contents->is_clear[buffer] = true;
+        memcpy(contents->cleared[buffer], words, size);
+        return;
+    }
+    if (!tile->target->vectors[buffer] ||
+        (contents->is_clear[buffer] && memcmp(contents->cleared[buffer], words, size) == 0)) {
+        return;
+    }
+    if (buffer == BUFFER_DEPTH && contents->is_clear[buffer]) {
+        contents->depth_sign = rst_bits_float(words[0]) <= 0 ? INT32_MIN : 0;
+    }
+    const size_t per_block = block_vectors(tile, buffer);
+    const int32_t sign = buffer_sign(tile, buffer);
+    vint *vectors = open_buffer(tile, buffer);
+    for (size_t block = 0; block < BLOCKS; block++) {
+        vmask lanes = lanes_in_area(tile, block);
+        for (size_t i = 0; i < per_block; i++, vectors++) {
+            vi_store(vectors,
+                     vi_select(lanes, vi_splat((int32_t)words[i % 4] ^ sign), vi_load(vectors)));
+        }
+    }
+}
+
+static void clear_to_word(raster_tile *tile, sample_buffer buffer, uint32_t word)
+{
+    clear_buffer(tile, buffer, (const uint32_t[]){word, word, word, word});
+}
+
+static void clear_color(raster_tile *tile)
+{
+    const raster_target *target = tile->target;
+    const rst_clear *clear = &tile->raster->pass.clear;
+    vint vectors[4];
+    if (clear->has_float_color) {
+        const float *rgba = clear->float_color;
+        words_from_floats(target->color,
+                          (const vfloat[]){vf_splat(rgba[0]), vf_splat(rgba[1]), vf_splat(rgba[2]),
+                                           vf_splat(rgba[3])},
+                          vectors);
+    } else {
+        words_from_bytes(target, vi_splat((int32_t)clear->color), vectors);
+    }
+    if (target->premultiplied) {
+        premultiply_words(target->color, vectors);
+    }
+    uint32_t words[4];
+    for (size_t i = 0; i < 4; i++) {
+        words[i] = (uint32_t)vectors[i % target->color][0];
+    }
+    clear_buffer(tile, BUFFER_COLOR, words);
+}
+
+void RST_KERNEL(rst_tile_begin_pass)(raster_tile *tile)
+{
+    const raster_target *target = tile->target;
+    const rst_clear *clear = &tile->raster->pass.clear;
+    tile_contents *contents = tile->contents;
+    contents->pass = tile->raster->pass_number;
+    contents->was_output = false;
+    contents->color_is_outside = clear->keep_color && !target->desc.hdr;
+    contents->depth_is_outside = clear->keep_depth && target->desc.depth_texture;
+    contents->color_changed = target->color && !contents->color_is_outside;
+    contents->depth_changed = !clear->keep_depth;
+    contents->planes_changed = true;
+    if (!clear->keep_depth) {
+        clear_to_word(tile, BUFFER_DEPTH, rst_float_bits(clear->depth));
+    }
+    if (!clear->keep_depth || !target->persists[BUFFER_TOLERANCE]) {
+        clear_to_word(tile, BUFFER_TOLERANCE, 0);
+    }
+    if (!clear->keep_stencil) {
+        clear_to_word(tile, BUFFER_STENCIL, clear->stencil);
+    }
+    if (!clear->keep_color || !target->persists[BUFFER_OUTPUTS]) {
+        clear_to_word(tile, BUFFER_OUTPUTS, 0);
+    }
+    if (!clear->keep_color && target->color) {
+        clear_color(tile);
+    }
+}
+
+/* Depth and stencil. */
+
+/* Sets all samples of the pixels in the area. */
+static void load_plane(raster_tile *tile, sample_buffer buffer, raster_rows rows, bool keeps_rest)
+{
+    const size_t samples = (size_t)tile->target->samples;
+    const int32_t sign = buffer_sign(tile, buffer);
+    const int32_t bits = buffer == BUFFER_STENCIL ? 255 : -1;
+    tile->contents->is_clear[buffer] &= keeps_rest;
+    vint *vectors = open_buffer(tile, buffer);
+    RST_KERNEL(rst_tile_read_rows)(tile, (tile_words){tile->loaded, 1, 1}, rows);
+    for (size_t block = 0; block < BLOCKS; block++) {
+        vmask lanes = keeps_rest ? lanes_in_area(tile, block) : vm_from_bits(RST_ALL_LANES);
+        for (size_t s = 0; s < samples; s++, vectors++) {
+            vi_store(vectors,
+                     vi_select(lanes, (tile->loaded[block] & bits) ^ sign, vi_load(vectors)));
+        }
+    }
+}
+
+static void open_depths(raster_tile *tile, bool greater_is_nearer)
+{
+    tile_contents *contents = tile->contents;
+    float farthest = __builtin_inff();
+    if (contents->is_clear[BUFFER_DEPTH] || contents->depth_is_outside) {
+        contents->depth_sign = greater_is_nearer ? INT32_MIN : 0;
+    }
+    if (contents->depth_is_outside) {
+        const rst_rect area = tile->area;
+        tile->area = whole_area(tile);
+        load_plane(tile, BUFFER_DEPTH, tile->target->depth_texels, false);
+        tile->area = area;
+        contents->depth_is_outside = false;
+    } else if (contents->is_clear[BUFFER_DEPTH]) {
+        farthest =
+            rst_bits_float(contents->cleared[BUFFER_DEPTH][0] ^ (uint32_t)contents->depth_sign);
+    }
+    tile->depths = (vfloat *)open_buffer(tile, BUFFER_DEPTH);
+    tile->depth_sign = contents->depth_sign;
+    reset_hi_z(tile, farthest);
     tile->depths_are_open = true;
 }
 
-void RST_KERNEL(rst_tile_clear_depths)(raster_tile *tile)
+/* Colour. */
+
+static tile_words pixel_layout(const raster_target *target, vint *blocks)
 {
-    float depth = tile->raster->pass.clear.depth;
-    if (area_is_whole(tile)) {
-        tile->contents->depth_is_clear = true;
-        tile->contents->depth = depth;
-        return;
-    }
-    vint value = (vint)vf_splat(depth);
-    RST_KERNEL(rst_tile_open_depths)(tile);
-    fill_area(tile, tile->depths, (size_t)tile->raster->samples, &value, 1);
-    tile->depths_are_open = false; /* `hi_z` is out of date */
+    const size_t words = (size_t)target->pixel_words;
+    return (tile_words){blocks, words, words, target->desc.format == RST_FORMAT_RGBA8};
 }
 
-/* The words of one sample that shows these pixels. */
-RST_INLINE void pixels_to_words(vint argb, bool wide, vint words[2])
+/* The words of a sample that shows these pixels. */
+static void words_from_pixels(const raster_target *target, const vint *pixels, vint words[4])
 {
-    words[0] = words[1] = argb;
-    if (wide) {
-        vcolor color = color_premultiply(color_linearize(argb));
-        words[0] = (vint)color.blue_red;
-        words[1] = (vint)color.green_alpha;
-    }
-}
-
-RST_INLINE vint average_bytes(const vint *samples)
-{
-    vcolor sum = color_gray(vs_splat(2));
-    RST_UNROLL
-    for (int s = 0; s < 4; s++) {
-        sum = color_add(sum, color_unpack(samples[s]));
-    }
-    return color_pack((vcolor){sum.blue_red >> 2, sum.green_alpha >> 2});
-}
-
-RST_INLINE vint average_wide(const vint *words, size_t samples)
-{
-    vuint sums[4] = {{0}};
-    for (size_t s = 0; s < samples; s++) {
-        sums[0] += (vuint)words[2 * s] >> 16;
-        sums[1] += (vuint)words[2 * s + 1] & 0xffff;
-        sums[2] += (vuint)words[2 * s] & 0xffff;
-        sums[3] += (vuint)words[2 * s + 1] >> 16;
-    }
-    vmask empty = vi_equal((vint)sums[3], vi_splat(0));
-    if (vm_all(empty)) {
-        return vi_splat(0);
-    }
-    vfloat alpha = vf_from_int((vint)sums[3]);
-    vfloat per_alpha = vf_select(empty, vf_splat(0), 1.0f / alpha);
-    vfloat rgba[4];
-    RST_UNROLL
-    for (size_t i = 0; i < 3; i++) {
-        rgba[i] = vf_min(vf_from_int((vint)sums[i]) * per_alpha, vf_splat(1));
-    }
-    rgba[3] = alpha * (1.0f / (65535.0f * (float)samples));
-    encode_srgb(rgba);
-    return color_pack(color_from_floats(rgba, false));
-}
-
-RST_INLINE vint words_to_pixels(const vint *words, size_t samples, bool wide)
-{
-    if (wide) {
-        return samples == 1 ? average_wide(words, 1) : average_wide(words, 4);
-    }
-    return samples == 1 ? words[0] : average_bytes(words);
-}
-
-static char *area_row(const raster_tile *tile, int32_t y)
-{
-    const rst_raster_desc *desc = &tile->raster->desc;
-    return (char *)desc->pixels + (tile->top + y) * desc->row_bytes +
-           (ptrdiff_t)(tile->left + tile->area.left) * 4;
-}
-
-void RST_KERNEL(rst_tile_prefetch_pixels)(raster_tile *tile)
-{
-    const int32_t end = RST_MIN(tile->prefetched_rows + 4, tile->area.bottom);
-    for (; tile->prefetched_rows < end; tile->prefetched_rows++) {
-        rst_prefetch(area_row(tile, tile->prefetched_rows), 0,
-                     TILE_SIZE * sizeof(uint32_t) + RST_CACHE_LINE, true);
-    }
-}
-
-/* Where row y starts in tile->bytes. */
-static char *block_row(raster_tile *tile, int32_t y)
-{
-    return (char *)&tile->bytes[y / BLOCK_HEIGHT * BLOCK_COLUMNS] + y % BLOCK_HEIGHT * 16;
-}
-
-static void write_pixels(raster_tile *tile)
-{
-    const rst_rect area = tile->area;
-    const bool swap = tile->raster->desc.format == RST_FORMAT_RGBA8;
-    const size_t width = (size_t)(area.right - area.left);
-    for (int32_t y = area.top; y < area.bottom; y++) {
-        uint32_t whole_row[TILE_SIZE];
-        const char *from = block_row(tile, y);
-        char *to = width == TILE_SIZE ? area_row(tile, y) : (char *)whole_row;
-        RST_UNROLL
-        for (size_t i = 0; i < TILE_SIZE / RST_LANES; i++) {
-            vint pixels = vi_load_groups(
-                (vaddresses){from + i * RST_GROUPS * sizeof(vint), sizeof(vint) / 4}, 0);
-            vi_store(to + i * sizeof(vint), swap ? swap_red_and_blue(pixels) : pixels);
+    if (target->color == COLOR_LINEAR) {
+        words_from_bytes(target, pixels[0], words);
+        premultiply_words(COLOR_LINEAR, words);
+    } else if (target->pixel_words == 2) {
+        for (int i = 0; i < 4; i++) {
+            words[i] = (vint)vf_from_half(pixels[i / 2], i % 2);
         }
-        if (width < TILE_SIZE) {
-            memcpy(area_row(tile, y), whole_row + area.left, width * 4);
-        }
-    }
-}
-
-static void read_pixels(raster_tile *tile)
-{
-    const rst_rect area = tile->area;
-    const bool swap = tile->raster->desc.format == RST_FORMAT_RGBA8;
-    uint32_t whole_row[TILE_SIZE] = {0};
-    fill(tile->bytes, BLOCKS, vi_splat(0));
-    for (int32_t y = area.top; y < area.bottom; y++) {
-        memcpy(whole_row + area.left, area_row(tile, y), (size_t)(area.right - area.left) * 4);
-        for (size_t i = 0; i < TILE_SIZE / RST_LANES; i++) {
-            vint pixels = vi_load(whole_row + i * RST_LANES);
-            vi_store_groups(block_row(tile, y) + i * RST_GROUPS * sizeof(vint), sizeof(vint),
-                            swap ? swap_red_and_blue(pixels) : pixels);
-        }
+    } else {
+        memcpy(words, pixels, (size_t)target->pixel_words * sizeof *pixels);
     }
 }
 
@@ -180,96 +235,190 @@ static void read_pixels(raster_tile *tile)
  * Elsewhere the caller has drawn on the pixels, which then count instead. */
 static void merge_pixels(raster_tile *tile)
 {
-    const size_t samples = (size_t)tile->raster->desc.samples;
-    const size_t word_count = (size_t)tile->raster->color_words;
-    const bool wide = tile->raster->desc.linear;
+    const raster_target *target = tile->target;
+    const size_t per_block = block_vectors(tile, BUFFER_COLOR);
+    const size_t pixel_words = (size_t)target->pixel_words;
+    const bool has_samples = target->persists[BUFFER_COLOR];
+    if (has_samples) {
+        RST_KERNEL(rst_tile_resolve)(tile, tile->colors, BLOCKS, tile->pixels);
+    }
+    RST_KERNEL(rst_tile_read_rows)(tile, pixel_layout(target, tile->loaded), pixel_rows(target));
     for (size_t block = 0; block < BLOCKS; block++) {
-        vint *stored = &tile->colors[block * samples * word_count];
-        vmask same = vi_equal(words_to_pixels(stored, samples, wide), tile->bytes[block]);
-        vmask changed = vm_and(vm_not(same), lanes_in_area(tile, block));
+        const vint *loaded = &tile->loaded[block * pixel_words];
+        vmask changed = vm_from_bits(RST_ALL_LANES);
+        if (has_samples) {
+            vint differences = vi_splat(0);
+            for (size_t i = 0; i < pixel_words; i++) {
+                differences |= loaded[i] ^ tile->pixels[block * pixel_words + i];
+            }
+            changed =
+                vm_and(vm_not(vi_equal(differences, vi_splat(0))), lanes_in_area(tile, block));
+        }
         if (vm_any(changed)) {
-            vint words[2];
-            pixels_to_words(tile->bytes[block], wide, words);
-            for (size_t i = 0; i < samples * word_count; i++) {
-                stored[i] = vi_select(changed, words[i & 1], stored[i]);
+            vint words[4];
+            words_from_pixels(target, loaded, words);
+            vint *stored = &tile->colors[block * per_block];
+            for (size_t i = 0; i < per_block; i++) {
+                stored[i] = vi_select(changed, words[i & (target->color - 1)], stored[i]);
             }
         }
     }
 }
 
-static void mark_cleared(raster_tile *tile)
+static void open_colors(raster_tile *tile)
 {
-    tile->contents->color_is_clear = true;
-    tile->contents->color = tile->raster->pass.clear.color;
+    const raster_target *target = tile->target;
+    tile_contents *contents = tile->contents;
+    if (contents->color_is_outside && !target->persists[BUFFER_COLOR]) {
+        contents->is_clear[BUFFER_COLOR] = false;
+    }
+    tile->colors = open_buffer(tile, BUFFER_COLOR);
+    if (contents->color_is_outside && target->pixels_are_samples) {
+        RST_KERNEL(rst_tile_read_rows)
+        (tile, pixel_layout(target, tile->colors), pixel_rows(target));
+    } else if (contents->color_is_outside) {
+        merge_pixels(tile);
+    }
+    contents->color_is_outside = false;
+    contents->color_changed = true;
 }
 
-void RST_KERNEL(rst_tile_load_colors)(raster_tile *tile)
+void RST_KERNEL(rst_tile_open_buffers)(raster_tile *tile, const raster_state *state)
 {
-    const raster_device *raster = tile->raster;
-    const rst_clear *clear = &raster->pass.clear;
-    const size_t per_block = (size_t)raster->desc.samples * raster->color_words;
-    const bool whole = area_is_whole(tile);
-    vint words[2];
-    if (!clear->keep_color && whole) {
-        mark_cleared(tile);
+    const coverage_state *coverage = &state->coverage;
+    if (!tile->depths_are_open &&
+        (coverage->depth_passes != PASS_ALWAYS || coverage->depth_writes ||
+         coverage->features & COVER_TOLERANCE)) {
+        open_depths(tile, state->greater_is_nearer);
     }
-    if (tile->contents->color_is_clear) {
-        pixels_to_words(vi_splat((int32_t)tile->contents->color), raster->desc.linear, words);
-        for (size_t i = 0; i < BLOCKS * per_block; i += 2) {
-            tile->colors[i] = words[0];
-            tile->colors[i + 1] = words[1];
+    tile->contents->depth_changed |= coverage->depth_writes;
+    tile->contents->planes_changed = true;
+    if (!tile->stencils && coverage->features & COVER_STENCIL) {
+        tile->stencils = open_buffer(tile, BUFFER_STENCIL);
+    }
+    if (!tile->tolerances && coverage->features & COVER_TOLERANCE) {
+        tile->tolerances = (vfloat *)open_buffer(tile, BUFFER_TOLERANCE);
+    }
+    if (!tile->colors && state->writes_color) {
+        open_colors(tile);
+    }
+    if (!tile->outputs && state->writes_outputs) {
+        tile->outputs = open_buffer(tile, BUFFER_OUTPUTS);
+    }
+}
+
+/* Output. */
+
+static void output_cleared_color(raster_tile *tile)
+{
+    const raster_target *target = tile->target;
+    vint samples[4 * COLOR_FLOAT];
+    vint resolved[4];
+    fill(samples, RST_COUNT(samples), tile->contents->cleared[BUFFER_COLOR], 0);
+    RST_KERNEL(rst_tile_resolve)(tile, samples, 1, resolved);
+    if (target->desc.format == RST_FORMAT_RGBA8) {
+        resolved[0] = swap_red_and_blue(resolved[0]);
+    }
+    uint32_t pixel[4];
+    for (int i = 0; i < 4; i++) {
+        pixel[i] = (uint32_t)resolved[i % target->pixel_words][0];
+    }
+    RST_KERNEL(rst_tile_fill_rows)(tile, pixel, (size_t)target->pixel_words, pixel_rows(target));
+}
+
+static void output_color(raster_tile *tile)
+{
+    const raster_target *target = tile->target;
+    tile_contents *contents = tile->contents;
+    if (contents->is_clear[BUFFER_COLOR] && !target->desc.tone_map.uses_position) {
+        output_cleared_color(tile);
+    } else {
+        const vint *colors = open_buffer(tile, BUFFER_COLOR);
+        if (!target->pixels_are_samples) {
+            const size_t rows = (size_t)(tile->area.bottom + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
+            RST_KERNEL(rst_tile_resolve)(tile, colors, rows * BLOCK_COLUMNS, tile->pixels);
         }
-        fill(tile->outputs, (size_t)BLOCKS * raster->output_count, vi_splat(0));
-        tile->contents->color_is_clear = false;
+        RST_KERNEL(rst_tile_write_rows)
+        (tile, pixel_layout(target, tile->pixels), pixel_rows(target));
     }
-    if (clear->keep_color) {
-        read_pixels(tile);
-        if (raster->colors) {
-            merge_pixels(tile);
-        }
-    } else if (!whole) {
-        const vint zero = vi_splat(0);
-        pixels_to_words(vi_splat((int32_t)clear->color), raster->desc.linear, words);
-        fill_area(tile, tile->colors, per_block, words, 2);
-        fill_area(tile, tile->outputs, (size_t)raster->output_count, &zero, 1);
-    }
+    contents->color_is_outside = target->pixels_are_samples;
+    contents->color_changed = false;
+    contents->was_output = true;
 }
 
-void RST_KERNEL(rst_tile_store_colors)(raster_tile *tile)
+/* A texture takes finite values only. */
+static void output_plane(raster_tile *tile, const raster_plane *plane, raster_rows rows,
+                         bool finite)
 {
-    const raster_device *raster = tile->raster;
-    const size_t samples = (size_t)raster->desc.samples;
-    const size_t per_block = samples * raster->color_words;
-    const bool wide = raster->desc.linear;
-    const vint *colors = tile->colors;
-    for (size_t block = 0; per_block > 1 && block < BLOCKS; block++) {
-        tile->bytes[block] = words_to_pixels(&colors[block * per_block], samples, wide);
-    }
-    write_pixels(tile);
-}
-
-void RST_KERNEL(rst_tile_clear_colors)(raster_tile *tile)
-{
-    const raster_device *raster = tile->raster;
-    if (!area_is_whole(tile)) {
-        RST_KERNEL(rst_tile_load_colors)(tile);
-        RST_KERNEL(rst_tile_store_colors)(tile);
+    const tile_contents *contents = tile->contents;
+    const size_t count = (size_t)plane->count;
+    if (contents->is_clear[plane->buffer]) {
+        const vfloat value = (vfloat)vi_splat((int32_t)contents->cleared[plane->buffer][0]);
+        const uint32_t word = (uint32_t)((vint)(finite ? vf_finite(value, FLT_MAX) : value))[0];
+        RST_KERNEL(rst_tile_fill_rows)
+        (tile, (const uint32_t[]){word, word, word, word}, count, rows);
         return;
     }
-    mark_cleared(tile);
-    vint words[2];
-    pixels_to_words(vi_splat((int32_t)raster->pass.clear.color), raster->desc.linear, words);
-    vint pixels = words_to_pixels(words, 1, raster->desc.linear);
-    pixels = raster->desc.format == RST_FORMAT_RGBA8 ? swap_red_and_blue(pixels) : pixels;
-    const size_t row_bytes = (size_t)tile->area.right * 4;
-    for (int32_t y = 0; y < tile->area.bottom; y++) {
-        char *row = area_row(tile, y);
-        size_t at = 0;
-        for (; at + sizeof pixels <= row_bytes; at += sizeof pixels) {
-            vi_store(row + at, pixels);
+    tile_words from = {buffer_memory(tile, plane->buffer) + plane->first,
+                       block_vectors(tile, plane->buffer), count};
+    if (count == 1) {
+        const int32_t sign = buffer_sign(tile, plane->buffer);
+        for (size_t block = 0; block < BLOCKS; block++) {
+            vfloat value = (vfloat)(vi_load(from.first + block * from.per_block) ^ sign);
+            tile->loaded[block] = (vint)(finite ? vf_finite(value, FLT_MAX) : value);
         }
-        for (int32_t pixel = pixels[0]; at < row_bytes; at += sizeof pixel) {
-            memcpy(row + at, &pixel, sizeof pixel);
+        from = (tile_words){tile->loaded, 1, 1};
+    }
+    RST_KERNEL(rst_tile_write_rows)(tile, from, rows);
+}
+
+/* Most of a shadow map is often empty, and was so in the frame before. */
+static void output_depth_texture(raster_tile *tile)
+{
+    tile_contents *contents = tile->contents;
+    const bool is_clear = contents->is_clear[BUFFER_DEPTH];
+    const uint32_t word = contents->cleared[BUFFER_DEPTH][0];
+    contents->depth_changed = false;
+    if (is_clear && contents->texels_are_clear && contents->texel == word) {
+        return;
+    }
+    output_plane(tile, &tile->target->planes[__builtin_ctz(RST_PLANE_DEPTH)],
+                 tile->target->depth_texels, true);
+    contents->texels_are_clear = is_clear && rst_rect_equal(tile->area, whole_area(tile));
+    contents->texel = word;
+    contents->was_output = true;
+}
+
+void RST_KERNEL(rst_tile_output)(raster_tile *tile)
+{
+    const raster_target *target = tile->target;
+    tile_contents *contents = tile->contents;
+    const bool finishes = tile->raster->end_order == ALL_ORDERS;
+    if (contents->color_changed && (finishes || (target->pixels_are_samples && tile->colors))) {
+        output_color(tile);
+    }
+    if (finishes && contents->depth_changed && target->desc.depth_texture) {
+        output_depth_texture(tile);
+    }
+    if (finishes && contents->planes_changed && target->has_arrays) {
+        if (contents->depth_is_outside && target->desc.depths) {
+            open_depths(tile, false);
         }
+        for (const raster_plane *plane = target->planes; plane < target->planes + PLANE_COUNT;
+             plane++) {
+            if (plane->output.start) {
+                output_plane(tile, plane, plane->output, false);
+            }
+        }
+        contents->planes_changed = false;
+    }
+}
+
+void RST_KERNEL(rst_tile_copy_plane)(raster_tile *tile, const plane_copy *copy)
+{
+    if (copy->writes_plane) {
+        load_plane(tile, copy->plane->buffer, copy->rows, true);
+    } else {
+        output_plane(tile, copy->plane, copy->rows, false);
     }
 }

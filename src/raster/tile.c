@@ -11,16 +11,17 @@ static const raster_entry *entry_at(const raster_tile *tile, uint32_t offset)
     return (const raster_entry *)(tile->wave + offset);
 }
 
-static const raster_header *header_at(const raster_tile *tile, uint32_t offset)
-{
-    return (const raster_header *)(tile->wave + offset);
-}
-
 static void finish_triangles(raster_tile *tile)
 {
     RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
     RST_KERNEL(rst_tile_shade_visible)(tile);
     tile->triangle_count = tile->covered_count = 0;
+}
+
+/* Whether the run leaves the visibility buffer waiting. */
+static bool shades_later(const tile_run *run)
+{
+    return run->shading == SHADE_DEFERRED || run->shading == SHADE_NEVER;
 }
 
 static bool continues_run(const tile_run *run, const tile_run *next)
@@ -29,56 +30,36 @@ static bool continues_run(const tile_run *run, const tile_run *next)
         run->parallelograms != next->parallelograms) {
         return false;
     }
-    return run->state == next->state ||
-           (run->shading == SHADE_DEFERRED &&
-            memcmp(&run->state->coverage, &next->state->coverage, sizeof(coverage_state)) == 0);
+    if (shades_later(run)) {
+        return run->state == next->state ||
+               same_coverage(&run->state->coverage, &next->state->coverage);
+    }
+    return run->state == next->state && run->uniforms == next->uniforms;
 }
 
 static void start_run(raster_tile *tile, tile_run run)
 {
-    if (run.shading == SHADE_DEFERRED && tile->run.shading == SHADE_DEFERRED) {
+    if (shades_later(&run) && shades_later(&tile->run)) {
         RST_KERNEL(rst_tile_cover)(tile, tile->triangle_count);
     } else {
         finish_triangles(tile);
     }
     tile->run = run;
-    if (uses_depth(&run.state->coverage) && !tile->depths_are_open) {
-        RST_KERNEL(rst_tile_open_depths)(tile);
-    }
-    if (run.shading == SHADE_DEFERRED && !tile->visibility_is_clear) {
-        memset(tile->visibility, NO_TRIANGLE,
-               (size_t)BLOCKS * tile->raster->samples * sizeof(vint));
-        tile->visibility_is_clear = true;
-    }
-}
-
-static int32_t state_slot(raster_tile *tile, uint32_t state)
-{
-    uint32_t slot = state % STATE_SLOTS;
-    while (tile->slot_states[slot] && tile->slot_states[slot] != state + 1) {
-        slot = (slot + 1) % STATE_SLOTS;
-    }
-    if (!tile->slot_states[slot]) {
-        tile->slot_states[slot] = state + 1;
-        tile->used_slots[tile->used_slot_count++] = (uint16_t)slot;
-    }
-    return (int32_t)slot;
+    RST_KERNEL(rst_tile_open_buffers)(tile, run.state);
 }
 
 /* Makes room for at least one triangle of a batch, and returns the high half of its visibility id.
  */
 static int32_t start_batch(raster_tile *tile, const raster_header *header)
 {
-    tile_run run = {raster_state_at(tile->raster, header->state), (shading_order)header->shading,
-                    header->parallelograms};
+    const tile_run run = run_of(tile, header);
     if (!continues_run(&tile->run, &run)) {
         start_run(tile, run);
     }
-    if (tile->triangle_count == MAX_TRIANGLES || tile->used_slot_count >= STATE_SLOTS * 3 / 4) {
+    if (visibility_is_full(tile)) {
         finish_triangles(tile);
     }
-    return run.shading == SHADE_DEFERRED ? state_slot(tile, header->state) << VISIBILITY_SLOT_SHIFT
-                                         : 0;
+    return run.shading == SHADE_DEFERRED ? RST_KERNEL(rst_tile_find_slot)(tile, &run) : 0;
 }
 
 /* Asks for a segment while the one before it is read. */
@@ -91,12 +72,29 @@ static void prefetch_next_segment(const char *wave, uint32_t segment, uint32_t e
     }
 }
 
+/* The entry after the one at `at`, or `end`. */
+RST_INLINE uint32_t next_entry(const char *wave, uint32_t at, uint32_t end)
+{
+    at += (uint32_t)sizeof(raster_entry);
+    if (RST_UNLIKELY(at % SEGMENT_BYTES == 0) && at != end) {
+        memcpy(&at, wave + at - SEGMENT_BYTES, sizeof at);
+        prefetch_next_segment(wave, at, end);
+        at += (uint32_t)sizeof(raster_entry);
+    }
+    return at;
+}
+
 /* Copies entries for as long as they share a header, up to the end of a group. False at the end of
  * the bin. */
 static bool read_batch(raster_tile *tile, bin_reader *reader)
 {
     const char *wave = tile->wave;
     const uint32_t header = entry_at(tile, reader->at)->header;
+    if (header_at(tile, header)->shading == SHADE_SORTED) {
+        RST_KERNEL(rst_tile_add_sorted)(tile, entry_at(tile, reader->at));
+        reader->at = next_entry(wave, reader->at, reader->end);
+        return reader->at != reader->end;
+    }
     const int32_t slot = start_batch(tile, header_at(tile, header));
     const uint32_t end = reader->end;
     const size_t first = tile->triangle_count;
@@ -111,18 +109,13 @@ static bool read_batch(raster_tile *tile, bin_reader *reader)
         memcpy(&tile->triangles[count], entry, sizeof *entry);
         tile->triangles[count].visibility_id = slot | (int32_t)count;
         count++;
-        at += (uint32_t)sizeof *entry;
-        if (at == end) {
-            break;
-        }
-        if (RST_UNLIKELY(at % SEGMENT_BYTES == 0)) {
-            memcpy(&at, wave + at - SEGMENT_BYTES, sizeof at);
-            prefetch_next_segment(wave, at, end);
-            at += (uint32_t)sizeof *entry;
-        }
-    } while (((const raster_entry *)(wave + at))->header == header && count < limit);
+        at = next_entry(wave, at, end);
+    } while (at != end && ((const raster_entry *)(wave + at))->header == header && count < limit);
 
-    for (size_t i = first; tile->raster->id_output >= 0 && i < count; i++) {
+    const bool needs_ids =
+        tile->target->id_output >= 0 ||
+        raster_state_at(tile->raster, header_at(tile, header)->state)->inputs & RST_INPUT_ID;
+    for (size_t i = first; needs_ids && i < count; i++) {
         tile->object_ids[i] = header_at(tile, header)->id;
     }
     tile->triangle_count = count;
@@ -162,80 +155,75 @@ static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
     }
 }
 
-static void draw_bins(raster_tile *tile, bin_reader *readers, size_t count)
-{
-    const raster_device *raster = tile->raster;
-    tile_contents *contents = tile->contents;
-    const bool last = raster->end_order == LAST_WAVE;
-    const bool drops_depths = last && raster_drops_depths(raster) && contents->depth_is_clear;
-    const bool drops_colors = last && raster_drops_colors(raster) && contents->color_is_clear;
-    tile->depths = drops_depths ? tile->transient_depths : tile->depths;
-    tile->colors = drops_colors ? tile->transient_colors : tile->colors;
-    RST_KERNEL(rst_tile_load_colors)(tile);
-    merge_bins(tile, readers, count);
-    finish_triangles(tile);
-    RST_KERNEL(rst_tile_store_colors)(tile);
-    contents->depth_is_clear |= drops_depths;
-    contents->color_is_clear |= drops_colors;
-}
-
-static void open_tile(raster_tile *tile, size_t index)
+static void open_tile(raster_tile *tile, int column, int row, rst_rect area)
 {
     const raster_device *raster = tile->raster;
     tile->wave = raster->wave;
-    tile->contents = &raster->contents[index];
-    tile->left = (int32_t)(index % raster->tiles_across) * TILE_SIZE;
-    tile->top = (int32_t)(index / raster->tiles_across) * TILE_SIZE;
+    tile->contents =
+        (tile_contents *)raster->contents.data + row * tile->target->tiles_across + column;
+    tile->left = column * TILE_SIZE;
+    tile->top = row * TILE_SIZE;
     tile->origin[0] = (float)tile->left;
     tile->origin[1] = (float)tile->top;
-    rst_rect area = raster->pass.area;
-    tile->area = rst_rect_intersect((rst_rect){0, 0, TILE_SIZE, TILE_SIZE},
+    tile->part = (rst_rect){0, 0, TILE_SIZE, TILE_SIZE};
+    tile->area = rst_rect_intersect(tile->part,
                                     (rst_rect){area.left - tile->left, area.top - tile->top,
                                                area.right - tile->left, area.bottom - tile->top});
-    size_t blocks = index * BLOCKS;
-    tile->depths = (vfloat *)raster->depths + blocks * raster->samples;
-    tile->outputs = (vint *)raster->outputs + blocks * raster->output_count;
-    tile->colors = raster->colors ? (vint *)raster->colors +
-                                        blocks * raster->desc.samples * raster->color_words
-                                  : tile->bytes;
+    tile->depths = (vfloat *)tile->visibility; /* never read, but addresses are formed from it */
+    tile->tolerances = NULL;
+    tile->stencils = tile->colors = tile->outputs = NULL;
+    tile->depth_sign = 0;
     tile->depths_are_open = false;
     tile->prefetched_rows = tile->area.top;
     tile->run = (tile_run){0};
 }
 
-static void draw_tile(void *scratch, size_t index)
+static void draw_tile(void *scratch, int column, int row)
 {
     raster_tile *tile = scratch;
     const raster_device *raster = tile->raster;
-    open_tile(tile, index);
-
     bin_reader readers[RST_MAX_THREADS];
     size_t reader_count = 0;
     for (int i = 0; i < raster->worker_count; i++) {
-        raster_bin bin = raster->workers[i].bins[index];
+        const raster_bin *bins = raster->workers[i].bins.data;
+        const raster_bin bin = bins[row * tile->target->tiles_across + column];
         if (bin.first) {
-            prefetch_next_segment(tile->wave, bin.first, bin.next_entry);
-            readers[reader_count] =
+            prefetch_next_segment(raster->wave, bin.first, bin.next_entry);
+            readers[reader_count++] =
                 (bin_reader){bin.first + (uint32_t)sizeof(raster_entry), bin.next_entry};
-            read_order(tile, &readers[reader_count++]);
         }
     }
-
-    if (!raster->pass.clear.keep_depth) {
-        RST_KERNEL(rst_tile_clear_depths)(tile);
+    if (!reader_count && raster->end_order != ALL_ORDERS) {
+        return;
+    }
+    open_tile(tile, column, row, raster->pass.area);
+    if (tile->contents->pass != raster->pass_number) {
+        RST_KERNEL(rst_tile_begin_pass)(tile);
     }
     if (reader_count) {
-        draw_bins(tile, readers, reader_count);
-    } else if (!raster->pass.clear.keep_color) {
-        RST_KERNEL(rst_tile_clear_colors)(tile);
+        for (size_t i = 0; i < reader_count; i++) {
+            read_order(tile, &readers[i]);
+        }
+        merge_bins(tile, readers, reader_count);
+        finish_triangles(tile);
+        RST_KERNEL(rst_tile_draw_sorted)(tile);
     }
+    RST_KERNEL(rst_tile_output)(tile);
 }
 
-static void prepare_worker(const raster_device *raster, void *scratch)
+static void copy_plane(void *scratch, int column, int row, const plane_copy *copy)
 {
-    raster_tile *tile = scratch;
+    open_tile(scratch, column, row, copy->area);
+    RST_KERNEL(rst_tile_copy_plane)(scratch, copy);
+}
+
+static void prepare_worker(const raster_device *raster, raster_worker *worker)
+{
+    raster_tile *tile = worker->tile_scratch;
     memset(tile, 0, offsetof(raster_tile, hi_z));
     tile->raster = raster;
+    tile->target = &raster->target;
+    tile->worker = worker;
     for (int32_t column = 0; column < BLOCK_COLUMNS; column++) {
         tile->column_pixels[column] = (vi_ramp() & (BLOCK_WIDTH - 1)) + column * BLOCK_WIDTH;
         tile->column_x[column] = vf_from_int(tile->column_pixels[column]);
@@ -247,5 +235,5 @@ static void prepare_worker(const raster_device *raster, void *scratch)
     }
 }
 
-const rst_raster_kernels RST_KERNEL(rst_raster) = {BLOCK_HEIGHT, sizeof(raster_tile),
-                                                   prepare_worker, draw_tile};
+const rst_raster_kernels RST_KERNEL(rst_raster) = {sizeof(raster_tile), prepare_worker, draw_tile,
+                                                   copy_plane};

@@ -1,10 +1,15 @@
 /* A tile while one thread draws it.
  *
  * Its pixels lie in blocks of one vector: four across, and as many down as the lanes allow.
- * coverage.c finds the samples that triangles take. For triangles that replace what is there, it
- * only writes their ids into a visibility buffer, and visibility.c later lists what is still
- * visible. shade.c packs such lists into full vectors, runs stages.c or shader.c on them, and hands
- * the colours to blend.c. target.c moves pixels in and out. */
+ *
+ *   tile.c -> setup.c -> coverage.c -+-> visibility.c -+-> shade.c -> blend.c, outputs.c
+ *                                    +-> sorted.c ---^ |   (stages.c or shader.c, late_tests.c)
+ *                                    +-----------------+
+ *
+ * coverage.c finds the samples that triangles take. Opaque ones go to the visibility buffer, those
+ * with sorted fragments to sorted.c, and the rest straight on, as spans. shade.c packs spans into
+ * full vectors and shades them. target.c keeps the tile's buffers; on their way out, resolve.c
+ * turns samples into pixels and rows.c turns blocks into rows. */
 #ifndef RST_RASTER_TILE_H
 #define RST_RASTER_TILE_H
 
@@ -41,7 +46,7 @@ typedef struct tile_span {
     uint16_t block;
     uint16_t source; /* a triangle's number; if deferred, the sample whose visibility ids count */
     uint16_t lanes;
-    uint16_t samples[MAX_SAMPLES]; /* with several samples, the lanes that reach each */
+    uint16_t samples[MAX_SAMPLES]; /* the lanes that reach each */
 } tile_span;
 
 /* A group of triangles, relative to the tile. A sample of pixel (x, y) is inside when
@@ -53,9 +58,12 @@ typedef struct tile_setup {
     int32_t c[MAX_SAMPLES][3][GROUP_TRIANGLES];
     /* Instead of c at a block's first pixel: for the least and the greatest value in the block. */
     int32_t least_c[3][GROUP_TRIANGLES], greatest_c[3][GROUP_TRIANGLES];
-    float x[GROUP_TRIANGLES], y[GROUP_TRIANGLES], z[GROUP_TRIANGLES]; /* corner 0 */
+    float x[GROUP_TRIANGLES], y[GROUP_TRIANGLES],
+        z[GROUP_TRIANGLES]; /* a point of the depth plane */
     float z_dx[GROUP_TRIANGLES], z_dy[GROUP_TRIANGLES];
     float z_to_sample[MAX_SAMPLES][GROUP_TRIANGLES];
+    int32_t is_back[GROUP_TRIANGLES]; /* this and the next only for states with features */
+    float tolerance[GROUP_TRIANGLES];
     int32_t first_pixel[GROUP_TRIANGLES], last_pixel[GROUP_TRIANGLES]; /* x | y << 16 */
     int32_t visibility_id[GROUP_TRIANGLES];
     int32_t first_visit[GROUP_TRIANGLES]; /* its number in the group << 10 | its first block */
@@ -69,8 +77,10 @@ typedef struct tile_setup {
 typedef struct tile_fragments {
     _Alignas(64) int32_t pixel[RST_MAX_FRAGMENTS + 16]; /* x | y << 16 */
     int32_t triangle[RST_MAX_FRAGMENTS + 16];
-    int32_t color[2][RST_MAX_FRAGMENTS + 16]; /* 0xAARRGGBB, or the two halves of a wide vcolor */
-    int32_t discard[RST_MAX_FRAGMENTS + 16];
+    int32_t color[4][RST_MAX_FRAGMENTS + 16]; /* words; see color_kind */
+    uint32_t discard[RST_MAX_FRAGMENTS + 16];
+    int32_t survivors[RST_MAX_FRAGMENTS + 16];
+    float depth[RST_MAX_FRAGMENTS + 16];
     float outputs[MAX_OUTPUTS][RST_MAX_FRAGMENTS + 16];
     size_t count;
 } tile_fragments;
@@ -79,6 +89,7 @@ typedef struct tile_fragments {
 typedef struct shader_arrays {
     _Alignas(64) float position[3][RST_MAX_FRAGMENTS];
     float facing[RST_MAX_FRAGMENTS];
+    uint32_t ids[RST_MAX_FRAGMENTS];
     float colors[2][4][RST_MAX_FRAGMENTS];
     float values[4 + RST_MAX_VARYINGS][3][RST_MAX_FRAGMENTS]; /* uv sets, then varyings */
     float result[4][RST_MAX_FRAGMENTS];
@@ -87,6 +98,7 @@ typedef struct shader_arrays {
 /* Triangles that are covered alike and, unless that happens later, shaded alike. */
 typedef struct tile_run {
     const raster_state *state;
+    const void *uniforms;
     shading_order shading;
     bool parallelograms;
 } tile_run;
@@ -97,30 +109,39 @@ typedef struct raster_tile {
     vfloat column_x[BLOCK_COLUMNS], row_y[BLOCK_ROWS];
 
     const raster_device *raster;
+    const raster_target *target;
+    raster_worker *worker;
     const char *wave;
     tile_contents *contents;
     int32_t left, top;
     float origin[2]; /* the same */
     rst_rect area;   /* the pass's, relative to the tile */
-    vfloat *depths;
-    vint *colors, *outputs;
-    bool visibility_is_clear, depths_are_open;
+    rst_rect part;   /* the blocks being rasterized */
+
+    /* The buffers that are open; the others are NULL. With reversed Z, all depths in the tile have
+     * their sign flipped. Less is then nearer again, and one set of fast loops serves both. */
+    vfloat *depths, *tolerances;
+    vint *stencils, *colors, *outputs;
+    int32_t depth_sign;
+    bool depths_are_open;
+    int clear_visibility_samples; /* for so many, the visibility buffer holds no ids */
 
     tile_run run;
     size_t triangle_count, covered_count, span_count;
     int32_t prefetched_rows; /* of the caller's pixels */
     int32_t first_deferred_row, end_deferred_row;
-    uint32_t slot_states[STATE_SLOTS]; /* each state's number, plus 1 */
+    uint64_t passed_samples; /* not yet added to the run's count */
+    size_t first_sorted;     /* the number in sorted.c of the first triangle */
+    tile_run slots[STATE_SLOTS];
     uint16_t used_slots[STATE_SLOTS];
     size_t used_slot_count;
 
     _Alignas(64) float hi_z[BLOCKS]; /* hierarchical Z: no depth in the block is greater */
     tile_setup setup;
     tile_fragments fragments;
-    vint bytes[BLOCKS]; /* 0xAARRGGBB; on the plainest target, `colors` itself */
+    vint pixels[BLOCKS * 4]; /* resolved; on the plainest target, `colors` itself */
+    vint loaded[BLOCKS * 4];
     vint visibility[BLOCKS * MAX_SAMPLES];
-    vfloat transient_depths[BLOCKS * MAX_SAMPLES];
-    vint transient_colors[BLOCKS * 4 * 2];
     shader_arrays shader;
     tile_triangle triangles[MAX_TRIANGLES + RST_LANES];
     uint32_t object_ids[MAX_TRIANGLES];
@@ -156,49 +177,22 @@ RST_INLINE vfloat block_depth(const raster_tile *tile, size_t triangle, size_t b
                     tile->row_y[block / BLOCK_COLUMNS]);
 }
 
-RST_INLINE vmask comparison_passes(vfloat value, vfloat reference, uint32_t passes)
+RST_INLINE void reset_hi_z(raster_tile *tile, float farthest)
 {
-    switch (passes) {
-    case PASS_LESS | PASS_EQUAL:
-        return vf_less_equal(value, reference);
-    case PASS_LESS:
-        return vf_less(value, reference);
-    case PASS_EQUAL:
-        return vf_equal(value, reference);
-    case PASS_GREATER:
-        return vf_less(reference, value);
-    case PASS_GREATER | PASS_EQUAL:
-        return vf_less_equal(reference, value);
-    case PASS_LESS | PASS_GREATER:
-        return vm_not(vf_equal(value, reference));
-    default:
-        return vm_from_bits(passes ? RST_ALL_LANES : 0);
+    for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
+        vf_store(&tile->hi_z[block], vf_splat(farthest));
     }
 }
 
-RST_INLINE bool uses_depth(const coverage_state *coverage)
+RST_INLINE const raster_header *header_at(const raster_tile *tile, uint32_t offset)
 {
-    return coverage->depth_passes != PASS_ALWAYS || coverage->depth_writes;
+    return (const raster_header *)(tile->wave + offset);
 }
 
-RST_INLINE bool nearer_passes(uint32_t passes)
+RST_INLINE tile_run run_of(const raster_tile *tile, const raster_header *header)
 {
-    return (passes & ~(uint32_t)PASS_EQUAL) == PASS_LESS;
-}
-
-RST_INLINE vmask test_depth(vfloat *stored, vfloat z, vmask covered, uint32_t passes, bool writes)
-{
-    if (passes == PASS_ALWAYS && !writes) {
-        return covered;
-    }
-    vmask passed = vm_and(covered, comparison_passes(z, *stored, passes));
-    if (writes && nearer_passes(passes)) {
-        /* Neighbouring triangles meet in a block, and so need not wait for each other's test. */
-        *stored = vf_min(vf_select(covered, z, vf_splat(__builtin_inff())), *stored);
-    } else if (writes) {
-        *stored = vf_select(passed, z, *stored);
-    }
-    return passed;
+    return (tile_run){raster_state_at(tile->raster, header->state), header->uniforms,
+                      (shading_order)header->shading, header->parallelograms};
 }
 
 /* setup.c: sets up the run's triangles from `first` on, GROUP_TRIANGLES at most. */
@@ -207,27 +201,71 @@ void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count);
 /* coverage.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
 void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end);
 
-/* visibility.c: shades what the visibility buffer holds, and clears it. */
+/* visibility.c */
+
+RST_INLINE bool visibility_is_full(const raster_tile *tile)
+{
+    return tile->triangle_count == MAX_TRIANGLES || tile->used_slot_count >= STATE_SLOTS * 3 / 4;
+}
+
+/* The high half of the visibility ids of a run's triangles. */
+int32_t RST_KERNEL(rst_tile_find_slot)(raster_tile *tile, const tile_run *run);
+
+/* Shades what the visibility buffer holds, and clears it. */
 void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile);
 
+/* sorted.c: notes a triangle, takes the spans that coverage.c lists, and draws them all at last. */
+void RST_KERNEL(rst_tile_add_sorted)(raster_tile *tile, const raster_entry *entry);
+void RST_KERNEL(rst_tile_collect_spans)(raster_tile *tile);
+void RST_KERNEL(rst_tile_draw_sorted)(raster_tile *tile);
+
 /* shade.c */
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const raster_state *state, shading_order shading,
-                                const tile_span *spans, size_t count);
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_span *spans,
+                                size_t count);
 
-/* stages.c and shader.c: fill in the fragments' colours and outputs. */
+/* stages.c and shader.c: fill in the fragments' colours. */
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state);
-void RST_KERNEL(rst_run_shader)(raster_tile *tile, const raster_state *state);
+void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run);
 
-/* blend.c: spreads the fragments over the spans they were packed from. */
-void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const raster_state *state, shading_order shading,
-                                const tile_span *spans, size_t count);
+/* shader.c: fills in the inputs that the state lists. */
+void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
+                                        rst_fragments *out);
+
+/* late_tests.c, blend.c and outputs.c: each takes the spans that the fragments were packed from. */
+void RST_KERNEL(rst_tile_test_late)(raster_tile *tile, const tile_run *run, tile_span *spans,
+                                    size_t count);
+void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const tile_run *run, const tile_span *spans,
+                                size_t count);
+void RST_KERNEL(rst_tile_write_outputs)(raster_tile *tile, const tile_span *spans, size_t count);
+void RST_KERNEL(rst_tile_find_ids)(const raster_tile *tile, void *ids);
 
 /* target.c */
-void RST_KERNEL(rst_tile_clear_depths)(raster_tile *tile);
-void RST_KERNEL(rst_tile_open_depths)(raster_tile *tile);
-void RST_KERNEL(rst_tile_clear_colors)(raster_tile *tile); /* of a tile with nothing to draw */
-void RST_KERNEL(rst_tile_load_colors)(raster_tile *tile);
-void RST_KERNEL(rst_tile_store_colors)(raster_tile *tile);
+void RST_KERNEL(rst_tile_begin_pass)(raster_tile *tile);
+void RST_KERNEL(rst_tile_open_buffers)(raster_tile *tile, const raster_state *state);
+void RST_KERNEL(rst_tile_output)(raster_tile *tile); /* all that is due after this wave */
+void RST_KERNEL(rst_tile_copy_plane)(raster_tile *tile, const plane_copy *copy);
+
+/* resolve.c: for the first `count` blocks. */
+void RST_KERNEL(rst_tile_resolve)(raster_tile *tile, const vint *colors, size_t count,
+                                  vint *pixels);
+
+/* rows.c: each is for the tile's area. */
+
+/* `count` words for each pixel, among a block's vectors. */
+typedef struct tile_words {
+    vint *first;
+    size_t per_block, count;
+    bool swaps; /* red and blue, in pixels of one word */
+} tile_words;
+
+void RST_KERNEL(rst_tile_write_rows)(const raster_tile *tile, tile_words from, raster_rows rows);
+
+/* Up to four words. Lanes outside the area become 0. */
+void RST_KERNEL(rst_tile_read_rows)(const raster_tile *tile, tile_words to, raster_rows rows);
+
+/* The rows repeat the four words. */
+void RST_KERNEL(rst_tile_fill_rows)(const raster_tile *tile, const uint32_t pixel[4], size_t words,
+                                    raster_rows rows);
 
 /* Asks for a few more rows of the pixels, so that they arrive while the tile is shaded. */
 void RST_KERNEL(rst_tile_prefetch_pixels)(raster_tile *tile);

@@ -1,10 +1,33 @@
-/* Lists the visibility buffer as spans, state by state: one fragment for each pixel and triangle.
- */
+/* The visibility buffer (Burns and Hunt, 2013): deferred shading, so that overdraw costs little.
+ *
+ * An opaque triangle only writes its id into the samples where it passes the depth test. When a
+ * blended triangle or the end of the tile needs the colours, the ids that are left become spans,
+ * grouped by state. With MSAA, the samples of a pixel that have one id share one fragment. */
 #include "raster/tile.h"
 
 enum {
     FEW_STATES = 4
 };
+
+int32_t RST_KERNEL(rst_tile_find_slot)(raster_tile *tile, const tile_run *run)
+{
+    if (RST_UNLIKELY(tile->clear_visibility_samples < tile->target->samples)) {
+        tile->clear_visibility_samples = tile->target->samples;
+        memset(tile->visibility, NO_TRIANGLE,
+               (size_t)BLOCKS * tile->target->samples * sizeof(vint));
+    }
+    const uint32_t key = (uint32_t)(uintptr_t)run->state + 3 * (uint32_t)(uintptr_t)run->uniforms;
+    uint32_t slot = (key * 0x9e3779b1u >> 24) % STATE_SLOTS;
+    while (tile->slots[slot].state &&
+           (tile->slots[slot].state != run->state || tile->slots[slot].uniforms != run->uniforms)) {
+        slot = (slot + 1) % STATE_SLOTS;
+    }
+    if (!tile->slots[slot].state) {
+        tile->slots[slot] = *run;
+        tile->used_slots[tile->used_slot_count++] = (uint16_t)slot;
+    }
+    return (int32_t)slot << VISIBILITY_SLOT_SHIFT;
+}
 
 /* Appends a span for each state among the lanes. */
 RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span, vint ids,
@@ -17,7 +40,7 @@ RST_INLINE size_t split_by_state(raster_tile *tile, size_t count, tile_span span
         part->block = span.block;
         part->source = span.source;
         part->lanes = (uint16_t)lanes;
-        for (int s = 0; samples > 1 && s < samples; s++) {
+        for (int s = 0; s < samples; s++) {
             part->samples[s] = (uint16_t)(span.samples[s] & lanes);
         }
         tile->span_slots[count++] = (uint16_t)slot;
@@ -46,6 +69,7 @@ RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int sa
             span->block = (uint16_t)block;
             span->source = (uint16_t)s;
             span->lanes = (uint16_t)lanes;
+            span->samples[0] = (uint16_t)lanes;
             for (int other = 0; samples > 1 && other < samples; other++) {
                 uint32_t same = other < s ? 0 : lanes & vm_bits(vi_equal(ids[s], ids[other]));
                 span->samples[other] = (uint16_t)same;
@@ -62,7 +86,7 @@ RST_INLINE size_t list_spans(raster_tile *tile, size_t first, size_t end, int sa
 RST_INLINE size_t list_multisampled_spans(raster_tile *tile, size_t first, size_t end,
                                           bool one_state)
 {
-    return tile->raster->samples == 4 ? list_spans(tile, first, end, 4, one_state)
+    return tile->target->samples == 4 ? list_spans(tile, first, end, 4, one_state)
                                       : list_spans(tile, first, end, MAX_SAMPLES, one_state);
 }
 
@@ -75,7 +99,7 @@ static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, in
             vm_bits(vi_equal(tile->visibility[block] >> VISIBILITY_SLOT_SHIFT, vi_splat(slot)));
         span->block = (uint16_t)block;
         span->source = 0;
-        span->lanes = (uint16_t)lanes;
+        span->lanes = span->samples[0] = (uint16_t)lanes;
         span += lanes != 0;
     }
     return (size_t)(span - tile->spans);
@@ -83,8 +107,7 @@ static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, in
 
 static void shade_slot(raster_tile *tile, size_t slot, size_t first, size_t end)
 {
-    const raster_state *state = raster_state_at(tile->raster, tile->slot_states[slot] - 1);
-    RST_KERNEL(rst_tile_shade)(tile, state, SHADE_DEFERRED, tile->spans + first, end - first);
+    RST_KERNEL(rst_tile_shade)(tile, &tile->slots[slot], tile->spans + first, end - first);
 }
 
 static void shade_by_state(raster_tile *tile, size_t count)
@@ -116,12 +139,12 @@ void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile)
     size_t first = (size_t)tile->first_deferred_row * BLOCK_COLUMNS;
     size_t end = (size_t)tile->end_deferred_row * BLOCK_COLUMNS;
     if (first < end) {
-        if (tile->raster->samples == 1 && tile->used_slot_count <= FEW_STATES) {
+        if (tile->target->samples == 1 && tile->used_slot_count <= FEW_STATES) {
             for (size_t i = 0; i < tile->used_slot_count; i++) {
                 shade_slot(tile, tile->used_slots[i], 0,
                            list_spans_of_slot(tile, first, end, tile->used_slots[i]));
             }
-        } else if (tile->raster->samples == 1) {
+        } else if (tile->target->samples == 1) {
             shade_by_state(tile, list_spans(tile, first, end, 1, false));
         } else if (tile->used_slot_count == 1) {
             shade_slot(tile, tile->used_slots[0], 0,
@@ -129,13 +152,13 @@ void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile)
         } else {
             shade_by_state(tile, list_multisampled_spans(tile, first, end, false));
         }
-        for (size_t i = first * tile->raster->samples, stop = end * tile->raster->samples; i < stop;
+        for (size_t i = first * tile->target->samples, stop = end * tile->target->samples; i < stop;
              i++) {
             tile->visibility[i] = vi_splat(NO_TRIANGLE);
         }
     }
     tile->first_deferred_row = tile->end_deferred_row = 0;
     while (tile->used_slot_count) {
-        tile->slot_states[tile->used_slots[--tile->used_slot_count]] = 0;
+        tile->slots[tile->used_slots[--tile->used_slot_count]].state = NULL;
     }
 }

@@ -277,7 +277,7 @@ static void check_inputs(const test_triangle *s, int x, int y, uint32_t got)
 TEST(shaders_receive_every_input_with_its_derivatives)
 {
     static const rst_shader shader = {show_inputs, .inputs = 2 * RST_INPUT_UV1 - 1,
-                                      .varyings = RST_MAX_VARYINGS, .derivatives = 0xffff};
+                                      .varyings = RST_MAX_VARYINGS, .derivatives = UINT32_MAX};
     render_target c = open_target();
     for (uint32_t seed = 0; seed < 3 * SHOW_COUNT; seed++) {
         test_triangle s = random_triangle(seed);

@@ -203,7 +203,7 @@ TEST(the_classic_state_is_the_original_default)
     CHECK((state.fog.color & 0xffffff) == 0xffffff && state.texture_factor == 255, "colours");
     for (int i = 0; i < 2; i++) {
         const rst_sampler want = {RST_FILTER_BILINEAR, RST_MIP_NEAREST, RST_ADDRESS_CLAMP,
-                                  RST_ADDRESS_CLAMP};
+                                  RST_ADDRESS_CLAMP, .flags = RST_SAMPLER_RAW};
         CHECK(memcmp(&state.stages[i].sampler, &want, sizeof want) == 0, "sampler %d", i);
     }
 }

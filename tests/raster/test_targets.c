@@ -329,7 +329,7 @@ TEST(bad_targets_and_reads_are_refused)
         {4, 4, c.pixels, -12},
         {4, 4, c.pixels, .format = RST_FORMAT_RGB565},
         {4, 4, c.pixels, .samples = 2},
-        {4, 4, c.pixels, .planes = 2 * RST_PLANE_EXTRA},
+        {4, 4, c.pixels, .planes = 2 * RST_PLANE_STENCIL},
     };
     for (size_t i = 0; i < COUNT(bad); i++) {
         rst_device *device = c.device;

@@ -1,0 +1,303 @@
+/* Passes, and the waves in which they are drawn.
+ *
+ * When a wave is full, its triangles are normally drawn, and the samples wait in memory for the
+ * next one. It grows instead if it holds fragments to sort, which must all be known at once, or if
+ * that takes less memory than the samples would. */
+#include "base/parallel.h"
+#include "raster/raster.h"
+
+/* A wave starts small and grows with the frames that it sees, up to the usual limit. */
+#define USUAL_WAVE_LIMIT ((size_t)64 << 20)
+#define WAVE_LIMIT ((size_t)1 << 31)
+
+enum {
+    BYTES_PER_PRIMITIVE = 96,
+    WAVE_GROWTH = 4
+};
+
+static bool wave_is_empty(const raster_device *raster)
+{
+    return raster->wave_used <= SEGMENT_BYTES;
+}
+
+static void empty_wave(raster_device *raster)
+{
+    raster->wave_used = SEGMENT_BYTES; /* offset 0 means none */
+    for (int i = 0; i < raster->worker_count; i++) {
+        raster_worker *worker = &raster->workers[i];
+        /* A worker that made no entries has nothing to clear. */
+        if (worker->segment_page.end) {
+            memset(worker->bins.data, 0, raster_tile_count(&raster->target) * sizeof(raster_bin));
+        }
+        worker->vertex_page = worker->segment_page = (raster_page){0};
+        worker->binned_sorted = false;
+    }
+}
+
+static rst_result grow_empty_wave(raster_device *raster, size_t bytes)
+{
+    if (bytes <= raster->wave_bytes) {
+        return RST_OK;
+    }
+    rst_free(raster->ctx, raster->wave);
+    raster->wave = rst_alloc(raster->ctx, bytes, 1);
+    raster->wave_bytes = raster->wave ? bytes : 0;
+    return raster->wave ? RST_OK : rst_out_of_memory(raster->ctx);
+}
+
+static uint32_t entry_order(const char *wave, uint32_t entry)
+{
+    return ((const raster_header *)(wave + ((const raster_entry *)(wave + entry))->header))->order;
+}
+
+/* Drops the entries from `end_order` on, which are the bin's last. */
+static void truncate_bin(const char *wave, raster_bin *bin, uint32_t end_order)
+{
+    const uint32_t size = sizeof(raster_entry);
+    if (!bin->first || entry_order(wave, bin->next_entry - size) < end_order) {
+        return;
+    }
+    uint32_t end = 0; /* of those that stay */
+    for (uint32_t at = bin->first + size; entry_order(wave, at) < end_order;) {
+        end = at += size;
+        if (at % SEGMENT_BYTES == 0) {
+            memcpy(&at, wave + at - SEGMENT_BYTES, sizeof at);
+            at += size;
+        }
+    }
+    *bin = (raster_bin){end ? bin->first : 0, end};
+}
+
+static void truncate_wave(raster_device *raster, uint32_t end_order)
+{
+    for (int i = 0; i < raster->worker_count; i++) {
+        raster_bin *bins = raster->workers[i].bins.data;
+        for (size_t tile = 0; tile < raster_tile_count(&raster->target); tile++) {
+            truncate_bin(raster->wave, &bins[tile], end_order);
+        }
+    }
+    raster->wave_used = rst_round_up(raster->wave_bytes, SEGMENT_BYTES);
+}
+
+static rst_result grow_full_wave(raster_device *raster, uint32_t end_order)
+{
+    truncate_wave(raster, end_order);
+    if (raster->wave_bytes >= WAVE_LIMIT) {
+        return rst_fail(raster->ctx, RST_ERR_LIMIT,
+                        "a pass's triangles that sort their fragments take more than 2 GB");
+    }
+    size_t bytes = RST_MIN(raster->wave_bytes, WAVE_LIMIT / 2) * 2;
+    char *wave = rst_alloc(raster->ctx, bytes, 1);
+    if (!wave) {
+        return rst_out_of_memory(raster->ctx);
+    }
+    memcpy(wave, raster->wave, raster->wave_bytes);
+    rst_free(raster->ctx, raster->wave);
+    raster->wave = wave;
+    raster->wave_bytes = bytes;
+    return RST_OK;
+}
+
+/* What a buffer takes outside the tiles being drawn. */
+static uint64_t storage_bytes(const raster_device *raster, sample_buffer buffer, bool spills)
+{
+    const raster_target *target = &raster->target;
+    uint64_t tiles = target->persists[buffer] ? raster_tile_count(target)
+                     : spills                 ? rect_area(raster->tiles)
+                                              : 0;
+    return raster->is_used[buffer] ? tiles * buffer_bytes(target, buffer) : 0;
+}
+
+/* Without copying or doubling: a buffer that is too small holds nothing yet. */
+static bool reserve_exactly(const rst_context *ctx, rst_buffer *buffer, uint64_t bytes)
+{
+    if (bytes <= buffer->capacity) {
+        return true;
+    }
+    rst_buffer_free(ctx, buffer);
+    return bytes < SIZE_MAX && rst_buffer_reserve(ctx, buffer, (size_t)bytes);
+}
+
+rst_result rst_raster_reserve_samples(raster_device *raster)
+{
+    bool fits = true;
+    size_t tile_bytes = 0;
+    for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        fits = fits && reserve_exactly(raster->ctx, &raster->storage[buffer],
+                                       storage_bytes(raster, buffer, raster->spills));
+        if (raster->is_used[buffer] && !raster->target.persists[buffer]) {
+            tile_bytes += buffer_bytes(&raster->target, buffer);
+        }
+    }
+    for (int i = 0; fits && i < raster->worker_count; i++) {
+        fits = reserve_exactly(raster->ctx, &raster->workers[i].tile_samples, tile_bytes);
+    }
+    return fits ? RST_OK : rst_out_of_memory(raster->ctx);
+}
+
+static void draw_tile(void *argument, size_t index, int worker)
+{
+    const raster_device *raster = argument;
+    const int across = raster->tiles.right - raster->tiles.left;
+    raster->kernels->draw_tile(raster->workers[worker].tile_scratch,
+                               raster->tiles.left + (int)index % across,
+                               raster->tiles.top + (int)index / across);
+}
+
+void rst_raster_forget_texels(raster_device *raster)
+{
+    tile_contents *contents = raster->contents.data;
+    for (size_t i = 0; i < raster->contents.size / sizeof *contents; i++) {
+        contents[i].texels_are_clear = false;
+    }
+}
+
+static rst_result draw_wave(raster_device *raster, uint32_t end_order)
+{
+    const rst_texture *depth_texture = raster->target.desc.depth_texture;
+    if (depth_texture && depth_texture->revision != raster->depth_revision) {
+        rst_raster_forget_texels(raster);
+    }
+    rst_result result = rst_raster_reserve_samples(raster);
+    if (result == RST_OK) {
+        raster->end_order = end_order;
+        rst_parallel_ranges(raster->ctx, rect_area(raster->tiles), draw_tile, raster);
+    }
+    for (int i = 0; i < raster->worker_count; i++) {
+        result = raster->workers[i].out_of_memory ? rst_out_of_memory(raster->ctx) : result;
+        raster->workers[i].out_of_memory = false;
+    }
+    empty_wave(raster);
+    return result;
+}
+
+rst_result rst_raster_expect(void *user, size_t primitives)
+{
+    raster_device *raster = user;
+    size_t overhead =
+        (rect_area(raster->tiles) * SEGMENT_BYTES + 4 * PAGE_BYTES) * raster->worker_count;
+    size_t bytes = overhead + RST_MIN(primitives, USUAL_WAVE_LIMIT / 32) * BYTES_PER_PRIMITIVE;
+    raster->is_flushed = false;
+    return wave_is_empty(raster) ? grow_empty_wave(raster, RST_MIN(bytes, USUAL_WAVE_LIMIT))
+                                 : RST_OK;
+}
+
+static bool should_keep_wave(const raster_device *raster)
+{
+    for (int i = 0; i < raster->worker_count; i++) {
+        if (raster->workers[i].binned_sorted) {
+            return true;
+        }
+    }
+    uint64_t spilled = 0;
+    for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        spilled +=
+            storage_bytes(raster, buffer, true) - storage_bytes(raster, buffer, raster->spills);
+    }
+    return raster->wave_bytes < RST_MIN(spilled / 2, WAVE_LIMIT);
+}
+
+rst_result rst_raster_drain(void *user, uint32_t end_order, bool starved)
+{
+    raster_device *raster = user;
+    if (should_keep_wave(raster)) {
+        return grow_full_wave(raster, end_order);
+    }
+    raster->spills = true;
+    RST_TRY(draw_wave(raster, end_order));
+    if (starved && raster->wave_bytes >= WAVE_LIMIT) {
+        return rst_fail(raster->ctx, RST_ERR_LIMIT,
+                        "a draw has too many triangles that each cover thousands of tiles");
+    }
+    size_t limit = starved ? WAVE_LIMIT : USUAL_WAVE_LIMIT;
+    return grow_empty_wave(raster, RST_MIN(raster->wave_bytes, limit / WAVE_GROWTH) * WAVE_GROWTH);
+}
+
+rst_result rst_raster_add_state(void *user, const rst_state *state)
+{
+    raster_device *raster = user;
+    rst_buffer *states = &raster->states;
+    if (!rst_buffer_reserve(raster->ctx, states, states->size + sizeof(raster_state))) {
+        return rst_out_of_memory(raster->ctx);
+    }
+    raster_state *compiled = (raster_state *)((char *)states->data + states->size);
+    RST_TRY(rst_raster_compile(raster, state, compiled));
+    states->size += sizeof *compiled;
+    raster->is_used[BUFFER_STENCIL] |= (compiled->coverage.features & COVER_STENCIL) != 0;
+    raster->is_used[BUFFER_TOLERANCE] |= (compiled->coverage.features & COVER_TOLERANCE) != 0;
+    return RST_OK;
+}
+
+rst_result rst_raster_begin(void *user, const rst_pass *pass)
+{
+    raster_device *raster = user;
+    const rst_raster_desc *desc = &raster->target.desc;
+    const rst_clear *clear = &pass->clear;
+    RST_REQUIRE(raster->ctx,
+                !desc->transient ||
+                    ((!clear->keep_depth || desc->depth_texture) && !clear->keep_stencil),
+                "a pass cannot keep the depth or stencil of a transient target");
+    RST_REQUIRE(raster->ctx, !desc->transient || !desc->hdr || !clear->keep_color,
+                "a pass cannot keep the colour of a transient hdr target");
+    raster->pass = *pass;
+    if (++raster->pass_number == 0) { /* the tiles' numbers would now mislead */
+        for (size_t i = 0; i < raster_tile_count(&raster->target); i++) {
+            ((tile_contents *)raster->contents.data)[i].pass = 0;
+        }
+        raster->pass_number = 1;
+    }
+    raster->tiles = tiles_under(pass->area);
+    raster->states.size = 0;
+    raster->spills = raster->is_flushed = false;
+    raster->is_used[BUFFER_STENCIL] |= !clear->keep_stencil && clear->stencil;
+    return RST_OK;
+}
+
+/* The box around the tiles that the pass has written to the caller's memory. */
+static rst_rect output_area(const raster_device *raster)
+{
+    const tile_contents *contents = raster->contents.data;
+    rst_rect box = {RST_MAX_SIZE, RST_MAX_SIZE, 0, 0};
+    for (int row = raster->tiles.top; row < raster->tiles.bottom; row++) {
+        for (int column = raster->tiles.left; column < raster->tiles.right; column++) {
+            const tile_contents *tile = &contents[row * raster->target.tiles_across + column];
+            if (tile->pass == raster->pass_number && tile->was_output) {
+                box = (rst_rect){
+                    RST_MIN(box.left, column * TILE_SIZE), RST_MIN(box.top, row * TILE_SIZE),
+                    RST_MAX(box.right, (column + 1) * TILE_SIZE), (row + 1) * TILE_SIZE};
+            }
+        }
+    }
+    return rst_rect_intersect(box, raster->pass.area);
+}
+
+static void update_texture(const raster_device *raster, rst_texture *texture, int level, int layer)
+{
+    const rst_rect area = texture ? output_area(raster) : (rst_rect){0};
+    if (!rst_rect_is_empty(area)) {
+        rst_texture_changed(texture,
+                            (rst_texture_region){area.left, area.top, area.right - area.left,
+                                                 area.bottom - area.top, level, layer, 1});
+    }
+}
+
+rst_result rst_raster_end(void *user)
+{
+    raster_device *raster = user;
+    const rst_raster_desc *desc = &raster->target.desc;
+    rst_result result = draw_wave(raster, ALL_ORDERS);
+    update_texture(raster, desc->texture, desc->level, desc->layer);
+    update_texture(raster, desc->depth_texture, desc->depth_level, desc->depth_layer);
+    raster->depth_revision = desc->depth_texture ? desc->depth_texture->revision : 0;
+    return result;
+}
+
+rst_result rst_raster_finish(void *user)
+{
+    raster_device *raster = user;
+    raster->spills = true;
+    RST_TRY(rst_raster_end(raster));
+    raster->states.size = 0;
+    raster->is_flushed = true;
+    return RST_OK;
+}
