@@ -1,5 +1,5 @@
 /* Checks states, and numbers the distinct ones of a pass. */
-#include "raster/state_queries.h"
+#include "device/state.h"
 
 #include "device/device.h"
 #include "texture/texture.h"

@@ -1,5 +1,5 @@
 /* Turns a state into what the kernels need, and proves draws opaque. */
-#include "raster/state_queries.h"
+#include "device/state.h"
 
 #include "raster/raster.h"
 
