@@ -8,7 +8,7 @@ else()
 endif()
 
 set(RASTRUM_WITHOUT_CODECS "" CACHE STRING
-    "Codecs to leave out even if they are installed: 3mf;avif;draco;exr;jpeg;meshopt;png;stb;webp")
+    "Codecs to leave out even if they are installed: 3mf;avif;draco;exr;jpeg;meshopt;png;stb;webp;x3d;zstd")
 
 # What librastrum-formats links, by pkg-config name. It cannot do without these two.
 set(RASTRUM_CODEC_MODULES libcjson libdeflate)
@@ -103,7 +103,7 @@ if(NOT meshoptimizer_FOUND)
     set(lacks_meshopt meshoptimizer)
 endif()
 
-rastrum_codec(3mf LINK expat libzip)
+rastrum_codec(3mf LINK expat libisal libzip)
 rastrum_codec(avif LOAD libavif avif)
 rastrum_codec(draco LINK draco LACKS ${lacks_cxx})
 rastrum_codec(exr LOAD OpenEXR OpenEXRCore)
@@ -112,6 +112,9 @@ rastrum_codec(meshopt LACKS ${lacks_meshopt} ${lacks_cxx})
 rastrum_codec(png LINK libisal spng)
 rastrum_codec(stb LINK stb)
 rastrum_codec(webp LINK libwebp libwebpmux)
+rastrum_codec(x3d LINK expat)
+rastrum_codec(zstd LOAD libzstd zstd)
+list(REMOVE_DUPLICATES RASTRUM_CODEC_MODULES)
 pkg_check_modules(RASTRUM_CODECS REQUIRED QUIET IMPORTED_TARGET ${RASTRUM_CODEC_MODULES})
 
 # The C++ runtime is named, so that programs in C alone can link a static library.

@@ -25,7 +25,7 @@ const rst_format rst_formats[] = {
     {READER(obj, true, "OBJ", "obj", "model/obj")},
     {READER(ply, true, "PLY", "ply", "model/x-ply application/vnd.ply")},
     {READER(3mf, RST_WITH_3MF, "3MF", "3mf", "model/3mf application/vnd.ms-3mfdocument"),
-     .advice = "this build was made without expat and libzip"},
+     .advice = "this build was made without expat, libzip and ISA-L"},
 
     {REFUSED("FBX", "fbx"), .signatures = {"Kaydara FBX", "; FBX"}},
     {REFUSED("Collada", "dae"), .xml_root = "COLLADA"},

@@ -59,12 +59,11 @@ TEST(colors_and_textures_reach_the_triangles)
             NULL});
     const rst_model_mesh *mesh = load("a.3mf", NULL)->meshes;
     const rst_model_part *parts = mesh->parts;
-    CHECK(mesh->part_count == 3 && near(parts[0].material->base_color.y, 0.2158605),
-          "base material");
-    CHECK(parts[1].colors[0].z == 0 && parts[1].colors[1].z == 1 && parts[1].colors[1].w == 1,
+    CHECK(mesh->part_count == 2 && near(parts[1].colors[0].y, 0.2158605), "base material");
+    CHECK(parts[1].colors[3].z == 0 && parts[1].colors[4].z == 1 && parts[1].colors[4].w == 1,
           "colours");
-    const rst_model_map *map = &parts[2].material->maps[RST_MAP_BASE_COLOR];
-    CHECK(parts[2].uvs[0][2].y == 0.75f && decode(map->image)[2] == 3 &&
+    const rst_model_map *map = &parts[0].material->maps[RST_MAP_BASE_COLOR];
+    CHECK(parts[0].uvs[0][2].y == 0.75f && decode(map->image)[2] == 3 &&
               map->sampler.wrap_u == RST_MODEL_MIRROR,
           "texture");
 }
@@ -96,8 +95,8 @@ TEST(faults_and_bombs_are_refused)
         RST_ERR_FORMAT, "cycle");
     expect_refusal(package("<!DOCTYPE a [<!ENTITY b SYSTEM 'c'>]><model/>"), NULL, RST_ERR_FORMAT,
                    "DOCTYPE");
-    expect_refusal(package("<model xmlns:b='x/beamlattice/' requiredextensions='b'/>"), NULL,
-                   RST_ERR_UNSUPPORTED, "beamlattice");
+    expect_refusal(package("<model xmlns:b='x/volumetric/' requiredextensions='b'/>"), NULL,
+                   RST_ERR_UNSUPPORTED, "volumetric");
     expect_refusal(AWKWARD "clean.3mf", &(rst_load_desc){.limits.unpacked_bytes = 1000},
                    RST_ERR_LIMIT, "1000 unpacked bytes");
 

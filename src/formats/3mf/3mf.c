@@ -2,46 +2,49 @@
 #include "formats/3mf/3mf.h"
 
 #include "formats/read/format.h"
+#include "formats/read/textures.h"
 
 RST_DECLARE_READER(3mf);
 
 enum {
-    MAX_DEPTH = 1024 /* whatever the limit, as components are followed by recursion */
+    MAX_DEPTH = 1024, /* whatever the limit, as components are followed by recursion */
+    MAX_BAKED_IMAGES = 65536,
 };
 
-typedef struct root_search {
-    const rst_package *package;
-    int64_t entry;
-} root_search;
-
-static rst_result on_relationship(void *argument, const char *tag, const char **attributes)
+static rst_result on_relationship(void *user, rst_xml_element *element)
 {
-    (void)tag;
-    root_search *search = argument;
-    const char *type = rst_attribute(attributes, "Type");
-    const char *target = rst_attribute(attributes, "Target");
-    if (search->entry < 0 && type && target && strcmp(rst_base_name(type), "3dmodel") == 0) {
-        return rst_package_find(search->package, target, &search->entry);
+    mf_file *mf = user;
+    const char *type = rst_xml_attribute(element->attributes, "Type");
+    const char *target = rst_xml_attribute(element->attributes, "Target");
+    if (mf->root < 0 && type && target && strcmp(rst_base_name(type), "3dmodel") == 0) {
+        return rst_zip_find(&mf->zip, target, &mf->root);
     }
     return RST_OK;
 }
 
-static rst_result find_root(const mf_file *mf, int64_t *out)
+static rst_result refuse_gcode(const mf_file *mf)
 {
-    const rst_package *package = &mf->package;
-    root_search search = {package, -1};
+    RST_EXPECT(
+        mf->reader, rst_zip_find_extension(&mf->zip, "gcode") < 0,
+        "the file holds only G-code, and no model; open the project that it was sliced from");
+    return RST_OK;
+}
+
+static rst_result find_root(mf_file *mf)
+{
+    const rst_zip *zip = &mf->zip;
     int64_t relationships = -1;
-    RST_TRY(rst_package_find(package, "_rels/.rels", &relationships));
+    RST_TRY(rst_zip_find(zip, "_rels/.rels", &relationships));
     if (relationships >= 0) {
-        RST_TRY(rst_package_parse(package, relationships, on_relationship, &search));
+        RST_TRY(rst_xml_parse(zip, relationships, &(rst_xml_handler){on_relationship, mf}));
     }
-    *out = search.entry;
-    RST_TRY(*out < 0 ? rst_package_find(package, "3D/3dmodel.model", out) : RST_OK);
-    if (*out >= 0) {
+    RST_TRY(mf->root < 0 ? rst_zip_find(zip, "3D/3dmodel.model", &mf->root) : RST_OK);
+    if (mf->root >= 0) {
         return RST_OK;
     }
-    bool usdz = rst_package_find_extension(package, "usdc") == 0 ||
-                rst_package_find_extension(package, "usda") == 0;
+    RST_TRY(refuse_gcode(mf));
+    bool usdz =
+        rst_zip_find_extension(zip, "usdc") == 0 || rst_zip_find_extension(zip, "usda") == 0;
     return RST_FAIL(mf->reader, RST_ERR_UNSUPPORTED, "%s",
                     usdz ? "the USDZ format is not supported; convert it to glTF"
                          : "the file is a ZIP archive, but not 3MF; unpack it first");
@@ -69,10 +72,7 @@ static rst_result count_instances(const mf_file *mf, mf_resource *object, uint32
     }
     object->visiting = true;
     object->nodes = 1;
-    for (size_t i = 0; object->mesh && i < object->mesh->part_count; i++) {
-        object->triangles += rst_model_part_primitives(&object->mesh->parts[i]);
-        object->nodes += i > 0; /* further parts count against the same limit */
-    }
+    object->triangles = object->hidden ? 0 : mf_triangle_count(object);
     size_t count = 0;
     const mf_instance *components = instances_of(&object->components, &count);
     for (size_t i = 0; i < count; i++) {
@@ -88,71 +88,163 @@ static rst_result count_instances(const mf_file *mf, mf_resource *object, uint32
     return RST_OK;
 }
 
-static rst_result place(const mf_file *mf, const rst_buffer *list, const rst_model_node *parent)
+static rst_result place(mf_file *mf, const mf_instance *instance, const rst_model_node *parent,
+                        uint32_t filament)
 {
-    rst_model *model = mf->reader->model;
+    rst_reader *reader = mf->reader;
+    mf_resource *object = rst_3mf_find(mf, instance->object);
+    filament = instance->filament ? instance->filament
+               : object->filament ? object->filament
+                                  : filament;
+    rst_mat4 *matrix = rst_keep(reader, 1, sizeof *matrix);
+    RST_NEED(reader, matrix);
+    for (int k = 0; k < 9; k++) {
+        matrix->m[k / 3 * 4 + k % 3] = (float)instance->transform[k];
+    }
+    matrix->m[15] = 1;
+    rst_model_node *node = (rst_model_node *)&reader->model->nodes[reader->model->node_count++];
+    *node = (rst_model_node)RST_MODEL_NODE_DEFAULT;
+    node->matrix = matrix;
+    node->name = instance->name ? instance->name : object->name;
+    node->parent = parent;
+    memcpy(node->translation, instance->transform + 9, sizeof node->translation);
+    RST_TRY(rst_3mf_mesh(mf, object, filament, &node->mesh));
+    RST_TRY(RST_CHARGE(reader, instances, node->mesh ? RST_MAX(node->mesh->part_count, 1) - 1 : 0));
     size_t count = 0;
-    const mf_instance *instances = instances_of(list, &count);
+    const mf_instance *components = instances_of(&object->components, &count);
     for (size_t i = 0; i < count; i++) {
-        const mf_resource *object = rst_3mf_find(mf, instances[i].object);
-        const double *transform = instances[i].transform;
-        rst_mat4 *matrix = rst_keep(mf->reader, 1, sizeof *matrix);
-        RST_NEED(mf->reader, matrix);
-        for (int k = 0; k < 9; k++) {
-            matrix->m[k / 3 * 4 + k % 3] = (float)transform[k];
-        }
-        matrix->m[15] = 1;
-        rst_model_node *node = (rst_model_node *)&model->nodes[model->node_count++];
-        *node = (rst_model_node)RST_MODEL_NODE_DEFAULT;
-        node->matrix = matrix;
-        node->name = object->name;
-        node->parent = parent;
-        node->mesh = object->mesh;
-        memcpy(node->translation, transform + 9, sizeof node->translation);
-        RST_TRY(place(mf, &object->components, node));
+        RST_TRY(components[i].hidden ? RST_OK : place(mf, &components[i], node, filament));
     }
     return RST_OK;
 }
 
-static rst_result read_package(mf_file *mf)
+/* Each of a slicer's plates is a scene, and what lies on none is one more. The default is the first
+ * that is not empty. `roots` has the node of each build item, or NULL. */
+static rst_result add_plates(mf_file *mf, const rst_model_node **roots)
+{
+    size_t count = 0;
+    const mf_instance *items = instances_of(&mf->items, &count);
+    size_t plates = mf->plates.size / sizeof(char *);
+    rst_model_scene *scenes = rst_keep(mf->reader, plates + 1, sizeof *scenes);
+    const rst_model_node **next = rst_keep(mf->reader, count, sizeof(void *));
+    RST_NEED(mf->reader, scenes && next);
+    for (size_t i = 0; i < count; i++) {
+        scenes[items[i].plate ? items[i].plate - 1 : plates].root_count += roots[i] != NULL;
+    }
+    rst_model *model = mf->reader->model;
+    model->scenes = scenes;
+    model->scene_count = plates + (scenes[plates].root_count > 0);
+    for (size_t i = 0; i <= plates; i++) {
+        scenes[i].name = i < plates ? ((const char **)mf->plates.data)[i] : "On no plate";
+        scenes[i].roots = next;
+        next += scenes[i].root_count;
+        model->default_scene =
+            model->default_scene || !scenes[i].root_count ? model->default_scene : &scenes[i];
+        scenes[i].root_count = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        rst_model_scene *scene = &scenes[items[i].plate ? items[i].plate - 1 : plates];
+        if (roots[i]) {
+            ((const rst_model_node **)scene->roots)[scene->root_count++] = roots[i];
+        }
+    }
+    return RST_OK;
+}
+
+static rst_result place_items(mf_file *mf)
 {
     rst_reader *reader = mf->reader;
-    int64_t root = 0;
-    RST_TRY(rst_package_open(reader, &mf->package));
-    RST_TRY(find_root(mf, &root));
-    RST_TRY(rst_3mf_read_resources(mf, root));
-    RST_TRY(rst_3mf_build_meshes(mf));
-    if (!mf->items.size) {
-        return RST_OK; /* a model without nodes shows each mesh once */
-    }
+    rst_model *model = reader->model;
     mf_resource build = {.components = mf->items};
     RST_TRY(count_instances(mf, &build, 0));
     reader->used.triangles = reader->used.instances = 0;
     RST_TRY(RST_CHARGE(reader, triangles, build.triangles));
     RST_TRY(RST_CHARGE(reader, instances, build.nodes - 1));
-    reader->model->nodes = rst_model_alloc(reader->model, (size_t)RST_MIN(build.nodes, SIZE_MAX),
-                                           sizeof(rst_model_node));
-    RST_NEED(reader, reader->model->nodes);
-    return place(mf, &mf->items, NULL);
+    size_t count = 0;
+    const mf_instance *items = instances_of(&mf->items, &count);
+    size_t most = (size_t)RST_MIN(build.nodes, SIZE_MAX);
+    const rst_model_node **roots = rst_scratch(reader, count, sizeof(void *));
+    model->nodes = rst_model_alloc(model, most, sizeof *model->nodes);
+    model->meshes = rst_model_alloc(model, most, sizeof *model->meshes);
+    RST_NEED(reader, roots && model->nodes && model->meshes);
+    bool any_printed = false;
+    bool any_on_plate = false;
+    for (size_t i = 0; i < count; i++) {
+        any_printed |= !items[i].hidden;
+        any_on_plate |= items[i].plate > 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        roots[i] = items[i].hidden && any_printed ? NULL : &model->nodes[model->node_count];
+        RST_TRY(roots[i] ? place(mf, &items[i], NULL, 0) : RST_OK);
+    }
+    return any_on_plate ? add_plates(mf, roots) : RST_OK;
+}
+
+/* Completes the objects' triangles, and makes room for the images. */
+static rst_result prepare_objects(mf_file *mf)
+{
+    bool has_items = mf->items.size > 0;
+    bool has_layers = false;
+    size_t textures = 0;
+    for (mf_resource *r = mf->first; r; r = r->next) {
+        RST_TRY(rst_3mf_apply_paint(mf, r));
+        RST_TRY(rst_3mf_tessellate_lattice(mf, r));
+        has_layers |= r->kind == MF_LAYERS;
+        textures += r->kind == MF_TEXTURE;
+        if (!has_items && r->indices.size) { /* without a build, each mesh is shown once */
+            mf_instance item = {r->key, {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+            RST_TRY(rst_append(mf->reader, &mf->items, &item, sizeof item));
+        }
+    }
+    RST_TRY(mf->reader->used.triangles ? RST_OK : refuse_gcode(mf));
+    mf->max_images = has_layers && textures
+                         ? (size_t)RST_MIN(2 * mf->reader->used.triangles, MAX_BAKED_IMAGES)
+                         : 0;
+    return rst_reserve_images(mf->reader, textures + mf->max_images);
+}
+
+static rst_result read_package(mf_file *mf)
+{
+    RST_TRY(rst_zip_open(mf->reader, &mf->zip));
+    RST_TRY(find_root(mf));
+    RST_TRY(rst_3mf_read_resources(mf));
+    RST_TRY(rst_3mf_read_slicer_settings(mf));
+    RST_TRY(prepare_objects(mf));
+    RST_TRY(place_items(mf));
+    return rst_3mf_finish_materials(mf);
+}
+
+static void free_resource(const rst_context *ctx, mf_resource *r)
+{
+    rst_buffer *buffers[] = {&r->values, &r->properties, &r->paints, &r->paint_text,
+                             &r->components};
+    for (size_t i = 0; i < RST_COUNT(buffers); i++) {
+        rst_buffer_free(ctx, buffers[i]);
+    }
+    if (!r->mesh) {
+        rst_buffer_free(ctx, &r->positions);
+        rst_buffer_free(ctx, &r->indices);
+    }
+    if (r->lattice) {
+        rst_buffer_free(ctx, &r->lattice->beams);
+        rst_buffer_free(ctx, &r->lattice->balls);
+    }
 }
 
 rst_result rst_read_3mf(rst_reader *reader)
 {
     reader->model->up = RST_MODEL_Z_UP;
     reader->model->meters_per_unit = 0.001;
-    mf_file mf = {reader};
+    mf_file mf = {reader, .root = -1};
     rst_result result = read_package(&mf);
-    mf_resource *all = mf.resources.data;
-    for (size_t i = 0; i < mf.resources.size / sizeof *all; i++) {
-        rst_buffer *buffers[] = {&all[i].values, &all[i].positions, &all[i].indices,
-                                 &all[i].triangle_properties, &all[i].components};
-        for (size_t k = 0; k < RST_COUNT(buffers); k++) {
-            rst_buffer_free(reader->ctx, buffers[k]);
-        }
+    for (mf_resource *r = mf.first; r; r = r->next) {
+        free_resource(reader->ctx, r);
     }
-    rst_buffer_free(reader->ctx, &mf.resources);
-    rst_buffer_free(reader->ctx, &mf.items);
-    rst_buffer_free(reader->ctx, &mf.documents);
-    rst_package_close(&mf.package);
+    rst_buffer *buffers[] = {&mf.items,  &mf.documents, &mf.filaments,
+                             &mf.plates, &mf.materials, &mf.material_uses};
+    for (size_t i = 0; i < RST_COUNT(buffers); i++) {
+        rst_buffer_free(reader->ctx, buffers[i]);
+    }
+    rst_zip_close(&mf.zip);
     return result;
 }

@@ -70,6 +70,7 @@ static rst_result parse_property(header_parser *p, const char *at)
     property.type = parse_type(&at);
     RST_EXPECT(p->reader, property.type && (!list || property.count_type),
                "the type \"%.*s\" is not known", (int)RST_MIN(rst_skip_word(at) - at, 40), at);
+    property.name = at;
     property.role = role_of(at, list != NULL);
     property.role = element->has[property.role] ? PLY_UNUSED : property.role;
     if (property.role == PLY_RED) {

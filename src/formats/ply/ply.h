@@ -51,6 +51,7 @@ typedef enum ply_role {
 typedef struct ply_property {
     ply_type type, count_type; /* the latter for a list */
     ply_role role;
+    const char *name; /* a word in the header's text */
 } ply_property;
 
 typedef enum ply_kind {

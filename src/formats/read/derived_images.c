@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-enum {
-    ENCODE_STEPS = 4096
-};
-
 typedef struct pixel {
     uint8_t r, g, b, a;
 } pixel;
@@ -25,7 +21,7 @@ typedef struct derive_job {
     layer first, second;
     size_t width, height;
     bool as_is; /* the second has alpha, or the first holds normals */
-    uint8_t to_srgb[ENCODE_STEPS + 1];
+    rst_srgb_encoder encoder;
 } derive_job;
 
 static float clamp01(float value)
@@ -91,9 +87,9 @@ static pixel from_specular(const derive_job *d, pixel diffuse, pixel specular)
     if (d->recipe->derivation == RST_DERIVE_SPECULAR_METAL_ROUGH) {
         return (pixel){255, to_byte(m.roughness), to_byte(m.metallic), 255};
     }
-    return (pixel){d->to_srgb[(int)(m.base_color.x * ENCODE_STEPS + 0.5f)],
-                   d->to_srgb[(int)(m.base_color.y * ENCODE_STEPS + 0.5f)],
-                   d->to_srgb[(int)(m.base_color.z * ENCODE_STEPS + 0.5f)], diffuse.a};
+    return (pixel){rst_encode_srgb(&d->encoder, m.base_color.x),
+                   rst_encode_srgb(&d->encoder, m.base_color.y),
+                   rst_encode_srgb(&d->encoder, m.base_color.z), diffuse.a};
 }
 
 /* The full range of heights counts as two texels. */
@@ -153,12 +149,26 @@ static void prepare(derive_job *d)
     } else if (d->recipe->derivation == RST_DERIVE_NORMALS) {
         d->as_is = holds_normals(&d->first);
     }
+    rst_srgb_encoder_init(&d->encoder);
+}
+
+/* The inverse of rst_srgb_table: each step gets the nearest level. */
+void rst_srgb_encoder_init(rst_srgb_encoder *encoder)
+{
+    const float *linear = rst_srgb_table();
     for (int level = 0, step = 0; level < 256; level++) {
-        double end = rst_srgb_to_linear((level + 0.5) / 255.0) * ENCODE_STEPS;
-        for (; step <= ENCODE_STEPS && step < end; step++) {
-            d->to_srgb[step] = (uint8_t)level;
+        float end = level < 255 ? (linear[level] + linear[level + 1]) / 2 : 2;
+        for (; step <= RST_SRGB_ENCODE_STEPS && (float)step < end * RST_SRGB_ENCODE_STEPS; step++) {
+            encoder->levels[step] = (uint8_t)level;
         }
     }
+}
+
+rst_result rst_decode_packed(const rst_context *ctx, const rst_model_image *image, uint8_t **out)
+{
+    size_t row_bytes = (size_t)image->width * 4;
+    *out = rst_alloc(ctx, (size_t)image->height, row_bytes);
+    return *out ? image->decode(ctx, image, *out, row_bytes) : RST_ERR_MEMORY;
 }
 
 static rst_result decode_layer(const rst_context *ctx, const rst_model_image *image, layer *out)
@@ -168,9 +178,10 @@ static rst_result decode_layer(const rst_context *ctx, const rst_model_image *im
     }
     out->width = (size_t)image->width;
     out->height = (size_t)image->height;
-    out->pixels = rst_alloc(ctx, out->width * out->height, sizeof(pixel));
-    return out->pixels ? image->decode(ctx, image, (uint8_t *)out->pixels, out->width * 4)
-                       : RST_ERR_MEMORY;
+    uint8_t *bytes = NULL;
+    rst_result result = rst_decode_packed(ctx, image, &bytes);
+    out->pixels = (pixel *)bytes;
+    return result;
 }
 
 static rst_result decode_derived(const rst_context *ctx, const rst_model_image *image,

@@ -9,8 +9,8 @@ typedef struct rst_memo {
     _Alignas(16) uint8_t bytes[];
 } rst_memo;
 
-void *rst_memo_get(rst_reader *reader, rst_memo_kind kind, const void *key, size_t key_size,
-                   size_t value_size)
+static rst_memo **find_link(rst_reader *reader, rst_memo_kind kind, const void *key,
+                            size_t key_size, size_t value_size)
 {
     uint64_t hash = (uintptr_t)reader + kind; /* a seed that a file cannot foresee */
     for (size_t i = 0; i < key_size; i++) {
@@ -20,8 +20,25 @@ void *rst_memo_get(rst_reader *reader, rst_memo_kind kind, const void *key, size
     for (; *link; link = &(*link)->children[hash >> 62], hash <<= 2) {
         if ((*link)->kind == kind && (*link)->key_size == key_size &&
             memcmp((*link)->bytes + value_size, key, key_size) == 0) {
-            return (*link)->bytes;
+            break;
         }
+    }
+    return link;
+}
+
+void *rst_memo_find(rst_reader *reader, rst_memo_kind kind, const void *key, size_t key_size,
+                    size_t value_size)
+{
+    rst_memo *memo = *find_link(reader, kind, key, key_size, value_size);
+    return memo ? memo->bytes : NULL;
+}
+
+void *rst_memo_get(rst_reader *reader, rst_memo_kind kind, const void *key, size_t key_size,
+                   size_t value_size)
+{
+    rst_memo **link = find_link(reader, kind, key, key_size, value_size);
+    if (*link) {
+        return (*link)->bytes;
     }
     rst_memo *memo = *link = rst_scratch(reader, 1, sizeof *memo + value_size + key_size);
     if (!memo) {

@@ -90,6 +90,14 @@ typedef enum rst_memo_kind {
     RST_MEMO_ENTRY_NAME,
     RST_MEMO_ENTRY,
     RST_MEMO_DOCUMENT,
+    RST_MEMO_RESOURCE,
+    RST_MEMO_MESH,
+    RST_MEMO_PART,
+    RST_MEMO_MATERIAL,
+    RST_MEMO_BUILD_ITEM,
+    RST_MEMO_OBJECT_NAME,
+    RST_MEMO_X3D_NODE,
+    RST_MEMO_X3D_FILE,
 } rst_memo_kind;
 
 /* The value memoised under a key until the load ends: zeros at first, and NULL on failure. All
@@ -99,6 +107,20 @@ void *rst_memo_get(rst_reader *reader, rst_memo_kind kind, const void *key, size
                    size_t value_size);
 void *rst_memo_get_name(rst_reader *reader, rst_memo_kind kind, const char *name,
                         size_t value_size);
+
+/* NULL unless rst_memo_get has made the value. */
+void *rst_memo_find(rst_reader *reader, rst_memo_kind kind, const void *key, size_t key_size,
+                    size_t value_size);
+
+/* Copies a value to the end of a buffer. Fails only for memory. */
+static inline rst_result rst_append(rst_reader *reader, rst_buffer *buffer, const void *value,
+                                    size_t size)
+{
+    void *slot = rst_buffer_push(reader->ctx, buffer, size);
+    RST_NEED(reader, slot);
+    memcpy(slot, value, size);
+    return RST_OK;
+}
 
 /* Counts an amount against one of the limits: RST_CHARGE(reader, triangles, 12). */
 #define RST_CHARGE(reader, limit, amount) \

@@ -42,7 +42,29 @@ typedef struct rst_recipe {
 rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out);
 
-/* For textures.c and derived_images.c: appends to the reserved images. */
+/* For images that are computed from others: */
+
+/* Decodes to rows without padding, in memory from rst_alloc that the caller frees whatever the
+ * result. Safe in parallel tasks. */
+rst_result rst_decode_packed(const rst_context *ctx, const rst_model_image *image, uint8_t **out);
+
+enum {
+    RST_SRGB_ENCODE_STEPS = 8192 /* enough to give back each of the 256 levels */
+};
+
+typedef struct rst_srgb_encoder {
+    uint8_t levels[RST_SRGB_ENCODE_STEPS + 1];
+} rst_srgb_encoder;
+
+void rst_srgb_encoder_init(rst_srgb_encoder *encoder);
+
+static inline uint8_t rst_encode_srgb(const rst_srgb_encoder *encoder, float linear)
+{
+    return encoder
+        ->levels[linear > 0 ? (int)(RST_MIN(linear, 1) * RST_SRGB_ENCODE_STEPS + 0.5f) : 0];
+}
+
+/* Appends to the reserved images. */
 const rst_model_image *rst_append_image(rst_reader *reader, rst_model_image image);
 
 #endif
