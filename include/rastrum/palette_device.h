@@ -4,15 +4,16 @@
  *
  * Of an rst_state it follows:
  *
- * - cull, fill, flat shading, point size, scissor, and the depth and alpha tests;
- * - stage 0, which must modulate or replace, with its sampler's addressing;
+ * - cull, fill, flat shading, point size, line width, scissor, depth bias, depth and alpha tests;
+ * - stage 0, which modulates or replaces with a 2D texture of bytes that wraps, clamps or mirrors.
+ *   Filters and the level of detail are its own;
  * - RST_FOG_VERTEX toward black, as the light level: the specular colour's alpha then moves a
  *   colour along its ramp of the palette, where darker vertex colours might pick another ramp;
- * - every blend, on sRGB bytes with premultiplied alpha. RST_BLEND_OFF writes opaque pixels, and a
- *   source factor of SOURCE_ALPHA does not apply to alpha itself.
+ * - the preset blends and the factors that need no constant, on sRGB bytes with premultiplied
+ * alpha. RST_BLEND_OFF writes opaque pixels, and SOURCE_ALPHA as a source factor leaves alpha
+ * alone.
  *
- * A draw with a shader, a second stage, specular colours or any other fog gives
- * RST_ERR_UNSUPPORTED. */
+ * A draw that asks for more, such as a shader or stencil, gives RST_ERR_UNSUPPORTED. */
 #ifndef RASTRUM_PALETTE_DEVICE_H
 #define RASTRUM_PALETTE_DEVICE_H
 

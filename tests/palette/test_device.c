@@ -131,6 +131,7 @@ static void draw_random_rectangles(rst_context *ctx, rst_device *device, unsigne
         rst_state state = {.stages = {{.sampler = {RST_FILTER_POINT, RST_MIP_NONE}}}};
         state.stages[0].texture = random_below(&random, 2) ? texture : NULL;
         state.stages[0].mode = random_below(&random, 2) ? RST_STAGE_MODULATE : RST_STAGE_REPLACE;
+        state.stages[0].alpha = (rst_stage_alpha)random_below(&random, 4);
         state.cull = (rst_cull)random_below(&random, 3);
         state.depth = (rst_depth)random_below(&random, 3);
         state.depth_compare = (rst_compare)random_below(&random, 9);
@@ -210,7 +211,7 @@ static int count_drawn(const uint32_t *pixels)
     return count;
 }
 
-TEST(points_are_squares_and_lines_one_pixel_thick)
+TEST(points_are_squares_and_lines_have_their_width)
 {
     static uint32_t pixels[PIXELS];
     rst_context *ctx = test_context((test_path){0});
@@ -225,6 +226,7 @@ TEST(points_are_squares_and_lines_one_pixel_thick)
     } cases[] = {{RST_POINTS, {.point_size = 5}, 75, 75},
                  {RST_POINTS, {.point_size = 0.1f}, 3, 3},
                  {RST_LINES, {.point_size = 5}, 48, 52},
+                 {RST_LINES, {.line_width = 3}, 146, 154},
                  {RST_TRIANGLES, {.fill = RST_FILL_WIREFRAME}, 142, 152},
                  {RST_TRIANGLES, {.fill = RST_FILL_WIREFRAME, .cull = RST_CULL_COUNTERCLOCKWISE}}};
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -377,6 +379,9 @@ TEST(what_it_cannot_draw_is_refused_by_name)
     assert_string_equal(rst_error_message(ctx), "the palette device has no shaders");
     assert_int_equal(draw_rectangle(device, &(rst_state){.fog = {RST_FOG_VERTEX, 0xff}}, r, 0, 0),
                      RST_ERR_UNSUPPORTED);
+    assert_int_equal(
+        draw_rectangle(device, &(rst_state){.stencil.on_pass = RST_STENCIL_INVERT}, r, 0, 0),
+        RST_ERR_UNSUPPORTED);
     rst_texture *floats = NULL;
     CHECK_OK(ctx,
              rst_texture_create(ctx, &(rst_texture_desc){1, 1, NULL, RST_FORMAT_RGBA32F}, &floats));
@@ -396,7 +401,7 @@ int main(void)
         cmocka_unit_test(triangles_have_the_exact_rasterizers_pixels_and_lighting),
         cmocka_unit_test(states_work_as_on_the_raster_device),
         cmocka_unit_test(a_texture_shows_its_level_of_128_texels_or_the_one_that_fits),
-        cmocka_unit_test(points_are_squares_and_lines_one_pixel_thick),
+        cmocka_unit_test(points_are_squares_and_lines_have_their_width),
         cmocka_unit_test(a_pass_changes_only_its_area_and_can_keep_colors_and_depths),
         cmocka_unit_test(every_path_gives_the_same_pixels),
         cmocka_unit_test(memory_does_not_grow_with_the_number_of_points_and_the_last_one_wins),

@@ -116,12 +116,18 @@ static void resolve_rows(const palette_device *device, const sample_band *band, 
 static void draw_block(const palette_device *device, const triangle_block *block,
                        const sample_band *band, palette_band number)
 {
+    uint32_t found[BLOCK_TRIANGLES + RST_LANES];
+    int count = 0;
     for (uint32_t first = 0; first < block->count; first += RST_LANES) {
-        for (uint32_t left = vm_bits(overlaps_band(&block->bands[first], number)); left;
-             left &= left - 1) {
-            const binned_triangle *triangle = &block->triangles[first + __builtin_ctz(left)];
-            RST_KERNEL(rst_palette_triangles).draw(device, triangle, band);
-        }
+        const uint32_t bits = vm_bits(overlaps_band(&block->bands[first], number));
+        vi_store(&found[count], vi_compress(vi_ramp() + (int32_t)first, bits));
+        count += __builtin_popcount(bits);
+    }
+    for (int i = 0; i < count; i++) { /* Those of a point cloud lie far apart. */
+        rst_prefetch(&block->triangles[found[i]], 0, 2 * RST_CACHE_LINE + 1, false);
+    }
+    for (int i = 0; i < count; i++) {
+        RST_KERNEL(rst_palette_triangles).draw(device, &block->triangles[found[i]], band);
     }
 }
 

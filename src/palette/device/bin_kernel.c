@@ -30,7 +30,7 @@ RST_INLINE palette_vertex load_vertex(const binner *self, uint32_t index, uint32
     if (self->state->level_count && batch->uv[0].data) {
         load_attribute(uv, batch->uv[0], index, sizeof uv);
     }
-    if (!self->state->replaces && batch->diffuse.data) {
+    if (batch->diffuse.data) {
         load_attribute(&color, batch->diffuse, colored, sizeof color);
     }
     if (self->state->lit && batch->specular.data) {
@@ -43,7 +43,7 @@ RST_INLINE palette_vertex load_vertex(const binner *self, uint32_t index, uint32
                             uv[0],
                             uv[1],
                             (float)(specular >> 24) * (128.0f / 255),
-                            color};
+                            color | self->state->ignored_color};
 }
 
 /* Appends a triangle that has rows in [top, bottom). NULL when the wave is full. */
@@ -109,24 +109,32 @@ RST_INLINE bool bin_shape(const binner *self, palette_vertex a, palette_vertex b
     return triangle != NULL;
 }
 
+/* In samples, for a width in pixels whose default is 1. Less than a sample could vanish. */
+RST_INLINE float half_width(const binner *self, float pixels)
+{
+    return RST_CLAMP((pixels == 0 ? 1 : pixels) * self->scale, 1,
+                     RST_MAX_POINT_SIZE * self->scale) /
+           2;
+}
+
 static bool bin_point(const binner *self, uint32_t index)
 {
     const palette_vertex center = load_vertex(self, index, index);
-    const float size = self->batch->state->point_size;
-    const float half = RST_MAX((size == 0 ? 1 : size) * self->scale, 1) / 2;
+    const float half = half_width(self, self->batch->state->point_size);
     return !is_in_guard_band(self, &center) ||
            bin_shape(self, moved(center, -half, -half), moved(center, half, -half),
                      moved(center, -half, half), true);
 }
 
-/* A parallelogram, one pixel thick along the shorter axis. */
+/* A parallelogram, whose width lies along the shorter axis. */
 static bool bin_line(const binner *self, uint32_t from, uint32_t to, uint32_t provoking)
 {
     const palette_vertex a = load_vertex(self, from, provoking);
     const palette_vertex b = load_vertex(self, to, provoking);
     const bool steep = fabsf(b.y - a.y) > fabsf(b.x - a.x);
-    const float dx = steep ? self->scale / 2 : 0;
-    const float dy = steep ? 0 : self->scale / 2;
+    const float half = half_width(self, self->batch->state->line_width);
+    const float dx = steep ? half : 0;
+    const float dy = steep ? 0 : half;
     return !is_in_guard_band(self, &a) || !is_in_guard_band(self, &b) ||
            (bin_shape(self, moved(a, -dx, -dy), moved(a, dx, dy), moved(b, -dx, -dy), false) &&
             bin_shape(self, moved(a, dx, dy), moved(b, -dx, -dy), moved(b, dx, dy), false));

@@ -148,6 +148,10 @@ static rst_result begin(void *user, const rst_pass *pass)
     palette_device *device = user;
     RST_REQUIRE(device->ctx, !device->desc.transient || !pass->clear.keep_depth,
                 "a pass cannot keep the depth of a transient target");
+    if (pass->clear.has_float_color) {
+        return rst_fail(device->ctx, RST_ERR_UNSUPPORTED,
+                        "the palette device has no float colours");
+    }
     device->pass = *pass;
     device->states.size = 0;
     device->is_first_wave = true;

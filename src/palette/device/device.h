@@ -37,7 +37,8 @@ enum {
 typedef struct palette_state {
     rst_rect scissor; /* in samples, within the pass's area */
     uint8_t depth_accepts, alpha_accepts, alpha_reference;
-    bool writes_depth, blends, lit, replaces;
+    bool writes_depth, blends, lit;
+    uint32_t ignored_color, ignored_texel; /* the bits of their channels that count as 255 */
     rst_factor source_factor, destination_factor;
     int level_count; /* 0 without a texture */
     rst_texture_level levels[MAX_LEVELS];

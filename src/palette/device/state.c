@@ -1,4 +1,5 @@
 /* Reduces an rst_state to what the palette device draws. */
+#include "device/state.h"
 #include "palette/device/device.h"
 #include "texture/texture.h"
 
@@ -7,71 +8,63 @@ enum {
     MAX_TEXELS = 2 * RST_PALETTE_TEXTURE_SIZE * RST_PALETTE_TEXTURE_SIZE
 };
 
-static bool is_enabled(const rst_stage *stage)
+static bool is_plain_blend(rst_blend_function function)
 {
-    return stage->texture && stage->mode != RST_STAGE_DISABLE;
+    return function.equation == RST_EQUATION_ADD &&
+           RST_MAX(function.source, function.destination) < RST_FACTOR_CONSTANT_COLOR;
 }
 
-static const char *unsupported_texturing(const rst_stage *stage)
+static bool moves_depth(rst_depth_offset offset)
 {
+    return offset.slope != 0 || offset.ulps != 0 || offset.constant != 0;
+}
+
+static const char *unsupported_feature(const rst_state *state, rst_blend_function blend)
+{
+    const int stages = rst_state_stage_count(state);
+    const rst_stage *stage = &state->stages[0];
     const rst_sampler *sampler = &stage->sampler;
-    if (stage->mode != RST_STAGE_MODULATE && stage->mode != RST_STAGE_REPLACE) {
-        return "stage modes but RST_STAGE_MODULATE and RST_STAGE_REPLACE";
-    }
-    if (stage->texture->texel != TEXEL_BYTES || stage->texture->type != RST_TEXTURE_2D) {
-        return "textures but 2D ones of bytes";
-    }
-    if (RST_MAX(sampler->address_u, sampler->address_v) > RST_ADDRESS_MIRROR) {
-        return "texture borders";
-    }
-    if (sampler->swizzle[0] || sampler->swizzle[1] || sampler->swizzle[2] || sampler->swizzle[3]) {
-        return "swizzles";
+    const uint8_t *swizzle = sampler->swizzle;
+    const struct {
+        bool used;
+        const char *name;
+    } features[] = {
+        {state->shader != NULL, "shaders"},
+        {stages > 1, "second texture stage"},
+        {stages && stage->mode != RST_STAGE_MODULATE && stage->mode != RST_STAGE_REPLACE,
+         "stage modes but RST_STAGE_MODULATE and RST_STAGE_REPLACE"},
+        {stages && (stage->texture->texel != TEXEL_BYTES || stage->texture->type != RST_TEXTURE_2D),
+         "textures but 2D ones of bytes"},
+        {stages && stage->varying_count, "texture coordinates in varyings"},
+        {stages && RST_MAX(sampler->address_u, sampler->address_v) > RST_ADDRESS_MIRROR,
+         "texture borders"},
+        {stages && (swizzle[0] || swizzle[1] || swizzle[2] || swizzle[3]), "swizzles"},
+        {state->shade == RST_SHADE_SPECULAR, "specular colours"},
+        {state->fog.mode != RST_FOG_OFF &&
+             (state->fog.mode != RST_FOG_VERTEX || (state->fog.color & 0xffffff) != 0),
+         "fog but RST_FOG_VERTEX toward black"},
+        {state->blend == RST_BLEND_FUNCTIONS || !is_plain_blend(blend) || state->logic_op,
+         "blend functions, constant factors or logic operations"},
+        {memcmp(&state->stencil, &(rst_stencil){0}, sizeof state->stencil) != 0, "stencil"},
+        {moves_depth(state->depth_offset) || moves_depth(state->back_face_offset) ||
+             state->line_tolerance != 0,
+         "depth offsets but depth_bias"},
+        {state->keep & RST_KEEP_COLOR, "colour mask"},
+        {state->passed_samples != NULL, "occlusion queries"},
+        {state->flags & ~RST_STATE_CLOCKWISE_FRONT, "use for these RST_STATE_ flags"},
+    };
+    for (size_t i = 0; i < RST_COUNT(features); i++) {
+        if (features[i].used) {
+            return features[i].name;
+        }
     }
     return NULL;
-}
-
-static const char *unsupported_feature(const rst_state *state)
-{
-    const rst_stage *stages = state->stages;
-    if (state->shader) {
-        return "shaders";
-    }
-    if (is_enabled(&stages[0]) && is_enabled(&stages[1])) {
-        return "second texture stage";
-    }
-    if (state->shade == RST_SHADE_SPECULAR) {
-        return "specular colours";
-    }
-    if (state->fog.mode != RST_FOG_OFF &&
-        (state->fog.mode != RST_FOG_VERTEX || (state->fog.color & 0xffffff) != 0)) {
-        return "fog but RST_FOG_VERTEX toward black";
-    }
-    return is_enabled(&stages[0]) ? unsupported_texturing(&stages[0]) : NULL;
 }
 
 /* The comparisons are listed in the order of these bits. */
 static uint8_t accepted_by(rst_compare compare, uint8_t by_default)
 {
     return compare == RST_COMPARE_DEFAULT ? by_default : (uint8_t)(compare - RST_COMPARE_NEVER);
-}
-
-static void choose_blend(const rst_state *state, palette_state *out)
-{
-    static const rst_factor presets[][2] = {
-        [RST_BLEND_OVER] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
-        [RST_BLEND_ALPHA] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_INVERSE_SOURCE_ALPHA},
-        [RST_BLEND_OFF] = {RST_FACTOR_ONE, RST_FACTOR_ZERO},
-        [RST_BLEND_PREMULTIPLIED] = {RST_FACTOR_ONE, RST_FACTOR_INVERSE_SOURCE_ALPHA},
-        [RST_BLEND_ADD] = {RST_FACTOR_SOURCE_ALPHA, RST_FACTOR_ONE},
-        [RST_BLEND_DARKEN] = {RST_FACTOR_ZERO, RST_FACTOR_INVERSE_SOURCE_ALPHA},
-        [RST_BLEND_MULTIPLY] = {RST_FACTOR_DESTINATION_COLOR, RST_FACTOR_ZERO},
-        [RST_BLEND_MULTIPLY_2X] = {RST_FACTOR_DESTINATION_COLOR, RST_FACTOR_SOURCE_COLOR},
-    };
-    const bool preset = state->blend != RST_BLEND_FACTORS;
-    out->source_factor = preset ? presets[state->blend][0] : state->source_factor;
-    out->destination_factor = preset ? presets[state->blend][1] : state->destination_factor;
-    out->blends =
-        out->source_factor != RST_FACTOR_ONE || out->destination_factor != RST_FACTOR_ZERO;
 }
 
 /* The texture's own mip levels serve as the small texture, so nothing is converted or copied. */
@@ -90,15 +83,26 @@ static void choose_levels(const rst_stage *stage, palette_state *out)
     for (int i = 0; i < out->level_count; i++) {
         rst_texture_get_level(texture, first + i, &out->levels[i]);
     }
-    out->replaces = stage->mode == RST_STAGE_REPLACE;
     out->address_u = stage->sampler.address_u;
     out->address_v = stage->sampler.address_v;
+}
+
+/* The device always multiplies texel and colour; a channel that should not count is made 255. */
+static void choose_combination(const rst_stage *stage, palette_state *out)
+{
+    const bool replaces = stage->mode == RST_STAGE_REPLACE;
+    const bool replaces_alpha = stage->alpha == RST_STAGE_ALPHA_REPLACE ||
+                                (replaces && stage->alpha == RST_STAGE_ALPHA_BY_MODE);
+    out->ignored_color = (replaces ? 0xffffffu : 0) | (replaces_alpha ? 0xff000000 : 0);
+    out->ignored_texel = stage->alpha == RST_STAGE_ALPHA_KEEP ? 0xff000000 : 0;
 }
 
 rst_result rst_palette_compile_state(const palette_device *device, const rst_state *state,
                                      palette_state *out)
 {
-    const char *missing = unsupported_feature(state);
+    rst_blend_function blend, alpha_blend;
+    rst_state_blend_functions(state, &blend, &alpha_blend);
+    const char *missing = unsupported_feature(state, blend);
     if (missing) {
         return rst_fail(device->ctx, RST_ERR_UNSUPPORTED, "the palette device has no %s", missing);
     }
@@ -118,10 +122,13 @@ rst_result rst_palette_compile_state(const palette_device *device, const rst_sta
         .alpha_reference = (uint8_t)state->alpha_reference,
         .writes_depth = state->depth == RST_DEPTH_TEST_AND_WRITE,
         .lit = state->fog.mode == RST_FOG_VERTEX,
+        .blends = blend.source != RST_FACTOR_ONE || blend.destination != RST_FACTOR_ZERO,
+        .source_factor = blend.source,
+        .destination_factor = blend.destination,
     };
-    choose_blend(state, out);
-    if (is_enabled(&state->stages[0])) {
+    if (rst_state_stage_count(state)) {
         choose_levels(&state->stages[0], out);
+        choose_combination(&state->stages[0], out);
     }
     return RST_OK;
 }

@@ -224,7 +224,8 @@ RST_INLINE vint shade(const palette_device *device, const palette_state *state,
     vint colors = vertex_colors(in, x, y);
     vint lit;
     if (textured) {
-        const vcolor texels = color_unpack(sample_texture(state, in, x, y, count));
+        const vcolor texels =
+            color_unpack(sample_texture(state, in, x, y, count) | (int32_t)state->ignored_texel);
         colors = color_pack(color_product(texels, color_unpack(colors), false));
         lit = light_texels((vuint)colors, 2 * (vuint)light);
     } else {
