@@ -1,5 +1,7 @@
-/* The target that calls the palette rasterizer. */
+/* The targets that call the palette rasterizer, and that read RuneScape models. */
 #include "fuzz/fuzz.h"
+
+#include <rastrum/classic_model.h>
 
 typedef struct fuzz_state {
     rst_context *ctx;
@@ -144,4 +146,38 @@ uint64_t fuzz_palette(rst_context *ctx, fuzz_input in)
     mix(&s.hash, pixels, (size_t)width * height * 4);
     rst_palette_destroy(s.palette);
     return s.hash;
+}
+
+fuzz_fn fuzz_classic;
+
+static uint64_t draw_item(rst_context *ctx, const rst_classic_model *model)
+{
+    uint8_t texel[4] = {200, 100, 50, 255};
+    uint32_t pixels[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT];
+    rst_item_renderer *renderer;
+    REQUIRE(rst_item_renderer_create(ctx, NULL, &renderer) == RST_OK, "no renderer");
+    for (uint16_t number = 0; number < 3; number++) {
+        rst_item_renderer_set_texture(renderer, number, &(rst_image){1, 1, texel});
+    }
+    uint64_t hash = 1;
+    const rst_item item = {model, {2000, 300, 200, .outline = true}};
+    if (mix_result(&hash, rst_item_draw_icon(renderer, &item, pixels))) {
+        mix(&hash, pixels, sizeof pixels);
+    }
+    rst_item_renderer_destroy(renderer);
+    return hash;
+}
+
+/* As an icon, and as any other model. */
+uint64_t fuzz_classic(rst_context *ctx, fuzz_input in)
+{
+    rst_classic_model *model;
+    const rst_result result = rst_classic_model_decode(ctx, in.data, in.size, &model);
+    REQUIRE(result == RST_OK || result == RST_ERR_FORMAT, "%s", rst_error_message(ctx));
+    if (result != RST_OK) {
+        return fuzz_model(ctx, in);
+    }
+    const uint64_t hash = draw_item(ctx, model);
+    rst_free(ctx, model);
+    return hash + fuzz_model(ctx, in);
 }

@@ -1,0 +1,1 @@
+target_sources(rastrum-formats PRIVATE decode.c footer.c item.c reader.c texels.c)
