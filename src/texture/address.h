@@ -35,4 +35,21 @@ RST_INLINE vint nearest_position(vfloat addressed, vfloat scale, int bits)
     return (vi_truncate(vf_min(addressed * scale, scale - (float)(1 << bits))) >> bits) + 1;
 }
 
+/* The share of a filter that does not fall on the border colour. Filtering with a border gives the
+ * edge-clamped result times this, plus the colour times the rest. */
+RST_INLINE vfloat share_inside(vfloat coordinate, vint size, rst_address address, bool nearest)
+{
+    const bool half = address == RST_ADDRESS_HALF_BORDER;
+    if (address < RST_ADDRESS_BORDER || (half && nearest)) {
+        return vf_splat(1);
+    }
+    if (nearest) {
+        vmask hits =
+            vm_and(vf_less_equal(vf_splat(0), coordinate), vf_less(coordinate, vf_splat(1)));
+        return vf_select(hits, vf_splat(1), vf_splat(0));
+    }
+    const vfloat from_edge = vf_min(coordinate, 1.0f - coordinate) * vf_from_int(size);
+    return vf_clamp(from_edge + 0.5f, half ? 0.5f : 0, 1);
+}
+
 #endif

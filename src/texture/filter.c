@@ -9,7 +9,6 @@ enum {
     WEIGHT_ONE = 1 << WEIGHT_BITS,
     BYTE_ONE = 255 * 127, /* a byte's largest value, widened to 15 bits */
     LINEAR_ONE = 28061,   /* the same, through decode_srgb */
-    LOD_ONE = 1 << TEXTURE_LOD_BITS,
 };
 
 typedef struct footprint {
@@ -75,8 +74,7 @@ typedef struct address_plan {
     bool some_nearest, has_border;
 } address_plan;
 
-/* The position along one axis, counted from the border. With a border colour, the result is the
- * edge-clamped one times the filter's share inside, plus the colour times the rest. */
+/* The position along one axis, counted from the border. The border colour takes from `share`. */
 RST_INLINE vint find_position(address_plan plan, int axis, vfloat coordinate, vint size,
                               vmask nearest, vfloat *share)
 {
@@ -89,15 +87,11 @@ RST_INLINE vint find_position(address_plan plan, int axis, vfloat coordinate, vi
         position = vi_select(
             nearest, nearest_position(addressed, scale, WEIGHT_BITS) << WEIGHT_BITS, position);
     }
-    if (plan.has_border && mode >= RST_ADDRESS_BORDER) {
-        const vfloat at = mode == RST_ADDRESS_BORDER ? coordinate : addressed;
-        vfloat inside = vf_clamp(vf_min(at, 1.0f - at) * vf_from_int(size) + 0.5f, 0, 1);
-        if (plan.some_nearest) {
-            vmask hits = vm_and(vf_less_equal(vf_splat(0), at), vf_less(at, vf_splat(1)));
-            vfloat missed = vf_splat(mode == RST_ADDRESS_BORDER ? 0.0f : 1.0f);
-            inside = vf_select(nearest, vf_select(hits, vf_splat(1), missed), inside);
-        }
-        *share *= inside;
+    if (plan.has_border) {
+        const vfloat inside = share_inside(coordinate, size, mode, false);
+        *share *= plan.some_nearest
+                      ? vf_select(nearest, share_inside(coordinate, size, mode, true), inside)
+                      : inside;
     }
     return position;
 }
@@ -110,11 +104,6 @@ RST_INLINE vint find_slice(vint position, vint depth, int side, vfloat *share)
     const vint slice = (position >> WEIGHT_BITS) + (side - 1);
     return vi_select(vi_less(slice, vi_splat(0)), depth - 1,
                      vi_select(vi_less(slice, depth), slice, vi_splat(0)));
-}
-
-RST_INLINE vint level_entry(const int32_t table[TEXTURE_LEVELS], int shared, vint level)
-{
-    return shared >= 0 ? vi_splat(table[shared]) : vi_lookup16(table, level);
 }
 
 /* (WEIGHT_ONE - fx, fx) in each lane, split between the rows by fy. */

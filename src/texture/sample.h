@@ -6,7 +6,8 @@
 #include "texture/texture.h"
 
 enum {
-    BATCH_VECTORS = RST_MAX_FRAGMENTS / RST_LANES
+    BATCH_VECTORS = RST_MAX_FRAGMENTS / RST_LANES,
+    LOD_ONE = 1 << TEXTURE_LOD_BITS,
 };
 
 typedef struct sample_points {
@@ -22,7 +23,7 @@ typedef struct vtexels {
 
 RST_INLINE vint lod_to_fixed(vfloat lod)
 {
-    return vi_round(vf_clamp(lod, -256, 256) * (1 << TEXTURE_LOD_BITS));
+    return vi_round(vf_clamp(lod, -256, 256) * (float)LOD_ONE);
 }
 
 /* log2 of a length, from its square. A float's bits are a piecewise linear log2, off by 0.086 at
@@ -36,6 +37,12 @@ RST_INLINE vint lod_from_square(vfloat square)
 RST_INLINE vint level_of_detail(vfloat du_dx, vfloat dv_dx, vfloat du_dy, vfloat dv_dy)
 {
     return lod_from_square(vf_max(du_dx * du_dx + dv_dx * dv_dx, du_dy * du_dy + dv_dy * dv_dy));
+}
+
+/* Of each lane's level or, if it is not -1, of the level that they share. */
+RST_INLINE vint level_entry(const int32_t table[TEXTURE_LEVELS], int shared, vint level)
+{
+    return shared >= 0 ? vi_splat(table[shared]) : vi_lookup16(table, level);
 }
 
 RST_INLINE bool sampler_uses_lod(const rst_sampler *sampler, const rst_texture *texture)

@@ -1,5 +1,6 @@
-/* Filters the stored bytes of a 2D texture, all four channels at once in 16-bit lanes. One loop
- * finds the texels and another fetches them: apart, neither waits on a long chain of results. */
+/* Filters the stored bytes of a 2D texture, all four channels at once in 16-bit lanes. For each
+ * level, one loop finds the texels and another fetches them: apart, neither waits on a long chain
+ * of results. */
 #include "texture/address.h"
 #include "texture/sample.h"
 
@@ -9,42 +10,87 @@ typedef struct footprint {
     vint weights;     /* bytes -(128 - x fraction) and -(x fraction); then 15 bits of y fraction */
 } footprint;
 
-typedef struct footprints {
-    footprint levels[BATCH_VECTORS][2];
-    vint lod[BATCH_VECTORS]; /* biased and clamped */
+/* The points with u and v in 0..1, and the level of detail biased and clamped. */
+typedef struct addressed_points {
+    sample_points points;
+    int first_level, last_level; /* that any sample starts from */
     bool two_levels;
-} footprints;
+} addressed_points;
 
 typedef struct level_lanes {
     vint offset, pitch;
     vfloat x_scale, y_scale;
 } level_lanes;
 
+RST_INLINE void address_points(const sample_points *points, rst_address mode_u, rst_address mode_v,
+                               size_t vector_count, sample_points *restrict out)
+{
+    for (size_t i = 0; i < vector_count; i++) {
+        out->u[i] = apply_address(points->u[i], mode_u);
+        out->v[i] = apply_address(points->v[i], mode_v);
+    }
+}
+
+RST_INLINE void find_levels(const rst_texture *texture, const rst_sampler *sampler,
+                            const sample_points *points, size_t vector_count,
+                            addressed_points *restrict out)
+{
+    const bool trilinear = sampler->mip == RST_MIP_LINEAR;
+    const int32_t last = sampler_last_level(sampler, texture) * LOD_ONE;
+    const vint bias = lod_to_fixed(vf_splat(sampler->lod_bias)) + (trilinear ? 0 : LOD_ONE / 2);
+    vint least = vi_splat(last);
+    vint greatest = vi_splat(0);
+    for (size_t i = 0; i < vector_count; i++) {
+        vint lod = vi_clamp(points->lod[i] + bias, 0, last);
+        least = vi_min(least, lod);
+        greatest = vi_max(greatest, lod);
+        out->points.lod[i] = lod;
+    }
+    const int32_t top = vi_reduce_max(greatest);
+    out->first_level = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
+    out->last_level = top >> TEXTURE_LOD_BITS;
+    out->two_levels = trilinear && top != out->first_level * LOD_ONE;
+}
+
+/* The offset is left to the fetch. */
 RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
 {
-    return (level_lanes){vi_splat(texture->offset[level]), vi_splat(texture->pitch[level]),
+    return (level_lanes){vi_splat(0), vi_splat(texture->pitch[level]),
                          (vfloat)vi_splat(texture->x_scale[level]),
                          (vfloat)vi_splat(texture->y_scale[level])};
 }
 
-RST_INLINE level_lanes mixed_levels(const rst_texture *texture, vint level)
+/* `window` is the first of eight levels that hold all of them, or -1. */
+RST_INLINE vint window_entry(const int32_t table[TEXTURE_LEVELS], int window, vint level)
 {
-    return (level_lanes){vi_lookup16(texture->offset, level), vi_lookup16(texture->pitch, level),
-                         (vfloat)vi_lookup16(texture->x_scale, level),
-                         (vfloat)vi_lookup16(texture->y_scale, level)};
+    return window >= 0 ? vi_lookup8(table + window, level - window) : vi_lookup16(table, level);
+}
+
+RST_INLINE level_lanes mixed_levels(const rst_texture *texture, int window, vint level)
+{
+    return (level_lanes){window_entry(texture->offset, window, level),
+                         window_entry(texture->pitch, window, level),
+                         (vfloat)window_entry(texture->x_scale, window, level),
+                         (vfloat)window_entry(texture->y_scale, window, level)};
+}
+
+/* Rows and pitches fit in 15 bits, for which the multiply is cheaper. */
+RST_INLINE vint texel_offset(level_lanes level, vint column, vint row)
+{
+    return vi_dot_shorts((vshort)row, (vshort)level.pitch) + (level.offset + column);
 }
 
 RST_INLINE void find_footprint(level_lanes level, vfloat u, vfloat v, rst_sampler sampler,
                                bool same_level, footprint *out)
 {
     if (sampler.filter == RST_FILTER_POINT) {
-        out->top = level.offset + nearest_position(v, level.y_scale, TEXTURE_Y_BITS) * level.pitch +
-                   nearest_position(u, level.x_scale, TEXTURE_X_BITS);
+        out->top = texel_offset(level, nearest_position(u, level.x_scale, TEXTURE_X_BITS),
+                                nearest_position(v, level.y_scale, TEXTURE_Y_BITS));
         return;
     }
     vint x = bilinear_position(u, level.x_scale, sampler.address_u, TEXTURE_X_BITS);
     vint y = bilinear_position(v, level.y_scale, sampler.address_v, TEXTURE_Y_BITS);
-    out->top = level.offset + (y >> TEXTURE_Y_BITS) * level.pitch + (x >> TEXTURE_X_BITS);
+    out->top = texel_offset(level, x >> TEXTURE_X_BITS, y >> TEXTURE_Y_BITS);
     if (!same_level) {
         out->bottom = out->top + level.pitch;
     }
@@ -53,44 +99,25 @@ RST_INLINE void find_footprint(level_lanes level, vfloat u, vfloat v, rst_sample
     out->weights = (vint)(fractions * (vushort)vi_splat(0x1ff01) + (vushort)vi_splat(0x80));
 }
 
-/* Returns the level that the whole batch starts from, or -1 if it has several. */
-RST_INLINE int find_levels(const rst_texture *texture, rst_sampler sampler,
-                           const sample_points *points, size_t vector_count, footprints *out)
-{
-    const int32_t one = 1 << TEXTURE_LOD_BITS;
-    const bool trilinear = sampler.mip == RST_MIP_LINEAR;
-    const int32_t last = sampler_last_level(&sampler, texture) * one;
-    const vint bias = lod_to_fixed(vf_splat(sampler.lod_bias)) + (trilinear ? 0 : one / 2);
-    vint least = vi_splat(last);
-    vint greatest = vi_splat(0);
-    for (size_t i = 0; i < vector_count; i++) {
-        vint lod = vi_clamp(points->lod[i] + bias, 0, last);
-        least = vi_min(least, lod);
-        greatest = vi_max(greatest, lod);
-        out->lod[i] = lod;
-    }
-    int32_t level = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
-    out->two_levels = trilinear && vi_reduce_max(greatest) != level * one;
-    return vi_reduce_max(greatest) >> TEXTURE_LOD_BITS == level ? level : -1;
-}
-
+/* In the first (0) or the second (1) level of each sample. */
 RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
-                                const sample_points *points, size_t vector_count, bool same_level,
-                                int shared, footprints *out)
+                                const addressed_points *from, int second, size_t vector_count,
+                                footprint *restrict out)
 {
-    const bool two_levels = out->two_levels;
-    const level_lanes levels[2] = {one_level(texture, same_level ? shared : 0),
-                                   one_level(texture, same_level ? shared + 1 : 0)};
-    for (size_t i = 0; i < vector_count; i++) {
-        vfloat u = apply_address(points->u[i], sampler.address_u);
-        vfloat v = apply_address(points->v[i], sampler.address_v);
-        vint level = same_level ? vi_splat(0) : out->lod[i] >> TEXTURE_LOD_BITS;
-        find_footprint(same_level ? levels[0] : mixed_levels(texture, level), u, v, sampler,
-                       same_level, &out->levels[i][0]);
-        if (two_levels) {
-            find_footprint(same_level ? levels[1] : mixed_levels(texture, level + 1), u, v, sampler,
-                           same_level, &out->levels[i][1]);
+    const sample_points *points = &from->points;
+    if (from->first_level == from->last_level) {
+        const level_lanes level = one_level(texture, from->first_level + second);
+        for (size_t i = 0; i < vector_count; i++) {
+            find_footprint(level, points->u[i], points->v[i], sampler, true, &out[i]);
         }
+        return;
+    }
+    const int first = RST_MIN(from->first_level + second, TEXTURE_LEVELS - 8);
+    const int window = RST_LANES == 8 && from->last_level + second < first + 8 ? first : -1;
+    for (size_t i = 0; i < vector_count; i++) {
+        const vint level = (points->lod[i] >> TEXTURE_LOD_BITS) + second;
+        find_footprint(mixed_levels(texture, window, level), points->u[i], points->v[i], sampler,
+                       false, &out[i]);
     }
 }
 
@@ -133,57 +160,130 @@ RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter
                      lerp(lerp_x(top, 2, high), lerp_x(bottom, 2, high), FOR_HIGH(at->weights, 2))};
 }
 
-RST_INLINE void sample_levels(const rst_texture *texture, rst_sampler sampler,
-                              const sample_points *points, size_t vector_count, bool same_level,
-                              int shared, footprints *found, vtexels *out)
+RST_INLINE vtexels lerp_texels(vtexels from, vtexels to, vint fraction)
 {
-    find_footprints(texture, sampler, points, vector_count, same_level, shared, found);
-    const uint32_t *texels = texture->texels;
-    const size_t pitches[2] = {same_level ? texture->pitch[shared] : 0,
-                               same_level ? texture->pitch[shared + 1] : 0};
-    for (size_t i = 0; i < vector_count; i++) {
-        out[i] = fetch(texels, &found->levels[i][0], sampler.filter, same_level, pitches[0]);
+    return (vtexels){lerp(from.low, to.low, FOR_LOW(fraction, 0)),
+                     lerp(from.high, to.high, FOR_HIGH(fraction, 0))};
+}
+
+/* With `blend`, the texels are mixed into `out` by the fraction of the level of detail. */
+RST_INLINE void fetch_all(const uint32_t *texels, size_t pitch, const addressed_points *from,
+                          const footprint *found, rst_filter filter, bool same_level, bool blend,
+                          size_t vector_count, vtexels *restrict out)
+{
+    for (size_t i = 0; !blend && i < vector_count; i++) {
+        out[i] = fetch(texels, &found[i], filter, same_level, pitch);
     }
-    for (size_t i = 0; found->two_levels && i < vector_count; i++) {
-        vint fraction = found->lod[i] & ((1 << TEXTURE_LOD_BITS) - 1);
+    for (size_t i = 0; blend && i < vector_count; i++) {
+        const vint fraction = from->points.lod[i] & (LOD_ONE - 1);
         if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
-            vtexels next =
-                fetch(texels, &found->levels[i][1], sampler.filter, same_level, pitches[1]);
-            out[i] = (vtexels){lerp(out[i].low, next.low, FOR_LOW(fraction, 0)),
-                               lerp(out[i].high, next.high, FOR_HIGH(fraction, 0))};
+            out[i] =
+                lerp_texels(out[i], fetch(texels, &found[i], filter, same_level, pitch), fraction);
         }
     }
 }
 
-RST_INLINE void sample_with(const rst_texture *texture, rst_sampler sampler,
-                            const sample_points *points, size_t vector_count, vtexels *out)
+RST_INLINE void fetch_level(const rst_texture *texture, rst_filter filter,
+                            const addressed_points *from, const footprint *found, int second,
+                            bool blend, size_t vector_count, vtexels *restrict out)
 {
-    footprints found;
-    found.two_levels = false;
-    int shared = sampler_uses_lod(&sampler, texture)
-                     ? find_levels(texture, sampler, points, vector_count, &found)
-                     : 0;
-    if (shared >= 0) {
-        sample_levels(texture, sampler, points, vector_count, true, shared, &found, out);
+    const bool same_level = from->first_level == from->last_level;
+    const int level = from->first_level + second;
+    const uint32_t *texels = texture->texels + (same_level ? texture->offset[level] : 0);
+    const size_t pitch = (size_t)texture->pitch[level];
+    if (filter == RST_FILTER_POINT) {
+        fetch_all(texels, 0, from, found, RST_FILTER_POINT, true, blend, vector_count, out);
+    } else if (same_level) {
+        fetch_all(texels, pitch, from, found, RST_FILTER_BILINEAR, true, blend, vector_count, out);
     } else {
-        sample_levels(texture, sampler, points, vector_count, false, 0, &found, out);
+        fetch_all(texels, 0, from, found, RST_FILTER_BILINEAR, false, blend, vector_count, out);
+    }
+}
+
+RST_INLINE void find_level_footprints(const rst_texture *texture, const rst_sampler *sampler,
+                                      const addressed_points *from, int second, size_t vector_count,
+                                      footprint *restrict out)
+{
+    static const rst_sampler repeating, nearest = {RST_FILTER_POINT};
+    static const rst_sampler clamped = {.address_u = RST_ADDRESS_CLAMP,
+                                        .address_v = RST_ADDRESS_CLAMP};
+    const int wraps =
+        (sampler->address_u == RST_ADDRESS_WRAP) + (sampler->address_v == RST_ADDRESS_WRAP);
+    if (sampler->filter == RST_FILTER_POINT) {
+        find_footprints(texture, nearest, from, second, vector_count, out);
+    } else if (wraps == 2) {
+        find_footprints(texture, repeating, from, second, vector_count, out);
+    } else if (wraps == 0) {
+        find_footprints(texture, clamped, from, second, vector_count, out);
+    } else {
+        const rst_sampler mixed = {.address_u = sampler->address_u,
+                                   .address_v = sampler->address_v};
+        find_footprints(texture, mixed, from, second, vector_count, out);
+    }
+}
+
+static void mix_in_border(const rst_texture *texture, const rst_sampler *sampler,
+                          const sample_points *points, const addressed_points *from, int second,
+                          size_t vector_count, vtexels *restrict out)
+{
+    const vshort color = vs_widen_low((vbyte)vi_splat((int32_t)sampler->border_color)) * -128;
+    const bool nearest = sampler->filter == RST_FILTER_POINT;
+    const int shared = from->first_level == from->last_level ? from->first_level + second : -1;
+    for (size_t i = 0; i < vector_count; i++) {
+        const vint level =
+            shared >= 0 ? vi_splat(0) : (from->points.lod[i] >> TEXTURE_LOD_BITS) + second;
+        const vfloat inside =
+            share_inside(points->u[i], level_entry(texture->width, shared, level),
+                         sampler->address_u, nearest) *
+            share_inside(points->v[i], level_entry(texture->height, shared, level),
+                         sampler->address_v, nearest);
+        if (vm_any(vf_less(inside, vf_splat(1)))) {
+            out[i] =
+                lerp_texels(out[i], (vtexels){color, color}, vi_round((1.0f - inside) * INT16_MAX));
+        }
+    }
+}
+
+/* `out` holds the first level's texels. */
+static RST_NOINLINE void finish_with_border(const rst_texture *texture, const rst_sampler *sampler,
+                                            const sample_points *points,
+                                            const addressed_points *from, const footprint *second,
+                                            size_t vector_count, vtexels *restrict out)
+{
+    mix_in_border(texture, sampler, points, from, 0, vector_count, out);
+    if (from->two_levels) {
+        vtexels next[BATCH_VECTORS];
+        fetch_level(texture, sampler->filter, from, second, 1, false, vector_count, next);
+        mix_in_border(texture, sampler, points, from, 1, vector_count, next);
+        for (size_t i = 0; i < vector_count; i++) {
+            out[i] = lerp_texels(out[i], next[i], from->points.lod[i] & (LOD_ONE - 1));
+        }
     }
 }
 
 void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
                                    const sample_points *points, size_t vector_count, vtexels *out)
 {
-    bool wraps = sampler->address_u == RST_ADDRESS_WRAP && sampler->address_v == RST_ADDRESS_WRAP;
-    if (wraps && sampler->filter == RST_FILTER_BILINEAR) {
-        rst_sampler common = {.mip = sampler->mip,
-                              .lod_bias = sampler->lod_bias,
-                              .level_count = sampler->level_count};
-        sample_with(texture, common, points, vector_count, out);
-    } else if (wraps && sampler->mip == RST_MIP_NONE) {
-        rst_sampler nearest = {.filter = RST_FILTER_POINT, .mip = RST_MIP_NONE};
-        sample_with(texture, nearest, points, vector_count, out);
+    addressed_points from;
+    from.first_level = from.last_level = 0;
+    from.two_levels = false;
+    if (sampler_uses_lod(sampler, texture)) {
+        find_levels(texture, sampler, points, vector_count, &from);
+    }
+    if (sampler->address_u == RST_ADDRESS_WRAP && sampler->address_v == RST_ADDRESS_WRAP) {
+        address_points(points, RST_ADDRESS_WRAP, RST_ADDRESS_WRAP, vector_count, &from.points);
     } else {
-        sample_with(texture, *sampler, points, vector_count, out);
+        address_points(points, sampler->address_u, sampler->address_v, vector_count, &from.points);
+    }
+    footprint found[2][BATCH_VECTORS];
+    for (int second = 0; second <= from.two_levels; second++) {
+        find_level_footprints(texture, sampler, &from, second, vector_count, found[second]);
+    }
+    fetch_level(texture, sampler->filter, &from, found[0], 0, false, vector_count, out);
+    if (sampler_has_border(sampler, texture)) {
+        finish_with_border(texture, sampler, points, &from, found[1], vector_count, out);
+    } else if (from.two_levels) {
+        fetch_level(texture, sampler->filter, &from, found[1], 1, true, vector_count, out);
     }
 }
 

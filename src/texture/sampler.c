@@ -20,7 +20,7 @@ bool rst_sampler_is_basic(const rst_sampler *sampler, const rst_texture *texture
     const bool is_plain =
         sampler->flags & RST_SAMPLER_RAW || (!texture->srgb && !texture->alpha_weighted);
     return texture->type == RST_TEXTURE_2D && texture->texel == TEXEL_BYTES && is_plain &&
-           !sampler_has_border(sampler, texture) && !sampler_is_anisotropic(sampler, texture) &&
+           !sampler_is_anisotropic(sampler, texture) &&
            sampler_magnify_filter(sampler) == sampler->filter && sampler->base_level == 0 &&
            !(sampler->flags & RST_SAMPLER_CLAMP_LOD) &&
            !(swizzle[0] | swizzle[1] | swizzle[2] | swizzle[3]);
