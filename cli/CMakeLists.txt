@@ -7,12 +7,11 @@ target_include_directories(rastrum_cli PUBLIC .)
 target_link_libraries(rastrum_cli PUBLIC rastrum::formats PkgConfig::CJSON m)
 
 add_executable(rastrum_command
-    batch.c compare.c generate.c info.c main.c render.c text_file.c
+    batch.c compare.c generate.c info.c main.c paths.c render.c text_file.c
     batch/model_job.c batch/progress.c batch/records.c batch/fingerprint.c batch/supervisor.c
     batch/tasks.c batch/walk.c batch/worker.c
     desktop/completions.c desktop/man_page.c
-    shoot/camera_file.c job/pending_files.c job/encode_queue.c job/false_color.c
-    job/plan.c job/render_job.c job/views.c)
+    job/encode_queue.c job/pending_files.c job/plan.c job/render_job.c job/views.c)
 set_target_properties(rastrum_command PROPERTIES OUTPUT_NAME rastrum)
 target_link_libraries(rastrum_command PRIVATE rastrum_cli)
 

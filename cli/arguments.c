@@ -7,9 +7,10 @@ enum {
     FIRST_LONG_CODE = 256, /* getopt's code for an option without a letter, less its index */
 };
 
-static int option_code(size_t index)
+static int option_code(const settings *given, size_t index)
 {
-    return options[index].letter ? options[index].letter : FIRST_LONG_CODE + (int)index;
+    const char letter = given->given[index].option->letter;
+    return letter ? letter : FIRST_LONG_CODE + (int)index;
 }
 
 typedef struct getopt_tables {
@@ -17,71 +18,83 @@ typedef struct getopt_tables {
     char letters[2 * MOST_OPTIONS + 2];
 } getopt_tables;
 
-static void fill_tables(const command *self, getopt_tables *tables)
+static void fill_tables(const command *self, settings *into, getopt_tables *tables)
 {
-    struct option *name = tables->names;
+    const rst_option *list[MOST_OPTIONS + 1];
+    list_options(self, list);
     char *letter = tables->letters;
     *letter++ = ':';
-    for (size_t i = 0; i < option_count; i++) {
-        const option_spec *entry = &options[i];
-        if (!takes_option(self, entry)) {
-            continue;
+    for (size_t i = 0; list[i]; i++) {
+        const rst_option *option = into->given[i].option = list[i];
+        tables->names[i] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            option_code(into, i)};
+        if (option->letter) {
+            *letter++ = option->letter;
         }
-        *name++ = (struct option){entry->name, entry->value ? required_argument : no_argument, NULL,
-                                  option_code(i)};
-        if (entry->letter) {
-            *letter++ = entry->letter;
-        }
-        if (entry->letter && entry->value) {
+        if (option->letter && option->value) {
             *letter++ = ':';
         }
     }
 }
 
-static const option_spec *find_option(const command *self, int code)
+static given_option *find_option(settings *given, int code)
 {
-    for (size_t i = 0; i < option_count; i++) {
-        if (option_code(i) == code && takes_option(self, &options[i])) {
-            return &options[i];
+    for (size_t i = 0; given->given[i].option; i++) {
+        if (option_code(given, i) == code) {
+            return &given->given[i];
         }
     }
     return NULL;
 }
 
 /* `argument` is the one that getopt last finished with. */
-static exit_status report_bad_option(const command *self, int code, const char *argument)
+static exit_status report_bad_option(const command *self, const given_option *known, int code,
+                                     const char *argument)
 {
-    const option_spec *entry = find_option(self, optopt);
-    if (entry) {
-        return report_usage(self, "--%s %s", entry->name,
+    if (known) {
+        return report_usage(self, "--%s %s", known->option->name,
                             code == ':' ? "needs a value" : "takes no value");
     }
     return optopt ? report_usage(self, "%s has no option '-%c'", self->name, optopt)
                   : report_usage(self, "%s has no option '%s'", self->name, argument);
 }
 
-static exit_status parse_arguments(const command *self, int count, char **arguments, settings *into)
+static rst_result set_option(rst_context *ctx, const command *self, given_option given,
+                             settings *into)
 {
+    if (given.option == rst_option_find(given.option->name)) {
+        return rst_options_set(ctx, &into->options, given.option->name, given.text);
+    }
+    void *fields = into;
+    for (const rst_option *own = self->own_options; self->own_fields && own->name; own++) {
+        fields = own == given.option ? self->own_fields : fields;
+    }
+    return rst_option_parse(ctx, given.option, RST_SPELL_COMMAND, given.text, fields);
+}
+
+static exit_status parse_arguments(rst_context *ctx, const command *self, int count, settings *into)
+{
+    char **arguments = into->arguments;
     getopt_tables tables = {0};
-    fill_tables(self, &tables);
+    fill_tables(self, into, &tables);
     for (int code;
          (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) >= 0;) {
-        const option_spec *entry = find_option(self, code);
-        if (!entry) {
-            return report_bad_option(self, code, arguments[optind - 1]);
+        given_option *given = find_option(into, code);
+        if (!given) {
+            return report_bad_option(self, find_option(into, optopt), code, arguments[optind - 1]);
         }
-        const char *expected = entry->parse(optarg, into);
-        if (expected) {
-            return report_usage(self, "--%s expects %s, not '%s'", entry->name, expected, optarg);
+        given->text = given->option->value ? optarg : "";
+        if (set_option(ctx, self, *given, into) != RST_OK) {
+            return report_usage(self, "%s", rst_error_message(ctx));
         }
-        into->texts[entry - options] = entry->value ? optarg : "";
     }
     into->operands = arguments + optind;
     into->operand_count = count - optind;
     return STATUS_DONE;
 }
 
-static exit_status check_settings(const command *self, const settings *given)
+static exit_status check_settings(rst_context *ctx, const command *self, const settings *given)
 {
     if (given->operand_count < self->least_operands) {
         return report_usage(self, "%s expects %s", self->name, self->operands);
@@ -90,37 +103,25 @@ static exit_status check_settings(const command *self, const settings *given)
         return report_usage(self, "%s expects %s, but also got '%s'", self->name, self->operands,
                             given->operands[self->most_operands]);
     }
-    if (given->camera && (given->has_angles || given->has_lens || given->shot.aim != RST_AIM_FIT)) {
-        return report_usage(self, "--camera sets the whole view, so no other option may");
-    }
-    if (given->shot.icon && given->shot.style != RST_STYLE_PALETTE) {
-        return report_usage(self, "--icon goes only with the palette style");
-    }
-    if (given->shot.has_eye && given->has_angles) {
-        return report_usage(self, "--eye leaves no room for --azimuth or --elevation");
-    }
-    if (given->cameras && (given->views || given->camera || given->shot.aim != RST_AIM_FIT)) {
-        return report_usage(self,
-                            "--cameras leaves no room for --views, --camera, --eye or --target");
-    }
-    if (given->views && (given->camera || given->shot.has_eye)) {
-        return report_usage(self, "--views moves the camera, so --eye and --camera may not fix it");
-    }
-    if (given->frames && given->has_time) {
-        return report_usage(self,
-                            "--frames spans the whole animation, and leaves no room for --time");
-    }
-    return STATUS_DONE;
+    return rst_options_check(ctx, &given->options) == RST_OK
+               ? STATUS_DONE
+               : report_usage(self, "%s", rst_error_message(ctx));
 }
 
 exit_status run_command(const command *self, int count, char **arguments)
 {
-    settings given = {.shot = rst_shot_default(), .arguments = arguments, .operands = arguments};
-    exit_status status = parse_arguments(self, count, arguments, &given);
+    settings given = {rst_options_default(), .arguments = arguments, .operands = arguments};
+    given.options.spelling = RST_SPELL_COMMAND;
+    rst_context *ctx; /* for messages alone */
+    if (rst_context_create(&(rst_context_desc){1, RST_ISA_PORTABLE}, &ctx) != RST_OK) {
+        return report_failure("out of memory");
+    }
+    exit_status status = parse_arguments(ctx, self, count, &given);
     if (status == STATUS_DONE && given.help) {
         print_help(self);
-        return STATUS_DONE;
+    } else if (status == STATUS_DONE) {
+        status = check_settings(ctx, self, &given);
     }
-    status = status == STATUS_DONE ? check_settings(self, &given) : status;
-    return status == STATUS_DONE ? self->run(&given) : status;
+    rst_context_destroy(ctx);
+    return status == STATUS_DONE && !given.help ? self->run(&given) : status;
 }

@@ -2,66 +2,100 @@
 #include "batch/records.h"
 #include "batch/supervisor.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-    SUFFIX_BYTES = 48
+    SUFFIX_BYTES = 48,
+    MOST_SHARDS = 1000000,
 };
+
+#define DATA_FORMATS "npy png jpg webp"
+
+/* clang-format off */
+static const rst_option own_options[] = {
+    {"output", "DIR", OPTIONS_BATCH, "the folder to fill", SETTING(TEXT, folder), .letter = 'o'},
+    {"list", "FILE", OPTIONS_BATCH, "models or folders, one a line; - is stdin",
+     SETTING(TEXT, list)},
+    {"shard", "I/N", OPTIONS_BATCH, "do only the Ith of N parts", SETTING(TEXT, shard_text)},
+    {"timeout", "SECONDS", OPTIONS_BATCH, "after which a model fails (600)",
+     SETTING(DOUBLES, timeout), 0, 1e308, .open = true, .expects = "seconds, above 0"},
+    {"jobs", "N", OPTIONS_BATCH, "models at a time (one for each thread)",
+     SETTING(INTEGER, jobs), 1, RST_MAX_THREADS, .letter = 'j'},
+    {"force", NULL, OPTIONS_BATCH, "draw again even what is up to date", SETTING(FLAG, force)},
+
+    {"depth", "FORMAT", OPTIONS_OUTPUT, "also write depth: npy, png, jpg or webp",
+     SETTING(TEXT, outputs[OUTPUT_DEPTH]), .words = DATA_FORMATS},
+    {"normals", "FORMAT", OPTIONS_OUTPUT, "also write normals, likewise",
+     SETTING(TEXT, outputs[OUTPUT_NORMALS]), .words = DATA_FORMATS},
+    {"ids", "FORMAT", OPTIONS_OUTPUT, "also write object ids, likewise",
+     SETTING(TEXT, outputs[OUTPUT_IDS]), .words = DATA_FORMATS},
+    {"camera-out", "json", OPTIONS_OUTPUT, "also write the cameras",
+     SETTING(TEXT, outputs[OUTPUT_CAMERA]), .words = "json"},
+    {"transforms", "json", OPTIONS_OUTPUT, "also write them as NeRF's transforms",
+     SETTING(TEXT, outputs[OUTPUT_TRANSFORMS]), .words = "json"},
+    {"join", NULL, OPTIONS_OUTPUT, "put the views on a sheet, or in an animated WebP",
+     SETTING(FLAG, join)},
+    {0},
+};
+/* clang-format on */
 
 /* What follows the model's name: .png, .007.depth.npy and so on. NULL for a wrong extension. */
 static const char *make_suffix(const view_plan *views, output_kind what, const char *extension,
                                char suffix[SUFFIX_BYTES])
 {
-    static const char *const labels[OUTPUT_COUNT] = {"", ".depth", ".normals", ".ids", ".camera"};
+    static const char *const labels[OUTPUT_COUNT] = {"",     ".depth",  ".normals",
+                                                     ".ids", ".camera", ".transforms"};
     const settings *given = views->given;
     extension += *extension == '.';
     const bool is_array = strcasecmp(extension, "npy") == 0;
-    const bool joined = given->join || given->columns || given->frames_per_second > 0;
+    const bool joined = given->join || given->options.columns || given->options.fps > 0;
     char mark[16] = "";
-    if (views->is_series && what != OUTPUT_CAMERA && (is_array || !joined)) {
+    if (views->is_series && !holds_cameras(what) && (is_array || !joined)) {
         snprintf(mark, sizeof mark, ".%%0%dd", 3 + (views->count > 1000) + (views->count > 10000));
     }
     snprintf(suffix, SUFFIX_BYTES, "%s%s.%.8s", mark, labels[what], extension);
-    const bool known = what == OUTPUT_CAMERA ? strcasecmp(extension, "json") == 0
-                                             : is_array || rst_image_format_of(suffix);
+    const bool known = holds_cameras(what) ? strcasecmp(extension, "json") == 0
+                                           : is_array || rst_image_format_of(suffix);
     return known && !strpbrk(extension, "./%") ? suffix : NULL;
 }
 
-static exit_status plan_suffixes(char suffixes[OUTPUT_COUNT][SUFFIX_BYTES], plan *wanted)
+static exit_status plan_suffixes(rst_context *ctx, char suffixes[OUTPUT_COUNT][SUFFIX_BYTES],
+                                 plan *wanted)
 {
     static const char *const formats[] = {[RST_IMAGE_AUTO] = "png",
                                           [RST_IMAGE_PNG] = "png",
                                           [RST_IMAGE_JPEG] = "jpg",
                                           [RST_IMAGE_WEBP] = "webp"};
     const settings *given = wanted->views.given;
-    const char *names[OUTPUT_COUNT] = {formats[given->encoding.format], given->depth,
-                                       given->normals, given->ids, given->camera_out};
+    const char *names[OUTPUT_COUNT] = {0};
     for (int what = 0; what < OUTPUT_COUNT; what++) {
-        const char *extension = names[what];
+        const char *extension =
+            what == OUTPUT_COLOR ? formats[chosen_format(given)] : given->outputs[what];
         if (!extension) {
             continue;
         }
         names[what] = make_suffix(&wanted->views, (output_kind)what, extension, suffixes[what]);
         if (!names[what]) {
             return report_usage(&batch_command, "a batch names its own files: give %s, not '%s'",
-                                what == OUTPUT_CAMERA ? "json" : "npy, png, jpg or webp",
+                                holds_cameras((output_kind)what) ? "json" : "npy, png, jpg or webp",
                                 extension);
         }
     }
-    return plan_outputs(&batch_command, names, wanted);
+    return plan_outputs(ctx, &batch_command, names, wanted);
 }
 
 static exit_status run_batch(rst_context *ctx, plan *wanted)
 {
     const settings *given = wanted->views.given;
     char suffixes[OUTPUT_COUNT][SUFFIX_BYTES];
-    exit_status status = plan_suffixes(suffixes, wanted);
+    exit_status status = plan_suffixes(ctx, suffixes, wanted);
     if (status != STATUS_DONE) {
         return status;
     }
     task_list list;
-    if (find_tasks(ctx, given, &list) == RST_OK && start_records(ctx, given->output) == RST_OK) {
+    if (find_tasks(ctx, given, &list) == RST_OK && start_records(ctx, given->folder) == RST_OK) {
         status = supervise(wanted, &list, rst_context_threads(ctx));
     } else {
         status = report_failure("%s", rst_error_message(ctx));
@@ -70,12 +104,33 @@ static exit_status run_batch(rst_context *ctx, plan *wanted)
     return status;
 }
 
-static exit_status run(const settings *given)
+/* N/N is 0/N, so that jobs may count from 0 or from 1. */
+static bool parse_shard(const char *text, settings *into)
 {
+    char *slash, *end = NULL;
+    const long shard = strtol(text, &slash, 10);
+    const long shards = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (shards < 1 || shards > MOST_SHARDS || *end || shard < 0 || shard > shards) {
+        return false;
+    }
+    into->shard = (int)(shard % shards);
+    into->shards = (int)shards;
+    return true;
+}
+
+static exit_status run(const settings *parsed)
+{
+    settings completed = *parsed;
+    const settings *given = &completed;
+    if (given->shard_text && !parse_shard(given->shard_text, &completed)) {
+        return report_usage(&batch_command,
+                            "--shard is '%s', but must be I/N, such as 3/8, with I from 0 to N",
+                            given->shard_text);
+    }
     if (!given->operand_count && !given->list) {
         return report_usage(&batch_command, "batch expects folders, models or --list");
     }
-    if (!given->output || strcmp(given->output, "-") == 0) {
+    if (!given->folder || strcmp(given->folder, "-") == 0) {
         return report_usage(&batch_command, "batch needs a folder to fill, such as -o pictures");
     }
     /* It holds messages and counts the cores, but never starts its threads. */
@@ -87,7 +142,7 @@ static exit_status run(const settings *given)
     exit_status status = plan_views(ctx, given, &wanted.views) == RST_OK
                              ? run_batch(ctx, &wanted)
                              : report_failure("%s", rst_error_message(ctx));
-    release_views(&wanted.views);
+    release_views(ctx, &wanted.views);
     rst_context_destroy(ctx);
     return status;
 }
@@ -104,7 +159,7 @@ const command batch_command = {
         "Defaults are in brackets.\n\n"
         "  rastrum batch models -o thumbnails --size 256 > log.jsonl\n"
         "  rastrum batch --list all.txt -o data --views 24 --depth npy --shard 3/8\n",
-    .groups = OPTIONS_BATCH | OPTIONS_BATCH_OUTPUT | OPTIONS_PICTURES | OPTIONS_LIMITS |
-              OPTIONS_OUTPUT_LIMIT | OPTIONS_GENERAL,
+    .groups = OPTIONS_PICTURES | OPTIONS_LIMITS | OPTIONS_OUTPUT_LIMIT | OPTIONS_GENERAL,
     .run = run,
+    .own_options = own_options,
 };

@@ -33,10 +33,12 @@ typedef struct command {
     int least_operands, most_operands;
     const char *summary; /* one line, for the list of commands */
     const char *details; /* the paragraph and examples of its own help */
-    unsigned groups;     /* the OPTIONS_ bits of the options it takes */
+    unsigned groups;     /* of the shared options that it takes */
     exit_status (*run)(const settings *given);
     const char *words;         /* optional: the operands that a shell offers in place of files */
     const own_help *own_helps; /* optional: where its defaults differ; ends with zeros */
+    const rst_option *own_options; /* optional: those that it shares with none; ends with zeros */
+    void *own_fields;              /* optional: where those are stored, if not in the settings */
 } command;
 
 extern const command render_command, batch_command, compare_command, info_command, pick_command,
@@ -44,10 +46,14 @@ extern const command render_command, batch_command, compare_command, info_comman
 extern const command *const commands[];
 extern const size_t command_count;
 
-static inline bool takes_option(const command *self, const option_spec *entry)
+static inline bool shares_option(const command *self, const rst_option *entry)
 {
     return entry->group & (self->groups | OPTIONS_HELP);
 }
+
+/* Fills and returns `list`: the command's own options, the shared ones that it takes, and NULL. */
+const rst_option *const *list_options(const command *self,
+                                      const rst_option *list[MOST_OPTIONS + 1]);
 
 /* The first argument is the name by which it was called, and a NULL follows the last. */
 exit_status run_command(const command *self, int count, char **arguments);
@@ -62,6 +68,9 @@ void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)
 rst_result fail_errno(rst_context *ctx, const char *path, const char *action);
 rst_result fail_memory(rst_context *ctx);
 
+/* Puts a file's name before the message of a call that did not know it. Passes RST_OK on. */
+rst_result name_file(rst_context *ctx, const char *path, rst_result result);
+
 /* Reports its own failure, and then returns NULL. 0 threads are all cores. */
 rst_context *create_context(int threads);
 
@@ -69,7 +78,7 @@ rst_context *create_context(int threads);
 void print_text(FILE *stream, const char *text);
 
 extern const char introduction[], exit_statuses[];
-const char *option_help(const command *self, const option_spec *entry);
+const char *option_help(const command *self, const rst_option *entry);
 void print_help(const command *self);
 
 #endif

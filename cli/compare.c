@@ -6,59 +6,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct comparison {
-    rst_image a, b;
-    size_t pixels;
-    size_t different; /* by more than the tolerance */
-    int largest;
-    double squares; /* the sum of all channels' squared differences */
-} comparison;
+typedef struct compare_settings {
+    int tolerance;
+    const char *allow, *difference;
+    double allowed; /* pixels, or a percentage of them */
+    bool allowed_is_percentage;
+} compare_settings;
 
-/* Colours count as far as they are opaque. Rounding up makes any visible change at least 1. */
-static int measure_pixel(const uint8_t *a, const uint8_t *b, double *squares)
+static compare_settings own;
+
+/* clang-format off */
+static const rst_option own_options[] = {
+    {"tolerance", "0..255", OPTIONS_COMPARE, "by how much a channel may differ (0)",
+     FIELD_OF(compare_settings, INTEGER, tolerance), 0, 255, .letter = 't'},
+    {"allow", "N[%]", OPTIONS_COMPARE, "how many pixels may differ by more (0)",
+     FIELD_OF(compare_settings, TEXT, allow)},
+    {"diff", "FILE", OPTIONS_COMPARE, "write a picture with the differences in red",
+     FIELD_OF(compare_settings, TEXT, difference), .letter = 'o'},
+    {0},
+};
+/* clang-format on */
+
+static bool parse_allowance(const char *text)
 {
-    int largest = abs(a[3] - b[3]);
-    *squares += largest * largest;
-    for (int c = 0; c < 3; c++) {
-        const int difference = (abs(a[c] * a[3] - b[c] * b[3]) + 254) / 255;
-        *squares += difference * difference;
-        largest = difference > largest ? difference : largest;
-    }
-    return largest;
+    char *end;
+    own.allowed = strtod(text, &end);
+    own.allowed_is_percentage = *end == '%';
+    return end != text && !end[*end == '%'] && own.allowed >= 0 &&
+           own.allowed <= (own.allowed_is_percentage ? 100 : 1e18);
 }
 
-/* Red past the tolerance, yellow within it, and elsewhere a pale copy to find one's way by. */
-static void mark_pixel(uint8_t *pixel, int difference, int tolerance)
-{
-    const int darkness = (255 - (pixel[0] + 2 * pixel[1] + pixel[2]) / 4) * pixel[3] / 255;
-    const uint8_t pale = (uint8_t)(255 - darkness / 3);
-    const uint8_t marks[3][4] = {{pale, pale, pale, 255}, {255, 208, 0, 255}, {255, 0, 0, 255}};
-    memcpy(pixel, marks[(difference > 0) + (difference > tolerance)], 4);
-}
-
-/* With --diff, picture A becomes the picture of the differences. */
-static void measure(comparison *c, const settings *given)
-{
-    c->pixels = (size_t)c->a.width * (size_t)c->a.height;
-    for (size_t i = 0; i < c->pixels; i++) {
-        uint8_t *a = c->a.pixels + 4 * i, *b = c->b.pixels + 4 * i;
-        const int difference = memcmp(a, b, 4) == 0 ? 0 : measure_pixel(a, b, &c->squares);
-        c->different += difference > given->tolerance;
-        c->largest = difference > c->largest ? difference : c->largest;
-        if (given->difference) {
-            mark_pixel(a, difference, given->tolerance);
-        }
-    }
-}
-
-static double percentage(const comparison *c)
+static double percentage(const rst_comparison *c)
 {
     return 100 * (double)c->different / (double)c->pixels;
 }
 
-static bool matches(const comparison *c, const settings *given)
+static bool matches(const rst_comparison *c)
 {
-    return (given->allowed_is_percentage ? percentage(c) : (double)c->different) <= given->allowed;
+    return (own.allowed_is_percentage ? percentage(c) : (double)c->different) <= own.allowed;
 }
 
 static rst_result write_difference(rst_context *ctx, const rst_image *image, const char *path)
@@ -71,20 +56,19 @@ static rst_result write_difference(rst_context *ctx, const rst_image *image, con
     return result;
 }
 
-static rst_result print_json(rst_context *ctx, const comparison *c, const settings *given)
+static rst_result print_json(rst_context *ctx, const rst_comparison *c)
 {
     cJSON *json = json_document();
-    cJSON_AddBoolToObject(json, "match", matches(c, given));
+    cJSON_AddBoolToObject(json, "match", matches(c));
     cJSON_AddNumberToObject(json, "pixels", (double)c->pixels);
     cJSON_AddNumberToObject(json, "different", (double)c->different);
     cJSON_AddNumberToObject(json, "largest", c->largest);
     if (c->largest) {
-        const double psnr = 10 * log10(255.0 * 255 * 4 * (double)c->pixels / c->squares);
-        cJSON_AddNumberToObject(json, "psnr", round(100 * psnr) / 100);
+        cJSON_AddNumberToObject(json, "psnr", round(100 * c->psnr) / 100);
     } else {
         cJSON_AddNullToObject(json, "psnr");
     }
-    return json_print(ctx, json, true);
+    return json_print(ctx, json);
 }
 
 static rst_result load(rst_context *ctx, const char *path, rst_image *out)
@@ -92,32 +76,32 @@ static rst_result load(rst_context *ctx, const char *path, rst_image *out)
     return rst_image_load(ctx, strcmp(path, "-") == 0 ? "/dev/stdin" : path, out);
 }
 
-static rst_result compare(rst_context *ctx, const settings *given, comparison *c)
+/* With --diff, the first picture becomes that of the differences. */
+static rst_result compare(rst_context *ctx, const settings *given, rst_image *first,
+                          rst_image *second)
 {
     const char *a = given->operands[0], *b = given->operands[1];
-    TRY(load(ctx, a, &c->a));
-    TRY(load(ctx, b, &c->b));
-    if (c->a.width != c->b.width || c->a.height != c->b.height) {
-        return rst_fail(ctx, RST_ERR_FORMAT, "%s is %dx%d, but %s is %dx%d", a, (int)c->a.width,
-                        (int)c->a.height, b, (int)c->b.width, (int)c->b.height);
+    TRY(load(ctx, a, first));
+    TRY(load(ctx, b, second));
+    rst_comparison c;
+    if (rst_image_compare(ctx, first, second, own.tolerance, own.difference ? first : NULL, &c)) {
+        return rst_fail(ctx, RST_ERR_FORMAT, "%s and %s: %s", a, b, rst_error_message(ctx));
     }
-    measure(c, given);
-    if (given->difference) {
-        TRY(write_difference(ctx, &c->a, given->difference));
+    if (own.difference) {
+        TRY(write_difference(ctx, first, own.difference));
     }
     if (given->json) {
-        TRY(print_json(ctx, c, given));
+        TRY(print_json(ctx, &c));
     }
-    return matches(c, given)
-               ? RST_OK
-               : rst_fail(ctx, RST_ERR_FORMAT,
-                          "%s and %s differ in %zu of %zu pixels (%.3g%%), by up to %d", a, b,
-                          c->different, c->pixels, percentage(c), c->largest);
+    return matches(&c) ? RST_OK
+                       : rst_fail(ctx, RST_ERR_FORMAT,
+                                  "%s and %s differ in %zu of %zu pixels (%.3g%%), by up to %d", a,
+                                  b, c.different, c.pixels, percentage(&c), c.largest);
 }
 
 static exit_status check_difference(const settings *given)
 {
-    const char *path = given->difference;
+    const char *path = own.difference;
     if (is_same_file(path, given->operands[0]) || is_same_file(path, given->operands[1])) {
         return report_usage(&compare_command, "the differences would replace %s", path);
     }
@@ -130,7 +114,12 @@ static exit_status check_difference(const settings *given)
 
 static exit_status run(const settings *given)
 {
-    exit_status status = given->difference ? check_difference(given) : STATUS_DONE;
+    if (own.allow && !parse_allowance(own.allow)) {
+        return report_usage(&compare_command,
+                            "--allow is '%s', but must be a count like 20, or a share like 0.1%%",
+                            own.allow);
+    }
+    exit_status status = own.difference ? check_difference(given) : STATUS_DONE;
     if (status != STATUS_DONE) {
         return status;
     }
@@ -138,12 +127,12 @@ static exit_status run(const settings *given)
     if (!ctx) {
         return STATUS_FAILED;
     }
-    comparison c = {0};
-    if (compare(ctx, given, &c) != RST_OK) {
+    rst_image first = {0}, second = {0};
+    if (compare(ctx, given, &first, &second) != RST_OK) {
         status = report_failure("%s", rst_error_message(ctx));
     }
-    rst_free(ctx, c.a.pixels);
-    rst_free(ctx, c.b.pixels);
+    rst_free(ctx, first.pixels);
+    rst_free(ctx, second.pixels);
     rst_context_destroy(ctx);
     return status;
 }
@@ -160,6 +149,8 @@ const command compare_command = {
         "Defaults are in brackets.\n\n"
         "  rastrum compare golden.png new.png --diff diff.png\n"
         "  rastrum compare golden.png new.jpg --tolerance 8 --allow 0.5%\n",
-    .groups = OPTIONS_COMPARE | OPTIONS_JSON,
+    .groups = OPTIONS_JSON,
     .run = run,
+    .own_options = own_options,
+    .own_fields = &own,
 };

@@ -8,7 +8,7 @@ const char introduction[] =
 const char exit_statuses[] =
     "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n";
 
-const char *option_help(const command *self, const option_spec *entry)
+const char *option_help(const command *self, const rst_option *entry)
 {
     for (const own_help *own = self->own_helps; own && own->option; own++) {
         if (strcmp(own->option, entry->name) == 0) {
@@ -18,7 +18,7 @@ const char *option_help(const command *self, const option_spec *entry)
     return entry->help;
 }
 
-static void print_option(const command *self, const option_spec *entry)
+static void print_option(const command *self, const rst_option *entry)
 {
     char letter[8] = "";
     char spelling[64];
@@ -34,14 +34,12 @@ void print_help(const command *self)
 {
     printf("usage: rastrum %s %s [OPTIONS]\n\n%s", self->name, self->operands, self->details);
     const char *heading = NULL;
-    for (size_t i = 0; i < option_count; i++) {
-        if (!takes_option(self, &options[i])) {
-            continue;
-        }
-        if (heading != group_heading(options[i].group)) {
-            heading = group_heading(options[i].group);
+    const rst_option *list[MOST_OPTIONS + 1];
+    for (const rst_option *const *entry = list_options(self, list); *entry; entry++) {
+        if (heading != group_heading((*entry)->group)) {
+            heading = group_heading((*entry)->group);
             printf("\n%s:\n", heading);
         }
-        print_option(self, &options[i]);
+        print_option(self, *entry);
     }
 }

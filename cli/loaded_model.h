@@ -1,5 +1,4 @@
-/* The model that a command works on: loaded, with a renderer and the shot that the options ask for.
- */
+/* The model that a command works on, loaded and with a renderer. */
 #ifndef CLI_LOADED_MODEL_H
 #define CLI_LOADED_MODEL_H
 
@@ -12,7 +11,7 @@ typedef struct loaded_model {
     rst_context *ctx;
     rst_model *model;
     rst_renderer *renderer;
-    rst_shot shot;
+    rst_pose_desc pose; /* that the options ask for */
     size_t blank_views;
 } loaded_model;
 
@@ -23,7 +22,11 @@ rst_result open_watched_model(rst_context *ctx, const char *path, const settings
                               rst_file_watcher watcher, loaded_model *out);
 void close_model(loaded_model *loaded);
 
-/* Puts the file's name before the message of a call that did not know it. Passes RST_OK on. */
+/* rst_options_shot for this model. */
+rst_result shot_of(const loaded_model *loaded, const rst_options *options, size_t view,
+                   rst_shot *shot);
+
+/* name_file, with the model's path. */
 rst_result name_failure(const loaded_model *loaded, rst_result result);
 
 /* What the reader skipped, the images that proved damaged, and the views that showed nothing. */

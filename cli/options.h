@@ -1,37 +1,43 @@
-/* The one table of options. Parsing, help, the man page and the completions all come from it. */
+/* What a command line can say. The options of a picture are rows of the library's table; those of
+ * files, limits and threads are rows of the same kind, here or beside their command. Parsing, help,
+ * the man page and the completions all come from those rows. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
 #include <rastrum/formats.h>
-#include <rastrum/scene.h>
+#include <rastrum/options.h>
 
 enum {
-    MOST_OPTIONS = 96,
-    MOST_VIEWS = 100000,
+    MOST_OPTIONS = 160, /* of one command */
 };
+
+typedef enum output_kind {
+    OUTPUT_COLOR,
+    OUTPUT_DEPTH,
+    OUTPUT_NORMALS,
+    OUTPUT_IDS,
+    OUTPUT_CAMERA,
+    OUTPUT_TRANSFORMS,
+    OUTPUT_COUNT,
+} output_kind;
+
+typedef struct given_option {
+    const rst_option *option;
+    const char *text; /* its last value; "" for a flag, NULL if it is absent */
+} given_option;
 
 /* What the command line said. */
 typedef struct settings {
-    rst_shot shot; /* without the parts that depend on the model */
-    const char *scene, *animation, *variant, *camera; /* names or numbers */
-    bool has_size, has_time, has_angles, has_lens;
+    rst_options options;
 
-    const char *output, *depth, *normals, *ids, *camera_out;
-    rst_encode_desc encoding;
+    const char *outputs[OUTPUT_COUNT]; /* files; in a batch, formats */
+    const char *format;
+    int quality;
 
-    const char *cameras; /* a file */
-    int views, frames, columns;
-    double frames_per_second;
-
-    const char *list;
+    const char *folder, *list, *shard_text;
     int shard, shards, jobs;
     double timeout;
     bool join, force;
-
-    const char *difference;
-    int tolerance;
-    double allowed; /* pixels, or a percentage of them */
-    bool allowed_is_percentage;
 
     rst_load_limits limits;
     uint64_t output_pixels;
@@ -41,49 +47,35 @@ typedef struct settings {
     char **arguments; /* as run_command got them, options first */
     char **operands;
     int operand_count;
-    const char *texts[MOST_OPTIONS]; /* each option's last value; "" for a flag, NULL if absent */
+    given_option given[MOST_OPTIONS + 1]; /* all of the command's, in the order of its help */
 } settings;
 
+/* The groups of options, beside the library's RST_OPTIONS_. */
 enum {
-    OPTIONS_OUTPUT = 1 << 0,
-    OPTIONS_JSON = 1 << 1,
-    OPTIONS_SIZE = 1 << 2,
-    OPTIONS_LOOK = 1 << 3,
-    OPTIONS_CAMERA = 1 << 4,
-    OPTIONS_POSE = 1 << 5,
-    OPTIONS_GENERAL = 1 << 6,
-    OPTIONS_ENCODING = 1 << 7,
-    OPTIONS_VIEWS = 1 << 8,
-    OPTIONS_LIMITS = 1 << 9,
-    OPTIONS_BATCH = 1 << 10,
-    OPTIONS_BATCH_OUTPUT = 1 << 11,
-    OPTIONS_COMPARE = 1 << 12,
-    OPTIONS_OUTPUT_LIMIT = 1 << 13,
-    OPTIONS_HELP = 1 << 14, /* every command has it */
+    OPTIONS_OUTPUT = 1 << 16,
+    OPTIONS_JSON = 1 << 17,
+    OPTIONS_GENERAL = 1 << 18,
+    OPTIONS_ENCODING = 1 << 19,
+    OPTIONS_LIMITS = 1 << 20,
+    OPTIONS_BATCH = 1 << 21,
+    OPTIONS_COMPARE = 1 << 22,
+    OPTIONS_OUTPUT_LIMIT = 1 << 23,
+    OPTIONS_HELP = 1 << 24, /* every command has it */
 
     /* What render and batch share. */
-    OPTIONS_PICTURES = OPTIONS_ENCODING | OPTIONS_SIZE | OPTIONS_LOOK | OPTIONS_CAMERA |
-                       OPTIONS_VIEWS | OPTIONS_POSE,
+    OPTIONS_PICTURES = OPTIONS_ENCODING | RST_OPTIONS_DATA | RST_OPTIONS_SIZE | RST_OPTIONS_LOOK |
+                       RST_OPTIONS_LIGHT | RST_OPTIONS_CAMERA | RST_OPTIONS_VIEWS |
+                       RST_OPTIONS_POSE,
 };
 
-typedef struct option_spec {
-    const char *name;
-    char letter;       /* optional */
-    const char *value; /* what help calls it; NULL if it takes none */
-    unsigned group;
-    const char *help;
-    /* Returns NULL, or what it expected instead of `text`. */
-    const char *(*parse)(const char *text, settings *into);
-    const char *words; /* optional: the values that a shell offers, parted by spaces */
-} option_spec;
+/* The type and field of a row. */
+#define FIELD_OF(fields, kind, member) \
+    RST_OPTION_##kind, offsetof(fields, member), sizeof(((fields *)0)->member)
+#define SETTING(kind, member) FIELD_OF(settings, kind, member)
 
-extern const option_spec options[];
-extern const size_t option_count;
+/* The options that commands share, the library's among them, in the order of help; then NULL. */
+const rst_option *shared_option_at(size_t index);
 
 const char *group_heading(unsigned group);
-
-/* The whole text must be one finite number, or one whole number in the range. */
-bool parse_number(const char *text, double *out);
-bool parse_integer(const char *text, long low, long high, long *out);
 
 #endif

@@ -3,12 +3,15 @@
 
 #include "json.h"
 
+#include <stdlib.h>
+
 /* X and Y count pixels, so the ray passes half a pixel further on. */
 static bool parse_pixel(const settings *given, rst_vec2 *pixel)
 {
-    double x, y;
-    if (!parse_number(given->operands[1], &x) || !parse_number(given->operands[2], &y) || x < 0 ||
-        y < 0 || x >= given->shot.width || y >= given->shot.height) {
+    char *x_end, *y_end;
+    const double x = strtod(given->operands[1], &x_end), y = strtod(given->operands[2], &y_end);
+    if (!*given->operands[1] || !*given->operands[2] || *x_end || *y_end ||
+        !(x >= 0 && y >= 0 && x < given->options.shot.width && y < given->options.shot.height)) {
         return false;
     }
     *pixel = (rst_vec2){(float)(x + 0.5), (float)(y + 0.5)};
@@ -55,18 +58,17 @@ rst_result print_hit(const loaded_model *loaded, const rst_frame_hit *hit)
     if (hit->instance) {
         describe_hit(json, loaded->model, hit);
     }
-    return json_print(loaded->ctx, json, true);
+    return json_print(loaded->ctx, json);
 }
 
 static rst_result pick(const loaded_model *loaded, const settings *given)
 {
     rst_vec2 pixel = {0, 0};
     parse_pixel(given, &pixel);
+    rst_shot shot;
     rst_frame_hit hit;
-    rst_result result = rst_renderer_pick(loaded->renderer, &loaded->shot, 1, &pixel, &hit);
-    if (result != RST_OK) {
-        return name_failure(loaded, result);
-    }
+    TRY(shot_of(loaded, &given->options, 0, &shot));
+    TRY(name_failure(loaded, rst_renderer_pick(loaded->renderer, &shot, 1, &pixel, &hit)));
     return print_hit(loaded, &hit);
 }
 
@@ -75,8 +77,8 @@ static exit_status run(const settings *given)
     rst_vec2 pixel;
     if (!parse_pixel(given, &pixel)) {
         return report_usage(&pick_command, "'%s %s' is not a pixel of a %dx%d picture",
-                            given->operands[1], given->operands[2], (int)given->shot.width,
-                            (int)given->shot.height);
+                            given->operands[1], given->operands[2], (int)given->options.shot.width,
+                            (int)given->options.shot.height);
     }
     return run_on_model(given, pick);
 }
@@ -92,6 +94,7 @@ const command pick_command = {
         "same options: node, triangle, distance, position and more. 0 0 is the top left pixel.\n"
         "A miss is {\"hit\":false}, with exit status 0. Defaults are in brackets.\n\n"
         "  rastrum pick chair.glb 256 300\n",
-    .groups = OPTIONS_SIZE | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_LIMITS | OPTIONS_GENERAL,
+    .groups =
+        RST_OPTIONS_SIZE | RST_OPTIONS_CAMERA | RST_OPTIONS_POSE | OPTIONS_LIMITS | OPTIONS_GENERAL,
     .run = run,
 };

@@ -4,6 +4,24 @@
 
 #include <string.h>
 
+/* clang-format off */
+static const rst_option own_options[] = {
+    {"output", "FILE", OPTIONS_OUTPUT, "the picture: .png, .jpg or .webp; - is stdout",
+     SETTING(TEXT, outputs[OUTPUT_COLOR]), .letter = 'o'},
+    {"depth", "FILE", OPTIONS_OUTPUT, "depth in the model's units: .npy or a picture",
+     SETTING(TEXT, outputs[OUTPUT_DEPTH])},
+    {"normals", "FILE", OPTIONS_OUTPUT, "unit normals: .npy or a picture",
+     SETTING(TEXT, outputs[OUTPUT_NORMALS])},
+    {"ids", "FILE", OPTIONS_OUTPUT, "each pixel's object: .npy or a picture",
+     SETTING(TEXT, outputs[OUTPUT_IDS])},
+    {"camera-out", "FILE", OPTIONS_OUTPUT, "the camera's intrinsics and pose, as JSON",
+     SETTING(TEXT, outputs[OUTPUT_CAMERA])},
+    {"transforms", "FILE", OPTIONS_OUTPUT, "the cameras as NeRF's transforms.json",
+     SETTING(TEXT, outputs[OUTPUT_TRANSFORMS])},
+    {0},
+};
+/* clang-format on */
+
 static exit_status protect_model(const plan *wanted, const char *model)
 {
     char path[PATH_MAX];
@@ -23,9 +41,7 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
     if (plan_views(ctx, given, &wanted->views) != RST_OK) {
         return report_failure("%s", rst_error_message(ctx));
     }
-    const char *const names[OUTPUT_COUNT] = {given->output, given->depth, given->normals,
-                                             given->ids, given->camera_out};
-    exit_status status = plan_outputs(&render_command, names, wanted);
+    exit_status status = plan_outputs(ctx, &render_command, given->outputs, wanted);
     status = status == STATUS_DONE ? protect_model(wanted, given->operands[0]) : status;
     if (status != STATUS_DONE) {
         return status;
@@ -44,17 +60,21 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
 
 static exit_status run(const settings *given)
 {
-    if (!given->output && !given->depth && !given->normals && !given->ids && !given->camera_out) {
+    bool has_output = false;
+    for (int kind = 0; kind < OUTPUT_COUNT; kind++) {
+        has_output |= given->outputs[kind] != NULL;
+    }
+    if (!has_output) {
         return report_usage(&render_command, "render needs a picture to write, such as -o out.png");
     }
-    if (given->cameras && strcmp(given->cameras, "-") == 0 &&
+    if (given->options.cameras && strcmp(given->options.cameras, "-") == 0 &&
         strcmp(given->operands[0], "-") == 0) {
         return report_usage(&render_command, "the model and the cameras cannot both be stdin");
     }
     rst_context *ctx = create_context(given->threads);
     plan wanted = {0};
     exit_status status = ctx ? render(ctx, given, &wanted) : STATUS_FAILED;
-    release_views(&wanted.views);
+    release_views(ctx, &wanted.views);
     rst_context_destroy(ctx);
     return status;
 }
@@ -73,7 +93,7 @@ const command render_command = {
                "  rastrum render part.stl -o top.png --elevation 90 --azimuth 0 --ortho\n"
                "  rastrum render chair.glb --views 8 -o rgb%d.png --depth depth%d.npy\n"
                "  rastrum render fox.glb -o run.webp --animation Run --frames 30 --shadow\n",
-    .groups =
-        OPTIONS_OUTPUT | OPTIONS_PICTURES | OPTIONS_LIMITS | OPTIONS_OUTPUT_LIMIT | OPTIONS_GENERAL,
+    .groups = OPTIONS_PICTURES | OPTIONS_LIMITS | OPTIONS_OUTPUT_LIMIT | OPTIONS_GENERAL,
     .run = run,
+    .own_options = own_options,
 };

@@ -64,6 +64,14 @@ rst_result fail_memory(rst_context *ctx)
     return RST_ERR_MEMORY;
 }
 
+rst_result name_file(rst_context *ctx, const char *path, rst_result result)
+{
+    if (result != RST_OK) {
+        rst_fail(ctx, result, "%s: %s", path, rst_error_message(ctx));
+    }
+    return result;
+}
+
 rst_context *create_context(int threads)
 {
     rst_context *ctx;

@@ -56,8 +56,8 @@ const command view_command = {
         "through it, and Q quits.\n\n"
         "  rastrum view chair.glb\n"
         "  rastrum view fox.glb --animation Run --shadow\n",
-    .groups = OPTIONS_SIZE | OPTIONS_LOOK | OPTIONS_CAMERA | OPTIONS_POSE | OPTIONS_LIMITS |
-              OPTIONS_GENERAL,
+    .groups = RST_OPTIONS_SIZE | RST_OPTIONS_LOOK | RST_OPTIONS_LIGHT | RST_OPTIONS_CAMERA |
+              RST_OPTIONS_POSE | OPTIONS_LIMITS | OPTIONS_GENERAL,
     .run = run,
     .own_helps = own_helps,
 };

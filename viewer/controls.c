@@ -22,7 +22,20 @@ static rst_result take_camera(viewer *self)
     }
     rst_frame frame;
     TRY(rst_renderer_draw(self->loaded->renderer, &self->shot, &frame));
-    self->orbit = orbit_from_frame(&frame, self->shot.up);
+    const rst_model *model = self->loaded->model;
+    rst_vec3 low, high;
+    rst_pose_bounds(frame.pose, &low, &high);
+    const double half[3] = {0.5 * high.x - 0.5 * low.x, 0.5 * high.y - 0.5 * low.y,
+                            0.5 * high.z - 0.5 * low.z};
+    const double middle[3] = {model->origin[0] + low.x + half[0],
+                              model->origin[1] + low.y + half[1],
+                              model->origin[2] + low.z + half[2]};
+    const rst_up own = model->up == RST_MODEL_Z_UP ? RST_UP_PLUS_Z : RST_UP_PLUS_Y;
+    const int axis = (int)(self->shot.up ? self->shot.up : own) - RST_UP_PLUS_X;
+    double up[3] = {0};
+    up[axis / 2] = axis % 2 ? -1 : 1;
+    TRY(rst_orbit_start(self->loaded->ctx, &frame.camera, middle,
+                        hypot(hypot(half[0], half[1]), half[2]), up, &self->orbit));
     self->shot.aim = RST_AIM_CAMERA;
     return RST_OK;
 }
@@ -30,14 +43,14 @@ static rst_result take_camera(viewer *self)
 static rst_result turn(viewer *self, double around, double upward)
 {
     TRY(take_camera(self));
-    orbit_turn(&self->orbit, around, upward);
+    rst_orbit_turn(&self->orbit, around, upward);
     return RST_OK;
 }
 
 static rst_result zoom(viewer *self, double steps, double x, double y)
 {
     TRY(take_camera(self));
-    orbit_zoom(&self->orbit, pow(ZOOM_PER_STEP, steps), x, y);
+    rst_orbit_zoom(&self->orbit, pow(ZOOM_PER_STEP, steps), x, y);
     return RST_OK;
 }
 
@@ -53,7 +66,7 @@ static rst_result drag(viewer *self, const SDL_MouseMotionEvent *motion)
         return turn(self, -x * TURN_PER_PIXEL, y * TURN_PER_PIXEL);
     }
     TRY(take_camera(self));
-    orbit_pan(&self->orbit, x, y);
+    rst_orbit_pan(&self->orbit, x, y);
     return RST_OK;
 }
 
@@ -72,7 +85,7 @@ static rst_result click(viewer *self, const SDL_MouseButtonEvent *button)
         fflush(stdout);
     } else if (instance) {
         TRY(take_camera(self));
-        orbit_center(&self->orbit, self->picked.position);
+        rst_orbit_center(&self->orbit, self->picked.position);
     }
     return RST_OK;
 }
@@ -120,7 +133,7 @@ static void play_next(viewer *self)
 static void set_style(viewer *self, int style)
 {
     self->shot.style = (rst_style)(style % (RST_STYLE_WIRE + 1));
-    self->shot.icon = self->loaded->shot.icon && self->shot.style == RST_STYLE_PALETTE;
+    self->shot.icon = self->asked.icon && self->shot.style == RST_STYLE_PALETTE;
 }
 
 static rst_result press(viewer *self, SDL_Keycode key)
@@ -141,7 +154,7 @@ static rst_result press(viewer *self, SDL_Keycode key)
     case SDLK_KP_MINUS:
         return zoom(self, -1, middle_x, middle_y);
     case SDLK_r:
-        self->shot.aim = self->loaded->shot.aim;
+        self->shot.aim = self->asked.aim;
         break;
     case SDLK_s:
         set_style(self, (int)self->shot.style + 1);

@@ -1,8 +1,6 @@
 /* The picture, the marks on what was picked, and the title. */
 #include "viewer.h"
 
-#include "json.h"
-
 #include <math.h>
 
 static const uint8_t mark_color[4] = {255, 160, 32, 255};
@@ -34,9 +32,10 @@ static void mark_outline(const rst_frame *frame, uint32_t id)
 
 static void mark_point(const rst_frame *frame, const double point[3])
 {
-    double x, y;
-    if (!project_point(&frame->camera, point, &x, &y) || x < 0 || x >= frame->width || y < 0 ||
-        y >= frame->height) {
+    double pixel[3] = {NAN, NAN, NAN};
+    rst_frame_camera_project(NULL, &frame->camera, 1, point, pixel);
+    const double x = pixel[0], y = pixel[1];
+    if (!(pixel[2] > 0 && x >= 0 && x < frame->width && y >= 0 && y < frame->height)) {
         return;
     }
     const int right = SDL_min((int)x + DOT_RADIUS, frame->width - 1);
@@ -72,7 +71,8 @@ static void set_title(const viewer *self)
     }
     snprintf(title, sizeof title, "%.255s - %s%s%s", slash ? slash + 1 : self->loaded->path,
              styles[self->shot.style], playback, picked);
-    SDL_SetWindowTitle(self->window, is_utf8(title) ? title : "Rastrum");
+    const bool is_utf8 = !title[rst_utf8_valid_bytes(title, strlen(title))];
+    SDL_SetWindowTitle(self->window, is_utf8 ? title : "Rastrum");
 }
 
 static void fit_window(viewer *self, const SDL_Surface *surface)
@@ -80,7 +80,7 @@ static void fit_window(viewer *self, const SDL_Surface *surface)
     self->shot.width = SDL_min(surface->w, RST_MAX_SIZE);
     self->shot.height = SDL_min(surface->h, RST_MAX_SIZE);
     if (self->shot.aim == RST_AIM_CAMERA) {
-        orbit_resize(&self->orbit, self->shot.width, self->shot.height);
+        rst_orbit_resize(&self->orbit, self->shot.width, self->shot.height);
         self->shot.camera = self->orbit.camera;
     }
 }

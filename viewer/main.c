@@ -52,16 +52,19 @@ static rst_result wait_for_change(viewer *self)
 
 static rst_result show(const loaded_model *loaded, const settings *given)
 {
-    viewer self = {.loaded = loaded, .shot = loaded->shot};
-    if (!given->has_size) {
+    viewer self = {.loaded = loaded};
+    const rst_options *options = &given->options;
+    TRY(shot_of(loaded, options, 0, &self.asked));
+    self.shot = self.asked;
+    if (!rst_options_given(options, "size")) {
         self.shot.width = DEFAULT_WIDTH;
         self.shot.height = DEFAULT_HEIGHT;
     }
     self.shot.background =
         0xff000000u | (self.shot.background ? self.shot.background : DEFAULT_BACKGROUND);
     TRY(open_window(&self));
-    if (given->animation) {
-        set_playing(&self, !given->has_time);
+    if (rst_options_given(options, "animation")) {
+        set_playing(&self, !rst_options_given(options, "time"));
     }
     TRY(display(&self));
     report_warnings(loaded);

@@ -3,15 +3,15 @@
 #define VIEWER_VIEWER_H
 
 #include "loaded_model.h"
-#include "orbit.h"
 
 #include <SDL.h>
 
 typedef struct viewer {
     const loaded_model *loaded;
     SDL_Window *window;
+    rst_shot asked; /* by the options */
     rst_shot shot;
-    orbit orbit; /* the camera, while the shot's aim is RST_AIM_CAMERA */
+    rst_orbit orbit; /* the camera, while the shot's aim is RST_AIM_CAMERA */
 
     bool playing;
     Uint64 played_until; /* SDL's ticks */

@@ -18,12 +18,12 @@ enum {
 uint64_t fingerprint_options(const plan *wanted)
 {
     const settings *given = wanted->views.given;
-    uint64_t hash = hash_number(hash_text(HASH_START, RST_VERSION), wanted->views.listed.hash);
-    for (size_t i = 0; i < option_count; i++) {
-        const char *text = given->texts[i];
-        const bool affects_files = options[i].group & (OPTIONS_PICTURES | OPTIONS_BATCH_OUTPUT);
-        if (text && text != given->cameras && (affects_files || text == given->root)) {
-            hash = hash_text(hash_text(hash, options[i].name), text);
+    uint64_t hash = hash_number(hash_text(HASH_START, RST_VERSION), wanted->views.listed_hash);
+    for (const given_option *at = given->given; at->option; at++) {
+        const bool affects_files =
+            at->option->group & (OPTIONS_PICTURES | OPTIONS_OUTPUT) || at->text == given->root;
+        if (at->text && at->text != given->options.cameras && affects_files) {
+            hash = hash_text(hash_text(hash, at->option->name), at->text);
         }
     }
     return hash;

@@ -2,9 +2,10 @@
 
 #include "batch/fingerprint.h"
 #include "batch/records.h"
-#include "batch/walk.h"
 #include "job/pending_files.h"
 #include "job/render_job.h"
+#include "json.h"
+#include "paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ static cJSON *start_line(const task *model, const char *status)
 {
     cJSON *line = json_document();
     cJSON_AddItemToObjectCS(line, "model", json_text(model->path));
-    if (!is_utf8(model->path)) {
+    if (model->path[rst_utf8_valid_bytes(model->path, strlen(model->path))]) {
         char hex[2 * PATH_MAX + 1];
         for (size_t i = 0; i < PATH_MAX && model->path[i]; i++) {
             snprintf(hex + 2 * i, 3, "%02x", (unsigned char)model->path[i]);
@@ -39,7 +40,7 @@ static char *error_line(const task *model, const char *message)
 {
     cJSON *line = start_line(model, "failed");
     cJSON_AddItemToObjectCS(line, "error", json_text(message));
-    return json_finish(line, true);
+    return json_finish(line);
 }
 
 char *failure_line(const task *model, const char *cause)
@@ -71,14 +72,14 @@ static char *success_line(const job *j)
     if (!j->skipped) {
         list_warnings(&j->loaded, add_text, cJSON_AddArrayToObject(line, "warnings"));
     }
-    return json_finish(line, true);
+    return json_finish(line);
 }
 
 /* Beside a.obj, a file a.obj.png that we did not write may well be its texture. */
 static rst_result protect_existing_files(const job *j, uint64_t key)
 {
     if (j->given->force || !is_same_file(j->model->path, j->prefix) ||
-        has_record(j->given->output, key)) {
+        has_record(j->given->folder, key)) {
         return RST_OK;
     }
     for (size_t k = 0; k < j->plan->output_count; k++) {
@@ -165,7 +166,7 @@ static rst_result lock_and_update(job *j)
     const uint64_t key = key_of(j->model->name);
     record kept;
     TRY(protect_existing_files(j, key));
-    TRY(open_record(j->ctx, j->given->output, key, &kept));
+    TRY(open_record(j->ctx, j->given->folder, key, &kept));
     rst_result result = update(j, &kept);
     close_record(&kept);
     return result;
@@ -177,7 +178,7 @@ char *do_model(rst_context *ctx, const plan *wanted, const task *model)
         return failure_line(model, model->fault);
     }
     const settings *given = wanted->views.given;
-    job j = {ctx, wanted, given, model, join_path(given->output, model->name)};
+    job j = {ctx, wanted, given, model, join_path(given->folder, model->name)};
     rst_result result = j.prefix ? lock_and_update(&j) : fail_memory(ctx);
     char *line = result == RST_OK ? success_line(&j) : error_line(model, rst_error_message(ctx));
     close_model(&j.loaded);

@@ -47,7 +47,7 @@ static const char *record_path(const char *output, uint64_t key, char path[PATH_
 void remove_stale_temporaries(const settings *given)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER, given->output);
+    snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER, given->folder);
     DIR *folder = opendir(path);
     if (!folder) {
         return;
@@ -59,7 +59,7 @@ void remove_stale_temporaries(const settings *given)
         if (*end != '-' || !is_in_shard(given, key)) {
             continue;
         }
-        const int file = open(record_path(given->output, key, path), O_RDWR);
+        const int file = open(record_path(given->folder, key, path), O_RDWR);
         if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) {
             unlinkat(dirfd(folder), entry->d_name, 0);
         }

@@ -4,6 +4,7 @@
 #include "batch/records.h"
 #include "batch/worker.h"
 #include "job/pending_files.h"
+#include "json.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,6 +2,7 @@
 
 #include "batch/walk.h"
 #include "hash.h"
+#include "paths.h"
 #include "text_file.h"
 
 #include <errno.h>

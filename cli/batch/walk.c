@@ -1,5 +1,7 @@
 #include "batch/walk.h"
 
+#include "paths.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <search.h>
@@ -19,20 +21,6 @@ typedef struct directory_walk {
     link_to_folder *links, **end_of_links;
     char top[PATH_MAX];
 } directory_walk;
-
-char *join_path(const char *folder, const char *name)
-{
-    const bool has_slash = !*folder || folder[strlen(folder) - 1] == '/';
-    char *path;
-    return asprintf(&path, "%s%s%s", folder, has_slash ? "" : "/", name) < 0 ? NULL : path;
-}
-
-const char *path_under(const char *folder, const char *path)
-{
-    size_t length = strlen(folder);
-    length -= length && folder[length - 1] == '/';
-    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
 
 static int is_shown(const struct dirent *entry)
 {

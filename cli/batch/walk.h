@@ -17,10 +17,4 @@ typedef struct walker {
  * is not followed. False if a call ended the walk, or memory ran out. */
 bool walk(const char *top, const walker *how);
 
-/* `folder`/`name`, to be freed; NULL if memory ran out. */
-char *join_path(const char *folder, const char *name);
-
-/* What follows `folder` and a slash in `path`, going by their text; NULL if it is not under it. */
-const char *path_under(const char *folder, const char *path);
-
 #endif

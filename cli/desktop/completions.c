@@ -3,17 +3,16 @@
 #include <string.h>
 
 /* The command's option after `entry`; its first after NULL, and NULL after its last. */
-static const option_spec *next_option(const command *self, const option_spec *entry)
+static const rst_option *next_option(const command *self, const rst_option *entry)
 {
-    for (entry = entry ? entry + 1 : options; entry < options + option_count; entry++) {
-        if (takes_option(self, entry)) {
-            return entry;
-        }
+    const rst_option *list[MOST_OPTIONS + 1];
+    const rst_option *const *at = list_options(self, list);
+    while (entry && *at++ != entry) {
     }
-    return NULL;
+    return *at;
 }
 
-static bool takes(const option_spec *entry, const char *kind)
+static bool takes(const rst_option *entry, const char *kind)
 {
     return entry->value && strcmp(entry->value, kind) == 0;
 }
@@ -33,7 +32,7 @@ static void print_quoted(const char *text, const char *special)
 static void print_bash_command(const command *self)
 {
     printf("    %s)\n        case $previous in\n", self->name);
-    for (const option_spec *entry = NULL; (entry = next_option(self, entry));) {
+    for (const rst_option *entry = NULL; (entry = next_option(self, entry));) {
         if (entry->value) {
             printf("        --%s%s%.1s) ", entry->name, entry->letter ? "|-" : "", &entry->letter);
             if (takes(entry, "FILE") || takes(entry, "DIR")) {
@@ -45,7 +44,7 @@ static void print_bash_command(const command *self)
     }
     printf("        *)\n            words='%s'\n            [[ $current == -* ]] && words='",
            self->words ? self->words : "");
-    for (const option_spec *entry = NULL; (entry = next_option(self, entry));) {
+    for (const rst_option *entry = NULL; (entry = next_option(self, entry));) {
         printf(" --%s", entry->name);
     }
     puts("'\n            [[ $words ]] || return 0 ;;\n        esac ;;");
@@ -74,7 +73,7 @@ void print_bash_completions(void)
          "complete -o default -F _rastrum rastrum");
 }
 
-static void print_zsh_option(const command *self, const option_spec *entry)
+static void print_zsh_option(const command *self, const rst_option *entry)
 {
     if (entry->letter) {
         printf("        {-%c%s,--%s%s}'[", entry->letter, entry->value ? "+" : "", entry->name,
@@ -108,7 +107,7 @@ void print_zsh_completions(void)
     for (size_t i = 0; i < command_count; i++) {
         const command *self = commands[i];
         printf("%s)\n    _arguments -S \\\n", self->name);
-        for (const option_spec *entry = NULL; (entry = next_option(self, entry));) {
+        for (const rst_option *entry = NULL; (entry = next_option(self, entry));) {
             print_zsh_option(self, entry);
         }
         if (self->words) {
@@ -120,7 +119,7 @@ void print_zsh_completions(void)
     puts("esac");
 }
 
-static void print_fish_option(const command *self, const option_spec *entry)
+static void print_fish_option(const command *self, const rst_option *entry)
 {
     printf("complete -c rastrum -n '__fish_seen_subcommand_from %s' -l %s%s%.1s", self->name,
            entry->name, entry->letter ? " -s " : "", &entry->letter);
@@ -145,7 +144,7 @@ void print_fish_completions(void)
             printf("complete -c rastrum -n '__fish_seen_subcommand_from %s' -f -a '%s'\n",
                    self->name, self->words);
         }
-        for (const option_spec *entry = NULL; (entry = next_option(self, entry));) {
+        for (const rst_option *entry = NULL; (entry = next_option(self, entry));) {
             print_fish_option(self, entry);
         }
     }

@@ -43,7 +43,7 @@ static void print_details(const char *text)
     fputs(in_example ? ".fi\n" : "", stdout);
 }
 
-static void print_option(const option_spec *entry, const char *help)
+static void print_option(const rst_option *entry, const char *help)
 {
     puts(".TP");
     if (entry->letter) {
@@ -56,13 +56,16 @@ static void print_option(const option_spec *entry, const char *help)
     print_between("\n\\&", help, "\n");
 }
 
-static size_t count_takers(const option_spec *entry)
+static bool is_shared(const rst_option *entry)
 {
     size_t takers = 0;
     for (size_t i = 0; i < command_count; i++) {
-        takers += takes_option(commands[i], entry);
+        const rst_option *list[MOST_OPTIONS + 1];
+        for (const rst_option *const *at = list_options(commands[i], list); *at; at++) {
+            takers += *at == entry;
+        }
     }
-    return takers;
+    return takers > 1;
 }
 
 static void print_command(const command *self)
@@ -70,11 +73,11 @@ static void print_command(const command *self)
     print_between(".SS \"rastrum ", self->name, " ");
     print_between("", self->operands, "\"\n");
     print_details(self->details);
-    for (size_t i = 0; i < option_count; i++) {
-        const option_spec *entry = &options[i];
-        const char *help = option_help(self, entry);
-        if (takes_option(self, entry) && (count_takers(entry) == 1 || help != entry->help)) {
-            print_option(entry, help);
+    const rst_option *list[MOST_OPTIONS + 1];
+    for (const rst_option *const *entry = list_options(self, list); *entry; entry++) {
+        const char *help = option_help(self, *entry);
+        if (!is_shared(*entry) || help != (*entry)->help) {
+            print_option(*entry, help);
         }
     }
 }
@@ -83,8 +86,9 @@ static void print_shared_options(void)
 {
     unsigned group = 0;
     const char *heading = NULL;
-    for (const option_spec *entry = options; entry < options + option_count; entry++) {
-        if (count_takers(entry) < 2) {
+    const rst_option *entry;
+    for (size_t row = 0; (entry = shared_option_at(row)); row++) {
+        if (!is_shared(entry)) {
             continue;
         }
         if (entry->group != group) {
@@ -97,7 +101,7 @@ static void print_shared_options(void)
             }
             const char *before = "For ";
             for (size_t i = 0; i < command_count; i++) {
-                if (takes_option(commands[i], entry)) {
+                if (shares_option(commands[i], entry)) {
                     printf("%s\\fB%s\\fR", before, commands[i]->name);
                     before = ", ";
                 }

@@ -16,7 +16,7 @@ _Noreturn void end_by_signal(int signal);
 void remove_pending_on_signal(bool silently);
 
 /* Files wait as `stem`-N.tmp; with a NULL stem, beside their targets. "-" is standard output. That,
- * a device, a pipe or a symlink is written at once. */
+ * a device or a pipe is written at once. */
 rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path,
                               rst_bytes bytes);
 

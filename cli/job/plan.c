@@ -25,13 +25,21 @@ static const char *extension_of(const char *name)
     return dot && !strchr(dot, '/') ? dot + 1 : "";
 }
 
+rst_image_format chosen_format(const settings *given)
+{
+    char name[16];
+    const char *format = given->format ? given->format : "";
+    snprintf(name, sizeof name, "a.%s", format + (*format == '.'));
+    return rst_image_format_of(name);
+}
+
 static exit_status choose_format(const command *self, const settings *given, output *out)
 {
     const char *extension = extension_of(out->name);
     const rst_image_format by_name = rst_image_format_of(out->name);
     if (out->kind == OUTPUT_COLOR) {
-        out->encoding = given->encoding;
-        out->encoding.format = given->encoding.format ? given->encoding.format : by_name;
+        out->encoding =
+            (rst_encode_desc){given->format ? chosen_format(given) : by_name, given->quality};
         out->is_array = !out->encoding.format && strcasecmp(extension, "npy") == 0;
     } else {
         out->encoding.format = by_name;
@@ -47,67 +55,52 @@ static exit_status choose_layout(const command *self, const view_plan *views, ou
 {
     if (out->mark || !views->is_series) {
         out->layout = LAYOUT_FILES;
-    } else if (out->kind == OUTPUT_CAMERA) {
+    } else if (holds_cameras(out->kind)) {
         out->layout = LAYOUT_LIST;
     } else if (out->is_array) {
         return report_usage(self, "'%s' can hold one view; number the files, as in %%03d.npy",
                             out->name);
     } else {
-        const bool plays = out->encoding.format == RST_IMAGE_WEBP && !views->given->columns;
+        const bool plays = out->encoding.format == RST_IMAGE_WEBP && !views->given->options.columns;
         out->layout = plays ? LAYOUT_MOVIE : LAYOUT_SHEET;
     }
     return STATUS_DONE;
 }
 
-/* About square, and without a gap where that is possible. */
-static size_t choose_columns(const view_plan *views)
+/* With several cameras and frames, each camera gets a row. */
+static rst_sheet_desc describe_sheet(const view_plan *views)
 {
-    if (views->given->columns) {
-        const size_t columns = (size_t)views->given->columns;
-        return columns < views->count ? columns : views->count;
-    }
-    if (views->cameras > 1 && views->frames > 1) {
-        return views->frames;
-    }
-    size_t square = 1;
-    while (square * square < views->count) {
-        square++;
-    }
-    for (size_t columns = square; 2 * columns <= 3 * square; columns++) {
-        if (views->count % columns == 0) {
-            return columns;
-        }
-    }
-    return square;
+    const rst_options *first = views->cameras;
+    const bool has_rows = first->frames > 1 && views->count > (size_t)first->frames;
+    const int columns = first->columns || !has_rows ? first->columns : first->frames;
+    return (rst_sheet_desc){views->count, first->shot.width, first->shot.height, columns};
 }
 
-static exit_status check_joined(const command *self, const plan *into, const output *out)
+static exit_status check_joined(rst_context *ctx, const command *self, const plan *into,
+                                const output *out)
 {
-    const camera_list *listed = &into->views.listed;
-    const rst_shot *first = listed->count ? &listed->cameras[0].shot : &into->views.given->shot;
-    for (size_t i = 1; i < listed->count; i++) {
-        const rst_shot *shot = &listed->cameras[i].shot;
-        if (shot->width != first->width || shot->height != first->height) {
+    for (size_t i = 1; i < into->views.camera_count; i++) {
+        const rst_shot *shot = &into->views.cameras[i].shot;
+        if (shot->width != into->sheet.width || shot->height != into->sheet.height) {
             return report_usage(self, "'%s' needs cameras of one size; give --size", out->name);
         }
     }
-    const long long width = (long long)into->columns * first->width;
-    const long long height = (long long)into->rows * first->height;
-    if (out->layout == LAYOUT_SHEET && (width > RST_MAX_SIZE || height > RST_MAX_SIZE)) {
-        return report_usage(self, "the sheet would be %lldx%lld, but a side is at most %d", width,
-                            height, RST_MAX_SIZE);
+    rst_image sheet;
+    if (out->layout == LAYOUT_SHEET && rst_sheet_measure(ctx, &into->sheet, &sheet) != RST_OK) {
+        return report_usage(self, "%s", rst_error_message(ctx));
     }
     return STATUS_DONE;
 }
 
-static exit_status add_output(const command *self, output_kind what, const char *name, plan *into)
+static exit_status add_output(rst_context *ctx, const command *self, output_kind what,
+                              const char *name, plan *into)
 {
     for (size_t i = 0; i < into->output_count; i++) {
         if (strcmp(into->outputs[i].name, name) == 0) {
             return report_usage(self, "two outputs are both named '%s'", name);
         }
     }
-    if (what != OUTPUT_CAMERA && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
+    if (!holds_cameras(what) && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
         return report_usage(self, "standard output is a terminal; redirect it, or name a file");
     }
     output *out = &into->outputs[into->output_count++];
@@ -116,20 +109,27 @@ static exit_status add_output(const command *self, output_kind what, const char 
         find_mark(out);
     }
     exit_status status =
-        what == OUTPUT_CAMERA ? STATUS_DONE : choose_format(self, into->views.given, out);
+        holds_cameras(what) ? STATUS_DONE : choose_format(self, into->views.given, out);
     status = status == STATUS_DONE ? choose_layout(self, &into->views, out) : status;
     const bool joined = out->layout == LAYOUT_SHEET || out->layout == LAYOUT_MOVIE;
-    return status == STATUS_DONE && joined ? check_joined(self, into, out) : status;
+    return status == STATUS_DONE && joined ? check_joined(ctx, self, into, out) : status;
 }
 
-exit_status plan_outputs(const command *self, const char *const names[OUTPUT_COUNT], plan *into)
+exit_status plan_outputs(rst_context *ctx, const command *self,
+                         const char *const names[OUTPUT_COUNT], plan *into)
 {
-    const size_t columns = choose_columns(&into->views);
-    into->columns = (int32_t)columns;
-    into->rows = (int32_t)((into->views.count + columns - 1) / columns);
+    if (into->views.given->format && !chosen_format(into->views.given)) {
+        return report_usage(self, "--format is '%s', but must be png, jpg or webp",
+                            into->views.given->format);
+    }
+    into->sheet = describe_sheet(&into->views);
     exit_status status = STATUS_DONE;
     for (int what = 0; what < OUTPUT_COUNT && status == STATUS_DONE; what++) {
-        status = names[what] ? add_output(self, (output_kind)what, names[what], into) : status;
+        status = names[what] ? add_output(ctx, self, (output_kind)what, names[what], into) : status;
+    }
+    if (status == STATUS_DONE && names[OUTPUT_TRANSFORMS] && names[OUTPUT_COLOR] &&
+        into->outputs[0].layout != LAYOUT_FILES) {
+        return report_usage(self, "--transforms needs a picture for each view, not one for all");
     }
     return status;
 }

@@ -6,15 +6,6 @@
 
 #include <limits.h>
 
-typedef enum output_kind {
-    OUTPUT_COLOR,
-    OUTPUT_DEPTH,
-    OUTPUT_NORMALS,
-    OUTPUT_IDS,
-    OUTPUT_CAMERA,
-    OUTPUT_COUNT,
-} output_kind;
-
 typedef enum layout {
     LAYOUT_FILES, /* one for each view */
     LAYOUT_SHEET,
@@ -36,11 +27,20 @@ typedef struct plan {
     view_plan views;
     output outputs[OUTPUT_COUNT];
     size_t output_count;
-    int32_t columns, rows; /* of sheets */
+    rst_sheet_desc sheet;
 } plan;
 
 /* Adds outputs to a plan that has its views. A NULL name is not wanted. Reports bad usage. */
-exit_status plan_outputs(const command *self, const char *const names[OUTPUT_COUNT], plan *into);
+exit_status plan_outputs(rst_context *ctx, const command *self,
+                         const char *const names[OUTPUT_COUNT], plan *into);
+
+static inline bool holds_cameras(output_kind kind)
+{
+    return kind == OUTPUT_CAMERA || kind == OUTPUT_TRANSFORMS;
+}
+
+/* What --format names; RST_IMAGE_AUTO if it is absent or unknown. */
+rst_image_format chosen_format(const settings *given);
 
 size_t file_count(const plan *self, const output *out);
 

@@ -1,8 +1,8 @@
 #include "job/render_job.h"
 
 #include "job/encode_queue.h"
-#include "job/false_color.h"
 #include "job/pending_files.h"
+#include "paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,8 @@ typedef struct output_writer {
     const output *out;
     rst_image sheet;
     rst_movie *movie;
-    cJSON *cameras;
+    rst_camera_record *cameras;
+    size_t camera_count;
 } output_writer;
 
 typedef struct render_job {
@@ -82,46 +83,23 @@ static bool is_last_view(const render_job *s)
     return s->view + 1 == s->plan->views.count;
 }
 
-/* Its pixels stay NULL if memory ran out. */
-static void start_sheet(const render_job *s, output_writer *c)
-{
-    rst_image *sheet = &c->sheet;
-    *sheet = (rst_image){s->plan->columns * s->frame.width, s->plan->rows * s->frame.height};
-    const size_t count = (size_t)sheet->width * (size_t)sheet->height;
-    sheet->pixels = rst_alloc(s->ctx, count, 4);
-    if (!sheet->pixels) {
-        return;
-    }
-    const uint32_t argb = c->out->kind == OUTPUT_COLOR ? s->shot.background : 0;
-    const uint8_t gap[4] = {(uint8_t)(argb >> 16), (uint8_t)(argb >> 8), (uint8_t)argb,
-                            (uint8_t)(argb >> 24)};
-    for (size_t i = count - (size_t)sheet->width * (size_t)s->frame.height; i < count; i++) {
-        memcpy(sheet->pixels + 4 * i, gap, 4);
-    }
-}
-
 static rst_result add_to_sheet(const render_job *s, output_writer *c, const rst_image *image)
 {
-    if (s->view == 0) {
-        start_sheet(s, c);
-    }
     if (!c->sheet.pixels) {
-        return name_output(s, c->out, fail_memory(s->ctx));
+        rst_sheet_desc desc = s->plan->sheet;
+        desc.background = c->out->kind == OUTPUT_COLOR ? s->shot.background : 0;
+        TRY(name_output(s, c->out, rst_sheet_create(s->ctx, &desc, &c->sheet)));
     }
-    const size_t columns = (size_t)s->plan->columns, row_bytes = 4 * (size_t)image->width;
-    const size_t top = s->view / columns * (size_t)image->height;
-    for (size_t y = 0; y < (size_t)image->height; y++) {
-        memcpy(c->sheet.pixels + ((top + y) * columns + s->view % columns) * row_bytes,
-               image->pixels + y * row_bytes, row_bytes);
-    }
+    TRY(name_output(s, c->out, rst_sheet_place(s->ctx, &c->sheet, s->view, image)));
     return is_last_view(s) ? write_picture(s, c->out, &c->sheet) : RST_OK;
 }
 
 static rst_result add_to_movie(const render_job *s, output_writer *c, const rst_image *image)
 {
     if (!c->movie) {
+        const view_plan *views = &s->plan->views;
         const rst_movie_desc desc = {image->width, image->height,
-                                     views_per_second(&s->plan->views, &s->shot),
+                                     rst_options_frame_rate(views->cameras, &s->shot, views->count),
                                      c->out->encoding.quality};
         TRY(name_output(s, c->out, rst_movie_create(s->ctx, &desc, &c->movie)));
     }
@@ -141,41 +119,70 @@ static rst_result add_picture(const render_job *s, output_writer *c, uint8_t *pi
 
 static rst_result add_false_color(const render_job *s, output_writer *c)
 {
-    static void (*const converters[])(const rst_frame *,
-                                      uint8_t *) = {[OUTPUT_DEPTH] = false_color_depth,
-                                                    [OUTPUT_NORMALS] = false_color_normals,
-                                                    [OUTPUT_IDS] = false_color_ids};
-    uint8_t *pixels = rst_alloc(s->ctx, (size_t)s->frame.width * (size_t)s->frame.height, 4);
-    if (!pixels) {
+    const rst_frame *f = &s->frame;
+    const rst_image image = {f->width, f->height,
+                             rst_alloc(s->ctx, (size_t)f->width * (size_t)f->height, 4)};
+    if (!image.pixels) {
         return name_output(s, c->out, fail_memory(s->ctx));
     }
-    converters[c->out->kind](&s->frame, pixels);
-    rst_result result = add_picture(s, c, pixels);
-    rst_free(s->ctx, pixels);
+    rst_result result =
+        c->out->kind == OUTPUT_DEPTH ? rst_false_color_depth(s->ctx, f->depth, &image)
+        : c->out->kind == OUTPUT_IDS ? rst_false_color_ids(s->ctx, f->ids, &image)
+                                     : rst_false_color_normals(s->ctx, f->normals, &image);
+    result = result == RST_OK ? add_picture(s, c, image.pixels) : result;
+    rst_free(s->ctx, image.pixels);
     return result;
+}
+
+/* This view's picture, as a path from the folder of the camera file. */
+static rst_result name_picture(const render_job *s, const output *out, rst_camera_record *record)
+{
+    const output *color = s->plan->outputs;
+    char picture[PATH_MAX], file[PATH_MAX];
+    if (color->kind != OUTPUT_COLOR || strcmp(color->name, "-") == 0) {
+        return RST_OK;
+    }
+    if (file_name(color, s->prefix, s->view, picture) && file_name(out, s->prefix, s->view, file)) {
+        record->image = path_from(file, picture);
+    }
+    return record->image ? RST_OK : fail_errno(s->ctx, out->name, "write");
+}
+
+static void forget_cameras(output_writer *c)
+{
+    while (c->camera_count) {
+        free((char *)c->cameras[--c->camera_count].image);
+    }
 }
 
 static rst_result add_camera(const render_job *s, output_writer *c)
 {
-    const bool is_list = c->out->layout == LAYOUT_LIST;
+    const bool is_list = c->out->layout == LAYOUT_LIST, is_nerf = c->out->kind == OUTPUT_TRANSFORMS;
     if (!c->cameras) {
-        c->cameras = is_list ? json_list() : json_document();
+        c->cameras = rst_alloc(s->ctx, is_list ? s->plan->views.count : 1, sizeof *c->cameras);
     }
-    describe_camera(is_list ? json_append(c->cameras) : c->cameras, &s->shot, &s->frame.camera);
+    if (!c->cameras) {
+        return name_output(s, c->out, fail_memory(s->ctx));
+    }
+    rst_camera_record *record = &c->cameras[c->camera_count++];
+    *record = (rst_camera_record){s->frame.camera, s->shot.pose.animation, s->shot.pose.time};
+    TRY(is_nerf ? name_picture(s, c->out, record) : RST_OK);
     if (is_list && !is_last_view(s)) {
         return RST_OK;
     }
-    char *text = json_finish(c->cameras, false);
-    c->cameras = NULL;
-    rst_result result = text ? write_output(s, c->out, (rst_bytes){(uint8_t *)text, strlen(text)})
-                             : name_output(s, c->out, fail_memory(s->ctx));
-    free(text);
-    return result;
+    const rst_camera_file_kind kind = is_nerf   ? RST_CAMERA_FILE_NERF
+                                      : is_list ? RST_CAMERA_FILE_LIST
+                                                : RST_CAMERA_FILE_ONE;
+    rst_bytes bytes;
+    const rst_result encoded =
+        rst_cameras_encode(s->ctx, kind, c->camera_count, c->cameras, &bytes);
+    forget_cameras(c);
+    return write_encoded(s, c->out, encoded, &bytes);
 }
 
 static rst_result add_view(const render_job *s, output_writer *c)
 {
-    if (c->out->kind == OUTPUT_CAMERA) {
+    if (holds_cameras(c->out->kind)) {
         return add_camera(s, c);
     }
     if (c->out->is_array) {
@@ -202,13 +209,9 @@ static rst_result draw_view(render_job *s)
     s->shot.outputs = outputs;
     TRY(name_failure(loaded, rst_renderer_draw(loaded->renderer, &s->shot, &s->frame)));
     loaded->blank_views += s->frame.blank;
-    if (loaded->blank_views == s->plan->views.count && s->shot.aim == RST_AIM_FIT) {
-        return rst_fail(s->ctx, RST_ERR_FORMAT,
-                        "%s: nothing is visible: the geometry is transparent, has no area or is "
-                        "seen edge-on",
-                        loaded->path);
-    }
-    return RST_OK;
+    const view_plan *views = &s->plan->views;
+    return name_failure(loaded, rst_options_check_blank(s->ctx, options_of_view(views, s->view),
+                                                        loaded->blank_views, views->count));
 }
 
 static rst_result render_views(render_job *s)
@@ -234,7 +237,8 @@ rst_result run_render_job(const plan *wanted, loaded_model *loaded, const char *
     for (size_t i = 0; i < wanted->output_count; i++) {
         rst_free(s.ctx, s.writers[i].sheet.pixels);
         rst_movie_destroy(s.writers[i].movie);
-        cJSON_Delete(s.writers[i].cameras);
+        forget_cameras(&s.writers[i]);
+        rst_free(s.ctx, s.writers[i].cameras);
     }
     release_queue(&queue);
     return finish_pending_files(s.ctx, result);

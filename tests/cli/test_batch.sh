@@ -142,6 +142,18 @@ test_pictures_may_lie_beside_the_models_but_replace_no_texture() {
     same "$(with skipped) $(<b.obj.png)" "./a.obj texture"
 }
 
+# Its record says that a batch made a.stl.png, which may therefore be replaced.
+test_a_folder_of_version_0_1_opens() {
+    cp "$awkward/clean.stl" a.stl
+    echo old >a.stl.png
+    mkdir .rastrum
+    cp "$project/tests/cli/version-1/58d3cbb20c003ba5" .rastrum
+    expect 0 batch . -o .
+    rastrum render a.stl -s 32 -o - | cmp - a.stl.png
+    expect 0 batch . -o .
+    same "$(with skipped) $(ls .rastrum | xargs)" "./a.stl 58d3cbb20c003ba5 tmp"
+}
+
 test_shards_are_disjoint_and_stable() {
     make_models 12
     local shard parts=()

@@ -70,6 +70,30 @@ test_a_list_of_cameras_is_like_the_options() {
     refused 1 "JSON" draw --cameras - -o a.png <<<'[{}'
 }
 
+test_camera_files_of_version_0_1_open_whole() {
+    write_slider
+    for name in one list; do
+        rastrum render slider.gltf --cameras "$project/tests/cli/version-1/$name.json" --camera-out c.json
+        same "$(jq -cS . c.json)" "$(jq -cS . "$project/tests/cli/version-1/$name.json")"
+    done
+}
+
+test_nerf_transforms_are_written_and_read() {
+    mkdir data pictures
+    draw --views 3 -o pictures/%d.png --transforms data/transforms.json
+    same "$(jq -c '[.w, .cx, .frames[2].file_path]' data/transforms.json)" '[48,24,"../pictures/2.png"]'
+    rastrum render "$teapot" --cameras data/transforms.json -o %d.png
+    cmp 2.png pictures/2.png
+    # The original form has an angle alone, and no size.
+    jq '{camera_angle_x, frames: [.frames[] | .rotation = 0.1]}' data/transforms.json >plain.json
+    jq -e '.camera_angle_x * 180 / 3.141592653589793 - 30 | fabs < 1e-9' plain.json >/dev/null
+    draw --cameras plain.json -o plain%d.png
+    rastrum compare plain2.png 2.png
+    refused 1 '"k1" distorts' draw --cameras - -o a.png < <(jq '.k1 = 0.05' plain.json)
+    refused 1 orthographic draw --ortho -o a.png --transforms t.json
+    refused 2 "for each view" draw --views 2 -o a.png --transforms t.json
+}
+
 test_views_circle_the_model_at_one_distance() {
     draw --views 12 -o 100%s-%02d.png --camera-out c.json --threads 3
     same "$(cksum 100%s-??.png | cut -d' ' -f1 | sort -u | wc -l)" 12
@@ -128,6 +152,9 @@ test_a_replaced_file_keeps_its_link_and_permissions() {
     ln -s a.png link.png
     draw -o a.png
     draw -o link.png
+    cp a.png before.png
+    refused 1 absent/ draw -o link.png --azimuth 0 --ids absent/a.npy
+    cmp a.png before.png
     same "$(stat -c %a a.png) $(readlink link.png)" "600 a.png"
 }
 

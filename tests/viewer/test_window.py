@@ -181,7 +181,7 @@ def test_failures_are_messages(tmp_path):
 
     assert view(COMMAND, TEAPOT).startswith("1 rastrum: cannot show a window: there is no display")
     assert view(COMMAND, "absent.glb").startswith("1 rastrum: absent.glb: ")
-    assert view(COMMAND, TEAPOT, "--style=toon").startswith("2 rastrum: --style expects")
+    assert view(COMMAND, TEAPOT, "--style=toon").startswith("2 rastrum: --style is ")
     alone = shutil.copy(COMMAND, tmp_path)
     assert view(alone, TEAPOT).startswith("1 rastrum: the viewer, rastrum-view, is neither")
     assert b"libSDL2" not in COMMAND.read_bytes()
