@@ -13,8 +13,11 @@ rst_result open_watched_model(rst_context *ctx, const char *path, const settings
 {
     const bool piped = strcmp(path, "-") == 0;
     *out = (loaded_model){.path = piped ? "standard input" : path, .ctx = ctx};
-    const rst_load_desc desc = {
-        .root = given->root, .name = out->path, .limits = given->limits, .watcher = watcher};
+    const rst_load_desc desc = {.root = given->root,
+                                .name = out->path,
+                                .limits = given->limits,
+                                .watcher = watcher,
+                                .textures = given->textures};
     rst_result result = piped ? rst_model_load_stdin(ctx, &desc, &out->model)
                               : rst_model_load(ctx, path, &desc, &out->model);
     TRY(result);

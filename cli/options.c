@@ -29,6 +29,8 @@ static const rst_option last_options[] = {
 
     {"root", "DIR", OPTIONS_GENERAL, "a further folder where the model may open files",
      SETTING(TEXT, root)},
+    {"textures", "DIR", OPTIONS_GENERAL, "where RuneScape models find 12.png and so on",
+     SETTING(TEXT, textures)},
     {"threads", "N", OPTIONS_GENERAL, "how many to use; the result is the same (all cores)",
      SETTING(INTEGER, threads), 1, RST_MAX_THREADS},
     {"help", NULL, OPTIONS_HELP, "show this help", SETTING(FLAG, help), .letter = 'h'},

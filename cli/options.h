@@ -41,7 +41,7 @@ typedef struct settings {
 
     rst_load_limits limits;
     uint64_t output_pixels;
-    const char *root;
+    const char *root, *textures;
     int threads;
     bool json, help;
     char **arguments; /* as run_command got them, options first */

@@ -20,8 +20,8 @@ uint64_t fingerprint_options(const plan *wanted)
     const settings *given = wanted->views.given;
     uint64_t hash = hash_number(hash_text(HASH_START, RST_VERSION), wanted->views.listed_hash);
     for (const given_option *at = given->given; at->option; at++) {
-        const bool affects_files =
-            at->option->group & (OPTIONS_PICTURES | OPTIONS_OUTPUT) || at->text == given->root;
+        const bool affects_files = at->option->group & (OPTIONS_PICTURES | OPTIONS_OUTPUT) ||
+                                   at->text == given->root || at->text == given->textures;
         if (at->text && at->text != given->options.cameras && affects_files) {
             hash = hash_text(hash_text(hash, at->option->name), at->text);
         }
