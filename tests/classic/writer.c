@@ -72,9 +72,9 @@ static void put16(test_file *to, size_t value)
 static void put_delta(test_file *to, int32_t delta)
 {
     if (delta >= -64 && delta < 64) {
-        put8(to, (size_t)(delta + 64));
+        put8(to, (size_t)delta + 64);
     } else {
-        put16(to, (size_t)(delta + 49152));
+        put16(to, (size_t)delta + 49152);
     }
 }
 
