@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(libraries rastrum)
-set(left_out REGEX "/(formats|info|output|views)\\.h$" EXCLUDE)
+set(left_out REGEX "/(classic_model|formats|info|output|views)\\.h$" EXCLUDE)
 if(RASTRUM_FORMATS)
     list(APPEND libraries rastrum-formats)
     set(left_out "")
