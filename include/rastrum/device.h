@@ -19,6 +19,11 @@ typedef enum rst_primitive {
     RST_QUADS,          /* triangles (0, 1, 2) and (0, 2, 3) */
     RST_LINES,          /* pairs; one pixel per step of the longer axis, the last left out */
     RST_POINTS,
+    RST_TRIANGLE_FAN, /* triangle i is (i+1, i+2, 0) */
+    RST_LINE_STRIP,   /* line i is (i, i+1) */
+    RST_LINE_LOOP,    /* a strip, and a line from its last vertex to its first */
+    RST_QUAD_STRIP,   /* quad i is (2i, 2i+1, 2i+3, 2i+2) */
+    RST_POLYGON,      /* one convex polygon; triangle i is (0, i+1, i+2) */
 } rst_primitive;
 
 typedef struct rst_vertex {
@@ -48,7 +53,7 @@ typedef struct rst_pass {
 /* Accepts NULL. Destroy the device's views first. */
 RST_API void rst_device_destroy(rst_device *device);
 
-/* Drawing without the pipeline. */
+/* Drawing in screen space. */
 
 typedef struct rst_screen_draw {
     rst_primitive primitive;
@@ -58,15 +63,17 @@ typedef struct rst_screen_draw {
     size_t index_count;
     const float *varyings; /* optional: varying_count floats for each vertex */
     int varying_count;
-    uint32_t id; /* what RST_PLANE_ID receives */
+    uint32_t id;               /* what RST_PLANE_ID receives */
+    const uint16_t *indices16; /* instead of `indices` */
 } rst_screen_draw;
 
 /* Opens a pass; a device has one at a time. `pass` may be NULL. */
 RST_API rst_result rst_device_begin(rst_device *device, const rst_pass *pass);
 
-/* The arrays are not needed after the call. `state` may be NULL. Primitives with a position that is
- * not finite are dropped. A bad index, or a vertex beyond the device's guard band, gives
- * RST_ERR_ARGUMENT, and nothing is drawn. */
+/* Draws in the device's own pass, or in an open view's after the draws that it has so far. The
+ * arrays are not needed after the call. `state` may be NULL. Primitives are clipped to the device's
+ * guard band, and dropped if a position is not finite. A bad index gives RST_ERR_ARGUMENT, and
+ * nothing is drawn. For a vertex layout of your own, see RST_SPACE_WINDOW in <rastrum/draw.h>. */
 RST_API rst_result rst_device_draw(rst_device *device, const rst_state *state,
                                    const rst_screen_draw *draw);
 

@@ -26,25 +26,26 @@ typedef struct rst_stream {
 
 /* The built-in layers, with the streams that they take. Colours are uint32_t 0xAARRGGBB. */
 enum {
-    RST_LAYER_COORDS = 1,   /* x, y, z floats */
-    RST_LAYER_INDEX_COORDS, /* a table of points and one of codes, both from rst_view_transform;
-                               an index into them for each vertex */
-    RST_LAYER_COLORS,       /* a colour; without one, white */
-    RST_LAYER_SPECULAR,     /* a colour; without one, opaque black */
-    RST_LAYER_UV,           /* u, v floats */
-    RST_LAYER_INDEXED_UV,   /* an index into the nearest RST_LAYER_UV_TABLE or uv layer */
-    RST_LAYER_UV_TABLE,     /* a table of u, v floats, of any length */
-    RST_LAYER_TEXTURE,      /* an rst_texture as the stream's data, or NULL for none */
-    RST_LAYER_VARYINGS,     /* `size` floats for the shader */
-    RST_LAYER_NORMALS,      /* x, y, z floats; provides four varyings: their product with the
-                               object matrix, without translation and not normalised */
-    RST_LAYER_ENVIRONMENT,  /* normals; a table of rst_environment_light; an rst_surface for each
-                               vertex. Provides  the nearest colours, lit */
-    RST_LAYER_DATA,         /* a table of `size`-byte elements, for layers that depend on it */
-    RST_LAYER_STATES,       /* none; changes the state for the rest of the chain */
-    RST_LAYER_SORT,         /* none; later draw layers are sorted by depth (see rst_view_draw) */
-    RST_LAYER_DRAW,         /* none; draws with stage 0, or with the shader */
-    RST_LAYER_DRAW_TWO_STAGE,
+    RST_LAYER_COORDS = 1,     /* x, y, z floats */
+    RST_LAYER_INDEX_COORDS,   /* a table of points and one of codes, both from rst_view_transform;
+                                 an index into them for each vertex */
+    RST_LAYER_COLORS,         /* a colour; without one, white */
+    RST_LAYER_SPECULAR,       /* a colour; without one, opaque black */
+    RST_LAYER_UV,             /* u, v floats */
+    RST_LAYER_INDEXED_UV,     /* an index into the nearest RST_LAYER_UV_TABLE or uv layer */
+    RST_LAYER_UV_TABLE,       /* a table of u, v floats, of any length */
+    RST_LAYER_TEXTURE,        /* an rst_texture as the stream's data, or NULL for none */
+    RST_LAYER_VARYINGS,       /* `size` floats for the shader */
+    RST_LAYER_NORMALS,        /* x, y, z floats; provides four varyings: their product with the
+                                 object matrix, without translation and not normalised */
+    RST_LAYER_ENVIRONMENT,    /* normals; a table of rst_environment_light; an rst_surface for each
+                                 vertex. Provides  the nearest colours, lit */
+    RST_LAYER_DATA,           /* a table of `size`-byte elements, for layers that depend on it */
+    RST_LAYER_STATES,         /* none; changes the state for the rest of the chain */
+    RST_LAYER_SORT,           /* none; later draw layers are sorted by depth (see rst_view_draw) */
+    RST_LAYER_DRAW,           /* none; draws with stage 0, or with the shader */
+    RST_LAYER_DRAW_TWO_STAGE, /* none; draws with all stages */
+    RST_LAYER_POINT_SIZES,    /* a float, in place of the state's point_size */
     RST_LAYER_FIRST_CUSTOM = 0x8000, /* types from here up are for factories */
 };
 
@@ -111,6 +112,7 @@ typedef enum rst_role {
     RST_ROLE_VARYINGS, /* a draw layer takes all earlier ones, in chain order */
     RST_ROLE_DATA,
     RST_ROLE_TEXTURE, /* built-in layers only */
+    RST_ROLE_POINT_SIZES,
 } rst_role;
 
 /* Strides are filled in here, and 0 for constants: element i is at data + i * stride. */

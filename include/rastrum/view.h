@@ -23,8 +23,8 @@ typedef struct rst_projection {
     float aspect;        /* width / height; default: the viewport's */
     float near_z, far_z; /* distances; default 0.1 to 1000, or 0 to 1000 if orthographic */
 
-    /* For RST_PROJECTION_MATRIX: perspective or affine, in OpenGL's clip space, as the camera math
-     * makes them. One whose near plane is oblique is refused. */
+    /* For RST_PROJECTION_MATRIX: any matrix into OpenGL's clip space, or into the one that
+     * rst_view_set_geometry names. An exact view refuses an oblique or reversed one. */
     rst_mat4 matrix;
 } rst_projection;
 
@@ -104,6 +104,8 @@ typedef struct rst_draw {
     /* Instead of indices, with RST_TRIANGLES. Its bounds count if the draw's positions are the
      * stream that it was prepared from. */
     const rst_prepared *prepared;
+
+    bool copy; /* copy the streams and indices now, so that they may change after the call */
 } rst_draw;
 
 /* Opens a pass on the device, which clears the viewport. Several views make a frame by turns. */

@@ -1,1 +1,1 @@
-target_sources(rastrum PRIVATE device.c recorder.c screen_draw.c state.c waves.c)
+target_sources(rastrum PRIVATE device.c recorder.c state.c waves.c)

@@ -40,9 +40,21 @@ void rst_device_destroy(rst_device *device)
     if (device->desc.destroy) {
         device->desc.destroy(device->desc.user);
     }
-    rst_buffer_free(device->ctx, &device->states);
-    rst_buffer_free(device->ctx, &device->state_table);
+    rst_draw_queue *queue = &device->queue;
+    rst_buffer *buffers[] = {&device->states, &device->state_table, &queue->records, &queue->chunks,
+                             &queue->items,   &queue->spare_items,  &queue->workers};
+    for (size_t i = 0; i < RST_COUNT(buffers); i++) {
+        rst_buffer_free(device->ctx, buffers[i]);
+    }
+    rst_arena_free(device->ctx, &queue->arena);
+    rst_arena_free(device->ctx, &queue->pixel_arena);
     rst_free(device->ctx, device);
+}
+
+static void forget_states(rst_device *device)
+{
+    device->states.size = device->state_table.size = 0;
+    rst_arena_reset(&device->queue.pixel_arena);
 }
 
 rst_result rst_device_open(rst_device *device, const rst_pass *pass, const void *owner)
@@ -63,9 +75,23 @@ rst_result rst_device_open(rst_device *device, const rst_pass *pass, const void 
     }
     device->owner = owner;
     device->next_order = 0;
-    device->states.size = 0;
-    device->state_table.size = 0;
+    device->queue.draw_count = 0;
+    device->queue.records.size = 0;
+    rst_arena_reset(&device->queue.arena);
+    forget_states(device);
     return RST_OK;
+}
+
+rst_result rst_device_finish(rst_device *device)
+{
+    const rst_wave_device *waves = device->waves;
+    if (waves && !waves->finish) {
+        return rst_fail(device->ctx, RST_ERR_UNSUPPORTED,
+                        "this device draws only when its pass ends");
+    }
+    rst_result result = waves ? waves->finish(device->desc.user) : RST_OK;
+    forget_states(device);
+    return result;
 }
 
 rst_result rst_device_close(rst_device *device)

@@ -38,9 +38,19 @@ typedef struct rst_wave_device {
      * not fit into an empty wave. */
     rst_result (*drain)(void *user, uint32_t end_order, bool starved);
 
-    /* Optional: draws all that it has taken, so that its pixels can be read. The pass goes on. */
+    /* Optional: draws all that it has taken, so that its pixels can be read, and forgets its
+     * states. The pass goes on. */
     rst_result (*finish)(void *user);
 } rst_wave_device;
+
+/* The memory in which the pipeline keeps a pass's draws until it runs them (pipeline/record.h). The
+ * device owns it, as all views and screen-space draws take turns there. */
+typedef struct rst_draw_queue {
+    uint32_t draw_count;   /* in the pass */
+    rst_arena arena;       /* until the draws have run */
+    rst_arena pixel_arena; /* until their pixels are finished */
+    rst_buffer records, chunks, items, spare_items, workers;
+} rst_draw_queue;
 
 struct rst_device {
     rst_context *ctx;
@@ -50,10 +60,14 @@ struct rst_device {
     uint32_t next_order;
     rst_buffer states;      /* the distinct rst_states of the pass */
     rst_buffer state_table; /* a hash table of their numbers, plus 1 */
+    rst_draw_queue queue;
 };
 
 rst_result rst_device_open(rst_device *device, const rst_pass *pass, const void *owner);
 rst_result rst_device_close(rst_device *device);
+
+/* Finishes the pixels of all batches so far, and starts numbering states afresh. */
+rst_result rst_device_finish(rst_device *device);
 
 rst_result rst_state_check(rst_context *ctx, const rst_state *state);
 
@@ -82,6 +96,9 @@ static inline rst_rect rst_rect_intersect(rst_rect a, rst_rect b)
     return (rst_rect){RST_MAX(a.left, b.left), RST_MAX(a.top, b.top), RST_MIN(a.right, b.right),
                       RST_MIN(a.bottom, b.bottom)};
 }
+
+/* All zeros would mean no scissor. */
+#define RST_EMPTY_SCISSOR ((rst_rect){1, 1, 1, 1})
 
 static inline bool rst_rect_is_empty(rst_rect rect)
 {

@@ -1,6 +1,5 @@
 /* The device that lists what it is given. It is written as a user's device would be. */
 #include "device/device.h"
-#include "device/primitives.h"
 
 typedef struct recorder {
     rst_context *ctx;
@@ -40,7 +39,7 @@ static rst_result draw(void *user, const rst_batch *batch)
     if (!recorded) {
         return rst_out_of_memory(self->ctx);
     }
-    size_t corners = rst_corner_count(batch->primitive);
+    size_t corners = batch->primitive == RST_TRIANGLES ? 3 : batch->primitive == RST_LINES ? 2 : 1;
     uint32_t state = (uint32_t)(self->states.size / sizeof(rst_state) - 1);
     for (size_t i = 0; i < batch->primitive_count; i++) {
         recorded[i] =

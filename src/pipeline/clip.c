@@ -1,60 +1,76 @@
-/* Sutherland-Hodgman clipping in clip space, for both kinds of projection. */
+/* Clipping by Sutherland and Hodgman's method: each plane in turn cuts the polygon.
+ *
+ * It works before the division by w, where positions and attributes are both linear along an edge,
+ * and points behind the eye need no special care. If the ends a and b of an edge have the signed
+ * distances da and db from a plane, the edge meets it at
+ *
+ *     a + t * (b - a),   t = da / (da - db).
+ *
+ * Two triangles run along their shared edge in opposite directions, and would round t differently.
+ * So `a` is always the end inside, which makes their new vertices equal and leaves no crack. An
+ * edge may be kilometres long and meet the near plane within a millimetre of the eye, so
+ * homogeneous positions are kept in double. */
 #include "pipeline/clip.h"
 
 #include "base/float_mode.h"
-#include "pipeline/transform.h"
+#include "pipeline/classic_clip.h"
+#include "pipeline/classic_transform.h"
+#include "pipeline/record.h"
 
 #include <math.h>
 
-enum {
-    X,
-    Y,
-    Z,
-    RHW
-};
-
-/* A point is outside when sign * position[axis] exceeds `limit`, times z for a sloping plane. */
-typedef struct clip_plane {
-    int axis;
-    float sign, limit;
-    bool slopes;
-} clip_plane;
-
-static clip_plane find_plane(const rst_volume *volume, uint32_t bit)
+static bool is_classic(const clip_job *job)
 {
-    bool flat = volume->orthographic;
-    if (bit == RST_CLIP_NEAR) {
-        return (clip_plane){Z, -1, flat ? -0.0f : -volume->near_z};
-    }
-    if (bit == RST_CLIP_FAR) {
-        return (clip_plane){Z, 1, flat ? 1 : volume->far_z};
-    }
-    return (clip_plane){bit & (RST_CLIP_PLUS_X | RST_CLIP_MINUS_X) ? X : Y,
-                        bit & (RST_CLIP_PLUS_X | RST_CLIP_PLUS_Y) ? 1 : -1,
-                        (float)(1 << volume->guard_shift), !flat};
+    return job->setup->kind == SETUP_CLASSIC;
 }
 
-static float limit_at(const clip_plane *plane, const float *position)
+/* `number` is the place of the plane's bit in a clip code. */
+static clip_plane find_plane(const clip_job *job, uint32_t number)
 {
-    return plane->slopes ? plane->limit * position[Z] : plane->limit;
+    static const clip_plane sides[] = {{CLIP_Z, CLIP_W, -1}, {CLIP_Z, CLIP_W, 1},
+                                       {CLIP_Y, CLIP_W, 1},  {CLIP_Y, CLIP_W, -1},
+                                       {CLIP_X, CLIP_W, -1}, {CLIP_X, CLIP_W, 1}};
+    if (number >= RST_COUNT(sides)) {
+        int distance = (int)number - __builtin_ctz(CLIP_FIRST_DISTANCE);
+        return (clip_plane){CLIP_DISTANCE + distance, -1, -1, 0};
+    }
+    clip_plane plane = sides[number];
+    if (is_classic(job)) {
+        return classic_plane(&job->setup->volume, plane);
+    }
+    const clip_box *box = &job->setup->guard_band;
+    plane.limit = plane.sign > 0 ? box->high[plane.axis] : -box->low[plane.axis];
+    return plane;
+}
+
+static double limit_at(const clip_job *job, const clip_plane *plane, const double *position)
+{
+    if (is_classic(job)) {
+        return classic_limit(plane, position);
+    }
+    return plane->scaled_by < 0 ? plane->limit : plane->limit * position[plane->scaled_by];
 }
 
 /* 1 outside, -1 inside, 0 on the plane. */
-static int side_of(const clip_plane *plane, const clip_vertex *vertex)
+static int side_of(const clip_job *job, const clip_plane *plane, const clip_vertex *vertex)
 {
-    float value = plane->sign * vertex->position[plane->axis];
-    float limit = limit_at(plane, vertex->position);
+    double value = plane->sign * vertex->position[plane->axis];
+    double limit = limit_at(job, plane, vertex->position);
     return (value > limit) - (value < limit);
 }
 
-/* The original has a formula for each plane. Negating both sides of a quotient changes no bits, so
- * these two give the same. */
-static float intersection_parameter(const clip_plane *plane, const float *from, const float *to)
+/* Writes the point where an edge meets the plane, exactly on it, and returns t. */
+static float intersect(const clip_job *job, const clip_plane *plane, const double *from,
+                       const double *to, double *out)
 {
-    float start = plane->sign * from[plane->axis];
-    float change = plane->sign * to[plane->axis] - start;
-    float slope = plane->slopes ? (to[Z] - from[Z]) * plane->limit : 0;
-    return (limit_at(plane, from) - start) / (change - slope);
+    double start = plane->sign * from[plane->axis] - limit_at(job, plane, from);
+    double end = plane->sign * to[plane->axis] - limit_at(job, plane, to);
+    double t = start / (start - end);
+    for (size_t i = 0; i < CLIP_DISTANCE + job->distance_count; i++) {
+        out[i] = (to[i] - from[i]) * t + from[i];
+    }
+    out[plane->axis] = plane->sign * limit_at(job, plane, out);
+    return (float)t;
 }
 
 static uint32_t mix_colors(uint32_t from, uint32_t to, float t)
@@ -69,15 +85,13 @@ static uint32_t mix_colors(uint32_t from, uint32_t to, float t)
     return mixed;
 }
 
-static void intersect_edge(const clip_job *job, const clip_plane *plane, const clip_vertex *from,
-                           const clip_vertex *to, clip_vertex *out)
+static void split_edge(const clip_job *job, const clip_plane *plane, const clip_vertex *from,
+                       const clip_vertex *to, clip_vertex *out)
 {
-    float t = intersection_parameter(plane, from->position, to->position);
-    for (int i = X; i <= Z; i++) {
-        out->position[i] = (to->position[i] - from->position[i]) * t + from->position[i];
-    }
-    out->position[plane->axis] = plane->sign * limit_at(plane, out->position);
-    out->position[RHW] = job->volume.orthographic ? 1 : 1 / out->position[Z];
+    float t = is_classic(job) ? classic_intersect(&job->setup->volume, plane, from->position,
+                                                  to->position, out->position)
+                              : intersect(job, plane, from->position, to->position, out->position);
+    out->slot = NEW_VERTEX;
     for (size_t i = 0; i < RST_COUNT(out->colors); i++) {
         out->colors[i] = mix_colors(from->colors[i], to->colors[i], t);
     }
@@ -86,11 +100,12 @@ static void intersect_edge(const clip_job *job, const clip_plane *plane, const c
     }
 }
 
-static bool any_outside(const clip_plane *plane, const clip_vertex *polygon, size_t count)
+static bool any_outside(const clip_job *job, const clip_plane *plane, const clip_vertex *polygon,
+                        size_t count)
 {
     bool outside = false;
     for (size_t i = 0; i < count; i++) {
-        outside |= side_of(plane, &polygon[i]) > 0;
+        outside |= side_of(job, plane, &polygon[i]) > 0;
     }
     return outside;
 }
@@ -100,13 +115,14 @@ static size_t clip_to_plane(const clip_job *job, const clip_plane *plane,
 {
     size_t made = 0;
     const clip_vertex *previous = &polygon[count - 1];
-    int previous_side = side_of(plane, previous);
-    for (const clip_vertex *current = polygon; current < polygon + count; previous = current++) {
-        int side = side_of(plane, current);
+    int previous_side = side_of(job, plane, previous);
+    for (const clip_vertex *current = polygon;
+         current < polygon + count && made + 2 <= MAX_POLYGON_VERTICES; previous = current++) {
+        int side = side_of(job, plane, current);
         if (side * previous_side < 0) {
-            bool forwards = job->exact || side > 0;
-            intersect_edge(job, plane, forwards ? previous : current, forwards ? current : previous,
-                           &out[made++]);
+            bool forwards = job->setup->exact || side > 0;
+            split_edge(job, plane, forwards ? previous : current, forwards ? current : previous,
+                       &out[made++]);
         }
         if (side <= 0) {
             out[made++] = *current;
@@ -120,13 +136,18 @@ const clip_vertex *rst_clip(clip_job *job, size_t *count)
 {
     size_t current = 0;
     size_t left = 3;
-    for (uint32_t bit = RST_CLIP_NEAR; bit <= RST_CLIP_PLUS_X && left > 0; bit <<= 1) {
-        clip_plane plane = find_plane(&job->volume, bit);
-        if (job->planes & bit && any_outside(&plane, job->polygons[current], left)) {
+    FOR_EACH_BIT(number, job->planes & CLIP_NEEDED)
+    {
+        clip_plane plane = find_plane(job, number);
+        if (any_outside(job, &plane, job->polygons[current], left)) {
             left =
                 clip_to_plane(job, &plane, job->polygons[current], left, job->polygons[!current]);
             current = !current;
         }
+    }
+    /* Without a near plane in front of the eye, a polygon may pass through the eye itself. */
+    for (size_t i = 0; i < left && !is_classic(job); i++) {
+        left = job->polygons[current][i].position[CLIP_W] >= FLT_MIN ? left : 0;
     }
     *count = left < 3 ? 0 : left;
     return job->polygons[current];
@@ -137,24 +158,28 @@ rst_result rst_clip_triangle(const rst_volume *volume, uint32_t planes, bool exa
                              rst_vertex polygon[RST_MAX_CLIP_VERTICES], int *count)
 {
     RST_FLOAT_SCOPE;
-    _Static_assert(offsetof(clip_vertex, values[CLIP_UV_VALUES]) == sizeof(rst_vertex),
-                   "a clip_vertex starts like an rst_vertex");
     if (!volume || !rst_volume_is_valid(volume) || !triangle || !polygon || !count) {
         return RST_ERR_ARGUMENT;
     }
+    const geometry_setup setup = {SETUP_CLASSIC, .volume = *volume, .exact = exact};
     clip_job job;
-    job.volume = *volume;
-    job.planes = planes;
-    job.exact = exact;
+    job.setup = &setup;
+    job.planes = planes & RST_CLIP_NEEDED;
+    job.distance_count = 0;
     job.value_count = CLIP_UV_VALUES;
-    for (size_t i = 0; i < 3; i++) {
-        job.polygons[0][i] = (clip_vertex){0};
-        memcpy(&job.polygons[0][i], &triangle[i], sizeof triangle[i]);
+    for (uint32_t i = 0; i < 3; i++) {
+        const rst_vertex *v = &triangle[i];
+        job.polygons[0][i] = (clip_vertex){
+            {v->x, v->y, v->z, v->rhw}, i, {v->diffuse, v->specular}, {v->u, v->v, v->u2, v->v2}};
     }
     size_t left = 0;
     const clip_vertex *clipped = rst_clip(&job, &left);
     for (size_t i = 0; i < left; i++) {
-        memcpy(&polygon[i], &clipped[i], sizeof polygon[i]);
+        const clip_vertex *v = &clipped[i];
+        const double *p = v->position;
+        polygon[i] =
+            (rst_vertex){(float)p[0],  (float)p[1],  (float)p[2],  (float)p[3],  v->colors[0],
+                         v->colors[1], v->values[0], v->values[1], v->values[2], v->values[3]};
     }
     *count = (int)left;
     return RST_OK;

@@ -1,6 +1,6 @@
 /* The built-in layers that compute: normals and environment colour. */
+#include "pipeline/classic_transformer.h"
 #include "pipeline/material.h"
-#include "pipeline/transformer.h"
 
 #include <rastrum/math.h>
 

@@ -11,7 +11,7 @@ static const void *element(const rst_stream *stream, size_t index)
     return (const char *)stream->data + index * stream->stride;
 }
 
-static size_t read_index(const rst_layer_call *call, const rst_stream *indices, size_t vertex)
+static size_t stream_index(const rst_layer_call *call, const rst_stream *indices, size_t vertex)
 {
     const void *at = element(indices, vertex);
     uint16_t narrow = 0;
@@ -32,7 +32,7 @@ static rst_result check_indices(rst_context *ctx, const rst_layer_call *call,
                                 const rst_stream *indices, size_t limit)
 {
     for (size_t vertex = 0; vertex < call->vertex_count; vertex++) {
-        size_t index = read_index(call, indices, vertex);
+        size_t index = stream_index(call, indices, vertex);
         RST_REQUIRE(ctx, index < limit,
                     "the index of vertex %zu is %zu, but the table has %zu elements", vertex, index,
                     limit);
@@ -51,9 +51,9 @@ static rst_result check_index_coords(rst_context *ctx, const rst_layer_call *cal
 
 static void gather_points(const rst_layer_call *call)
 {
-    transformed_point *out = call->output;
+    coded_point *out = call->output;
     for (size_t i = 0; i < call->count; i++) {
-        size_t index = read_index(call, &call->streams[2], call->vertices[i]);
+        size_t index = stream_index(call, &call->streams[2], call->vertices[i]);
         memcpy(&out[i].point, element(&call->streams[0], index), sizeof out[i].point);
         memcpy(&out[i].code, element(&call->streams[1], index), sizeof out[i].code);
     }
@@ -71,7 +71,7 @@ static void gather_uv(const rst_layer_call *call)
 {
     rst_vec2 *out = call->output;
     for (size_t i = 0; i < call->count; i++) {
-        size_t index = read_index(call, &call->streams[0], call->vertices[i]);
+        size_t index = stream_index(call, &call->streams[0], call->vertices[i]);
         memcpy(&out[i], element(&call->dependencies[0], index), sizeof out[i]);
     }
 }
@@ -95,7 +95,7 @@ static rst_result describe_indexed(rst_context *ctx, const rst_layer_desc *desc,
     if (desc->type == RST_LAYER_INDEX_COORDS) {
         *layer = (rst_layer){"index coords",
                              RST_ROLE_POSITIONS,
-                             sizeof(transformed_point),
+                             sizeof(coded_point),
                              {{"points", sizeof(rst_vec4), true},
                               {"codes", sizeof(uint32_t), true},
                               {"indices", size}},
@@ -139,6 +139,9 @@ rst_result rst_builtin_layer(rst_context *ctx, const rst_layer_desc *desc, rst_l
         break;
     case RST_LAYER_UV:
         *layer = plain("uv", RST_ROLE_UV, sizeof(rst_vec2), false);
+        break;
+    case RST_LAYER_POINT_SIZES:
+        *layer = plain("point sizes", RST_ROLE_POINT_SIZES, sizeof(float), false);
         break;
     case RST_LAYER_UV_TABLE:
         *layer = plain("uv table", RST_ROLE_DATA, sizeof(rst_vec2), true);

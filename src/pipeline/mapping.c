@@ -1,4 +1,5 @@
 /* Derives a view's viewport, projection and guard band from its description. */
+#include "pipeline/classic_transform.h"
 #include "pipeline/view.h"
 
 #include <rastrum/math.h>
@@ -7,9 +8,6 @@
 
 #define HALF_DEGREE 0.00872664626f       /* in radians */
 #define EXACT_HALF_DEGREE 0x1.1df45cp-7f /* the original's is a little short */
-#define WIDEST_DEFAULT_GUARD_BAND                                   \
-    32768.0f /* pixels from the centre; floats still hold subpixels \
-              */
 
 enum {
     EXACT_GUARD_BAND_LIMIT = 2048
@@ -50,10 +48,9 @@ static void cut_viewport(const rst_device *device, const rst_viewport *asked, vi
     }
 }
 
-/* The first pixel whose middle is not before the edge. */
 static int32_t first_pixel(float edge, bool exact)
 {
-    return (int32_t)(exact ? edge : ceilf(edge - 0.5f));
+    return exact ? (int32_t)edge : first_pixel_from(edge);
 }
 
 static void map_viewport(const viewport_axis axes[2], const rst_view_desc *desc, view_mapping *out)
@@ -68,8 +65,8 @@ static void map_viewport(const viewport_axis axes[2], const rst_view_desc *desc,
     out->pixel_offset = exact ? 0.01f : -0.5f;
     for (size_t i = 0; i < 2; i++) {
         out->center[i] = axes[i].center;
-        out->screen.scale[i] = axes[i].half;
-        out->screen.offset[i] = axes[i].center + out->pixel_offset;
+        out->classic.screen.scale[i] = axes[i].half;
+        out->classic.screen.offset[i] = axes[i].center + out->pixel_offset;
     }
 }
 
@@ -88,8 +85,8 @@ static rst_projection with_defaults(rst_projection projection, const rst_viewpor
 static void set_orthographic_depth(view_mapping *out)
 {
     out->info.volume = (rst_volume){.orthographic = true, .near_z = 0, .far_z = 1};
-    out->screen.scale[2] = 1;
-    out->screen.offset[2] = 0;
+    out->classic.screen.scale[2] = 1;
+    out->classic.screen.offset[2] = 0;
 }
 
 static rst_result map_perspective(rst_context *ctx, const rst_projection *lens,
@@ -109,8 +106,15 @@ static rst_result map_perspective(rst_context *ctx, const rst_projection *lens,
     m[9] = -axes[1].shift;
     m[10] = -1;
     out->info.volume = (rst_volume){.near_z = lens->near_z, .far_z = lens->far_z};
-    out->screen.scale[2] = isinf(lens->far_z) ? 1 : lens->far_z / (lens->far_z - lens->near_z);
-    out->screen.offset[2] = -(out->screen.scale[2] * lens->near_z);
+    out->classic.screen.scale[2] =
+        isinf(lens->far_z) ? 1 : lens->far_z / (lens->far_z - lens->near_z);
+    out->classic.screen.offset[2] = -(out->classic.screen.scale[2] * lens->near_z);
+    const screen_map *map = &out->classic.screen;
+    out->projection = (rst_mat4){{[0] = zoom,
+                                  [5] = zoom * lens->aspect,
+                                  [10] = -map->scale[2],
+                                  [11] = -1,
+                                  [14] = map->offset[2]}};
     return RST_OK;
 }
 
@@ -127,28 +131,34 @@ static rst_result map_orthographic(rst_context *ctx, const rst_projection *lens,
     m[13] = axes[1].shift;
     m[14] = -(lens->near_z / depth);
     set_orthographic_depth(out);
+    out->projection =
+        (rst_mat4){{[0] = 1, [5] = lens->aspect, [10] = m[10], [14] = m[14], [15] = 1}};
     return RST_OK;
 }
 
-/* The matrix gives z / w = a + b / w, which the device wants halved and moved to 0..1. */
-static rst_result derive_depth(rst_context *ctx, const float m[16], view_mapping *out)
+/* The matrix gives z / w = a + b / w, which the device wants halved and moved to 0..1. False if
+ * depth depends on x or y, does not grow with distance, or has no near plane in front of the eye.
+ */
+static bool derive_depth(const float m[16], view_mapping *out)
 {
-    RST_REQUIRE(ctx, m[2] == 0 && m[3] == 0 && m[6] == 0 && m[7] == 0 && m[11] != 0,
-                "the projection matrix is oblique: its depth depends on x or y");
+    out->info.volume = (rst_volume){.far_z = INFINITY};
+    if (m[2] != 0 || m[3] != 0 || m[6] != 0 || m[7] != 0) {
+        return false;
+    }
     double a = (double)m[10] / m[11];
     double scale = (a + 1) / 2;
     double offset = (m[14] - a * m[15]) / 2;
-    RST_REQUIRE(ctx, scale > 0 && offset < 0 && (float)(-offset / scale) > 0,
-                "the projection matrix must map a near plane in front of the eye to -1, and depth "
-                "must grow with distance");
+    if (!(scale > 0 && offset < 0 && (float)(-offset / scale) > 0)) {
+        return false;
+    }
     out->info.volume = (rst_volume){.near_z = (float)(-offset / scale),
                                     .far_z = scale > 1 ? (float)(offset / (1 - scale)) : INFINITY};
-    out->screen.scale[2] = (float)scale;
-    out->screen.offset[2] = (float)offset;
-    return RST_OK;
+    out->classic.screen.scale[2] = (float)scale;
+    out->classic.screen.offset[2] = (float)offset;
+    return true;
 }
 
-/* The transformer divides by z and ignores w, so w moves into z; and y points down. */
+/* Classic clip space divides by z and has no w, so w moves into z; and y points down. */
 static rst_result map_matrix(rst_context *ctx, const float m[16], const viewport_axis axes[2],
                              view_mapping *out)
 {
@@ -158,12 +168,10 @@ static rst_result map_matrix(rst_context *ctx, const float m[16], const viewport
     bool affine = m[3] == 0 && m[7] == 0 && m[11] == 0;
     if (affine) {
         RST_REQUIRE(ctx, m[15] > 0, "the projection matrix gives no positive w");
-        RST_REQUIRE(ctx, m[2] == 0 && m[6] == 0,
-                    "the projection matrix is oblique: its depth depends on x or y");
         set_orthographic_depth(out);
-    } else {
-        RST_TRY(derive_depth(ctx, m, out));
     }
+    out->has_classic_form = affine ? m[2] == 0 && m[6] == 0 : derive_depth(m, out);
+    memcpy(&out->projection, m, sizeof out->projection);
     double unit = affine ? m[15] : 1;
     for (size_t r = 0; r < 4; r++) {
         const float *from = &m[4 * r];
@@ -237,9 +245,19 @@ rst_result rst_view_map(const rst_device *device, const rst_view_desc *desc, vie
     }
     viewport_axis axes[2];
     cut_viewport(device, &asked, axes);
-    *out = (view_mapping){0};
+    *out = (view_mapping){.viewport = asked,
+                          .device_size = {device->desc.width, device->desc.height},
+                          .has_classic_form = true};
     map_viewport(axes, desc, out);
     rst_projection lens = desc->exact ? desc->projection : with_defaults(desc->projection, &asked);
     RST_TRY(map_projection(device->ctx, &lens, axes, desc->exact, out));
-    return choose_guard_band(device, desc, axes, &out->info.volume.guard_shift);
+    RST_REQUIRE(device->ctx, out->has_classic_form || !desc->exact,
+                "an exact view's projection matrix cannot be oblique, and must map a near plane in "
+                "front of the eye to -1, with depth that grows with distance");
+    rst_volume *volume = &out->info.volume;
+    RST_TRY(choose_guard_band(device, desc, axes, &volume->guard_shift));
+    out->classic.volume = *volume;
+    out->classic.visible = (clip_box){{-1, -1, volume->near_z}, {1, 1, volume->far_z}};
+    out->classic.exact = desc->exact;
+    return RST_OK;
 }

@@ -3,15 +3,15 @@
 
 #define ANY_STAGE (-1)
 
-static const char *const role_names[] = {"nothing", "positions", "colors", "specular colors",
-                                         "uv",      "varyings",  "data",   "a texture"};
+static const char *const role_names[] = {"nothing",    "positions", "colors", "specular colors",
+                                         "uv",         "varyings",  "data",   "a texture",
+                                         "point sizes"};
 
 /* Bytes for each vertex, where the role fixes them. */
 static const size_t role_sizes[RST_COUNT(role_names)] = {
-    [RST_ROLE_POSITIONS] = sizeof(rst_vec3),
-    [RST_ROLE_COLORS] = sizeof(uint32_t),
-    [RST_ROLE_SPECULAR] = sizeof(uint32_t),
-    [RST_ROLE_UV] = sizeof(rst_vec2),
+    [RST_ROLE_POSITIONS] = sizeof(rst_vec3), [RST_ROLE_COLORS] = sizeof(uint32_t),
+    [RST_ROLE_SPECULAR] = sizeof(uint32_t),  [RST_ROLE_UV] = sizeof(rst_vec2),
+    [RST_ROLE_POINT_SIZES] = sizeof(float),
 };
 
 static rst_result make_layer(rst_context *ctx, const rst_material_desc *chain,
@@ -46,7 +46,8 @@ static rst_result check_output(rst_context *ctx, bound_layer *bound)
 {
     rst_layer *layer = &bound->layer;
     RST_REQUIRE(ctx,
-                (unsigned)layer->provides < RST_ROLE_TEXTURE || bound->type == RST_LAYER_TEXTURE,
+                (unsigned)layer->provides < RST_COUNT(role_names) &&
+                    (layer->provides != RST_ROLE_TEXTURE || bound->type == RST_LAYER_TEXTURE),
                 "it cannot provide role %d", (int)layer->provides);
     RST_REQUIRE(ctx, bound->stage == 0 || bound->stage == 1, "its stage is %d; it must be 0 or 1",
                 bound->stage);
@@ -102,7 +103,7 @@ static rst_result resolve_dependencies(rst_material *material, int place)
     bound_layer *bound = &material->layers[place];
     for (int i = 0; i < RST_MAX_DEPENDENCIES && bound->layer.dependencies[i].role; i++) {
         const rst_dependency *wanted = &bound->layer.dependencies[i];
-        RST_REQUIRE(material->ctx, (unsigned)wanted->role <= RST_ROLE_TEXTURE,
+        RST_REQUIRE(material->ctx, (unsigned)wanted->role < RST_COUNT(role_names),
                     "dependency %d has no valid role", i);
         int at = place - 1;
         while (at >= 0 && !satisfies(&material->layers[at], bound, wanted)) {
@@ -121,19 +122,28 @@ static rst_result resolve_dependencies(rst_material *material, int place)
     return RST_OK;
 }
 
+static void plan_source(draw_plan *plan, int source, int8_t layer, size_t size)
+{
+    plan->sources[source] = layer;
+    plan->layout.sizes[source] = (uint8_t)size;
+    plan->layout.present |= (uint16_t)(1 << source);
+}
+
 static rst_result plan_varyings(const rst_material *material, int place, draw_plan *plan)
 {
-    for (int at = 0; at < place; at++) {
+    vertex_layout *layout = &plan->layout;
+    for (int at = 0, stream = 0; at < place; at++) {
         const rst_layer *layer = &material->layers[at].layer;
         if (layer->provides == RST_ROLE_VARYINGS) {
-            size_t total = plan->varying_count + layer->output_size / sizeof(float);
+            size_t floats = layer->output_size / sizeof(float);
             RST_REQUIRE(material->ctx,
-                        plan->source_count < MAX_SOURCES && total <= RST_MAX_VARYINGS,
+                        stream < RST_MAX_VARYING_STREAMS &&
+                            layout->varying_count + floats <= RST_MAX_VARYINGS,
                         "it follows more than %d varyings, or more than %d layers of them",
                         RST_MAX_VARYINGS, RST_MAX_VARYING_STREAMS);
-            plan->varying_count = (uint8_t)total;
-            plan->sizes[plan->source_count] = (uint8_t)layer->output_size;
-            plan->sources[plan->source_count++] = (int8_t)at;
+            layout->varying_count += (uint8_t)floats;
+            layout->varying_counts[stream] = (uint8_t)floats;
+            plan_source(plan, SOURCE_VARYINGS + stream++, (int8_t)at, layer->output_size);
         }
     }
     return RST_OK;
@@ -145,11 +155,13 @@ static rst_result plan_draw(rst_material *material, int place)
                                                     RST_ROLE_SPECULAR, RST_ROLE_UV, RST_ROLE_UV};
     draw_plan *plan = &material->layers[place].plan;
     for (int i = 0; i < SOURCE_VARYINGS; i++) {
-        plan->sources[i] =
-            find_provider(material, place, roles[i], i < SOURCE_UV ? ANY_STAGE : i - SOURCE_UV);
-        plan->sizes[i] = (uint8_t)role_sizes[roles[i]];
+        int stage = i < SOURCE_UV ? ANY_STAGE : i - SOURCE_UV;
+        plan_source(plan, i, find_provider(material, place, roles[i], stage), role_sizes[roles[i]]);
     }
-    plan->source_count = SOURCE_VARYINGS;
+    int8_t point_sizes = find_provider(material, place, RST_ROLE_POINT_SIZES, ANY_STAGE);
+    if (point_sizes != NO_LAYER) {
+        plan_source(plan, SOURCE_POINT_SIZE, point_sizes, sizeof(float));
+    }
     plan->two_stage = material->layers[place].type == RST_LAYER_DRAW_TWO_STAGE;
     for (int stage = 0; stage < 2; stage++) {
         plan->textures[stage] = find_provider(material, place, RST_ROLE_TEXTURE, stage);
@@ -161,7 +173,7 @@ static rst_result plan_draw(rst_material *material, int place)
                 "it depends on positions, which no earlier layer provides");
     const bound_layer *positions = &material->layers[plan->sources[SOURCE_POSITIONS]];
     plan->transformed = positions->type == RST_LAYER_INDEX_COORDS;
-    plan->sizes[SOURCE_POSITIONS] = (uint8_t)positions->layer.output_size;
+    plan->layout.sizes[SOURCE_POSITIONS] = (uint8_t)positions->layer.output_size;
     return plan_varyings(material, place, plan);
 }
 

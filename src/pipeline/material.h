@@ -2,38 +2,18 @@
 #ifndef RST_PIPELINE_MATERIAL_H
 #define RST_PIPELINE_MATERIAL_H
 
-#include "base/common.h"
 #include "base/isa.h"
-
-#include <rastrum/device.h>
-#include <rastrum/material.h>
-
-/* What a draw takes from the layers before it. */
-enum {
-    SOURCE_POSITIONS,
-    SOURCE_DIFFUSE,
-    SOURCE_SPECULAR,
-    SOURCE_UV,
-    SOURCE_SECOND_UV,
-    SOURCE_VARYINGS,
-    MAX_SOURCES = SOURCE_VARYINGS + RST_MAX_VARYING_STREAMS,
-};
+#include "pipeline/record.h"
 
 enum {
     NO_LAYER = -1
 };
 
-/* What RST_LAYER_INDEX_COORDS provides. */
-typedef struct transformed_point {
-    rst_vec4 point;
-    uint32_t code;
-} transformed_point;
-
+/* What a draw layer takes from the layers before it. */
 typedef struct draw_plan {
+    vertex_layout layout;
     int8_t sources[MAX_SOURCES], textures[2]; /* layers */
-    uint8_t sizes[MAX_SOURCES];               /* of a vertex's value, in bytes */
-    uint8_t source_count, varying_count;
-    bool transformed; /* the positions are transformed_points */
+    bool transformed;                         /* the positions are coded_points */
     bool sorts, two_stage;
 } draw_plan;
 

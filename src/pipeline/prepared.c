@@ -4,61 +4,16 @@
 
 #include <math.h>
 
-object_frustum rst_object_frustum(const rst_mat4 *to_clip, const rst_volume *volume)
-{
-    const float rounding = 0x1p-19f; /* a few times that of a draw's sums and of these */
-
-    object_frustum frustum;
-    for (size_t r = 0; r < 4; r++) {
-        const float *row = &to_clip->m[4 * r];
-        float constant = r == 3 ? 1 : 0;
-        float w = volume->orthographic ? constant : row[2];
-        const float terms[6][2] = {{w, row[0]},
-                                   {w, -row[0]},
-                                   {w, row[1]},
-                                   {w, -row[1]},
-                                   {row[2], r == 3 ? -volume->near_z : 0},
-                                   {-row[2], r == 3 ? volume->far_z : 0}};
-        for (size_t i = 0; i < 6; i++) {
-            frustum.planes[i][r] = terms[i][0] + terms[i][1];
-            frustum.errors[i][r] = (fabsf(terms[i][0]) + fabsf(terms[i][1])) * rounding;
-        }
-    }
-    return frustum;
-}
-
-box_visibility rst_box_visibility(const object_frustum *frustum, const cluster_box *box)
-{
-    box_visibility visibility = BOX_INSIDE;
-    for (size_t i = 0; i < 6; i++) {
-        const float *plane = frustum->planes[i];
-        float least = plane[3];
-        float greatest = plane[3] + frustum->errors[i][3];
-        for (size_t axis = 0; axis < 3; axis++) {
-            float low = plane[axis] * box->low[axis];
-            float high = plane[axis] * box->high[axis];
-            least += RST_MIN(low, high);
-            greatest += RST_MAX(low, high) +
-                        frustum->errors[i][axis] * RST_MAX(-box->low[axis], box->high[axis]);
-        }
-        if (greatest < 0) {
-            return BOX_OUTSIDE;
-        }
-        visibility = least < 0 ? BOX_INTERSECTING : visibility;
-    }
-    return visibility;
-}
-
-static const cluster_box empty_box = {{INFINITY, INFINITY, INFINITY},
-                                      {-INFINITY, -INFINITY, -INFINITY}};
+static const rst_box empty_box = {{INFINITY, INFINITY, INFINITY},
+                                  {-INFINITY, -INFINITY, -INFINITY}};
 
 /* A NaN is passed over, as its triangles are. */
-static void include_box(cluster_box *box, const float low[3], const float high[3])
+static void include_box(rst_box *box, rst_vec3 min, rst_vec3 max)
 {
-    for (size_t axis = 0; axis < 3; axis++) {
-        box->low[axis] = RST_MIN(low[axis], box->low[axis]);
-        box->high[axis] = RST_MAX(high[axis], box->high[axis]);
-    }
+    box->min = (rst_vec3){RST_MIN(min.x, box->min.x), RST_MIN(min.y, box->min.y),
+                          RST_MIN(min.z, box->min.z)};
+    box->max = (rst_vec3){RST_MAX(max.x, box->max.x), RST_MAX(max.y, box->max.y),
+                          RST_MAX(max.z, box->max.z)};
 }
 
 enum {
@@ -85,12 +40,12 @@ static void prepare_clusters(void *argument, size_t task, int worker)
     rst_prepared *mesh = job->mesh;
     for (size_t cluster = task * TASK_CLUSTERS;
          cluster < RST_MIN((task + 1) * TASK_CLUSTERS, job->cluster_count); cluster++) {
-        cluster_box box = empty_box;
+        rst_box box = empty_box;
         size_t end = RST_MIN((cluster + 1) * 3 * CLUSTER_TRIANGLES, mesh->index_count);
         for (size_t at = cluster * 3 * CLUSTER_TRIANGLES; at < end; at++) {
             uint32_t index = given_index(job->desc, at);
-            float point[3];
-            memcpy(point, (const char *)mesh->positions.data + index * mesh->positions.stride,
+            rst_vec3 point;
+            memcpy(&point, (const char *)mesh->positions.data + index * mesh->positions.stride,
                    sizeof point);
             include_box(&box, point, point);
             if (mesh->index_size == 2) {
@@ -138,7 +93,8 @@ rst_result rst_prepared_create(rst_context *ctx, const rst_prepare_desc *desc, r
         (desc->indices16 || desc->indices32 ? desc->index_count : positions->count) / 3;
     size_t clusters = (triangles + CLUSTER_TRIANGLES - 1) / CLUSTER_TRIANGLES;
     uint8_t index_size = positions->count <= UINT16_MAX + 1 ? 2 : 4;
-    rst_prepared *mesh = rst_alloc(ctx, 1, sizeof *mesh + clusters * sizeof(cluster_box));
+    rst_prepared *mesh =
+        rst_alloc_zeroed(ctx, 1, sizeof *mesh + (clusters + CLUSTER_PADDING) * sizeof(rst_box));
     void *indices = rst_alloc(ctx, 3 * triangles, index_size);
     if (!mesh || !indices) {
         rst_free(ctx, mesh);
@@ -156,8 +112,11 @@ rst_result rst_prepared_create(rst_context *ctx, const rst_prepare_desc *desc, r
     prepare_job job = {desc, mesh, clusters};
     rst_parallel_for(ctx, (clusters + TASK_CLUSTERS - 1) / TASK_CLUSTERS, prepare_clusters, &job);
     for (size_t i = 0; i < clusters; i++) {
-        include_box(&mesh->whole, mesh->clusters[i].low, mesh->clusters[i].high);
+        include_box(&mesh->whole, mesh->clusters[i].min, mesh->clusters[i].max);
     }
+    const rst_box *box = &mesh->whole;
+    mesh->extent = (rst_vec3){RST_MAX(-box->min.x, box->max.x), RST_MAX(-box->min.y, box->max.y),
+                              RST_MAX(-box->min.z, box->max.z)};
     *out = mesh;
     return RST_OK;
 }

@@ -1,4 +1,4 @@
-/* The two depth sorts. */
+/* The depth sort for transparency. */
 #ifndef RST_PIPELINE_SORT_H
 #define RST_PIPELINE_SORT_H
 

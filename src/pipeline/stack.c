@@ -1,6 +1,6 @@
 /* Matrix stacks. */
 #include "base/float_mode.h"
-#include "pipeline/matrix.h"
+#include "pipeline/classic_matrix.h"
 
 #include <rastrum/math.h>
 #include <rastrum/transform.h>

@@ -1,14 +1,11 @@
-/* Fills the vertex cache: fetches the vertices of some primitives, and transforms them. */
+/* Fills the vertex cache: chooses the vertices of some primitives, and takes them through the
+ * stage.
+ */
 #include "pipeline/vertex_cache.h"
 
-#include "device/primitives.h"
-#include "pipeline/transformer.h"
-
-/* Streams are read in bursts too short for the CPU to learn. What lies past one draw's part is
- * often the next draw's. */
-enum {
-    PREFETCH_DISTANCE = 4096
-};
+#include "math/formulas.h"
+#include "pipeline/prepared.h"
+#include "pipeline/topology.h"
 
 static void count_from(uint32_t *out, size_t first, size_t count)
 {
@@ -40,20 +37,65 @@ RST_INLINE uint32_t *copy_indices(uint32_t *restrict out, const draw_record *rec
     return out + count;
 }
 
-static uint32_t *copy_visible_clusters(uint32_t *out, const rst_view *view,
-                                       const primitive_range *range)
+static uint32_t *copy_visible_clusters(uint32_t *out, const primitive_range *range)
 {
     const draw_record *record = range->record;
-    const object_frustum frustum = rst_object_frustum(record->matrix, &view->mapping.info.volume);
+    const rst_prepared *mesh = record->bounds;
+    const rst_frustum frustum = rst_setup_frustum(record->setup, record->matrix, mesh->extent);
     const size_t end = range->first + range->count;
-    for (size_t first = range->first, next = 0; first < end; first = next) {
-        size_t cluster = first / CLUSTER_TRIANGLES;
-        next = RST_MIN((cluster + 1) * CLUSTER_TRIANGLES, end);
-        if (rst_box_visibility(&frustum, &record->clusters[cluster]) != BOX_OUTSIDE) {
-            out = copy_indices(out, record, 3 * first, 3 * (next - first));
+    for (size_t cluster = range->first / CLUSTER_TRIANGLES; cluster * CLUSTER_TRIANGLES < end;
+         cluster += RST_LANES) {
+        vfloat low[4], high[4];
+        vf_load_records(low, (vaddresses){&mesh->clusters[cluster].min, sizeof(rst_box)});
+        vf_load_records(high, (vaddresses){&mesh->clusters[cluster].min.z, sizeof(rst_box)});
+        vfloat outside = box_outside(&frustum, (lane_vec3){low[0], low[1], low[2]},
+                                     (lane_vec3){high[1], high[2], high[3]});
+        FOR_EACH_BIT(lane, vm_bits(vm_not(vf_less(vf_splat(0), outside))))
+        {
+            size_t first = RST_MAX((cluster + lane) * CLUSTER_TRIANGLES, range->first);
+            size_t last = RST_MIN((cluster + lane + 1) * CLUSTER_TRIANGLES, end);
+            if (first >= end) {
+                break;
+            }
+            out = copy_indices(out, record, 3 * first, 3 * (last - first));
         }
     }
     return out;
+}
+
+/* Quads are turned whatever the shading, so that it does not change their diagonal. */
+static bool puts_last_vertex_first(const draw_record *record)
+{
+    return record->setup->last_vertex_provokes && corner_count_of(record->primitive) > 2 &&
+           (record->primitive != RST_TRIANGLES || record->spreads_first_color);
+}
+
+/* The way for any topology and order. */
+static void list_each_corner(vertex_cache *cache, const primitive_range *range)
+{
+    const draw_record *record = range->record;
+    const size_t corner_count = corner_count_of(record->primitive);
+    primitive_run run = {record->primitive, record->element_count, (uint32_t)range->first,
+                         range->items ? 1 : (uint32_t)range->count, puts_last_vertex_first(record)};
+    uint32_t *out = cache->corners;
+    if (!range->items) {
+        rst_list_corners(&run, out);
+    }
+    for (size_t i = 0; range->items && i < range->count; i++) {
+        run.first = range->items[i].primitive;
+        if (cache->has_instance_list) {
+            for (size_t k = 0; k < corner_count; k++) {
+                cache->instances[i * corner_count + k] = run.first / record->instance_primitives;
+            }
+            run.first %= record->instance_primitives;
+        }
+        rst_list_corners(&run, out + i * corner_count);
+    }
+    const void *indices = record->indices;
+    for (size_t i = 0, size = record->index_size, end = cache->corner_count; indices && i < end;
+         i++) {
+        out[i] = read_index(indices, size, out[i]);
+    }
 }
 
 /* The vertex at each corner, in the caller's own indices where those will do. It is readable for a
@@ -61,19 +103,15 @@ static uint32_t *copy_visible_clusters(uint32_t *out, const rst_view *view,
 static const uint32_t *list_corners(vertex_cache *cache, const primitive_range *range)
 {
     const draw_record *record = range->record;
-    const size_t corner_count = rst_corner_count(record->primitive);
+    const size_t corner_count = corner_count_of(record->primitive);
     const size_t first = range->first * corner_count;
     uint32_t *out = cache->corners;
     cache->corner_count = range->count * corner_count;
-    if (range->items || record->primitive == RST_TRIANGLE_STRIP) {
-        for (size_t i = 0; i < range->count; i++) {
-            size_t number = range->items ? range->items[i].primitive : range->first + i;
-            for (size_t k = 0; k < corner_count; k++) {
-                *out++ = record_vertex(record, rst_corner_element(record->primitive, number, k));
-            }
-        }
-    } else if (record->clusters) {
-        cache->corner_count = (size_t)(copy_visible_clusters(out, cache->view, range) - out);
+    if (range->items || !primitive_is_list(record->primitive) || puts_last_vertex_first(record) ||
+        (record->indices && record->index_size == 1)) {
+        list_each_corner(cache, range);
+    } else if (record->bounds) {
+        cache->corner_count = (size_t)(copy_visible_clusters(out, range) - out);
     } else if (!record->indices) {
         count_from(out, first, cache->corner_count);
     } else if (record->index_size == 2 || cache->corner_count < RST_LANES) {
@@ -87,10 +125,54 @@ static const uint32_t *list_corners(vertex_cache *cache, const primitive_range *
     return cache->corners;
 }
 
+static void list_vertices(vertex_cache *cache)
+{
+    if (!cache->has_vertex_list) {
+        count_from(cache->vertices, cache->first_vertex, cache->count);
+        repeat_last(cache->vertices, cache->count);
+        cache->has_vertex_list = true;
+    }
+}
+
+/* Appends `times` copies of a list to itself, each greater by `step`. */
+static void repeat_list(uint32_t *list, size_t count, size_t times, uint32_t step)
+{
+    if (count < RST_LANES) {
+        for (size_t i = count; i < (times + 1) * count; i++) {
+            list[i] = list[i - count] + step;
+        }
+        return;
+    }
+    for (size_t copy = 1; copy <= times; copy++) {
+        for (size_t i = 0; i < count; i += RST_LANES) {
+            vi_store(list + copy * count + i,
+                     (vint)((vuint)vi_load(list + i) + (uint32_t)copy * step));
+        }
+    }
+}
+
+/* Small instances share the cache, so that they fill the lanes and go to the device together. */
+static void add_instances(vertex_cache *cache, const primitive_range *range)
+{
+    const size_t more = range->more_instances;
+    list_vertices(cache);
+    for (size_t i = 0; i < cache->count; i += RST_LANES) {
+        vi_store(cache->instances + i, vi_splat((int32_t)range->instance));
+    }
+    repeat_list(cache->instances, cache->count, more, 1);
+    repeat_list(cache->vertices, cache->count, more, 0);
+    repeat_list(cache->corners, cache->corner_count, more, (uint32_t)cache->count);
+    cache->count *= more + 1;
+    cache->corner_count *= more + 1;
+    repeat_last(cache->vertices, cache->count);
+    cache->scattered = cache->has_instance_list = true;
+}
+
 /* Chooses the cache's vertices, and turns the corners into slots among them. False if there is
  * nothing to draw, or an index is out of range. */
 static bool select_vertices(vertex_cache *cache, const primitive_range *range)
 {
+    cache->has_instance_list = range->items && record_is_instanced(range->record);
     const uint32_t *corners = list_corners(cache, range);
     const size_t count = cache->corner_count;
     if (count == 0) {
@@ -112,7 +194,7 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
         return false;
     }
 
-    cache->scattered = cache->has_vertex_list = last - first >= count;
+    cache->scattered = cache->has_vertex_list = last - first >= count || cache->has_instance_list;
     cache->first_vertex = first;
     cache->count = cache->scattered ? count : last - first + 1;
     uint32_t *slots = cache->corners;
@@ -126,54 +208,26 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
         }
         vi_store(slots + last_vector, (vint)((vuint)tail - first));
     }
-    memset(slots + count, 0, RST_BATCH_PADDING * sizeof *slots);
+    if (range->more_instances) {
+        add_instances(cache, range);
+    }
+    if (cache->has_instance_list) {
+        repeat_last(cache->instances, cache->count);
+    }
+    memset(slots + cache->corner_count, 0, RST_BATCH_PADDING * sizeof *slots);
     return true;
 }
 
 static rst_attribute run_layer(vertex_cache *cache, const draw_record *record, size_t source)
 {
-    if (!cache->has_vertex_list) {
-        count_from(cache->vertices, cache->first_vertex, cache->count);
-        repeat_last(cache->vertices, cache->count);
-        cache->has_vertex_list = true;
-    }
+    list_vertices(cache);
     const deferred_layer *layer = record->sources[source].layer;
     rst_layer_call call = layer->call;
     call.count = cache->count;
     call.vertices = cache->vertices;
     call.output = cache->values[source];
     layer->run(&call);
-    return (rst_attribute){call.output, record->plan->sizes[source]};
-}
-
-RST_INLINE void copy_sized(char *to, rst_attribute from, size_t size, const uint32_t *list,
-                           size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        memcpy(to + i * size, (const char *)from.data + (list ? list[i] : i) * from.stride, size);
-    }
-}
-
-static rst_attribute copy_values(char *to, rst_attribute from, size_t size, const uint32_t *list,
-                                 size_t count)
-{
-    switch (size) {
-    case 4:
-        copy_sized(to, from, 4, list, count);
-        break;
-    case 8:
-        copy_sized(to, from, 8, list, count);
-        break;
-    case 12:
-        copy_sized(to, from, 12, list, count);
-        break;
-    case 16:
-        copy_sized(to, from, 16, list, count);
-        break;
-    default:
-        copy_sized(to, from, size, list, count);
-    }
-    return (rst_attribute){to, size};
+    return (rst_attribute){call.output, record->layout->sizes[source]};
 }
 
 RST_INLINE rst_attribute fetch_source(vertex_cache *cache, const draw_record *record, size_t source)
@@ -183,132 +237,59 @@ RST_INLINE rst_attribute fetch_source(vertex_cache *cache, const draw_record *re
         return run_layer(cache, record, source);
     }
     if (cache->scattered && values.stride) {
-        return copy_values(cache->values[source], values, record->plan->sizes[source],
+        return copy_values(cache->values[source], values, record->layout->sizes[source],
                            cache->vertices, cache->count);
     }
     return (rst_attribute){(const char *)values.data + cache->first_vertex * values.stride,
                            values.stride};
 }
 
-void RST_KERNEL(rst_cache_copy_attributes)(vertex_cache *cache, const draw_record *record)
+/* The sources that are present, and come from the record itself. */
+static uint32_t fetched_sources(const draw_record *record)
 {
-    for (size_t i = SOURCE_DIFFUSE; i < record->plan->source_count; i++) {
-        if (cache->sources[i].stride && cache->sources[i].data != cache->values[i]) {
-            cache->sources[i] = copy_values(cache->values[i], cache->sources[i],
-                                            record->plan->sizes[i], NULL, cache->count);
-        }
-    }
-}
-
-/* How positions get to clip space. Constant fields select a specialised copy of the loop. */
-typedef struct position_path {
-    bool transformed, orthographic, projects;
-} position_path;
-
-RST_INLINE void transform_positions(vertex_cache *cache, const draw_record *record,
-                                    position_path path)
-{
-    const rst_attribute positions = cache->sources[SOURCE_POSITIONS];
-    const size_t count = cache->count;
-    /* The cache's own memory has room for whole vectors, and a stream may go on past the draw. */
-    const size_t readable = positions.data == cache->values[SOURCE_POSITIONS]
-                                ? count + 2 * RST_LANES
-                                : record->readable_count - cache->first_vertex;
-    const rst_mat4 matrix = *record->matrix;
-    const screen_map screen = cache->view->mapping.screen;
-    const float bias = record->depth_bias;
-    rst_volume volume = cache->view->mapping.info.volume;
-    volume.orthographic = path.orthographic;
-    float(*points)[4] = cache->points;
-    uint32_t *stored_codes = cache->codes;
-    const size_t prefetched_bytes = RST_MIN(positions.stride, RST_CACHE_LINE) * RST_LANES;
-    vuint summary = {0}; /* the codes that some vertex has, and above them those that some lack */
-    for (size_t at = 0; at < count; at += RST_LANES) {
-        vfloat point[4];
-        vint codes;
-        rst_prefetch((const char *)positions.data + at * positions.stride, PREFETCH_DISTANCE,
-                     prefetched_bytes, false);
-        load_points(point, positions.data, positions.stride, at,
-                    path.transformed ? count : readable, path.transformed);
-        if (path.transformed) {
-            vfloat tail[4];
-            load_points(tail, (const char *)positions.data + sizeof(float), positions.stride, at,
-                        count, true);
-            codes = (vint)tail[3] & (RST_CLIP_NEEDED | RST_CLIP_REJECT);
-        } else {
-            transform_for_draw(point, &matrix, path.orthographic);
-            codes = clip_codes(point, volume);
-        }
-        codes |= finiteness_code(point);
-        vint both = (vint)((vuint)codes | ~(vuint)codes << 16);
-        summary |= (vuint)(at + RST_LANES <= count
-                               ? both
-                               : vi_select(vm_first((int)(count - at)), both, vi_splat(0)));
-        if (path.projects) {
-            project(point, &screen, bias);
-        }
-        vf_store_records(points + at, sizeof *points, point);
-        vi_store(stored_codes + at, codes);
-    }
-    uint32_t folded = (uint32_t)vi_reduce_or((vint)summary);
-    cache->any_codes = folded & 0xffff;
-    cache->all_codes = ~folded >> 16;
+    return record->layout->present & ~(record->program ? record->program->computed : 0u);
 }
 
 static bool fill_cache(vertex_cache *cache, const primitive_range *range, bool projects)
 {
     const draw_record *record = range->record;
-    cache->held.record = NULL;
+    cache->held = *range;
     if (!select_vertices(cache, range)) {
+        cache->held.record = NULL;
         return false;
     }
-    cache->sources[SOURCE_POSITIONS] = fetch_source(cache, record, SOURCE_POSITIONS);
-    position_path path = {record->plan->transformed, cache->view->mapping.info.volume.orthographic,
-                          projects};
-    if (!path.transformed && !path.orthographic && projects) {
-        transform_positions(cache, record, (position_path){.projects = true});
+    if (fetched_sources(record) & 1 << SOURCE_POSITIONS) {
+        cache->sources[SOURCE_POSITIONS] = fetch_source(cache, record, SOURCE_POSITIONS);
+    }
+    if (record->program && record->program->shapes_geometry) {
+        RST_KERNEL(rst_shade_vertices)(cache);
+    }
+    if (record->setup->kind == SETUP_CLASSIC) {
+        RST_KERNEL(rst_transform_classic)(cache, projects);
     } else {
-        transform_positions(cache, record, path);
+        RST_KERNEL(rst_transform_homogeneous)(cache, projects);
     }
     return true;
-}
-
-void RST_KERNEL(rst_cache_clip_positions)(const vertex_cache *cache, const uint32_t *slots,
-                                          size_t count, float (*out)[4])
-{
-    const draw_record *record = cache->held.record;
-    const rst_attribute positions = cache->sources[SOURCE_POSITIONS];
-    uint32_t lanes[RST_LANES];
-    for (size_t i = 0; i < RST_LANES; i++) {
-        lanes[i] = slots[RST_MIN(i, count - 1)];
-    }
-    vaddresses from = {positions.data, positions.stride, lanes, 1};
-    vfloat point[4];
-    if (record->plan->transformed) {
-        vf_load_records(point, from);
-    } else {
-        load_xyz(point, from);
-        transform_for_draw(point, record->matrix, cache->view->mapping.info.volume.orthographic);
-    }
-    float records[RST_LANES][4];
-    vf_store_records(records, sizeof records[0], point);
-    memcpy(out, records, 4 * sizeof records[0]);
 }
 
 static bool holds_already(const vertex_cache *cache, const primitive_range *range)
 {
     const draw_record *held = cache->held.record;
     const draw_record *wanted = range->record;
-    return held && held->number == wanted->number && held->primitive == wanted->primitive &&
-           held->clusters == wanted->clusters && held->depth_bias == wanted->depth_bias &&
-           held->plan->sources[SOURCE_POSITIONS] == wanted->plan->sources[SOURCE_POSITIONS] &&
-           !range->items && !cache->held.items && cache->held.first == range->first &&
+    return held && held->number == wanted->number && !wanted->program &&
+           held->primitive == wanted->primitive && held->bounds == wanted->bounds &&
+           held->depth_bias == wanted->depth_bias &&
+           held->position_layer == wanted->position_layer &&
+           puts_last_vertex_first(held) == puts_last_vertex_first(wanted) && !range->items &&
+           !cache->held.items && cache->held.first == range->first &&
            cache->held.count == range->count;
 }
 
 static bool transform(vertex_cache *cache, const primitive_range *range)
 {
-    return fill_cache(cache, range, false);
+    bool filled = fill_cache(cache, range, false);
+    cache->held.record = NULL;
+    return filled;
 }
 
 static void draw(vertex_cache *cache, const primitive_range *range, rst_sink *sink)
@@ -317,26 +298,53 @@ static void draw(vertex_cache *cache, const primitive_range *range, rst_sink *si
     if (!holds_already(cache, range) && !fill_cache(cache, range, true)) {
         return;
     }
-    cache->held = *range;
+    cache->held.record = record;
     if (cache->all_codes & record->reject) {
         return;
     }
-    for (size_t i = SOURCE_DIFFUSE; i < record->plan->source_count; i++) {
-        cache->sources[i] = fetch_source(cache, record, i);
+    FOR_EACH_BIT(source, fetched_sources(record) & ~(1u << SOURCE_POSITIONS))
+    {
+        cache->sources[source] = fetch_source(cache, record, source);
     }
-    RST_KERNEL(rst_assemble_primitives)(cache, range, sink);
+    if (record->program && record->program->computed && !record->program->shapes_geometry) {
+        RST_KERNEL(rst_shade_vertices)(cache);
+    }
+    RST_KERNEL(rst_assemble_primitives)(cache, sink);
+}
+
+/* The distance is w. Without perspective every w is 1, and Z has to tell instead. */
+static float mean_depth(const vertex_cache *cache, const draw_record *record, const uint32_t *slots,
+                        size_t count)
+{
+    const geometry_setup *setup = record->setup;
+    float z = 0;
+    float w = 0;
+    bool has_perspective = false;
+    for (size_t k = 0; k < count; k++) {
+        z += cache->points[slots[k]][2];
+        w += cache->points[slots[k]][3];
+        has_perspective |= cache->points[slots[k]][3] != 1;
+    }
+    z /= (float)count;
+    if (setup->kind == SETUP_CLASSIC) {
+        return z;
+    }
+    if (setup->kind == SETUP_HOMOGENEOUS && has_perspective) {
+        return w / (float)count;
+    }
+    z = z * setup->screen.scale[2] + setup->screen.offset[2];
+    return record->greater_is_nearer ? 1 - z : z;
 }
 
 static void find_depths(vertex_cache *cache, const primitive_range *range, sorted_item *items)
 {
-    const size_t corner_count = rst_corner_count(range->record->primitive);
-    const bool valid = fill_cache(cache, range, false);
-    for (size_t i = 0; i < range->count; i++) {
-        float sum = 0;
-        for (size_t k = 0; valid && k < corner_count; k++) {
-            sum += cache->points[cache->corners[i * corner_count + k]][2];
-        }
-        items[i].depth = __builtin_isnan(sum) ? 0 : sum / (float)corner_count;
+    const size_t corner_count = corner_count_of(range->record->primitive);
+    const bool valid = transform(cache, range);
+    for (size_t i = 0; i < range->count * (range->more_instances + 1); i++) {
+        float depth = valid ? mean_depth(cache, range->record, cache->corners + i * corner_count,
+                                         corner_count)
+                            : 0;
+        items[i].depth = __builtin_isnan(depth) ? 0 : depth;
     }
 }
 

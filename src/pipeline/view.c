@@ -2,7 +2,7 @@
 #include "pipeline/view.h"
 
 #include "base/float_mode.h"
-#include "pipeline/matrix.h"
+#include "pipeline/classic_matrix.h"
 
 rst_result rst_view_create(rst_device *device, const rst_view_desc *desc, rst_view **out)
 {
@@ -35,22 +35,17 @@ void rst_view_destroy(rst_view *view)
     if (view_is_open(view)) {
         rst_device_close(view->device);
     }
-    rst_arena_free(view->ctx, &view->arena);
-    rst_buffer_free(view->ctx, &view->records);
-    rst_buffer_free(view->ctx, &view->chunks);
-    rst_buffer_free(view->ctx, &view->items);
-    rst_buffer_free(view->ctx, &view->spare_items);
-    rst_buffer_free(view->ctx, &view->workers);
     rst_free(view->ctx, view);
 }
 
-void rst_view_recombine(rst_view *view)
+void rst_view_update_classic(rst_view *view)
 {
-    rst_mat4 to_camera = rst_matrix_product(stack_top(&view->object), stack_top(&view->camera));
-    view->combined = rst_matrix_product(&to_camera, &view->mapping.info.projection);
-    view->camera_seen = view->camera.serial;
-    view->object_seen = view->object.serial;
-    view->recorded_matrix = NULL;
+    const rst_mat4 to_camera =
+        rst_matrix_product(stack_top(&view->object), stack_top(&view->camera));
+    const float *m = to_camera.m;
+    view->classic = (cached_matrix){view->camera.serial, view->object.serial,
+                                    rst_matrix_product(&to_camera, &view->mapping.info.projection)};
+    view->stacks_are_affine = m[3] == 0 && m[7] == 0 && m[11] == 0 && m[15] == 1;
 }
 
 rst_result rst_view_configure(rst_view *view, const rst_view_desc *desc)
@@ -65,7 +60,8 @@ rst_result rst_view_configure(rst_view *view, const rst_view_desc *desc)
     RST_TRY(rst_view_map(view->device, &chosen, &mapping));
     view->desc = chosen;
     view->mapping = mapping;
-    rst_view_recombine(view);
+    view->classic.camera_serial = view->homogeneous.camera_serial = 0;
+    rst_view_derive_setup(view);
     return RST_OK;
 }
 
@@ -96,19 +92,88 @@ rst_result rst_view_set_state(rst_view *view, const rst_state *state)
     return RST_OK;
 }
 
+rst_result rst_view_add_state(rst_view *view, const rst_state *state,
+                              const rst_texture *const textures[2], cached_state *cached)
+{
+    const bool is_views = state == &view->state;
+    rst_state changed;
+    if (state->stages[0].texture != textures[0] || state->stages[1].texture != textures[1] ||
+        !rst_rect_is_unset(view->scissor)) {
+        changed = *state;
+        changed.stages[0].texture = textures[0];
+        changed.stages[1].texture = textures[1];
+        if (rst_rect_is_unset(state->scissor)) {
+            changed.scissor = view->scissor;
+        } else if (!rst_rect_is_unset(view->scissor)) {
+            rst_rect both = rst_rect_intersect(state->scissor, view->scissor);
+            changed.scissor = rst_rect_is_empty(both) ? RST_EMPTY_SCISSOR : both;
+        }
+        state = &changed;
+    }
+    uint32_t number = 0;
+    RST_TRY(rst_device_number_state(view->device, state, &number));
+    *cached = (cached_state){{textures[0], textures[1]}, is_views ? view->state_serial : 0, number};
+    return RST_OK;
+}
+
+/* The queue's memory is gone. */
+static void forget_queued(rst_view *view)
+{
+    view->classic.queued = view->homogeneous.queued = NULL;
+    view->queued_setup = NULL;
+}
+
 rst_result rst_view_begin(rst_view *view)
 {
     if (!view) {
         return RST_ERR_ARGUMENT;
     }
+    const rst_device_desc *device = &view->device->desc;
+    if (device->width != view->mapping.device_size[0] ||
+        device->height != view->mapping.device_size[1]) {
+        RST_TRY(rst_view_configure(view, &view->desc));
+    }
     rst_pass pass = {view->mapping.info.scissor, view->desc.clear, view->desc.exact};
     RST_TRY(rst_device_open(view->device, &pass, view));
-    rst_arena_reset(&view->arena);
-    view->records.size = 0;
-    view->draw_count = 0;
-    view->recorded_matrix = NULL;
+    forget_queued(view);
     view->state_serial++; /* the device numbers its states afresh */
     return RST_OK;
+}
+
+void *rst_view_allocate(rst_view *view, size_t bytes)
+{
+    if (!view || !view_is_open(view)) {
+        return NULL;
+    }
+    void *memory = rst_arena_alloc(view->ctx, &view->device->queue.pixel_arena, bytes);
+    if (!memory) {
+        rst_out_of_memory(view->ctx);
+    }
+    return memory;
+}
+
+rst_result rst_view_submit(rst_view *view)
+{
+    RST_FLOAT_SCOPE;
+    if (!view) {
+        return RST_ERR_ARGUMENT;
+    }
+    RST_REQUIRE(view->ctx, view_is_open(view), "rst_view_submit needs rst_view_begin");
+    forget_queued(view);
+    return rst_queue_run(view->device);
+}
+
+rst_result rst_view_flush(rst_view *view)
+{
+    RST_FLOAT_SCOPE;
+    if (!view) {
+        return RST_ERR_ARGUMENT;
+    }
+    RST_REQUIRE(view->ctx, view_is_open(view), "rst_view_flush needs rst_view_begin");
+    rst_result submitted = rst_view_submit(view);
+    rst_result finished = rst_device_finish(view->device);
+    view->state_serial++;
+    return submitted != RST_OK ? submitted : finished;
 }
 
 rst_result rst_view_end(rst_view *view)
@@ -118,9 +183,9 @@ rst_result rst_view_end(rst_view *view)
         return RST_ERR_ARGUMENT;
     }
     RST_REQUIRE(view->ctx, view_is_open(view), "rst_view_end needs rst_view_begin");
-    rst_result flushed = rst_view_flush(view);
+    rst_result submitted = rst_queue_run(view->device);
     rst_result closed = rst_device_close(view->device);
-    return flushed != RST_OK ? flushed : closed;
+    return submitted != RST_OK ? submitted : closed;
 }
 
 rst_result rst_view_get_info(const rst_view *view, rst_view_info *out)

@@ -1,7 +1,8 @@
 add_library(test_fixture STATIC random_draws.c fixture.c)
 target_link_libraries(test_fixture PUBLIC test_render_target)
 
-foreach(name clipping custom_layers layers memory parts prepared same_bits sorting views)
+foreach(name arrays assembly clipping custom_layers homogeneous layers memory parts prepared
+        same_bits sorting views)
     rastrum_test(pipeline_${name} test_${name}.c)
     target_link_libraries(test_pipeline_${name} PRIVATE test_fixture)
 endforeach()

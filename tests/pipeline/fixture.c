@@ -45,6 +45,11 @@ void fixture_draw(const fixture *s, const rst_material *material, const rst_draw
     CHECK_OK(s->ctx, rst_view_draw(s->view, material, draw));
 }
 
+void fixture_draw_arrays(const fixture *s, const rst_array_draw *draw)
+{
+    CHECK_OK(s->ctx, rst_view_draw_arrays(s->view, draw));
+}
+
 void fixture_end(const fixture *s)
 {
     CHECK_OK(s->ctx, rst_view_end(s->view));

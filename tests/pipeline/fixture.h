@@ -4,6 +4,8 @@
 
 #include "raster/render_target.h"
 
+#include <rastrum/draw.h>
+
 typedef struct fixture {
     rst_context *ctx;
     render_target target; /* without pixels if the device is a recorder */
@@ -23,6 +25,7 @@ const rst_material *fixture_material(fixture *s, const rst_material_desc *desc);
 
 void fixture_begin(const fixture *s);
 void fixture_draw(const fixture *s, const rst_material *material, const rst_draw *draw);
+void fixture_draw_arrays(const fixture *s, const rst_array_draw *draw);
 void fixture_end(const fixture *s);
 
 /* A pass of one draw. */

@@ -292,7 +292,7 @@ TEST(a_bad_chain_is_refused_with_the_layer_that_is_wrong)
         {{{RST_LAYER_ENVIRONMENT}, {RST_LAYER_COORDS}, {RST_LAYER_DRAW}}, "layer 0"},
         {{{RST_LAYER_COORDS}, {RST_LAYER_VARYINGS}, {RST_LAYER_DRAW}}, "layer 1"},
         {{{RST_LAYER_COORDS},
-          {RST_LAYER_VARYINGS, .size = 13},
+          {RST_LAYER_VARYINGS, .size = RST_MAX_VARYINGS - 3},
           {RST_LAYER_NORMALS},
           {RST_LAYER_DRAW}},
          "varyings"},

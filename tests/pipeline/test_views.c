@@ -342,7 +342,7 @@ TEST(primitives_that_are_not_finite_are_dropped_alone)
 TEST(bad_descriptions_are_refused_and_change_nothing)
 {
     rst_view_desc bad[] = {
-        {.projection = {RST_PROJECTION_MATRIX, .matrix = make_camera(0).projection}},
+        {.projection = {RST_PROJECTION_MATRIX, .matrix = make_camera(0).projection}, .exact = true},
         {.projection = {RST_PROJECTION_MATRIX}},
         {.projection = {RST_PROJECTION_MATRIX + 1}},
         {.projection = {.fov = 180}},

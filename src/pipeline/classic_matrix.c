@@ -1,5 +1,5 @@
 /* Matrices in 32-bit arithmetic. */
-#include "pipeline/matrix.h"
+#include "pipeline/classic_matrix.h"
 
 #include "base/common.h"
 #include "base/float_mode.h"

@@ -1,36 +1,10 @@
 /* Transforms, clip-codes and projects a vector of points, with the original's rounding. */
-#ifndef RST_PIPELINE_TRANSFORMER_H
-#define RST_PIPELINE_TRANSFORMER_H
+#ifndef RST_PIPELINE_CLASSIC_TRANSFORMER_H
+#define RST_PIPELINE_CLASSIC_TRANSFORMER_H
 
-#include "base/simd.h"
-#include "pipeline/transform.h"
-
-/* Reads no further than z. */
-RST_INLINE void load_xyz(vfloat point[4], vaddresses from)
-{
-    vf_load_short_records(point, from);
-    from.base = (const float *)from.base + 2;
-    point[2] = (vfloat)vi_load_each(from);
-    point[3] = vf_splat(1);
-}
-
-/* Elements `first` onward of `count`; past the end, the last again. w is junk without `has_w`. */
-RST_INLINE void load_points(vfloat point[4], const char *data, size_t stride, size_t first,
-                            size_t count, bool has_w)
-{
-    const char *start = data + first * stride;
-    if (RST_LIKELY(first + RST_LANES < count && stride != 0)) {
-        vf_load_records(point, (vaddresses){start, stride});
-        return;
-    }
-    uint32_t lanes[RST_LANES];
-    vi_store(lanes, vi_min(vi_ramp(), vi_splat((int32_t)RST_MIN(count - first, RST_LANES) - 1)));
-    if (has_w) {
-        vf_load_records(point, (vaddresses){start, stride, lanes, 1});
-    } else {
-        load_xyz(point, (vaddresses){start, stride, lanes, 1});
-    }
-}
+#include "pipeline/classic_transform.h"
+#include "pipeline/setup.h"
+#include "pipeline/vertex_loads.h"
 
 RST_INLINE vfloat transform_component(const vfloat point[4], const float *column, bool has_w,
                                       bool backwards)
@@ -56,8 +30,9 @@ RST_INLINE void transform_for_draw(vfloat point[4], const rst_mat4 *matrix, bool
     point[3] = orthographic ? vf_splat(1) : 1.0f / point[2];
 }
 
-/* Magnitudes are compared as integers, where adding to the exponent widens the guard band. Behind
- * the eye, a point between an axis's two planes is outside both. */
+/* The codes of positions.c, with z in place of w. Magnitudes are compared as integers, where adding
+ * to the exponent widens the guard band. Behind the eye, a point between an axis's two planes is
+ * outside both. */
 RST_INLINE vint side_codes(vfloat value, int32_t plus, int32_t minus, vint limit, vuint guard,
                            vint behind)
 {

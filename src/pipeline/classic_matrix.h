@@ -1,6 +1,6 @@
 /* The pipeline's matrix product, for callers that have set the float mode. */
-#ifndef RST_PIPELINE_MATRIX_H
-#define RST_PIPELINE_MATRIX_H
+#ifndef RST_PIPELINE_CLASSIC_MATRIX_H
+#define RST_PIPELINE_CLASSIC_MATRIX_H
 
 #include <rastrum/vector.h>
 

@@ -1,5 +1,5 @@
 /* The kernel behind rst_transform. */
-#include "pipeline/transformer.h"
+#include "pipeline/classic_transformer.h"
 
 static void store_lanes(char *to, size_t stride, const void *lanes, size_t size, size_t count)
 {

@@ -1,5 +1,5 @@
 /* The transformer, called alone. */
-#include "pipeline/transform.h"
+#include "pipeline/classic_transform.h"
 
 enum {
     TASK_POINTS = 1 << 15

@@ -1,6 +1,6 @@
-/* The transformer's kernel, and what else the pipeline's parts tell each other about vertices. */
-#ifndef RST_PIPELINE_TRANSFORM_H
-#define RST_PIPELINE_TRANSFORM_H
+/* The kernel behind rst_transform. */
+#ifndef RST_PIPELINE_CLASSIC_TRANSFORM_H
+#define RST_PIPELINE_CLASSIC_TRANSFORM_H
 
 #include "base/common.h"
 #include "base/isa.h"
@@ -9,13 +9,7 @@
 
 enum {
     MAX_GUARD_SHIFT = 16,
-    CLIP_NOT_FINITE = 0x80, /* beside the RST_CLIP_ bits, in draws only */
 };
-
-/* X = x * scale[0] * rhw + offset[0], Y alike, Z = (z * scale[2] + offset[2]) * rhw + bias. */
-typedef struct screen_map {
-    float scale[3], offset[3];
-} screen_map;
 
 static inline bool rst_volume_is_valid(const rst_volume *volume)
 {
