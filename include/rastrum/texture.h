@@ -205,7 +205,10 @@ typedef struct rst_sampler {
      * "reference compare texel" holds, else as 0. Filtering those is percentage-closer filtering.
      */
     uint8_t compare;
-    uint8_t pcf_taps; /* 2..RST_MAX_PCF_TAPS: averages n x n such samples a texel apart, in 2D */
+
+    /* 2..RST_MAX_PCF_TAPS, in 2D: the mean of n x n bilinear comparisons, a texel apart, in the
+     * base level. */
+    uint8_t pcf_taps;
 
     uint8_t swizzle[4]; /* an rst_swizzle each for red, green, blue and alpha; applied last */
 } rst_sampler;

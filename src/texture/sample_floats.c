@@ -122,31 +122,6 @@ static void add_lines(const rst_texture *texture, const rst_sampler *sampler,
     }
 }
 
-/* side x side taps, one texel of the base level apart. */
-static void add_pcf_grid(const rst_texture *texture, const rst_sampler *sampler, tap_list *taps,
-                         int side, size_t vector_count, uint32_t wanted, tap_sums *out)
-{
-    const int base = sampler_base_level(sampler, texture);
-    vfloat u[BATCH_VECTORS], v[BATCH_VECTORS];
-    memcpy(u, taps->points.u, vector_count * sizeof *u);
-    memcpy(v, taps->points.v, vector_count * sizeof *v);
-    for (int tap = 0; tap < side * side; tap++) {
-        const int column = 2 * (tap % side) + 1 - side, row = 2 * (tap / side) + 1 - side;
-        const float du = (float)column / (float)(2 * texture->width[base]);
-        const float dv = (float)row / (float)(2 * texture->height[base]);
-        for (size_t i = 0; i < vector_count; i++) {
-            taps->points.u[i] = u[i] + du;
-            taps->points.v[i] = v[i] + dv;
-        }
-        RST_KERNEL(rst_add_taps)(texture, sampler, taps, vector_count, wanted, out);
-    }
-    for (uint32_t rest = wanted; rest; rest &= rest - 1) {
-        for (size_t i = 0; i < vector_count; i++) {
-            out->sums[__builtin_ctz(rest)][i] /= (float)(side * side);
-        }
-    }
-}
-
 static void add_border(const rst_texture *texture, const rst_sampler *sampler, const tap_list *taps,
                        size_t vector_count, uint32_t wanted, tap_sums *out)
 {
@@ -182,18 +157,16 @@ static void divide_by_alpha(size_t vector_count, uint32_t wanted, tap_sums *out)
     }
 }
 
-static void filter_batch(const rst_texture *texture, const rst_sampler *sampler, tap_list *taps,
-                         const tap_lines *lines, size_t vector_count, uint32_t wanted,
-                         tap_sums *out)
+static void filter_batch(const rst_texture *texture, const rst_sampler *sampler,
+                         const tap_list *taps, const tap_lines *lines, size_t vector_count,
+                         uint32_t wanted, tap_sums *out)
 {
-    clear_sums(out, wanted, vector_count);
-    if (sampler->pcf_taps > 1 && sampler_compares(sampler, texture) &&
-        texture->type == RST_TEXTURE_2D) {
-        add_pcf_grid(texture, sampler, taps, RST_MIN(sampler->pcf_taps, RST_MAX_PCF_TAPS),
-                     vector_count, wanted, out);
-    } else {
-        RST_KERNEL(rst_add_taps)(texture, sampler, taps, vector_count, wanted, out);
+    if (pcf_serves(sampler, texture)) {
+        RST_KERNEL(rst_filter_pcf)(texture, sampler, taps, vector_count, out->sums[0]);
+        return;
     }
+    clear_sums(out, wanted, vector_count);
+    RST_KERNEL(rst_add_taps)(texture, sampler, taps, vector_count, wanted, out);
     if (lines->longest > 1) {
         add_lines(texture, sampler, taps, lines, vector_count, wanted, out);
     }

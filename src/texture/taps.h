@@ -70,4 +70,16 @@ void RST_KERNEL(rst_add_taps)(const rst_texture *texture, const rst_sampler *sam
                               const tap_list *taps, size_t vector_count, uint32_t wanted,
                               tap_sums *out);
 
+static inline bool pcf_serves(const rst_sampler *sampler, const rst_texture *texture)
+{
+    return sampler_compares(sampler, texture) && texture->type == RST_TEXTURE_2D &&
+           (sampler->pcf_taps > 1 ||
+            (sampler->filter != RST_FILTER_POINT &&
+             !rst_sampler_needs_derivatives(sampler, texture) &&
+             sampler->address_u == RST_ADDRESS_CLAMP && sampler->address_v == RST_ADDRESS_CLAMP));
+}
+
+void RST_KERNEL(rst_filter_pcf)(const rst_texture *texture, const rst_sampler *sampler,
+                                const tap_list *taps, size_t vector_count, vfloat *out);
+
 #endif

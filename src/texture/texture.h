@@ -4,7 +4,8 @@
  *             (run by update.c)                     \-> sample_floats.c -/
  *
  * sample_bytes.c filters the stored bytes of 2D textures, in 16-bit lanes. sample_floats.c does all
- * else: coords.c turns its coordinates into taps, and filter.c sums the texels under each tap. */
+ * else: coords.c turns its coordinates into taps, and filter.c sums the texels under each tap; for
+ * shadow maps, pcf.c does. */
 #ifndef RST_TEXTURE_TEXTURE_H
 #define RST_TEXTURE_TEXTURE_H
 

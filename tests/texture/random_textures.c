@@ -57,7 +57,7 @@ rst_sampler random_sampler(test_random *random)
     sampler.filter = random_below(random, 3) / 2;
     sampler.mip = random_below(random, 4) % 3;
     sampler.address_u = random_below(random, 5);
-    sampler.address_v = random_below(random, 5);
+    sampler.address_v = random_below(random, 2) ? sampler.address_u : random_below(random, 5);
     sampler.address_w = (uint8_t)random_below(random, 5);
     sampler.lod_bias = (float)random_below(random, 5) / 2 - 1;
     sampler.border_color = random_bits(random) | 0x20000000;

@@ -180,6 +180,32 @@ static void add_level(lookup *l, int level, const double place[3], int face, dou
     }
 }
 
+/* HALF_BORDER clamps the grid's centre, and not each tap. */
+static void add_pcf_grid(lookup *l, int level, const double place[3])
+{
+    const rst_sampler *given = l->sampler;
+    rst_sampler sampler = *given;
+    rst_address *modes[2] = {&sampler.address_u, &sampler.address_v};
+    double center[2] = {place[0], place[1]};
+    for (int i = 0; i < 2; i++) {
+        if (*modes[i] == RST_ADDRESS_HALF_BORDER) {
+            *modes[i] = RST_ADDRESS_BORDER;
+            center[i] = fmin(fmax(center[i], 0), 1);
+        }
+    }
+    l->sampler = &sampler;
+    l->nearest = false;
+    const int side = sampler.pcf_taps;
+    for (int tap = 0; tap < side * side; tap++) {
+        const int row = tap / side;
+        const double moved[3] = {
+            center[0] + (tap % side - (side - 1) / 2.0) / l->texture->sizes[level].width,
+            center[1] + (row - (side - 1) / 2.0) / l->texture->sizes[level].height};
+        add_level(l, level, moved, 0, 1.0 / (side * side));
+    }
+    l->sampler = given;
+}
+
 static void add_levels(lookup *l, const double place[3], int face, double lod)
 {
     const rst_sampler *sampler = l->sampler;
@@ -188,17 +214,12 @@ static void add_levels(lookup *l, const double place[3], int face, double lod)
     const int last = sampler->level_count ? (int)fmin(base + sampler->level_count - 1, top) : top;
     lod = sampler->mip == RST_MIP_NONE ? 0 : sampler->mip == RST_MIP_NEAREST ? round(lod) : lod;
     lod = fmin(base + fmax(lod, 0), last);
-    const int side = compares(l) && l->texture->desc.type == RST_TEXTURE_2D
-                         ? (int)fmax(sampler->pcf_taps, 1)
-                         : 1;
-    for (int tap = 0; tap < side * side; tap++) {
-        const int row = tap / side;
-        const double moved[3] = {
-            place[0] + (tap % side - (side - 1) / 2.0) / l->texture->sizes[base].width,
-            place[1] + (row - (side - 1) / 2.0) / l->texture->sizes[base].height, place[2]};
-        for (int level = (int)lod; level <= (int)ceil(lod); level++) {
-            add_level(l, level, moved, face, (1 - fabs(lod - level)) / (side * side));
-        }
+    if (compares(l) && sampler->pcf_taps > 1 && l->texture->desc.type == RST_TEXTURE_2D) {
+        add_pcf_grid(l, base, place);
+        return;
+    }
+    for (int level = (int)lod; level <= (int)ceil(lod); level++) {
+        add_level(l, level, place, face, 1 - fabs(lod - level));
     }
 }
 

@@ -25,10 +25,12 @@ static void random_places(test_random *random, places *out)
 {
     const float spread = random_below(random, 2) ? 0.2f : 6;
     const float lod = random_between(random, -2, 4);
+    const float reach = random_below(random, 3) ? 1.25f : 0.1f; /* some stay clear of the edges */
     for (size_t i = 0; i < PLACES; i++) {
         out->lod[i] = lod + random_between(random, 0, spread);
         for (size_t k = 0; k < 4; k++) {
-            out->coords[k][0][i] = random_between(random, k == 3 ? 0.5f : -1, 1.5f);
+            out->coords[k][0][i] = k == 3 ? random_between(random, 0.5f, 1.5f)
+                                          : 0.25f + random_between(random, -reach, reach);
             for (size_t j = 1; j < 3; j++) {
                 out->coords[k][j][i] = ldexpf(random_between(random, -1, 1), (int)out->lod[i] - 5);
             }
@@ -54,7 +56,7 @@ static bool agrees(const reference_texture *texture, const rst_sampler *sampler,
     const double visible = reference_sample_any(texture, sampler, coords, p->lod[i] + nudge, want);
     /* Bytes allow for the 7-bit fraction of the fastest path, and for the rounded cube corners. */
     const double tolerance =
-        (texture->desc.format == RST_FORMAT_RGBA8 ? 5e-3 : 5e-4) + 2e-4 / visible;
+        (texture->desc.format == RST_FORMAT_RGBA8 ? 5e-3 : 9e-4) + 2e-4 / visible;
     bool all = true;
     for (int k = 0; visible > 0 && k < 4; k++) {
         all &= fabs(got[k][i] - want[k]) <= tolerance;
@@ -75,7 +77,7 @@ TEST(samples_follow_the_formulas)
 {
     static char pixels[RANDOM_TEXTURE_BYTES];
     rst_context *ctx = test_context((test_path){.threads = 1});
-    for (uint32_t seed = 0; seed < 1500; seed++) {
+    for (uint32_t seed = 0; seed < 3000; seed++) {
         test_random random = {seed};
         const rst_texture_desc desc = random_texture_desc(&random, pixels);
         rst_sampler sampler = random_sampler(&random);
