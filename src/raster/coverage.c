@@ -271,11 +271,22 @@ RST_INLINE void cover_group(raster_tile *tile, cover_mode mode, size_t count)
     }
 }
 
-static bool cuts_blocks(rst_rect scissor, const raster_target *target)
+static bool cuts_block(int32_t edge, int32_t tile_start, int32_t block_size)
 {
-    int32_t right = scissor.right == target->desc.width ? 0 : scissor.right;
-    int32_t bottom = scissor.bottom == target->desc.height ? 0 : scissor.bottom;
-    return (scissor.left | right) % BLOCK_WIDTH != 0 || (scissor.top | bottom) % BLOCK_HEIGHT != 0;
+    return edge % block_size != 0 && edge > tile_start && edge < tile_start + TILE_SIZE;
+}
+
+/* Past the target's edges, a block's lanes may be drawn on unless they would be counted. */
+static bool scissor_cuts_blocks(const raster_tile *tile, const coverage_state *coverage)
+{
+    const rst_rect scissor = coverage->scissor;
+    const bool counts = coverage->features & COVER_COUNTS;
+    return cuts_block(scissor.left, tile->left, BLOCK_WIDTH) ||
+           cuts_block(scissor.top, tile->top, BLOCK_HEIGHT) ||
+           (cuts_block(scissor.right, tile->left, BLOCK_WIDTH) &&
+            (counts || scissor.right < tile->target->desc.width)) ||
+           (cuts_block(scissor.bottom, tile->top, BLOCK_HEIGHT) &&
+            (counts || scissor.bottom < tile->target->desc.height));
 }
 
 /* What can be tested before a shader that may discard. late_tests.c tests again, and writes. */
@@ -300,7 +311,7 @@ static cover_mode choose_mode(const raster_tile *tile)
         .output = run->shading == SHADE_DEFERRED ? OUTPUT_IDS
                   : run->shading == SHADE_NEVER  ? OUTPUT_NOTHING
                                                  : OUTPUT_SPANS,
-        .boxed = run->parallelograms || cuts_blocks(run->state->coverage.scissor, tile->target),
+        .boxed = run->parallelograms || scissor_cuts_blocks(tile, &run->state->coverage),
         .depth = run->shading == SHADE_LATE_Z ? early_depth_mode(tile, depth) : depth,
     };
 }

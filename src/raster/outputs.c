@@ -24,7 +24,7 @@ RST_INLINE vfloat surface_distance(const raster_tile *tile, const vcorners *corn
 {
     if (tile->raster->pass.snapped_depth) {
         const vplanes planes = find_planes(tile, corners);
-        return find_distance(&planes, find_offset(&planes, pixels, false));
+        return find_distance(&planes, find_offset(&planes, pixels, tile->target->samples > 1));
     }
     return vf_max(1.0f / surface_value(tile, corners, WORD_RHW, pixels), vf_splat(0));
 }

@@ -11,13 +11,11 @@ static rst_result refuse_batch(void *user, const rst_batch *batch)
 
 static void destroy_worker(const rst_context *ctx, raster_worker *worker)
 {
-    rst_buffer *buffers[] = {
-        &worker->bins,          &worker->tile_samples,       &worker->sorting.triangles,
-        &worker->sorting.spans, &worker->sorting.span_order, &worker->sorting.layers,
-        &worker->sorting.keys};
-    for (size_t i = 0; i < RST_COUNT(buffers); i++) {
-        rst_buffer_free(ctx, buffers[i]);
+    for (int i = 0; i < SORT_BUFFER_COUNT; i++) {
+        rst_buffer_free(ctx, &worker->sorting[i]);
     }
+    rst_buffer_free(ctx, &worker->bins);
+    rst_buffer_free(ctx, &worker->tile_samples);
     rst_free(ctx, worker->bin_scratch);
     rst_free(ctx, worker->tile_scratch);
 }

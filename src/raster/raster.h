@@ -60,9 +60,14 @@ typedef struct raster_page {
 } raster_page;
 
 /* The memory of sorted.c. */
-typedef struct sort_buffers {
-    rst_buffer triangles, spans, span_order, layers, keys;
-} sort_buffers;
+typedef enum sort_buffer {
+    SORT_TRIANGLES,
+    SORT_SPANS,
+    SORT_SPANS_BY_BLOCK,
+    SORT_LAYERS,
+    SORT_DEPTHS,
+    SORT_BUFFER_COUNT
+} sort_buffer;
 
 typedef struct raster_worker {
     _Alignas(64) rst_buffer bins; /* a raster_bin for each tile */
@@ -71,7 +76,7 @@ typedef struct raster_worker {
     bool out_of_memory;
     void *bin_scratch, *tile_scratch;
     rst_buffer tile_samples; /* for the buffers that need not outlast a tile */
-    sort_buffers sorting;
+    rst_buffer sorting[SORT_BUFFER_COUNT];
 } raster_worker;
 
 /* What is kept for each sample, by tile, then block, plane and lane. */

@@ -162,9 +162,8 @@ static void map_samples(raster_tile *tile, size_t count)
         batch.x = arrays->position[0];
         batch.y = arrays->position[1];
         for (size_t i = 0; i < batch.count; i += RST_LANES) {
-            vint pixels = vi_load(tile->fragments.pixel + i);
-            vf_store(arrays->position[0] + i, vf_from_int((pixels & 0xffff) + tile->left));
-            vf_store(arrays->position[1] + i, vf_from_int((pixels >> 16) + tile->top));
+            store_pixel_positions(tile, vi_load(tile->fragments.pixel + i), arrays->position[0] + i,
+                                  arrays->position[1] + i);
         }
     }
     tone_map->map(&batch);

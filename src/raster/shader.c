@@ -20,9 +20,8 @@ RST_INLINE void store_position(raster_tile *tile, uint32_t inputs, size_t at, co
 {
     shader_arrays *arrays = &tile->shader;
     if (inputs & RST_INPUT_POSITION) {
-        vpoint position = pixel_position(vi_load(tile->fragments.pixel + at));
-        vf_store(arrays->position[0] + at, position.x + tile->origin[0]);
-        vf_store(arrays->position[1] + at, position.y + tile->origin[1]);
+        store_pixel_positions(tile, vi_load(tile->fragments.pixel + at), arrays->position[0] + at,
+                              arrays->position[1] + at);
         vf_store(arrays->position[2] + at, total_weight(planes, offset) / planes->area);
     }
     if (inputs & RST_INPUT_FACING) {

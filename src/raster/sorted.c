@@ -42,8 +42,8 @@ static bool reserve(raster_tile *tile, rst_buffer *buffer, size_t count, size_t 
 
 void RST_KERNEL(rst_tile_add_sorted)(raster_tile *tile, const raster_entry *entry)
 {
-    sorted_triangle *triangle =
-        rst_buffer_push(tile->raster->ctx, &tile->worker->sorting.triangles, sizeof *triangle);
+    sorted_triangle *triangle = rst_buffer_push(
+        tile->raster->ctx, &tile->worker->sorting[SORT_TRIANGLES], sizeof *triangle);
     if (triangle) {
         triangle->entry = *entry;
     }
@@ -54,12 +54,12 @@ void RST_KERNEL(rst_tile_add_sorted)(raster_tile *tile, const raster_entry *entr
 
 static size_t collected_spans(const raster_tile *tile)
 {
-    return tile->worker->sorting.spans.size / sizeof(sorted_span);
+    return tile->worker->sorting[SORT_SPANS].size / sizeof(sorted_span);
 }
 
 void RST_KERNEL(rst_tile_collect_spans)(raster_tile *tile)
 {
-    rst_buffer *buffer = &tile->worker->sorting.spans;
+    rst_buffer *buffer = &tile->worker->sorting[SORT_SPANS];
     if (!tile->span_count || !reserve(tile, buffer, tile->span_count, sizeof(sorted_span))) {
         return;
     }
@@ -114,14 +114,14 @@ static size_t rasterize_group(raster_tile *tile, sorted_triangle *triangles, siz
 /* False if the tile's part has too many spans. One block never has: it gets one from a triangle. */
 static bool rasterize(raster_tile *tile)
 {
-    sort_buffers *buffers = &tile->worker->sorting;
-    const size_t count = buffers->triangles.size / sizeof(sorted_triangle);
+    rst_buffer *buffers = tile->worker->sorting;
+    const size_t count = buffers[SORT_TRIANGLES].size / sizeof(sorted_triangle);
     const size_t limit = RST_MAX(2 * count, LEAST_SPAN_LIMIT);
-    buffers->spans.size = 0;
+    buffers[SORT_SPANS].size = 0;
     for (tile->first_sorted = 0; tile->first_sorted < count && collected_spans(tile) <= limit;) {
         const size_t first = tile->first_sorted;
         tile->first_sorted +=
-            rasterize_group(tile, (sorted_triangle *)buffers->triangles.data + first,
+            rasterize_group(tile, (sorted_triangle *)buffers[SORT_TRIANGLES].data + first,
                             RST_MIN(count - first, GROUP_TRIANGLES));
     }
     return collected_spans(tile) <= limit;
@@ -173,7 +173,7 @@ static void sort_layers(sample_stacks stacks)
 static void stack_fragments(const raster_tile *tile, const sorted_span *spans, size_t count,
                             int sample, sample_stacks stacks)
 {
-    const sorted_triangle *triangles = tile->worker->sorting.triangles.data;
+    const sorted_triangle *triangles = tile->worker->sorting[SORT_TRIANGLES].data;
     const bool is_offset = tile->target->samples > 1;
     const vfloat x = tile->column_x[spans->block % BLOCK_COLUMNS];
     const vfloat y = tile->row_y[spans->block / BLOCK_COLUMNS];
@@ -206,7 +206,7 @@ static void stack_fragments(const raster_tile *tile, const sorted_span *spans, s
 /* Appends the block's stacks to the layers. */
 static block_stacks sort_block(raster_tile *tile, const sorted_span *spans, size_t count)
 {
-    sort_buffers *buffers = &tile->worker->sorting;
+    rst_buffer *buffers = tile->worker->sorting;
     const size_t samples = (size_t)tile->target->samples;
     vint greatest = vi_splat(0);
     for (size_t s = 0; s < samples; s++) {
@@ -216,16 +216,16 @@ static block_stacks sort_block(raster_tile *tile, const sorted_span *spans, size
         }
         greatest = vi_max(greatest, heights);
     }
-    block_stacks block = {spans->block, buffers->layers.size / sizeof(vint),
+    block_stacks block = {spans->block, buffers[SORT_LAYERS].size / sizeof(vint),
                           (size_t)vi_reduce_max(greatest)};
-    if (!reserve(tile, &buffers->layers, block.layer_count, samples * sizeof(vint)) ||
-        !reserve(tile, &buffers->keys, block.layer_count, sizeof(vfloat))) {
+    if (!reserve(tile, &buffers[SORT_LAYERS], block.layer_count, samples * sizeof(vint)) ||
+        !reserve(tile, &buffers[SORT_DEPTHS], block.layer_count, sizeof(vfloat))) {
         return (block_stacks){0};
     }
-    buffers->layers.size += block.layer_count * samples * sizeof(vint);
+    buffers[SORT_LAYERS].size += block.layer_count * samples * sizeof(vint);
     for (size_t s = 0; s < samples; s++) {
-        const sample_stacks stacks = {buffers->keys.data,
-                                      (vint *)buffers->layers.data + block.first_vector + s,
+        const sample_stacks stacks = {buffers[SORT_DEPTHS].data,
+                                      (vint *)buffers[SORT_LAYERS].data + block.first_vector + s,
                                       samples, block.layer_count};
         stack_fragments(tile, spans, count, (int)s, stacks);
         sort_layers(stacks);
@@ -236,13 +236,13 @@ static block_stacks sort_block(raster_tile *tile, const sorted_span *spans, size
 /* Returns how many blocks have fragments. */
 static size_t sort_blocks(raster_tile *tile, block_stacks blocks[BLOCKS])
 {
-    sort_buffers *buffers = &tile->worker->sorting;
+    rst_buffer *buffers = tile->worker->sorting;
     const size_t count = collected_spans(tile);
-    if (!reserve(tile, &buffers->span_order, count, sizeof(sorted_span))) {
+    if (!reserve(tile, &buffers[SORT_SPANS_BY_BLOCK], count, sizeof(sorted_span))) {
         return 0;
     }
-    const sorted_span *spans = buffers->spans.data;
-    sorted_span *by_block = buffers->span_order.data;
+    const sorted_span *spans = buffers[SORT_SPANS].data;
+    sorted_span *by_block = buffers[SORT_SPANS_BY_BLOCK].data;
     size_t next[BLOCKS + 1] = {0};
     for (size_t i = 0; i < count; i++) {
         next[spans[i].block + 1]++;
@@ -253,7 +253,7 @@ static size_t sort_blocks(raster_tile *tile, block_stacks blocks[BLOCKS])
     for (size_t i = 0; i < count; i++) {
         by_block[next[spans[i].block]++] = spans[i];
     }
-    buffers->layers.size = 0;
+    buffers[SORT_LAYERS].size = 0;
     size_t block_count = 0;
     for (size_t block = 0, start = 0; block < BLOCKS; start = next[block++]) {
         if (next[block] > start) {
@@ -298,7 +298,7 @@ static int32_t find_visibility_id(raster_tile *tile, sorted_triangle *triangle,
 RST_INLINE void load_layer(raster_tile *tile, size_t block, const vint *numbers, size_t samples,
                            uint32_t *generation)
 {
-    sorted_triangle *triangles = tile->worker->sorting.triangles.data;
+    sorted_triangle *triangles = tile->worker->sorting[SORT_TRIANGLES].data;
     vint *ids = &tile->visibility[block * samples];
     uint32_t waiting[MAX_SAMPLES];
     for (size_t s = 0; s < samples; s++) {
@@ -319,7 +319,7 @@ RST_INLINE void load_layer(raster_tile *tile, size_t block, const vint *numbers,
 
 static void shade_layers(raster_tile *tile, block_stacks *blocks, size_t count)
 {
-    const vint *layers = tile->worker->sorting.layers.data;
+    const vint *layers = tile->worker->sorting[SORT_LAYERS].data;
     const size_t samples = (size_t)tile->target->samples;
     uint32_t generation = 1;
     for (size_t layer = 0; count > 0; layer++) {
@@ -361,7 +361,7 @@ static void draw_in_parts(raster_tile *tile)
 
 void RST_KERNEL(rst_tile_draw_sorted)(raster_tile *tile)
 {
-    rst_buffer *triangles = &tile->worker->sorting.triangles;
+    rst_buffer *triangles = &tile->worker->sorting[SORT_TRIANGLES];
     if (triangles->size) {
         draw_in_parts(tile);
         triangles->size = 0;

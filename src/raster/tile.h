@@ -155,6 +155,15 @@ RST_INLINE vint block_pixels(const raster_tile *tile, size_t block)
     return tile->column_pixels[block % BLOCK_COLUMNS] | tile->row_pixels[block / BLOCK_COLUMNS];
 }
 
+/* Columns and rows for a caller's function, which may index its own arrays with them. So lanes past
+ * the target's edges, whose results are never output, repeat the last pixel. */
+RST_INLINE void store_pixel_positions(const raster_tile *tile, vint pixels, float *x, float *y)
+{
+    const rst_raster_desc *desc = &tile->target->desc;
+    vf_store(x, vf_from_int(vi_min((pixels & 0xffff) + tile->left, vi_splat(desc->width - 1))));
+    vf_store(y, vf_from_int(vi_min((pixels >> 16) + tile->top, vi_splat(desc->height - 1))));
+}
+
 /* The lanes from one packed pixel to another, both included. */
 RST_INLINE vmask pixels_within(vint pixels, int32_t first, int32_t last)
 {

@@ -144,6 +144,22 @@ static void draw_tile(void *argument, size_t index, int worker)
                                raster->tiles.top + (int)index / across);
 }
 
+/* Next time, any worker may get the tile that needed most. A steady frame then allocates nothing.
+ */
+static void level_sort_buffers(raster_device *raster)
+{
+    for (int kind = 0; kind < SORT_BUFFER_COUNT; kind++) {
+        size_t most = 0;
+        for (int i = 0; i < raster->worker_count; i++) {
+            most = RST_MAX(most, raster->workers[i].sorting[kind].capacity);
+        }
+        for (int i = 0; i < raster->worker_count; i++) {
+            raster_worker *worker = &raster->workers[i];
+            worker->out_of_memory |= !reserve_exactly(raster->ctx, &worker->sorting[kind], most);
+        }
+    }
+}
+
 void rst_raster_forget_texels(raster_device *raster)
 {
     tile_contents *contents = raster->contents.data;
@@ -162,6 +178,7 @@ static rst_result draw_wave(raster_device *raster, uint32_t end_order)
     if (result == RST_OK) {
         raster->end_order = end_order;
         rst_parallel_ranges(raster->ctx, rect_area(raster->tiles), draw_tile, raster);
+        level_sort_buffers(raster);
     }
     for (int i = 0; i < raster->worker_count; i++) {
         result = raster->workers[i].out_of_memory ? rst_out_of_memory(raster->ctx) : result;
