@@ -22,21 +22,54 @@ static rst_texture *take_texture(rst_context *ctx, fuzz_input *in)
     return texture;
 }
 
+static void compress_tones(const rst_tone_batch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->color[1][i] /= 1 + batch->color[0][i] + (batch->x ? batch->x[i] / 64 : 0);
+    }
+}
+
+/* Room for half-floats, which hold no NaN and so can be hashed. */
+static size_t pixel_bytes(const rst_raster_desc *desc)
+{
+    return (size_t)desc->width * desc->height * (desc->format == RST_FORMAT_RGBA16F ? 8 : 4);
+}
+
+static void take_target_features(fuzz_input *in, rst_raster_desc *desc)
+{
+    const uint8_t bits = take_byte(in);
+    desc->format = bits & 1 ? RST_FORMAT_RGBA16F : desc->format;
+    desc->hdr = bits & 2;
+    desc->tone_map = (rst_tone_map){desc->hdr && bits & 4 ? compress_tones : NULL, NULL, bits & 8};
+    desc->no_color = bits >> 4 == 15;
+    desc->extra_outputs = (int)take_choice(in, RST_MAX_EXTRA_OUTPUTS + 1);
+    const size_t area = (size_t)desc->width * desc->height;
+    desc->depths = bits & 16 ? fuzz_alloc(area, sizeof(float)) : NULL;
+    if (bits & 32 && desc->extra_outputs > 0 && desc->extra_outputs <= RST_MAX_EXTRA_OUTPUTS) {
+        desc->extras = fuzz_alloc(area * desc->extra_outputs, sizeof(float));
+    }
+}
+
 bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
 {
     *out = (easel){.hash = 1, .whole = true};
     rst_raster_desc *desc = &out->desc;
     desc->width = 1 + (take_byte(in) + 32) % 80;
     desc->height = 1 + (take_byte(in) + 16) % 72;
-    desc->pixels = fuzz_alloc((size_t)desc->width * desc->height, 4);
     desc->format = (rst_format)take_choice(in, 2);
     desc->samples = take_flag(in) ? 4 : 1;
-    desc->planes = take_choice(in, 16);
+    const uint32_t planes = take_choice(in, 128);
+    desc->planes = planes & ~64u;
     desc->linear = take_flag(in);
     desc->transient = take_flag(in);
+    if (planes & 64) {
+        take_target_features(in, desc);
+    }
+    desc->pixels = fuzz_alloc(pixel_bytes(desc), 1);
     out->textures[0] = take_texture(ctx, in);
     out->textures[1] = take_texture(ctx, in);
     rst_raster_desc target = *desc;
+    target.pixels = desc->no_color ? NULL : desc->pixels;
     if (desc->width % 16 == 15) {
         target = (rst_raster_desc){
             .texture = out->textures[1], .samples = desc->samples, .linear = desc->linear};
@@ -47,10 +80,12 @@ bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
 uint64_t easel_close(easel *e)
 {
     size_t area = (size_t)e->desc.width * e->desc.height;
-    mix(&e->hash, e->desc.pixels, area * 4);
-    for (uint32_t plane = RST_PLANE_DEPTH; plane <= RST_PLANE_ID; plane *= 2) {
+    mix(&e->hash, e->desc.pixels, pixel_bytes(&e->desc));
+    mix(&e->hash, &e->passed_samples, sizeof e->passed_samples);
+    for (uint32_t plane = RST_PLANE_DEPTH; plane <= RST_PLANE_STENCIL; plane *= 2) {
         float *values = fuzz_alloc(area, 4);
-        if (rst_raster_read(e->device, (rst_plane)plane, values) != RST_OK) {
+        if (plane == RST_PLANE_EXTRA ||
+            rst_raster_read(e->device, (rst_plane)plane, values) != RST_OK) {
             continue;
         }
         for (size_t i = 0; i < area; i++) { /* which NaN it is may differ */
@@ -84,6 +119,8 @@ rst_clear take_clear(fuzz_input *in)
     uint8_t flags = take_byte(in);
     rst_clear clear = {take_word(in), flags & 1, flags & 2, flags & 4};
     clear.depth = clear.has_depth ? take_float(in, 1) : 0;
+    clear.keep_stencil = flags & 8;
+    clear.stencil = flags >> 6;
     return clear;
 }
 
@@ -111,6 +148,9 @@ static void shade(const rst_fragments *f)
     for (size_t i = 0; i < f->count; i++) {
         f->color[0][i] *= f->diffuse[0][i] + f->rhw[i];
         f->color[1][i] += f->varying[0] ? f->varying[0][i] + f->varying_dx[0][i] : f->facing[i];
+        if (f->depth) {
+            f->depth[i] -= f->diffuse[1][i];
+        }
         if (f->discard) {
             f->discard[i] = f->specular[2][i] > 0.5f;
         }
@@ -140,7 +180,58 @@ static void take_tests_and_blend(fuzz_input *in, rst_state *state)
     state->destination_factor = (rst_factor)take_choice(in, 10);
 }
 
-rst_state take_state(fuzz_input *in, const easel *e)
+static void take_stencil(fuzz_input *in, rst_stencil *stencil)
+{
+    stencil->compare = (rst_compare)take_choice(in, 9);
+    stencil->on_fail = (rst_stencil_op)take_choice(in, 8);
+    stencil->on_depth_fail = (rst_stencil_op)take_choice(in, 8);
+    stencil->on_pass = (rst_stencil_op)take_choice(in, 8);
+    stencil->reference = take_byte(in);
+    stencil->ignored_bits = take_byte(in);
+    stencil->kept_bits = take_byte(in);
+}
+
+static void take_function(fuzz_input *in, rst_blend_function *function)
+{
+    function->source = (rst_factor)take_choice(in, RST_FACTOR_ALPHA_SATURATE + 1);
+    function->destination = (rst_factor)take_choice(in, RST_FACTOR_ALPHA_SATURATE + 1);
+    function->equation = (rst_equation)take_choice(in, RST_EQUATION_MAX + 1);
+}
+
+static void take_features(fuzz_input *in, easel *e, rst_state *state)
+{
+    static const rst_shader moves_depth = {shade, .inputs = 127, .writes_depth = true};
+    const uint8_t parts = take_byte(in);
+    state->flags = take_word(in) % (2 * RST_STATE_NO_MULTISAMPLE);
+    state->keep = take_choice(in, 2 * RST_KEEP_PLANES);
+    if (parts & 1) {
+        take_stencil(in, &state->stencil);
+        take_stencil(in, &state->back_stencil);
+    }
+    if (parts & 2) {
+        state->blend = RST_BLEND_FUNCTIONS;
+        take_function(in, &state->color_function);
+        take_function(in, &state->alpha_function);
+        state->blend_color = take_word(in);
+    }
+    if (parts & 4) {
+        const float *v = take_floats(in, 8, 4);
+        state->depth_offset = (rst_depth_offset){v[0], v[1], v[2]};
+        state->back_face_offset = (rst_depth_offset){v[3], v[4], v[5]};
+        state->line_width = 4 + v[6];
+        state->line_tolerance = 4 + v[7];
+    }
+    for (int i = 1; parts & 8 && i < RST_MAX_STAGES; i++) {
+        take_stage(in, e->textures[i % 2], &state->stages[i]);
+        state->stages[i].alpha = (rst_stage_alpha)take_choice(in, 4);
+        state->stages[i].varying_count = (uint16_t)(2 * take_choice(in, 2));
+    }
+    state->logic_op = parts & 16 ? (rst_logic_op)take_choice(in, 17) : RST_LOGIC_OFF;
+    state->passed_samples = parts & 32 ? &e->passed_samples : NULL;
+    state->shader = parts >> 6 == 3 ? &moves_depth : state->shader;
+}
+
+rst_state take_state(fuzz_input *in, easel *e)
 {
     static const rst_shader shaders[] = {{shade, .inputs = 63, .opaque = true},
                                          {shade, .inputs = 63, 1, 1, .discards = true}};
@@ -163,5 +254,8 @@ rst_state take_state(fuzz_input *in, const easel *e)
     }
     state.point_size = parts & 16 ? 8 + take_float(in, 8) : 0;
     state.shader = parts >> 5 >= 6 ? &shaders[parts >> 5 & 1] : NULL;
+    if (parts >> 5 >= 4 && parts >> 5 != 6) {
+        take_features(in, e, &state);
+    }
     return state;
 }

@@ -8,7 +8,7 @@ typedef struct easel {
     rst_raster_desc desc;
     rst_device *device;
     rst_texture *textures[2]; /* NULL where the description was refused */
-    uint64_t hash;
+    uint64_t hash, passed_samples;
     bool whole; /* after a bad index, which parts are missing is not promised */
 } easel;
 
@@ -16,7 +16,7 @@ typedef struct easel {
 bool easel_open(rst_context *ctx, fuzz_input *in, easel *out);
 uint64_t easel_close(easel *e);
 
-rst_state take_state(fuzz_input *in, const easel *e);
+rst_state take_state(fuzz_input *in, easel *e);
 rst_rect take_rect(fuzz_input *in);
 rst_clear take_clear(fuzz_input *in);
 float *take_floats(fuzz_input *in, size_t count, float range);

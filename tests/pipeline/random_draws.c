@@ -1,5 +1,7 @@
 #include "pipeline/random_draws.h"
 
+#include "raster/random_states.h"
+
 static void shade_random_draws(const rst_fragments *f)
 {
     const rst_stage *stage = f->uniforms;
@@ -9,6 +11,9 @@ static void shade_random_draws(const rst_fragments *f)
         f->color[1][i] += f->varying[2][i] * f->facing[i] * f->rhw[i];
         if (f->discard) {
             f->discard[i] = f->color[2][i] < 0.4f;
+        }
+        if (f->depth) {
+            f->depth[i] += f->diffuse[1][i] / 16;
         }
         if (f->extra[0]) {
             f->extra[3][i] = f->varying[0][i];
@@ -21,46 +26,67 @@ static void shade_random_draws(const rst_fragments *f)
         .varyings = 3, .derivatives = 2, \
         .inputs = RST_INPUT_POSITION | RST_INPUT_FACING | RST_INPUT_DIFFUSE | RST_INPUT_UV1
 
-static const rst_shader shaders[3] = {
-    {SHADER}, {SHADER, .opaque = true}, {SHADER, .discards = true}};
-
-/* Mostly 0, which is the default and leads to the device's shortcuts. */
-static int seldom(test_random *random, int last)
-{
-    return random_below(random, 3) ? 0 : (int)random_below(random, last + 1);
-}
+static const rst_shader shaders[] = {
+    {SHADER}, {SHADER, .opaque = true}, {SHADER, .discards = true}, {SHADER, .writes_depth = true}};
 
 static void choose_stage(test_random *random, rst_stage *stage)
 {
-    stage->mode = seldom(random, RST_STAGE_DISABLE);
-    stage->sampler.filter = seldom(random, RST_FILTER_POINT);
-    stage->sampler.mip = seldom(random, RST_MIP_NONE);
-    stage->sampler.address_u = seldom(random, RST_ADDRESS_MIRROR);
-    stage->sampler.address_v = seldom(random, RST_ADDRESS_MIRROR);
-    stage->sampler.lod_bias = (float)seldom(random, 5) / 2;
+    stage->mode = sometimes(random, RST_STAGE_DISABLE);
+    stage->alpha = sometimes(random, RST_STAGE_ALPHA_REPLACE);
+    stage->sampler.filter = sometimes(random, RST_FILTER_POINT);
+    stage->sampler.mip = sometimes(random, RST_MIP_NONE);
+    stage->sampler.address_u = sometimes(random, RST_ADDRESS_MIRROR);
+    stage->sampler.address_v = sometimes(random, RST_ADDRESS_MIRROR);
+    stage->sampler.lod_bias = (float)sometimes(random, 5) / 2;
 }
 
 static void choose_state(test_random *random, rst_state *state)
 {
-    choose_stage(random, &state->stages[0]);
-    choose_stage(random, &state->stages[1]);
+    for (int i = 0; i < RST_MAX_STAGES; i++) {
+        choose_stage(random, &state->stages[i]);
+    }
     state->shader = random_below(random, 4) ? NULL : &shaders[random_below(random, COUNT(shaders))];
     state->uniforms = &state->stages[0];
     state->cull = random_below(random, 3);
-    state->fill = seldom(random, RST_FILL_WIREFRAME);
-    state->shade = seldom(random, RST_SHADE_SPECULAR);
-    state->depth = seldom(random, RST_DEPTH_OFF);
-    state->depth_compare = seldom(random, RST_COMPARE_ALWAYS);
-    state->depth_bias = (float)-seldom(random, 50);
-    state->alpha_compare = seldom(random, RST_COMPARE_ALWAYS);
-    state->alpha_reference = seldom(random, 200);
-    state->blend = random_below(random, 3) ? seldom(random, RST_BLEND_FACTORS) : RST_BLEND_OFF;
+    state->fill = sometimes(random, RST_FILL_WIREFRAME);
+    state->shade = sometimes(random, RST_SHADE_SPECULAR);
+    state->depth = sometimes(random, RST_DEPTH_OFF);
+    state->depth_compare = sometimes(random, RST_COMPARE_ALWAYS);
+    state->depth_bias = -(float)sometimes(random, 50);
+    state->alpha_compare = sometimes(random, RST_COMPARE_ALWAYS);
+    state->alpha_reference = sometimes(random, 200);
+    state->blend = random_below(random, 3) ? sometimes(random, RST_BLEND_FACTORS) : RST_BLEND_OFF;
     state->source_factor = random_below(random, RST_FACTOR_INVERSE_DESTINATION_COLOR + 1);
     state->destination_factor = random_below(random, RST_FACTOR_INVERSE_DESTINATION_COLOR + 1);
     state->texture_factor = random_below(random, 256);
-    state->fog = (rst_fog){seldom(random, RST_FOG_EXP2), 0xff8090a0, 1, 8, 0.2f};
-    state->point_size = (float)seldom(random, 20) * 0.7f;
+    state->fog = (rst_fog){sometimes(random, RST_FOG_EXP2), 0xff8090a0, 1, 8, 0.2f};
+    state->point_size = (float)sometimes(random, 20) * 0.7f;
     state->scissor = random_below(random, 6) ? (rst_rect){0} : (rst_rect){13, 7, 77, 66};
+}
+
+static rst_depth_offset random_offset(test_random *random)
+{
+    const rst_vec3 values = random_near(random, (rst_vec3){0}, 1);
+    return random_below(random, 5)
+               ? (rst_depth_offset){0}
+               : (rst_depth_offset){values.x * 4, values.y * 1e5f, values.z / 50};
+}
+
+static void choose_features(test_random *random, const random_draws *j, bool may_sort,
+                            rst_state *state)
+{
+    const bool writes_depth = state->shader && state->shader->writes_depth;
+    choose_sample_operations(random, j->fixture->target.blends_bytes, may_sort && !writes_depth,
+                             state);
+    state->flags |= random_bits(random) & (RST_STATE_SPRITE_UV0 | RST_STATE_SPRITE_UV1 |
+                                           RST_STATE_SPRITE_BOTTOM_UP | RST_STATE_TRIANGLE_ULPS);
+    state->depth_offset = random_offset(random);
+    state->back_face_offset = random_offset(random);
+    state->line_width = (float)sometimes(random, 6) * 0.7f;
+    state->line_tolerance = j->seed % 3 == 1 ? 2 : 0;
+    for (int i = 2; i < RST_MAX_STAGES; i++) {
+        state->stages[i].texture = random_below(random, 3) ? NULL : j->textures[i];
+    }
 }
 
 static void choose_geometry(test_random *random, random_draw *draw)
@@ -115,6 +141,7 @@ random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)
                  {RST_LAYER_DRAW_TWO_STAGE});
     for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
         choose_state(&random, &draw->state);
+        choose_features(&random, j, whole_draws, &draw->state);
         choose_geometry(&random, draw);
         draw->material = (int)random_below(&random, whole_draws ? RANDOM_MATERIALS : 2);
         for (int i = 0; i < 2; i++) {

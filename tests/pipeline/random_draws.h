@@ -38,7 +38,7 @@ typedef struct random_draws {
     random_draw draws[RANDOM_DRAWS];
 } random_draws;
 
-/* Materials that draw twice or sort are used only if `whole_draws`. */
+/* Materials that draw twice or sort, and sorted fragments, are used only if `whole_draws`. */
 random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws);
 void random_draws_destroy(random_draws *j);
 

@@ -7,8 +7,12 @@
 
 static rst_raster_desc target_for(uint32_t seed)
 {
-    return (rst_raster_desc){101, 75, .samples = seed & 1 ? 4 : 1, .linear = seed & 2,
-                             .planes = seed & 4 ? ALL_PLANES : 0};
+    return (rst_raster_desc){101,
+                             75,
+                             .samples = seed & 1 ? 4 : 1,
+                             .linear = seed & 2,
+                             .planes = seed & 4 ? ALL_PLANES : 0,
+                             .hdr = seed % 16 >= 10 && seed & 2};
 }
 
 static rst_view_desc view_for(uint32_t seed)
@@ -21,9 +25,9 @@ static rst_view_desc view_for(uint32_t seed)
                            .guard_band = (int)seed % 3};
 }
 
-/* Draws the seed's random_draws in some way, and hashes the target. */
-static uint64_t hash_jumble(test_path path, uint32_t seed, bool whole_draws,
-                            void (*draw)(const random_draws *j))
+/* Draws the seed's random draws in some way, and hashes the target. */
+static uint64_t hash_frame(test_path path, uint32_t seed, bool whole_draws,
+                           void (*draw)(const random_draws *j))
 {
     rst_view_desc view = view_for(seed);
     fixture s = fixture_open(path, target_for(seed), &view);
@@ -50,10 +54,10 @@ TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
     test_path paths[TEST_MAX_PATHS];
     size_t count = test_paths(paths);
     for (uint32_t seed = 0; seed < 24; seed++) {
-        uint64_t want = hash_jumble(paths[0], seed, true, draw_plainly);
+        uint64_t want = hash_frame(paths[0], seed, true, draw_plainly);
         for (size_t i = 1; i < count; i++) {
-            CHECK(hash_jumble(paths[i], seed, true, draw_plainly) == want,
-                  "seed %u, %s, %d threads", seed, rst_isa_name(paths[i].isa), paths[i].threads);
+            CHECK(hash_frame(paths[i], seed, true, draw_plainly) == want, "seed %u, %s, %d threads",
+                  seed, rst_isa_name(paths[i].isa), paths[i].threads);
         }
     }
 }
@@ -71,7 +75,7 @@ TEST(a_transient_target_gives_the_same_picture)
             random_draws_destroy(j);
         }
         uint64_t hash = target_hash(&s.target, target.planes);
-        CHECK(hash == hash_jumble(s.target.path, seed, true, draw_plainly), "seed %u", seed);
+        CHECK(hash == hash_frame(s.target.path, seed, true, draw_plainly), "seed %u", seed);
         rst_pass pass = {.clear.keep_depth = true};
         CHECK_REFUSED(s.ctx, rst_device_begin(s.target.device, &pass), "transient");
         fixture_close(&s);
@@ -81,8 +85,8 @@ TEST(a_transient_target_gives_the_same_picture)
 static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const random_draws *j))
 {
     const test_path path = {.threads = 2};
-    CHECK(hash_jumble(path, seed, whole_draws, draw) ==
-              hash_jumble(path, seed, whole_draws, draw_plainly),
+    CHECK(hash_frame(path, seed, whole_draws, draw) ==
+              hash_frame(path, seed, whole_draws, draw_plainly),
           "seed %u", seed);
 }
 
@@ -143,7 +147,7 @@ static void draw_in_many_passes(const random_draws *j)
     fixture_begin(j->fixture);
     fixture_end(j->fixture);
     rst_view_desc view = view_for(j->seed);
-    view.clear.keep_color = view.clear.keep_depth = true;
+    view.clear.keep_color = view.clear.keep_depth = view.clear.keep_stencil = true;
     CHECK_OK(j->fixture->ctx, rst_view_configure(j->fixture->view, &view));
     draw_singly(j, true);
 }

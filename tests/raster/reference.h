@@ -23,10 +23,21 @@ void perspective_weights(const rst_vertex corners[3], double x, double y, double
 
 /* Stages and specular; the texels are what each stage samples. */
 uint32_t reference_shade(const rst_state *state, uint32_t diffuse, uint32_t specular,
-                         const uint32_t texels[2]);
+                         const uint32_t *texels);
 uint32_t reference_fog(const rst_fog *fog, uint32_t color, double specular_alpha, double distance);
 bool reference_alpha_test(const rst_state *state, uint32_t color);
 bool reference_depth_test(const rst_state *state, float z, float stored);
+
+/* Updates the stencil. True if both tests pass. */
+bool reference_stencil_test(const rst_stencil *face, bool depth_passes, uint8_t *stored);
+
+/* Alpha is channel 3, and `one` is 1 or 255. */
+double reference_factor(rst_factor factor, const double source[4], const double destination[4],
+                        const double constant[4], int channel, double one);
+double reference_equation(rst_equation equation, double source, double destination,
+                          double weighted_source, double weighted_destination);
+
+/* With the logic operation and the colour mask. */
 uint32_t reference_blend(const rst_state *state, uint32_t source, uint32_t destination);
 
 /* Channels from 0 to 255, blue first. */

@@ -11,9 +11,13 @@ void *test_array(size_t count, size_t size)
 
 render_target target_open(test_path path, rst_raster_desc desc)
 {
-    render_target c = {
-        test_context(path), NULL, desc.width, desc.height, (size_t)desc.width * desc.height,
-        .path = path};
+    render_target c = {test_context(path),
+                       NULL,
+                       desc.width,
+                       desc.height,
+                       (size_t)desc.width * desc.height,
+                       .path = path,
+                       .blends_bytes = !desc.linear && !desc.hdr};
     desc.pixels = c.pixels = test_array(c.area, sizeof *c.pixels);
     desc.format = RST_FORMAT_BGRA8;
     CHECK_OK(c.ctx, rst_raster_create(c.ctx, &desc, &c.device));

@@ -29,6 +29,7 @@ typedef struct render_target {
     size_t area;
     uint32_t *pixels; /* 0xAARRGGBB, without padding */
     test_path path;
+    bool blends_bytes;
 } render_target;
 
 /* The description's pixels and format are filled in. */
@@ -63,6 +64,15 @@ rst_texture *make_texture(rst_context *ctx, int width, int height, const uint32_
 /* Of random texels, each ORed with `set`. */
 rst_texture *noise_texture(rst_context *ctx, test_random *random, int width, int height,
                            uint32_t set);
+
+/* Within `reach` of the centre along each axis. */
+static inline rst_vec3 random_near(test_random *random, rst_vec3 center, float reach)
+{
+    center.x += random_between(random, -reach, reach);
+    center.y += random_between(random, -reach, reach);
+    center.z += random_between(random, -reach, reach);
+    return center;
+}
 
 /* Blue is 0, and alpha 3. */
 static inline int channel_of(uint32_t color, int channel)

@@ -376,6 +376,72 @@ TEST(many_triangles_that_cross_many_tiles_are_all_drawn)
     target_close(&c);
 }
 
+TEST(a_wide_line_covers_its_width_at_each_step_of_its_longer_axis)
+{
+    enum {
+        SIDE = 400
+    };
+    render_target c = target_open((test_path){0}, (rst_raster_desc){SIDE, SIDE});
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        test_random random = {seed};
+        const bool steep = seed & 1;
+        const int width = 2 + (int)(seed * seed / 4);
+        const float from = random_between(&random, 80, 320);
+        const float to = random_between(&random, 80, 320);
+        const rst_vertex ends[2][2] = {{{0, from, 0, 1, WHITE}, {SIDE, to, 0, 1, WHITE}},
+                                       {{from, 0, 0, 1, WHITE}, {to, SIDE, 0, 1, WHITE}}};
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &(rst_state){.line_width = (float)width}, RST_LINES, ends[steep], 2);
+        target_end(&c);
+        for (int step = 0; step < SIDE; step++) {
+            const double axis = from + (to - from) * (double)step / SIDE;
+            int count = 0;
+            for (int across = 0; across < SIDE; across++) {
+                const bool lit = steep ? target_at(&c, across, step) : target_at(&c, step, across);
+                CHECK(!lit || fabs(across - axis) < width / 2.0 + 0.01, "seed %u, step %d", seed,
+                      step);
+                count += lit;
+            }
+            CHECK(count == width, "seed %u: step %d has %d pixels", seed, step, count);
+        }
+    }
+    target_close(&c);
+}
+
+static void show_uv(const rst_fragments *f)
+{
+    for (size_t i = 0; i < f->count; i++) {
+        f->color[0][i] = f->uv[0].u[i];
+        f->color[1][i] = f->uv[0].v[i];
+        f->color[2][i] = f->uv[1].v[i];
+    }
+}
+
+TEST(a_sprites_coordinates_run_across_its_square)
+{
+    static const rst_shader shader = {show_uv, .inputs = RST_INPUT_UV0 | RST_INPUT_UV1,
+                                      .opaque = true};
+    render_target c = target_open((test_path){0}, (rst_raster_desc){100, 100});
+    for (uint32_t flips = 0; flips < 2; flips++) {
+        const rst_state state = {.shader = &shader,
+                                 .point_size = 20,
+                                 .flags = flips ? RST_STATE_SPRITE_UV1 | RST_STATE_SPRITE_BOTTOM_UP
+                                                : RST_STATE_SPRITE_UV0};
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &state, RST_POINTS,
+                    (const rst_vertex[]){{-50, 0}, {9.5f, 9.5f}, {59.5f, 69.5f}}, 3);
+        target_end(&c);
+        for (int i = 0; i < 400; i++) {
+            const uint32_t u = (uint32_t)lrint((i % 20 + 0.5) * 255 / 20);
+            const uint32_t v = (uint32_t)lrint((floor(i / 20.0) + 0.5) * 255 / 20);
+            const uint32_t got = target_at(&c, 50 + i % 20, 60 + i / 20);
+            CHECK(got == (BLACK | (flips ? 255 - v : u << 16 | v << 8)), "pixel %d is %08x", i,
+                  got);
+        }
+    }
+    target_close(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -389,6 +455,8 @@ int main(void)
         cmocka_unit_test(
             lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples),
         cmocka_unit_test(many_triangles_that_cross_many_tiles_are_all_drawn),
+        cmocka_unit_test(a_wide_line_covers_its_width_at_each_step_of_its_longer_axis),
+        cmocka_unit_test(a_sprites_coordinates_run_across_its_square),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,8 +56,10 @@ static void check_state(fixture *r, const rst_state *state, const char *what, in
     float *depths = target_read(c, RST_PLANE_DEPTH);
     float z = like.z + state->depth_bias * 0x1p-15f;
     for (int at = 0; at < AREA; at++) {
-        const uint32_t texels[2] = {texel_at(state->stages[0].texture, at),
-                                    texel_at(state->stages[1].texture, at)};
+        uint32_t texels[RST_MAX_STAGES];
+        for (int i = 0; i < RST_MAX_STAGES; i++) {
+            texels[i] = texel_at(state->stages[i].texture, at);
+        }
         uint32_t color = reference_shade(state, like.diffuse, like.specular, texels);
         color = reference_fog(&state->fog, color, channel_of(like.specular, 3), 1);
         bool passes =
@@ -113,8 +115,8 @@ TEST(stage_modes_follow_their_formulas)
 
 static void check_blending(fixture *r)
 {
-    const int factors = RST_FACTOR_INVERSE_DESTINATION_COLOR + 1;
-    rst_state state = {.stages = {stage_of(r, 0, RST_STAGE_MODULATE)}};
+    const int factors = RST_FACTOR_ALPHA_SATURATE + 1;
+    rst_state state = {.stages = {stage_of(r, 0, RST_STAGE_MODULATE)}, .blend_color = 0x6020c0f0};
     for (; state.blend < RST_BLEND_FACTORS; state.blend++) {
         check_state(r, &state, "blend mode", state.blend);
     }
@@ -168,9 +170,10 @@ static void check_mixtures(fixture *r)
 {
     for (int round = 0; round < 500; round++) {
         rst_state state = {0};
-        for (int i = (int)random_below(&r->random, 3); i-- > 0;) {
+        for (int i = (int)random_below(&r->random, RST_MAX_STAGES + 1); i-- > 0;) {
             int texture = (int)random_below(&r->random, 4);
             state.stages[i] = stage_of(r, texture, often_default(r, RST_STAGE_DISABLE));
+            state.stages[i].alpha = often_default(r, RST_STAGE_ALPHA_REPLACE);
         }
         state.shade = often_default(r, RST_SHADE_SPECULAR);
         state.depth = often_default(r, RST_DEPTH_OFF);
@@ -190,6 +193,29 @@ static void check_mixtures(fixture *r)
 TEST(mixtures_of_states_apply_in_the_stated_order)
 {
     on_every_build(check_mixtures);
+}
+
+/* The varyings are 7, 7, and then u, v, 0 and 1 times a q that is not 1. */
+TEST(a_stage_can_sample_at_projective_varyings)
+{
+    render_target c = target_open((test_path){0}, (rst_raster_desc){SIDE, SIDE});
+    rst_texture *texture = noise_texture(c.ctx, &(test_random){1}, SIDE, SIDE, 0);
+    const rst_vertex corners[3] = {
+        {-0.5f, -0.5f}, {-0.5f, 2 * SIDE - 0.5f}, {2 * SIDE - 0.5f, -0.5f}};
+    const float varyings[3][6] = {{7, 7, 0, 0, 0, 3}, {7, 7, 0, 6, 0, 3}, {7, 7, 6, 0, 0, 3}};
+    const rst_state state = {.stages = {{texture, RST_STAGE_REPLACE, {RST_FILTER_POINT}, 2, 4}},
+                             .blend = RST_BLEND_OFF};
+    target_begin(&c, (rst_clear){0});
+    CHECK_OK(c.ctx, rst_device_draw(c.device, &state,
+                                    &(rst_screen_draw){RST_TRIANGLES, corners, 3,
+                                                       .varyings = (const float *)varyings,
+                                                       .varying_count = 6}));
+    target_end(&c);
+    for (int at = 0; at < AREA; at++) {
+        CHECK(c.pixels[at] == texel_at(texture, at), "pixel %d is %08x", at, c.pixels[at]);
+    }
+    rst_texture_destroy(texture);
+    target_close(&c);
 }
 
 TEST(the_classic_state_is_the_original_default)
@@ -215,6 +241,7 @@ int main(void)
         cmocka_unit_test(blend_modes_and_factors_follow_their_formulas),
         cmocka_unit_test(depth_and_alpha_tests_follow_their_comparisons),
         cmocka_unit_test(mixtures_of_states_apply_in_the_stated_order),
+        cmocka_unit_test(a_stage_can_sample_at_projective_varyings),
         cmocka_unit_test(the_classic_state_is_the_original_default),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,8 @@
 enum {
     WIDTH = 150, /* several tiles, the last ones partial */
     HEIGHT = 110,
-    ALL_PLANES = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA,
+    ALL_PLANES = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA |
+                 RST_PLANE_SURFACE_Z | RST_PLANE_STENCIL,
 };
 
 static void add_planes(case_run *t, const render_target *c, uint32_t planes)
@@ -21,8 +22,12 @@ static void add_planes(case_run *t, const render_target *c, uint32_t planes)
 
 static void draw_random_draws(case_run *t, uint32_t seed, void (*change)(random_draws *j))
 {
-    const rst_raster_desc target = {WIDTH, HEIGHT, .samples = seed & 1 ? 4 : 1, .linear = seed & 2,
-                                    .planes = seed & 4 ? ALL_PLANES : 0};
+    const rst_raster_desc target = {WIDTH,
+                                    HEIGHT,
+                                    .samples = seed & 1 ? 4 : 1,
+                                    .linear = seed & 2,
+                                    .planes = seed & 4 ? ALL_PLANES : 0,
+                                    .hdr = seed % 16 >= 10 && seed & 2};
     const rst_view_desc view = {
         {0, 0, WIDTH, HEIGHT},
         {seed % 5 ? RST_PROJECTION_PERSPECTIVE : RST_PROJECTION_ORTHOGRAPHIC, 70, 1.3f, 0.5f, 5},
