@@ -27,26 +27,8 @@ typedef struct range {
     float low, high;
 } range;
 
-/* The farthest whole coordinate in one direction that the device accepts. */
-static float find_limit(const render_target *c, float direction)
-{
-    float accepted = 0;
-    target_begin(c, (rst_clear){0});
-    for (int bit = 21; bit >= 0; bit--) {
-        float reach = accepted + direction * (float)(1 << bit);
-        rst_screen_draw draw = {RST_POINTS, &(rst_vertex){reach, reach}, 1};
-        accepted = rst_device_draw(c->device, NULL, &draw) == RST_OK ? reach : accepted;
-    }
-    target_end(c);
-    CHECK(fabsf(accepted) >= RST_MAX_SIZE, "the guard band reaches %g", accepted);
-    return accepted;
-}
-
-static range find_guard_band(const render_target *c)
-{
-    float low = find_limit(c, -1);
-    return (range){low, find_limit(c, 1)};
-}
+/* Beyond it triangles are clipped, and their new vertices snap anew. */
+static const range guard_band = {-16384, 32768};
 
 /* Coarse grids put edges through pixel centres and samples; the finest needs snapping. */
 static void random_triangle(test_random *random, const render_target *c, range band,
@@ -163,7 +145,7 @@ static void check_targets(int samples, uint32_t seeds)
         for (size_t i = 0; i < count; i++) {
             targets[i] = target_open(paths[i], desc);
         }
-        range band = find_guard_band(targets);
+        range band = guard_band;
         for (uint32_t seed = 0; seed < seeds; seed++) {
             check_triangles(targets, count, samples, band, 1000 * size + seed);
         }
@@ -188,7 +170,7 @@ TEST(the_largest_targets_are_covered_to_their_ends)
     for (int tall = 0; tall < 2; tall++) {
         rst_raster_desc desc = {tall ? 2 : RST_MAX_SIZE, tall ? RST_MAX_SIZE : 2};
         render_target c = target_open((test_path){0}, desc);
-        range band = find_guard_band(&c);
+        range band = guard_band;
         for (uint32_t seed = 0; seed < 6; seed++) {
             check_triangles(&c, 1, 1, band, seed);
         }

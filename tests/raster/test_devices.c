@@ -208,14 +208,12 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
     target_begin(&c, (rst_clear){BLUE});
     CHECK_REFUSED(c.ctx, rst_device_begin(c.device, NULL), "pass");
     CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, NULL), "");
-    CHECK_REFUSED(c.ctx, rst_device_draw(c.device, NULL, &(rst_screen_draw){RST_TRIANGLES, far, 6}),
-                  "guard band");
     CHECK_REFUSED(
         c.ctx,
         rst_device_draw(c.device, NULL, &(rst_screen_draw){RST_TRIANGLES, far, 3, indices, 6}),
         "ind");
     CHECK_REFUSED(c.ctx,
-                  rst_device_draw(c.device, NULL, &(rst_screen_draw){RST_POINTS + 1, far, 3}),
+                  rst_device_draw(c.device, NULL, &(rst_screen_draw){RST_POLYGON + 1, far, 3}),
                   "primitive");
     for (size_t i = 0; i < COUNT(bad); i++) {
         CHECK(rst_device_draw(c.device, &bad[i], &good) == RST_ERR_ARGUMENT, "state %zu", i);
