@@ -1,0 +1,1 @@
+target_sources(rastrum-formats PRIVATE cloud.c ply.c spz.c)
