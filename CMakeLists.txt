@@ -43,6 +43,10 @@ if(RASTRUM_PYTHON)
     add_subdirectory(python)
 endif()
 
+if(RASTRUM_FORMATS)
+    add_subdirectory(converter)
+endif()
+
 if(RASTRUM_TESTS OR RASTRUM_PORTABLE_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -4,6 +4,8 @@ target_link_libraries(bench PRIVATE rastrum m)
 
 target_sources(bench PRIVATE palette.c palette_plain.c)
 set_source_files_properties(palette_plain.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
+target_sources(bench PRIVATE splats.c ../tests/splats/clouds.c ../tests/splats/reference.c)
+target_link_libraries(bench PRIVATE rastrum::formats)
 # Embree 3 or 4; -Dembree_DIR=... chooses one.
 find_package(embree REQUIRED)
 target_sources(bench PRIVATE arrays.c pick.c)

@@ -12,6 +12,7 @@ static const struct {
     {"pbr", "the scene renderer's PBR frames beside llvmpipe", bench_pbr},
     {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {"palette", "the palette rasterizer against plain C", bench_palette},
+    {"splats", "a million Gaussian splats, against a plain reference", bench_splats},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
     {NULL, NULL, NULL},

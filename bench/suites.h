@@ -8,6 +8,7 @@ bench_suite bench_palette;
 
 bench_suite bench_arrays;
 bench_suite bench_pick;
+bench_suite bench_splats;
 
 bench_suite bench_frames;
 bench_suite bench_pbr;

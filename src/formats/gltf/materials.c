@@ -183,6 +183,45 @@ static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model
     return rst_add_derived_image(g->reader, &recipe, &specular->image);
 }
 
+/* Replaces the first map's image by one derived from both. */
+static rst_result derive(gltf *g, rst_derivation derivation, rst_model_map *first,
+                         const rst_model_map *second)
+{
+    const rst_recipe recipe = {derivation, first->image, second->image};
+    *first = first->image ? *first : *second;
+    return rst_add_derived_image(g->reader, &recipe, &first->image);
+}
+
+/* From our converter: maps that other formats keep apart, and glTF packs together. */
+static rst_result read_separate_maps(gltf *g, const cJSON *json, rst_model_material *m)
+{
+    rst_model_map opacity = {0}, bump = {0}, roughness = {0}, metalness = {0};
+    RST_TRY(read_map(g, json, "opacityTexture", &opacity));
+    RST_TRY(read_map(g, json, "bumpTexture", &bump));
+    RST_TRY(read_map(g, json, "roughnessTexture", &roughness));
+    RST_TRY(read_map(g, json, "metalnessTexture", &metalness));
+    rst_model_map *color = &m->maps[RST_MAP_BASE_COLOR];
+    if (color->image && json_flag(json, "textureReplacesColor")) {
+        m->base_color = (rst_vec4){1, 1, 1, m->base_color.w};
+    }
+    if (opacity.image) {
+        const bool own_alpha = opacity.image == color->image;
+        m->alpha_mode = own_alpha && opacity.image->opaque ? m->alpha_mode : RST_ALPHA_BLEND;
+        RST_TRY(own_alpha ? RST_OK : derive(g, RST_DERIVE_ALPHA, color, &opacity));
+    }
+    if (bump.image) {
+        RST_TRY(derive(g, RST_DERIVE_NORMALS, &bump, &(rst_model_map){0}));
+        m->maps[RST_MAP_NORMAL] = bump;
+    }
+    if (roughness.image || metalness.image) {
+        m->roughness = roughness.image ? 1 : m->roughness;
+        m->metallic = metalness.image ? 1 : m->metallic;
+        RST_TRY(derive(g, RST_DERIVE_METAL_ROUGH, &roughness, &metalness));
+        m->maps[RST_MAP_METALLIC_ROUGHNESS] = roughness;
+    }
+    return RST_OK;
+}
+
 static rst_result read_material(gltf *g, const cJSON *json, void *item)
 {
     rst_model_material *m = item;
@@ -202,7 +241,8 @@ static rst_result read_material(gltf *g, const cJSON *json, void *item)
     if (json_get(json, "emissiveTexture") && !m->maps[RST_MAP_EMISSIVE].image) {
         m->emissive = (rst_vec3){0}; /* without its mask, all of the surface would glow */
     }
-    return specular ? read_specular_glossiness(g, specular, m) : RST_OK;
+    return specular ? read_specular_glossiness(g, specular, m)
+                    : read_separate_maps(g, json_extension(json, "RASTRUM_separate_maps"), m);
 }
 
 static rst_result read_variant(gltf *g, const cJSON *json, void *item)
@@ -213,7 +253,7 @@ static rst_result read_variant(gltf *g, const cJSON *json, void *item)
 rst_result rst_gltf_read_materials(gltf *g)
 {
     void *items = NULL;
-    RST_TRY(rst_reserve_images(g->reader, g->images.count + 2 * g->materials.count));
+    RST_TRY(rst_reserve_images(g->reader, g->images.count + 3 * g->materials.count));
     RST_TRY(
         rst_gltf_read_list(g, &g->materials, sizeof(rst_model_material), read_material, &items));
     g->model->materials = items;
