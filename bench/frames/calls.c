@@ -4,6 +4,7 @@
 #include "support/random.h"
 #include "timing.h"
 
+#include <rastrum/draw.h>
 #include <rastrum/rastrum.h>
 
 #include <math.h>
@@ -79,7 +80,22 @@ enum {
     SORTED = 1 << 0,
     DRAW_EACH = 1 << 1, /* a draw, with its own matrix, for each triangle */
     RECORDING_ONLY = 1 << 2,
+    ARRAYS = 1 << 3,
 };
+
+static void record_arrays(const job *j, rst_view *view)
+{
+    static const uint32_t glass = 0x80ffffff;
+    rst_vertex_array arrays[] = {{RST_ATTRIBUTE_POSITION, RST_FLOAT, 3},
+                                 {RST_ATTRIBUTE_DIFFUSE, RST_ARGB, 4, &glass, RST_CONSTANT}};
+    const rst_mat4 matrix = {{1.73f, [5] = 1.73f, [10] = -1, -1, [14] = -0.2f}};
+    const rst_array_draw draw = {RST_TRIANGLES, 3, arrays, 2, .matrix = &matrix};
+    bench_check(j->ctx, rst_view_begin(view));
+    for (size_t i = 0; i < j->count; i++) {
+        arrays[0].data = &j->corners[3 * i];
+        bench_check(j->ctx, rst_view_draw_arrays(view, &draw));
+    }
+}
 
 static void record(const job *j, rst_view *view, const rst_material *material)
 {
@@ -113,7 +129,11 @@ static double time_frame(const job *j)
     double time = 0;
     for (int frame = 0; frame < 2; frame++) {
         double start = bench_now();
-        record(j, view, material);
+        if (j->variant & ARRAYS) {
+            record_arrays(j, view);
+        } else {
+            record(j, view, material);
+        }
         double recorded = bench_now();
         bench_check(j->ctx, rst_view_end(view));
         time = (j->variant & RECORDING_ONLY ? recorded : bench_now()) - start;
@@ -139,9 +159,11 @@ static const struct {
     {"rst_raster_read, depth", "pixel", time_read, RST_PLANE_DEPTH, {64, 2048}},
     {"rst_raster_read, ids", "pixel", time_read, RST_PLANE_ID, {64, 2048}},
     {"rst_view_draw", "draw", time_frame, DRAW_EACH | RECORDING_ONLY, {16, 320}},
+    {"rst_view_draw_arrays", "draw", time_frame, ARRAYS | RECORDING_ONLY, {16, 320}},
     {"blended frame, one draw", "triangle", time_frame, 0, {32, 512}},
     {"sorted frame, one draw", "triangle", time_frame, SORTED, {32, 512}},
     {"blended frame, many draws", "draw", time_frame, DRAW_EACH, {32, 320}},
+    {"blended frame, array draws", "draw", time_frame, ARRAYS, {32, 320}},
     {"sorted frame, many draws", "draw", time_frame, SORTED | DRAW_EACH, {32, 320}},
 };
 

@@ -26,7 +26,7 @@ typedef struct options {
     int threads[MAX_COLUMNS], columns;
     int width, height;
     double budget;
-    bool no_peer, point, prepared;
+    bool no_peer, point, prepared, arrays;
     const char *folder;
 } options;
 
@@ -52,6 +52,7 @@ static int usage(void)
           "  --size WxH    instead of each scene's own\n"
           "  --point       point-sampled and without mip levels, on both sides\n"
           "  --prepared    with prepared meshes and a transient target\n"
+          "  --arrays      with vertex arrays instead of a layer chain\n"
           "  --save DIR    write both pictures there, as PPM\n\nscenes:",
           stderr);
     for (const catalog_entry *entry = scene_catalog; entry->name; entry++) {
@@ -102,6 +103,8 @@ static bool parse(options *o, int argc, char **argv)
             o->point = true;
         } else if (strcmp(argv[i], "--prepared") == 0) {
             o->prepared = true;
+        } else if (strcmp(argv[i], "--arrays") == 0) {
+            o->arrays = true;
         } else if (i + 1 < argc && argv[i][0] == '-' && parse_value(o, argv[i], argv[i + 1])) {
             i++;
         } else if (!choose_scenes(o, argv[i])) {
@@ -188,6 +191,7 @@ static void run_scene(const options *o, const catalog_entry *entry, report *r)
     entry->build(&s);
     s.point_sampled = o->point;
     s.prepared = o->prepared;
+    s.arrays = o->arrays;
     if (o->width) {
         s.width = o->width;
         s.height = o->height;

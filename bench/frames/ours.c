@@ -135,11 +135,49 @@ static void bind_streams(const ours *renderer, const scene_draw *part, rst_strea
     }
 }
 
+static void record_arrays(const ours *renderer)
+{
+    const scene *s = renderer->scene;
+    rst_state state = describe_state(renderer);
+    state.stages[1].texture = s->detail_uvs ? renderer->textures[s->texture_count - 1] : NULL;
+    for (const scene_draw *part = s->draws; part < s->draws + s->draw_count; part++) {
+        const scene_vertex *first = &s->vertices[part->first_vertex];
+        rst_vertex_array arrays[5] = {
+            {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, &first->position, sizeof *first},
+            {RST_ATTRIBUTE_DIFFUSE, RST_ARGB, 4, &first->color, sizeof *first},
+            {RST_ATTRIBUTE_UV0, RST_FLOAT, 2, &first->uv, sizeof *first}};
+        rst_array_draw draw = {s->lines ? RST_LINES : RST_TRIANGLES, part->vertex_count, arrays, 3};
+        if (s->detail_uvs) {
+            arrays[draw.array_count++] = (rst_vertex_array){RST_ATTRIBUTE_UV1, RST_FLOAT, 2,
+                                                            &s->detail_uvs[part->first_vertex]};
+        }
+        if (s->normals) {
+            arrays[draw.array_count++] = (rst_vertex_array){RST_ATTRIBUTE_VARYINGS0, RST_FLOAT, 3,
+                                                            &s->normals[part->first_vertex]};
+        }
+        if (renderer->meshes) {
+            draw.prepared = renderer->meshes[part - s->draws];
+        } else {
+            draw.indices = &s->indices[part->first_index];
+            draw.index_size = sizeof *s->indices;
+            draw.index_count = part->index_count;
+        }
+        state.stages[0].texture =
+            part->texture == NO_TEXTURE ? NULL : renderer->textures[part->texture];
+        bench_check(renderer->ctx, rst_view_set_state(renderer->view, &state));
+        bench_check(renderer->ctx, rst_view_draw_arrays(renderer->view, &draw));
+    }
+}
+
 void ours_record(const ours *renderer)
 {
     const scene *s = renderer->scene;
     rst_draw draw = {.primitive = s->lines ? RST_LINES : RST_TRIANGLES};
     bench_check(renderer->ctx, rst_view_begin(renderer->view));
+    if (s->arrays) {
+        record_arrays(renderer);
+        return;
+    }
     for (const scene_draw *part = s->draws; part < s->draws + s->draw_count; part++) {
         draw.vertex_count = part->vertex_count;
         if (renderer->meshes) {

@@ -2,6 +2,7 @@
 #ifndef BENCH_FRAMES_SCENE_H
 #define BENCH_FRAMES_SCENE_H
 
+#include <rastrum/draw.h>
 #include <rastrum/rastrum.h>
 
 enum {
@@ -47,6 +48,7 @@ typedef struct scene {
     bool antialiased;
     bool point_sampled; /* and without mip levels; otherwise trilinear */
     bool prepared;      /* Rastrum draws prepared meshes on a transient target */
+    bool arrays;        /* Rastrum draws vertex arrays, and not a layer chain */
     bool lines;
     scene_surface surface;
     float fog_start, fog_end; /* linear, in the background's colour; none if both are 0 */

@@ -21,6 +21,12 @@ typedef struct rst_sink {
     int worker;
     bool stopped; /* the device takes no more of this chunk */
     rst_result result;
+
+    /* If set, the batch of filled triangles has positions alone, so that only vertices which
+     * survive culling are shaded. The device calls this once with those, in rising order, to have
+     * the batch completed. If it returns true, their attributes go by their place in that list. */
+    bool (*shade_kept)(void *argument, const uint32_t *vertices, size_t count);
+    void *argument;
 } rst_sink;
 
 /* A device that takes batches from all threads at once, in waves of bounded memory. */
@@ -41,6 +47,8 @@ typedef struct rst_wave_device {
     /* Optional: draws all that it has taken, so that its pixels can be read, and forgets its
      * states. The pass goes on. */
     rst_result (*finish)(void *user);
+
+    bool calls_shade_kept; /* see rst_sink */
 } rst_wave_device;
 
 /* The memory in which the pipeline keeps a pass's draws until it runs them (pipeline/record.h). The

@@ -2,6 +2,7 @@
  * an array as it is, or from an array that must be converted. */
 #include "base/float_mode.h"
 #include "device/state.h"
+#include "pipeline/vertex_cache.h"
 #include "pipeline/view.h"
 
 #define ROW_OF(member) (offsetof(rst_vertices, member) / sizeof(float[RST_MAX_VERTICES]))
@@ -143,13 +144,28 @@ static size_t direct_size(const rst_vertex_array *array)
         return 0;
     }
     if (COLOR_SOURCES >> source & 1) {
-        return array->type == RST_ARGB ? sizeof(uint32_t) : 0;
+        bool is_bytes =
+            array->type == RST_ARGB || (array->type == RST_UNORM8 && array->components == 4);
+        return is_bytes ? sizeof(uint32_t) : 0;
     }
     if (array->type != RST_FLOAT || array->components < least_floats[source]) {
         return 0;
     }
     const bool whole = (VARYING_SOURCES | 1 << SOURCE_POSITIONS) >> source & 1;
     return sizeof(float) * (size_t)(whole ? array->components : RST_MAX(least_floats[source], 1));
+}
+
+/* As vertex_shading.c packs it. */
+static uint32_t pack_color(const void *floats, int components)
+{
+    float rgba[4] = {0, 0, 0, 1};
+    memcpy(rgba, floats, (size_t)components * sizeof *rgba);
+    uint32_t packed = 0;
+    for (size_t c = 0; c < 4; c++) {
+        float rounded = RST_CLAMP(rgba[c], 0.0f, 1.0f) * 255 + 0x1p23f;
+        packed |= (rst_float_bits(rounded) & 255) << (c == 3 ? 24 : 16 - 8 * c);
+    }
+    return packed;
 }
 
 /* True if it needs converting. */
@@ -159,7 +175,16 @@ static bool pass_through(program_builder *self, const rst_vertex_array *array, r
                                                                  16, 16, 16, 4, 4};
     vertex_program *program = self->program;
     const size_t source = (size_t)array->attribute;
-    const size_t size = direct_size(array);
+    size_t size = direct_size(array);
+    if (COLOR_SOURCES >> source & 1 && size && array->type == RST_UNORM8) {
+        program->rgba_sources |= (uint8_t)(1 << source);
+    } else if (COLOR_SOURCES >> source & 1 && array->type == RST_FLOAT && !values.stride &&
+               values.data) {
+        uint32_t *color = &program->constant_colors[source - SOURCE_DIFFUSE];
+        *color = pack_color(values.data, array->components);
+        values.data = color;
+        size = sizeof *color;
+    }
     if (VARYING_SOURCES >> source & 1) {
         program->layout.varying_counts[source - SOURCE_VARYINGS] = (uint8_t)array->components;
     }
@@ -216,17 +241,6 @@ static rst_result add_array(program_builder *self, const rst_vertex_array *array
     return RST_OK;
 }
 
-#define FIND_RANGE(type)                                                \
-    do {                                                                \
-        type low = (type)UINT32_MAX, high = 0;                          \
-        for (size_t i = 0; i < elements->index_count; i++) {            \
-            low = RST_MIN(low, ((const type *)elements->indices)[i]);   \
-            high = RST_MAX(high, ((const type *)elements->indices)[i]); \
-        }                                                               \
-        least = low;                                                    \
-        greatest = high;                                                \
-    } while (0)
-
 /* Copies hold only the vertices that the indices span, as a draw may take a few of a long array. */
 static void find_used_vertices(program_builder *self, const draw_elements *elements)
 {
@@ -237,20 +251,16 @@ static void find_used_vertices(program_builder *self, const draw_elements *eleme
     }
     self->first_vertex = 0;
     self->end_vertex = (uint32_t)elements->vertex_count;
-    if (!copies || !elements->indices || !elements->vertex_count) {
-        return;
+    if (copies && elements->indices && elements->index_count && elements->vertex_count) {
+        uint32_t range[2];
+        RST_SELECT_KERNELS(rst_geometry, rst_context_isa(self->device->ctx))
+            ->find_index_range(elements->indices, elements->index_size, elements->index_count,
+                               range);
+        self->end_vertex = RST_MIN(range[1], self->end_vertex - 1) + 1;
+        self->first_vertex = RST_MIN(range[0], self->end_vertex - 1);
+    } else if (elements->indices && !elements->index_count) {
+        self->end_vertex = RST_MIN(self->end_vertex, 1);
     }
-    uint32_t least = 0;
-    uint32_t greatest = 0;
-    if (elements->index_size == 1) {
-        FIND_RANGE(uint8_t);
-    } else if (elements->index_size == 2) {
-        FIND_RANGE(uint16_t);
-    } else {
-        FIND_RANGE(uint32_t);
-    }
-    self->end_vertex = RST_MIN(greatest, self->end_vertex - 1) + 1;
-    self->first_vertex = RST_MIN(least, self->end_vertex - 1);
 }
 
 static rst_result build_program(program_builder *self, const draw_context *context)
@@ -278,8 +288,7 @@ static rst_result build_program(program_builder *self, const draw_context *conte
                 missing & 1 ? ", the position" : "");
 
     vertex_layout *layout = &program->layout;
-    FOR_EACH_BIT(source, USUAL_SOURCES & ~layout->present & ~1u)
-    {
+    FOR_EACH_BIT (source, USUAL_SOURCES & ~layout->present & ~1u) {
         add_source(program, source, COLOR_SOURCES >> source & 1 ? 4 : 8);
         self->sources[source] = absent_source(source);
     }
@@ -365,12 +374,12 @@ rst_result rst_record_arrays(rst_device *device, const draw_context *context,
                 !__builtin_mul_overflow(record->instance_primitives, builder.instance_count,
                                         &record->primitive_count),
                 "a draw's instances must have fewer than 2^32 primitives in all");
-    FOR_EACH_BIT(source, direct)
-    {
+    FOR_EACH_BIT (source, direct) {
         record->sources[source] = builder.sources[source];
     }
     record->layout = &program->layout;
     record->program = program;
+    record->computes_attributes = program->computed;
     record->readable_count = builder.readable_positions;
     record->id = draw->id;
     record->id_step = draw->id_step;

@@ -9,36 +9,56 @@ typedef struct assembly {
     rst_sink *sink;
     size_t vertex_count;  /* the cache's, and those that clipping added */
     size_t batch_corners; /* of each primitive in the batch */
+    bool shades_late;     /* only what the device keeps */
+    rst_batch batch;
 } assembly;
 
+RST_INLINE void attach_sources(assembly *self)
+{
+    const vertex_layout *layout = self->record->layout;
+    const rst_attribute *sources = self->cache->sources;
+    rst_batch *batch = &self->batch;
+    batch->diffuse = sources[SOURCE_DIFFUSE];
+    batch->specular = sources[SOURCE_SPECULAR];
+    batch->uv[0] = sources[SOURCE_UV];
+    batch->uv[1] = sources[SOURCE_SECOND_UV];
+    RST_UNROLL
+    for (size_t i = 0; i < RST_MAX_VARYING_STREAMS; i++) {
+        batch->varying_counts[i] = layout->varying_counts[i];
+        batch->varyings[i] =
+            layout->varying_counts[i] ? sources[SOURCE_VARYINGS + i] : (rst_attribute){0};
+    }
+    batch->point_sizes =
+        layout->sizes[SOURCE_POINT_SIZE] ? sources[SOURCE_POINT_SIZE] : (rst_attribute){0};
+}
+
+static bool shade_kept(void *argument, const uint32_t *slots, size_t count)
+{
+    assembly *self = argument;
+    bool listed = RST_KERNEL(rst_complete_listed)(self->cache, slots, count);
+    attach_sources(self);
+    return listed;
+}
+
 /* Sends the indices before `end`, which must have padding after them. */
-static void send(const assembly *self, const uint32_t *indices, const uint32_t *end)
+static void send(assembly *self, const uint32_t *indices, const uint32_t *end)
 {
     static const rst_primitive kinds[] = {[1] = RST_POINTS, RST_LINES, RST_TRIANGLES};
     const draw_record *record = self->record;
-    const vertex_layout *layout = record->layout;
-    const rst_attribute *sources = self->cache->sources;
-    rst_batch batch;
-    batch.primitive = kinds[self->batch_corners];
-    batch.primitive_count = count_primitives(batch.primitive, (size_t)(end - indices));
-    batch.indices = indices;
-    batch.id = record->id + self->cache->held.instance * record->id_step;
-    batch.vertex_count = self->vertex_count;
-    batch.positions = self->cache->points[0];
-    batch.diffuse = sources[SOURCE_DIFFUSE];
-    batch.specular = sources[SOURCE_SPECULAR];
-    batch.uv[0] = sources[SOURCE_UV];
-    batch.uv[1] = sources[SOURCE_SECOND_UV];
-    RST_UNROLL
-    for (size_t i = 0; i < RST_MAX_VARYING_STREAMS; i++) {
-        batch.varying_counts[i] = layout->varying_counts[i];
-        batch.varyings[i] =
-            layout->varying_counts[i] ? sources[SOURCE_VARYINGS + i] : (rst_attribute){0};
+    rst_batch *batch = &self->batch;
+    batch->primitive = kinds[self->batch_corners];
+    batch->primitive_count = count_primitives(batch->primitive, (size_t)(end - indices));
+    batch->indices = indices;
+    batch->id = record->id + self->cache->held.instance * record->id_step;
+    batch->vertex_count = self->vertex_count;
+    batch->positions = self->cache->points[0];
+    batch->uniforms = record->uniforms;
+    if (!self->shades_late) {
+        attach_sources(self);
     }
-    batch.uniforms = record->uniforms;
-    batch.point_sizes =
-        layout->sizes[SOURCE_POINT_SIZE] ? sources[SOURCE_POINT_SIZE] : (rst_attribute){0};
-    rst_sink_emit(self->sink, &batch, record->state);
+    self->sink->shade_kept = self->shades_late ? shade_kept : NULL;
+    self->sink->argument = self;
+    rst_sink_emit(self->sink, batch, record->state);
 }
 
 /* Returns where the next batch's indices go. */
@@ -67,8 +87,7 @@ static const void *slot_value(const vertex_cache *cache, size_t source, uint32_t
 /* Copies the attributes into the cache's own memory, where more can be added. */
 static void own_attributes(vertex_cache *cache, const vertex_layout *layout)
 {
-    FOR_EACH_BIT(i, layout->present & INTERPOLATED_SOURCES)
-    {
+    FOR_EACH_BIT (i, layout->present & INTERPOLATED_SOURCES) {
         if (cache->sources[i].stride && cache->sources[i].data != cache->values[i]) {
             cache->sources[i] = copy_values(cache->values[i], cache->sources[i], layout->sizes[i],
                                             NULL, cache->count);
@@ -88,8 +107,7 @@ static size_t read_vertices(const assembly *self, const uint32_t *slots, size_t 
     for (size_t k = 0; k < count; k++) {
         vertices[k].slot = slots[k];
         offset = offsetof(clip_vertex, colors);
-        FOR_EACH_BIT(i, layout->present & INTERPOLATED_SOURCES)
-        {
+        FOR_EACH_BIT (i, layout->present & INTERPOLATED_SOURCES) {
             memcpy((char *)&vertices[k] + offset, slot_value(cache, i, slots[k]), layout->sizes[i]);
             offset += layout->sizes[i];
         }
@@ -138,8 +156,7 @@ static uint32_t add_vertex(assembly *self, const clip_vertex *vertex)
         memcpy(cache->points[slot], cache->points[vertex->slot], sizeof cache->points[slot]);
     }
     const char *from = (const char *)vertex + offsetof(clip_vertex, colors);
-    FOR_EACH_BIT(i, layout->present & INTERPOLATED_SOURCES)
-    {
+    FOR_EACH_BIT (i, layout->present & INTERPOLATED_SOURCES) {
         if (cache->sources[i].stride) {
             memcpy(cache->values[i] + slot * layout->sizes[i], from, layout->sizes[i]);
         }
@@ -381,8 +398,7 @@ static uint32_t *add_face(assembly *self, own_primitive face, double area, size_
     if (mode == RST_POLYGON_FILL) {
         return add_primitive(self, &face, next);
     }
-    FOR_EACH_BIT(k, outline_edges(self, face.slots, face.count, number))
-    {
+    FOR_EACH_BIT (k, outline_edges(self, face.slots, face.count, number)) {
         const uint32_t ends[2] = {face.slots[k], face.slots[k + 1 == face.count ? 0 : k + 1]};
         const own_primitive part = {ends, mode == RST_POLYGON_LINE ? 2 : 1, face.provoking_slot,
                                     face.takes_back_colors};
@@ -442,19 +458,40 @@ static bool needs_sides(const draw_record *record, size_t corner_count)
            (setup->modes[0] || setup->modes[1] || record->layout->present & BACK_SOURCES);
 }
 
+/* About half of a mesh faces away, and of a distant one few triangles hold a sample. If attributes
+ * take work, and clipping does not need them, they wait until the device has culled. */
+RST_INLINE bool can_shade_late(const vertex_cache *cache, const rst_device *device)
+{
+    const draw_record *record = cache->held.record;
+    return (record->computes_attributes || cache->scattered) && record->is_filled &&
+           !(record->program && record->program->shapes_geometry) &&
+           !(cache->any_codes & CLIP_NEEDED) && device->waves && device->waves->calls_shade_kept;
+}
+
 void RST_KERNEL(rst_assemble_primitives)(vertex_cache *cache, rst_sink *sink)
 {
     const draw_record *record = cache->held.record;
     const bool exact = record->setup->exact;
     const size_t corner_count = corner_count_of(record->primitive);
-    assembly self = {cache, record, sink, cache->count, RST_MIN(corner_count, 3)};
-    if (cache->pieces || (cache->held.items && exact)) {
+    const bool by_piece = cache->pieces || (cache->held.items && exact);
+    const bool by_side = needs_sides(record, corner_count);
+    assembly self; /* too large to clear for every draw */
+    self.cache = cache;
+    self.record = record;
+    self.sink = sink;
+    self.vertex_count = cache->count;
+    self.batch_corners = RST_MIN(corner_count, 3);
+    self.shades_late = !by_piece && !by_side && can_shade_late(cache, sink->device);
+    if (!self.shades_late) {
+        RST_KERNEL(rst_complete_vertices)(cache);
+    }
+    if (by_piece) {
         assemble(&self, corner_count, true);
         return;
     }
     /* The raster device drops what is off the screen faster than this could. */
     const uint32_t reject = sink->device->waves && !exact ? 0 : record->reject;
-    if (RST_UNLIKELY(needs_sides(record, corner_count))) {
+    if (RST_UNLIKELY(by_side)) {
         assemble_by_side(&self, corner_count);
     } else if (corner_count == 4) {
         assemble(&self, 4, false);

@@ -136,8 +136,7 @@ const clip_vertex *rst_clip(clip_job *job, size_t *count)
 {
     size_t current = 0;
     size_t left = 3;
-    FOR_EACH_BIT(number, job->planes & CLIP_NEEDED)
-    {
+    FOR_EACH_BIT (number, job->planes & CLIP_NEEDED) {
         clip_plane plane = find_plane(job, number);
         if (any_outside(job, &plane, job->polygons[current], left)) {
             left =

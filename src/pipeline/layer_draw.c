@@ -189,14 +189,14 @@ static bool original_draws_nothing(const chain_walk *walk, const draw_plan *plan
 
 static void fill_sources(const chain_walk *walk, const draw_plan *plan, draw_record *record)
 {
-    FOR_EACH_BIT(i, plan->layout.present)
-    {
+    FOR_EACH_BIT (i, plan->layout.present) {
         if (plan->sources[i] == NO_LAYER) {
             record->sources[i] = absent_source(i);
         } else {
             const layer_output *output = &walk->outputs[plan->sources[i]];
             record->sources[i] =
                 (draw_source){{output->values.data, output->values.stride}, output->layer};
+            record->computes_attributes |= output->layer && i != SOURCE_POSITIONS;
         }
     }
     const rst_state *state = walk->context.state;

@@ -75,7 +75,8 @@ draw_record *rst_record_create(rst_device *device, const draw_context *context,
     record->primitive = (uint8_t)elements->primitive;
     record->index_size = (uint8_t)elements->index_size;
     record->cull = (uint8_t)state->cull;
-    record->transformed = false;
+    record->transformed = record->computes_attributes = false;
+    record->is_filled = !has_width;
     record->spreads_first_color = state->shade == RST_SHADE_FLAT && !setup->exact;
     record->greater_is_nearer = state->depth_compare == RST_COMPARE_GREATER ||
                                 state->depth_compare == RST_COMPARE_GREATER_EQUAL;
@@ -120,18 +121,20 @@ rst_attribute rst_copy_elements(rst_device *device, rst_attribute from, size_t s
                                 size_t end)
 {
     const size_t count = from.stride ? end - first : 1;
+    const size_t stride = from.stride <= size + size / 2 ? from.stride : size; /* small gaps stay */
     size_t bytes = 0;
-    char *copy = __builtin_mul_overflow(count, size, &bytes) ? NULL : queue_alloc(device, bytes);
+    bool fits =
+        !__builtin_mul_overflow(RST_MAX(count, 1) - 1, stride, &bytes) && bytes < SIZE_MAX - size;
+    char *copy = fits ? queue_alloc(device, bytes + size) : NULL;
     if (!copy) {
         return (rst_attribute){0};
     }
     from.data = (const char *)from.data + first * from.stride;
-    if (from.stride == size || count == 1) {
-        memcpy(copy, from.data, bytes);
-    } else {
+    if (stride != from.stride) {
         copy_values(copy, from, size, NULL, count);
+    } else if (count) {
+        memcpy(copy, from.data, bytes + size);
     }
-    const size_t stride = from.stride ? size : 0;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer could not go before its array */
     return (rst_attribute){(const void *)((uintptr_t)copy - first * stride), stride};
 }

@@ -79,11 +79,13 @@ typedef struct program_output {
 /* What an array draw computes for its vertices. */
 typedef struct vertex_program {
     vertex_layout layout;
-    uint16_t computed; /* the sources that come from here, and not from the record's */
+    uint16_t computed;    /* the sources that come from here, and not from the record's */
+    uint8_t rgba_sources; /* colours that are red, green, blue and alpha bytes */
     uint8_t array_count, output_count, distance_count, wanted_varyings;
     bool writes_positions;
     bool shapes_geometry; /* clip codes depend on it, so it cannot wait for them */
     program_output outputs[MAX_SOURCES];
+    uint32_t constant_colors[2];
     rst_vertex_fn *shade; /* optional */
     const void *uniforms;
     array_reader arrays[];
@@ -117,6 +119,8 @@ typedef struct draw_record {
     int8_t position_layer;    /* passes of a chain that have the same can share the transform */
     bool transformed;         /* the positions are coded_points */
     bool spreads_first_color; /* before clipping, for flat shading */
+    bool is_filled;           /* triangles that are drawn as such */
+    bool computes_attributes;
     bool sorts, greater_is_nearer;
     draw_source sources[]; /* up to the last that is present and not computed */
 } draw_record;
@@ -169,7 +173,7 @@ draw_record *rst_record_create(rst_device *device, const draw_context *context,
 rst_result rst_record_enqueue(rst_device *device, draw_record *record,
                               const rst_prepared *prepared);
 
-/* Copies elements `first` to `end` into the queue's memory, without padding. The result is indexed
+/* Copies elements `first` to `end` into the queue's memory. The result is indexed
  * as the original is, and has no data when out of memory. */
 rst_attribute rst_copy_elements(rst_device *device, rst_attribute from, size_t size, size_t first,
                                 size_t end);

@@ -77,7 +77,7 @@ static rst_result allocate_caches(schedule *self)
     const cache_needs needs = measure_records(self);
     const size_t slots = needs.slots;
     const size_t index_words = 3; /* for each slot: outlines take 2, and clipped vertices 3 */
-    size_t slot_bytes = (4 + 4 + index_words + needs.clip_rows) * sizeof(uint32_t);
+    size_t slot_bytes = (4 + 4 + 2 + index_words + needs.clip_rows) * sizeof(uint32_t);
     for (size_t k = 0; k < MAX_SOURCES; k++) {
         slot_bytes += needs.sizes[k];
     }
@@ -98,10 +98,12 @@ static rst_result allocate_caches(schedule *self)
                                 .instances = memory + 2 * slots,
                                 .codes = memory + 3 * slots,
                                 .points = (float(*)[4])(memory + 4 * slots),
-                                .indices = memory + 8 * slots,
-                                .clip_rows = (float *)(memory + (8 + index_words) * slots),
+                                .kept_vertices = memory + 8 * slots,
+                                .kept_instances = memory + 9 * slots,
+                                .indices = memory + 10 * slots,
+                                .clip_rows = (float *)(memory + (10 + index_words) * slots),
                                 .bad_draw = UINT32_MAX};
-        memory += (8 + index_words + needs.clip_rows) * slots;
+        memory += (10 + index_words + needs.clip_rows) * slots;
         for (size_t k = 0; k < MAX_SOURCES; k++) {
             cache->values[k] = (char *)memory;
             memory += slots * needs.sizes[k] / sizeof *memory;

@@ -50,8 +50,7 @@ static uint32_t *copy_visible_clusters(uint32_t *out, const primitive_range *ran
         vf_load_records(high, (vaddresses){&mesh->clusters[cluster].min.z, sizeof(rst_box)});
         vfloat outside = box_outside(&frustum, (lane_vec3){low[0], low[1], low[2]},
                                      (lane_vec3){high[1], high[2], high[3]});
-        FOR_EACH_BIT(lane, vm_bits(vm_not(vf_less(vf_splat(0), outside))))
-        {
+        FOR_EACH_BIT (lane, vm_bits(vm_not(vf_less(vf_splat(0), outside)))) {
             size_t first = RST_MAX((cluster + lane) * CLUSTER_TRIANGLES, range->first);
             size_t last = RST_MIN((cluster + lane + 1) * CLUSTER_TRIANGLES, end);
             if (first >= end) {
@@ -168,6 +167,49 @@ static void add_instances(vertex_cache *cache, const primitive_range *range)
     cache->scattered = cache->has_instance_list = true;
 }
 
+/* A list shorter than a vector must be padded with its own words. */
+RST_INLINE void find_word_range(const uint32_t *words, size_t count, uint32_t range[2])
+{
+    const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
+    vint least = vi_load(words + last_vector) ^ INT32_MIN; /* orders unsigned numbers */
+    vint greatest = least;
+    for (size_t i = 0; i < last_vector; i += RST_LANES) {
+        rst_prefetch(words + i, PREFETCH_DISTANCE, sizeof(vint), false);
+        least = vi_min(least, vi_load(words + i) ^ INT32_MIN);
+        greatest = vi_max(greatest, vi_load(words + i) ^ INT32_MIN);
+    }
+    range[0] = (uint32_t)(vi_reduce_min(least) ^ INT32_MIN);
+    range[1] = (uint32_t)(vi_reduce_max(greatest) ^ INT32_MIN);
+}
+
+static void find_index_range(const void *indices, size_t size, size_t count, uint32_t range[2])
+{
+    const size_t pairs = count / 2;
+    if (size == 4 && count >= RST_LANES) {
+        find_word_range(indices, count, range);
+        return;
+    }
+    range[0] = range[1] = read_index(indices, size, count - 1);
+    if (size == 2 && pairs >= RST_LANES) {
+        vint least = vi_splat((int32_t)range[0]);
+        vint greatest = least;
+        for (size_t i = 0; i < pairs; i += RST_LANES) {
+            vint both = vi_load((const uint16_t *)indices + 2 * RST_MIN(i, pairs - RST_LANES));
+            vint low = both & 0xffff;
+            vint high = (vint)((vuint)both >> 16);
+            least = vi_min(least, vi_min(low, high));
+            greatest = vi_max(greatest, vi_max(low, high));
+        }
+        range[0] = (uint32_t)vi_reduce_min(least);
+        range[1] = (uint32_t)vi_reduce_max(greatest);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        range[0] = RST_MIN(range[0], read_index(indices, size, i));
+        range[1] = RST_MAX(range[1], read_index(indices, size, i));
+    }
+}
+
 /* Chooses the cache's vertices, and turns the corners into slots among them. False if there is
  * nothing to draw, or an index is out of range. */
 static bool select_vertices(vertex_cache *cache, const primitive_range *range)
@@ -178,17 +220,10 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
     if (count == 0) {
         return false;
     }
-    const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
-    const vint tail = vi_load(corners + last_vector);
-    vint least = tail ^ INT32_MIN; /* orders unsigned numbers */
-    vint greatest = least;
-    for (size_t i = 0; i < last_vector; i += RST_LANES) {
-        rst_prefetch(corners + i, PREFETCH_DISTANCE, sizeof(vint), false);
-        least = vi_min(least, vi_load(corners + i) ^ INT32_MIN);
-        greatest = vi_max(greatest, vi_load(corners + i) ^ INT32_MIN);
-    }
-    const uint32_t first = (uint32_t)(vi_reduce_min(least) ^ INT32_MIN);
-    const uint32_t last = (uint32_t)(vi_reduce_max(greatest) ^ INT32_MIN);
+    uint32_t span[2];
+    find_word_range(corners, count, span);
+    const uint32_t first = span[0];
+    const uint32_t last = span[1];
     if (last >= range->record->vertex_count) {
         cache->bad_draw = RST_MIN(cache->bad_draw, range->record->number);
         return false;
@@ -203,6 +238,8 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
         repeat_last(cache->vertices, count);
         count_from(slots, 0, count);
     } else {
+        const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
+        const vint tail = vi_load(corners + last_vector);
         for (size_t i = 0; i < last_vector; i += RST_LANES) {
             vi_store(slots + i, (vint)((vuint)vi_load(corners + i) - first));
         }
@@ -248,6 +285,71 @@ RST_INLINE rst_attribute fetch_source(vertex_cache *cache, const draw_record *re
 static uint32_t fetched_sources(const draw_record *record)
 {
     return record->layout->present & ~(record->program ? record->program->computed : 0u);
+}
+
+/* Red, green, blue and alpha bytes become 0xAARRGGBB. */
+static rst_attribute fetch_rgba(vertex_cache *cache, const draw_record *record, size_t source)
+{
+    rst_attribute values = fetch_source(cache, record, source);
+    char *out = cache->values[source];
+    const size_t count = values.stride ? cache->count : 1;
+    if (values.stride != sizeof(uint32_t)) {
+        values.data = copy_values(out, values, sizeof(uint32_t), NULL, count).data;
+    }
+    for (size_t i = 0; i < count; i += RST_LANES) {
+        const char *from = (const char *)values.data + i * sizeof(uint32_t);
+        vuint rgba =
+            (vuint)(i + RST_LANES <= count ? vi_load(from)
+                                           : vi_load_masked(from, vm_first((int)(count - i))));
+        vi_store(out + i * sizeof(uint32_t),
+                 (vint)((rgba & 0xff00ff00) | (rgba >> 16 & 0xff) | (rgba & 0xff) << 16));
+    }
+    return (rst_attribute){out, values.stride ? sizeof(uint32_t) : 0};
+}
+
+void RST_KERNEL(rst_complete_vertices)(vertex_cache *cache)
+{
+    const draw_record *record = cache->held.record;
+    const vertex_program *program = record->program;
+    const uint32_t rgba = program ? program->rgba_sources : 0;
+    FOR_EACH_BIT (source, fetched_sources(record) & ~rgba & ~(1u << SOURCE_POSITIONS)) {
+        cache->sources[source] = fetch_source(cache, record, source);
+    }
+    FOR_EACH_BIT (source, rgba) {
+        cache->sources[source] = fetch_rgba(cache, record, source);
+    }
+    if (program && program->computed && !program->shapes_geometry) {
+        RST_KERNEL(rst_shade_vertices)(cache);
+    }
+}
+
+bool RST_KERNEL(rst_complete_listed)(vertex_cache *cache, const uint32_t *slots, size_t count)
+{
+    if (rst_round_up(count, 16) >= cache->count - cache->count / 4) {
+        RST_KERNEL(rst_complete_vertices)(cache);
+        return false;
+    }
+    vertex_cache listed = *cache;
+    listed.vertices = cache->kept_vertices;
+    listed.instances = cache->kept_instances;
+    listed.count = count;
+    listed.scattered = listed.has_vertex_list = true;
+    for (size_t i = 0; i < count; i += RST_LANES) {
+        const vint some = vi_load(slots + i);
+        vi_store(listed.vertices + i, cache->scattered
+                                          ? vi_gather(cache->vertices, some, RST_LANES)
+                                          : (vint)((vuint)some + (uint32_t)cache->first_vertex));
+        if (cache->has_instance_list) {
+            vi_store(listed.instances + i, vi_gather(cache->instances, some, RST_LANES));
+        }
+    }
+    repeat_last(listed.vertices, count);
+    if (cache->has_instance_list) {
+        repeat_last(listed.instances, count);
+    }
+    RST_KERNEL(rst_complete_vertices)(&listed);
+    memcpy(cache->sources, listed.sources, sizeof cache->sources);
+    return true;
 }
 
 static bool fill_cache(vertex_cache *cache, const primitive_range *range, bool projects)
@@ -302,13 +404,6 @@ static void draw(vertex_cache *cache, const primitive_range *range, rst_sink *si
     if (cache->all_codes & record->reject) {
         return;
     }
-    FOR_EACH_BIT(source, fetched_sources(record) & ~(1u << SOURCE_POSITIONS))
-    {
-        cache->sources[source] = fetch_source(cache, record, source);
-    }
-    if (record->program && record->program->computed && !record->program->shapes_geometry) {
-        RST_KERNEL(rst_shade_vertices)(cache);
-    }
     RST_KERNEL(rst_assemble_primitives)(cache, sink);
 }
 
@@ -348,4 +443,5 @@ static void find_depths(vertex_cache *cache, const primitive_range *range, sorte
     }
 }
 
-const rst_geometry_kernels RST_KERNEL(rst_geometry) = {transform, draw, find_depths};
+const rst_geometry_kernels RST_KERNEL(rst_geometry) = {transform, draw, find_index_range,
+                                                       find_depths};

@@ -48,9 +48,10 @@ typedef struct vertex_cache {
     uint32_t *instances;
     float (*points)[4]; /* on the screen */
     uint32_t *codes;
-    uint32_t *indices;         /* of the batch */
-    char *values[MAX_SOURCES]; /* room for each source */
-    float *clip_rows;          /* `capacity` floats for each clip coordinate that a shader writes */
+    uint32_t *indices;                        /* of the batch */
+    uint32_t *kept_vertices, *kept_instances; /* of the slots that the device has kept */
+    char *values[MAX_SOURCES];                /* room for each source */
+    float *clip_rows; /* `capacity` floats for each clip coordinate that a shader writes */
     rst_vertices *shader_batch;
 
     primitive_range held; /* a further pass over the same primitives finds them transformed */
@@ -69,6 +70,9 @@ typedef struct rst_geometry_kernels {
     /* Sets any_codes and all_codes. False if an index is out of range. */
     bool (*transform)(vertex_cache *cache, const primitive_range *range);
     void (*draw)(vertex_cache *cache, const primitive_range *range, rst_sink *sink);
+
+    /* The least and the greatest of one or more indices. */
+    void (*find_index_range)(const void *indices, size_t size, size_t count, uint32_t range[2]);
 
     /* The mean distance of each primitive's corners. */
     void (*find_depths)(vertex_cache *cache, const primitive_range *range, sorted_item *items);
@@ -104,6 +108,13 @@ void RST_KERNEL(rst_homogeneous_clip_positions)(const vertex_cache *cache, clip_
 
 /* Runs the held draw's program, and sets the sources that it computes. */
 void RST_KERNEL(rst_shade_vertices)(vertex_cache *cache);
+
+/* Fetches or computes all sources but the positions. */
+void RST_KERNEL(rst_complete_vertices)(vertex_cache *cache);
+
+/* The same for the listed slots alone, and in their order; or for all, if that is as fast. Returns
+ * whether it took the list. */
+bool RST_KERNEL(rst_complete_listed)(vertex_cache *cache, const uint32_t *slots, size_t count);
 
 /* Sends the cache's primitives to the sink. */
 void RST_KERNEL(rst_assemble_primitives)(vertex_cache *cache, rst_sink *sink);

@@ -266,8 +266,7 @@ void RST_KERNEL(rst_shade_vertices)(vertex_cache *cache)
         }
         store_outputs(cache, program, at, count);
     }
-    FOR_EACH_BIT(source, program->computed)
-    {
+    FOR_EACH_BIT (source, program->computed) {
         cache->sources[source] =
             (rst_attribute){cache->values[source], program->layout.sizes[source]};
     }

@@ -141,7 +141,7 @@ TEST(colors_uvs_and_positions_pass_through_from_any_type)
 {
     fixture s = fixture_open_recorder((test_path){0}, 8, 8, NULL);
     CHECK_OK(s.ctx, rst_view_set_geometry(s.view, &on_screen));
-    const rst_vertex_array arrays[] = {
+    rst_vertex_array arrays[] = {
         {RST_ATTRIBUTE_POSITION, RST_INT16, 2, (int16_t[]){3, -4}},
         {RST_ATTRIBUTE_DIFFUSE, RST_UNORM8, 4, (uint8_t[]){1, 2, 254, 4}},
         {RST_ATTRIBUTE_SPECULAR, RST_FLOAT, 3, (float[]){-1, 0.2f, 7}},
@@ -151,12 +151,14 @@ TEST(colors_uvs_and_positions_pass_through_from_any_type)
     fixture_begin(&s);
     fixture_draw_arrays(&s, &(rst_array_draw){RST_POINTS, 1, arrays, COUNT(arrays)});
     fixture_draw_arrays(&s, &(rst_array_draw){RST_POINTS, 1, arrays, 1});
+    arrays[1].stride = arrays[2].stride = RST_CONSTANT;
+    fixture_draw_arrays(&s, &(rst_array_draw){RST_POINTS, 1, arrays, COUNT(arrays)});
     fixture_end(&s);
-    const rst_recorded *seen = fixture_recording(&s, 2).primitives;
+    const rst_recorded *seen = fixture_recording(&s, 3).primitives;
     const rst_vertex want[2] = {{3, -4, 0, 1, 0x040102fe, 0xff0033ff, 0.25f, 0, 5, 6},
                                 {3, -4, 0, 1, WHITE, BLACK}};
-    for (size_t i = 0; i < 2; i++) {
-        assert_memory_equal(seen[i].vertices, &want[i], sizeof want[i]);
+    for (size_t i = 0; i < 3; i++) {
+        assert_memory_equal(seen[i].vertices, &want[i % 2], sizeof *want);
     }
     fixture_close(&s);
 }
@@ -299,6 +301,57 @@ TEST(instances_are_drawn_as_separate_draws_would_be)
     }
 }
 
+static void tint(rst_vertices *v)
+{
+    for (size_t i = 0; i < v->count; i++) {
+        for (size_t c = 0; c < 4; c++) {
+            v->specular[c][i] = (float)((v->vertex[i] * (c + 3) + v->instance[i] * 17) % 64) / 255;
+        }
+        v->clip_distance[0][i] = 1;
+    }
+}
+
+/* A clip distance makes the shader run before culling. */
+TEST(shading_only_what_survives_culling_gives_the_same_pixels)
+{
+    enum {
+        VERTICES = 900
+    };
+    test_path paths[TEST_MAX_PATHS];
+    test_random random = {1};
+    rst_vec3 points[VERTICES];
+    uint32_t colors[VERTICES];
+    uint16_t indices[VERTICES];
+    for (size_t p = 0, path_count = test_paths(paths); p < path_count; p++) {
+        fixture s = fixture_open(paths[p], (rst_raster_desc){50, 50}, NULL);
+        CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.shade = RST_SHADE_SPECULAR}));
+        for (uint32_t round = 0; round < 24; round++) {
+            for (uint32_t i = 0; i < VERTICES; i++) {
+                points[i] = i % 12 ? random_point(&random, points[i - 1], 0.1f)
+                                   : random_point(&random, (rst_vec3){0, 0, -3}, 1.5f);
+                colors[i] = random_bits(&random) & 0x7f7f7f7f;
+                indices[i] = (uint16_t)(round % 4 == 3 ? i / 12 * 7 % 75 * 12 + i % 12 : i);
+            }
+            const rst_vertex_array arrays[] = {{RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, points},
+                                               {RST_ATTRIBUTE_DIFFUSE, RST_UNORM8, 4, colors}};
+            uint64_t hashes[2];
+            for (int early = 0; early < 2; early++) {
+                const rst_vertex_shader shader = {tint, .outputs = RST_WRITES_SPECULAR,
+                                                  .clip_distances = early};
+                fixture_begin(&s);
+                fixture_draw_arrays(
+                    &s, &(rst_array_draw){(rst_primitive)(round % 3), VERTICES, arrays, 2, indices,
+                                          2, round % 2 ? 240 : VERTICES, .shader = &shader,
+                                          .instance_count = round / 8 * 2});
+                fixture_end(&s);
+                hashes[early] = target_hash(&s.target, 0);
+            }
+            CHECK(hashes[0] == hashes[1], "%s, round %u", target_name(&s.target), round);
+        }
+        fixture_close(&s);
+    }
+}
+
 static void forbid(rst_vertices *v)
 {
     CHECK(v->count == 0, "the shader ran");
@@ -390,6 +443,7 @@ int main(void)
         cmocka_unit_test(colors_uvs_and_positions_pass_through_from_any_type),
         cmocka_unit_test(what_was_copied_or_submitted_may_change),
         cmocka_unit_test(instances_are_drawn_as_separate_draws_would_be),
+        cmocka_unit_test(shading_only_what_survives_culling_gives_the_same_pixels),
         cmocka_unit_test(varyings_that_nothing_reads_are_not_computed),
         cmocka_unit_test(bad_array_draws_are_refused_by_name),
     };
