@@ -30,6 +30,12 @@ void build_torus(scene *s, int around, int across, int texture)
     scene_look(s, (rst_vec3){0, -1.9f, 2.3f}, 0, 0.66f, 0.5f, 10);
 }
 
+rst_vec3 torus_normal(rst_vec3 at)
+{
+    float radius = hypotf(at.x, at.y);
+    return (rst_vec3){at.x - at.x / radius, at.y - at.y / radius, at.z};
+}
+
 static void build_dense(scene *s)
 {
     build_torus(s, 1000, 500, NO_TEXTURE);
@@ -49,7 +55,7 @@ void build_icon(scene *s)
 }
 
 /* Hills from just above, so that they cross the near plane. */
-static void build_terrain(scene *s)
+void build_terrain(scene *s)
 {
     const int side = 384;
     scene_add_checker(s, 512, NULL);
@@ -224,5 +230,12 @@ const catalog_entry scene_catalog[] = {
     {"city-4x", build_city_4x},
     {"shaded", build_shaded},
     {"street", build_street},
+    {"stencil", build_stencil, .device = true},
+    {"shadow-map", build_shadow_map, .device = true},
+    {"cube-map", build_cube_map, .device = true},
+    {"aniso", build_anisotropic, .device = true},
+    {"skinning", build_skinning, .device = true},
+    {"instances", build_instances, .device = true},
+    {"interface", build_interface, .device = true},
     {NULL},
 };

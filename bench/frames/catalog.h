@@ -8,6 +8,7 @@ typedef struct catalog_entry {
     const char *name;        /* NULL ends the list */
     void (*build)(scene *s); /* leaves the scene without draws if its files are missing */
     bool core;               /* one of the seven behind the headline figure */
+    bool device;             /* from bench/device */
 } catalog_entry;
 
 extern const catalog_entry scene_catalog[];
@@ -18,9 +19,21 @@ void build_torus(scene *s, int around, int across, int texture);
 /* side * side textured boxes, a draw each, in no useful order. Any side covers the same ground. */
 void build_boxes(scene *s, int side);
 
+/* Roughly; it points away from the unit circle, and is not of unit length. */
+rst_vec3 torus_normal(rst_vec3 at);
+
+void build_terrain(scene *s);
 void build_model(scene *s);
 void build_icon(scene *s);
 void build_shaded(scene *s);
 void build_street(scene *s);
+
+void build_stencil(scene *s);
+void build_shadow_map(scene *s);
+void build_cube_map(scene *s);
+void build_anisotropic(scene *s);
+void build_skinning(scene *s);
+void build_instances(scene *s);
+void build_interface(scene *s);
 
 #endif

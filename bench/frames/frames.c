@@ -46,6 +46,7 @@ static int usage(void)
 {
     fputs("usage: bench frames [SCENE...] [OPTIONS]\n\n"
           "  core          the first seven scenes\n"
+          "  device        the last seven: stencil, shaders, instances and textures of all kinds\n"
           "  --threads N   instead of 1 and 2\n"
           "  --no-peer     without llvmpipe\n"
           "  --budget MS   for each measurement (default 200)\n"
@@ -67,7 +68,8 @@ static bool choose_scenes(options *o, const char *name)
     uint64_t named = 0;
     for (size_t i = 0; scene_catalog[i].name; i++) {
         if (strcmp(name, scene_catalog[i].name) == 0 ||
-            (strcmp(name, "core") == 0 && scene_catalog[i].core)) {
+            (strcmp(name, "core") == 0 && scene_catalog[i].core) ||
+            (strcmp(name, "device") == 0 && scene_catalog[i].device)) {
             named |= UINT64_C(1) << i;
         }
     }
@@ -148,7 +150,9 @@ static void print_heading(const options *o)
 static void print_likeness(const scene *s, double likeness, report *r)
 {
     bool hard_edges = s->point_sampled || s->lines || s->surface == SURFACE_CUTOUT;
-    bool alike = likeness >= (hard_edges ? LEAST_PSNR_HARD_EDGES : LEAST_PSNR);
+    double usual = hard_edges ? LEAST_PSNR_HARD_EDGES : LEAST_PSNR;
+    bool alike =
+        likeness >= (s->program && s->program->least_psnr ? s->program->least_psnr : usual);
     printf("  %8.1f%s", likeness, alike ? "" : "  the pictures differ");
     r->failed |= !alike;
 }
@@ -200,6 +204,8 @@ static void run_scene(const options *o, const catalog_entry *entry, report *r)
         printf("%-10s skipped: set RASTRUM_MODELS to the folder of its model\n", entry->name);
     } else if (s.shading && o->point) {
         printf("%-10s skipped: its shader chooses the filter\n", entry->name);
+    } else if (s.program && (o->point || o->prepared)) {
+        printf("%-10s skipped: it makes its own calls\n", entry->name);
     } else {
         measure_scene(o, entry, &s, r);
     }

@@ -51,7 +51,9 @@ static GLuint create_framebuffer(const scene *s, int samples, bool depth)
     glGenFramebuffers(1, &framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     attach(s, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
-    if (depth) {
+    if (s->program && s->program->stencil) {
+        attach(s, GL_DEPTH_STENCIL_ATTACHMENT, GL_DEPTH24_STENCIL8, samples);
+    } else if (depth) {
         attach(s, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
     }
     return framebuffer;
@@ -152,11 +154,20 @@ static void add_shader(GLuint program, GLenum kind, const char *source)
     fputs(log, stderr);
 }
 
-static void use_shading(const peer *p)
+GLuint llvmpipe_program(const char *vertex_source, const char *fragment_source)
 {
     GLuint program = glCreateProgram();
-    add_shader(program, GL_VERTEX_SHADER, p->scene->shading->vertex_source);
-    add_shader(program, GL_FRAGMENT_SHADER, p->scene->shading->fragment_source);
+    add_shader(program, GL_VERTEX_SHADER, vertex_source);
+    if (fragment_source) {
+        add_shader(program, GL_FRAGMENT_SHADER, fragment_source);
+    }
+    return program;
+}
+
+static void use_shading(const peer *p)
+{
+    const scene_shading *shading = p->scene->shading;
+    GLuint program = llvmpipe_program(shading->vertex_source, shading->fragment_source);
     glLinkProgram(program);
     glUseProgram(program);
     for (int i = (int)p->scene->texture_count - 1; i >= 0; i--) {
@@ -170,7 +181,7 @@ static void use_shading(const peer *p)
 
 /* The picture is drawn upside down, so that its top row is first in memory. Llvmpipe's fill rule
  * and sample pattern then lie as ours do. */
-static void set_camera(const scene *s)
+void llvmpipe_set_camera(const scene *s)
 {
     glViewport(0, 0, s->width, s->height);
     rst_mat4 projection = scene_projection(s);
@@ -224,24 +235,37 @@ static void load_scene(peer *p)
     if (s->shading) {
         use_shading(p);
     }
-    set_camera(s);
+    llvmpipe_set_camera(s);
     set_state(s);
+    if (s->program && s->program->peer_open) {
+        s->program->peer_open(s, p->textures);
+    }
+}
+
+void llvmpipe_draw(const scene *s, const scene_draw *draw)
+{
+    GLuint first = (GLuint)draw->first_vertex;
+    glDrawRangeElements(s->lines ? GL_LINES : GL_TRIANGLES, first,
+                        first + (GLuint)draw->vertex_count - 1, (GLsizei)draw->index_count,
+                        GL_UNSIGNED_INT, at_offset(draw->first_index * sizeof *s->indices));
 }
 
 static void draw_frame(void *argument)
 {
     const peer *p = argument;
     const scene *s = p->scene;
+    if (s->program && s->program->peer_frame) {
+        s->program->peer_frame(s, p->textures);
+        glFinish();
+        return;
+    }
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     for (const scene_draw *draw = s->draws; draw < s->draws + s->draw_count; draw++) {
         if (s->texture_count) {
             glBindTexture(GL_TEXTURE_2D,
                           draw->texture == NO_TEXTURE ? 0 : p->textures[draw->texture]);
         }
-        GLuint first = (GLuint)draw->first_vertex;
-        glDrawRangeElements(s->lines ? GL_LINES : GL_TRIANGLES, first,
-                            first + (GLuint)draw->vertex_count - 1, (GLsizei)draw->index_count,
-                            GL_UNSIGNED_INT, at_offset(draw->first_index * sizeof *s->indices));
+        llvmpipe_draw(s, draw);
     }
     if (s->antialiased) {
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, p->resolved);

@@ -15,4 +15,9 @@ typedef struct llvmpipe_result {
  * NULL if llvmpipe is missing or fails. */
 llvmpipe_result *llvmpipe_measure(const scene *s, int threads, double budget);
 
+/* For a scene's own program. A missing fragment shader leaves the fixed function in its place. */
+unsigned llvmpipe_program(const char *vertex_source, const char *fragment_source);
+void llvmpipe_set_camera(const scene *s);
+void llvmpipe_draw(const scene *s, const scene_draw *draw);
+
 #endif

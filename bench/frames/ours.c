@@ -95,11 +95,17 @@ ours ours_open(const scene *s, const rst_context_desc *context, void *pixels)
     }
     rst_state state = describe_state(&renderer);
     bench_check(ctx, rst_view_set_state(renderer.view, &state));
+    if (s->program && s->program->ours_open) {
+        s->program->ours_open(&renderer);
+    }
     return renderer;
 }
 
 void ours_close(ours *renderer)
 {
+    if (renderer->scene->program && renderer->scene->program->ours_close) {
+        renderer->scene->program->ours_close();
+    }
     rst_view_destroy(renderer->view);
     rst_device_destroy(renderer->device);
     rst_material_destroy(renderer->material);
@@ -194,6 +200,10 @@ void ours_record(const ours *renderer)
 void ours_frame(void *renderer)
 {
     const ours *r = renderer;
+    if (r->scene->program) {
+        r->scene->program->ours_frame(r);
+        return;
+    }
     ours_record(r);
     bench_check(r->ctx, rst_view_end(r->view));
 }

@@ -36,6 +36,21 @@ typedef struct scene_shading {
     const char *vertex_source, *fragment_source;
 } scene_shading;
 
+struct ours;
+struct scene;
+
+/* Calls of a scene's own, for each renderer. All but `ours_frame` are optional. The "open" ones run
+ * after the usual set-up, and the "frame" ones in place of the usual clear and draws. */
+typedef struct scene_program {
+    void (*ours_open)(const struct ours *renderer);
+    void (*ours_frame)(const struct ours *renderer);
+    void (*ours_close)(void);
+    void (*peer_open)(const struct scene *s, const unsigned *textures);
+    void (*peer_frame)(const struct scene *s, const unsigned *textures);
+    bool stencil;
+    double least_psnr; /* default: as for other scenes */
+} scene_program;
+
 typedef enum scene_surface {
     SURFACE_SOLID,   /* depth-tested, without back faces */
     SURFACE_CUTOUT,  /* depth-tested, two-sided, and only where alpha exceeds one half */
@@ -53,13 +68,14 @@ typedef struct scene {
     scene_surface surface;
     float fog_start, fog_end; /* linear, in the background's colour; none if both are 0 */
     const scene_shading *shading;
+    const scene_program *program;
 
     rst_mat4 camera; /* the vertical field of view is one radian */
     float near_z, far_z;
 
     size_t vertex_count, index_count, draw_count, texture_count;
     scene_vertex *vertices;
-    rst_vec3 *normals;    /* only with `shading` */
+    rst_vec3 *normals;    /* only with `shading` or `program` */
     rst_vec2 *detail_uvs; /* if not NULL, the last texture is multiplied in as a second stage */
     uint32_t *indices;
     scene_draw *draws;

@@ -74,8 +74,6 @@ void build_shaded(scene *s)
     s->shading = &shading;
     s->normals = bench_need(calloc(s->vertex_count, sizeof *s->normals));
     for (size_t i = 0; i < s->vertex_count; i++) {
-        rst_vec3 at = s->vertices[i].position; /* the normal points away from the unit circle */
-        float radius = hypotf(at.x, at.y);
-        s->normals[i] = (rst_vec3){at.x - at.x / radius, at.y - at.y / radius, at.z};
+        s->normals[i] = torus_normal(s->vertices[i].position);
     }
 }
