@@ -11,6 +11,7 @@ add_executable(rastrum_command
     batch/model_job.c batch/progress.c batch/records.c batch/fingerprint.c batch/supervisor.c
     batch/tasks.c batch/walk.c batch/worker.c
     desktop/completions.c desktop/man_page.c
+    icon.c icon/item.c icon/list.c
     job/encode_queue.c job/pending_files.c job/plan.c job/render_job.c job/views.c)
 set_target_properties(rastrum_command PROPERTIES OUTPUT_NAME rastrum)
 target_link_libraries(rastrum_command PRIVATE rastrum_cli)

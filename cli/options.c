@@ -79,6 +79,8 @@ const char *group_heading(unsigned group)
         return "Output";
     case OPTIONS_BATCH:
         return "Batch";
+    case OPTIONS_ITEM:
+        return "Item";
     case OPTIONS_COMPARE:
         return "Comparison";
     case RST_OPTIONS_VIEWS:

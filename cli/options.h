@@ -61,6 +61,7 @@ enum {
     OPTIONS_COMPARE = 1 << 22,
     OPTIONS_OUTPUT_LIMIT = 1 << 23,
     OPTIONS_HELP = 1 << 24, /* every command has it */
+    OPTIONS_ITEM = 1 << 25,
 
     /* What render and batch share. */
     OPTIONS_PICTURES = OPTIONS_ENCODING | RST_OPTIONS_DATA | RST_OPTIONS_SIZE | RST_OPTIONS_LOOK |

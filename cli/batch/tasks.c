@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 typedef struct search {
+    rst_context *ctx;
     const settings *given;
     task_list *list;
     char here[PATH_MAX];
@@ -65,10 +66,12 @@ static bool add_found(const search *s, const char *path, const char *fault)
 
 static bool found_file(void *user, const char *path)
 {
+    const search *s = user;
+    const rst_model_format *format = rst_model_format_of_file(s->ctx, path);
     struct stat status;
     /* A broken link is reported; a pipe would only wait. */
-    return !rst_is_model_path(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
-           add_found(user, path, "");
+    return !format || !format->readable || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+           add_found(s, path, "");
 }
 
 static bool found_unreadable(void *user, const char *path)
@@ -188,7 +191,7 @@ static void drop_repeats(task_list *list)
 rst_result find_tasks(rst_context *ctx, const settings *given, task_list *out)
 {
     *out = (task_list){0};
-    search s = {given, out};
+    search s = {ctx, given, out};
     if (!getcwd(s.here, sizeof s.here)) {
         return fail_errno(ctx, "the current folder", "find");
     }

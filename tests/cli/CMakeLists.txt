@@ -16,7 +16,7 @@ function(rastrum_script_test name script)
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-foreach(name batch desktop outputs)
+foreach(name batch desktop icon outputs)
     rastrum_script_test(cli_${name} test_${name}.sh)
 endforeach()
 
