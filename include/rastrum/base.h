@@ -92,6 +92,12 @@ RST_API rst_result rst_context_create(const rst_context_desc *desc, rst_context 
 /* Destroy the objects made from a context first. Like every destroy call, it accepts NULL. */
 RST_API void rst_context_destroy(rst_context *ctx);
 
+/* Any thread, or a signal handler, may ask a running call to give up. While a context is cancelled,
+ * it allocates nothing, so a call that needs memory fails early with RST_ERR_MEMORY, and leaves its
+ * objects usable. Long loops that allocate nothing may ask, and fail likewise. */
+RST_API void rst_context_set_cancelled(rst_context *ctx, bool cancelled);
+RST_API bool rst_context_is_cancelled(const rst_context *ctx);
+
 /* What the context chose; 0 for NULL. */
 RST_API int rst_context_threads(const rst_context *ctx);
 RST_API rst_isa rst_context_isa(const rst_context *ctx);

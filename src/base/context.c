@@ -85,6 +85,18 @@ void rst_context_destroy(rst_context *ctx)
     }
 }
 
+void rst_context_set_cancelled(rst_context *ctx, bool cancelled)
+{
+    if (ctx) {
+        atomic_store_explicit(&ctx->cancelled, cancelled, memory_order_relaxed);
+    }
+}
+
+bool rst_context_is_cancelled(const rst_context *ctx)
+{
+    return ctx && atomic_load_explicit(&ctx->cancelled, memory_order_relaxed);
+}
+
 int rst_context_threads(const rst_context *ctx)
 {
     return ctx ? ctx->threads : 0;
@@ -131,7 +143,8 @@ rst_result rst_fail(rst_context *ctx, rst_result result, const char *format, ...
 void *rst_alloc(const rst_context *ctx, size_t count, size_t size)
 {
     size_t bytes = 0;
-    if (!ctx || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX - ALIGNMENT) {
+    if (!ctx || rst_context_is_cancelled(ctx) || __builtin_mul_overflow(count, size, &bytes) ||
+        bytes > PTRDIFF_MAX - ALIGNMENT) {
         return NULL;
     }
     unsigned char *block = ctx->allocator.allocate(ctx->allocator.user, bytes + ALIGNMENT);

@@ -4,6 +4,8 @@
 
 #include "base/pool.h"
 
+#include <stdatomic.h>
+
 enum {
     MESSAGE_BYTES = 1024
 };
@@ -15,6 +17,7 @@ struct rst_context {
     rst_isa isa;
     int threads;
     bool in_parallel_loop;
+    atomic_bool cancelled;
     char message[MESSAGE_BYTES];
 };
 
