@@ -110,6 +110,48 @@ typedef struct rst_npy_desc {
 RST_API rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes *out);
 RST_API rst_result rst_npy_save(rst_context *ctx, const char *path, const rst_npy_desc *array);
 
+/* Gives an OpenEXR file of the same, without loss: ZIP, and 32 bits a value. The type is FLOAT32 or
+ * UINT32. `names` has a letter for each channel, such as "RGBA" or "Z". RST_ERR_UNSUPPORTED without
+ * the OpenEXRCore library. */
+RST_API rst_result rst_exr_encode(rst_context *ctx, const rst_npy_desc *array, const char *names,
+                                  rst_bytes *out);
+
+/* A frame's outputs */
+
+/* One for each RST_OUTPUT_ bit of <rastrum/scene.h>. */
+typedef struct rst_output_info {
+    const char *name; /* "color", "depth" and so on, as in Python */
+    uint32_t bit;
+    rst_npy_type type;
+    int32_t channels;
+    size_t pixel_bytes;
+    size_t frame_offset, arrays_offset; /* of its pointer in rst_frame, and in rst_frame_arrays */
+} rst_output_info;
+
+/* In the order of their bits. NULL past the last, or for an unknown name. Static. */
+RST_API const rst_output_info *rst_output_at(size_t index);
+RST_API const rst_output_info *rst_output_find(const char *name);
+
+/* Shows an output's values, which have the size of `out`, as a picture: see <rastrum/image.h>. */
+RST_API rst_result rst_output_to_image(rst_context *ctx, const rst_output_info *output,
+                                       const void *values, const rst_image *out);
+
+/* Fields after `path` may be left at zero. */
+typedef struct rst_output_desc {
+    const rst_output_info *output;
+    int32_t width, height;
+    const void *values;
+    const char *path; /* its extension chooses: .npy and .exr hold values, the others a picture */
+    int quality;      /* as in rst_encode_desc */
+    /* With this, a .png of depth is 16-bit grey and holds depth * depth_scale, rounded but at least
+     * 1 on a surface. RST_ERR_LIMIT if that is ever over 65535. */
+    double depth_scale;
+} rst_output_desc;
+
+/* Gives the file of one output. Without an extension, colour is a PNG and the others are arrays.
+ * RST_ERR_UNSUPPORTED for an extension that does not suit it. */
+RST_API rst_result rst_output_encode(rst_context *ctx, const rst_output_desc *desc, rst_bytes *out);
+
 RST_END_DECLS
 
 #endif

@@ -1,1 +1,2 @@
-target_sources(rastrum-formats PRIVATE encode.c file.c npy.c png_encode.c webp_encode.c)
+target_sources(rastrum-formats PRIVATE
+    encode.c exr_encode.c file.c frame_outputs.c npy.c png_encode.c webp_encode.c)

@@ -26,21 +26,35 @@ static void write_header(const rst_npy_desc *array, char *header)
     header[HEADER_BYTES - 1] = '\n';
 }
 
-rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes *out)
+static size_t packed_row_bytes(const rst_npy_desc *array)
 {
-    RST_REQUIRE(ctx, out, "out is NULL");
-    *out = (rst_bytes){0};
+    const size_t element = array->type == RST_NPY_UINT8 ? 1 : 4;
+    return (size_t)array->width * (size_t)array->channels * element;
+}
+
+rst_result rst_check_array(rst_context *ctx, const rst_npy_desc *array, rst_npy_desc *checked)
+{
     RST_REQUIRE(ctx, ctx && array && array->data, "ctx, the array or its data is NULL");
     RST_REQUIRE(ctx, (unsigned)array->type <= RST_NPY_UINT8, "unknown element type");
     RST_REQUIRE(ctx,
                 array->width > 0 && array->height > 0 && array->width <= RST_MAX_SIZE &&
                     array->height <= RST_MAX_SIZE && array->channels >= 0 && array->channels <= 4,
                 "an array has sides of 1 to %d, and 1 to 4 channels", RST_MAX_SIZE);
-    size_t element = array->type == RST_NPY_UINT8 ? 1 : 4;
-    size_t packed = (size_t)array->width * (size_t)RST_MAX(array->channels, 1) * element;
-    size_t row_bytes = array->row_bytes ? array->row_bytes : packed;
-    RST_REQUIRE(ctx, row_bytes >= packed, "row_bytes is less than a row");
+    *checked = *array;
+    checked->channels = RST_MAX(array->channels, 1);
+    checked->row_bytes = array->row_bytes ? array->row_bytes : packed_row_bytes(checked);
+    RST_REQUIRE(ctx, checked->row_bytes >= packed_row_bytes(checked),
+                "row_bytes is less than a row");
+    return RST_OK;
+}
 
+rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes *out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = (rst_bytes){0};
+    rst_npy_desc checked;
+    RST_TRY(rst_check_array(ctx, array, &checked));
+    const size_t packed = packed_row_bytes(&checked), row_bytes = checked.row_bytes;
     uint64_t size = HEADER_BYTES + (uint64_t)packed * (uint64_t)array->height;
     uint8_t *file = rst_alloc(ctx, (size_t)RST_MIN(size, SIZE_MAX), 1);
     if (!file) {

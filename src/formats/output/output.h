@@ -6,6 +6,9 @@
 
 #include <rastrum/formats.h>
 
+/* Checks a caller's array, and gives a copy in which channels and row_bytes are set. */
+rst_result rst_check_array(rst_context *ctx, const rst_npy_desc *array, rst_npy_desc *checked);
+
 /* Copies a codec's output into the context's memory. */
 rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_bytes *out);
 
@@ -13,6 +16,8 @@ rst_result rst_copy_bytes(rst_context *ctx, const void *data, size_t size, rst_b
 rst_result rst_save_bytes(rst_context *ctx, const char *path, rst_result encoded, rst_bytes bytes);
 
 rst_result rst_encode_png(rst_context *ctx, const rst_image *image, rst_bytes *out);
+rst_result rst_encode_depth_png(rst_context *ctx, const rst_npy_desc *depth, double scale,
+                                rst_bytes *out);
 rst_result rst_encode_jpeg(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out);
 rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality, rst_bytes *out);
 
