@@ -1,8 +1,22 @@
 /* What a model holds, as Python values. */
 #include "binding.h"
 
-/* Puts `item` at `index` and returns the list. If the item is NULL, it releases the list. */
-static PyObject *with_item(PyObject *list, size_t index, PyObject *item)
+#include <rastrum/info.h>
+
+PyObject *text_object(const char *text)
+{
+    text = text ? text : "";
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "backslashreplace");
+}
+
+PyObject *bytes_object(rst_context *ctx, rst_bytes bytes)
+{
+    PyObject *object = PyBytes_FromStringAndSize((const char *)bytes.data, (Py_ssize_t)bytes.size);
+    rst_free(ctx, bytes.data);
+    return object;
+}
+
+PyObject *with_item(PyObject *list, size_t index, PyObject *item)
 {
     if (!item || PyList_SetItem(list, (Py_ssize_t)index, item) < 0) {
         Py_CLEAR(list);
@@ -32,7 +46,7 @@ static PyObject *list_durations(const rst_model *model)
     return list;
 }
 
-PyObject *model_describe(model_object *self, PyObject *unused)
+PyObject *model_describe(renderer_object *self, PyObject *unused)
 {
     (void)unused;
     const rst_model *model = self->model;
@@ -67,41 +81,76 @@ static PyObject *list_objects(const rst_pose *pose)
     return names;
 }
 
-PyObject *model_bounds_and_objects(model_object *self, PyObject *scene)
+static PyObject *bounds_and_objects(const rst_pose *pose)
 {
-    const rst_model *model = self->model;
-    Py_ssize_t index = PyLong_AsSsize_t(scene);
-    if (PyErr_Occurred() || !context_enter(&self->context)) {
+    rst_vec3 low, high;
+    rst_pose_bounds(pose, &low, &high);
+    const double *at = pose->model->origin;
+    return Py_BuildValue("((ddd)(ddd))N", at[0] + low.x, at[1] + low.y, at[2] + low.z,
+                         at[0] + high.x, at[1] + high.y, at[2] + high.z, list_objects(pose));
+}
+
+/* PartFields in _core.pyi. */
+static PyObject *list_parts(const rst_pose *pose)
+{
+    const rst_model *model = pose->model;
+    PyObject *list = PyList_New((Py_ssize_t)pose->instance_count);
+    for (size_t i = 0; list && i < pose->instance_count; i++) {
+        const rst_pose_instance *at = &pose->instances[i];
+        const rst_model_part *part = at->part;
+        double world[16];
+        for (int k = 0; k < 16; k++) {
+            world[k] = at->world.m[k] + (k >= 12 && k < 15 ? model->origin[k - 12] : 0);
+        }
+        list = with_item(
+            list, i,
+            Py_BuildValue("nnnny#y#y#i", at->object + 1, at->mesh - model->meshes,
+                          part - at->mesh->parts, rst_model_topology_size(part->topology),
+                          at->positions, part->vertex_count * sizeof(rst_vec3), part->indices,
+                          part->index_count * sizeof(uint32_t), world, sizeof world, at->mirrored));
+    }
+    return list;
+}
+
+static PyObject *read_pose(renderer_object *self, PyObject *object,
+                           PyObject *(*read)(const rst_pose *pose))
+{
+    const rst_options *options;
+    if (!read_options(object, &options) || !context_enter(&self->context)) {
         return NULL;
     }
-    const rst_pose_desc desc = {(size_t)index < model->scene_count ? model->scenes + index : NULL};
-    rst_pose *pose;
-    rst_vec3 low, high;
-    PyObject *found = NULL;
-    rst_result result = rst_pose_create(self->context.ctx, model, &desc, &pose);
-    if (result == RST_OK) {
-        rst_pose_bounds(pose, &low, &high);
-        context_take_gil(&self->context);
-        const double *at = model->origin;
-        found = Py_BuildValue("((ddd)(ddd))N", at[0] + low.x, at[1] + low.y, at[2] + low.z,
-                              at[0] + high.x, at[1] + high.y, at[2] + high.z, list_objects(pose));
-        rst_pose_destroy(pose);
-    }
+    rst_context *ctx = self->context.ctx;
+    rst_pose_desc desc;
+    rst_pose *pose = NULL;
+    rst_result result = rst_options_pose(ctx, options, self->model, &desc);
+    result = result == RST_OK ? rst_pose_create(ctx, self->model, &desc, &pose) : result;
+    context_take_gil(&self->context);
+    PyObject *found = pose ? read(pose) : NULL;
+    rst_pose_destroy(pose);
     context_leave(&self->context, result, self->name);
     return found;
 }
 
-PyObject *list_damaged_images(const model_object *self)
+PyObject *model_bounds_and_objects(renderer_object *self, PyObject *options)
 {
-    PyObject *list = PyList_New(0);
-    for (size_t i = 0; list && i < self->model->image_count; i++) {
-        if (rst_renderer_image_failed(self->renderer, i)) {
-            PyObject *index = PyLong_FromSize_t(i);
-            if (!index || PyList_Append(list, index) < 0) {
-                Py_CLEAR(list);
-            }
-            Py_XDECREF(index);
-        }
+    return read_pose(self, options, bounds_and_objects);
+}
+
+PyObject *model_parts(renderer_object *self, PyObject *options)
+{
+    return read_pose(self, options, list_parts);
+}
+
+PyObject *model_info(renderer_object *self, PyObject *object)
+{
+    const rst_options *options;
+    if (!read_options(object, &options) || !context_enter(&self->context)) {
+        return NULL;
     }
-    return list;
+    rst_context *ctx = self->context.ctx;
+    rst_pose_desc desc;
+    rst_bytes text = {0};
+    rst_result result = rst_options_pose(ctx, options, self->model, &desc);
+    result = result == RST_OK ? rst_model_info(ctx, self->model, &desc, &text) : result;
+    return context_leave(&self->context, result, self->name) ? bytes_object(ctx, text) : NULL;
 }

@@ -2,140 +2,159 @@
 #include "binding.h"
 
 enum {
-    OUTPUT_COUNT = 4,
+    MOST_OUTPUTS = 32, /* one for each bit */
 };
 
-/* Converters for "O&". */
+/* Views of one size, and the arrays in which their outputs lie one after another. */
+typedef struct draw_job {
+    size_t count;
+    struct view {
+        const rst_options *options;
+        Py_ssize_t index; /* in the options' series */
+    } * views;
+    Py_buffer stacks[MOST_OUTPUTS];
+    uint32_t outputs;
+    rst_shot *shots;
+    rst_frame_arrays *arrays;
+    rst_frame *frames;
+} draw_job;
 
-static int read_point(PyObject *point, void *into)
+static bool read_views(PyObject *views, draw_job *job)
 {
-    double *to = into;
-    return PyArg_Parse(point, "(ddd)", &to[0], &to[1], &to[2]);
-}
-
-static int read_camera(PyObject *fields, void *into)
-{
-    rst_frame_camera *camera = into;
-    const char *pose;
-    Py_ssize_t size;
-    int orthographic;
-    if (!PyArg_ParseTuple(fields, "y#pdddddd", &pose, &size, &orthographic, &camera->fx,
-                          &camera->fy, &camera->cx, &camera->cy, &camera->near_z, &camera->far_z)) {
-        return 0;
+    job->count = (size_t)PyTuple_Size(views);
+    job->views = calloc(job->count, sizeof *job->views);
+    job->shots = calloc(job->count, sizeof *job->shots);
+    job->arrays = calloc(job->count, sizeof *job->arrays);
+    job->frames = calloc(job->count, sizeof *job->frames);
+    bool valid = (job->views && job->shots && job->arrays && job->frames) || PyErr_NoMemory();
+    for (size_t i = 0; valid && i < job->count; i++) {
+        valid = PyArg_ParseTuple(PyTuple_GetItem(views, (Py_ssize_t)i), "O&n", read_options,
+                                 &job->views[i].options, &job->views[i].index);
     }
-    if (size != sizeof camera->pose) {
-        PyErr_SetString(PyExc_ValueError, "a camera's pose must be a 4x4 matrix");
-        return 0;
-    }
-    memcpy(camera->pose, pose, sizeof camera->pose);
-    camera->orthographic = orthographic;
-    return 1;
+    return valid;
 }
 
-static PyObject *camera_fields(const rst_frame_camera *camera)
+static bool borrow_stack(const rst_output_info *output, PyObject *array, Py_buffer *stack,
+                         draw_job *job)
 {
-    return Py_BuildValue("y#Odddddd", camera->pose, (Py_ssize_t)sizeof camera->pose,
-                         camera->orthographic ? Py_True : Py_False, camera->fx, camera->fy,
-                         camera->cx, camera->cy, camera->near_z, camera->far_z);
-}
-
-#define ELEMENT(model, kind, index) \
-    ((size_t)(index) < (model)->kind##_count ? &(model)->kind##s[index] : NULL)
-
-/* Keys that are left out keep the library's defaults. */
-static bool read_shot(const rst_model *model, PyObject *fields, rst_shot *shot)
-{
-    static char *keys[] = {"width",     "height",       "samples",        "background", "style",
-                           "shadow",    "fixed_lights", "camera_normals", "up",         "scene",
-                           "animation", "time",         "variant",        "aim",        "azimuth",
-                           "elevation", "fov",          "ortho",          "hold",       "eye",
-                           "target",    "model_camera", "camera",         "icon",       NULL};
-    *shot = rst_shot_default();
-    int style = 0, up = 0, aim = 0;
-    int shadow = 0, fixed_lights = 0, camera_normals = 0, ortho = 0, icon = 0;
-    Py_ssize_t scene = -1, animation = -1, variant = -1, camera = -1;
-    PyObject *nothing = PyTuple_New(0);
-    bool valid =
-        nothing &&
-        PyArg_ParseTupleAndKeywords(
-            nothing, fields, "|$iiiIipppinnfnidddpIO&O&nO&p:render", keys, &shot->width,
-            &shot->height, &shot->samples, &shot->background, &style, &shadow, &fixed_lights,
-            &camera_normals, &up, &scene, &animation, &shot->pose.time, &variant, &aim,
-            &shot->azimuth, &shot->elevation, &shot->fov, &ortho, &shot->hold, read_point,
-            shot->eye, read_point, shot->target, &camera, read_camera, &shot->camera, &icon);
-    Py_XDECREF(nothing);
-    if (!valid) {
+    if (PyObject_GetBuffer(array, stack, PyBUF_WRITABLE) < 0) {
         return false;
     }
-    shot->style = (rst_style)style;
-    shot->icon = icon;
-    shot->shadow = shadow;
-    shot->fixed_lights = fixed_lights;
-    shot->camera_normals = camera_normals;
-    shot->up = (rst_up)up;
-    shot->aim = (rst_aim)aim;
-    shot->orthographic = ortho;
-    shot->has_eye = PyDict_GetItemString(fields, "eye");
-    shot->has_target = PyDict_GetItemString(fields, "target");
-    shot->pose.scene = ELEMENT(model, scene, scene);
-    shot->pose.animation = ELEMENT(model, animation, animation);
-    shot->pose.variant = (size_t)variant < model->variant_count ? model->variants[variant] : NULL;
-    shot->model_camera = ELEMENT(model, camera, camera);
-    return true;
+    uint64_t offset = 0;
+    for (size_t i = 0; i < job->count && offset <= (uint64_t)stack->len; i++) {
+        const rst_shot *shot = &job->views[i].options->shot;
+        const char *start = (char *)stack->buf + offset;
+        memcpy((char *)&job->arrays[i] + output->arrays_offset, &start, sizeof start);
+        offset += (uint64_t)output->pixel_bytes * (uint64_t)shot->width * (uint64_t)shot->height;
+    }
+    job->outputs |= output->bit;
+    return offset == (uint64_t)stack->len ||
+           PyErr_Format(PyExc_ValueError, "an array does not have the pictures' size");
 }
 
-/* `arrays` follows the order of the RST_OUTPUT_ bits, with None for what is not wanted. */
-static bool borrow_outputs(PyObject *const *arrays, Py_buffer *views, rst_shot *shot)
+/* `arrays` maps the names of outputs to arrays. */
+static bool borrow_stacks(PyObject *arrays, draw_job *job)
 {
-    static const size_t pixel_bytes[OUTPUT_COUNT] = {4, sizeof(float), sizeof(rst_vec3), 4};
-    shot->outputs = 0;
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        if (arrays[i] == Py_None) {
-            continue;
+    PyObject *key, *array;
+    Py_buffer *stack = job->stacks;
+    for (Py_ssize_t at = 0; PyDict_Next(arrays, &at, &key, &array);) {
+        const rst_output_info *output = rst_output_find(PyUnicode_AsUTF8AndSize(key, NULL));
+        if (!output) {
+            return PyErr_Format(PyExc_ValueError, "there is no output %R", key);
         }
-        if (PyObject_GetBuffer(arrays[i], &views[i], PyBUF_WRITABLE) < 0) {
+        if (!borrow_stack(output, array, stack++, job)) {
             return false;
         }
-        if ((size_t)views[i].len != pixel_bytes[i] * shot->width * shot->height) {
-            PyErr_SetString(PyExc_ValueError, "an array does not have the picture's size");
-            return false;
-        }
-        shot->outputs |= 1u << i;
     }
     return true;
 }
 
-static PyObject *draw(model_object *self, const rst_shot *shot, const Py_buffer *views)
+static void release_job(draw_job *job)
 {
-    if (!context_enter(&self->context)) {
-        return NULL;
+    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+        PyBuffer_Release(&job->stacks[i]);
     }
-    rst_frame frame;
-    PyObject *drawn = NULL;
-    const rst_frame_arrays arrays = {views[0].buf, views[1].buf, views[2].buf, views[3].buf};
-    rst_result result = rst_renderer_draw_into(self->renderer, shot, &arrays, &frame);
-    if (result == RST_OK) {
+    free(job->views);
+    free(job->shots);
+    free(job->arrays);
+    free(job->frames);
+}
+
+static rst_result draw_views(renderer_object *self, draw_job *job)
+{
+    rst_result result = RST_OK;
+    for (size_t i = 0; i < job->count && result == RST_OK; i++) {
+        result = rst_options_shot(self->context.ctx, job->views[i].options, self->model,
+                                  self->renderer, (size_t)job->views[i].index, &job->shots[i]);
+        job->shots[i].outputs = job->outputs;
+    }
+    for (size_t i = 0; i < job->count && result == RST_OK; i++) {
+        result = rst_context_is_cancelled(self->context.ctx)
+                     ? RST_ERR_MEMORY
+                     : rst_renderer_draw_into(self->renderer, &job->shots[i], &job->arrays[i],
+                                              &job->frames[i]);
+    }
+    return result;
+}
+
+/* Appends the object's address and the index of each image that frames went without. */
+static bool add_damaged_images(PyObject *list, const rst_object *object, const rst_model *model)
+{
+    bool added = true;
+    for (size_t i = 0; added && i < model->image_count; i++) {
+        if (rst_object_image_failed(object, i)) {
+            PyObject *pair = Py_BuildValue("Nn", PyLong_FromVoidPtr((void *)object), i);
+            added = pair && PyList_Append(list, pair) == 0;
+            Py_XDECREF(pair);
+        }
+    }
+    return added;
+}
+
+static PyObject *list_damaged_images(const renderer_object *self)
+{
+    PyObject *list = PyList_New(0), *address, *model;
+    bool valid = list != NULL;
+    if (valid && self->model) {
+        const rst_object *object = rst_scene_object(rst_renderer_scene(self->renderer), 0);
+        valid = add_damaged_images(list, object, self->model);
+    }
+    for (Py_ssize_t at = 0;
+         valid && self->scene && PyDict_Next(self->borrowed, &at, &address, &model);) {
+        const rst_model *shown = ((renderer_object *)model)->model;
+        valid = !shown->image_count || add_damaged_images(list, PyLong_AsVoidPtr(address), shown);
+    }
+    if (!valid) {
+        Py_CLEAR(list);
+    }
+    return list;
+}
+
+/* ViewFields in _core.pyi. */
+static PyObject *list_views(const draw_job *job)
+{
+    PyObject *list = PyList_New((Py_ssize_t)job->count);
+    for (size_t i = 0; list && i < job->count; i++) {
+        const rst_frame *frame = &job->frames[i];
+        list = with_item(
+            list, i,
+            Py_BuildValue("NO", camera_fields(&frame->camera), frame->blank ? Py_True : Py_False));
+    }
+    return list;
+}
+
+PyObject *renderer_draw(renderer_object *self, PyObject *arguments)
+{
+    PyObject *views, *arrays, *drawn = NULL;
+    draw_job job = {0};
+    if (PyArg_ParseTuple(arguments, "O!O!", &PyTuple_Type, &views, &PyDict_Type, &arrays) &&
+        read_views(views, &job) && borrow_stacks(arrays, &job) && context_enter(&self->context)) {
+        const rst_result result = draw_views(self, &job);
         context_take_gil(&self->context);
-        drawn = Py_BuildValue("NON", camera_fields(&frame.camera), frame.blank ? Py_True : Py_False,
-                              list_damaged_images(self));
+        drawn = result ? NULL : Py_BuildValue("NN", list_views(&job), list_damaged_images(self));
+        context_leave(&self->context, result, self->name);
     }
-    context_leave(&self->context, result, self->name);
-    return drawn;
-}
-
-PyObject *model_draw(model_object *self, PyObject *arguments)
-{
-    PyObject *fields, *arrays[OUTPUT_COUNT], *drawn = NULL;
-    Py_buffer views[OUTPUT_COUNT] = {0};
-    rst_shot shot;
-    if (PyArg_ParseTuple(arguments, "O!OOOO", &PyDict_Type, &fields, &arrays[0], &arrays[1],
-                         &arrays[2], &arrays[3]) &&
-        read_shot(self->model, fields, &shot) && borrow_outputs(arrays, views, &shot)) {
-        drawn = draw(self, &shot, views);
-    }
-    for (int i = 0; i < OUTPUT_COUNT; i++) {
-        PyBuffer_Release(&views[i]);
-    }
+    release_job(&job);
     return drawn;
 }
 
@@ -143,24 +162,35 @@ PyObject *model_draw(model_object *self, PyObject *arguments)
 typedef struct hit_record {
     int64_t id, node, mesh, material, part, triangle;
     double distance, depth, position[3], normal[3], barycentrics[3];
+    int64_t object; /* its address */
 } hit_record;
 
-static hit_record record_hit(const rst_model *model, const rst_frame_hit *hit)
+/* NULL for a material that is not among the model's. */
+static const rst_model_material *own_material(const rst_model *model,
+                                              const rst_pose_instance *instance)
+{
+    const uintptr_t offset = (uintptr_t)instance->material - (uintptr_t)model->materials;
+    return offset < model->material_count * sizeof *model->materials ? instance->material : NULL;
+}
+
+static hit_record record_hit(const renderer_object *self, const rst_frame_hit *hit)
 {
     const rst_pose_instance *instance = hit->instance;
-    if (!instance) {
+    const rst_model *model = instance ? model_of(self, hit->object) : NULL;
+    if (!model) {
         return (hit_record){0, -1, -1, -1, -1, -1};
     }
-    const rst_model_material *material = instance->material;
+    const rst_model_material *material = own_material(model, instance);
     hit_record record = {
         .id = hit->id,
         .node = instance->node ? instance->node - model->nodes : -1,
         .mesh = instance->mesh - model->meshes,
-        .material = material == rst_model_default_material() ? -1 : material - model->materials,
+        .material = material ? material - model->materials : -1,
         .part = instance->part - instance->mesh->parts,
         .triangle = (int64_t)hit->triangle,
         .distance = hit->distance,
         .depth = hit->depth,
+        .object = (intptr_t)hit->object,
     };
     memcpy(record.position, hit->position, sizeof record.position);
     memcpy(record.normal, hit->normal, sizeof record.normal);
@@ -168,7 +198,7 @@ static hit_record record_hit(const rst_model *model, const rst_frame_hit *hit)
     return record;
 }
 
-static rst_result pick(const model_object *self, const rst_shot *shot, size_t count,
+static rst_result pick(renderer_object *self, const rst_options *options, size_t count,
                        const rst_vec2 *pixels, hit_record *records)
 {
     rst_context *ctx = self->context.ctx;
@@ -176,31 +206,32 @@ static rst_result pick(const model_object *self, const rst_shot *shot, size_t co
     if (!hits) {
         return rst_fail(ctx, RST_ERR_MEMORY, "%s", rst_result_name(RST_ERR_MEMORY));
     }
-    rst_result result = rst_renderer_pick(self->renderer, shot, count, pixels, hits);
+    rst_shot shot;
+    rst_result result = rst_options_shot(ctx, options, self->model, self->renderer, 0, &shot);
+    result = result ? result : rst_renderer_pick(self->renderer, &shot, count, pixels, hits);
+    context_take_gil(&self->context);
     for (size_t i = 0; result == RST_OK && i < count; i++) {
-        records[i] = record_hit(self->model, &hits[i]);
+        records[i] = record_hit(self, &hits[i]);
     }
     rst_free(ctx, hits);
     return result;
 }
 
-PyObject *model_pick(model_object *self, PyObject *arguments)
+PyObject *renderer_pick(renderer_object *self, PyObject *arguments)
 {
-    PyObject *fields;
+    const rst_options *options;
     Py_buffer pixels, records;
-    if (!PyArg_ParseTuple(arguments, "O!y*w*", &PyDict_Type, &fields, &pixels, &records)) {
+    if (!PyArg_ParseTuple(arguments, "O&y*w*", read_options, &options, &pixels, &records)) {
         return NULL;
     }
-    rst_shot shot;
-    size_t count = (size_t)pixels.len / sizeof(rst_vec2);
-    bool done = false;
+    const size_t count = (size_t)pixels.len / sizeof(rst_vec2);
     if ((size_t)records.len != count * sizeof(hit_record)) {
         PyErr_SetString(PyExc_ValueError, "there must be one record for each pixel");
-    } else if (read_shot(self->model, fields, &shot) && context_enter(&self->context)) {
-        rst_result result = pick(self, &shot, count, pixels.buf, records.buf);
-        done = context_leave(&self->context, result, self->name);
+    } else if (context_enter(&self->context)) {
+        context_leave(&self->context, pick(self, options, count, pixels.buf, records.buf),
+                      self->name);
     }
     PyBuffer_Release(&pixels);
     PyBuffer_Release(&records);
-    return done ? Py_NewRef(Py_None) : NULL;
+    return none_if(!PyErr_Occurred());
 }

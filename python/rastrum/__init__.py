@@ -4,10 +4,16 @@ model = rastrum.load("chair.glb")
 frame = model.render(size=(800, 600), azimuth=45, depth=True)
 frame.save("chair.png")
 frame.color, frame.depth, frame.camera
+
+scene = rastrum.Scene()
+chair = scene.add(model, id=1)
+chair.pose = matrix
+scene.render(camera=rastrum.Camera.look_at((2, 1, 3)), ids=True)
 """
 
 from . import _core
-from ._camera import Camera
+from ._camera import Camera, load_cameras, save_cameras
+from ._colormap import apply_colormap
 from ._errors import (
     ArgumentError,
     Error,
@@ -17,10 +23,14 @@ from ._errors import (
     ModelWarning,
     UnsupportedError,
 )
-from ._frame import Frame, Hit, save_animation
+from ._frame import Frame, Frames, Hit, save_animation
+from ._images import Comparison, compare, contact_sheet, save_image
+from ._light import Light
 from ._mesh import Mesh
 from ._model import Animation, Limits, Model, Source, load, render
 from ._options import Options
+from ._scene import Object, Scene
+from ._shapes import box, capsule, cylinder, plane, sphere
 
 __version__ = _core.VERSION
 
@@ -28,20 +38,36 @@ __all__ = [
     "Animation",
     "ArgumentError",
     "Camera",
+    "Comparison",
     "Error",
     "FileError",
     "FormatError",
     "Frame",
+    "Frames",
     "Hit",
+    "Light",
     "LimitError",
     "Limits",
     "Mesh",
     "Model",
     "ModelWarning",
+    "Object",
     "Options",
+    "Scene",
     "Source",
     "UnsupportedError",
+    "apply_colormap",
+    "box",
+    "capsule",
+    "compare",
+    "contact_sheet",
+    "cylinder",
     "load",
+    "load_cameras",
+    "plane",
     "render",
     "save_animation",
+    "save_cameras",
+    "save_image",
+    "sphere",
 ]

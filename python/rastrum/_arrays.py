@@ -1,6 +1,6 @@
-"""Checks what callers pass as arrays, sizes and colours."""
+"""Checks what callers pass as arrays, colours and directions."""
 
-import operator
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,51 +11,99 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _core
 from ._errors import ArgumentError
 
+Path = str | os.PathLike[str]
 Size = int | tuple[int, int]
 Color = str | Sequence[float] | NDArray[Any]
+
+_LINEAR: list[float] = np.frombuffer(_core.SRGB_TO_LINEAR, np.float32).tolist()
 
 
 def checked(name: str, values: ArrayLike, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
     """A contiguous array of that shape, in which None stands for any length."""
     array = np.ascontiguousarray(values, dtype)
-    if array.ndim != len(shape) or any(
-        wanted not in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+    if array.shape != shape and (
+        array.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
     ):
         lengths = ", ".join("n" if length is None else str(length) for length in shape)
         raise ArgumentError(f"{name} must have the shape ({lengths}), not {array.shape}")
     return array
 
 
-def width_and_height(size: Size) -> tuple[int, int]:
-    sides: Any = size if hasattr(size, "__len__") else (size, size)
-    if len(sides) != 2 or not (1 <= sides[0] <= _core.MAX_SIZE and 1 <= sides[1] <= _core.MAX_SIZE):
-        raise ArgumentError(
-            f"size must be a number or (width, height), from 1 to {_core.MAX_SIZE}, not {size!r}"
-        )
-    return operator.index(sides[0]), operator.index(sides[1])
+def by_columns(name: str, matrix: ArrayLike) -> bytes:
+    """A 4x4 matrix as the library stores it."""
+    return checked(name, matrix, np.float64, 4, 4).tobytes("F")
+
+
+def point(name: str, values: ArrayLike) -> tuple[float, float, float]:
+    x, y, z = checked(name, values, np.float64, 3).tolist()
+    return x, y, z
+
+
+def direction(name: str, axis: str | ArrayLike) -> tuple[float, float, float]:
+    """From three numbers, or an axis such as "+Z"."""
+    if not isinstance(axis, str):
+        return point(name, axis)
+    if not re.fullmatch("[+-]?[xyzXYZ]", axis):
+        raise ArgumentError(f"{name} is {axis!r}, but must be like '+Z' or '-Y'")
+    sign = -1.0 if axis[0] == "-" else 1.0
+    x, y, z = (sign if letter == axis[-1].lower() else 0.0 for letter in "xyz")
+    return x, y, z
+
+
+def _channels(name: str, values: ArrayLike, *shape: int | None) -> NDArray[Any]:
+    array = np.asarray(values)
+    array = checked(name, array, None, *shape, 4 if array.shape[-1:] == (4,) else 3)
+    top = 1 if array.dtype.kind == "f" else 255
+    if array.dtype != np.uint8 and (
+        array.dtype.kind not in "fiu" or not np.all((array > -1e-3) & (array < top + 1e-3))
+    ):
+        raise ArgumentError(f"{name} must hold integers from 0 to 255, or floats from 0 to 1")
+    return array
+
+
+def _with_alpha(array: NDArray[Any], opaque: float) -> NDArray[Any]:
+    if array.shape[-1] == 4:
+        return array
+    widened = np.full((*array.shape[:-1], 4), opaque, array.dtype)
+    for channel in range(3):
+        widened[..., channel] = array[..., channel]
+    return widened
 
 
 def rgba8(name: str, values: ArrayLike, *shape: int | None) -> NDArray[np.uint8]:
     """RGB or RGBA along a last axis after `shape`: integers to 255, or floats to 1."""
-    array = np.asarray(values)
-    array = checked(name, array, None, *shape, 4 if array.shape[-1:] == (4,) else 3)
-    if array.dtype != np.uint8:
-        top = 1 if array.dtype.kind == "f" else 255
-        if array.dtype.kind not in "fiu" or not np.all((array > -1e-3) & (array < top + 1e-3)):
-            raise ArgumentError(f"{name} must hold integers from 0 to 255, or floats from 0 to 1")
-        array = (np.rint(array * 255.0) if top == 1 else array).astype(np.uint8)
-    if array.shape[-1] == 3:
-        array = np.concatenate([array, np.full((*array.shape[:-1], 1), 255, np.uint8)], axis=-1)
-    return array
+    array = _channels(name, values, *shape)
+    array = np.rint(array * 255.0) if array.dtype.kind == "f" else array
+    return _with_alpha(array.astype(np.uint8, copy=False), 255)
 
 
-def one_color(name: str, color: Color) -> bytes:
-    """Red, green, blue and alpha."""
+def rgba_floats(name: str, values: ArrayLike, *shape: int | None) -> NDArray[np.float32]:
+    """The same, as floats that lose nothing."""
+    array = _channels(name, values, *shape)
+    array = array.clip(0, 1) if array.dtype.kind == "f" else array / 255
+    return _with_alpha(array.astype(np.float32), 1)
+
+
+def _one_color(name: str, color: Color) -> NDArray[Any]:
     if isinstance(color, str):
         if not re.fullmatch("#?([0-9a-fA-F]{2}){3,4}", color):
             raise ArgumentError(f"{name} must be like '#ffffff' or '#20304080', not {color!r}")
-        return bytes.fromhex(color.removeprefix("#").ljust(8, "f"))
+        return np.frombuffer(bytes.fromhex(color.removeprefix("#")), np.uint8)
     array = np.asarray(color)
     if array.dtype.kind == "i" and array.size and array.max() == 1:
         raise ArgumentError(f"{name} is {color!r}, which is ambiguous: write 1.0 or 255 for full")
-    return rgba8(name, array).tobytes()
+    return array
+
+
+def color_bytes(name: str, color: Color) -> bytes:
+    """Red, green, blue and alpha."""
+    return rgba8(name, _one_color(name, color)).tobytes()
+
+
+def linear_color(name: str, color: Color, already_linear: bool = False) -> tuple[float, ...]:
+    """Red, green, blue and alpha."""
+    if already_linear:
+        return tuple(rgba_floats(name, _one_color(name, color)).tolist())
+    red, green, blue, alpha = color_bytes(name, color)
+    return _LINEAR[red], _LINEAR[green], _LINEAR[blue], alpha / 255

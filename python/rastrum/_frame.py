@@ -1,47 +1,47 @@
 """What rendering and picking give."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._camera import Camera
+from ._arrays import Path
+from ._calls import interruptibly
+from ._camera import Camera, from_fields
 from ._errors import ArgumentError
 
-Path = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from ._scene import Object
 
-OUTPUTS = ("color", "depth", "normals", "ids")  # in the order of the RST_OUTPUT_ bits
+# Each output's type, and its shape after the height and width.
+OUTPUTS = {
+    name: (np.dtype(kind), (channels,) if channels > 1 else ())
+    for name, kind, channels in _core.output_table()
+}
+
+_QUICK_PIXELS = 1 << 19  # encoded before anybody could press Ctrl-C
 
 
-class Frame:
-    """One view of a model. It owns its arrays, whose first row is the top one, and can be pickled.
+class Outputs:
+    """Arrays whose first row is the top one. In `Frames`, each has a first axis for the view.
 
-    Depth, normals and ids describe the nearest surface at each pixel's centre. They are never
+    All but the colours describe the nearest surface at each pixel's centre. They are never
     blended, and are 0 on the background.
     """
 
-    def __init__(
-        self,
-        arrays: tuple[NDArray[Any] | None, ...],
-        size: tuple[int, int],
-        camera: "_core.CameraFields",
-        blank: bool,
-    ) -> None:
+    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
         self._arrays = arrays
-        self._size = size
-        self._camera = camera
-        self.blank = blank
-        """Whether nothing of the model can be seen."""
 
     def _output(self, name: str) -> NDArray[Any]:
-        array = self._arrays[OUTPUTS.index(name)]
-        if array is None:
+        if name not in self._arrays:
             raise AttributeError(f"this frame has no {name}: render it with {name}=True")
-        return array
+        return self._arrays[name]
 
     @property
     def color(self) -> NDArray[np.uint8]:
@@ -50,7 +50,7 @@ class Frame:
 
     @property
     def depth(self) -> NDArray[np.float32]:
-        """(height, width): along the camera's axis, in the model's units."""
+        """(height, width): along the camera's axis, in the world's units."""
         return self._output("depth")
 
     @property
@@ -60,45 +60,115 @@ class Frame:
 
     @property
     def ids(self) -> NDArray[np.uint32]:
-        """(height, width): the keys of `Model.objects()`."""
+        """(height, width): each `Object.id` of a scene, or the keys of `Model.objects()`."""
         return self._output("ids")
-
-    @property
-    def camera(self) -> Camera:
-        """As the `camera` option, it gives this view again."""
-        pose, ortho, fx, fy, cx, cy, near, far = self._camera
-        matrix = np.frombuffer(pose).reshape(4, 4).T.copy()
-        return Camera(matrix, self._size, fx, fy, cx, cy, ortho, near, far)
-
-    def save(self, path: Path, *, quality: int | None = None) -> None:
-        """Writes the colour as .png, .jpg or .webp. A failure leaves an existing file untouched.
-
-        `quality` runs from 1 to 100. By default it is 90 for JPEG, and WebP is lossless.
-        """
-        _core.save_image(self.color, os.fsencode(path), quality or 0)
-
-    def encode(
-        self, format: Literal["png", "jpeg", "webp"] = "png", *, quality: int | None = None
-    ) -> bytes:
-        """The bytes that `save` would write."""
-        return _core.encode_image(self.color, "frame." + format, quality or 0)
 
     def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.color, dtype) if copy else np.asarray(self.color, dtype)
 
-    def _repr_png_(self) -> bytes | None:
+
+class Frame(Outputs):
+    """One view. It owns its arrays, unless `out` gave them, and can be pickled."""
+
+    def __init__(self, arrays: dict[str, NDArray[Any]], view: _core.ViewFields) -> None:
+        self._arrays = arrays
+        self._view = view
+
+    @property
+    def blank(self) -> bool:
+        """Whether nothing can be seen."""
+        return self._view[1]
+
+    @property
+    def camera(self) -> Camera:
+        """As the `camera` option, it gives this view again."""
+        return from_fields(self._view[0])
+
+    def picture(self, output: str) -> NDArray[np.uint8]:
+        """(height, width, 4): an output in false colour, as the command's pictures show it."""
+        values = self._output(output)
+        pixels = np.empty((*values.shape[:2], 4), np.uint8)
+        _core.output_to_image(output, values, pixels)
+        return pixels
+
+    def save(
+        self,
+        path: Path,
+        output: str = "color",
+        *,
+        quality: int | None = None,
+        depth_scale: float | None = None,
+    ) -> None:
+        """Writes an output as a picture (.png, .jpg, .webp) or as its values (.npy, .exr).
+
+        `quality` runs from 1 to 100. By default it is 90 for JPEG, and WebP is lossless. With
+        `depth_scale`, a .png of depth holds depth * depth_scale in 16 bits. A failure leaves an
+        existing file untouched.
+        """
+        name = os.fsencode(path)
+        _core.write_file(name, self._encode(name, output, quality, depth_scale))
+
+    def encode(
+        self,
+        format: Literal["png", "jpeg", "webp", "npy", "exr"] = "png",
+        output: str = "color",
+        *,
+        quality: int | None = None,
+        depth_scale: float | None = None,
+    ) -> bytes:
+        """The bytes that `save` would write."""
+        if format.lower() not in ("png", "jpg", "jpeg", "webp", "npy", "exr"):
+            raise ArgumentError(f"format is {format!r}, but must be png, jpeg, webp, npy or exr")
+        return self._encode(f"{output}.{format}".encode(), output, quality, depth_scale)
+
+    def _encode(self, name: bytes, output: str, quality: int | None, scale: float | None) -> bytes:
+        values = self._output(output)
+        height, width = values.shape[:2]
+        arguments = output, values, (width, height), name, quality or 0, scale or 0
+        if width * height <= _QUICK_PIXELS:
+            return _core.encode_output(*arguments)
+        return interruptibly(_core.encode_output, *arguments)
+
+    def _repr_png_(self) -> bytes:
         """Shows the picture in a notebook."""
-        return None if self._arrays[0] is None else self.encode()
+        return self.encode("png", next(iter(self._arrays)))
 
     def __repr__(self) -> str:
-        held = (name for name, a in zip(OUTPUTS, self._arrays, strict=True) if a is not None)
-        return f"<rastrum.Frame {self._size[0]}x{self._size[1]}: {', '.join(held)}>"
+        width, height = self._view[0][1]
+        return f"<rastrum.Frame {width}x{height}: {', '.join(self._arrays)}>"
+
+
+class Frames(Outputs):
+    """Views of one size in stacked arrays. `frames[i]` is a `Frame` that shares them."""
+
+    def __init__(self, arrays: dict[str, NDArray[Any]], views: list[_core.ViewFields]) -> None:
+        self._arrays = arrays
+        self._views = views
+
+    @property
+    def cameras(self) -> list[Camera]:
+        """That of each frame."""
+        return [from_fields(camera) for camera, _ in self._views]
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    def __getitem__(self, index: int) -> Frame:
+        view = self._views[index]
+        return Frame({name: array[index] for name, array in self._arrays.items()}, view)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        width, height = self._views[0][0][1]
+        return f"<rastrum.Frames {len(self)} of {width}x{height}: {', '.join(self._arrays)}>"
 
 
 def save_animation(
     path: Path, frames: Iterable[Frame], *, fps: float = 25, quality: int | None = None
 ) -> None:
-    """Writes frames of one size as a looping WebP, lossless by default. It holds one at a time."""
+    """Writes frames of one size as a looping WebP, lossless by default, as they come."""
     if not os.fspath(path).lower().endswith(".webp"):
         raise ArgumentError(f"{os.fspath(path)}: an animation's name must end in .webp")
     _core.save_movie((frame.color for frame in frames), os.fsencode(path), fps, quality or 0)
@@ -109,28 +179,33 @@ HIT_TYPE = np.dtype(
     [(name, np.int64) for name in ("id", "node", "mesh", "material", "part", "triangle")]
     + [(name, np.float64) for name in ("distance", "depth")]
     + [(name, np.dtype((np.float64, 3))) for name in ("position", "normal", "barycentrics")]
+    + [("object", np.int64)]
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    """The surface that a pixel shows, in the model's coordinates."""
+    """The surface that a pixel shows, in the world's coordinates.
+
+    id                    As in `Frame.ids`.
+    name                  Of its node, or else of its mesh.
+    node, mesh, material  Indices into the model's lists, or -1 for none.
+    part, triangle        Within the mesh, and within that part: for a `Mesh`, a row of `faces`.
+    distance              From the eye, or from the plane of an orthographic camera.
+    normal                Of the triangle, on the side that is seen.
+    object                In a scene, the `Object`.
+    """
 
     id: int
-    """As in `Frame.ids`."""
     name: str
-    """As in `Model.objects()`."""
     node: int
-    """This, `mesh` and `material` are indices into the file's lists, or -1 for none."""
     mesh: int
     material: int
     part: int
     triangle: int
-    """Within that part of the mesh. For a `Mesh`, it is the row of `faces`."""
     distance: float
-    """From the eye, or from the plane of an orthographic camera."""
     depth: float
     position: NDArray[np.float64]
     normal: NDArray[np.float64]
-    """Of the triangle, on the side that is seen."""
     barycentrics: NDArray[np.float64]
+    object: Object | None = None

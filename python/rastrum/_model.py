@@ -1,20 +1,26 @@
 """A model: loaded once, then drawn and picked as often as needed."""
 
-import operator
+from __future__ import annotations
+
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from typing import IO, Any, NamedTuple, Protocol, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _mesh, _trimesh
-from ._arrays import checked
-from ._errors import ArgumentError, FormatError, warn
-from ._frame import HIT_TYPE, OUTPUTS, Frame, Hit, Path
+from . import _core, _trimesh
+from ._arrays import Path
+from ._build import Layout, Prepared, prepare
+from ._calls import interruptibly
+from ._errors import ArgumentError
+from ._frame import Frame, Hit
 from ._mesh import Mesh
-from ._options import Options, find, to_shot
+from ._options import Options
+from ._renderer import Renderer
 
 
 class _TrimeshGeometry(Protocol):
@@ -24,155 +30,184 @@ class _TrimeshGeometry(Protocol):
 
 _Geometry = Mesh | _TrimeshGeometry
 Source = Path | bytes | bytearray | memoryview | IO[bytes] | _Geometry | Sequence[_Geometry]
+Name = str | int | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """A file past one of these raises LimitError. 0 keeps the default."""
+    """A file past one of these raises LimitError. 0 keeps the default, which is in brackets.
+
+    file_bytes      Of the model and the files that it names (4 GiB).
+    unpacked_bytes  Of all that is decompressed (4 GiB).
+    triangles       After instancing (250 million).
+    instances       Placed parts, and nodes (4 million).
+    texture_pixels  Of all images (2**30).
+    node_depth      Levels of nodes (1024).
+    """
 
     file_bytes: int = 0
-    """Of the model and the files that it names; 4 GiB."""
     unpacked_bytes: int = 0
-    """4 GiB"""
     triangles: int = 0
-    """After instancing; 250 million."""
     instances: int = 0
-    """4 million"""
     texture_pixels: int = 0
-    """Of all images; 2**30."""
     node_depth: int = 0
-    """1024"""
 
 
 class Animation(NamedTuple):
+    """The duration is in seconds."""
+
     name: str
     duration: float
-    """Seconds."""
 
 
-class Model:
-    """What `load` returns. It never changes, and a frame never depends on earlier ones.
+class Model(Renderer):
+    """What `load` returns. It never changes, and any number of scenes may share it.
 
-    Threads may share it. Their calls take turns, and each uses all of the model's threads.
+    name                              What messages call it: for a file, the path.
+    scenes, cameras, variants, nodes  The names of those.
+    animations                        Each an `Animation`.
     """
 
-    def __init__(self, core: _core.Model, name: str) -> None:
-        self._core = core
+    _is_model = True
+
+    def __init__(self, core: _core.Renderer, name: str, prepared: Prepared | None = None) -> None:
+        super().__init__(core, name)
         self._names = names = core.describe()
-        self.name = name
-        """What messages call it: for a file, the path."""
+        self._given_layouts = prepared.layouts if prepared else None
+        self._textures = prepared.textures if prepared else ()
         self.scenes: tuple[str, ...] = tuple(names["scene"])
         self.cameras: tuple[str, ...] = tuple(names["camera"])
         self.variants: tuple[str, ...] = tuple(names["variant"])
+        self.nodes: tuple[str, ...] = tuple(names["node"])
         self.animations = tuple(map(Animation, names["animation"], names["duration"]))
-        self._warnings: dict[str, None] = {}
         for message in names["warning"]:
-            self._warn_once(message)
+            self._warn_once(f"{name}: {message}")
+
+    def bounds(self, scene: Name = None) -> NDArray[np.float64]:
+        """(2, 3): the lowest and the highest corner of the model at rest."""
+        return np.array(self._core.bounds_and_objects(_core.options({"scene": scene}))[0])
+
+    def objects(self, scene: Name = None) -> dict[int, str]:
+        """For each id that a frame can hold, the name of its node, or else of its mesh."""
+        return self._core.bounds_and_objects(_core.options({"scene": scene}))[1]
+
+    def info(
+        self,
+        scene: Name = None,
+        animation: Name = None,
+        time: float | None = None,
+        variant: Name = None,
+    ) -> dict[str, Any]:
+        """What `rastrum info --json` prints."""
+        pose = {"scene": scene, "animation": animation, "time": time, "variant": variant}
+        info: dict[str, Any] = json.loads(self._core.info(_core.options(pose)))
+        return info
+
+    def unit_cube_pose(self, scene: Name = None) -> NDArray[np.float64]:
+        """The 4x4 pose that centres the model's box on the origin, with a longest side of 1."""
+        low, high = self.bounds(scene)
+        scale = 1 / ((high - low).max() or 1)
+        pose = np.diag([scale, scale, scale, 1])
+        pose[:3, 3] = -scale * (low / 2 + high / 2)
+        return pose
+
+    def meshes(
+        self, scene: Name = None, animation: Name = None, time: float | None = None
+    ) -> list[Mesh]:
+        """The vertices, faces, pose and name of each placed part; skinned and morphed if it is."""
+        pose = _core.options({"scene": scene, "animation": animation, "time": time})
+        names = self._core.bounds_and_objects(pose)[1]
+        return [_to_mesh(part, names[part[0]]) for part in self._core.parts(pose)]
+
+    def triangles(
+        self, scene: Name = None, animation: Name = None, time: float | None = None
+    ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """All triangles in the model's coordinates: (n, 3) vertices and (m, 3) faces.
+
+        The front of each is counter-clockwise. Lines and points are left out.
+        """
+        pose = _core.options({"scene": scene, "animation": animation, "time": time})
+        vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
+        for part in self._core.parts(pose):
+            *_, corners, _, _, _, mirrored = part
+            if corners == 3:
+                mesh: Any = _to_mesh(part, "")
+                # Without BLAS, whose rounding depends on the processor.
+                columns = (mesh.vertices[:, k, None] * mesh.pose[:3, k] for k in range(3))
+                vertices.append(sum(columns) + mesh.pose[:3, 3])
+                faces.append(mesh.faces[:, :: -1 if mirrored else 1].astype(np.int64) + count)
+                count += len(mesh.vertices)
+        return np.concatenate(vertices), np.concatenate(faces)
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        """What was left out so far. Each was also issued as a ModelWarning."""
-        return tuple(self._warnings)
+    def vertices(self) -> NDArray[np.float64]:
+        """Those of `triangles()`; read-only."""
+        return self._at_rest[0]
 
-    def render(self, **options: Unpack[Options]) -> Frame:
-        """Draws one view; by default 512x512, framed and lit, on a transparent background."""
-        shot = to_shot(self.name, self._names, options)
-        width, height = shot["width"], shot["height"]
-        arrays = color, depth, normals, ids = (
-            np.empty((height, width, 4), np.uint8) if shot.pop("color", True) else None,
-            np.empty((height, width), np.float32) if shot.pop("depth", False) else None,
-            np.empty((height, width, 3), np.float32) if shot.pop("normals", False) else None,
-            np.empty((height, width), np.uint32) if shot.pop("ids", False) else None,
-        )
-        if color is None and depth is None and normals is None and ids is None:
-            raise ArgumentError("color=False needs depth, normals or ids to draw instead")
-        camera, blank, damaged = self._core.draw(shot, *arrays)
-        for index in damaged:
-            name = self._names["image"][index]
-            self._warn_once(f"image {index} {name!r} is damaged, and was left out")
-        if blank and ("aim" in shot or "hold" in shot):
-            self._warn_once("the camera sees nothing of the model")
-        elif blank:
-            raise FormatError(
-                f"{self.name}: nothing is visible: "
-                "the geometry is transparent, has no area or is seen edge-on"
-            )
-        return Frame(arrays, (width, height), camera, blank)
+    @property
+    def faces(self) -> NDArray[np.int64]:
+        """Those of `triangles()`; read-only."""
+        return self._at_rest[1]
 
-    def views(self, count: int, **options: Unpack[Options]) -> Iterator[Frame]:
-        """Draws `count` views in even steps around the model, from `azimuth` on, at one scale."""
-        start = options.get("azimuth")
-        start = _core.DEFAULT_AZIMUTH if start is None else start
-        if options.get("eye") is not None or options.get("camera") is not None:
-            raise ArgumentError("views moves the camera, so eye and camera may not fix it")
-        if count > 1:
-            options["hold"] = "turntable" if options.get("hold") in (None, "turntable") else "both"
-        for index in range(count):
-            options["azimuth"] = start + 360 * index / count
-            yield self.render(**options)
+    @cached_property
+    def _at_rest(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        vertices, faces = self.triangles()
+        vertices.flags.writeable = faces.flags.writeable = False
+        return vertices, faces
 
-    def pick(self, x: float, y: float, **options: Unpack[Options]) -> Hit | None:
-        """What `render` with these options shows in column x and row y; None for the background."""
-        record = self.pick_many([(x, y)], **options)[0]
-        if not record["id"]:
-            return None
-        fields = dict(zip(record.dtype.names, record.item(), strict=True))
-        name = self._names["node"][fields["node"]] if fields["node"] >= 0 else ""
-        return Hit(name=name or self._names["mesh"][fields["mesh"]], **fields)
+    @cached_property
+    def _layouts(self) -> Sequence[Layout]:
+        """Of the meshes that it was made of, or else of `meshes()`."""
+        return self._given_layouts or [
+            Layout(mesh, part, len(positions) // 12, slice(None), np.zeros(3))
+            for _, mesh, part, _, positions, *_ in self._core.parts(_core.options({}))
+        ]
 
-    def pick_many(self, pixels: ArrayLike, **options: Unpack[Options]) -> NDArray[Any]:
-        """Picks (n, 2) pixels. The records have a Hit's fields but `name`; a miss has the id 0."""
-        shot = to_shot(self.name, self._names, options)
-        for key in OUTPUTS:
-            shot.pop(key, None)
-        places = checked("pixels", pixels, np.float64, None, 2)
-        size = shot["width"], shot["height"]
-        outside = places[~((places >= 0) & (places < size)).all(axis=1)]
-        if len(outside):
-            x, y = outside[0]
-            raise ArgumentError(f"({x:g}, {y:g}) is not a pixel of a {size[0]}x{size[1]} picture")
-        records = np.empty(len(places), HIT_TYPE)
-        self._core.pick(shot, (places + 0.5).astype(np.float32), records)
-        return records
+    @cached_property
+    def _node_indices(self) -> dict[str, int]:
+        return {name: index for index, name in reversed(list(enumerate(self.nodes)))}
 
-    def bounds(self, scene: str | int | None = None) -> NDArray[np.float64]:
-        """(2, 3): the lowest and the highest corner of the model at rest."""
-        return np.array(self._bounds_and_objects(scene)[0])
+    def _image_warning(self, image: int) -> str:
+        name = self._names["image"][image]
+        return f"{self.name}: image {image} {name!r} is damaged, and was left out"
 
-    def objects(self, scene: str | int | None = None) -> dict[int, str]:
-        """For each id that a frame can hold, the name of its node, or else of its mesh."""
-        return self._bounds_and_objects(scene)[1]
+    def _warn_of_image(self, address: int, image: int) -> None:
+        self._warn_once(self._image_warning(image))
 
-    def _bounds_and_objects(self, scene: str | int | None) -> tuple[Any, dict[int, str]]:
-        index = -1 if scene is None else find(self.name, self._names, "scene", scene)
-        return self._core.bounds_and_objects(operator.index(index))
+    def _places_of(self, addresses: NDArray[np.int64]) -> ArrayLike:
+        return -1
 
-    def _warn_once(self, message: str) -> None:
-        message = f"{self.name}: {message}"
-        if message not in self._warnings:
-            warn(message)
-            self._warnings[message] = None
-
-    def __reduce__(self) -> str:
-        raise TypeError("a Model cannot be pickled: send its source, and load it there")
+    def _hit(self, fields: dict[str, Any], thing: Any = None) -> Hit:
+        name = self.nodes[fields["node"]] if fields["node"] >= 0 else ""
+        return Hit(**{**fields, "object": thing}, name=name or self._names["mesh"][fields["mesh"]])
 
     def __repr__(self) -> str:
         return f"<rastrum.Model {self.name!r}>"
+
+
+def _to_mesh(part: _core.PartFields, name: str) -> Mesh:
+    _, _, _, corners, positions, indices, world, _ = part
+    vertices = np.frombuffer(positions, np.float32).reshape(-1, 3).copy()
+    order = np.frombuffer(indices, np.uint32) if indices else np.arange(len(vertices), dtype="u4")
+    faces = order[: len(order) // corners * corners].reshape(-1, corners).copy()
+    pose = np.frombuffer(world).reshape(4, 4).T.copy()
+    return Mesh(vertices, faces if corners > 1 else None, pose=pose, name=name)
 
 
 def load(
     source: Source,
     *,
     root: Path | None = None,
+    textures: Path | None = None,
     name: str = "model",
     threads: int | None = None,
     limits: Limits | None = None,
 ) -> Model:
     """Makes a model of a path, a file's bytes, an open binary file, meshes or trimesh objects.
 
-    It reads glTF, GLB, OBJ, STL, PLY and 3MF, recognised by content. A model may open only files
-    under its own folder and under `root`. Without a path it has no folder, and messages call it
-    `name`. Pixels do not depend on `threads`, which defaults to all cores.
+    A file's format is recognised by its content. A model may open only files under its own folder
+    and under `root`. Without a path it has no folder, and messages call it `name`. Pixels do not
+    depend on `threads`, which defaults to all cores. RuneScape models find theirs in `textures`.
     """
     data: object = source.read() if hasattr(source, "read") else source
     if isinstance(source, str | os.PathLike):
@@ -180,21 +215,29 @@ def load(
     elif isinstance(data, str):
         raise TypeError("a model's file must be opened in binary mode")
     elif not isinstance(data, bytes | bytearray | memoryview):
-        return Model(_mesh.build(os.fsencode(name), _meshes(data), threads or 0), name)
+        return build(prepare(to_meshes(data)), name, threads)
     caps = astuple(limits or Limits())
     if min(caps) < 0:
         raise ArgumentError("a limit cannot be negative")
-    folder = b"" if root is None else os.fsencode(root) or b"."
-    return Model(_core.load(os.fsencode(name), data, folder, threads or 0, caps), name)
+    folders = (b"" if path is None else os.fsencode(path) or b"." for path in (root, textures))
+    core = interruptibly(_core.load, os.fsencode(name), data, *folders, threads or 0, caps)
+    return Model(core, name)
 
 
-def _meshes(source: object) -> list[Mesh]:
+def build(prepared: Prepared, name: str, threads: int | None) -> Model:
+    images = tuple(texture.fields for texture in prepared.textures)
+    core = _core.build(os.fsencode(name), prepared.meshes, images, prepared.origin, threads or 0)
+    return Model(core, name, prepared)
+
+
+def to_meshes(source: object) -> list[Mesh]:
     meshes = []
+    pixels: dict[int, NDArray[np.uint8]] = {}
     for item in source if isinstance(source, Sequence) else [source]:
         if isinstance(item, Mesh):
             meshes.append(item)
         elif _trimesh.is_trimesh(item):
-            meshes += _trimesh.to_meshes(item)
+            meshes += _trimesh.to_meshes(item, pixels)
         else:
             raise TypeError(
                 "a model is a path, bytes, a binary file, or one or more of Mesh and trimesh's "

@@ -1,17 +1,18 @@
-"""The options of a picture, and their translation into the fields of an rst_shot."""
+"""Spells the library's options as keywords. Their rules and messages are the library's."""
+
+from __future__ import annotations
 
 import difflib
-import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Color, Size, checked, one_color, width_and_height
-from ._camera import Camera
-from ._errors import ArgumentError
+from ._arrays import Color, Size, color_bytes
+from ._camera import Camera, options_through
+from ._frame import OUTPUTS
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +23,7 @@ class Options(TypedDict, total=False):
     normals: bool
     ids: bool
     camera_normals: bool
+    normal_space: Literal["world", "camera"]
 
     size: Size
     style: Literal["pbr", "classic", "palette", "wire"]
@@ -47,18 +49,8 @@ class Options(TypedDict, total=False):
     variant: str | int | None
 
 
-Shot = dict[str, Any]
-Names = Mapping[str, Sequence[str]]
-
 _KEYS = Options.__optional_keys__
-_WORDS = {
-    "style": {"pbr": 0, "classic": 1, "palette": 2, "wire": 3},
-    "up": {"+x": 1, "-x": 2, "+y": 3, "-y": 4, "+z": 5, "-z": 6, "x": 1, "y": 3, "z": 5},
-    "hold": {"turntable": 1, "animation": 2, "both": 3},
-}
-_AIM_LOOK, _AIM_MODEL, _AIM_CAMERA = 1, 2, 3
-_SET_BY_CAMERA = {"azimuth", "elevation", "fov", "ortho", "eye", "target"}
-_SPECIAL = {*_WORDS, "background", "eye", "target", "camera", "scene", "animation", "variant"}
+_COLORS = ("background",)
 
 
 def check_keys(options: Mapping[str, Any]) -> None:
@@ -67,67 +59,28 @@ def check_keys(options: Mapping[str, Any]) -> None:
         raise TypeError(f"there is no option {key!r}" + (f"; try {close[0]!r}" if close else ""))
 
 
-def find(owner: str, names: Names, kind: str, wanted: str | int) -> int:
-    """The index of a scene, animation, variant or camera, given by name or by number."""
-    known = names[kind]
-    if isinstance(wanted, str):
-        if wanted in known:
-            return known.index(wanted)
-    elif 0 <= operator.index(wanted) < len(known):
-        return wanted
-    raise ArgumentError(f"{owner}: there is no {kind} {wanted!r}; the model has {known or 'none'}")
-
-
-def to_shot(owner: str, names: Names, options: Mapping[str, Any]) -> Shot:
-    """The result still holds the keys that choose outputs."""
+def split(options: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+    """The names of the outputs that are wanted, and the rest in the library's terms."""
     check_keys(options)
-    shot = {key: value for key, value in options.items() if value is not None}
-    if "size" in shot:
-        shot["width"], shot["height"] = width_and_height(shot.pop("size"))
-    if not _SPECIAL.isdisjoint(shot):
-        _translate_words(shot)
-        _translate_aim(owner, names, shot)
-        for kind in ("scene", "animation", "variant"):
-            if kind in shot:
-                shot[kind] = find(owner, names, kind, shot[kind])
-    if shot.get("icon") and shot.get("style") != _WORDS["style"]["palette"]:
-        raise ArgumentError("icon goes only with the palette style")
-    if "time" in shot:
-        shot.setdefault("animation", 0)
-    shot.setdefault("width", _core.DEFAULT_SIZE)
-    shot.setdefault("height", _core.DEFAULT_SIZE)
-    return shot
+    values = {key: value for key, value in options.items() if value is not None}
+    outputs = [name for name in OUTPUTS if values.pop(name, name == "color")]
+    if values.pop("camera_normals", False):
+        values["normal_space"] = "camera"
+    for key in _COLORS:
+        if isinstance(values.get(key), tuple | list | np.ndarray):
+            values[key] = color_bytes(key, values[key]).hex()
+    return outputs, values
 
 
-def _translate_words(shot: Shot) -> None:
-    for key in _WORDS.keys() & shot.keys():
-        word = str(shot[key]).lower()
-        if word not in _WORDS[key]:
-            raise ArgumentError(f"{key} must be one of {', '.join(_WORDS[key])}, not {shot[key]!r}")
-        shot[key] = _WORDS[key][word]
-    if "background" in shot:
-        rgba = one_color("background", shot["background"])
-        shot["background"] = int.from_bytes(rgba[3:] + rgba[:3], "big")
-
-
-def _translate_aim(owner: str, names: Names, shot: Shot) -> None:
-    if "eye" in shot and ("azimuth" in shot or "elevation" in shot):
-        raise ArgumentError("eye leaves no room for azimuth or elevation")
-    for key in ("eye", "target"):
-        if key in shot:
-            shot[key] = tuple(checked(key, shot[key], np.float64, 3))
-            shot["aim"] = _AIM_LOOK
-    if "camera" not in shot:
-        return
-    if clashes := _SET_BY_CAMERA.intersection(shot):
-        raise ArgumentError(f"camera sets the whole view, so {min(clashes)} may not")
-    camera = shot.pop("camera")
+def to_library(values: dict[str, Any], is_model: bool) -> _core.Options:
+    camera = values.get("camera")
     if not isinstance(camera, Camera):
-        shot.update(aim=_AIM_MODEL, model_camera=find(owner, names, "camera", camera))
-        return
-    if "width" in shot:
-        camera = camera.resized((shot["width"], shot["height"]))
-    shot["width"], shot["height"] = width_and_height(camera.size)
-    pose = checked("a camera's pose", camera.pose, np.float64, 4, 4).tobytes("F")
-    lens = camera.fx, camera.fy, camera.cx, camera.cy
-    shot.update(aim=_AIM_CAMERA, camera=(pose, camera.ortho, *lens, camera.near, camera.far))
+        return _core.options(values)
+    return options_through(camera, {**values, "camera": None}, is_model)
+
+
+def describe() -> str:
+    """The keywords, for `help`."""
+    rows = [(name.replace("-", "_"), text) for name, text in _core.option_table()]
+    lines = [f"{name:<16}{text.replace('--', '')}" for name, text in rows if name in _KEYS]
+    return "\n        ".join(["", f"{', '.join(OUTPUTS)}: which arrays to draw (color)", *lines])

@@ -1,6 +1,7 @@
 """Renders many models on a Dask cluster. A bad model fails alone."""
 
 import os
+import pickle
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,9 +10,11 @@ from itertools import islice
 from typing import Any, Generic, TypeVar, Unpack
 
 from distributed import Client, KilledWorker, as_completed
+from distributed.protocol.pickle import dumps
 
-from ._errors import ArgumentError
-from ._frame import Frame, Path
+from ._arrays import Path
+from ._errors import ArgumentError, Error
+from ._frame import Frame
 from ._model import Limits, Model, Source, load
 from ._options import Options, check_keys
 
@@ -100,6 +103,27 @@ def _work(
         return Outcome(error=error)
 
 
+def _packed(task: _Task) -> tuple[bytes, str]:
+    """The outcome travels as bytes, so that one which cannot be pickled or unpickled fails alone.
+
+    The text stands in for it then.
+    """
+    outcome = task()
+    text = f"{type(outcome.error).__name__}: {outcome.error}" if outcome.error else ""
+    try:
+        return dumps(outcome), text
+    except Exception as error:
+        return b"", text or f"the value cannot be pickled: {error}"
+
+
+def _unpack(data: bytes, text: str) -> Outcome[Any]:
+    try:
+        outcome: Outcome[Any] = pickle.loads(data)
+    except Exception as error:
+        return Outcome(error=Error(text or f"the value cannot be unpickled: {error}"))
+    return outcome
+
+
 def _run(client: Client, tasks: list[_Task]) -> list[Outcome[Any]]:
     outcomes = dict(_gather(client, enumerate(tasks)))
     # When a model crashes a worker, Dask also blames the tasks that were there with it.
@@ -116,14 +140,14 @@ def _gather(
     indices: dict[str, int] = {}
     while True:
         for index, task in islice(tasks, _TASKS_AT_ONCE - len(indices)):
-            future = client.submit(task, key=f"rastrum-{uuid.uuid4().hex}")
+            future = client.submit(_packed, task, key=f"rastrum-{uuid.uuid4().hex}")
             indices[future.key] = index
             running.add(future)
         if not indices:
             return
         future = next(running)
         try:
-            outcome = future.result()
+            outcome = _unpack(*future.result())
         except KilledWorker as error:
             outcome = Outcome(error=error)
         yield indices.pop(future.key), outcome

@@ -118,3 +118,22 @@ def test_a_model_that_crashes_every_worker_fails_alone(client):
             assert isinstance(outcome.error, KilledWorker)
         else:
             assert outcome.value == corner(rastrum.load(model))
+
+
+def test_an_exception_or_value_that_cannot_be_unpickled_fails_alone(client):
+    class TwoPartError(Exception):
+        def __init__(self, first, second):
+            super().__init__(f"{first} {second}")
+
+    def job(model):
+        if model.name.endswith(".ply"):
+            raise TwoPartError("no", "clouds")
+        return {".obj": TwoPartError("a", "value"), ".stl": model}.get(model.name[-4:], 1)
+
+    outcomes = dict(
+        zip((model.suffix for model in GOOD), map_models(client, job, GOOD), strict=True)
+    )
+    assert str(outcomes.pop(".ply").error) == "TwoPartError: no clouds"
+    assert outcomes.pop(".obj").error
+    assert "cannot be pickled" in str(outcomes.pop(".stl").error)
+    assert [outcome.value for outcome in outcomes.values()] == [1, 1, 1]

@@ -1,4 +1,6 @@
-"""Arrays and cameras, against files and against geometry that is known."""
+"""Arrays, against files and against geometry that is known."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import AWKWARD
 
 import rastrum
-from rastrum import Camera, Mesh
+from rastrum import Mesh
 
 SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], float)
 HALVES = [(0, 1, 2), (0, 2, 3)]
@@ -78,6 +80,61 @@ def test_unlit_colors_come_back_as_given():
     assert_allclose(corners(texture=texture[..., :3], uvs=uvs), [orange, blue], atol=1)
 
 
+def test_uvs_start_at_the_stated_corner():
+    texture = np.repeat([[(255, 0, 0)], [(0, 0, 255)]], 8, axis=0)
+    for origin, top in ("top-left", (0, 0, 255)), ("bottom-left", (255, 0, 0)):
+        mesh = Mesh(SQUARE, HALVES, texture=texture, uvs=SQUARE[:, :2] / 2 + 0.5, uv_origin=origin)
+        assert_allclose(rastrum.render(replace(mesh, unlit=True), **FRONT).color[17, 32, :3], top)
+
+
+def test_values_pass_through_the_colors_between_their_ends():
+    red, green, blue = np.eye(3, dtype=int) * 255
+    mesh = Mesh(SQUARE, HALVES, vertex_values=SQUARE[:, 0], colormap=[red, green, blue], unlit=True)
+    row = rastrum.render(mesh, **FRONT).color[32, :, :3]
+    assert_allclose(row[[3, 32, 60]], [red, green, blue], atol=12)
+    colors = rastrum.apply_colormap([0, 5, 10, 99, np.nan], "gray", (0, 10))
+    assert_array_equal(colors[:, 0], [0, 128, 255, 255, 128])
+    faces = rastrum.render(Mesh(SQUARE, HALVES, face_values=[3, 7], unlit=True), **FRONT).color
+    assert_allclose(faces[[46, 17], [46, 17], :3], [(0x44, 1, 0x54), (0xFD, 0xE7, 0x25)], atol=1)
+
+
+def test_a_texture_is_kept_once_however_many_meshes_have_it():
+    texture = np.full((8, 8, 3), 0.5)
+    meshes = [rastrum.box(texture=texture, pose=moved(2 * i, 0, 0)) for i in range(40)]
+    assert len(rastrum.load(meshes).info()["images"]) == 1
+    scene = rastrum.Scene()
+    assert len({id(scene.add(mesh).model._textures[0]) for mesh in meshes}) == 1
+
+
+@pytest.mark.parametrize(
+    ("mesh", "half", "volume"),
+    [
+        (rastrum.box((1, 2, 3)), (0.5, 1, 1.5), 6),
+        (rastrum.sphere(2), (2, 2, 2), 4 / 3 * np.pi * 8),
+        (rastrum.capsule(1, 3, up="+Z"), (1, 1, 2.5), np.pi * (3 + 4 / 3)),
+        (rastrum.cylinder(1, 3, up="-X"), (1.5, 1, 1), np.pi * 3),
+        (rastrum.plane((2, 4), up="+Z"), (1, 2, 0), 0),
+    ],
+)
+def test_shapes_have_their_size_and_volume_and_face_outward(mesh, half, volume):
+    assert_allclose(rastrum.load(mesh).bounds(), [np.negative(half), half], atol=1e-6)
+    a, b, c = mesh.vertices[mesh.faces].transpose(1, 0, 2)
+    assert (a * np.cross(b, c)).sum() / 6 == pytest.approx(volume, rel=0.01)
+    outward = np.cross(b - a, c - a)
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    assert ((mesh.normals[mesh.faces] * outward[:, None]).sum(axis=2) > 0.99).all()
+
+
+def test_a_model_gives_its_triangles_where_it_draws_them():
+    model = rastrum.load([Mesh(BLOCK, FACES, pose=moved(5, 0, 0) * (-1, 1, 1, 1)), Mesh(SQUARE)])
+    wanted = BLOCK[FACES[:, ::-1]] * (-1, 1, 1) + (5, 0, 0)
+    assert_allclose(model.vertices[model.faces], wanted)
+    assert_array_equal(rastrum.load(model.meshes()).bounds(), model.bounds())
+    cube = rastrum.load(Mesh(model.vertices, model.faces))
+    fitted = rastrum.load(Mesh(cube.vertices, cube.faces, pose=cube.unit_cube_pose()))
+    assert_allclose(fitted.bounds(), [(-0.5, -0.375, -0.25), (0.5, 0.375, 0.25)])
+
+
 def test_meshes_are_numbered_named_and_placed():
     turned = moved(3, 0, -1)
     turned[:3, :3] = [(0, -1, 0), (2, 0, 0), (0, 0, 1)]
@@ -112,42 +169,13 @@ def test_lines_and_points_are_drawn():
         (Mesh(SQUARE, HALVES, vertex_colors=np.full((4, 3), 200.0)), "floats from 0 to 1"),
         (Mesh(SQUARE, HALVES, texture=np.zeros((2, 2, 3))), "needs uvs"),
         (Mesh(SQUARE, HALVES, pose=moved(1, 2, 3).T), "last row"),
+        (Mesh(SQUARE, HALVES, roughness=np.nan), "roughness is nan, but must be from 0 to 1"),
+        (Mesh(SQUARE, HALVES, material={"gloss": 1}), "no factor 'gloss'"),
+        (Mesh(SQUARE, HALVES, texture=np.zeros((0, 4, 3)), uvs=SQUARE[:, :2]), "texture is 4x0"),
+        (Mesh(SQUARE, HALVES, vertex_values=[1, 2, 3, 4], colormap="jet"), "viridis"),
         ([], "at least one mesh"),
     ],
 )
 def test_bad_arrays_are_refused(mesh, text):
     with pytest.raises(rastrum.Error, match=text):
         rastrum.render(mesh)
-
-
-@pytest.mark.parametrize("ortho", [False, True])
-def test_depth_and_camera_put_pixels_back_on_the_surface(ortho):
-    model = rastrum.load(Mesh(SQUARE, HALVES, pose=moved(5, 6, 7)))
-    frame = model.render(size=(200, 150), depth=True, ortho=ortho)
-    points = frame.camera.unproject(frame.depth)
-    assert np.isnan(points[frame.depth == 0]).all()
-    points = points[frame.depth > 0]
-    assert_allclose(points[:, 2], 7, atol=1e-3)
-    assert_allclose([points.min(0), points.max(0)], model.bounds(), atol=0.02)
-    assert_array_equal(model.render(camera=frame.camera), frame)
-    larger = model.render(size=(400, 300), ortho=ortho)
-    assert share_that_differs(model.render(camera=frame.camera, size=(400, 300)), larger) < 0.001
-
-
-def test_opencv_projects_onto_the_same_pixels():
-    k = np.array([(300, 0, 70.25), (0, 280, 55), (0, 0, 1)])
-    extrinsics = np.array([(0.8, 0, 0.6, -2), (0, 1, 0, -1), (-0.6, 0, 0.8, 12)])
-    camera = Camera.from_opencv(k, extrinsics, (160, 120))
-    assert_allclose(camera.to_opencv()[0], k)
-    assert_allclose(camera.to_opencv()[1][:3], extrinsics, atol=1e-12)
-    hit = rastrum.load(Mesh(BLOCK, FACES)).pick(70, 45, camera=camera)
-    projected = k @ extrinsics @ (*hit.position, 1)
-    assert_allclose(projected / hit.depth, (70, 45, 1), atol=1e-3)
-
-
-def test_a_field_of_view_is_vertical():
-    camera = Camera.from_fov(moved(0, 0, 2), (200, 100), 90)
-    ids = rastrum.render(Mesh(SQUARE, HALVES), camera=camera, ids=True).ids
-    wanted = np.zeros((100, 200))
-    wanted[25:75, 75:125] = 1
-    assert_array_equal(ids, wanted)

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pickle
+import pydoc
 import shutil
 
 import numpy as np
@@ -28,6 +29,7 @@ def teapot():
         ({"style": "classic", "background": "#20304080"}, "--style classic --background 20304080"),
         ({"style": "wire", "background": (255, 128, 0)}, "--style wire --background ff8000"),
         ({"style": "palette", "icon": True}, "--style palette --icon"),
+        ({"icon": True}, "--icon"),
         ({"shadow": True, "background": (1.0, 1.0, 1.0)}, "--shadow --background ffffff"),
         ({"azimuth": 200, "fixed_lights": True}, "--azimuth 200 --fixed-lights"),
         ({"up": "-X", "elevation": -40, "fov": 70}, "--up -X --elevation -40 --fov 70"),
@@ -138,7 +140,7 @@ def test_bad_sources_are_refused():
         ({"style": "toon"}, ValueError, "pbr, classic"),
         ({"background": "white"}, ValueError, "#ffffff"),
         ({"background": (1, 1, 1)}, ValueError, "ambiguous"),
-        ({"eye": (1, 2)}, ValueError, "shape"),
+        ({"eye": (1, 2)}, ValueError, "three numbers"),
         ({"eye": (1, 2, 3), "azimuth": 0}, ValueError, "no room"),
         ({"camera": 0, "fov": 40}, ValueError, "whole view"),
         ({"animation": "Run"}, ValueError, "no animation 'Run'"),
@@ -156,6 +158,43 @@ def test_a_blank_picture_is_never_silent():
         rastrum.render(AWKWARD / "stl-flat.stl", up="+Y", elevation=0, ortho=True)
     with pytest.warns(rastrum.ModelWarning, match="sees nothing"):
         assert rastrum.render(TEAPOT, eye=(0, 0, 50), target=(0, 0, 99)).blank
+
+
+def test_a_series_that_shows_nothing_fails_like_the_command(tmp_path):
+    flat, edge_on = AWKWARD / "stl-flat.stl", {"up": "+Y", "elevation": 0, "ortho": True}
+    words = "--up=+Y", "--elevation=0", "--ortho", "--views=2"
+    with pytest.raises(rastrum.FormatError, match="nothing is visible") as caught:
+        list(rastrum.load(flat).views(2, **edge_on))
+    done = run_command("render", flat, "-o", tmp_path / "sheet.png", *words)
+    assert done.stderr == f"rastrum: {caught.value}\n"
+    with pytest.warns(rastrum.ModelWarning, match="sees nothing"):
+        frames = list(rastrum.load(rastrum.plane(up="+Z")).views(4, **edge_on, azimuth=90, size=32))
+    assert {frame.blank for frame in frames} == {False, True}
+
+
+def test_every_option_of_the_library_is_a_keyword_that_help_shows():
+    names = {name.replace("-", "_") for name, _ in rastrum._core.option_table()}
+    names -= {"views", "frames", "cameras", "columns", "fps"}  # arguments of other functions
+    assert names <= rastrum.Options.__optional_keys__
+    text = pydoc.render_doc(rastrum.Model.render, renderer=pydoc.plaintext)
+    assert all(f" {name} " in text for name in names)
+    assert "_SupportsArray" not in pydoc.render_doc(rastrum)
+
+
+def test_info_sheets_false_color_and_comparison_are_the_commands(tmp_path):
+    path = write_show(tmp_path)
+    model = rastrum.load(path)
+    assert model.info(time=1) == json.loads(run_command("info", path, "--json", "--time=1").stdout)
+    words = "--size=40x30", "--views=2", "--frames=3", f"--depth={tmp_path}/depth.png"
+    sheet = command_pixels(tmp_path, path, *words)
+    frames = list(model.views(2, frames=3, size=(40, 30), depth=True))
+    assert_array_equal(rastrum.contact_sheet(frames, columns=3), sheet)
+    depth = rastrum.contact_sheet([frame.picture("depth") for frame in frames], columns=3)
+    assert rastrum.compare(depth, tmp_path / "depth.png").largest == 0
+    rastrum.save_image(tmp_path / "copy.png", depth)
+    told = run_command("compare", tmp_path / "command.png", tmp_path / "copy.png", "--json", "-t9")
+    found = rastrum.compare(sheet, depth, tolerance=9)
+    assert found.different == json.loads(told.stdout)["different"] > 0
 
 
 def test_a_frame_outlives_later_frames_and_its_model():

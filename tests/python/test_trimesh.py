@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 from support import AWKWARD
 
 import rastrum
@@ -38,3 +39,24 @@ def test_a_scene_keeps_places_names_and_face_colors():
     frame = model.render(ids=True)
     red, green, _, _ = frame.color[frame.ids == ids["box"]].mean(axis=0)
     assert red > 2 * green
+
+
+def test_a_gltf_material_keeps_its_linear_color_and_all_of_its_maps(tmp_path):
+    def image(*color):
+        return Image.fromarray(np.tile(np.uint8([[color], [color[::-1]]]), (4, 8, 1)).repeat(4, 0))
+
+    ball = rastrum.sphere()
+    material = trimesh.visual.material.PBRMaterial(
+        baseColorFactor=(128, 64, 32, 255),
+        metallicFactor=0.5,
+        metallicRoughnessTexture=image(0, 90, 255),
+        normalTexture=image(200, 128, 230),
+        occlusionTexture=image(60, 0, 255),
+        emissiveTexture=image(0, 0, 200),
+        emissiveFactor=(0.5, 0.5, 0.5),
+    )
+    visual = trimesh.visual.TextureVisuals(ball.uvs, material)
+    geometry = trimesh.Trimesh(ball.vertices, ball.faces, None, ball.normals, visual=visual)
+    geometry.export(tmp_path / "ball.glb", include_normals=True)
+    ours = rastrum.render(trimesh.load(tmp_path / "ball.glb"))
+    assert rastrum.compare(ours, rastrum.render(tmp_path / "ball.glb")).psnr > 50
