@@ -243,6 +243,7 @@ typedef struct rst_model_part {
     const rst_model_material *const *variant_materials;
 
     const rst_model_splats *splats; /* optional, for points without indices */
+    bool flat_shaded;               /* as rst_model.flat_shaded, for this part alone */
 } rst_model_part;
 
 typedef struct rst_model_mesh {

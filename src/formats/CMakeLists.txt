@@ -14,7 +14,7 @@ endif()
 rastrum_add_kernel_targets(rastrum-formats)
 
 if(BUILD_SHARED_LIBS) # librastrum does not export these
-    target_sources(rastrum-formats PRIVATE ../base/buffer.c ../model/triangulate.c)
+    target_sources(rastrum-formats PRIVATE ../base/buffer.c ../model/sweep.c ../model/triangulate.c)
 endif()
 
 # Each folder adds its own sources.

@@ -16,6 +16,7 @@ RST_DECLARE_READER(stl);
 RST_DECLARE_READER(obj);
 RST_DECLARE_READER(ply);
 RST_DECLARE_READER(3mf);
+RST_DECLARE_READER(classic);
 
 const rst_format rst_formats[] = {
     {READER(gltf, true, "glTF", "gltf", "model/gltf+json")},
@@ -26,6 +27,7 @@ const rst_format rst_formats[] = {
     {READER(ply, true, "PLY", "ply", "model/x-ply application/vnd.ply")},
     {READER(3mf, RST_WITH_3MF, "3MF", "3mf", "model/3mf application/vnd.ms-3mfdocument"),
      .advice = "this build was made without expat, libzip and ISA-L"},
+    {READER(classic, true, "RuneScape", "ob2", ""), .shared_extensions = "dat"},
 
     {REFUSED("FBX", "fbx"), .signatures = {"Kaydara FBX", "; FBX"}},
     {REFUSED("Collada", "dae"), .xml_root = "COLLADA"},

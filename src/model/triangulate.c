@@ -1,19 +1,17 @@
-/* Triangulates polygons by clipping ears. */
+/* Triangulates polygons: convex ones as a fan, large ones by a sweep (sweep.c), and small or tangled
+ * ones by clipping ears, which is quadratic at worst but copes with anything. */
 #include "model/triangulate.h"
+
+#include "model/outline.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
+    MAX_CORNERS_FOR_EARS = 32,
     /* Tests for each corner, past which the rest becomes a fan. Only tangled outlines get there. */
     TESTS_PER_VERTEX = 2000
 };
-
-typedef struct corner {
-    double x, y;
-    uint32_t previous, next;
-    bool clipped;
-} corner;
 
 /* Only a reflex vertex can lie inside an ear. */
 typedef struct reflex_vertex {
@@ -22,16 +20,11 @@ typedef struct reflex_vertex {
 } reflex_vertex;
 
 typedef struct outline {
-    corner *corners;
+    rst_corner *corners;
     reflex_vertex *reflex; /* by rising x */
     size_t reflex_count;
     int64_t budget;
 } outline;
-
-static double orientation(const corner *a, const corner *b, const corner *c)
-{
-    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
-}
 
 static void offset_of(const rst_vec3 *positions, const uint32_t *polygon, size_t i, double out[3])
 {
@@ -44,7 +37,7 @@ static void offset_of(const rst_vec3 *positions, const uint32_t *polygon, size_t
 
 /* Drops the axis nearest to the normal, leaving an outline that runs counter-clockwise. */
 static bool project_to_plane(const rst_vec3 *positions, const uint32_t *polygon, size_t count,
-                             corner *out)
+                             rst_corner *out)
 {
     double normal[3] = {0};
     double a[3] = {0};
@@ -62,7 +55,7 @@ static bool project_to_plane(const rst_vec3 *positions, const uint32_t *polygon,
     int y = 3 - axis - x;
     for (size_t i = 0; i < count; i++) {
         offset_of(positions, polygon, i, a);
-        out[i] = (corner){a[x], a[y], (uint32_t)(i ? i - 1 : count - 1),
+        out[i] = (rst_corner){a[x], a[y], (uint32_t)(i ? i - 1 : count - 1),
                           (uint32_t)(i + 1 < count ? i + 1 : 0)};
     }
     return isfinite(normal[0] + normal[1] + normal[2]);
@@ -88,26 +81,21 @@ static size_t first_reflex_from(const outline *o, double x)
     return low;
 }
 
-static bool coincide(const corner *a, const corner *b)
+static bool is_ear(outline *o, const rst_corner *b)
 {
-    return a->x == b->x && a->y == b->y;
-}
-
-static bool is_ear(outline *o, const corner *b)
-{
-    const corner *a = &o->corners[b->previous];
-    const corner *c = &o->corners[b->next];
+    const rst_corner *a = &o->corners[b->previous];
+    const rst_corner *c = &o->corners[b->next];
     o->budget--;
-    if (orientation(a, b, c) <= 0) {
-        return orientation(a, b, c) == 0; /* no area is lost with a straight corner */
+    if (rst_orientation(a, b, c) <= 0) {
+        return rst_orientation(a, b, c) == 0; /* no area is lost with a straight rst_corner */
     }
     double right = RST_MAX(RST_MAX(a->x, b->x), c->x);
     for (size_t i = first_reflex_from(o, RST_MIN(RST_MIN(a->x, b->x), c->x));
          i < o->reflex_count && o->reflex[i].x <= right; i++, o->budget--) {
-        const corner *p = &o->corners[o->reflex[i].corner];
+        const rst_corner *p = &o->corners[o->reflex[i].corner];
         /* The two sides of a bridge to a hole share their ends. */
-        if (!p->clipped && orientation(a, b, p) >= 0 && orientation(b, c, p) >= 0 &&
-            orientation(c, a, p) >= 0 && !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) {
+        if (!p->removed && rst_orientation(a, b, p) >= 0 && rst_orientation(b, c, p) >= 0 &&
+            rst_orientation(c, a, p) >= 0 && !rst_coincide(p, a) && !rst_coincide(p, b) && !rst_coincide(p, c)) {
             return false;
         }
     }
@@ -118,10 +106,10 @@ static void find_reflex_vertices(outline *o, size_t count)
 {
     bool convex = true;
     for (uint32_t i = 0; i < count; i++) {
-        const corner *b = &o->corners[i];
-        double sign = orientation(&o->corners[b->previous], b, &o->corners[b->next]);
+        const rst_corner *b = &o->corners[i];
+        double sign = rst_orientation(&o->corners[b->previous], b, &o->corners[b->next]);
         /* A corner that is given twice may hide a reflex vertex. */
-        convex &= sign >= 0 && !coincide(b, &o->corners[b->next]);
+        convex &= sign >= 0 && !rst_coincide(b, &o->corners[b->next]);
         if (sign <= 0) {
             o->reflex[o->reflex_count++] = (reflex_vertex){b->x, i};
         }
@@ -135,19 +123,26 @@ static void find_reflex_vertices(outline *o, size_t count)
 const uint32_t *rst_triangulate(const rst_context *ctx, const rst_vec3 *positions,
                                 const uint32_t *polygon, size_t count, rst_buffer *scratch)
 {
-    size_t each = sizeof(corner) + sizeof(reflex_vertex) + 3 * sizeof(uint32_t);
+    size_t each = sizeof(rst_corner) + sizeof(reflex_vertex) + 3 * sizeof(uint32_t);
     if (count > INT32_MAX / each || !rst_buffer_reserve(ctx, scratch, count * each)) {
         return NULL;
     }
-    outline o = {scratch->data, (reflex_vertex *)((corner *)scratch->data + count)};
+    outline o = {scratch->data, (reflex_vertex *)((rst_corner *)scratch->data + count)};
     uint32_t *triangles = (uint32_t *)(o.reflex + count);
     if (project_to_plane(positions, polygon, count, o.corners)) {
         find_reflex_vertices(&o, count);
     }
+    if (o.budget && count > MAX_CORNERS_FOR_EARS) {
+        rst_result swept = rst_sweep_outline(ctx, o.corners, count, triangles);
+        if (swept != RST_ERR_FORMAT) {
+            return swept == RST_OK ? triangles : NULL;
+        }
+        project_to_plane(positions, polygon, count, o.corners);
+    }
     uint32_t *out = triangles;
     uint32_t at = 1;
     for (size_t left = count, misses = 0; left > 2;) {
-        corner *b = &o.corners[at];
+        rst_corner *b = &o.corners[at];
         bool searching = o.budget > 0 && misses < left;
         if (searching && !is_ear(&o, b)) {
             misses++;
@@ -157,7 +152,7 @@ const uint32_t *rst_triangulate(const rst_context *ctx, const rst_vec3 *position
         *out++ = b->previous;
         *out++ = at;
         *out++ = b->next;
-        b->clipped = true;
+        b->removed = true;
         o.corners[b->previous].next = b->next;
         o.corners[b->next].previous = b->previous;
         /* Passing over a corner keeps ears small, and so quick to test. */

@@ -136,7 +136,7 @@ static const rst_model_material *material_of(const char *definition)
     char text[512];
     snprintf(text, sizeof text, "\xef\xbb\xbfnewmtl Material #25 \r\n%s", definition);
     write_text("a.mtl", text);
-    return first_part(load_text("mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Material #25\nf 1 2 3"))
+    return first_part(load_text("mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Material #25\nf 1/1 2/1 3/1"))
         ->material;
 }
 
@@ -145,8 +145,8 @@ TEST(materials_follow_what_exporters_mean)
     write_pixels("color.png", (uint8_t[]){10, 20, 30, 255, 40, 50, 60, 255}, 2);
     write_pixels("mask.png", (uint8_t[]){0, 0, 0, 255, 99, 99, 99, 255}, 2);
     write_pixels("normal.png", (uint8_t[]){100, 128, 250, 255}, 1);
-    const rst_model_material *m = material_of("Kd 0.25\nTr 0.25\nNs 30\nKe 1 0 0\n");
-    CHECK(m->base_color.z == 0.25f && m->base_color.w == 0.75f &&
+    const rst_model_material *m = material_of("Kd 0.537099\nTr 0.25\nNs 30\nKe 1 0 0\n");
+    CHECK(near(m->base_color.z, 0.25) && m->base_color.w == 0.75f &&
               m->alpha_mode == RST_ALPHA_BLEND && m->roughness == 0.5f && m->metallic == 0 &&
               m->emissive.x == 1 && m->double_sided,
           "factors");
@@ -193,7 +193,7 @@ TEST(a_texture_shows_however_it_is_named)
     write_text("a.mtl", "newmtl paint\nKd 0.5 0 0\nmap_Kd t.png");
     const rst_model_part *part = first_part(load_text(
         "mtllib a.mtl\nv 0 0 0 0 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nusemtl paint\nf 1 2 3"));
-    CHECK(part->material->base_color.x == 0.5f && !part->colors, "no uvs, and zeros for colours");
+    CHECK(near(part->material->base_color.x, 0.214041) && !part->colors, "no uvs, and zeros for colours");
 }
 
 TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name)

@@ -4,10 +4,10 @@
 #include <float.h>
 
 const fuzz_target fuzz_targets[] = {
-    {"gltf", fuzz_gltf},       {"obj", fuzz_obj},     {"stl", fuzz_model},
-    {"ply", fuzz_model},       {"3mf", fuzz_3mf},     {"image", fuzz_image},
-    {"cameras", fuzz_cameras}, {"views", fuzz_views}, {"screen", fuzz_screen},
-    {"palette", fuzz_palette},
+    {"gltf", fuzz_gltf},       {"obj", fuzz_obj},         {"stl", fuzz_model},
+    {"ply", fuzz_model},       {"3mf", fuzz_3mf},         {"image", fuzz_image},
+    {"cameras", fuzz_cameras}, {"views", fuzz_views},     {"screen", fuzz_screen},
+    {"palette", fuzz_palette}, {"classic", fuzz_classic},
 };
 const size_t fuzz_target_count = COUNT(fuzz_targets);
 

@@ -1,1 +1,2 @@
 rastrum_test(pose test_pose.c)
+rastrum_test(triangulate test_triangulate.c)

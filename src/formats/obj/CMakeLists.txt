@@ -1,1 +1,1 @@
-target_sources(rastrum-formats PRIVATE mtl.c obj.c parse.c)
+target_sources(rastrum-formats PRIVATE library.c materials.c obj.c parse.c smoothing.c)

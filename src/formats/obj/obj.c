@@ -3,6 +3,7 @@
 
 #include "formats/read/format.h"
 #include "formats/read/parts.h"
+#include "formats/read/textures.h"
 
 #include <stdlib.h>
 
@@ -13,15 +14,6 @@ enum {
     MAX_WELD_SEARCH = 16
 };
 
-typedef struct run {
-    const obj_chunk *chunk;
-    const obj_event *event;
-    size_t object, order;
-    const char *object_name;
-    const rst_model_material *material;
-    uint32_t *indices; /* where its corners go */
-} run;
-
 typedef struct welded_vertex {
     uint32_t index[OBJ_ARRAYS];
     uint32_t previous; /* at the same position, plus one */
@@ -31,6 +23,8 @@ typedef struct builder {
     obj_file obj;
     obj_library library;
     rst_buffer runs;
+    bool groups_are_objects, has_opaque_material;
+    const char *last_object_name;
     uint32_t *latest; /* for each position its latest vertex plus one; zeros between parts */
 } builder;
 
@@ -76,35 +70,91 @@ static rst_result read_libraries(builder *b)
     return rst_obj_close_library(&b->library);
 }
 
+static uint32_t smoothing_group(const char *name)
+{
+    int64_t number = 0;
+    if (!rst_parse_integer(name, &number)) {
+        return rst_after_prefix(name, "on") != NULL;
+    }
+    return number > 0 ? (uint32_t)((number - 1) % (OBJ_SMOOTHING_UNSET - 1) + 1) : 0;
+}
+
+/* Groups are the objects of a file that does not have several of its own. */
+static bool has_groups_as_objects(const obj_file *obj)
+{
+    size_t objects = 0;
+    for (size_t c = 0; c < obj->chunk_count; c++) {
+        objects += obj->chunks[c].lines[OBJ_O];
+    }
+    return objects <= 1;
+}
+
+/* The number, from 1, that a key got when it was first met. */
+static rst_result number_of(rst_reader *reader, rst_memo_kind kind, const void *key, size_t size,
+                            size_t next, size_t *out)
+{
+    size_t *known = rst_memo_get(reader, kind, key, size, sizeof *known);
+    RST_NEED(reader, known);
+    *out = *known = *known ? *known : next + 1;
+    return RST_OK;
+}
+
+/* A file may come back to a group. */
+static rst_result enter_object(builder *b, const obj_event *event, obj_run *state)
+{
+    const char *name = name_of(state->chunk, event);
+    if (event->statement == OBJ_O) {
+        state->object = state->order + 1;
+        state->object_name = b->last_object_name = name;
+    } else if (b->groups_are_objects) {
+        state->object_name = name;
+        return number_of(b->obj.reader, RST_MEMO_OBJECT_NAME, name,
+                         rst_obj_before_comment(name, strlen(name), false), state->order,
+                         &state->object);
+    }
+    return RST_OK;
+}
+
 static rst_result list_runs(builder *b)
 {
     rst_reader *reader = b->obj.reader;
-    run state = {.object_name = ""};
-    const char *material_name = NULL;
+    obj_run state = {.object_name = "", .smoothing = OBJ_SMOOTHING_UNSET};
+    const char *new_material = "";
+    b->groups_are_objects = has_groups_as_objects(&b->obj);
     for (size_t c = 0; c < b->obj.chunk_count; c++) {
         state.chunk = &b->obj.chunks[c];
         RST_TRY(warn_of_omissions(reader, state.chunk));
         size_t count = 0;
         const obj_event *events = events_of(state.chunk, &count);
         for (size_t i = 0; i < count; i++, state.order++) {
-            state.event = &events[i];
-            if (events[i].statement == OBJ_O) {
-                state.object++;
-                state.object_name = name_of(state.chunk, &events[i]);
-            } else if (events[i].statement == OBJ_USEMTL) {
-                material_name = name_of(state.chunk, &events[i]);
-                state.material = NULL;
-            } else if (events[i].statement <= OBJ_P) {
-                if (!state.material) {
-                    RST_TRY(rst_obj_material(&b->library, material_name, &state.material));
+            const obj_statement statement = events[i].statement;
+            if (statement == OBJ_O || statement == OBJ_G) {
+                RST_TRY(enter_object(b, &events[i], &state));
+            } else if (statement == OBJ_S) {
+                state.smoothing = smoothing_group(name_of(state.chunk, &events[i]));
+            } else if (statement == OBJ_USEMTL) {
+                new_material = name_of(state.chunk, &events[i]);
+            } else if (statement <= OBJ_P) {
+                if (new_material) {
+                    RST_TRY(rst_obj_find_material(&b->library, new_material, &state.material));
+                    RST_TRY(number_of(reader, RST_MEMO_PART, (const void *)&state.material,
+                                      sizeof(void *), state.order, &state.material_order));
+                    b->has_opaque_material |=
+                        state.material && rst_obj_opacity(state.material) == 1;
+                    new_material = NULL;
                 }
-                run *added = rst_buffer_push(reader->ctx, &b->runs, sizeof *added);
-                RST_NEED(reader, added);
-                *added = state;
+                state.event = &events[i];
+                state.has_normals = events[i].has[OBJ_NORMAL];
+                RST_TRY(rst_append(reader, &b->runs, &state, sizeof state));
             }
         }
     }
     return RST_OK;
+}
+
+static bool is_flat(const obj_run *run)
+{
+    return !run->has_normals && !run->smoothing && run->event->statement == OBJ_F;
 }
 
 #define COMPARE(a, b)              \
@@ -112,12 +162,13 @@ static rst_result list_runs(builder *b)
         return (a) < (b) ? -1 : 1; \
     }
 
-static int compare_parts(const run *a, const run *b)
+static int compare_parts(const obj_run *a, const obj_run *b)
 {
     COMPARE(a->object, b->object)
-    COMPARE(a->material, b->material)
+    COMPARE(a->material_order, b->material_order)
     COMPARE(a->event->statement, b->event->statement)
-    COMPARE(a->event->has[OBJ_NORMAL], b->event->has[OBJ_NORMAL])
+    COMPARE(a->has_normals, b->has_normals)
+    COMPARE(is_flat(a), is_flat(b))
     return 0;
 }
 
@@ -125,29 +176,23 @@ static int compare_runs(const void *a, const void *b)
 {
     int by_part = compare_parts(a, b);
     COMPARE(by_part, 0)
-    COMPARE(((const run *)a)->order, ((const run *)b)->order)
+    COMPARE(((const obj_run *)a)->order, ((const obj_run *)b)->order)
     return 0;
-}
-
-static const uint32_t *corners_of(const run *r, int array)
-{
-    const rst_buffer *corners = r->chunk->corners;
-    return (const uint32_t *)corners[corners[array].data ? array : OBJ_POSITION].data +
-           r->event->first;
 }
 
 static void copy_run(void *runs, size_t index, int worker)
 {
     (void)worker;
-    const run *r = (const run *)runs + index;
-    memcpy(r->indices, corners_of(r, OBJ_POSITION), r->event->count * sizeof *r->indices);
+    const obj_run *r = (const obj_run *)runs + index;
+    memcpy(r->indices, obj_corners(r, OBJ_POSITION), r->event->count * sizeof *r->indices);
 }
 
 /* Whether one index serves for all of each corner's attributes. */
-static bool has_single_indices(const run *runs, size_t count)
+static bool has_single_indices(const obj_run *runs, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (runs[i].chunk->corners[OBJ_UV].data || runs[i].chunk->corners[OBJ_NORMAL].data ||
+        if (runs[i].normals || runs[i].chunk->corners[OBJ_UV].data ||
+            runs[i].chunk->corners[OBJ_NORMAL].data ||
             runs[i].event->has[OBJ_UV] != runs[0].event->has[OBJ_UV]) {
             return false;
         }
@@ -175,11 +220,11 @@ static rst_result share_vertices(obj_file *obj, const bool has[OBJ_ARRAYS], rst_
     return RST_OK;
 }
 
-static size_t weld_run(const run *r, uint32_t *latest, welded_vertex *vertices, size_t count)
+static size_t weld_run(const obj_run *r, uint32_t *latest, welded_vertex *vertices, size_t count)
 {
-    const uint32_t *positions = corners_of(r, OBJ_POSITION);
-    const uint32_t *uvs = r->event->has[OBJ_UV] ? corners_of(r, OBJ_UV) : NULL;
-    const uint32_t *normals = r->event->has[OBJ_NORMAL] ? corners_of(r, OBJ_NORMAL) : NULL;
+    const uint32_t *positions = obj_corners(r, OBJ_POSITION);
+    const uint32_t *uvs = r->event->has[OBJ_UV] ? obj_corners(r, OBJ_UV) : NULL;
+    const uint32_t *normals = r->has_normals ? obj_corners(r, OBJ_NORMAL) : NULL;
     for (size_t i = 0; i < r->event->count; i++) {
         welded_vertex wanted = {{positions[i], uvs ? uvs[i] : UINT32_MAX, normals ? normals[i] : 0},
                                 latest[positions[i]]};
@@ -232,7 +277,7 @@ static rst_result fill_vertices(builder *b, const welded_vertex *vertices, bool 
 }
 
 /* Makes a vertex of each distinct combination of position, UV and normal. */
-static rst_result weld_vertices(builder *b, const run *runs, size_t count, rst_model_part *part)
+static rst_result weld_vertices(builder *b, const obj_run *runs, size_t count, rst_model_part *part)
 {
     rst_reader *reader = b->obj.reader;
     if (!b->latest) {
@@ -246,16 +291,23 @@ static rst_result weld_vertices(builder *b, const run *runs, size_t count, rst_m
         part->vertex_count = weld_run(&runs[i], b->latest, vertices, part->vertex_count);
         has_uvs |= runs[i].event->has[OBJ_UV];
     }
-    rst_result result = fill_vertices(b, vertices, has_uvs, runs->event->has[OBJ_NORMAL], part);
+    rst_result result = fill_vertices(b, vertices, has_uvs, runs->has_normals, part);
     rst_free(reader->ctx, vertices);
     return result;
 }
 
-static rst_result build_part(builder *b, run *runs, size_t count, rst_model_part *part)
+static bool has_no_real_colors(const rst_model_part *part)
+{
+    const rst_vec4 *colors = part->colors;
+    return colors->x == 1 && colors->y == 1 && colors->z == 1 &&
+           !memcmp(colors, colors + 1, (part->vertex_count - 1) * sizeof *colors);
+}
+
+static rst_result build_part(builder *b, obj_run *runs, size_t count, rst_model_part *part)
 {
     rst_reader *reader = b->obj.reader;
     obj_statement statement = runs->event->statement;
-    *part = (rst_model_part){.material = runs->material,
+    *part = (rst_model_part){.flat_shaded = is_flat(runs),
                              .topology = statement == OBJ_F   ? RST_MODEL_TRIANGLES
                                          : statement == OBJ_L ? RST_MODEL_LINES
                                                               : RST_MODEL_POINTS};
@@ -273,20 +325,23 @@ static rst_result build_part(builder *b, run *runs, size_t count, rst_model_part
     }
     if (count * sizeof *runs == b->runs.size && has_single_indices(runs, count)) {
         rst_parallel_for(reader->ctx, count, copy_run, runs);
-        RST_TRY(share_vertices(&b->obj, runs->event->has, part));
+        RST_TRY(share_vertices(&b->obj, (bool[]){true, runs->event->has[OBJ_UV], runs->has_normals},
+                               part));
     } else {
         RST_TRY(weld_vertices(b, runs, count, part));
     }
-    /* Beside a texture, scanners write the same colours again at the vertices. */
-    part->colors =
-        part->uvs[0] && part->material->maps[RST_MAP_BASE_COLOR].image ? NULL : part->colors;
-    return rst_finish_part(reader, part);
+    RST_TRY(rst_finish_part(reader, part));
+    /* Vertices without a colour are white, and exporters fill in white for none. */
+    if (runs->material && part->colors && part->vertex_count && has_no_real_colors(part)) {
+        part->colors = NULL;
+    }
+    return part->vertex_count ? rst_obj_set_material(&b->library, runs->material, part) : RST_OK;
 }
 
 static rst_result build_meshes(builder *b)
 {
     rst_reader *reader = b->obj.reader;
-    run *runs = b->runs.data;
+    obj_run *runs = b->runs.data;
     size_t run_count = b->runs.size / sizeof *runs;
     qsort(runs, run_count, sizeof *runs, compare_runs);
     size_t most = 1;
@@ -299,21 +354,32 @@ static rst_result build_meshes(builder *b)
     reader->model->meshes = meshes;
 
     rst_model_mesh *mesh = NULL;
+    size_t object = 0;
     for (size_t first = 0, end = 0; first < run_count; first = end) {
         while (end < run_count && compare_parts(&runs[first], &runs[end]) == 0) {
             end++;
         }
-        if (!first || runs[first].object != runs[first - 1].object) {
-            const char *name = runs[first].object_name;
+        /* Exporters disagree on which end is clear, so 0 is believed only beside a 1. */
+        if (runs[first].material && b->has_opaque_material &&
+            rst_obj_opacity(runs[first].material) == 0) {
+            continue;
+        }
+        if (!mesh || runs[first].object != object) {
+            /* A group that is all of an object goes by the object's name. */
+            bool alone = b->groups_are_objects && b->last_object_name &&
+                         runs[0].object == runs[run_count - 1].object;
+            const char *name = alone ? b->last_object_name : runs[first].object_name;
+            object = runs[first].object;
             mesh = &meshes[reader->model->mesh_count++];
             mesh->parts = part;
-            RST_NEED(reader, mesh->name = rst_keep_name(reader, name, strlen(name)));
+            RST_NEED(reader, mesh->name = rst_keep_name(
+                                 reader, name, rst_obj_before_comment(name, strlen(name), false)));
         }
         RST_TRY(build_part(b, runs + first, end - first, part));
         mesh->part_count += part->vertex_count > 0;
         part += part->vertex_count > 0;
     }
-    return RST_OK;
+    return rst_settle_alpha_modes(reader);
 }
 
 /* Scanners write vertices and nothing else. */
@@ -335,10 +401,9 @@ static rst_result build_point_cloud(obj_file *obj)
 static rst_result build(builder *b)
 {
     RST_TRY(rst_obj_parse(&b->obj));
-    b->library.colored = b->obj.colors != NULL;
-    b->library.mapped = b->obj.counts[OBJ_UV] > 0;
     RST_TRY(read_libraries(b));
     RST_TRY(list_runs(b));
+    RST_TRY(rst_obj_smooth(&b->obj, b->runs.data, b->runs.size / sizeof(obj_run)));
     return b->runs.size ? build_meshes(b) : build_point_cloud(&b->obj);
 }
 

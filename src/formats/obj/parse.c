@@ -16,8 +16,8 @@ typedef struct face_parser {
 
 static obj_statement classify_slowly(const char **at)
 {
-    static const char *const keywords[OBJ_OTHER] = {"v", "vt", "vn",     "f",      "l",
-                                                    "p", "o",  "usemtl", "mtllib", "surf"};
+    static const char *const keywords[OBJ_OTHER] = {"v", "vt", "vn", "f",      "l",      "p",
+                                                    "o", "g",  "s",  "usemtl", "mtllib", "surf"};
     const char *after_mark = rst_after_prefix(*at, "\xef\xbb\xbf"); /* of files that were joined */
     for (int i = 0; i < OBJ_OTHER; i++) {
         const char *rest = rst_after_word(after_mark ? after_mark : *at, keywords[i]);

@@ -75,11 +75,12 @@ typedef struct ply_element {
 
 enum {
     PLY_MAX_ELEMENTS = 64,
-    PLY_MAX_TEXTURES = 256
+    PLY_MAX_TEXTURES = 256,
+    PLY_NO_TEXTURE = PLY_MAX_TEXTURES,
 };
 
 typedef struct ply_header {
-    bool text, big_endian;
+    bool text, big_endian, from_blender;
     uint64_t size;
     size_t element_count, texture_count;
     ply_element elements[PLY_MAX_ELEMENTS];
@@ -88,7 +89,7 @@ typedef struct ply_header {
 
 rst_result rst_ply_read_header(rst_reader *reader, ply_header *header);
 
-/* What a triangle has besides its indices, in files whose faces have colours or UVs. */
+/* What a triangle or edge has besides its indices, in files that give those colours or UVs. */
 typedef struct ply_face_attributes {
     rst_vec4 color;
     rst_vec2 uvs[3];
@@ -104,6 +105,7 @@ typedef struct ply_file {
     rst_reader *reader;
     ply_header header;
     const ply_element *vertices, *primitives; /* the latter may be NULL */
+    const ply_element *edges;                 /* beside faces, or NULL */
     bool unwelded;
     rst_vec3 *positions, *normals;
     rst_vec2 *uvs;

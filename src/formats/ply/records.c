@@ -130,6 +130,7 @@ RST_INLINE void store_vertex(const record_parser *p, size_t i)
     }
 }
 
+/* `corners` is NULL for an edge. */
 static bool add_face_attributes(record_parser *p, const uint32_t corners[3])
 {
     ply_face_attributes *attributes =
@@ -137,12 +138,17 @@ static bool add_face_attributes(record_parser *p, const uint32_t corners[3])
     if (!attributes) {
         return false;
     }
+    /* MeshLab gives a face without a texture no UVs, or the number -1. */
+    const ply_element *element = p->ply->primitives;
     double texture = p->values[PLY_TEXTURE];
-    *attributes = (ply_face_attributes){
-        .color = color_of(p, p->ply->primitives),
-        .texture = texture > 0 && texture < PLY_MAX_TEXTURES ? (uint32_t)texture : 0};
-    for (int k = 0; k < 3 && p->uv_count >= p->index_count; k++) {
-        attributes->uvs[k] = ((const rst_vec2 *)p->uvs.data)[corners[k]];
+    bool own_uvs = corners && element->has[PLY_CORNER_UVS] && p->uv_count >= p->index_count;
+    bool textured =
+        (own_uvs || (corners && p->ply->uvs)) && texture >= 0 && texture < PLY_MAX_TEXTURES;
+    *attributes = (ply_face_attributes){.color = color_of(p, element),
+                                        .texture = textured ? (uint32_t)texture : PLY_NO_TEXTURE};
+    for (int k = 0; k < 3 && textured; k++) {
+        attributes->uvs[k] = own_uvs ? ((const rst_vec2 *)p->uvs.data)[corners[k]]
+                                     : p->ply->uvs[((const uint32_t *)p->indices.data)[corners[k]]];
     }
     return true;
 }
@@ -194,7 +200,7 @@ static rst_result add_edge(record_parser *p, const char *at)
         }
         out[k] = (uint32_t)index;
     }
-    return out ? RST_OK : RST_ERR_MEMORY;
+    return out && (!p->ply->unwelded || add_face_attributes(p, NULL)) ? RST_OK : RST_ERR_MEMORY;
 }
 
 RST_INLINE rst_result store_record(record_parser *p, ply_kind kind, size_t index, const char *at)

@@ -139,6 +139,7 @@ rst_result rst_ply_split(ply_file *ply, rst_chunks *out)
 {
     /* What follows the elements that we use does not matter. */
     const ply_element *last = ply->primitives ? ply->primitives : ply->vertices;
+    last = ply->edges ? RST_MAX(last, ply->edges) : last;
     size_t element_count = (size_t)(RST_MAX(last, ply->vertices) - ply->header.elements) + 1;
     size_t most = (size_t)(ply->reader->source.size / RST_CHUNK_BYTES) + element_count + 1;
     RST_NEED(ply->reader, ply->chunks = rst_scratch(ply->reader, most, sizeof *ply->chunks));

@@ -96,6 +96,7 @@ typedef enum rst_memo_kind {
     RST_MEMO_MATERIAL,
     RST_MEMO_BUILD_ITEM,
     RST_MEMO_OBJECT_NAME,
+    RST_MEMO_EDGE,
     RST_MEMO_X3D_NODE,
     RST_MEMO_X3D_FILE,
 } rst_memo_kind;
