@@ -20,7 +20,7 @@ typedef struct rst_load_limits {
     uint64_t unpacked_bytes; /* of all that is decompressed or expanded on loading; default 4 GiB */
     uint64_t triangles;      /* and lines and points, after instancing; default 250 million */
     uint64_t instances;      /* placed parts, and nodes; default 4 million */
-    uint64_t texture_pixels; /* of all images together; default 2^30 */
+    uint64_t texture_pixels; /* of all images together; default 2^32 */
     uint32_t node_depth;     /* default 1024 */
 } rst_load_limits;
 

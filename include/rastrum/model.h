@@ -194,9 +194,18 @@ typedef enum rst_model_topology {
     RST_MODEL_POINTS,
 } rst_model_topology;
 
-/* Displacements, one for each vertex of the part. Any of them may be NULL. */
+/* Displacements of only some vertices. Those that the part lacks are ignored. */
+typedef struct rst_model_sparse {
+    size_t count;
+    const uint32_t *vertices; /* strictly rising */
+    const rst_vec3 *values;
+} rst_model_sparse;
+
+/* Displacements, one for each vertex of the part, or sparse ones. Any of them may be NULL or empty.
+ * Where a file has sparse ones, so does the loaded model. */
 typedef struct rst_model_morph_target {
     const rst_vec3 *positions, *normals, *tangents;
+    rst_model_sparse sparse_positions, sparse_normals, sparse_tangents;
 } rst_model_morph_target;
 
 enum {
@@ -309,6 +318,7 @@ struct rst_model_node {
     const float *weights;
     size_t copy_count; /* if not 0, the mesh is drawn once for each, under this node's transform */
     const rst_mat4 *copies;
+    bool hidden; /* its mesh and light, and those below it, are left out of a pose */
 };
 
 /* An initialiser for a node that moves nothing. */
@@ -339,11 +349,32 @@ typedef struct rst_model_channel {
     const float *values;
 } rst_model_channel;
 
+typedef enum rst_model_pointer_kind {
+    RST_POINTER_VISIBILITY, /* of a node: one value, which is 0 while it is hidden */
+    RST_POINTER_MATERIAL,
+    RST_POINTER_UV_TRANSFORM, /* of one of a material's maps */
+    RST_POINTER_CAMERA,
+    RST_POINTER_LIGHT,
+} rst_model_pointer_kind;
+
+/* Animates something other than a node's transform and weights, as KHR_animation_pointer does. */
+typedef struct rst_model_pointer {
+    rst_model_channel keys; /* without a node or property; 1 to 4 floats wide */
+    rst_model_pointer_kind kind;
+    size_t index; /* of the node, material, camera or light */
+    size_t
+        offset; /* bytes to the float fields that it sets: in that struct, or in `uv_transform` */
+    rst_model_map_kind map;
+    float uv_transform[5]; /* the map's at rest: offset in u and v, rotation, scale in u and v */
+} rst_model_pointer;
+
 typedef struct rst_model_animation {
     const char *name;
     float duration; /* the time of the last key */
     size_t channel_count;
     const rst_model_channel *channels;
+    size_t pointer_count;
+    const rst_model_pointer *pointers;
 } rst_model_animation;
 
 typedef struct rst_model_scene {
@@ -455,17 +486,21 @@ typedef struct rst_pose_instance {
     const rst_vec3 *positions;
     const rst_vec3 *normals;
     const rst_vec4 *tangents;
+    const rst_model_material
+        *animated_material; /* `material` at this time, or NULL if it is still */
 } rst_pose_instance;
 
 typedef struct rst_pose_camera {
-    const rst_model_node *node; /* node->camera is the lens */
-    rst_mat4 world;             /* from camera space; it may include a scale */
+    const rst_model_node *node;     /* node->camera is the lens */
+    rst_mat4 world;                 /* from camera space; it may include a scale */
+    const rst_model_camera *camera; /* the lens at this time: that one, or an animated copy */
 } rst_pose_camera;
 
 typedef struct rst_pose_light {
     const rst_model_node *node; /* node->light is the light */
     rst_vec3 position;
-    rst_vec3 direction; /* in which it shines; of unit length */
+    rst_vec3 direction;           /* in which it shines; of unit length */
+    const rst_model_light *light; /* at this time: that one, or an animated copy */
 } rst_pose_light;
 
 /* What a scene holds at one moment, in the order of the model's nodes. */

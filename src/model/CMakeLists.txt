@@ -1,1 +1,1 @@
-target_sources(rastrum PRIVATE animation.c bounds.c deform.c material.c model.c pose.c sweep.c triangulate.c validate.c)
+target_sources(rastrum PRIVATE animation.c bounds.c deform.c material.c model.c pointers.c pose.c sweep.c triangulate.c validate.c)

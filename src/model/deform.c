@@ -27,12 +27,35 @@ static rst_vec3 with_length(rst_vec3 v, double length)
     return (rst_vec3){(float)(v.x * scale), (float)(v.y * scale), (float)(v.z * scale)};
 }
 
+/* Adds to those of the vertices from `first` to `end` that it has; they lie `stride` floats apart.
+ */
+static void add_sparse(const rst_model_sparse *sparse, float weight, size_t first, size_t end,
+                       void *vertices, size_t stride)
+{
+    size_t i = 0;
+    for (size_t high = sparse->count; i < high;) {
+        size_t middle = i + (high - i) / 2;
+        *(sparse->vertices[middle] < first ? &i : &high) =
+            middle + (sparse->vertices[middle] < first);
+    }
+    for (; vertices && weight != 0 && i < sparse->count && sparse->vertices[i] < end; i++) {
+        float *v = (float *)vertices + sparse->vertices[i] * stride;
+        v[0] += sparse->values[i].x * weight;
+        v[1] += sparse->values[i].y * weight;
+        v[2] += sparse->values[i].z * weight;
+    }
+}
+
 static void morph(const rst_deformation *d, size_t first, size_t end)
 {
     for (size_t t = 0; t < d->weight_count; t++) {
         const rst_model_morph_target *target = &d->part->targets[t];
         float weight = d->weights[t];
-        for (size_t i = first; i < end && weight != 0; i++) {
+        add_sparse(&target->sparse_positions, weight, first, end, d->positions, 3);
+        add_sparse(&target->sparse_normals, weight, first, end, d->normals, 3);
+        add_sparse(&target->sparse_tangents, weight, first, end, d->tangents, 4);
+        bool dense = target->positions || target->normals || target->tangents;
+        for (size_t i = first; i < end && weight != 0 && dense; i++) {
             if (target->positions) {
                 d->positions[i] = add_scaled(d->positions[i], target->positions[i], weight);
             }

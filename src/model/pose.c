@@ -35,6 +35,7 @@ typedef struct pose_builder {
     rst_pose_memory *memory;
     node_state *states;
     skin_state *skins;
+    rst_animated animated;
     rst_affine root;
     size_t variant; /* variant_count for none */
     size_t object;
@@ -81,6 +82,17 @@ static bool animate(pose_builder *p, const rst_model_channel *channel, float tim
     return true;
 }
 
+static bool animate_pointer(pose_builder *p, const rst_model_pointer *pointer, float time)
+{
+    float value[4];
+    rst_sample_channel(&pointer->keys, time, value);
+    if (pointer->kind == RST_POINTER_VISIBILITY) {
+        p->states[pointer->index].node.hidden = value[0] == 0;
+        return true;
+    }
+    return rst_animate_pointer(p->memory, pointer, value, &p->animated);
+}
+
 static rst_affine local_transform(const node_state *state)
 {
     if (state->given) {
@@ -111,6 +123,7 @@ static void place_node(const pose_builder *p, node_state *state)
         state->world =
             rst_affine_multiply(parent ? &parent->world : &p->root, local_transform(state));
         state->in_scene |= parent && parent->in_scene;
+        state->node.hidden |= parent && parent->node.hidden;
         state->placed = true;
     }
 }
@@ -131,6 +144,11 @@ static bool place_nodes(pose_builder *p, const rst_pose_desc *desc)
     }
     for (size_t i = 0; scene && i < scene->root_count; i++) {
         p->states[scene->roots[i] - model->nodes].in_scene = true;
+    }
+    for (size_t i = 0; desc->animation && i < desc->animation->pointer_count; i++) {
+        if (!animate_pointer(p, &desc->animation->pointers[i], desc->time)) {
+            return false;
+        }
     }
     for (size_t i = 0; i < desc->node_pose_count; i++) {
         p->states[desc->node_poses[i].node - model->nodes].given = &desc->node_poses[i];
@@ -231,6 +249,9 @@ static bool start_instance(pose_builder *p, const rst_model_part *part,
     }
     instance->part = part;
     instance->material = material ? material : rst_model_default_material();
+    instance->animated_material = material && p->animated.materials
+                                      ? p->animated.materials[material - p->model->materials]
+                                      : NULL;
     instance->positions = part->positions;
     instance->normals = part->normals;
     instance->tangents = part->tangents;
@@ -326,11 +347,19 @@ static bool add_nodes(pose_builder *p)
             continue;
         }
         if (node->camera) {
-            p->cameras[pose->camera_count++] =
-                (rst_pose_camera){node, rst_affine_to_mat4(&state->world)};
+            const rst_model_camera *animated =
+                p->animated.cameras ? p->animated.cameras[node->camera - model->cameras] : NULL;
+            p->cameras[pose->camera_count++] = (rst_pose_camera){
+                node, rst_affine_to_mat4(&state->world), animated ? animated : node->camera};
+        }
+        if (state->node.hidden) {
+            continue;
         }
         if (node->light) {
-            p->lights[pose->light_count++] = place_light(node, &state->world);
+            const rst_model_light *animated =
+                p->animated.lights ? p->animated.lights[node->light - model->lights] : NULL;
+            p->lights[pose->light_count] = place_light(node, &state->world);
+            p->lights[pose->light_count++].light = animated ? animated : node->light;
         }
         if (node->mesh && !add_mesh(p, state, node)) {
             return false;

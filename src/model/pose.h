@@ -22,6 +22,15 @@ rst_result rst_pose_update(rst_pose *pose, const rst_pose_desc *desc);
 /* Writes the channel's `width` floats at that time. */
 void rst_sample_channel(const rst_model_channel *channel, float time, float *value);
 
+/* For each material, camera and light its animated copy, or NULL. The lists may be NULL too. */
+typedef struct rst_animated {
+    void **materials, **cameras, **lights;
+} rst_animated;
+
+/* Gives its value to a pointer of any kind but visibility. False when out of memory. */
+bool rst_animate_pointer(rst_pose_memory *memory, const rst_model_pointer *pointer,
+                         const float *value, rst_animated *animated);
+
 /* What morphs and skins one part, and where the result goes. */
 typedef struct rst_deformation {
     const rst_model_part *part;

@@ -79,6 +79,23 @@ static rst_result check_splats(rst_context *ctx, const rst_model_part *part)
     return RST_OK;
 }
 
+static rst_result check_target(rst_context *ctx, const rst_model *model,
+                               const rst_model_morph_target *target)
+{
+    (void)model;
+    const rst_model_sparse *all[] = {&target->sparse_positions, &target->sparse_normals,
+                                     &target->sparse_tangents};
+    for (size_t k = 0; k < RST_COUNT(all); k++) {
+        REQUIRE_ARRAY(ctx, all[k], vertices, count);
+        REQUIRE_ARRAY(ctx, all[k], values, count);
+        for (size_t i = 1; i < all[k]->count; i++) {
+            RST_REQUIRE(ctx, all[k]->vertices[i] > all[k]->vertices[i - 1],
+                        "its sparse vertices do not rise");
+        }
+    }
+    return RST_OK;
+}
+
 static rst_result check_part(rst_context *ctx, const rst_model *model, const rst_model_part *part)
 {
     RST_REQUIRE(ctx, (unsigned)part->topology <= RST_MODEL_POINTS, "unknown topology");
@@ -86,7 +103,7 @@ static rst_result check_part(rst_context *ctx, const rst_model *model, const rst
     REQUIRE_ARRAY(ctx, part, positions, vertex_count);
     REQUIRE_ARRAY(ctx, part, joints, influences);
     REQUIRE_ARRAY(ctx, part, weights, influences);
-    REQUIRE_ARRAY(ctx, part, targets, target_count);
+    CHECK_EACH(ctx, model, part, targets, target_count, check_target);
     RST_REQUIRE(ctx,
                 RST_IS_ELEMENT_OR_NULL(part->material, model->materials, model->material_count),
                 "the material is not one of the model's");
@@ -143,18 +160,13 @@ static rst_result check_node(rst_context *ctx, const rst_model *model, const rst
     return RST_OK;
 }
 
-static rst_result check_channel(rst_context *ctx, const rst_model *model,
-                                const rst_model_channel *channel)
+static rst_result check_keys(rst_context *ctx, const rst_model_channel *channel)
 {
-    RST_TRY(check_node_pointer(ctx, model, &channel->node));
     RST_REQUIRE(ctx,
                 (unsigned)channel->property <= RST_MODEL_WEIGHTS &&
                     (unsigned)channel->interpolation <= RST_MODEL_CUBIC,
                 "unknown property or interpolation");
     RST_REQUIRE(ctx, channel->key_count && channel->times && channel->values, "it has no keys");
-    size_t width = channel->property == RST_MODEL_ROTATION ? 4 : 3;
-    RST_REQUIRE(ctx, channel->property == RST_MODEL_WEIGHTS || channel->width == width,
-                "width is %zu, not %zu", channel->width, width);
     for (size_t i = 0; i < channel->key_count; i++) {
         RST_REQUIRE(
             ctx, isfinite(channel->times[i]) && (!i || channel->times[i] >= channel->times[i - 1]),
@@ -163,10 +175,68 @@ static rst_result check_channel(rst_context *ctx, const rst_model *model,
     return RST_OK;
 }
 
+static rst_result check_channel(rst_context *ctx, const rst_model *model,
+                                const rst_model_channel *channel)
+{
+    RST_TRY(check_node_pointer(ctx, model, &channel->node));
+    RST_TRY(check_keys(ctx, channel));
+    size_t width = channel->property == RST_MODEL_ROTATION ? 4 : 3;
+    RST_REQUIRE(ctx, channel->property == RST_MODEL_WEIGHTS || channel->width == width,
+                "width is %zu, not %zu", channel->width, width);
+    return RST_OK;
+}
+
+/* Whether the bytes from `start` to `end` of a pointer's target are all floats. */
+static bool sets_only_floats(rst_model_pointer_kind kind, size_t start, size_t end)
+{
+    switch (kind) {
+    case RST_POINTER_VISIBILITY:
+        return end == sizeof(float);
+    case RST_POINTER_UV_TRANSFORM:
+        return end <= sizeof((rst_model_pointer){0}.uv_transform);
+    case RST_POINTER_CAMERA:
+        return start >= offsetof(rst_model_camera, fov_y) &&
+               end <= offsetof(rst_model_camera, z_far) + sizeof(float);
+    case RST_POINTER_LIGHT:
+        return start >= offsetof(rst_model_light, color) &&
+               end <= offsetof(rst_model_light, outer_angle) + sizeof(float);
+    default:
+        break;
+    }
+    bool found =
+        start == offsetof(rst_model_material, alpha_cutoff) && end == start + sizeof(float);
+    for (int i = 0; i < RST_PROPERTY_COUNT && !found; i++) {
+        const rst_property_info *row = rst_property_describe((rst_property)i);
+        found = start >= row->offset && end <= row->offset + row->count * sizeof(float);
+    }
+    return found;
+}
+
+static rst_result check_pointer(rst_context *ctx, const rst_model *model,
+                                const rst_model_pointer *pointer)
+{
+    const size_t counts[] = {model->node_count, model->material_count, model->material_count,
+                             model->camera_count, model->light_count};
+    const size_t width = pointer->keys.width, offset = pointer->offset;
+    RST_REQUIRE(
+        ctx, (unsigned)pointer->kind <= RST_POINTER_LIGHT && (unsigned)pointer->map < RST_MAP_COUNT,
+        "unknown kind or map");
+    RST_REQUIRE(ctx, pointer->index < counts[pointer->kind],
+                "its target is not one of the model's");
+    RST_REQUIRE(ctx,
+                width >= 1 && width <= 4 && offset % sizeof(float) == 0 &&
+                    offset < sizeof(rst_model_material) &&
+                    pointer->keys.property != RST_MODEL_ROTATION &&
+                    sets_only_floats(pointer->kind, offset, offset + width * sizeof(float)),
+                "its offset and width are not those of float fields");
+    return check_keys(ctx, &pointer->keys);
+}
+
 static rst_result check_animation(rst_context *ctx, const rst_model *model,
                                   const rst_model_animation *animation)
 {
     CHECK_EACH(ctx, model, animation, channels, channel_count, check_channel);
+    CHECK_EACH(ctx, model, animation, pointers, pointer_count, check_pointer);
     return RST_OK;
 }
 

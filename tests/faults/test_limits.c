@@ -150,12 +150,14 @@ TEST(a_model_past_a_default_limit_is_refused)
                                                "</object>`<item objectid='2000'/></model>"),
             "node depth");
 
-    /* Five headers of run-length TGA files, 16384 pixels a side. */
-    for (char name[] = "0.tga"; *name < '5'; name[0]++) {
+    /* Seventeen headers of run-length TGA files, 16384 pixels a side. */
+    for (int i = 0; i < 17; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d.tga", i);
         padded(name, (uint8_t[18]){[2] = 10, [13] = 64, [15] = 64, [16] = 24}, 18, 3 << 20);
     }
-    generate("a.mtl", "`5:newmtl m@\nmap_Kd @.tga\n`");
-    refused(generate("a.obj", TRIANGLE "`5:usemtl m@\n" FACE "`"), "texture pixels");
+    generate("a.mtl", "`17:newmtl m@\nmap_Kd @.tga\n`");
+    refused(generate("a.obj", TRIANGLE "`17:usemtl m@\n" FACE "`"), "texture pixels");
     expect(2, "16384", AWKWARD "clean.stl", "--size=16385");
 }
 

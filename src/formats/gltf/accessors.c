@@ -110,16 +110,25 @@ RST_INLINE void convert(const gltf_elements *e, size_t i, size_t width, void *ou
     }
 }
 
-static rst_result apply_sparse(gltf *g, const cJSON *sparse, const gltf_elements *base,
-                               size_t width, char *out)
+/* `values` comes with the accessor's type. */
+static rst_result find_sparse(gltf *g, const cJSON *sparse, gltf_elements *indices,
+                              gltf_elements *values)
 {
     uint64_t count = json_size(sparse, "count", 0);
     const cJSON *json = json_get(sparse, "indices");
-    gltf_elements indices = {.width = 1, .type = json_size(json, "componentType", 0)};
+    *indices = (gltf_elements){.width = 1, .type = json_size(json, "componentType", 0)};
+    RST_EXPECT(g->reader, count <= values->count, "it has more sparse values than elements");
+    RST_TRY(find_elements(g, json, count, indices));
+    return find_elements(g, json_get(sparse, "values"), count, values);
+}
+
+static rst_result apply_sparse(gltf *g, const cJSON *sparse, const gltf_elements *base,
+                               size_t width, char *out)
+{
+    gltf_elements indices;
     gltf_elements values = *base;
-    RST_TRY(find_elements(g, json, count, &indices));
-    RST_TRY(find_elements(g, json_get(sparse, "values"), count, &values));
-    RST_EXPECT(g->reader, count <= base->count, "it has more sparse values than elements");
+    RST_TRY(find_sparse(g, sparse, &indices, &values));
+    const size_t count = values.count;
     for (size_t i = 0; i < count; i++) {
         uint32_t place = 0;
         convert(&indices, i, 0, &place);
@@ -195,5 +204,46 @@ rst_result rst_gltf_indices(gltf *g, const cJSON *index, const uint32_t **out, s
     }
     *out = state->indices;
     *count = state->count;
+    return RST_OK;
+}
+
+/* Leaves out->vertices NULL if the indices do not rise, as they should. */
+static rst_result read_sparse(gltf *g, size_t index, rst_model_sparse *out)
+{
+    const cJSON *sparse = json_get(g->accessors.items[index], "sparse");
+    gltf_elements indices = {0};
+    gltf_elements values;
+    RST_TRY(stored_elements(g, index, &values));
+    RST_EXPECT(g->reader, values.width == 3 || values.width == 4, "its type does not fit its use");
+    const size_t elements = values.count;
+    RST_TRY(json_size(sparse, "count", 0) ? find_sparse(g, sparse, &indices, &values) : RST_OK);
+    RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, (uint64_t)indices.count * 16));
+    uint32_t *vertices = rst_model_alloc(g->model, indices.count, sizeof *vertices);
+    rst_vec3 *displacements = rst_model_alloc(g->model, indices.count, sizeof *displacements);
+    RST_NEED(g->reader, vertices && displacements);
+    bool rising = true;
+    for (size_t i = 0; i < indices.count; i++) {
+        convert(&indices, i, 0, &vertices[i]);
+        convert(&values, i, 3, &displacements[i]);
+        RST_EXPECT(g->reader, vertices[i] < elements, "a sparse index lies past its end");
+        rising &= !i || vertices[i] > vertices[i - 1];
+    }
+    *out = (rst_model_sparse){indices.count, rising ? vertices : NULL, displacements};
+    return RST_OK;
+}
+
+rst_result rst_gltf_sparse(gltf *g, const cJSON *index, rst_model_sparse *out, bool *found)
+{
+    size_t i = 0;
+    *found = false;
+    RST_TRY(rst_gltf_index(g, index, &g->accessors, false, &i));
+    if (i == GLTF_NONE || g->accessor_states[i].decoded.data ||
+        json_value(json_get(g->accessors.items[i], "bufferView"), -1) != -1) {
+        return RST_OK;
+    }
+    rst_model_sparse *known = &g->accessor_states[i].sparse;
+    RST_TRY(known->values ? RST_OK : rst_gltf_locate(g, read_sparse(g, i, known), "accessors", i));
+    *found = known->vertices != NULL;
+    *out = *found ? *known : *out;
     return RST_OK;
 }

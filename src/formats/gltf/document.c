@@ -3,6 +3,7 @@
 #include "formats/read/format.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 RST_DECLARE_READER(gltf);
 RST_DECLARE_READER(glb);
@@ -138,11 +139,40 @@ static uint64_t most_values(rst_bytes json)
     return count;
 }
 
+/* The code unit of a \uXXXX escape at that place, or 0. */
+static uint32_t escaped_unit(const char *at, const char *end)
+{
+    char digits[5] = "";
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u') {
+        return 0;
+    }
+    memcpy(digits, at + 2, 4);
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
+}
+
+/* JSON allows half a surrogate pair, but UTF-8 and cJSON do not. Python writes \uDC80 to \uDCFF for
+ * the bytes of a name that is not UTF-8, and those are taken for Latin-1 as elsewhere. */
+static void replace_lone_surrogates(char *at, const char *end)
+{
+    while (at < end && (at = memchr(at, '\\', (size_t)(end - at))) && end - at >= 6) {
+        uint32_t unit = escaped_unit(at, end);
+        if (unit >> 10 == 0xd800 >> 10 && escaped_unit(at + 6, end) >> 10 == 0xdc00 >> 10) {
+            at += 6;
+        } else if (unit >> 11 == 0xd800 >> 11) {
+            bool byte = unit >= 0xdc80 && unit <= 0xdcff;
+            memcpy(at + 2, byte ? "00" : "fffd",
+                   byte ? 2 : 4); /* NOLINT(bugprone-not-null-terminated-result) */
+        }
+        at += 2;
+    }
+}
+
 static rst_result parse_json(gltf *g, rst_bytes json, cJSON **out)
 {
     const char *text = (const char *)json.data;
     const char *stop = text;
     RST_TRY(RST_CHARGE(g->reader, unpacked_bytes, most_values(json) * BYTES_PER_VALUE));
+    replace_lone_surrogates((char *)json.data, text + json.size);
     errno = 0;
     *out = cJSON_ParseWithLengthOpts(text, json.size, &stop, false);
     RST_NEED(g->reader, *out || errno != ENOMEM);
@@ -156,17 +186,17 @@ static rst_result parse_json(gltf *g, rst_bytes json, cJSON **out)
 
 static rst_result check_requirements(gltf *g)
 {
-    static const char *const supported[] = {
-        "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
-        "EXT_texture_webp",           "KHR_draco_mesh_compression",
-        "KHR_lights_punctual",        "KHR_materials_emissive_strength",
-        "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
-        "KHR_materials_transmission", "KHR_materials_unlit",
-        "KHR_materials_variants",     "KHR_mesh_quantization",
-        "KHR_texture_transform",      "KHR_materials_clearcoat",
-        "KHR_materials_sheen",        "KHR_materials_specular",
-        "KHR_meshopt_compression",
-    };
+    static const char supported[] =
+        "EXT_mesh_gpu_instancing EXT_meshopt_compression EXT_texture_avif EXT_texture_webp "
+        "KHR_animation_pointer KHR_draco_mesh_compression KHR_lights_punctual "
+        "KHR_materials_anisotropy KHR_materials_clearcoat KHR_materials_diffuse_transmission "
+        "KHR_materials_dispersion KHR_materials_emissive_strength KHR_materials_ior "
+        "KHR_materials_iridescence KHR_materials_pbrSpecularGlossiness KHR_materials_sheen "
+        "KHR_materials_specular KHR_materials_transmission KHR_materials_unlit "
+        "KHR_materials_variants KHR_materials_volume KHR_mesh_quantization KHR_meshopt_compression "
+        "KHR_node_visibility KHR_texture_transform "
+        /* These change no picture. */
+        "KHR_node_hoverability KHR_node_selectability KHR_xmp_json_ld";
     const cJSON *asset = json_get(g->root, "asset");
     if (!asset && !json_get(g->root, "meshes")) {
         return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED, "the file is JSON, but not glTF");
@@ -176,12 +206,18 @@ static rst_result check_requirements(gltf *g)
         return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED, "glTF %.20s is not supported, only 2",
                         *version ? version : "1");
     }
+    const char *least = json_string(asset, "minVersion");
+    double number = json_value(json_get(asset, "minVersion"), 0);
+    if (*least) {
+        rst_parse_number(least, &number);
+    }
+    if (number > 2) {
+        return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED,
+                        "its minVersion is %.20s, but only glTF 2.0 is supported",
+                        *least ? least : "over 2");
+    }
     for (const cJSON *item = json_first(g->root, "extensionsRequired"); item; item = item->next) {
-        bool known = !item->valuestring;
-        for (size_t i = 0; i < RST_COUNT(supported) && !known; i++) {
-            known = strcmp(item->valuestring, supported[i]) == 0;
-        }
-        if (!known) {
+        if (item->valuestring && !rst_is_listed(supported, item->valuestring)) {
             return RST_FAIL(g->reader, RST_ERR_UNSUPPORTED,
                             "it requires the extension %.200s, which is not supported",
                             item->valuestring);

@@ -37,7 +37,8 @@ typedef struct gltf_accessor {
     const float *floats;
     size_t float_width;
     const uint32_t *indices;
-    bool rises; /* known to be fit for an animation's times */
+    rst_model_sparse sparse; /* once read as a morph target */
+    bool rises;              /* known to be fit for an animation's times */
 } gltf_accessor;
 
 typedef struct gltf_image {
@@ -100,6 +101,9 @@ rst_result rst_gltf_floats(gltf *g, const cJSON *index, size_t width, bool fract
                            const float **out, size_t *count);
 rst_result rst_gltf_indices(gltf *g, const cJSON *index, const uint32_t **out, size_t *count);
 
+/* For a morph target: *found tells whether the accessor is all zeros but for sparse values. */
+rst_result rst_gltf_sparse(gltf *g, const cJSON *index, rst_model_sparse *out, bool *found);
+
 /* The count that an accessor claims; 0 if there is no such accessor. */
 uint64_t rst_gltf_declared_count(const gltf *g, const cJSON *index);
 
@@ -114,6 +118,11 @@ rst_result rst_gltf_decode_draco(gltf *g);
 /* Call for each primitive in turn: if it is compressed, makes its accessors give the decoded
  * attributes, and sets the part's indices. */
 rst_result rst_gltf_use_draco(gltf *g, const cJSON *primitive, rst_model_part *part);
+
+/* pointers.c: finds what a JSON pointer animates. That is either a property of a node, whose index
+ * *node gets, or else what *out describes. RST_ERR_FORMAT if it is neither. */
+rst_result rst_gltf_find_pointer(gltf *g, const char *path, size_t *node, const char **property,
+                                 rst_model_pointer *out);
 
 /* The stages, in their order. */
 rst_result rst_gltf_read_materials(gltf *g);

@@ -105,11 +105,15 @@ static rst_result read_targets(gltf *g, const cJSON *primitive, rst_model_part *
     RST_NEED(g->reader, target);
     part->targets = target;
     for (const cJSON *json = json_first(primitive, "targets"); json; json = json->next) {
-        const void *arrays[RST_COUNT(names)];
+        const void *arrays[RST_COUNT(names)] = {0};
+        rst_model_sparse sparse[RST_COUNT(names)] = {{0}};
         for (size_t i = 0; i < RST_COUNT(names); i++) {
-            RST_TRY(read_attribute(g, json, names[i], 3, part, &arrays[i]));
+            bool is_sparse = false;
+            RST_TRY(rst_gltf_sparse(g, json_get(json, names[i]), &sparse[i], &is_sparse));
+            RST_TRY(is_sparse ? RST_OK : read_attribute(g, json, names[i], 3, part, &arrays[i]));
         }
-        *target++ = (rst_model_morph_target){arrays[0], arrays[1], arrays[2]};
+        *target++ = (rst_model_morph_target){arrays[0], arrays[1], arrays[2],
+                                             sparse[0], sparse[1], sparse[2]};
     }
     return RST_OK;
 }

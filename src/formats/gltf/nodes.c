@@ -143,9 +143,16 @@ static rst_result charge_node(gltf *g, const cJSON *json, rst_model_node *node)
         const rst_model_part *part = &node->mesh->parts[i];
         RST_TRY(RST_CHARGE(reader, triangles, copies * rst_model_part_primitives(part)));
         deformed += node->skin || part->target_count ? (uint64_t)part->vertex_count * 40 : 0;
-        deformed += (uint64_t)part->vertex_count * part->target_count; /* time, not memory */
+        for (size_t k = 0; k < part->target_count; k++) { /* time, not memory */
+            const rst_model_morph_target *t = &part->targets[k];
+            deformed += t->positions || t->normals || t->tangents ? part->vertex_count : 1;
+            deformed += (uint64_t)t->sparse_positions.count + t->sparse_normals.count +
+                        t->sparse_tangents.count;
+        }
+        RST_TRY(RST_CHARGE(reader, unpacked_bytes, deformed));
+        deformed = 0;
     }
-    return RST_CHARGE(reader, unpacked_bytes, deformed);
+    return RST_OK;
 }
 
 static rst_result link_children(gltf *g, const cJSON *json, const rst_model_node *node)
@@ -174,6 +181,7 @@ static rst_result read_node(gltf *g, const cJSON *json, rst_model_node *node)
     const cJSON *light = json_get(json_extension(json, "KHR_lights_punctual"), "light");
     RST_TRY(rst_gltf_index(g, light, &g->lights, false, &i));
     node->light = i == GLTF_NONE ? NULL : &model->lights[i];
+    node->hidden = cJSON_IsFalse(json_get(json_extension(json, "KHR_node_visibility"), "visible"));
     RST_TRY(rst_gltf_name(g, json, &node->name));
     RST_TRY(rst_gltf_weights(g, json, &node->weights, &node->weight_count));
     RST_TRY(read_transform(g, json, node));

@@ -17,7 +17,7 @@ static rst_load_limits limits_of(const rst_load_desc *desc)
         .unpacked_bytes = given.unpacked_bytes ? given.unpacked_bytes : (uint64_t)4 << 30,
         .triangles = given.triangles ? given.triangles : 250000000,
         .instances = given.instances ? given.instances : 4000000,
-        .texture_pixels = given.texture_pixels ? given.texture_pixels : (uint64_t)1 << 30,
+        .texture_pixels = given.texture_pixels ? given.texture_pixels : (uint64_t)1 << 32,
         .node_depth = given.node_depth ? given.node_depth : 1024,
     };
 }

@@ -3,6 +3,7 @@
 #include <rastrum/math.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 static bool all_finite(const rst_vec3 *positions, size_t count)
 {
@@ -118,8 +119,50 @@ static const void *gather(vertex_remap *s, const void *array, size_t size)
     return selected;
 }
 
+typedef struct sparse_entry {
+    uint32_t vertex;
+    rst_vec3 value;
+} sparse_entry;
+
+static int compare_entries(const void *a, const void *b)
+{
+    const uint32_t first = ((const sparse_entry *)a)->vertex,
+                   second = ((const sparse_entry *)b)->vertex;
+    return (first > second) - (first < second);
+}
+
+/* The reader's table holds the new indices. */
+static rst_result gather_sparse(rst_reader *reader, size_t old_count, const rst_model_sparse *from,
+                                rst_model_sparse *to)
+{
+    if (!from->count) {
+        return RST_OK;
+    }
+    const uint32_t *new_index = reader->new_index.data;
+    RST_TRY(RST_CHARGE(reader, unpacked_bytes, (uint64_t)from->count * sizeof(sparse_entry)));
+    sparse_entry *entries = rst_alloc(reader->ctx, from->count, sizeof *entries);
+    RST_NEED(reader, entries);
+    size_t count = 0;
+    for (size_t i = 0; i < from->count && from->vertices[i] < old_count; i++) {
+        entries[count] = (sparse_entry){new_index[from->vertices[i]] - 1, from->values[i]};
+        count += new_index[from->vertices[i]] > 0;
+    }
+    qsort(entries, count, sizeof *entries, compare_entries);
+    uint32_t *vertices = rst_model_alloc(reader->model, count, sizeof *vertices);
+    rst_vec3 *values = rst_model_alloc(reader->model, count, sizeof *values);
+    for (size_t i = 0; i < count && vertices && values; i++) {
+        vertices[i] = entries[i].vertex;
+        values[i] = entries[i].value;
+    }
+    rst_free(reader->ctx, entries);
+    RST_NEED(reader, vertices && values);
+    *to = (rst_model_sparse){count, vertices, values};
+    return RST_OK;
+}
+
 static rst_result gather_vertices(vertex_remap *s, rst_model_part *part)
 {
+    const size_t old_count = part->vertex_count;
     part->vertex_count = s->count;
     part->positions = gather(s, part->positions, sizeof(rst_vec3));
     part->normals = gather(s, part->normals, sizeof(rst_vec3));
@@ -135,6 +178,13 @@ static rst_result gather_vertices(vertex_remap *s, rst_model_part *part)
         targets[i].positions = gather(s, part->targets[i].positions, sizeof(rst_vec3));
         targets[i].normals = gather(s, part->targets[i].normals, sizeof(rst_vec3));
         targets[i].tangents = gather(s, part->targets[i].tangents, sizeof(rst_vec3));
+        RST_TRY(s->result);
+        RST_TRY(gather_sparse(s->reader, old_count, &part->targets[i].sparse_positions,
+                              &targets[i].sparse_positions));
+        RST_TRY(gather_sparse(s->reader, old_count, &part->targets[i].sparse_normals,
+                              &targets[i].sparse_normals));
+        RST_TRY(gather_sparse(s->reader, old_count, &part->targets[i].sparse_tangents,
+                              &targets[i].sparse_tangents));
     }
     part->targets = targets;
     return s->result;
@@ -156,17 +206,14 @@ static size_t renumber(const rst_model_part *part, size_t corners, uint32_t *ind
         bool stays = finite && !(s->drops_degenerate && is_degenerate(part, first));
         for (size_t i = first; stays && i < first + size; i++, kept++) {
             uint32_t old = part->indices ? part->indices[i] : (uint32_t)i;
-            if (!indices || !new_index[old]) {
+            if (!new_index[old]) {
                 s->old_index[s->count++] = old;
+                new_index[old] = (uint32_t)s->count;
             }
             if (indices) {
-                new_index[old] = new_index[old] ? new_index[old] : (uint32_t)s->count;
                 indices[kept] = new_index[old] - 1;
             }
         }
-    }
-    for (size_t i = 0; indices && i < s->count; i++) {
-        new_index[s->old_index[i]] = 0;
     }
     return kept;
 }
@@ -176,14 +223,14 @@ static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corne
                           bool drops_degenerate)
 {
     uint32_t *indices = NULL;
+    rst_buffer *table = &reader->new_index;
+    size_t needed = part->vertex_count * sizeof(uint32_t);
+    if (needed > table->size) {
+        RST_NEED(reader, rst_buffer_reserve(reader->ctx, table, needed));
+        memset((char *)table->data + table->size, 0, needed - table->size);
+        table->size = needed;
+    }
     if (part->indices) {
-        rst_buffer *table = &reader->new_index;
-        size_t needed = part->vertex_count * sizeof(uint32_t);
-        if (needed > table->size) {
-            RST_NEED(reader, rst_buffer_reserve(reader->ctx, table, needed));
-            memset((char *)table->data + table->size, 0, needed - table->size);
-            table->size = needed;
-        }
         RST_TRY(RST_CHARGE(reader, unpacked_bytes, (uint64_t)corners * sizeof *indices));
         RST_NEED(reader, indices = rst_model_alloc(reader->model, corners, sizeof *indices));
     }
@@ -194,6 +241,9 @@ static rst_result compact(rst_reader *reader, rst_model_part *part, size_t corne
     part->indices = indices;
     part->index_count = indices ? kept : 0;
     rst_result result = gather_vertices(&s, part);
+    for (size_t i = 0; i < s.count; i++) {
+        ((uint32_t *)table->data)[s.old_index[i]] = 0;
+    }
     rst_free(reader->ctx, s.old_index);
     RST_TRY(result);
     return !s.has_non_finite
