@@ -1,11 +1,16 @@
 /* The table of model formats. It drives recognition, the lists of extensions and MIME types, and
  * the messages. To add a format, give it a folder with a CMakeLists.txt, and a row here. */
+#include "formats/convert/convert.h"
 #include "formats/read/format.h"
 
 /* A row whose folder defines rst_match_ID and rst_read_ID. Unless `built`, it is only matched. */
 #define READER(id, built, name, extensions, mime_types)                                     \
     .about = {name, extensions, mime_types, built}, .read = (built) ? rst_read_##id : NULL, \
     .match = rst_match_##id
+
+/* A row that shares its reader, rst_read_ID, with others. */
+#define READ_BY(id, name, extensions, mime_types) \
+    .about = {name, extensions, mime_types, true}, .read = rst_read_##id
 
 #define MESHES_ADVICE "it describes a robot or a world, so open the meshes that it names"
 #define REFUSED(name, extensions) .about = {name, extensions, "", false}
@@ -17,6 +22,12 @@ RST_DECLARE_READER(obj);
 RST_DECLARE_READER(ply);
 RST_DECLARE_READER(3mf);
 RST_DECLARE_READER(classic);
+RST_DECLARE_READER(las);
+RST_DECLARE_READER(spz);
+RST_DECLARE_READER(zip);
+RST_DECLARE_READER(gzip);
+RST_DECLARE_READER(off);
+rst_read_fn rst_read_amf, rst_read_x3d;
 
 const rst_format rst_formats[] = {
     {READER(gltf, true, "glTF", "gltf", "model/gltf+json")},
@@ -28,18 +39,25 @@ const rst_format rst_formats[] = {
     {READER(3mf, RST_WITH_3MF, "3MF", "3mf", "model/3mf application/vnd.ms-3mfdocument"),
      .advice = "this build was made without expat, libzip and ISA-L"},
     {READER(classic, true, "RuneScape", "ob2", ""), .shared_extensions = "dat"},
+    {READER(las, true, "LAS", "las", "application/vnd.las"), .shared_extensions = "laz"},
+    {READER(spz, true, "SPZ", "spz", "model/x-spz")},
+    {READER(off, true, "OFF", "off", "application/vnd.off")},
+    {READ_BY(amf, "AMF", "amf", "application/x-amf"), .xml_root = "amf"},
+    {READ_BY(x3d, "VRML", "wrl vrml wrz", "model/vrml"), .signatures = {"#VRML"}},
+    {READ_BY(x3d, "X3D", "x3d x3dv x3dz", "model/x3d+xml"), .signatures = {"#X3D"},
+     .xml_root = "X3D"},
 
-    {REFUSED("FBX", "fbx"), .signatures = {"Kaydara FBX", "; FBX"}},
-    {REFUSED("Collada", "dae"), .xml_root = "COLLADA"},
-    {REFUSED("3DS", "3ds")},
-    {REFUSED("OFF", "off"), .signatures = {"OFF\n", "OFF\r", "COFF"}},
-    {REFUSED("VRML", "wrl vrml"), .signatures = {"#VRML"}},
-    {REFUSED("X3D", "x3d"), .xml_root = "X3D"},
-    {REFUSED("AMF", "amf"), .xml_root = "amf"},
-    {REFUSED("DXF", "dxf"), .signatures = {"AutoCAD Binary DXF"}},
-    {REFUSED("STEP", "step stp"), .signatures = {"ISO-10303-21"}},
-    {REFUSED("IGES", "iges igs")},
-    {REFUSED("LAS", "las laz"), .signatures = {"LASF"}},
+    {READ_BY(with_assimp, "FBX", "fbx", "application/vnd.fbx"),
+     .signatures = {"Kaydara FBX", "; FBX"}},
+    {READ_BY(with_assimp, "Collada", "dae", "model/vnd.collada+xml"), .xml_root = "COLLADA"},
+    {READ_BY(with_assimp, "3DS", "3ds", "image/x-3ds"), .match = rst_match_3ds},
+    {READ_BY(with_assimp, "DXF", "dxf", "image/vnd.dxf"), .match = rst_match_dxf},
+    {READ_BY(with_occt, "STEP", "step stp stpz", "model/step"), .signatures = {"ISO-10303-21"}},
+    {READ_BY(with_occt, "IGES", "iges igs", "model/iges"), .match = rst_match_iges},
+
+    {READER(zip, RST_WITH_3MF, "ZIP", "zae kmz", ""), .shared_extensions = "zip",
+     .advice = "unpack it first"},
+    {READER(gzip, true, "gzip", "", "")},
 
     {REFUSED("USD", "usd usda usdc usdz"), .signatures = {"PXR-USDC", "#usda"}},
     {REFUSED("Blender", "blend"), .signatures = {"BLENDER-v", "BLENDER_v", "BLENDER17-"}},

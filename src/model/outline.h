@@ -24,6 +24,7 @@ static inline bool rst_coincide(const rst_corner *a, const rst_corner *b)
 
 /* Writes count - 2 triangles in O(n log n) time, and relinks the corners. RST_ERR_FORMAT if they do
  * not tile the outline, which then crosses itself; or RST_ERR_MEMORY. Sets no message. */
-rst_result rst_sweep_outline(const rst_context *ctx, rst_corner *corners, size_t count, uint32_t *triangles);
+rst_result rst_sweep_outline(const rst_context *ctx, rst_corner *corners, size_t count,
+                             uint32_t *triangles);
 
 #endif

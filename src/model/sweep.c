@@ -1,6 +1,6 @@
 /* Triangulates an outline in one upward sweep: the decomposition into monotone pieces and their
- * triangulation (Garey, Johnson, Preparata and Tarjan, 1978; de Berg et al., Computational Geometry,
- * chapter 3), done at once.
+ * triangulation (Garey, Johnson, Preparata and Tarjan, 1978; de Berg et al., Computational
+ * Geometry, chapter 3), done at once.
  *
  * The sweep line cuts the inside into regions, which a treap keeps from left to right. What is not
  * yet triangulated of a region is a chain of reflex corners along one of its sides. Where two
@@ -79,7 +79,8 @@ static void tidy(rst_corner *corners, uint32_t at)
 {
     while (!corners[at].removed) {
         rst_corner *c = &corners[at];
-        if (!rst_coincide(c, &corners[c->next]) && !rst_coincide(&corners[c->previous], &corners[c->next])) {
+        if (!rst_coincide(c, &corners[c->next]) &&
+            !rst_coincide(&corners[c->previous], &corners[c->next])) {
             return;
         }
         c->removed = true;
@@ -114,7 +115,9 @@ static size_t sort_events(const rst_corner *corners, size_t count, event *events
     for (uint32_t i = 0; i < count; i++) {
         const rst_corner *c = &corners[i];
         if (!c->removed) {
-            events[kept++] = (event){c->y, c->x, i, (uint32_t)is_above(&corners[c->previous], c) + is_above(&corners[c->next], c)};
+            events[kept++] = (event){c->y, c->x, i,
+                                     (uint32_t)is_above(&corners[c->previous], c) +
+                                         is_above(&corners[c->next], c)};
         }
     }
     qsort(events, kept, sizeof *events, compare_events);
@@ -129,7 +132,9 @@ static size_t list_events(rst_corner *corners, size_t count, event *events)
     size_t kept = sort_events(corners, count, events);
     bool touches = false;
     for (size_t i = 0; i < kept; i++) {
-        for (size_t k = i + 1; k < RST_MIN(kept, i + MAX_COINCIDENT) && events[k].x == events[i].x && events[k].y == events[i].y; k++) {
+        for (size_t k = i + 1; k < RST_MIN(kept, i + MAX_COINCIDENT) &&
+                               events[k].x == events[i].x && events[k].y == events[i].y;
+             k++) {
             cut_bridge(corners, events[i].corner, events[k].corner);
             cut_bridge(corners, events[k].corner, events[i].corner);
             touches = true;
@@ -167,7 +172,8 @@ static region *insert_region(sweep *s, uint32_t corner, region **left)
         const rst_corner *top = &s->corners[r->edges[LEFT]], *bottom = &s->corners[top->next];
         double turn = rst_orientation(top, bottom, c);
         if (turn == 0) { /* it touches the edge, so its own edges decide */
-            turn = rst_orientation(top, bottom, &s->corners[c->previous]) + rst_orientation(top, bottom, &s->corners[c->next]);
+            turn = rst_orientation(top, bottom, &s->corners[c->previous]) +
+                   rst_orientation(top, bottom, &s->corners[c->next]);
         }
         *left = turn > 0 ? r : *left;
         link = &r->children[turn > 0];
@@ -182,7 +188,9 @@ static region *insert_region(sweep *s, uint32_t corner, region **left)
 static void remove_region(sweep *s, region *r)
 {
     for (region **kids = r->children; kids[LEFT] || kids[RIGHT];) {
-        rotate_up(s, !kids[RIGHT] || (kids[LEFT] && kids[LEFT]->priority > kids[RIGHT]->priority) ? kids[LEFT] : kids[RIGHT]);
+        rotate_up(s, !kids[RIGHT] || (kids[LEFT] && kids[LEFT]->priority > kids[RIGHT]->priority)
+                         ? kids[LEFT]
+                         : kids[RIGHT]);
     }
     *(r->parent ? &r->parent->children[r->parent->children[RIGHT] == r] : &s->root) = NULL;
 }
@@ -197,9 +205,11 @@ static chain start_chain(sweep *s, uint32_t corner)
 static void cut_triangles(sweep *s, chain *c, uint32_t corner, bool all)
 {
     for (; c->top->below && !s->failed; c->top = c->top->below) {
-        const uint32_t triangle[3] = {c->top->below->corner, c->side == LEFT ? corner : c->top->corner,
+        const uint32_t triangle[3] = {c->top->below->corner,
+                                      c->side == LEFT ? corner : c->top->corner,
                                       c->side == LEFT ? c->top->corner : corner};
-        double area = rst_orientation(&s->corners[triangle[0]], &s->corners[triangle[1]], &s->corners[triangle[2]]);
+        double area = rst_orientation(&s->corners[triangle[0]], &s->corners[triangle[1]],
+                                      &s->corners[triangle[2]]);
         if (area <= 0 && !all) {
             return;
         }
@@ -253,7 +263,8 @@ static void open_region(sweep *s, uint32_t corner)
         return;
     }
     chain halves[2] = {left->chains[LEFT], left->chains[RIGHT]};
-    if (!halves[RIGHT].top) { /* the diagonal goes to the chain's top, and the chain lies across it */
+    if (!halves[RIGHT]
+             .top) { /* the diagonal goes to the chain's top, and the chain lies across it */
         halves[RIGHT] = halves[LEFT];
         halves[halves[LEFT].side] = start_chain(s, halves[LEFT].top->corner);
     }
@@ -295,24 +306,28 @@ static void handle(sweep *s, const event *e)
     }
 }
 
-rst_result rst_sweep_outline(const rst_context *ctx, rst_corner *corners, size_t count, uint32_t *triangles)
+rst_result rst_sweep_outline(const rst_context *ctx, rst_corner *corners, size_t count,
+                             uint32_t *triangles)
 {
     double area = 0;
     for (size_t i = 1; i + 1 < count; i++) {
         area += rst_orientation(corners, &corners[i], &corners[i + 1]);
     }
-    event *events = rst_alloc(ctx, count, sizeof *events + sizeof(region) + 3 * sizeof(chain_node) + sizeof(void *));
+    event *events = rst_alloc(
+        ctx, count, sizeof *events + sizeof(region) + 3 * sizeof(chain_node) + sizeof(void *));
     if (!events) {
         return RST_ERR_MEMORY;
     }
     region *regions = (region *)(events + count);
     chain_node *nodes = (chain_node *)(regions + count);
-    sweep s = {corners, (region **)(nodes + 3 * count), NULL, regions, nodes, triangles, triangles + 3 * (count - 2)};
+    sweep s = {corners,   (region **)(nodes + 3 * count), NULL, regions, nodes,
+               triangles, triangles + 3 * (count - 2)};
     size_t kept = list_events(corners, count, events);
     for (size_t i = 0; i < kept && !s.failed; i++) {
         handle(&s, &events[i]);
     }
     rst_free(ctx, events);
-    memset(s.out, 0, (size_t)(s.out_end - s.out) * sizeof *s.out); /* for the corners that were removed */
+    memset(s.out, 0,
+           (size_t)(s.out_end - s.out) * sizeof *s.out); /* for the corners that were removed */
     return !s.failed && fabs(s.area - area) <= 1e-6 * area ? RST_OK : RST_ERR_FORMAT;
 }

@@ -1,5 +1,5 @@
-/* Triangulates polygons: convex ones as a fan, large ones by a sweep (sweep.c), and small or tangled
- * ones by clipping ears, which is quadratic at worst but copes with anything. */
+/* Triangulates polygons: convex ones as a fan, large ones by a sweep (sweep.c), and small or
+ * tangled ones by clipping ears, which is quadratic at worst but copes with anything. */
 #include "model/triangulate.h"
 
 #include "model/outline.h"
@@ -56,7 +56,7 @@ static bool project_to_plane(const rst_vec3 *positions, const uint32_t *polygon,
     for (size_t i = 0; i < count; i++) {
         offset_of(positions, polygon, i, a);
         out[i] = (rst_corner){a[x], a[y], (uint32_t)(i ? i - 1 : count - 1),
-                          (uint32_t)(i + 1 < count ? i + 1 : 0)};
+                              (uint32_t)(i + 1 < count ? i + 1 : 0)};
     }
     return isfinite(normal[0] + normal[1] + normal[2]);
 }
@@ -95,7 +95,8 @@ static bool is_ear(outline *o, const rst_corner *b)
         const rst_corner *p = &o->corners[o->reflex[i].corner];
         /* The two sides of a bridge to a hole share their ends. */
         if (!p->removed && rst_orientation(a, b, p) >= 0 && rst_orientation(b, c, p) >= 0 &&
-            rst_orientation(c, a, p) >= 0 && !rst_coincide(p, a) && !rst_coincide(p, b) && !rst_coincide(p, c)) {
+            rst_orientation(c, a, p) >= 0 && !rst_coincide(p, a) && !rst_coincide(p, b) &&
+            !rst_coincide(p, c)) {
             return false;
         }
     }

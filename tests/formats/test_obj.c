@@ -136,7 +136,8 @@ static const rst_model_material *material_of(const char *definition)
     char text[512];
     snprintf(text, sizeof text, "\xef\xbb\xbfnewmtl Material #25 \r\n%s", definition);
     write_text("a.mtl", text);
-    return first_part(load_text("mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Material #25\nf 1/1 2/1 3/1"))
+    return first_part(
+               load_text("mtllib a.mtl\n" CORNERS "vt 0 0\nusemtl Material #25\nf 1/1 2/1 3/1"))
         ->material;
 }
 
@@ -193,7 +194,8 @@ TEST(a_texture_shows_however_it_is_named)
     write_text("a.mtl", "newmtl paint\nKd 0.5 0 0\nmap_Kd t.png");
     const rst_model_part *part = first_part(load_text(
         "mtllib a.mtl\nv 0 0 0 0 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nusemtl paint\nf 1 2 3"));
-    CHECK(near(part->material->base_color.x, 0.214041) && !part->colors, "no uvs, and zeros for colours");
+    CHECK(near(part->material->base_color.x, 0.214041) && !part->colors,
+          "no uvs, and zeros for colours");
 }
 
 TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name)

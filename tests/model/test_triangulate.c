@@ -43,9 +43,11 @@ static void check_tiling(const char *label, bool by_sweep)
     }
     CHECK(fabs(covered - wanted) <= 1e-9 * wanted, "%s: %g, not %g", label, covered, wanted);
     for (size_t i = 0; i < count; i++) {
-        corners[i] = (rst_corner){points[i].x, points[i].y, (uint32_t)((i + count - 1) % count), (uint32_t)((i + 1) % count)};
+        corners[i] = (rst_corner){points[i].x, points[i].y, (uint32_t)((i + count - 1) % count),
+                                  (uint32_t)((i + 1) % count)};
     }
-    CHECK(!by_sweep || rst_sweep_outline(ctx, corners, count, triangles) == RST_OK, "%s: the sweep failed", label);
+    CHECK(!by_sweep || rst_sweep_outline(ctx, corners, count, triangles) == RST_OK,
+          "%s: the sweep failed", label);
     rst_buffer_free(ctx, &scratch);
     rst_context_destroy(ctx);
     count = 0;
@@ -60,9 +62,15 @@ TEST(long_spirals_and_combs_are_tiled)
     }
     check_tiling("spiral", true);
     for (int turned = 0; turned < 3; turned++) {
-        const double c = turned == 0 ? 1 : turned == 1 ? 0 : 0.75, s = turned == 0 ? 0 : turned == 1 ? 1 : 0.5;
+        const double c = turned == 0   ? 1
+                         : turned == 1 ? 0
+                                       : 0.75,
+                     s = turned == 0   ? 0
+                         : turned == 1 ? 1
+                                       : 0.5;
         for (int i = 40000; i >= -2; i--) {
-            double x = i < 0 ? (i == -1 ? 0 : 20000) : floor(i / 2.0), y = i < 0 ? -1 : (i + 1) / 2 % 2 * 500;
+            double x = i < 0 ? (i == -1 ? 0 : 20000) : floor(i / 2.0),
+                   y = i < 0 ? -1 : (i + 1) / 2 % 2 * 500;
             add(c * x - s * y, s * x + c * y);
         }
         check_tiling("comb", true);
@@ -73,7 +81,7 @@ TEST(holes_on_bridges_are_left_open)
 {
     for (int i = 0; i < 500; i++) {
         add(4 * i, 0);
-        add(4 * i, 0); /* given twice */
+        add(4 * i, 0);     /* given twice */
         add(4 * i + 1, 1); /* a bridge of two edges */
         add(4 * i + 1, 2);
         add(4 * i + 1, 3);
@@ -123,7 +131,8 @@ TEST(a_tangled_outline_still_gives_triangles_of_its_corners)
     test_random generator = {1};
     for (int round = 0; round < 2000; round++, count = 0) {
         for (int i = 0; i < 33 + round % 40; i++) {
-            add((random_bits(&generator) >> 16) % (2 + round % 9), (random_bits(&generator) >> 16) % 5);
+            add((random_bits(&generator) >> 16) % (2 + round % 9),
+                (random_bits(&generator) >> 16) % 5);
         }
         const uint32_t *t = rst_triangulate(ctx, points, order, count, &scratch);
         for (size_t i = 0; i < 3 * (count - 2); i++) {

@@ -8,6 +8,9 @@ rst_match rst_match_3mf(const rst_file_head *head)
     if (!rst_head_starts(head, "PK\3\4")) {
         return RST_MATCH_NONE;
     }
+    if (rst_same_name(head->extension, "zip")) { /* it may hold a 3MF, names and all */
+        return RST_MATCH_GUESS;
+    }
     /* The archive's directory, with all names, is at its end. */
     char tail[RST_HEAD_BYTES];
     size_t size = (size_t)RST_MIN(head->source->size, sizeof tail);

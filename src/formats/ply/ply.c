@@ -4,6 +4,7 @@
 #include "formats/read/format.h"
 #include "formats/read/parts.h"
 #include "formats/read/textures.h"
+#include "formats/splats/splats.h"
 
 RST_DECLARE_READER(ply);
 
@@ -343,6 +344,9 @@ static rst_result build(ply_file *ply)
     rst_reader *reader = ply->reader;
     rst_chunks chunks;
     RST_TRY(rst_ply_read_header(reader, &ply->header));
+    if (rst_ply_holds_splats(&ply->header)) {
+        return rst_read_ply_splats(ply);
+    }
     RST_TRY(choose_elements(ply));
     RST_TRY(rst_ply_split(ply, &chunks));
     RST_TRY(

@@ -13,7 +13,6 @@ static const struct {
     size_t offset;
 } other_files[] = {
     {"version https://git-lfs", "a Git LFS pointer, not the model; run 'git lfs pull'"},
-    {"\x1f\x8b\x08", "compressed with gzip; unpack it first"},
     {"\x28\xb5\x2f\xfd", "compressed with Zstandard (as Blender files are); unpack or export it"},
     {"\xfd\x37\x7a\x58\x5a", "compressed with xz; unpack it first"},
     {"BZh9", "compressed with bzip2; unpack it first"},
@@ -78,7 +77,9 @@ static rst_match match_format(const rst_format *format, const rst_file_head *h)
         return format->match(h);
     }
     for (size_t i = 0; i < RST_COUNT(format->signatures) && format->signatures[i]; i++) {
-        if (rst_head_starts(h, format->signatures[i])) {
+        if (rst_head_starts(h, format->signatures[i]) ||
+            (h->is_text && rst_after_prefix(h->bytes, "\xef\xbb\xbf") &&
+             !strncmp(h->first_word, format->signatures[i], strlen(format->signatures[i])))) {
             return RST_MATCH_SIGNATURE;
         }
     }

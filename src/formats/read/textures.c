@@ -124,7 +124,8 @@ static void find_alpha_range(void *argument, size_t index, int worker)
         return;
     }
     job->result = rst_decode_packed(jobs->ctx, job->image, &job->pixels);
-    size_t count = job->result == RST_OK ? (size_t)job->image->width * (size_t)job->image->height : 0;
+    size_t count =
+        job->result == RST_OK ? (size_t)job->image->width * (size_t)job->image->height : 0;
     uint32_t all = UINT32_MAX;
     uint32_t any = 0;
     for (size_t i = 0; i < count; i++) {
@@ -139,7 +140,8 @@ static void find_alpha_range(void *argument, size_t index, int worker)
     }
 }
 
-static rst_result copy_decoded(const rst_context *ctx, const rst_model_image *image, uint8_t *pixels, size_t row_bytes)
+static rst_result copy_decoded(const rst_context *ctx, const rst_model_image *image,
+                               uint8_t *pixels, size_t row_bytes)
 {
     if (!ctx || !image || !pixels || row_bytes < (size_t)image->width * 4) {
         return RST_ERR_ARGUMENT;
@@ -151,7 +153,8 @@ static rst_result copy_decoded(const rst_context *ctx, const rst_model_image *im
     return RST_OK;
 }
 
-static alpha_job *job_of(const rst_model *model, const alpha_jobs *jobs, const rst_model_material *material)
+static alpha_job *job_of(const rst_model *model, const alpha_jobs *jobs,
+                         const rst_model_material *material)
 {
     const rst_model_image *image = material->maps[RST_MAP_BASE_COLOR].image;
     return material->alpha_mode == RST_ALPHA_BLEND && material->base_color.w == 1 && image
@@ -177,7 +180,8 @@ rst_result rst_settle_alpha_modes(rst_reader *reader)
     rst_parallel_for(reader->ctx, pixels ? model->image_count : 0, find_alpha_range, &jobs);
     bool enough_memory = true;
     for (alpha_job *job = jobs.by_image; job < jobs.by_image + model->image_count; job++) {
-        enough_memory &= job->result != RST_ERR_MEMORY && (!job->pixels || rst_model_adopt(model, job->pixels));
+        enough_memory &=
+            job->result != RST_ERR_MEMORY && (!job->pixels || rst_model_adopt(model, job->pixels));
         if (job->image && job->result == RST_OK) {
             job->image->opaque = job->least == 255;
             job->image->decode = job->pixels ? copy_decoded : decode_image;

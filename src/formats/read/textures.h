@@ -16,8 +16,9 @@ rst_result rst_add_image(rst_reader *reader, const char *name, rst_bytes bytes,
 rst_result rst_add_image_file(rst_reader *reader, const char *reference,
                               const rst_model_image **out);
 
-/* For formats that do not say whether a colour map's alpha counts: looks at the maps of the materials
- * that blend for no other reason, and makes those opaque whose alpha is the same throughout. */
+/* For formats that do not say whether a colour map's alpha counts: looks at the maps of the
+ * materials that blend for no other reason, and makes those opaque whose alpha is the same
+ * throughout. */
 rst_result rst_settle_alpha_modes(rst_reader *reader);
 
 /* Reflectances, in linear light, and glossiness. */
