@@ -32,38 +32,36 @@ RST_INLINE vcoord select_coord(vmask mask, vcoord chosen, vcoord otherwise)
                     vf_select(mask, chosen.dy, otherwise.dy)};
 }
 
-RST_INLINE vcoord flip_sign(vcoord a, vint sign_bit)
+RST_INLINE vfloat flip_sign(vfloat value, vint sign_bit)
 {
-    return (vcoord){(vfloat)((vint)a.value ^ sign_bit), (vfloat)((vint)a.dx ^ sign_bit),
-                    (vfloat)((vint)a.dy ^ sign_bit)};
+    return (vfloat)((vint)value ^ sign_bit);
 }
 
-/* Returns the face, and leaves u and v on it (OpenGL 1.5, table 3.19). */
+/* Returns the face, and leaves u and v on it (OpenGL 1.5, table 3.19). Their derivatives are in
+ * half faces, and may have the wrong sign, which the level of detail does not mind. */
 RST_INLINE vint project_on_cube(vcoord *u, vcoord *v, vcoord z)
 {
     const vcoord x = *u, y = *v;
     const vint minus = vi_splat(INT32_MIN), plus = vi_splat(0);
-    const vfloat size_x = vf_abs(x.value), size_y = vf_abs(y.value), size_z = vf_abs(z.value);
-    const vmask on_x = vm_and(vf_less_equal(size_y, size_x), vf_less_equal(size_z, size_x));
+    const vfloat size_y = vf_abs(y.value), size_z = vf_abs(z.value);
+    const vmask on_x = vf_less_equal(vf_max(size_y, size_z), vf_abs(x.value));
     const vmask on_y = vm_and(vm_not(on_x), vf_less_equal(size_z, size_y));
     const vcoord major = select_coord(on_x, x, select_coord(on_y, y, z));
     const vint sign = vi_select(vf_less(major.value, vf_splat(0)), minus, plus);
-    const vcoord distance = flip_sign(major, sign);
-    const vfloat per_distance = 1.0f / distance.value;
-    const vcoord s = divide(flip_sign(select_coord(on_x, z, x),
-                                      vi_select(on_x, sign ^ minus, vi_select(on_y, plus, sign))),
-                            distance, per_distance);
-    const vcoord t = divide(flip_sign(select_coord(on_y, z, y), vi_select(on_y, sign, minus)),
-                            distance, per_distance);
-    *u = (vcoord){s.value * 0.5f + 0.5f, s.dx * 0.5f, s.dy * 0.5f};
-    *v = (vcoord){t.value * 0.5f + 0.5f, t.dx * 0.5f, t.dy * 0.5f};
-    return vi_select(on_x, vi_splat(0), vi_select(on_y, vi_splat(2), vi_splat(4))) +
+    const vfloat per_major = 1.0f / major.value;
+    const vcoord s = divide(select_coord(on_x, z, x), major, per_major);
+    const vcoord t = divide(select_coord(on_y, z, y), major, per_major);
+    const vint flip_s = vi_select(on_x, minus, vi_select(on_y, sign, plus));
+    const vint flip_t = vi_select(on_y, plus, sign ^ minus);
+    *u = (vcoord){flip_sign(s.value, flip_s) * 0.5f + 0.5f, s.dx, s.dy};
+    *v = (vcoord){flip_sign(t.value, flip_t) * 0.5f + 0.5f, t.dx, t.dy};
+    return vi_select(on_x, plus, vi_select(on_y, vi_splat(2), vi_splat(4))) +
            (vint)((vuint)sign >> 31);
 }
 
-RST_INLINE vcoord in_texels(vcoord a, int32_t size)
+RST_INLINE vcoord in_texels(vcoord a, float size)
 {
-    return (vcoord){a.value, a.dx * (float)size, a.dy * (float)size};
+    return (vcoord){a.value, a.dx * size, a.dy * size};
 }
 
 /* A pixel's footprint is an ellipse, whose squared axes are the eigenvalues of J * transpose(J),
@@ -111,8 +109,10 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
                           tap_list *restrict taps, tap_lines *restrict lines)
 {
     const int base = sampler_base_level(sampler, texture);
-    const int32_t size[3] = {texture->width[base], texture->height[base], texture->layers[base]};
-    const float per_size[2] = {1.0f / (float)size[0], 1.0f / (float)size[1]};
+    const float unit = plan.type == RST_TEXTURE_CUBE ? 0.5f : 1;
+    const float size[3] = {(float)texture->width[base] * unit, (float)texture->height[base] * unit,
+                           (float)texture->layers[base]};
+    const float per_size[2] = {1 / size[0], 1 / size[1]};
     const float max_count = RST_MIN(sampler->max_anisotropy, RST_MAX_ANISOTROPY);
     const bool is_depth = texture->format == RST_FORMAT_DEPTH;
     vint longest = vi_splat(1);
@@ -174,6 +174,9 @@ void RST_KERNEL(rst_find_taps)(const rst_texture *texture, const rst_sampler *sa
     if (plan.type == RST_TEXTURE_2D && derivatives && !plan.projective && !plan.compares) {
         const coord_plan surface = {RST_TEXTURE_2D, true, .anisotropic = plan.anisotropic};
         find_taps(texture, sampler, *coords, surface, vector_count, taps, lines);
+    } else if (plan.type == RST_TEXTURE_CUBE && derivatives && !plan.compares) {
+        const coord_plan cube = {RST_TEXTURE_CUBE, true};
+        find_taps(texture, sampler, *coords, cube, vector_count, taps, lines);
     } else if (!derivatives) {
         const coord_plan given_lod = {plan.type, false, plan.projective, false, plan.compares};
         find_taps(texture, sampler, *coords, given_lod, vector_count, taps, lines);

@@ -60,6 +60,11 @@ RST_INLINE vint texels_to_bytes(vtexels texels)
 void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
                                    const sample_points *points, size_t vector_count, vtexels *out);
 
+/* For those that rst_sampler_filters_bytes allows. `faces` is NULL unless it is a cube map. */
+void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_sampler *sampler,
+                                         const sample_points *points, const vint *faces,
+                                         size_t vector_count, vtexels *out);
+
 /* Channels whose pointer is NULL are skipped. */
 void RST_KERNEL(rst_texels_to_floats)(const vtexels *texels, size_t vector_count,
                                       float *const rgba[4]);

@@ -1,6 +1,6 @@
-/* Filters the stored bytes of a 2D texture, all four channels at once in 16-bit lanes. For each
- * level, one loop finds the texels and another fetches them: apart, neither waits on a long chain
- * of results. */
+/* Filters the stored bytes of a 2D texture or a cube map, all four channels at once in 16-bit
+ * lanes. For each level, one loop finds the texels and another fetches them: apart, neither waits
+ * on a long chain of results. */
 #include "texture/address.h"
 #include "texture/sample.h"
 
@@ -200,24 +200,22 @@ RST_INLINE void fetch_level(const rst_texture *texture, rst_filter filter,
     }
 }
 
-RST_INLINE void find_level_footprints(const rst_texture *texture, const rst_sampler *sampler,
-                                      const addressed_points *from, int second, size_t vector_count,
-                                      footprint *restrict out)
+RST_INLINE void find_level_footprints(const rst_texture *texture, rst_filter filter,
+                                      const rst_address modes[2], const addressed_points *from,
+                                      int second, size_t vector_count, footprint *restrict out)
 {
     static const rst_sampler repeating, nearest = {RST_FILTER_POINT};
     static const rst_sampler clamped = {.address_u = RST_ADDRESS_CLAMP,
                                         .address_v = RST_ADDRESS_CLAMP};
-    const int wraps =
-        (sampler->address_u == RST_ADDRESS_WRAP) + (sampler->address_v == RST_ADDRESS_WRAP);
-    if (sampler->filter == RST_FILTER_POINT) {
+    const int wraps = (modes[0] == RST_ADDRESS_WRAP) + (modes[1] == RST_ADDRESS_WRAP);
+    if (filter == RST_FILTER_POINT) {
         find_footprints(texture, nearest, from, second, vector_count, out);
     } else if (wraps == 2) {
         find_footprints(texture, repeating, from, second, vector_count, out);
     } else if (wraps == 0) {
         find_footprints(texture, clamped, from, second, vector_count, out);
     } else {
-        const rst_sampler mixed = {.address_u = sampler->address_u,
-                                   .address_v = sampler->address_v};
+        const rst_sampler mixed = {.address_u = modes[0], .address_v = modes[1]};
         find_footprints(texture, mixed, from, second, vector_count, out);
     }
 }
@@ -261,8 +259,23 @@ static RST_NOINLINE void finish_with_border(const rst_texture *texture, const rs
     }
 }
 
-void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
-                                   const sample_points *points, size_t vector_count, vtexels *out)
+static void move_to_faces(const rst_texture *texture, const addressed_points *from,
+                          const vint *faces, int second, size_t vector_count,
+                          footprint *restrict found)
+{
+    const int shared = from->first_level == from->last_level ? from->first_level + second : -1;
+    for (size_t i = 0; i < vector_count; i++) {
+        const vint level =
+            shared >= 0 ? vi_splat(0) : (from->points.lod[i] >> TEXTURE_LOD_BITS) + second;
+        const vint pitch = level_entry(texture->pitch, shared, level);
+        found[i].top += faces[i] * vi_dot_shorts((vshort)pitch, (vshort)pitch);
+        found[i].bottom = found[i].top + pitch;
+    }
+}
+
+void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_sampler *sampler,
+                                         const sample_points *points, const vint *faces,
+                                         size_t vector_count, vtexels *out)
 {
     addressed_points from;
     from.first_level = from.last_level = 0;
@@ -270,14 +283,23 @@ void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler
     if (sampler_uses_lod(sampler, texture)) {
         find_levels(texture, sampler, points, vector_count, &from);
     }
-    if (sampler->address_u == RST_ADDRESS_WRAP && sampler->address_v == RST_ADDRESS_WRAP) {
+    rst_address modes[2] = {sampler->address_u, sampler->address_v};
+    if (faces) { /* a seamless filter reaches into the border, as a wrapping one does */
+        address_points(points, RST_ADDRESS_CLAMP, RST_ADDRESS_CLAMP, vector_count, &from.points);
+        modes[0] = modes[1] =
+            sampler->flags & RST_SAMPLER_CUBE_SEAMS ? RST_ADDRESS_CLAMP : RST_ADDRESS_WRAP;
+    } else if (modes[0] == RST_ADDRESS_WRAP && modes[1] == RST_ADDRESS_WRAP) {
         address_points(points, RST_ADDRESS_WRAP, RST_ADDRESS_WRAP, vector_count, &from.points);
     } else {
-        address_points(points, sampler->address_u, sampler->address_v, vector_count, &from.points);
+        address_points(points, modes[0], modes[1], vector_count, &from.points);
     }
     footprint found[2][BATCH_VECTORS];
     for (int second = 0; second <= from.two_levels; second++) {
-        find_level_footprints(texture, sampler, &from, second, vector_count, found[second]);
+        find_level_footprints(texture, sampler->filter, modes, &from, second, vector_count,
+                              found[second]);
+        if (faces) {
+            move_to_faces(texture, &from, faces, second, vector_count, found[second]);
+        }
     }
     fetch_level(texture, sampler->filter, &from, found[0], 0, false, vector_count, out);
     if (sampler_has_border(sampler, texture)) {
@@ -285,6 +307,12 @@ void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler
     } else if (from.two_levels) {
         fetch_level(texture, sampler->filter, &from, found[1], 1, true, vector_count, out);
     }
+}
+
+void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
+                                   const sample_points *points, size_t vector_count, vtexels *out)
+{
+    RST_KERNEL(rst_sample_layer_texels)(texture, sampler, points, NULL, vector_count, out);
 }
 
 void RST_KERNEL(rst_texels_to_floats)(const vtexels *texels, size_t vector_count,

@@ -195,12 +195,6 @@ static void sample_floats(const rst_texture *texture, const rst_sampler *sampler
     tap_list taps;
     tap_lines lines;
     RST_KERNEL(rst_find_taps)(texture, sampler, coords, vector_count, &taps, &lines);
-    if (rst_sampler_is_basic(sampler, texture)) {
-        vtexels texels[BATCH_VECTORS];
-        RST_KERNEL(rst_sample_texels)(texture, sampler, &taps.points, vector_count, texels);
-        RST_KERNEL(rst_texels_to_floats)(texels, vector_count, rgba);
-        return;
-    }
     const sample_plan plan = plan_sums(texture, sampler, rgba);
     tap_sums sums;
     filter_batch(texture, sampler, &taps, &lines, vector_count, plan.wanted, &sums);
@@ -212,9 +206,31 @@ static void sample_floats(const rst_texture *texture, const rst_sampler *sampler
     }
 }
 
+/* False, with nothing done, if the sampler needs floats. */
+static bool sample_bytes(const rst_texture *texture, const rst_sampler *sampler,
+                         const rst_coords *coords, size_t vector_count, vtexels *out)
+{
+    if (!rst_sampler_filters_bytes(sampler, texture)) {
+        return false;
+    }
+    tap_list taps;
+    tap_lines lines;
+    RST_KERNEL(rst_find_taps)(texture, sampler, coords, vector_count, &taps, &lines);
+    const vint *faces = texture->type == RST_TEXTURE_CUBE ? taps.face : NULL;
+    RST_KERNEL(rst_sample_layer_texels)(texture, sampler, &taps.points, faces, vector_count, out);
+    return true;
+}
+
 void RST_KERNEL(rst_sample_stage)(const rst_texture *texture, const rst_sampler *sampler,
                                   const rst_coords *coords, size_t vector_count, vint *out)
 {
+    vtexels texels[BATCH_VECTORS];
+    if (sample_bytes(texture, sampler, coords, vector_count, texels)) {
+        for (size_t i = 0; i < vector_count; i++) {
+            out[i] = texels_to_bytes(texels[i]);
+        }
+        return;
+    }
     vfloat rgba[4][BATCH_VECTORS];
     const bool encode =
         sampler_decodes_srgb(sampler, texture) && !(sampler->flags & RST_SAMPLER_LINEAR_STAGE);
@@ -229,7 +245,12 @@ void RST_KERNEL(rst_sample_stage)(const rst_texture *texture, const rst_sampler 
 static void sample(const rst_texture *texture, const rst_sampler *sampler, const rst_coords *coords,
                    size_t count, float *const rgba[4])
 {
-    sample_floats(texture, sampler, coords, count / RST_LANES, false, rgba);
+    vtexels texels[BATCH_VECTORS];
+    if (sample_bytes(texture, sampler, coords, count / RST_LANES, texels)) {
+        RST_KERNEL(rst_texels_to_floats)(texels, count / RST_LANES, rgba);
+    } else {
+        sample_floats(texture, sampler, coords, count / RST_LANES, false, rgba);
+    }
 }
 
 const rst_sample_kernels RST_KERNEL(rst_sampling) = {sample};

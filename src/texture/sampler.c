@@ -13,17 +13,22 @@ enum {
     COORD_ARRAYS = sizeof(rst_coords) / sizeof(const float *),
 };
 
-bool rst_sampler_is_basic(const rst_sampler *sampler, const rst_texture *texture)
+bool rst_sampler_filters_bytes(const rst_sampler *sampler, const rst_texture *texture)
 {
     const uint8_t *swizzle = sampler->swizzle;
     /* Alpha weighting counts even while all is opaque: an update in an open pass can end that. */
     const bool is_plain =
         sampler->flags & RST_SAMPLER_RAW || (!texture->srgb && !texture->alpha_weighted);
-    return texture->type == RST_TEXTURE_2D && texture->texel == TEXEL_BYTES && is_plain &&
+    return texture->type != RST_TEXTURE_3D && texture->texel == TEXEL_BYTES && is_plain &&
            !sampler_is_anisotropic(sampler, texture) &&
            sampler_magnify_filter(sampler) == sampler->filter && sampler->base_level == 0 &&
            !(sampler->flags & RST_SAMPLER_CLAMP_LOD) &&
            !(swizzle[0] | swizzle[1] | swizzle[2] | swizzle[3]);
+}
+
+bool rst_sampler_is_basic(const rst_sampler *sampler, const rst_texture *texture)
+{
+    return texture->type == RST_TEXTURE_2D && rst_sampler_filters_bytes(sampler, texture);
 }
 
 bool rst_sampler_needs_derivatives(const rst_sampler *sampler, const rst_texture *texture)

@@ -3,7 +3,7 @@
  *   pixels -> convert.c, mip.c, borders.c -> levels -> sample_bytes.c  -> stages and shaders
  *             (run by update.c)                     \-> sample_floats.c -/
  *
- * sample_bytes.c filters the stored bytes of 2D textures, in 16-bit lanes. sample_floats.c does all
+ * sample_bytes.c filters the stored bytes, in 16-bit lanes. sample_floats.c does all
  * else: coords.c turns its coordinates into taps, and filter.c sums the texels under each tap; for
  * shadow maps, pcf.c does. */
 #ifndef RST_TEXTURE_TEXTURE_H
@@ -139,6 +139,9 @@ static inline bool sampler_weights_by_alpha(const rst_sampler *sampler, const rs
            (texture->least_alpha < 255 || sampler_has_border(sampler, texture)) &&
            !(sampler->flags & RST_SAMPLER_RAW);
 }
+
+/* Whether sample_bytes.c can do the filtering. */
+bool rst_sampler_filters_bytes(const rst_sampler *sampler, const rst_texture *texture);
 
 /* Whether rst_sample_texels serves a stage, given u, v and a level of detail alone. */
 bool rst_sampler_is_basic(const rst_sampler *sampler, const rst_texture *texture);
