@@ -60,7 +60,8 @@ typedef struct binned_triangle {
 
 /* Consecutive triangles of one chunk of the pipeline's work. */
 typedef struct triangle_block {
-    uint32_t order, count;
+    _Alignas(RST_CACHE_LINE) uint32_t order;
+    uint32_t count;
     palette_y_range all_bands, bands[BLOCK_TRIANGLES]; /* by their numbers */
     binned_triangle triangles[BLOCK_TRIANGLES];
 } triangle_block;
