@@ -159,6 +159,11 @@ static uint32_t store_vertices(const binner *self, const bin_shapes *shapes, siz
     for (size_t i = 0; shapes->sources && i < count; i++) {
         used[i] = shapes->sources[used[i]];
     }
+    if (self->sink->shade_kept && self->sink->shade_kept(self->sink->argument, used, count)) {
+        for (size_t i = 0; i < count; i += RST_LANES) {
+            vi_store(used + i, vi_ramp() + (int32_t)i);
+        }
+    }
     uint32_t least_alpha = store_colors(records + VERTEX_COLORS, stride, self->batch, used, count);
     store_varyings(records, self, used, count);
     const raster_state *state = self->state;

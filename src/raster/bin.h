@@ -33,6 +33,7 @@ typedef struct binner {
     const rst_batch *batch;
     const raster_state *state;
     raster_header header;
+    const rst_sink *sink;
 } binner;
 
 /* Triangles or parallelograms, by three indices each. */

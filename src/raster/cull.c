@@ -211,6 +211,7 @@ static bool submit(void *user, const rst_batch *batch, uint32_t state, const rst
                    .worker = worker,
                    .scratch = worker->bin_scratch,
                    .batch = batch,
+                   .sink = sink,
                    .state = raster_state_at(raster, state),
                    .header = {.order = sink->order, .state = state, .id = batch->id}};
     self.header.uniforms = batch->uniforms ? batch->uniforms : self.state->given.uniforms;

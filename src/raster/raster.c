@@ -264,7 +264,7 @@ static raster_device *allocate_raster(rst_context *ctx, const raster_target *tar
         .target = *target,
         .kernels = RST_SELECT_KERNELS(rst_raster, rst_context_isa(ctx)),
         .waves = {rst_raster_add_state, rst_raster_expect, binning->submit, rst_raster_drain,
-                  rst_raster_finish},
+                  rst_raster_finish, .calls_shade_kept = true},
         .worker_count = rst_context_threads(ctx),
         .is_used = {[BUFFER_COLOR] = true, [BUFFER_OUTPUTS] = true, [BUFFER_DEPTH] = true},
         .wave_used = SEGMENT_BYTES,
