@@ -38,6 +38,12 @@ RST_API rst_object *rst_scene_object(const rst_scene *scene, size_t index);
 /* Replaces the scene's own lights with a copy of these. */
 RST_API rst_result rst_scene_set_lights(rst_scene *scene, size_t count, const rst_light *lights);
 
+/* Lights the scene with an environment of its context, which is borrowed; NULL is the studio. */
+RST_API rst_result rst_scene_set_environment(rst_scene *scene, const rst_environment *environment);
+
+/* Notes where all objects and their vertices are now. Optical flow is measured from there. */
+RST_API rst_result rst_scene_mark_previous(rst_scene *scene);
+
 /* From the model's coordinates to the world's, stored like rst_mat4. It must be finite and affine,
  * and may scale, shear and mirror. */
 RST_API rst_result rst_object_set_transform(rst_object *object, const double matrix[16]);

@@ -8,6 +8,7 @@
 #include <rastrum/classic_camera.h>
 #include <rastrum/classic_pick.h>
 #include <rastrum/device.h>
+#include <rastrum/draw.h>
 #include <rastrum/image.h>
 #include <rastrum/light.h>
 #include <rastrum/material.h>
@@ -26,6 +27,7 @@
 #include <rastrum/texture.h>
 #include <rastrum/transform.h>
 #include <rastrum/vector.h>
+#include <rastrum/vertex_shader.h>
 #include <rastrum/view.h>
 
 #endif

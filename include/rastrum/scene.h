@@ -13,11 +13,12 @@
 
 #include <rastrum/camera.h>
 #include <rastrum/object.h>
+#include <rastrum/texture.h>
 
 RST_BEGIN_DECLS
 
 typedef enum rst_style {
-    RST_STYLE_PBR,     /* metallic-roughness, lit per pixel by a studio and the model's lights */
+    RST_STYLE_PBR,     /* glTF's materials, lit per pixel by the environment and the lights */
     RST_STYLE_CLASSIC, /* base colour and emission, lit per vertex */
     RST_STYLE_PALETTE, /* the integer palette rasterizer */
     RST_STYLE_WIRE,    /* the edges of the triangles, on a plain surface */
@@ -51,7 +52,22 @@ enum {
     RST_OUTPUT_DEPTH = 1 << 1,
     RST_OUTPUT_NORMALS = 1 << 2,
     RST_OUTPUT_IDS = 1 << 3,
+    RST_OUTPUT_CLASSES = 1 << 4,
+    RST_OUTPUT_POSITIONS = 1 << 5,
+    RST_OUTPUT_SHADING_NORMALS = 1 << 6,
+    RST_OUTPUT_ALBEDO = 1 << 7,
+    RST_OUTPUT_ROUGHNESS_METALLIC = 1 << 8,
+    RST_OUTPUT_FLOW = 1 << 9,
+    RST_OUTPUT_LINEAR = 1 << 10,
 };
+
+typedef enum rst_tone_curve {
+    RST_TONE_NEUTRAL, /* Khronos PBR Neutral: base colours stay true, and highlights roll off */
+    RST_TONE_ACES,    /* filmic, with more contrast */
+    RST_TONE_LINEAR,  /* none: what is above 1 is cut off */
+} rst_tone_curve;
+
+#define RST_MAX_SUPERSAMPLE 4
 
 /* All that decides a picture. Start from rst_shot_default, which has the values in brackets, and
  * zeros elsewhere. Angles are in degrees. */
@@ -61,7 +77,7 @@ typedef struct rst_shot {
     uint32_t outputs;      /* RST_OUTPUT_ bits [colour] */
     uint32_t background;   /* 0xAARRGGBB, sRGB with straight alpha */
     rst_style style;
-    bool shadow; /* a soft one on the ground, and for PBR those of the key light */
+    bool shadow; /* a soft one on the ground, and for PBR those of all lights */
     bool icon;   /* with the palette style: an item icon's coarse pixels, outline and drop shadow */
     bool fixed_lights;   /* the studio stays with the model, and does not turn with the camera */
     bool camera_normals; /* normals in the camera's space, not the file's */
@@ -84,6 +100,33 @@ typedef struct rst_shot {
     rst_frame_camera camera;              /* the shot's size takes the place of its own */
 
     rst_material_override material; /* for all objects, where they have none of their own */
+    const rst_object *only;         /* optional: draw this object alone, as if nothing hid it */
+    const rst_frame_camera
+        *previous_camera; /* for optical flow; NULL if the camera has not moved */
+
+    /* Light, in the PBR style. */
+    rst_tone_curve tone_map;
+    float exposure;             /* stops, -64..64 */
+    float environment_strength; /* of the scene's environment or the studio; 0 or more [1] */
+    float environment_rotation; /* around the up axis */
+    bool no_studio; /* without an environment, only the lights shine, as they are given */
+    bool no_ao;     /* no ambient occlusion */
+
+    /* What lies behind the scene, in place of `background`: the first of these that is set. */
+    bool skybox;                           /* the environment; not in the palette style */
+    float skybox_blur;                     /* as a mirror of this roughness would show it, 0..1 */
+    const rst_texture *background_picture; /* sRGB; scaled to cover the frame, and centred */
+    bool has_gradient;                     /* from `background` at the top... */
+    uint32_t background_bottom;            /* ...to this */
+
+    bool has_margin;
+    double margin; /* of a fitted camera, on each side: 0..0.45 of the picture. Without it, 0.04 */
+    int supersample; /* draws the colour so many times as wide and high, and averages it; 0 is 1 */
+    bool edges;      /* lines along creases, borders and outlines; not in the palette style */
+    uint32_t edge_color; /* as `background` [dark grey] */
+    float edge_width;    /* pixels, up to 64; 0 goes by the picture's size */
+    float point_size;    /* pixels, up to 256; 0 goes by their number */
+    bool depth_shading; /* darken by depth steps, as clouds without colours or normals always are */
 } rst_shot;
 
 RST_API rst_shot rst_shot_default(void);
@@ -103,6 +146,18 @@ typedef struct rst_frame {
     rst_frame_camera camera; /* as a shot's camera, it gives the same view */
     const rst_pose *pose;    /* the first object's; lasts until the next call on the renderer */
     bool blank;              /* no output shows anything of the model */
+
+    /* These describe the same surface, too. */
+    uint32_t *classes;         /* the object's */
+    rst_vec3 *positions;       /* in the world */
+    rst_vec3 *shading_normals; /* as `normals`, but with normal maps */
+    rst_vec3 *albedo;          /* the base colour, linear */
+    rst_vec2 *roughness_metallic;
+    rst_vec2 *flow; /* how many pixels it has moved right and down since rst_scene_mark_previous */
+
+    /* The colour after the exposure and before the tone map: linear, premultiplied and unclamped.
+     * It has the skybox, but no other background, and is always in the PBR style. */
+    rst_vec4 *linear;
 } rst_frame;
 
 typedef struct rst_renderer rst_renderer;
@@ -131,6 +186,10 @@ typedef struct rst_frame_arrays {
     float *depth;
     rst_vec3 *normals;
     uint32_t *ids;
+    uint32_t *classes;
+    rst_vec3 *positions, *shading_normals, *albedo;
+    rst_vec2 *roughness_metallic, *flow;
+    rst_vec4 *linear;
 } rst_frame_arrays;
 
 /* The same, but into your arrays, which saves a copy. Those that are NULL are the renderer's as
@@ -138,6 +197,13 @@ typedef struct rst_frame_arrays {
  * are undefined. */
 RST_API rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot *shot,
                                           const rst_frame_arrays *arrays, rst_frame *frame);
+
+/* Draws `count` shots, each into its own arrays, which must hold all its outputs. The frames are
+ * those of one call for each; but small ones are drawn a frame to a thread, which is faster.
+ * `frames` may be NULL. */
+RST_API rst_result rst_renderer_draw_many(rst_renderer *renderer, size_t count,
+                                          const rst_shot *shots, const rst_frame_arrays *arrays,
+                                          rst_frame *frames);
 
 /* The camera that rst_renderer_draw would use. It fails in the same ways. */
 RST_API rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,

@@ -138,4 +138,33 @@ RST_INLINE vfloat vf_saturate(vfloat a)
     return vf_clamp(a, 0, 1);
 }
 
+/* The w that v3_transform leaves out. */
+RST_INLINE vfloat v3_transform_w(const rst_mat4 *matrix, vvec3 a)
+{
+    const float *m = matrix->m;
+    return a.x * m[3] + a.y * m[7] + a.z * m[11] + m[15];
+}
+
+RST_INLINE vvec3 v3_clamp(vvec3 a, float low, float high)
+{
+    return (vvec3){vf_clamp(a.x, low, high), vf_clamp(a.y, low, high), vf_clamp(a.z, low, high)};
+}
+
+/* `a` at 0, and `b` at 1. */
+RST_INLINE vfloat vf_mix(vfloat a, vfloat b, vfloat t)
+{
+    return a + (b - a) * t;
+}
+
+RST_INLINE vvec3 v3_mix(vvec3 a, vvec3 b, vfloat t)
+{
+    return v3_add_scaled(a, v3_subtract(b, a), t);
+}
+
+RST_INLINE vfloat vf_smooth_step(vfloat x)
+{
+    x = vf_saturate(x);
+    return x * x * (3.0f - (x + x));
+}
+
 #endif

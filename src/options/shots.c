@@ -175,6 +175,7 @@ rst_result rst_options_shot(rst_context *ctx, const rst_options *options, const 
     shot->style = shot->icon ? RST_STYLE_PALETTE : shot->style;
     shot->aim = choose_aim(options);
     shot->has_eye = rst_options_given(options, "eye");
+    shot->has_margin = rst_options_given(options, "margin");
     shot->has_target = rst_options_given(options, "target");
     RST_TRY(model ? look_up_names(ctx, options, model, shot) : refuse_names(ctx, options, shot));
     const size_t camera = view / frame_count(options), frame = view % frame_count(options);

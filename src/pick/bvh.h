@@ -19,7 +19,7 @@ typedef struct rst_instance_node {
 
 typedef struct rst_trace_kernels {
     /* The ray must be valid. */
-    void (*trace)(const rst_bvh *bvh, const rst_ray *ray, rst_hit *hit);
+    void (*trace)(const rst_bvh *bvh, const rst_ray *ray, bool fronts_only, rst_hit *hit);
 } rst_trace_kernels;
 
 RST_DECLARE_KERNELS(rst_trace_kernels, rst_trace);

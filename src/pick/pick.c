@@ -25,7 +25,7 @@ rst_result rst_bvh_pick(const rst_bvh *bvh, const rst_ray *ray, rst_hit *hit)
     RST_FLOAT_SCOPE;
     RST_REQUIRE(bvh ? bvh->ctx : NULL, bvh && ray && hit, "the ray or the hit is NULL");
     RST_REQUIRE(bvh->ctx, !fault_of(ray), "the ray has %s", fault_of(ray));
-    bvh->kernels->trace(bvh, ray, hit);
+    bvh->kernels->trace(bvh, ray, false, hit);
     return RST_OK;
 }
 
@@ -42,7 +42,7 @@ static void trace_some(void *argument, size_t index, int worker)
     const ray_batch *batch = argument;
     size_t end = RST_MIN((index + 1) * RAYS_PER_TASK, batch->count);
     for (size_t i = index * RAYS_PER_TASK; i < end; i++) {
-        batch->bvh->kernels->trace(batch->bvh, &batch->rays[i], &batch->hits[i]);
+        batch->bvh->kernels->trace(batch->bvh, &batch->rays[i], false, &batch->hits[i]);
     }
 }
 

@@ -31,7 +31,7 @@ enum {
 typedef struct nearest_hit {
     float distance;
     uint32_t instance, triangle; /* UINT32_MAX until there is one */
-    bool front_face;
+    bool front_face, fronts_only;
     double exact_distance, weights[3], weight_sum;
 } nearest_hit;
 
@@ -206,13 +206,18 @@ RST_INLINE void settle(const triangle_search *search, const sheared_triangles *t
     double exact_distance = dvec3_dot(weights, z) / (sum * search->z_per_t);
     float distance = (float)exact_distance; /* NaN for a triangle seen edge on */
     if (!inside || !(distance >= search->t_min && distance <= best->distance) ||
-        (search->placement->cull_back_faces && !front_face)) {
+        ((search->placement->cull_back_faces || best->fronts_only) && !front_face)) {
         return;
     }
     if (distance < best->distance || search->instance < best->instance ||
         (search->instance == best->instance && triangle < best->triangle)) {
-        *best = (nearest_hit){distance,   search->instance, triangle,
-                              front_face, exact_distance,   {weights.x, weights.y, weights.z},
+        *best = (nearest_hit){distance,
+                              search->instance,
+                              triangle,
+                              front_face,
+                              best->fronts_only,
+                              exact_distance,
+                              {weights.x, weights.y, weights.z},
                               sum};
     }
 }
@@ -281,10 +286,13 @@ static void search_instances(const rst_bvh *bvh, const rst_ray *world, nearest_h
     }
 }
 
-static void trace(const rst_bvh *bvh, const rst_ray *ray, rst_hit *hit)
+static void trace(const rst_bvh *bvh, const rst_ray *ray, bool fronts_only, rst_hit *hit)
 {
     float limit = ray->t_max > 0 ? RST_MIN(ray->t_max, __FLT_MAX__) : __FLT_MAX__;
-    nearest_hit best = {.distance = limit, .instance = UINT32_MAX, .triangle = UINT32_MAX};
+    nearest_hit best = {.distance = limit,
+                        .instance = UINT32_MAX,
+                        .triangle = UINT32_MAX,
+                        .fronts_only = fronts_only};
     if (bvh->top.count == 1) {
         search_instance(bvh, bvh->top.items[0].index, ray, &best);
     } else if (bvh->top.count > 1) {

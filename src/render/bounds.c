@@ -24,12 +24,11 @@ static void project_box(const rst_draw_item *item, dvec3 origin, const dvec3 *di
     }
 }
 
-/* `world`, followed by the map that takes a sphere to the unit sphere. */
-static rst_mat4 to_unit_sphere(const rst_affine *world, dvec3 middle, double radius)
+rst_mat4 rst_to_unit_sphere(const rst_affine *map, dvec3 middle, double radius)
 {
     rst_mat4 result = RST_MAT4_IDENTITY;
     for (int axis = 0; axis < 4; axis++) {
-        dvec3 v = rst_affine_axis(world, axis);
+        dvec3 v = rst_affine_axis(map, axis);
         v = axis == 3 ? dvec3_subtract(v, middle) : v;
         const rst_vec3 rounded = dvec3_round(dvec3_scale(v, 1 / radius));
         memcpy(&result.m[4 * axis], &rounded, sizeof rounded);
@@ -44,7 +43,7 @@ static void support_of_inliers(const rst_draw_list *list, dvec3 origin, const dv
     for (size_t i = 0; i < list->item_count; i++) {
         const rst_draw_item *item = &list->items[i];
         const rst_mat4 to_inliers =
-            to_unit_sphere(&item->world, list->inliers.middle, list->inliers.half);
+            rst_to_unit_sphere(&item->world, list->inliers.middle, list->inliers.half);
         projected_box box;
         project_box(item, origin, directions, &box);
         float support[RST_MAX_DIRECTIONS];
@@ -104,8 +103,10 @@ static void measure_box(rst_draw_list *list, rst_inlier_box inliers)
 
 rst_result rst_draw_list_measure(rst_draw_list *list)
 {
+    if (list->measured) {
+        return RST_OK;
+    }
     measure_box(list, (rst_inlier_box){0});
-    list->whole_radius = list->radius;
     const rst_inlier_box inliers = rst_find_inlier_box(list);
     if (inliers.half > 0) {
         measure_box(list, inliers);
@@ -114,9 +115,6 @@ rst_result rst_draw_list_measure(rst_draw_list *list)
         return rst_fail(list->ctx, RST_ERR_FORMAT, "the scene is too large for 32-bit floats");
     }
     list->radius = list->radius > 0 ? list->radius : 1;
-    for (size_t i = 0; i < list->item_count; i++) {
-        list->items[i].normalized =
-            to_unit_sphere(&list->items[i].world, list->middle, list->radius);
-    }
+    list->measured = true;
     return RST_OK;
 }

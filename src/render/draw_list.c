@@ -26,15 +26,18 @@ dvec3 rst_from_upright(rst_up up, dvec3 vector)
                      dvec3_scale(basis[2], vector.z));
 }
 
+rst_affine rst_affine_to_upright(rst_up up, rst_affine to_world)
+{
+    for (int axis = 0; axis < 4; axis++) {
+        const dvec3 turned = rst_to_upright(up, rst_affine_axis(&to_world, axis));
+        memcpy(to_world.axes[axis], &turned, sizeof turned);
+    }
+    return to_world;
+}
+
 rst_affine rst_pose_to_upright(rst_up up, const rst_object *object)
 {
-    rst_affine result = rst_affine_multiply(&object->transform,
-                                            rst_affine_translation(object->asset->model->origin));
-    for (int axis = 0; axis < 4; axis++) {
-        const dvec3 turned = rst_to_upright(up, rst_affine_axis(&result, axis));
-        memcpy(result.axes[axis], &turned, sizeof turned);
-    }
-    return result;
+    return rst_affine_to_upright(up, rst_object_pose_to_world(object));
 }
 
 static bool is_finite(const rst_affine *world)
@@ -68,6 +71,28 @@ static bool is_invisible(const rst_model_material *material)
            (material->alpha_mode == RST_ALPHA_MASK && alpha < material->alpha_cutoff);
 }
 
+static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
+{
+    const rst_model_material *material = item->material;
+    const rst_model_image *image = material->maps[RST_MAP_BASE_COLOR].image;
+    const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
+    const bool lit = !material->unlit && rst_item_takes_light(item),
+               glass = rst_item_is_glass(item);
+    const bool has_alpha =
+        material->base_color.w < 1 || (image && !image->opaque) || item->geometry->mesh.colors;
+    const rst_vec3 glow = material->emissive;
+    has->lit_triangles |= lit && triangles;
+    has->unlit |= !lit;
+    has->thin |= !triangles;
+    has->blended |= (material->alpha_mode == RST_ALPHA_BLEND && has_alpha) ||
+                    (!triangles && material->transmission > 0);
+    has->cutouts |= material->alpha_mode == RST_ALPHA_MASK && has_alpha;
+    has->glass |= glass;
+    has->rough_glass |=
+        glass && (material->roughness > 0 || material->maps[RST_MAP_GLOSSINESS].image);
+    has->emission |= lit && (glow.x + glow.y + glow.z) * material->emissive_strength > 0;
+}
+
 /* `items` must have room. `first_id` is for an object without an id of its own. */
 static void collect_object(rst_draw_list *list, const rst_object *object, uint32_t first_id,
                            bool keep_invisible)
@@ -91,6 +116,7 @@ static void collect_object(rst_draw_list *list, const rst_object *object, uint32
                 .id = object->id ? object->id : first_id + (uint32_t)instance->object,
                 .mirrored = instance->mirrored != mirrors,
             };
+            note_traits(&list->items[list->item_count - 1], &list->has);
             list->primitives[topology] += rst_model_part_primitives(instance->part);
         }
     }
@@ -114,6 +140,7 @@ static rst_result update_objects(rst_draw_list *list)
     for (size_t i = 0; i < rst_scene_object_count(list->scene); i++) {
         rst_object *object = rst_scene_object(list->scene, i);
         RST_TRY(rst_object_update(object, &list->override));
+        list->model_lights += object->visible ? object->pose->light_count : 0;
         parts += object->parts.size / sizeof(rst_object_part);
     }
     if (parts > SIZE_MAX / sizeof(rst_draw_item) ||
@@ -144,14 +171,15 @@ rst_result rst_draw_list_collect(rst_draw_list *list, rst_up up,
     list->up = up;
     list->override = *override;
     list->serial++;
-    list->item_count = 0;
+    list->item_count = list->model_lights = 0;
+    list->has = (rst_draw_traits){0};
+    list->measured = false;
     memset(list->primitives, 0, sizeof list->primitives);
     RST_TRY(update_objects(list));
     collect_objects(list, false);
     if (list->item_count == 0) { /* an empty picture, rather than a scene without geometry */
         collect_objects(list, true);
     }
-    RST_TRY(rst_draw_list_measure(list));
     list->scene_serial = list->scene->serial;
     return RST_OK;
 }

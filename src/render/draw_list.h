@@ -1,7 +1,6 @@
 /* The visible parts of a scene's objects, placed and measured.
  *
- * Upright space is the world, turned so that +y is up. Normalized space is upright space moved and
- * scaled so that the scene fits the unit sphere: floats serve there, whatever the file's scale. */
+ * Upright space is the world, turned so that +y is up. */
 #ifndef RST_RENDER_DRAW_LIST_H
 #define RST_RENDER_DRAW_LIST_H
 
@@ -14,8 +13,7 @@ typedef struct rst_draw_item {
     const rst_pose_instance *instance;
     rst_geometry *geometry;
     const rst_model_material *material;
-    rst_affine world;    /* to upright space */
-    rst_mat4 normalized; /* to normalized space */
+    rst_affine world; /* to upright space */
     uint32_t id;
     bool mirrored; /* its front is clockwise */
 } rst_draw_item;
@@ -25,6 +23,27 @@ static inline const rst_vec4 *rst_item_colors(const rst_draw_item *item, const r
 {
     return item->object->applied.fields & RST_OVERRIDE_COLOR ? NULL : mesh->colors;
 }
+
+/* Points and lines without normals cannot be lit, and scanned colours hold their own light. */
+static inline bool rst_item_takes_light(const rst_draw_item *item)
+{
+    const rst_geometry *geometry = item->geometry;
+    return geometry->topology == RST_MODEL_TRIANGLES ||
+           (geometry->mesh.normals &&
+            !(geometry->topology == RST_MODEL_POINTS && rst_item_colors(item, &geometry->mesh)));
+}
+
+static inline bool rst_item_is_glass(const rst_draw_item *item)
+{
+    return item->material->transmission > 0 && !item->material->unlit &&
+           item->geometry->topology == RST_MODEL_TRIANGLES;
+}
+
+/* What some item is or has. They decide which passes a frame needs. */
+typedef struct rst_draw_traits {
+    bool lit_triangles, unlit, thin; /* the last: lines or points */
+    bool blended, cutouts, glass, rough_glass, emission;
+} rst_draw_traits;
 
 /* A cube in upright space. What lies outside it is drawn, but does not count as the scene's size.
  */
@@ -36,7 +55,7 @@ typedef struct rst_inlier_box {
 /* Start with `ctx` and `scene`, and zeros elsewhere. */
 typedef struct rst_draw_list {
     rst_context *ctx;
-    const rst_scene *scene;
+    rst_scene *scene;
     rst_buffer item_memory, normal_jobs;
 
     /* What it was collected from. */
@@ -48,10 +67,14 @@ typedef struct rst_draw_list {
     rst_draw_item *items;
     size_t item_count;
     uint64_t primitives[3]; /* by topology */
-    dvec3 middle, half;     /* the bounding box, upright */
+    rst_draw_traits has;
+    size_t model_lights;
+
+    /* From rst_draw_list_measure, as few frames need them. */
+    bool measured;
+    dvec3 middle, half; /* the bounding box, upright */
     double radius;
     rst_inlier_box inliers;
-    double whole_radius; /* with the outliers */
 } rst_draw_list;
 
 /* Poses the objects and lists their parts, unless nothing has changed. */
@@ -66,17 +89,17 @@ rst_result rst_draw_list_generate_normals(rst_draw_list *list);
 dvec3 rst_to_upright(rst_up up, dvec3 vector);
 dvec3 rst_from_upright(rst_up up, dvec3 vector);
 
+rst_affine rst_affine_to_upright(rst_up up, rst_affine to_world);
+
 /* From the space of an object's pose to upright space. */
 rst_affine rst_pose_to_upright(rst_up up, const rst_object *object);
 
-static inline dvec3 rst_draw_list_normalize(const rst_draw_list *list, dvec3 upright)
-{
-    return dvec3_scale(dvec3_subtract(upright, list->middle), 1 / list->radius);
-}
-
 /* bounds.c */
 
-/* Fills in the bounds, and the items' `normalized`. */
+/* A map, followed by the one that takes a sphere to the unit sphere. */
+rst_mat4 rst_to_unit_sphere(const rst_affine *map, dvec3 middle, double radius);
+
+/* Fills in the bounds, unless it has them. */
 rst_result rst_draw_list_measure(rst_draw_list *list);
 
 /* The support function: the greatest dot product of each direction with an inlying vertex, measured

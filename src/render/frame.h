@@ -1,27 +1,33 @@
 /* A scene and a camera become a frame.
  *
  * draw_list.c lists the scene's visible parts, and framing.c aims a camera at them: the two make a
- * view. frame.c then runs the passes (passes/) over that view. A pass records its draws through
- * submit.c, which compiles each material into a variant (variants.c): a state, one of the shaders
- * in shading/ and its uniforms. styles/ has what only one style needs. */
+ * view (view.h). frame.c then runs the passes (passes/) over that view. A pass records its draws
+ * through submit.c, which compiles each material into a variant (variants.c): a state, two of the
+ * shaders in shading/ and their uniforms. styles/ has the style that draws on another device. */
 #ifndef RST_RENDER_FRAME_H
 #define RST_RENDER_FRAME_H
 
+#include "render/outputs.h"
 #include "render/passes/passes.h"
-#include "render/styles/styles.h"
+#include "render/styles/palette.h"
 
 /* What the passes keep from frame to frame. Start with `submitter.ctx`, and zeros elsewhere. */
 typedef struct rst_frame_passes {
     rst_submitter submitter;
-    rst_render_target key_shadow, color;
+    rst_shadow_maps shadows;
     rst_ground_shadow ground;
+    rst_occlusion occlusion;
+    rst_refraction refraction;
+    rst_render_target color;
     rst_gbuffer gbuffer;
+    rst_backdrop backdrop;
     rst_palette_style palette;
-    rst_buffer pixels; /* unless the caller has an array for them */
+    rst_buffer supersampled;
+    rst_output_memory outputs;
 } rst_frame_passes;
 
 /* Requests the resources of the passes that the shot needs. */
-void rst_frame_request(const rst_scene_view *view, const rst_shot *shot);
+rst_result rst_frame_request(const rst_scene_view *view, const rst_shot *shot);
 
 /* Once they are loaded, fills in the frame's outputs and `blank`. */
 rst_result rst_frame_draw(rst_frame_passes *passes, const rst_scene_view *view,

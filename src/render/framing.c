@@ -7,8 +7,6 @@
 #define FILL_WITH_SHADOW 0.88 /* the shadow fades out beyond its footprint */
 #define FILL_AS_ICON 0.875    /* leaves two of 32 pixels each side for outline and shadow */
 #define FOOTPRINT_MARGIN 0.12 /* radii */
-#define FARTHEST_OUTLIER 50   /* radii, at which it is still drawn */
-#define DEPTH_RATIO 3e-4      /* of near to far, below which a float's depth grows too coarse */
 
 enum {
     HELD_AZIMUTHS = 36,
@@ -23,6 +21,15 @@ typedef struct framing {
     const rst_shot *shot;
 } framing;
 
+/* A simulator's frames, from a camera that is given, are spared the cost of the scene's bounds. */
+static bool needs_bounds(const rst_draw_list *list, const rst_shot *shot)
+{
+    const bool placed = shot->aim == RST_AIM_LOOK
+                            ? shot->has_eye && shot->has_target && !shot->orthographic
+                            : shot->aim == RST_AIM_CAMERA && !shot->camera.orthographic;
+    return !placed || shot->shadow || list->model_lights || list->has.thin;
+}
+
 static rst_result collect_at(const framing *f, float time)
 {
     if (f->posed) {
@@ -30,7 +37,8 @@ static rst_result collect_at(const framing *f, float time)
         pose.time = time;
         RST_TRY(rst_object_set_pose(f->posed, &pose));
     }
-    return rst_draw_list_collect(f->list, f->shot->up, &f->shot->material);
+    RST_TRY(rst_draw_list_collect(f->list, f->shot->up, &f->shot->material));
+    return needs_bounds(f->list, f->shot) ? rst_draw_list_measure(f->list) : RST_OK;
 }
 
 static rst_result no_geometry(rst_context *ctx)
@@ -116,7 +124,10 @@ static rst_result measure_support(const framing *f, rst_fit_cache *cache)
 static rst_result update_fit(const framing *f, const rst_frame_camera *camera, rst_fit_cache *cache)
 {
     const rst_shot *shot = f->shot;
-    const double fill = shot->icon ? FILL_AS_ICON : shot->shadow ? FILL_WITH_SHADOW : FILL;
+    const double fill = shot->has_margin ? 1 - 2 * shot->margin
+                        : shot->icon     ? FILL_AS_ICON
+                        : shot->shadow   ? FILL_WITH_SHADOW
+                                         : FILL;
     const struct rst_fit_key key = {
         .serial = f->list->scene->serial - (holds_animation(shot) ? f->posed->time_changes : 0),
         .azimuth = shot->hold & RST_HOLD_TURNTABLE ? 0 : shot->azimuth,
@@ -254,13 +265,6 @@ static rst_result aim_model(const rst_draw_list *list, const rst_model_camera *l
     return RST_OK;
 }
 
-static void turn_pose(rst_frame_camera *camera, rst_up up, dvec3 (*turn)(rst_up, dvec3))
-{
-    for (rst_pose_column column = RST_RIGHT; column <= RST_EYE; column++) {
-        rst_camera_set_column(camera, column, turn(up, rst_camera_column(camera, column)));
-    }
-}
-
 static rst_result aim_camera(const rst_draw_list *list, const rst_shot *shot,
                              rst_frame_camera *camera)
 {
@@ -268,7 +272,7 @@ static rst_result aim_camera(const rst_draw_list *list, const rst_shot *shot,
     camera->width = shot->width;
     camera->height = shot->height;
     RST_TRY(rst_frame_camera_check(list->ctx, camera));
-    turn_pose(camera, list->up, rst_to_upright);
+    *camera = rst_camera_to_upright(list->up, *camera);
     return RST_OK;
 }
 
@@ -288,36 +292,18 @@ rst_result rst_frame_shot(rst_draw_list *list, rst_object *posed, const rst_shot
                    .orthographic = shot->orthographic,
                    .cx = 0.5 * shot->width,
                    .cy = 0.5 * shot->height},
+        .only = shot->only,
+        .has_ground = shot->shadow && !shot->icon && list->item_count,
         .floor = list->middle.y - list->half.y,
+        .point_size = shot->point_size,
+        .line_width = 1,
     };
     rst_frame_camera *camera = &view->camera;
     RST_TRY(shot->aim == RST_AIM_FIT     ? aim_fit(&f, cache, view)
             : shot->aim == RST_AIM_LOOK  ? aim_look(list, shot, camera)
             : shot->aim == RST_AIM_MODEL ? aim_model(list, shot->model_camera, camera)
                                          : aim_camera(list, shot, camera));
-    return rst_frame_camera_check(list->ctx, camera);
-}
-
-rst_frame_camera rst_scene_view_camera(const rst_scene_view *view)
-{
-    rst_frame_camera camera = view->camera;
-    turn_pose(&camera, view->list->up, rst_from_upright);
-    return camera;
-}
-
-bool rst_scene_view_depths(const rst_scene_view *view, double *near_z, double *far_z)
-{
-    const rst_draw_list *list = view->list;
-    const rst_frame_camera *camera = &view->camera;
-    double middle = dvec3_dot(dvec3_subtract(rst_camera_column(camera, RST_EYE), list->middle),
-                              rst_camera_column(camera, RST_BACK));
-    double drop = list->middle.y - list->half.y - view->floor;
-    double extent = 1.75 * list->radius + RST_MAX(drop, 0); /* the ground's corners too */
-    if (list->inliers.half > 0) {
-        extent += RST_MIN(2 * list->whole_radius, FARTHEST_OUTLIER * list->radius);
-    }
-    double nearest = camera->orthographic ? 0 : (middle + extent) * DEPTH_RATIO;
-    *near_z = RST_MAX(middle - extent, camera->near_z > 0 ? camera->near_z : nearest);
-    *far_z = camera->far_z > 0 ? RST_MIN(middle + extent, camera->far_z) : middle + extent;
-    return *near_z < *far_z * (1 - 1e-6);
+    RST_TRY(rst_frame_camera_check(list->ctx, camera));
+    rst_scene_view_prepare(view);
+    return RST_OK;
 }

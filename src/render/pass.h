@@ -5,61 +5,91 @@
 
 #include "render/shading/uniforms.h"
 #include "render/target.h"
+#include "render/view.h"
 
-#define RST_FAINTEST_SURFACE 0.1f /* the least alpha that has a depth and can be picked */
-
-/* How the items are shaded. */
+/* Which items are drawn, and how they are shaded. */
 typedef enum rst_pass_kind {
     RST_PASS_PBR,
     RST_PASS_CLASSIC,
     RST_PASS_PALETTE,
-    RST_PASS_CLAY,    /* the wire style's surfaces */
-    RST_PASS_EDGES,   /* and its lines */
-    RST_PASS_SURFACE, /* depth and ids */
-    RST_PASS_NORMALS, /* the same, and normals */
-    RST_PASS_SHADOW,  /* depth of what stops light */
+    RST_PASS_OCCLUDERS, /* albedo and emission of what stops light */
+    RST_PASS_CLAY,      /* the wire style's surfaces */
+    RST_PASS_WIRES,     /* and its lines */
+    RST_PASS_GBUFFER,   /* depth, ids and the pass's `outputs` */
+    RST_PASS_FLOW,
+    RST_PASS_SHADOW,       /* depth of what stops light */
+    RST_PASS_SECOND_LAYER, /* depth and side of what lies next behind `lighting->peeled` */
+    RST_PASS_GLASS,        /* depth of what refracts */
 } rst_pass_kind;
 
 typedef struct rst_scene_pass {
     rst_pass_kind kind;
     const rst_scene_view *view;
-    const rst_lighting *lighting; /* not for shadows */
+    const rst_lighting *lighting; /* for all but depths */
+
+    uint32_t outputs;                  /* RST_OUTPUT_ bits that its shaders write beside colour */
+    const rst_gbuffer_layout *gbuffer; /* where; NULL if they are only depth and ids */
+    const rst_scene_view *previous;    /* for RST_PASS_FLOW */
+    bool without_glass;
+
+    /* Its depth_offset, line_tolerance and the like. The rest is the materials'. */
+    rst_state state;
 } rst_scene_pass;
 
-/* Before a frame: forget the last one's requests, make those of each pass, and load them all. */
-rst_result rst_resources_reset(const rst_draw_list *list);
-void rst_resources_request(const rst_scene_view *view, rst_pass_kind kind);
+/* The state's depth tests for reversed Z. */
+#define RST_NEARER_WINS RST_COMPARE_GREATER_EQUAL
+
+/* resources.c. Before a frame: make the requests of each pass, end them, and load them all. */
+
+rst_result rst_resources_request(const rst_scene_view *view, rst_pass_kind kind, uint32_t outputs);
 rst_result rst_resources_load(rst_draw_list *list);
 
-/* Whether the pass samples that map of a material, on a mesh that has its uvs. */
-bool rst_pass_samples(rst_pass_kind pass, const rst_model_material *material,
-                      rst_model_map_kind kind);
-
 /* The item's own mesh, or the one with generated normals. */
-const rst_mesh_view *rst_pass_mesh(const rst_scene_view *view, rst_pass_kind kind,
-                                   const rst_draw_item *item);
+const rst_mesh_view *rst_pass_mesh(const rst_scene_pass *pass, const rst_draw_item *item);
 
-/* False if the item is surely out of sight. */
-bool rst_item_in_frustum(rst_view *view, const rst_draw_item *item);
+/* materials.c: what a pass makes of an item's material. */
+
+/* A bit for each property whose map it samples. */
+uint32_t rst_sampled_maps(rst_pass_kind kind, uint32_t outputs, const rst_draw_item *item);
+
+/* How the texture of a property that is sampled must be filtered. */
+rst_texture_key rst_map_key(const rst_draw_item *item, rst_property property);
+
+/* Its texture is NULL if the image is damaged. `uv` is the mesh's set. */
+rst_map_binding rst_bind_map(const rst_scene_view *view, const rst_draw_item *item,
+                             rst_property property);
+
+/* Where an item has a surface, for depths and picks: where its texture's alpha, times its
+ * vertices', times `factor`, is at least `cutoff`. A cutoff of 0 is everywhere. */
+typedef struct rst_alpha_test {
+    float factor, cutoff;
+    bool is_coverage; /* the texture gives the part of a pixel that passes */
+} rst_alpha_test;
+
+rst_alpha_test rst_surface_test(const rst_draw_item *item);
+
+/* submit.c */
 
 /* What recording keeps from pass to pass. Start with `ctx`, and zeros elsewhere. */
 typedef struct rst_submitter {
     rst_context *ctx;
-    rst_arena variants; /* they last until the frame ends */
-    rst_buffer buckets; /* a hash table of those of the pass */
-    rst_material *chains[(RST_MAX_VARYINGS / 4 + 1) * 3 * 2]; /* by varyings, uv sets and sorting */
+    rst_arena arena;    /* for what lasts until the frame ends, as the variants do */
+    rst_buffer buckets; /* a hash table of the pass's variants */
 } rst_submitter;
 
 /* Records all items in an open target. */
-rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass,
-                      rst_render_target *target);
+rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_view *target);
+
+/* Opens the target, with nothing as its background, submits, and ends it. */
+rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass,
+                         rst_render_target *target);
+
+/* A draw of a mesh's primitives, without arrays. */
+rst_array_draw rst_mesh_draw(const rst_mesh_view *mesh, rst_model_topology topology);
+
+/* Takes normals to upright space, at any scale. */
+rst_mat4 rst_normal_matrix(const rst_affine *world, float sign);
+
 void rst_submitter_release(rst_submitter *submitter);
-
-/* The alpha below which a material leaves no surface; 0 if it always does. */
-float rst_surface_cutoff(const rst_model_material *material);
-rst_sampler rst_map_sampler(const rst_model_map *map);
-
-/* In pixels: large enough to close the surface of a dense cloud, and to see a sparse one. */
-float rst_point_size(const rst_scene_view *view);
 
 #endif

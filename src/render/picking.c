@@ -1,6 +1,9 @@
 #include "render/picking.h"
 
+#include "pick/bvh.h"
 #include "render/pass.h"
+
+#define TIE 1e-5f /* of a distance */
 
 enum {
     RAYS_PER_TASK = 256
@@ -42,7 +45,8 @@ static rst_bvh_desc describe_items(const rst_scene_view *view, rst_bvh_mesh *mes
         }
         const bool cull = is_one_sided(view, item) && !is_turned_inside_out(item);
         instances[desc.instance_count++] =
-            (rst_bvh_instance){item->normalized, geometry->bvh_mesh, (uint32_t)i, cull};
+            (rst_bvh_instance){rst_to_unit_sphere(&item->world, list->middle, list->radius),
+                               geometry->bvh_mesh, (uint32_t)i, cull};
     }
     return desc;
 }
@@ -72,35 +76,29 @@ static rst_result build_bvh(rst_picker *picker, const rst_scene_view *view)
     return result;
 }
 
-static float texel_alpha(const rst_scene_view *view, const rst_model_map *map,
-                         const rst_texture *texture, rst_vec2 uv)
+static float texel_alpha(const rst_map_binding *map, rst_vec2 uv)
 {
     const float *t = map->transform;
-    if (map->transformed) {
+    if (t) {
         uv = (rst_vec2){t[0] * uv.x + t[2] * uv.y + t[4], t[1] * uv.x + t[3] * uv.y + t[5]};
     }
-    _Alignas(64) float u[16], v[16], alpha[16];
-    for (size_t i = 0; i < RST_COUNT(u); i++) {
-        u[i] = uv.x;
-        v[i] = uv.y;
-    }
-    const rst_fragments batch = {.count = RST_COUNT(u), .isa = rst_context_isa(view->list->ctx)};
-    const rst_sampler sampler = rst_map_sampler(map);
-    rst_sample(&batch, texture, &sampler, &(rst_coords){u, v}, (float *const[4]){[3] = alpha});
-    return alpha[0];
+    float alpha = 1;
+    rst_texture_sample(map->texture, &map->sampler, &(rst_coords){&uv.x, &uv.y}, 1,
+                       (float *const[4]){[3] = &alpha});
+    return alpha;
 }
 
 static bool is_cut_out(const rst_scene_view *view, const rst_draw_item *item, const rst_hit *hit)
 {
-    const rst_model_material *material = item->material;
-    if (material->alpha_mode == RST_ALPHA_OPAQUE) {
+    const rst_alpha_test test = rst_surface_test(item);
+    if (test.cutoff == 0) {
         return false;
     }
-    const rst_model_map *map = &material->maps[RST_MAP_BASE_COLOR];
     const rst_mesh_view *mesh = &item->geometry->mesh;
-    const rst_vec2 *uvs = rst_pass_samples(RST_PASS_SURFACE, material, RST_MAP_BASE_COLOR)
-                              ? mesh->uvs[map->uv_set]
-                              : NULL;
+    const bool mapped = rst_sampled_maps(RST_PASS_GBUFFER, 0, item);
+    const rst_map_binding map =
+        mapped ? rst_bind_map(view, item, RST_PROPERTY_BASE_COLOR) : (rst_map_binding){0};
+    const rst_vec2 *uvs = mapped ? mesh->uvs[map.uv] : NULL;
     const float weights[3] = {hit->barycentrics.x, hit->barycentrics.y, hit->barycentrics.z};
     const rst_vec4 *colors = rst_item_colors(item, mesh);
     float alpha = colors ? 0 : 1;
@@ -111,19 +109,32 @@ static bool is_cut_out(const rst_scene_view *view, const rst_draw_item *item, co
         uv.x += uvs ? weights[k] * uvs[vertex].x : 0;
         uv.y += uvs ? weights[k] * uvs[vertex].y : 0;
     }
-    if (uvs) {
-        alpha *= texel_alpha(
-            view, map,
-            rst_textures_find(&item->object->asset->textures, material, RST_MAP_BASE_COLOR), uv);
-    }
-    return alpha * material->base_color.w < rst_surface_cutoff(material);
+    return alpha * (uvs ? texel_alpha(&map, uv) : 1) * test.factor < test.cutoff;
+}
+
+static bool is_back(const rst_scene_view *view, const rst_hit *hit)
+{
+    return hit->front_face == is_turned_inside_out(&view->list->items[hit->id]);
 }
 
 static bool is_seen(const rst_scene_view *view, const rst_hit *hit)
 {
     const rst_draw_item *item = &view->list->items[hit->id];
-    bool back = hit->front_face == is_turned_inside_out(item);
-    return !(back && is_one_sided(view, item)) && !is_cut_out(view, item, hit);
+    return (!view->only || item->object == view->only) &&
+           !(is_back(view, hit) && is_one_sided(view, item)) && !is_cut_out(view, item, hit);
+}
+
+/* Of two faces in one place, a frame shows the one that faces the eye. */
+static rst_hit prefer_front(const rst_bvh *bvh, const rst_scene_view *view, rst_ray ray,
+                            rst_hit hit)
+{
+    if (!is_back(view, &hit)) {
+        return hit;
+    }
+    ray.t_max = hit.distance * (1 + TIE) + FLT_MIN;
+    rst_hit front;
+    bvh->kernels->trace(bvh, &ray, true, &front);
+    return front.found && is_seen(view, &front) ? front : hit;
 }
 
 static rst_frame_hit describe_hit(const rst_scene_view *view, const rst_hit *found, dvec3 origin,
@@ -168,18 +179,16 @@ static rst_frame_hit describe_hit(const rst_scene_view *view, const rst_hit *fou
 static rst_frame_hit pick_one(const rst_bvh *bvh, const rst_scene_view *view, rst_vec2 pixel)
 {
     const rst_draw_list *list = view->list;
-    double near_z, far_z;
-    if (!rst_scene_view_depths(view, &near_z, &far_z)) {
-        return (rst_frame_hit){0};
-    }
+    const double near_z = view->near_z, far_z = view->far_z;
     dvec3 origin, direction;
     rst_camera_ray(&view->camera, pixel.x, pixel.y, &origin, &direction);
     dvec3 start = dvec3_add(origin, dvec3_scale(direction, near_z));
-    rst_ray ray = {dvec3_round(rst_draw_list_normalize(list, start)), dvec3_round(direction), 0,
-                   (float)((far_z - near_z) / list->radius)};
+    rst_ray ray = {dvec3_round(dvec3_scale(dvec3_subtract(start, list->middle), 1 / list->radius)),
+                   dvec3_round(direction), 0, (float)((far_z - near_z) / list->radius)};
     rst_hit hit;
     while (rst_bvh_pick(bvh, &ray, &hit) == RST_OK && hit.found) {
         if (is_seen(view, &hit)) {
+            hit = prefer_front(bvh, view, ray, hit);
             return describe_hit(view, &hit, origin, direction);
         }
         ray.t_min = rst_bits_float(rst_float_bits(fabsf(hit.distance)) + 1);

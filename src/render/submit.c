@@ -1,11 +1,25 @@
 /* Records the draws of all items. Those that look alike share a state, so they shade together. */
 #include "render/variants.h"
 
-static bool skips(rst_pass_kind pass, const rst_draw_item *item)
+static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
 {
-    bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
-    return (pass == RST_PASS_EDGES && !triangles) ||
-           (pass == RST_PASS_SHADOW && item->material->transmission > 0.5f);
+    const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
+    const bool clear = rst_item_is_glass(item) && item->material->transmission > 0.5f;
+    switch (pass->kind) {
+    case RST_PASS_PBR:
+        return pass->without_glass && rst_item_is_glass(item);
+    case RST_PASS_WIRES:
+        return !triangles;
+    case RST_PASS_OCCLUDERS:
+    case RST_PASS_SECOND_LAYER:
+        return !triangles || clear;
+    case RST_PASS_SHADOW:
+        return clear;
+    case RST_PASS_GLASS:
+        return !rst_item_is_glass(item);
+    default:
+        return false;
+    }
 }
 
 /* Empties the table, with a bucket for each item. */
@@ -24,159 +38,195 @@ static const rst_material_variant *find_variant(rst_submitter *submitter,
                                                 const rst_scene_pass *pass,
                                                 const rst_draw_item *item, rst_variant_key key)
 {
-    const size_t place = (uintptr_t)item->material / sizeof *item->material;
+    /* Depths alone do not depend on an opaque material, so one variant serves all. */
+    const bool bare = pass->kind >= RST_PASS_GBUFFER && !pass->gbuffer &&
+                      item->material->alpha_mode == RST_ALPHA_OPAQUE;
+    const rst_model_material *material =
+        bare && !item->material->double_sided ? NULL : item->material;
+    const size_t place = (uintptr_t)material / sizeof *material;
     rst_material_variant **bucket = (rst_material_variant **)submitter->buckets.data +
                                     place % (submitter->buckets.size / sizeof(void *));
     for (const rst_material_variant *variant = *bucket; variant; variant = variant->next) {
-        if (variant->material == item->material && memcmp(&variant->key, &key, sizeof key) == 0) {
+        if (variant->material == material && memcmp(&variant->key, &key, sizeof key) == 0) {
             return variant;
         }
     }
     rst_material_variant *variant =
-        rst_arena_alloc(submitter->ctx, &submitter->variants, sizeof *variant);
+        rst_arena_alloc(submitter->ctx, &submitter->arena, sizeof *variant);
     if (variant) {
-        *variant = (rst_material_variant){item->material, key, *bucket};
-        rst_variant_compile(pass, &item->object->asset->textures, variant);
+        *variant = (rst_material_variant){material, key, *bucket};
+        rst_variant_compile(pass, item, variant);
         *bucket = variant;
     }
     return variant;
 }
 
-static rst_result find_chain(rst_submitter *submitter, const rst_material_variant *variant,
-                             rst_material **out)
-{
-    const size_t quads = ((size_t)variant->uniforms.varyings + 3) / 4;
-    const bool sorted = variant->uniforms.blended && variant->state.fill == RST_FILL_SOLID;
-    rst_material **chain = &submitter->chains[(quads * 3 + (size_t)variant->uv_count) * 2 + sorted];
-    if (!*chain) {
-        const rst_layer varyings = {
-            .name = "scene varyings",
-            .provides = RST_ROLE_VARYINGS,
-            .output_size = quads * sizeof(rst_vec4),
-            .streams = {[RST_STREAM_UNIFORMS] = {"uniforms", sizeof(rst_material_uniforms), true},
-                        [RST_STREAM_MESH] = {"mesh", sizeof(rst_mesh_view), true}},
-            .run = RST_SELECT_KERNELS(rst_scene_vertices, rst_context_isa(submitter->ctx))
-                       ->make_varyings,
-            .works_on_ranges = true,
-        };
-        rst_material_desc desc = {.layers = {{RST_LAYER_COORDS}}};
-        rst_layer_desc *layer = desc.layers + 1;
-        for (int stage = 0; stage < variant->uv_count; stage++) {
-            *layer++ = (rst_layer_desc){RST_LAYER_UV, .stage = stage};
-        }
-        if (quads) {
-            *layer++ = (rst_layer_desc){.custom = &varyings};
-        }
-        if (sorted) {
-            *layer++ = (rst_layer_desc){RST_LAYER_SORT};
-        }
-        layer->type = RST_LAYER_DRAW;
-        RST_TRY(rst_material_create(submitter->ctx, &desc, chain));
-    }
-    *out = *chain;
-    return RST_OK;
-}
-
-static rst_result record(rst_submitter *submitter, rst_view *view,
-                         const rst_material_variant *variant, const rst_mesh_view *mesh,
-                         uint32_t id)
+rst_array_draw rst_mesh_draw(const rst_mesh_view *mesh, rst_model_topology topology)
 {
     static const rst_primitive primitives[] = {[RST_MODEL_TRIANGLES] = RST_TRIANGLES,
                                                [RST_MODEL_LINES] = RST_LINES,
                                                [RST_MODEL_POINTS] = RST_POINTS};
-    rst_material *chain;
-    RST_TRY(find_chain(submitter, variant, &chain));
-    rst_draw draw = {
-        .primitive = primitives[variant->key.topology],
-        .vertex_count = mesh->vertex_count,
-        .streams = {{mesh->positions, mesh->vertex_count}},
-        .indices32 = mesh->indices,
-        .index_count = mesh->indices ? mesh->index_count : 0,
-        .id = id,
+    return (rst_array_draw){.primitive = primitives[topology],
+                            .vertex_count = mesh->vertex_count,
+                            .indices = mesh->indices,
+                            .index_size = sizeof *mesh->indices,
+                            .index_count = mesh->indices ? mesh->index_count : 0};
+}
+
+/* The columns, scaled alike so that a unit vector stays within the range of floats. */
+static rst_mat4 scaled_columns(const dvec3 columns[3], double sign)
+{
+    double squares = 0;
+    for (int i = 0; i < 3; i++) {
+        squares += dvec3_dot(columns[i], columns[i]);
+    }
+    const double scale = squares > 0 ? sign / sqrt(squares) : 0;
+    rst_mat4 result = {{0}};
+    for (int i = 0; i < 3; i++) {
+        const rst_vec3 column = dvec3_round(dvec3_scale(columns[i], scale));
+        memcpy(&result.m[4 * i], &column, sizeof column);
+    }
+    return result;
+}
+
+/* The cofactors are the inverse transpose times the determinant. */
+rst_mat4 rst_normal_matrix(const rst_affine *world, float sign)
+{
+    dvec3 cofactors[3];
+    for (int i = 0; i < 3; i++) {
+        cofactors[i] =
+            dvec3_cross(rst_affine_axis(world, (i + 1) % 3), rst_affine_axis(world, (i + 2) % 3));
+    }
+    return scaled_columns(cofactors, rst_affine_determinant(world) < 0 ? -sign : sign);
+}
+
+/* Returns the item's previous positions. One that was not there counts as unmoved. */
+static const rst_vec3 *find_previous(const rst_scene_pass *pass, const rst_draw_item *item,
+                                     rst_mat4 *matrix)
+{
+    const rst_object *object = item->object;
+    const size_t index = (size_t)(item->instance - object->pose->instances);
+    const rst_previous_instance *previous = object->previous.data;
+    if (index >= object->previous.size / sizeof *previous ||
+        previous[index].part != item->instance->part) {
+        *matrix = rst_clip_matrix(pass->previous, &item->world);
+        return item->geometry->mesh.positions;
+    }
+    const rst_affine world = rst_affine_to_upright(pass->view->list->up, previous[index].world);
+    *matrix = rst_clip_matrix(pass->previous, &world);
+    return previous[index].first_position == SIZE_MAX
+               ? item->instance->part->positions
+               : (const rst_vec3 *)object->previous_positions.data + previous[index].first_position;
+}
+
+static void fill_item_uniforms(const rst_scene_pass *pass, const rst_draw_item *item,
+                               rst_item_uniforms *uniforms)
+{
+    const rst_affine *world = &item->world;
+    uniforms->positions = rst_shading_matrix(pass->view, world);
+    uniforms->normals = rst_normal_matrix(world, uniforms->material->normal_sign);
+    if (uniforms->material->tangent >= 0 || uniforms->material->scale >= 0) {
+        const dvec3 axes[3] = {rst_affine_axis(world, 0), rst_affine_axis(world, 1),
+                               rst_affine_axis(world, 2)};
+        const double lengths =
+            dvec3_length(axes[0]) + dvec3_length(axes[1]) + dvec3_length(axes[2]);
+        uniforms->tangents = scaled_columns(axes, 1);
+        uniforms->handedness = rst_affine_determinant(world) < 0 ? -1 : 1;
+        uniforms->scale = (float)(lengths / (3 * pass->view->unit));
+    }
+}
+
+static rst_result record(const rst_scene_pass *pass, rst_view *target, const rst_draw_item *item,
+                         const rst_mesh_view *mesh, const rst_material_variant *variant)
+{
+    const rst_mat4 matrix = rst_clip_matrix(pass->view, &item->world);
+    rst_item_uniforms uniforms = {&variant->uniforms, .current = matrix};
+    const rst_vertex_array optional[] = {
+        {RST_ATTRIBUTE_NORMAL, RST_FLOAT, 3, mesh->normals},
+        {RST_ATTRIBUTE_TANGENT, RST_FLOAT, 4, mesh->tangents},
+        {RST_ATTRIBUTE_LINEAR_COLOR, RST_FLOAT, 4, mesh->colors},
+        {RST_ATTRIBUTE_PREVIOUS_POSITION, RST_FLOAT, 3,
+         pass->previous ? find_previous(pass, item, &uniforms.previous) : NULL},
     };
-    rst_stream *stream = draw.streams + 1;
+    rst_vertex_array arrays[3 + RST_COUNT(optional)] = {
+        {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, mesh->positions}};
+    size_t count = 1;
     for (int i = 0; i < variant->uv_count; i++) {
-        *stream++ = (rst_stream){mesh->uvs[variant->uv_sets[i]], mesh->vertex_count};
+        arrays[count++] =
+            (rst_vertex_array){RST_ATTRIBUTE_UV0 + i, RST_FLOAT, 2, mesh->uvs[variant->uv_sets[i]]};
     }
+    for (size_t i = 0; i < RST_COUNT(optional); i++) {
+        arrays[count] = optional[i];
+        count += variant->vertex_shader.inputs >> optional[i].attribute & 1;
+    }
+    rst_array_draw draw = rst_mesh_draw(mesh, item->geometry->topology);
+    draw.arrays = arrays;
+    draw.array_count = count;
+    draw.matrix = &matrix;
+    draw.id = pass->outputs & RST_OUTPUT_CLASSES ? (uint32_t)(item - pass->view->list->items) + 1
+                                                 : item->id;
     if (variant->uniforms.varyings) {
-        stream[RST_STREAM_UNIFORMS] = (rst_stream){&variant->uniforms, 1};
-        stream[RST_STREAM_MESH] = (rst_stream){mesh, 1};
+        fill_item_uniforms(pass, item, &uniforms);
+        draw.shader = &variant->vertex_shader;
+        draw.uniforms = &uniforms;
+        draw.uniform_size = sizeof uniforms;
     }
-    RST_TRY(rst_view_set_state(view, &variant->state));
-    return rst_view_draw(view, chain, &draw);
+    RST_TRY(rst_view_set_state(target, &variant->state));
+    return rst_view_draw_arrays(target, &draw);
 }
 
-/* Draws the variant of a key, and the further ones that it asks for. */
-static rst_result draw_item(rst_submitter *submitter, const rst_scene_pass *pass, rst_view *view,
-                            const rst_draw_item *item, const rst_mesh_view *mesh,
-                            rst_variant_key key)
+static rst_result submit_item(rst_submitter *submitter, const rst_scene_pass *pass,
+                              rst_view *target, const rst_draw_item *item)
 {
-    const rst_material_variant *variant = find_variant(submitter, pass, item, key);
-    if (!variant) {
-        return rst_out_of_memory(submitter->ctx);
+    const rst_mesh_view *mesh = rst_pass_mesh(pass, item);
+    rst_variant_key key = {
+        .topology = (uint8_t)item->geometry->topology,
+        .normals = mesh->normals != NULL,
+        .tangents = mesh->tangents != NULL,
+        .colors = rst_item_colors(item, mesh) && pass->kind != RST_PASS_CLAY &&
+                  pass->kind != RST_PASS_WIRES,
+        .uvs = {mesh->uvs[0] != NULL, mesh->uvs[1] != NULL},
+        .mirrored = item->mirrored,
+        .inverted = item->geometry->normal_sign < 0,
+    };
+    for (;; key.back = true) {
+        const rst_material_variant *variant = find_variant(submitter, pass, item, key);
+        if (!variant) {
+            return rst_out_of_memory(submitter->ctx);
+        }
+        RST_TRY(record(pass, target, item, mesh, variant));
+        if (key.back || !variant->wants_back) {
+            return RST_OK;
+        }
     }
-    if (variant->wants_solid && !key.solid) {
-        rst_variant_key solid = key;
-        solid.solid = true;
-        RST_TRY(draw_item(submitter, pass, view, item, mesh, solid));
-    }
-    if (variant->wants_back && !key.back && !key.solid) {
-        key.back = true;
-        RST_TRY(draw_item(submitter, pass, view, item, mesh, key));
-    }
-    return record(submitter, view, variant, mesh, item->id);
 }
 
-bool rst_item_in_frustum(rst_view *view, const rst_draw_item *item)
-{
-    const rst_geometry *geometry = item->geometry;
-    if (geometry->topology == RST_MODEL_POINTS) {
-        return true; /* a dot is wider than its position */
-    }
-    const rst_affine object = rst_affine_from_mat4(&item->normalized);
-    const dvec3 x = dvec3_scale(rst_affine_axis(&object, 0), geometry->half.x);
-    const dvec3 y = dvec3_scale(rst_affine_axis(&object, 1), geometry->half.y);
-    const dvec3 z = dvec3_scale(rst_affine_axis(&object, 2), geometry->half.z);
-    const double shear = fabs(dvec3_dot(x, y)) + fabs(dvec3_dot(y, z)) + fabs(dvec3_dot(z, x));
-    double radius = 1.001 * sqrt(dvec3_dot(x, x) + dvec3_dot(y, y) + dvec3_dot(z, z) + 2 * shear);
-    dvec3 middle = rst_affine_point(&object, geometry->middle);
-    return rst_view_sees_sphere(view, dvec3_round(middle), (float)radius);
-}
-
-rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass,
-                      rst_render_target *target)
+rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_view *target)
 {
     const rst_draw_list *list = pass->view->list;
     RST_TRY(clear_variants(submitter, list->item_count));
-    for (size_t i = 0; target->sees_scene && i < list->item_count; i++) {
-        const rst_draw_item *item = &list->items[i];
-        if (skips(pass->kind, item) || !rst_item_in_frustum(target->view, item)) {
-            continue;
+    /* Lines and points come after the surfaces that they may lie on. */
+    for (int thin = 0; thin <= list->has.thin; thin++) {
+        for (size_t i = 0; i < list->item_count; i++) {
+            const rst_draw_item *item = &list->items[i];
+            if ((item->geometry->topology != RST_MODEL_TRIANGLES) == thin && !skips(pass, item) &&
+                rst_scene_view_sees(pass->view, item)) {
+                RST_TRY(submit_item(submitter, pass, target, item));
+            }
         }
-        const rst_geometry *geometry = item->geometry;
-        const rst_mesh_view *mesh = rst_pass_mesh(pass->view, pass->kind, item);
-        const rst_variant_key key = {
-            .topology = (uint8_t)geometry->topology,
-            .overridden = (uint8_t)item->object->applied.fields,
-            .normals = mesh->normals != NULL,
-            .tangents = mesh->tangents != NULL,
-            .colors = rst_item_colors(item, mesh) && pass->kind != RST_PASS_CLAY &&
-                      pass->kind != RST_PASS_EDGES,
-            .uvs = {mesh->uvs[0] != NULL, mesh->uvs[1] != NULL},
-            .mirrored = item->mirrored,
-            .inverted = geometry->normal_sign < 0,
-        };
-        RST_TRY(rst_stack_load(rst_view_object(target->view), &item->normalized));
-        RST_TRY(draw_item(submitter, pass, target->view, item, mesh, key));
     }
     return RST_OK;
 }
 
+rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass,
+                         rst_render_target *target)
+{
+    RST_TRY(rst_target_begin(target, (rst_viewport){0}, 0));
+    return rst_target_end(target, rst_submit(submitter, pass, target->view));
+}
+
 void rst_submitter_release(rst_submitter *submitter)
 {
-    for (size_t i = 0; i < RST_COUNT(submitter->chains); i++) {
-        rst_material_destroy(submitter->chains[i]);
-    }
-    rst_arena_free(submitter->ctx, &submitter->variants);
+    rst_arena_free(submitter->ctx, &submitter->arena);
     rst_buffer_free(submitter->ctx, &submitter->buckets);
 }

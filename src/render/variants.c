@@ -1,8 +1,11 @@
 #include "render/variants.h"
 
-#define SOLID_ALPHA 0.99f
-#define SHADOW_ALPHA 0.5f
-#define SHARPNESS (-0.35f) /* levels of detail: trilinear filtering alone looks soft */
+#define OCCLUDER_ALPHA 0.5f /* from here up, a blended surface stops light */
+#define LEAST_ROUND_POINT 3 /* pixels; a smaller disc looks no different from a square */
+
+/* Enough for the rounding of one plane through two orders of its corners, and far too little to
+ * see. */
+static const rst_depth_offset behind_its_twin = {.slope = -1.0f / 64, .ulps = -64};
 
 static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},
                                         .roughness = 0.8f,
@@ -10,61 +13,22 @@ static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},
                                         .specular = 1,
                                         .specular_color = {1, 1, 1}};
 
-static bool is_geometric(rst_pass_kind pass)
+/* Lines fade as they crowd, or a dense mesh would be a black shape. */
+static rst_model_material ink(const rst_scene_view *view)
 {
-    return pass == RST_PASS_SURFACE || pass == RST_PASS_NORMALS || pass == RST_PASS_SHADOW;
-}
-
-bool rst_pass_samples(rst_pass_kind pass, const rst_model_material *material,
-                      rst_model_map_kind kind)
-{
-    const rst_model_image *image = material->maps[kind].image;
-    if (!image || kind > RST_MAP_TRANSMISSION || pass == RST_PASS_CLAY || pass == RST_PASS_EDGES) {
-        return false;
-    }
-    if (kind == RST_MAP_BASE_COLOR) {
-        return !is_geometric(pass) || (material->alpha_mode != RST_ALPHA_OPAQUE && !image->opaque);
-    }
-    if (is_geometric(pass) || material->unlit) {
-        return false;
-    }
-    if (kind == RST_MAP_EMISSIVE) {
-        rst_vec3 glow = material->emissive;
-        return (glow.x + glow.y + glow.z) * material->emissive_strength > 0;
-    }
-    const rst_vec3 sheen = material->sheen_color;
-    const float factor = kind == RST_MAP_SHEEN          ? sheen.x + sheen.y + sheen.z
-                         : kind == RST_MAP_CLEARCOAT    ? material->clearcoat
-                         : kind == RST_MAP_TRANSMISSION ? material->transmission
-                                                        : 1;
-    return pass == RST_PASS_PBR && factor > 0;
-}
-
-float rst_surface_cutoff(const rst_model_material *material)
-{
-    return material->alpha_mode == RST_ALPHA_MASK    ? material->alpha_cutoff
-           : material->alpha_mode == RST_ALPHA_BLEND ? RST_FAINTEST_SURFACE
-                                                     : 0;
-}
-
-/* A picture is far smaller than most textures, so all but deliberately blocky ones get mip levels.
- */
-rst_sampler rst_map_sampler(const rst_model_map *map)
-{
-    static const rst_address addresses[] = {[RST_MODEL_REPEAT] = RST_ADDRESS_WRAP,
-                                            [RST_MODEL_CLAMP] = RST_ADDRESS_CLAMP,
-                                            [RST_MODEL_MIRROR] = RST_ADDRESS_MIRROR};
-    const rst_model_sampler *sampler = &map->sampler;
-    bool blocky = sampler->minify_nearest && sampler->mipmaps == RST_MODEL_MIPMAPS_NONE;
-    return (rst_sampler){
-        .filter = sampler->magnify_nearest ? RST_FILTER_POINT : RST_FILTER_BILINEAR,
-        .mip = blocky                                          ? RST_MIP_NONE
-               : sampler->mipmaps == RST_MODEL_MIPMAPS_NEAREST ? RST_MIP_NEAREST
-                                                               : RST_MIP_LINEAR,
-        .address_u = addresses[sampler->wrap_u],
-        .address_v = addresses[sampler->wrap_v],
-        .lod_bias = SHARPNESS,
+    const double pixels = (double)view->camera.width * view->camera.height;
+    const double spacing =
+        sqrt(pixels / ((double)view->list->primitives[RST_MODEL_TRIANGLES] + 1)) / view->line_width;
+    return (rst_model_material){
+        .base_color = {0.006f, 0.012f, 0.03f, (float)RST_CLAMP(0.12 * spacing, 0.04, 0.9)},
+        .alpha_mode = RST_ALPHA_BLEND,
+        .unlit = true,
     };
+}
+
+static bool draws_color(rst_pass_kind kind)
+{
+    return kind <= RST_PASS_WIRES && kind != RST_PASS_OCCLUDERS;
 }
 
 static int claim_uv_set(rst_material_variant *variant, int set)
@@ -78,240 +42,292 @@ static int claim_uv_set(rst_material_variant *variant, int set)
 static bool same_map(const rst_map_binding *a, const rst_map_binding *b)
 {
     return a->texture == b->texture && a->uv == b->uv &&
-           memcmp(&a->sampler, &b->sampler, sizeof a->sampler) == 0 && !a->transform &&
-           !b->transform;
+           memcmp(&a->sampler, &b->sampler, sizeof a->sampler) == 0 &&
+           (a->transform && b->transform
+                ? memcmp(a->transform, b->transform, 6 * sizeof(float)) == 0
+                : a->transform == b->transform);
 }
 
-static void choose_maps(const rst_scene_pass *pass, const rst_texture_cache *textures,
-                        const rst_model_material *material, rst_material_variant *variant)
-{
-    rst_map_binding *maps = variant->uniforms.maps;
-    for (int kind = 0; kind < RST_MAP_COUNT; kind++) {
-        const rst_model_map *map = &material->maps[kind];
-        bool usable = rst_pass_samples(pass->kind, material, kind) &&
-                      variant->key.uvs[map->uv_set] &&
-                      ((kind != RST_MAP_NORMAL && kind != RST_MAP_TRANSMISSION) ||
-                       variant->key.topology == RST_MODEL_TRIANGLES);
-        const rst_texture *texture = usable ? rst_textures_find(textures, material, kind) : NULL;
-        if (texture) {
-            maps[kind] =
-                (rst_map_binding){texture, rst_map_sampler(map), claim_uv_set(variant, map->uv_set),
-                                  map->transformed ? map->transform : NULL};
-            if (pass->kind == RST_PASS_SURFACE || pass->kind == RST_PASS_NORMALS) {
-                maps[kind].sampler.mip = RST_MIP_NONE; /* as a pick's ray sees it */
-            }
-        }
-    }
-    variant->uniforms.occlusion_is_packed =
-        maps[RST_MAP_OCCLUSION].texture &&
-        same_map(&maps[RST_MAP_OCCLUSION], &maps[RST_MAP_METALLIC_ROUGHNESS]);
-}
-
-static float unit_range(float value)
-{
-    return value > 0 ? RST_MIN(value, 1) : 0;
-}
-
-static void copy_factors(const rst_model_material *material, rst_material_uniforms *uniforms)
-{
-    memcpy(uniforms->base_color, &material->base_color, sizeof uniforms->base_color);
-    uniforms->metallic = unit_range(material->metallic);
-    uniforms->roughness = unit_range(material->roughness);
-    uniforms->normal_scale = material->normal_scale;
-    uniforms->occlusion_strength = unit_range(material->occlusion_strength);
-    /* Without its map, an emissive factor would make the whole surface glow. */
-    bool lost = material->maps[RST_MAP_EMISSIVE].image && !uniforms->maps[RST_MAP_EMISSIVE].texture;
-    if (!material->unlit && !lost) {
-        float strength = material->emissive_strength;
-        rst_vec3 glow = material->emissive;
-        uniforms->emissive = (rst_vec3){glow.x * strength, glow.y * strength, glow.z * strength};
-    }
-}
-
-static rst_vec3 unit_color(rst_vec3 color, float scale, float most)
-{
-    return (rst_vec3){unit_range(color.x * scale) * most, unit_range(color.y * scale) * most,
-                      unit_range(color.z * scale) * most};
-}
-
-static void copy_layers(const rst_model_material *material, rst_material_uniforms *uniforms)
-{
-    float amplitude = (material->ior - 1) / (material->ior + 1);
-    float head_on = material->ior >= 1 ? amplitude * amplitude : 0.04f;
-    uniforms->specular = unit_range(material->specular);
-    const rst_vec3 tint = unit_color(material->specular_color, head_on, uniforms->specular);
-    uniforms->tinted_reflectance = tint;
-    uniforms->reflectance = RST_MAX(RST_MAX(tint.x, tint.y), tint.z);
-    uniforms->sheen = unit_color(material->sheen_color, 1, 1);
-    uniforms->sheen_roughness = unit_range(material->sheen_roughness);
-    uniforms->clearcoat = unit_range(material->clearcoat);
-    uniforms->clearcoat_roughness = unit_range(material->clearcoat_roughness);
-    uniforms->layered =
-        tint.x != tint.y || tint.y != tint.z || uniforms->specular < 1 ||
-        uniforms->sheen.x + uniforms->sheen.y + uniforms->sheen.z + uniforms->clearcoat > 0 ||
-        uniforms->maps[RST_MAP_TRANSMISSION].texture;
-}
-
-static void choose_alpha(rst_pass_kind pass, const rst_model_material *material,
-                         rst_material_variant *variant)
+static void bind_maps(const rst_scene_pass *pass, const rst_draw_item *item,
+                      rst_material_variant *variant)
 {
     rst_material_uniforms *uniforms = &variant->uniforms;
-    const bool textured = uniforms->maps[RST_MAP_BASE_COLOR].texture &&
-                          !material->maps[RST_MAP_BASE_COLOR].image->opaque;
-    const bool varies = textured || variant->key.colors;
-    uniforms->has_alpha =
-        material->alpha_mode != RST_ALPHA_OPAQUE && (varies || uniforms->base_color[3] < 1);
-    uniforms->cutoff = uniforms->has_alpha ? rst_surface_cutoff(material) : 0;
-
-    const bool fades = uniforms->has_alpha && material->alpha_mode == RST_ALPHA_BLEND;
-    if (is_geometric(pass)) {
-        uniforms->cutoff = fades && pass == RST_PASS_SHADOW ? SHADOW_ALPHA : uniforms->cutoff;
-        return;
+    rst_map_binding *bound = uniforms->maps;
+    for (uint32_t maps = rst_sampled_maps(pass->kind, pass->outputs, item); maps;
+         maps &= maps - 1) {
+        const rst_property property = (rst_property)__builtin_ctz(maps);
+        rst_map_binding binding = rst_bind_map(pass->view, item, property);
+        if (binding.texture) {
+            binding.uv = claim_uv_set(variant, binding.uv);
+            bound[rst_property_describe(property)->map] = binding;
+            uniforms->mapped |= 1u << property;
+        }
     }
-    uniforms->transmission = material->unlit ? 0 : unit_range(material->transmission);
-    variant->wants_solid = (uniforms->maps[RST_MAP_TRANSMISSION].texture ||
-                            (fades && varies && uniforms->transmission == 0)) &&
-                           (!fades || uniforms->base_color[3] >= SOLID_ALPHA);
-    uniforms->blended = (fades || uniforms->transmission > 0) && !variant->key.solid;
-    if (fades) {
-        uniforms->cutoff = uniforms->blended ? 0 : SOLID_ALPHA;
+    uniforms->occlusion_is_packed =
+        same_map(&bound[RST_MAP_OCCLUSION], &bound[RST_MAP_METALLIC_ROUGHNESS]);
+}
+
+static void scale_factor(float factor[4], float scale)
+{
+    for (int c = 0; c < 3; c++) {
+        factor[c] = RST_MIN(factor[c] * scale, FLT_MAX);
     }
 }
 
-/* Points and lines without normals cannot be lit, and scanned colours hold their own light. */
-static bool is_lit(const rst_model_material *material, const rst_variant_key *key)
+static void copy_factors(const rst_scene_pass *pass, const rst_model_material *material,
+                         rst_material_uniforms *uniforms)
 {
-    return !material->unlit && (key->topology == RST_MODEL_TRIANGLES || key->normals) &&
-           !(key->topology == RST_MODEL_POINTS && key->colors);
+    float(*factors)[4] = uniforms->factors;
+    for (rst_property property = 0; property < RST_PROPERTY_COUNT; property++) {
+        const rst_property_info *info = rst_property_describe(property);
+        const float *given = (const float *)((const char *)material + info->offset);
+        factors[property][0] = 1;
+        for (int c = 0; c < info->count; c++) { /* NaN becomes the least, or 0 */
+            factors[property][c] =
+                given[c] >= info->low ? RST_MIN(given[c], info->high) : RST_MAX(info->low, 0);
+        }
+    }
+    factors[RST_PROPERTY_IOR][0] = RST_MIN(factors[RST_PROPERTY_IOR][0], 1e6f);
+    factors[RST_PROPERTY_IRIDESCENCE][0] *= factors[RST_PROPERTY_IRIDESCENCE_THICKNESS_MAX][0] > 0;
+    if (factors[RST_PROPERTY_ANISOTROPY][0] > 0) {
+        const double angle = factors[RST_PROPERTY_ANISOTROPY_ROTATION][0];
+        factors[RST_PROPERTY_ANISOTROPY_ROTATION][0] = (float)rst_cos(angle);
+        factors[RST_PROPERTY_ANISOTROPY_ROTATION][1] = (float)rst_sin(angle);
+    }
+    /* Without its map, an emissive factor would make the whole surface glow. */
+    const bool lost =
+        material->maps[RST_MAP_EMISSIVE].image && !uniforms->maps[RST_MAP_EMISSIVE].texture;
+    const float exposure = pass->lighting ? pass->lighting->exposure : 1;
+    scale_factor(factors[RST_PROPERTY_EMISSIVE],
+                 material->unlit || lost ? 0 : factors[RST_PROPERTY_EMISSIVE_STRENGTH][0]);
+    scale_factor(factors[RST_PROPERTY_EMISSIVE], exposure);
+}
+
+static void choose_alpha(const rst_scene_pass *pass, const rst_draw_item *item,
+                         const rst_model_material *material, rst_material_variant *variant)
+{
+    rst_material_uniforms *uniforms = &variant->uniforms;
+    const bool own = material == item->material, fades = material->alpha_mode == RST_ALPHA_BLEND;
+    const rst_alpha_test test =
+        own ? rst_surface_test(item) : (rst_alpha_test){material->base_color.w};
+    const bool textured = uniforms->maps[RST_MAP_BASE_COLOR].texture &&
+                          !material->maps[RST_MAP_BASE_COLOR].image->opaque;
+    uniforms->factors[RST_PROPERTY_BASE_COLOR][3] = test.factor;
+    uniforms->has_alpha =
+        material->alpha_mode != RST_ALPHA_OPAQUE &&
+        (textured || variant->key.colors || test.factor < RST_MAX(test.cutoff, 1));
+    uniforms->cutoff = uniforms->has_alpha ? test.cutoff : 0;
+
+    const float point_size = rst_point_size(pass->view);
+    if (variant->key.topology == RST_MODEL_POINTS && point_size >= LEAST_ROUND_POINT &&
+        variant->uv_count < 2) {
+        uniforms->round_size = point_size;
+        uniforms->cutoff = uniforms->has_alpha ? uniforms->cutoff : 0.5f;
+        variant->state.flags |= RST_STATE_SPRITE_UV1;
+    }
+    if (pass->kind == RST_PASS_GBUFFER || pass->kind == RST_PASS_FLOW) {
+        if (uniforms->has_alpha) { /* as a pick's ray sees it */
+            uniforms->maps[RST_MAP_BASE_COLOR].sampler.mip = RST_MIP_NONE;
+            uniforms->maps[RST_MAP_BASE_COLOR].sampler.max_anisotropy = 0;
+        }
+        return;
+    }
+    if (!draws_color(pass->kind)) {
+        uniforms->cutoff = fades && uniforms->has_alpha && pass->kind != RST_PASS_GLASS
+                               ? OCCLUDER_ALPHA
+                               : uniforms->cutoff;
+        return;
+    }
+    const bool refracts = pass->kind == RST_PASS_PBR && rst_item_is_glass(item);
+    const bool clear =
+        !refracts && !material->unlit && uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0;
+    uniforms->factors[RST_PROPERTY_TRANSMISSION][0] *= refracts || clear;
+    uniforms->blended = (fades && uniforms->has_alpha) || clear;
+    if (fades && uniforms->blended) {
+        uniforms->cutoff = 0x1p-12f; /* invisible fragments need no sorting */
+    } else if (!uniforms->blended && !refracts &&
+               ((test.is_coverage && textured) ||
+                (uniforms->round_size > 0 && !uniforms->has_alpha))) {
+        uniforms->cutoff = 0;
+        variant->state.flags |= RST_STATE_ALPHA_TO_COVERAGE | RST_STATE_ALPHA_TO_ONE;
+    }
 }
 
 /* Unlit white points would vanish on a white page, and show no form on any. */
 static bool wants_depth_cue(const rst_model_material *material, const rst_material_variant *variant)
 {
-    const float *color = variant->uniforms.base_color;
+    const float *color = variant->uniforms.factors[RST_PROPERTY_BASE_COLOR];
     return !material->unlit && !variant->key.colors &&
            !variant->uniforms.maps[RST_MAP_BASE_COLOR].texture &&
            RST_MIN(RST_MIN(color[0], color[1]), color[2]) > 0.3f;
 }
 
-static int claim_varyings(rst_material_uniforms *uniforms, bool wanted, int count)
-{
-    uniforms->varyings += wanted ? count : 0;
-    return wanted ? uniforms->varyings - count : RST_NO_VARYING;
-}
+/* What a pixel shader needs from the vertices. */
+typedef struct needs {
+    bool normals, tangents, positions, scale;
+} needs;
 
-static void choose_shader(const rst_scene_pass *pass, const rst_model_material *material,
-                          rst_material_variant *variant)
+static needs pbr_needs(const rst_scene_pass *pass, const rst_draw_item *item,
+                       rst_material_variant *variant)
 {
-    const rst_pixel_kernels *kernels =
-        RST_SELECT_KERNELS(rst_scene_pixels, rst_context_isa(pass->view->list->ctx));
-    const rst_variant_key *key = &variant->key;
+    const rst_lighting *lighting = pass->lighting;
     rst_material_uniforms *uniforms = &variant->uniforms;
-    const bool triangles = key->topology == RST_MODEL_TRIANGLES;
-    const bool geometric = is_geometric(pass->kind);
-    const bool lit = !geometric && is_lit(material, key);
-    const bool pbr = lit && pass->kind != RST_PASS_CLASSIC;
-    const bool facets = lit && !pbr && !key->normals;
-    uniforms->vertex_light = lit && !pbr && !facets ? RST_VERTEX_STUDIO
-                             : !geometric && !lit && wants_depth_cue(material, variant)
-                                 ? RST_VERTEX_DEPTH_CUE
-                                 : RST_VERTEX_UNLIT;
-    variant->wants_back = uniforms->vertex_light == RST_VERTEX_STUDIO && triangles;
-
-    const bool normals = pbr || facets || pass->kind == RST_PASS_NORMALS;
-    const bool bumpy = pbr && uniforms->maps[RST_MAP_NORMAL].texture;
-    const bool tangents = bumpy && key->normals && key->tangents;
-    const bool slopes = triangles && ((normals && !key->normals) || (bumpy && !tangents));
-    const bool placed =
-        pbr && (uniforms->lighting->light_count || uniforms->lighting->shadow.depths);
-    const bool colors = key->colors && (!geometric || uniforms->has_alpha);
-    uniforms->normal = claim_varyings(uniforms, normals && key->normals, 3);
-    uniforms->position = claim_varyings(uniforms, slopes || placed, 3);
-    uniforms->tangent = claim_varyings(uniforms, tangents, 4);
-    uniforms->has_colors = colors;
-    uniforms->color =
-        claim_varyings(uniforms, colors || uniforms->vertex_light != RST_VERTEX_UNLIT, 4);
-
-    variant->shader = (rst_shader){
-        .shade = geometric ? kernels->surface
-                 : pbr     ? uniforms->layered ? kernels->layered : kernels->pbr
-                 : facets  ? kernels->facets
-                           : kernels->plain,
-        .inputs = (normals ? RST_INPUT_POSITION | RST_INPUT_FACING : 0) |
-                  (variant->uv_count > 0 ? RST_INPUT_UV0 : 0) |
-                  (variant->uv_count > 1 ? RST_INPUT_UV1 : 0),
-        .varyings = uniforms->varyings,
-        .derivatives = slopes ? 7u << uniforms->position : 0,
-        .discards = uniforms->cutoff > 0 || key->solid,
-        .opaque = !uniforms->blended,
+    const bool glass = uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0;
+    uniforms->factors[RST_PROPERTY_ANISOTROPY][0] *= variant->key.topology == RST_MODEL_TRIANGLES;
+    const bool anisotropic = uniforms->factors[RST_PROPERTY_ANISOTROPY][0] > 0;
+    if (anisotropic && variant->uv_count == 0 && item->geometry->mesh.uvs[0]) {
+        claim_uv_set(variant, 0); /* the grain follows it */
+    }
+    return (needs){
+        .normals = true,
+        .tangents = anisotropic || uniforms->maps[RST_MAP_NORMAL].texture ||
+                    uniforms->maps[RST_MAP_CLEARCOAT_NORMAL].texture,
+        .positions = glass || lighting->light_count || lighting->environment.key_shadow ||
+                     (lighting->occlusion.texels && lighting->eye.orthographic),
+        .scale = glass && uniforms->factors[RST_PROPERTY_THICKNESS][0] > 0,
     };
 }
 
-float rst_point_size(const rst_scene_view *view)
+static int claim_varyings(rst_material_variant *variant, bool wanted, int count, int attribute)
 {
-    double side = RST_MIN(view->camera.width, view->camera.height);
-    double spacing = side / sqrt((double)view->list->primitives[RST_MODEL_POINTS] + 1);
-    return (float)RST_CLAMP(2.5 * spacing, 1.5, RST_MAX(side / 90, 2));
+    if (!wanted) {
+        return RST_NONE;
+    }
+    variant->vertex_shader.inputs |= 1u << attribute;
+    variant->uniforms.varyings += count;
+    return variant->uniforms.varyings - count;
+}
+
+static void choose_varyings(const rst_scene_pass *pass, needs need, rst_material_variant *variant)
+{
+    const rst_variant_key *key = &variant->key;
+    rst_material_uniforms *u = &variant->uniforms;
+    const bool given_tangents = need.tangents && key->normals && key->tangents;
+    const bool slopes = key->topology == RST_MODEL_TRIANGLES &&
+                        ((need.normals && !key->normals) || (need.tangents && !given_tangents));
+    const bool colors = key->colors && (pass->kind <= RST_PASS_OCCLUDERS || u->has_alpha ||
+                                        pass->outputs & RST_OUTPUT_ALBEDO);
+    const bool flow = pass->kind == RST_PASS_FLOW;
+    variant->vertex_shader.inputs = (uint32_t)flow << RST_ATTRIBUTE_POSITION;
+    u->normal = claim_varyings(variant, need.normals && key->normals, 3, RST_ATTRIBUTE_NORMAL);
+    u->position = claim_varyings(variant, slopes || need.positions, 3, RST_ATTRIBUTE_POSITION);
+    u->tangent = claim_varyings(variant, given_tangents, 4, RST_ATTRIBUTE_TANGENT);
+    u->color = claim_varyings(variant, colors, 3 + u->has_alpha, RST_ATTRIBUTE_LINEAR_COLOR);
+    u->light = claim_varyings(variant, u->vertex_light != RST_VERTEX_UNLIT, 1,
+                              u->vertex_light == RST_VERTEX_STUDIO ? RST_ATTRIBUTE_NORMAL
+                                                                   : RST_ATTRIBUTE_POSITION);
+    u->scale = claim_varyings(variant, need.scale, 1, RST_ATTRIBUTE_POSITION);
+    u->previous = claim_varyings(variant, flow, 6, RST_ATTRIBUTE_PREVIOUS_POSITION);
+
+    variant->vertex_shader.shade =
+        RST_SELECT_KERNELS(rst_scene_vertices, rst_context_isa(pass->view->list->ctx))->varyings;
+    variant->vertex_shader.varyings = variant->shader.varyings = u->varyings;
+    variant->shader.derivatives = slopes ? 7u << u->position : 0;
+    variant->shader.inputs = (need.normals ? RST_INPUT_POSITION | RST_INPUT_FACING : 0) |
+                             (variant->uv_count > 0 ? RST_INPUT_UV0 : 0) |
+                             (variant->uv_count > 1 || u->round_size > 0 ? RST_INPUT_UV1 : 0);
+}
+
+static void choose_shaders(const rst_scene_pass *pass, const rst_draw_item *item,
+                           const rst_model_material *material, rst_material_variant *variant)
+{
+    const rst_fragment_kernels *kernels =
+        RST_SELECT_KERNELS(rst_scene_fragments, rst_context_isa(pass->view->list->ctx));
+    rst_material_uniforms *uniforms = &variant->uniforms;
+    const bool color = draws_color(pass->kind);
+    const bool lit = color && !material->unlit && rst_item_takes_light(item);
+    const bool pbr = lit && pass->kind != RST_PASS_CLASSIC,
+               facets = lit && !pbr && !variant->key.normals;
+    uniforms->vertex_light = lit && !pbr && !facets ? RST_VERTEX_STUDIO
+                             : color && !lit && wants_depth_cue(material, variant)
+                                 ? RST_VERTEX_DEPTH_CUE
+                                 : RST_VERTEX_UNLIT;
+    variant->wants_back =
+        uniforms->vertex_light == RST_VERTEX_STUDIO && variant->key.topology == RST_MODEL_TRIANGLES;
+    needs need = pbr ? pbr_needs(pass, item, variant)
+                     : (needs){.normals = facets || pass->kind == RST_PASS_OCCLUDERS,
+                               .positions = pass->kind == RST_PASS_SECOND_LAYER &&
+                                            pass->view->camera.orthographic};
+    need.normals |= (pass->outputs & (RST_OUTPUT_NORMALS | RST_OUTPUT_SHADING_NORMALS)) != 0;
+    need.tangents |=
+        uniforms->maps[RST_MAP_NORMAL].texture && pass->outputs & RST_OUTPUT_SHADING_NORMALS;
+    choose_varyings(pass, need, variant);
+    if (!pbr) { /* the other shaders take it for the reflectance itself */
+        const bool counts = !material->unlit && rst_material_reflects_color(material);
+        scale_factor(uniforms->factors[RST_PROPERTY_SPECULAR_COLOR],
+                     counts ? rst_material_reflectance(material) *
+                                  uniforms->factors[RST_PROPERTY_SPECULAR][0]
+                            : 0);
+    }
+    const bool glass = pbr && uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0;
+    variant->shader.shade = pbr                                   ? kernels->pbr
+                            : facets                              ? kernels->facets
+                            : color                               ? kernels->plain
+                            : pass->kind == RST_PASS_OCCLUDERS    ? kernels->occluder
+                            : pass->kind == RST_PASS_SECOND_LAYER ? kernels->second_layer
+                            : pass->kind == RST_PASS_FLOW         ? kernels->flow
+                                                                  : kernels->gbuffer;
+    const bool peels = pass->kind == RST_PASS_SECOND_LAYER || (glass && pass->lighting->peeled);
+    variant->shader.inputs |= peels ? RST_INPUT_POSITION | RST_INPUT_FACING : 0;
+    variant->shader.discards = uniforms->cutoff > 0 || peels;
+    variant->shader.opaque = !uniforms->blended && !glass && pass->kind != RST_PASS_OCCLUDERS &&
+                             !(variant->state.flags & RST_STATE_ALPHA_TO_COVERAGE);
 }
 
 static void choose_state(const rst_scene_pass *pass, const rst_model_material *material,
                          rst_material_variant *variant)
 {
     const rst_variant_key *key = &variant->key;
-    const bool both =
-        material->double_sided || pass->view->two_sided || pass->kind == RST_PASS_SHADOW;
+    const rst_material_uniforms *uniforms = &variant->uniforms;
+    rst_state *state = &variant->state;
+    const bool both = material->double_sided || pass->view->two_sided ||
+                      pass->kind == RST_PASS_SHADOW || pass->kind == RST_PASS_SECOND_LAYER;
     variant->wants_back &= both;
-    variant->state = (rst_state){
-        .shader = &variant->shader,
-        .uniforms = &variant->uniforms,
-        .cull = both && !variant->wants_back ? RST_CULL_NONE
-                : key->mirrored != key->back ? RST_CULL_COUNTERCLOCKWISE
-                                             : RST_CULL_CLOCKWISE,
-        .blend = variant->uniforms.blended ? RST_BLEND_PREMULTIPLIED : RST_BLEND_OFF,
-        .depth = variant->uniforms.blended ? RST_DEPTH_TEST_ONLY : RST_DEPTH_TEST_AND_WRITE,
-        .depth_compare = variant->uniforms.blended && variant->wants_solid ? RST_COMPARE_LESS
-                                                                           : RST_COMPARE_DEFAULT,
-        .fill = pass->kind == RST_PASS_EDGES ? RST_FILL_WIREFRAME : RST_FILL_SOLID,
-        .point_size = rst_point_size(pass->view),
-    };
+    if (pass->kind <= RST_PASS_WIRES || uniforms->gbuffer || pass->kind == RST_PASS_FLOW ||
+        variant->shader.discards) {
+        state->shader = &variant->shader;
+        state->uniforms = uniforms;
+    }
+    state->cull = both && !variant->wants_back ? RST_CULL_NONE
+                  : key->mirrored != key->back ? RST_CULL_COUNTERCLOCKWISE
+                                               : RST_CULL_CLOCKWISE;
+    state->flags |= key->mirrored ? RST_STATE_CLOCKWISE_FRONT : 0;
+    if (both && pass->kind < RST_PASS_SHADOW) {
+        state->back_face_offset = behind_its_twin;
+    }
+    state->depth_compare = state->depth_compare ? state->depth_compare : RST_NEARER_WINS;
+    state->blend = uniforms->blended ? RST_BLEND_PREMULTIPLIED : RST_BLEND_OFF;
+    if (uniforms->blended) {
+        state->depth = RST_DEPTH_TEST_ONLY;
+        state->keep |= RST_KEEP_PLANES;
+        state->flags |= pass->kind == RST_PASS_WIRES ? 0 : RST_STATE_SORT_FRAGMENTS;
+    }
+    state->fill = pass->kind == RST_PASS_WIRES ? RST_FILL_WIREFRAME : RST_FILL_SOLID;
+    state->point_size = rst_point_size(pass->view);
+    state->line_width = pass->view->line_width;
 }
 
-/* Lines fade as they crowd, or a dense mesh would be a black shape. */
-static rst_model_material ink(const rst_scene_view *view)
-{
-    double pixels = (double)view->camera.width * view->camera.height;
-    double spacing = sqrt(pixels / ((double)view->list->primitives[RST_MODEL_TRIANGLES] + 1));
-    return (rst_model_material){
-        .base_color = {0.006f, 0.012f, 0.03f, (float)RST_CLAMP(0.12 * spacing, 0.04, 0.9)},
-        .alpha_mode = RST_ALPHA_BLEND,
-        .unlit = true,
-    };
-}
-
-void rst_variant_compile(const rst_scene_pass *pass, const rst_texture_cache *textures,
+void rst_variant_compile(const rst_scene_pass *pass, const rst_draw_item *item,
                          rst_material_variant *variant)
 {
     const rst_variant_key *key = &variant->key;
-    const rst_model_material *material = variant->material;
+    const rst_model_material *material = item->material;
     rst_model_material plain;
-    if (pass->kind == RST_PASS_CLAY || pass->kind == RST_PASS_EDGES) {
+    if (pass->kind == RST_PASS_CLAY || pass->kind == RST_PASS_WIRES) {
         plain = pass->kind == RST_PASS_CLAY ? clay : ink(pass->view);
         plain.double_sided = material->double_sided;
         material = &plain;
     }
-    variant->uniforms = (rst_material_uniforms){
-        .lighting = pass->lighting,
-        .normal_sign = key->inverted != key->back ? -1 : 1,
-        .front = key->topology != RST_MODEL_TRIANGLES ? 0.0f
-                 : key->mirrored                      ? -1.0f
-                                                      : 1.0f,
-    };
-    choose_maps(pass, textures, material, variant);
-    variant->uniforms.maps_metallic = !(key->overridden & RST_OVERRIDE_METALLIC);
-    variant->uniforms.maps_roughness = !(key->overridden & RST_OVERRIDE_ROUGHNESS);
-    copy_factors(material, &variant->uniforms);
-    copy_layers(material, &variant->uniforms);
-    choose_alpha(pass->kind, material, variant);
-    choose_shader(pass, material, variant);
+    variant->state = pass->state;
+    variant->uniforms.lighting = pass->lighting;
+    variant->uniforms.gbuffer = pass->gbuffer;
+    variant->uniforms.normal_sign = key->inverted != key->back ? -1 : 1;
+    variant->uniforms.front = key->topology != RST_MODEL_TRIANGLES ? 0.0f
+                              : key->mirrored                      ? -1.0f
+                                                                   : 1.0f;
+    bind_maps(pass, item, variant);
+    copy_factors(pass, material, &variant->uniforms);
+    choose_alpha(pass, item, material, variant);
+    choose_shaders(pass, item, material, variant);
     choose_state(pass, material, variant);
 }

@@ -4,7 +4,8 @@
 #define THINNEST 1e-5 /* a triangle's width over its length */
 
 enum {
-    SAMPLES = 251 /* triangles that stand for all */
+    SLICES = 8,              /* of a mesh's triangles, each for one task */
+    SLICED_ABOVE = 16 * 1024 /* triangles */
 };
 
 const dvec3 rst_box_directions[RST_MAX_DIRECTIONS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
@@ -95,30 +96,78 @@ static bool has_area(const rst_mesh_view *mesh, size_t triangles)
     return false;
 }
 
-/* Spread evenly, with a wobble that keeps a regular grid from hiding some kind of triangle. */
-static size_t sample_triangle(size_t sample, size_t triangles)
+typedef struct survey {
+    const rst_mesh_view *mesh;
+    const rst_vec2 *uvs;
+    double radius;
+    size_t slices;
+    struct normal_counts {
+        size_t all, missing, along, against;
+    } normals[SLICES];
+    rst_uv_density densities[SLICES];
+} survey;
+
+/* The sums of a slice do not depend on the thread that takes it. */
+static void run_survey(rst_context *ctx, survey *s, rst_task_fn *task)
 {
-    size_t step = triangles / SAMPLES;
-    return step ? (size_t)((uint64_t)sample * triangles / SAMPLES) + sample * 7 % step : sample;
+    s->slices = rst_mesh_corners(s->mesh) / 3 > SLICED_ABOVE ? SLICES : 1;
+    rst_parallel_for(ctx, s->slices, task, s);
+}
+
+static size_t slice_start(const survey *s, size_t slice)
+{
+    return (size_t)((uint64_t)(rst_mesh_corners(s->mesh) / 3) * slice / s->slices);
+}
+
+/* From the first corner to the other two. */
+RST_INLINE void find_edges(const rst_mesh_view *mesh, size_t triangle, size_t vertices[3],
+                           dvec3 edges[2])
+{
+    for (size_t k = 0; k < 3; k++) {
+        vertices[k] = rst_mesh_vertex(mesh, 3 * triangle + k);
+    }
+    const dvec3 first = dvec3_from(mesh->positions[vertices[0]]);
+    edges[0] = dvec3_subtract(dvec3_from(mesh->positions[vertices[1]]), first);
+    edges[1] = dvec3_subtract(dvec3_from(mesh->positions[vertices[2]]), first);
+}
+
+/* Counts the first normal of each triangle by whether it is within 60 degrees of either side's. */
+static void count_normals(void *argument, size_t slice, int worker)
+{
+    (void)worker;
+    survey *s = argument;
+    struct normal_counts counts = {0};
+    for (size_t i = slice_start(s, slice), end = slice_start(s, slice + 1); i < end; i++) {
+        size_t vertices[3];
+        dvec3 edges[2];
+        find_edges(s->mesh, i, vertices, edges);
+        const dvec3 face = dvec3_cross(edges[0], edges[1]);
+        const dvec3 normal = dvec3_from(s->mesh->normals[vertices[0]]);
+        const double dot = dvec3_dot(normal, face), face_squared = dvec3_dot(face, face);
+        const double bound = 0.25 * dvec3_dot(normal, normal) * face_squared;
+        if (face_squared > 0) {
+            counts.all++;
+            counts.missing += !(bound > 0 && bound < INFINITY);
+            counts.along += dot * fabs(dot) > bound;
+            counts.against += dot * fabs(dot) < -bound;
+        }
+    }
+    s->normals[slice] = counts;
 }
 
 /* Exporters write normals that are zero, or that disagree with the winding. Where the format is
  * `loose` about winding, a part in which only some do is better off with normals of our own. */
-static void check_normals(rst_geometry *geometry, size_t triangles, bool loose)
+static void check_normals(rst_context *ctx, rst_geometry *geometry, bool loose)
 {
     rst_mesh_view *mesh = &geometry->mesh;
     size_t missing = 0, along = 0, against = 0, count = 0;
-    for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
-        size_t triangle = sample_triangle(i, triangles);
-        dvec3 normal = dvec3_from(mesh->normals[rst_mesh_vertex(mesh, 3 * triangle)]);
-        dvec3 face = rst_mesh_face(mesh, triangle, &identity, NULL);
-        if (dvec3_dot(face, face) > 0) {
-            double cosine = dvec3_dot(normal, face) / (dvec3_length(normal) * dvec3_length(face));
-            count++;
-            missing += !isfinite(cosine);
-            along += cosine > 0.5;
-            against += cosine < -0.5;
-        }
+    survey s = {mesh};
+    run_survey(ctx, &s, count_normals);
+    for (size_t i = 0; i < s.slices; i++) {
+        count += s.normals[i].all;
+        missing += s.normals[i].missing;
+        along += s.normals[i].along;
+        against += s.normals[i].against;
     }
     if (missing > count / 4 || (loose && missing + RST_MIN(along, against) > count / 25)) {
         mesh->normals = NULL;
@@ -127,28 +176,56 @@ static void check_normals(rst_geometry *geometry, size_t triangles, bool loose)
     }
 }
 
-static void measure_uvs(rst_geometry *geometry, int set, size_t triangles)
+/* With a and b the steps in space for one unit of u and of v, the greatest step for a unit in any
+ * direction is the larger singular value of (a b): s^2 = m + sqrt(m^2 - |a x b|^2), where m is the
+ * mean of |a|^2 and |b|^2. */
+static void measure_density(void *argument, size_t slice, int worker)
 {
-    const rst_mesh_view *mesh = &geometry->mesh;
-    const rst_vec2 *uvs = mesh->uvs[set];
-    double areas = 0, mixed = 0;
-    for (size_t i = 0; i < RST_MIN(triangles, SAMPLES); i++) {
-        size_t triangle = sample_triangle(i, triangles);
-        rst_vec2 a = uvs[rst_mesh_vertex(mesh, 3 * triangle)];
-        rst_vec2 b = uvs[rst_mesh_vertex(mesh, 3 * triangle + 1)];
-        rst_vec2 c = uvs[rst_mesh_vertex(mesh, 3 * triangle + 2)];
-        double uv_area =
-            fabs((double)(b.x - a.x) * (c.y - a.y) - (double)(b.y - a.y) * (c.x - a.x));
-        double area = dvec3_length(rst_mesh_face(mesh, triangle, &identity, NULL));
-        areas += area;
-        mixed += sqrt(area * uv_area);
+    (void)worker;
+    survey *s = argument;
+    for (size_t i = slice_start(s, slice), end = slice_start(s, slice + 1); i < end; i++) {
+        size_t v[3];
+        dvec3 edges[2];
+        find_edges(s->mesh, i, v, edges);
+        const rst_vec2 *uvs = s->uvs;
+        const double du[2] = {(double)uvs[v[1]].x - uvs[v[0]].x, (double)uvs[v[2]].x - uvs[v[0]].x};
+        const double dv[2] = {(double)uvs[v[1]].y - uvs[v[0]].y, (double)uvs[v[2]].y - uvs[v[0]].y};
+        const dvec3 a = dvec3_subtract(dvec3_scale(edges[0], dv[1]), dvec3_scale(edges[1], dv[0]));
+        const dvec3 b = dvec3_subtract(dvec3_scale(edges[1], du[0]), dvec3_scale(edges[0], du[1]));
+        const double uv_area =
+            du[0] * dv[1] - du[1] * dv[0]; /* a and b are yet to be divided by it */
+        const double area = dvec3_length(dvec3_cross(edges[0], edges[1]));
+        const double mean = 0.5 * (dvec3_dot(a, a) + dvec3_dot(b, b)), product = area * uv_area;
+        const double squared = (mean + sqrt(fabs(mean * mean - product * product))) /
+                               (uv_area * uv_area * s->radius * s->radius);
+        /* The exponent of the square is twice that of the length. */
+        const int step = squared < 0x1p64
+                             ? (int)(rst_float_bits((float)squared) >> 23) - 126 + RST_DENSITY_UNIT
+                             : RST_DENSITY_STEPS;
+        s->densities[slice].areas[RST_CLAMP(step, 0, RST_DENSITY_STEPS - 1)] +=
+            area < INFINITY ? 0.5 * area : 0;
     }
-    geometry->area = 0.5 * areas * (double)triangles / (double)RST_MIN(triangles, SAMPLES);
-    geometry->uv_lengths[set] = mixed > 0 ? areas / mixed : INFINITY;
 }
 
-void rst_geometry_measure(const rst_context *ctx, const rst_pose_instance *instance,
-                          bool flat_shaded, rst_geometry *geometry)
+const rst_uv_density *rst_geometry_uv_density(rst_context *ctx, rst_geometry *geometry, int set)
+{
+    if (geometry->densities[set]) {
+        return geometry->densities[set];
+    }
+    rst_uv_density *density = geometry->densities[set] = rst_alloc_zeroed(ctx, 1, sizeof *density);
+    if (density) {
+        survey s = {&geometry->mesh, geometry->mesh.uvs[set], dvec3_length(geometry->half)};
+        run_survey(ctx, &s, measure_density);
+        for (size_t i = 0; i < s.slices * RST_DENSITY_STEPS; i++) {
+            density->areas[i % RST_DENSITY_STEPS] +=
+                s.densities[i / RST_DENSITY_STEPS].areas[i % RST_DENSITY_STEPS];
+        }
+    }
+    return density;
+}
+
+void rst_geometry_measure(rst_context *ctx, const rst_pose_instance *instance, bool flat_shaded,
+                          rst_geometry *geometry)
 {
     const rst_model_part *part = instance->part;
     *geometry = (rst_geometry){
@@ -164,7 +241,6 @@ void rst_geometry_measure(const rst_context *ctx, const rst_pose_instance *insta
                  .colors = part->colors,
                  .uvs = {part->uvs[0], part->uvs[1]}},
         .normal_sign = 1,
-        .uv_lengths = {INFINITY, INFINITY},
     };
     size_t primitives = rst_model_part_primitives(part);
     if (primitives == 0) {
@@ -177,16 +253,15 @@ void rst_geometry_measure(const rst_context *ctx, const rst_pose_instance *insta
     }
     geometry->drawable &= has_area(&geometry->mesh, primitives);
     if (instance->normals) {
-        check_normals(geometry, primitives, !flat_shaded && !instance->mirrored);
-    }
-    for (int set = 0; set < 2; set++) {
-        if (part->uvs[set]) {
-            measure_uvs(geometry, set, primitives);
-        }
+        const bool skin_mirrors = instance->mirrored != rst_mat4_mirrors(&instance->world);
+        check_normals(ctx, geometry, !flat_shaded && !skin_mirrors);
     }
 }
 
 void rst_geometry_release(const rst_context *ctx, rst_geometry *geometry)
 {
     rst_free(ctx, geometry->generated_memory);
+    rst_free(ctx, geometry->densities[0]);
+    rst_free(ctx, geometry->densities[1]);
+    rst_free(ctx, geometry->edges);
 }

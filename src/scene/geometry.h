@@ -33,6 +33,17 @@ static inline size_t rst_mesh_vertex(const rst_mesh_view *mesh, size_t corner)
 dvec3 rst_mesh_face(const rst_mesh_view *mesh, size_t triangle, const rst_affine *transform,
                     dvec3 *corner);
 
+enum {
+    RST_DENSITY_STEPS = 48, /* two to an octave */
+    RST_DENSITY_UNIT = 32   /* the step at which one unit of uv is as long as the mesh's radius */
+};
+
+/* The area of the triangles, by the greatest length that one unit of uv has on them. Step k holds
+ * those where that is at most radius * 2^((k - RST_DENSITY_UNIT) / 2); the last, all others. */
+typedef struct rst_uv_density {
+    double areas[RST_DENSITY_STEPS];
+} rst_uv_density;
+
 /* A part's instances share one, unless they are deformed. */
 typedef struct rst_geometry {
     bool measured;
@@ -40,11 +51,12 @@ typedef struct rst_geometry {
     bool uses_all_vertices;
     bool flat_shaded; /* without normals, its faces are flat */
     rst_model_topology topology;
-    rst_mesh_view mesh;   /* without normals if the part's are unusable */
-    float normal_sign;    /* -1 if they point against the winding */
-    dvec3 middle, half;   /* its bounding box */
-    double area;          /* an estimate; only with uvs */
-    double uv_lengths[2]; /* how long one unit of each uv set typically is */
+    rst_mesh_view mesh;           /* without normals if the part's are unusable */
+    float normal_sign;            /* -1 if they point against the winding */
+    dvec3 middle, half;           /* its bounding box */
+    rst_uv_density *densities[2]; /* of each uv set, once they were needed */
+    struct rst_edge_list *edges;  /* likewise */
+    bool deformed;                /* it lasts only for one pose */
 
     bool wants_normals;
     rst_mesh_view generated; /* with normals of our own, once they were needed */
@@ -53,9 +65,13 @@ typedef struct rst_geometry {
     uint32_t bvh_mesh; /* scratch, for whoever builds a BVH */
 } rst_geometry;
 
-/* Fills in all but the generated normals. `flat_shaded` is the model's. */
-void rst_geometry_measure(const rst_context *ctx, const rst_pose_instance *instance,
-                          bool flat_shaded, rst_geometry *geometry);
+/* Fills in all but what is made when it is needed. `flat_shaded` is the model's. */
+void rst_geometry_measure(rst_context *ctx, const rst_pose_instance *instance, bool flat_shaded,
+                          rst_geometry *geometry);
+
+/* From all triangles, the first time. NULL when out of memory. */
+const rst_uv_density *rst_geometry_uv_density(rst_context *ctx, rst_geometry *geometry, int set);
+
 void rst_geometry_release(const rst_context *ctx, rst_geometry *geometry);
 
 /* The support function: the greatest dot product of each direction with a finite vertex, measured

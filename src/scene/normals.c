@@ -4,8 +4,7 @@
 
 #include <rastrum/math.h>
 
-#define CREASE_COSINE 0.848f /* 32 degrees */
-#define FLAT_COSINE 2.0f     /* never reached */
+#define FLAT_COSINE 2.0f /* never reached */
 
 /* Two faces whose width times their angle exceeds this share of the radius are no facets of a
  * curve, but meet at a shallow edge. */
@@ -54,7 +53,7 @@ static uint64_t hash_position(rst_vec3 p)
     return ((hash ^ hash >> 32) + rst_float_bits(p.z + 0.0f)) * mix;
 }
 
-static bool weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *points)
+bool rst_weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *points)
 {
     int bits = 4;
     while (((uint64_t)1 << bits) < 2 * (uint64_t)mesh->vertex_count) {
@@ -226,7 +225,7 @@ void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *mesh, do
     smoother c = {
         .mesh = mesh,
         .corner_count = corners,
-        .cosine = smooth ? CREASE_COSINE : FLAT_COSINE,
+        .cosine = smooth ? RST_CREASE_COSINE : FLAT_COSINE,
         .points = rst_alloc(ctx, mesh->vertex_count, sizeof *c.points),
         .ends = rst_alloc_zeroed(ctx, mesh->vertex_count, sizeof *c.ends),
         .fans = rst_alloc(ctx, corners, sizeof *c.fans),
@@ -237,7 +236,7 @@ void *rst_generate_normals(const rst_context *ctx, const rst_mesh_view *mesh, do
     };
     void *memory = NULL;
     if (c.points && c.ends && c.fans && c.faces && c.indices && c.sources && c.normals &&
-        weld(ctx, mesh, c.points)) {
+        rst_weld(ctx, mesh, c.points)) {
         for (size_t triangle = 0; triangle < corners / 3; triangle++) {
             c.faces[triangle] = measure_face(mesh, triangle, 1 / radius);
         }

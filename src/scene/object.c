@@ -198,5 +198,6 @@ rst_result rst_object_set_vertices(rst_object *object, const rst_model_part *par
 
 bool rst_object_image_failed(const rst_object *object, size_t image)
 {
-    return object && rst_textures_failed(&object->asset->textures, image);
+    return object && image < object->asset->model->image_count &&
+           rst_textures_failed(&object->scene->textures, &object->asset->model->images[image]);
 }

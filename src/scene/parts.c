@@ -21,10 +21,18 @@ void rst_object_release(rst_object *object)
     release_deformed(object);
     rst_pose_destroy(object->pose);
     rst_buffer_free(ctx, &object->node_poses);
+    rst_buffer_free(ctx, &object->previous);
+    rst_buffer_free(ctx, &object->previous_positions);
     rst_buffer_free(ctx, &object->replaced);
     rst_buffer_free(ctx, &object->parts);
     rst_buffer_free(ctx, &object->deformed);
     rst_buffer_free(ctx, &object->materials);
+}
+
+rst_affine rst_object_pose_to_world(const rst_object *object)
+{
+    return rst_affine_multiply(&object->transform,
+                               rst_affine_translation(object->asset->model->origin));
 }
 
 static void replace_vertices(const rst_object *object, rst_pose_instance *instance)
@@ -62,6 +70,7 @@ static rst_geometry *find_geometry(rst_object *object, const rst_pose_instance *
     }
     if (!geometry->measured) {
         rst_geometry_measure(object->scene->ctx, instance, asset->model->flat_shaded, geometry);
+        geometry->deformed = is_deformed(instance);
     }
     return geometry;
 }
@@ -118,6 +127,12 @@ static rst_model_material overridden(rst_model_material material, const rst_mate
         material.base_color = o->color;
         material.alpha_mode = o->color.w < 1 ? RST_ALPHA_BLEND : RST_ALPHA_OPAQUE;
         material.maps[RST_MAP_BASE_COLOR].image = NULL;
+    }
+    if (o->fields & (RST_OVERRIDE_COLOR | RST_OVERRIDE_METALLIC) &&
+        rst_material_reflects_color(&material)) {
+        material.ior = rst_model_default_material()->ior;
+        material.specular_color = rst_model_default_material()->specular_color;
+        material.maps[RST_MAP_SPECULAR_COLOR].image = NULL;
     }
     material.metallic = o->fields & RST_OVERRIDE_METALLIC ? o->metallic : material.metallic;
     material.roughness = o->fields & RST_OVERRIDE_ROUGHNESS ? o->roughness : material.roughness;

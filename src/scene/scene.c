@@ -2,6 +2,7 @@
 #include "scene/scene.h"
 
 #include "base/float_mode.h"
+#include "scene/environment.h"
 
 #include <rastrum/math.h>
 
@@ -14,7 +15,7 @@ rst_result rst_scene_create(rst_context *ctx, rst_scene **out)
     if (!scene) {
         return rst_out_of_memory(ctx);
     }
-    *scene = (rst_scene){.ctx = ctx, .serial = 1};
+    *scene = (rst_scene){.ctx = ctx, .serial = 1, .textures.ctx = ctx};
     *out = scene;
     return RST_OK;
 }
@@ -24,6 +25,7 @@ void rst_scene_destroy(rst_scene *scene)
     if (!scene) {
         return;
     }
+    rst_textures_release(&scene->textures);
     for (size_t i = rst_scene_object_count(scene); i-- > 0;) {
         rst_object_destroy(rst_scene_object(scene, i));
     }
@@ -67,7 +69,6 @@ static void destroy_asset(const rst_context *ctx, rst_asset *asset)
     for (size_t i = 0; asset->parts && i < asset->first_parts[asset->model->mesh_count]; i++) {
         rst_geometry_release(ctx, &asset->parts[i]);
     }
-    rst_textures_release(&asset->textures);
     rst_free(ctx, asset->first_parts);
     rst_free(ctx, asset->parts);
     rst_free(ctx, asset);
@@ -82,7 +83,6 @@ static rst_asset *create_asset(rst_context *ctx, const rst_model *model)
     *asset = (rst_asset){
         .model = model,
         .first_parts = rst_alloc_zeroed(ctx, model->mesh_count + 1, sizeof(size_t)),
-        .textures = {.ctx = ctx, .model = model},
         .plain = rst_model_plain_material(false),
     };
     asset->plain.double_sided = rst_model_default_material()->double_sided;
@@ -149,6 +149,7 @@ void rst_object_destroy(rst_object *object)
     rst_scene *scene = object->scene;
     rst_object_release(object);
     if (--object->asset->users == 0) {
+        rst_textures_forget(&scene->textures, object->asset->model);
         remove_pointer(&scene->assets, object->asset);
         destroy_asset(scene->ctx, object->asset);
     }
@@ -196,6 +197,14 @@ rst_result rst_scene_set_lights(rst_scene *scene, size_t count, const rst_light 
         memcpy(scene->lights.data, lights, bytes);
     }
     scene->lights.size = bytes;
-    scene->serial++;
+    return RST_OK;
+}
+
+rst_result rst_scene_set_environment(rst_scene *scene, const rst_environment *environment)
+{
+    RST_REQUIRE(NULL, scene, "scene is NULL");
+    RST_REQUIRE(scene->ctx, !environment || environment->ctx == scene->ctx,
+                "the environment belongs to another context");
+    scene->environment = environment;
     return RST_OK;
 }

@@ -3,7 +3,8 @@
  * The public calls (scene.c, object.c) only store what they are given. Before a frame,
  * rst_object_update poses each object that needs it (parts.c), and leaves a list of its parts.
  * What can be derived from a model once is kept in its asset: the measures of its parts
- * (geometry.c), generated normals (normals.c) and textures (texture_cache.c). */
+ * (geometry.c), generated normals (normals.c) and edges (edges.c). Its textures are in
+ * the scene's cache (texture_cache.c). environment.h describes the light around the scene. */
 #ifndef RST_SCENE_SCENE_H
 #define RST_SCENE_SCENE_H
 
@@ -19,7 +20,6 @@ typedef struct rst_asset {
     size_t users;
     size_t *first_parts; /* for each mesh, its place in `parts`; then their number */
     rst_geometry *parts;
-    rst_texture_cache textures;
     rst_model_material plain; /* for parts that have neither a material nor colours */
 } rst_asset;
 
@@ -37,6 +37,13 @@ typedef struct rst_replaced_vertices {
     bool has_normals;
 } rst_replaced_vertices;
 
+/* Where one of a pose's instances was, for optical flow. */
+typedef struct rst_previous_instance {
+    const rst_model_part *part;
+    rst_affine world;
+    size_t first_position; /* in `previous_positions`; SIZE_MAX if it had the part's own */
+} rst_previous_instance;
+
 struct rst_object {
     rst_scene *scene;
     rst_asset *asset;
@@ -47,7 +54,8 @@ struct rst_object {
     rst_buffer node_poses;
     uint64_t time_changes; /* those of the scene's changes that only moved this object's time */
     rst_material_override override;
-    rst_buffer replaced; /* of rst_replaced_vertices */
+    rst_buffer previous, previous_positions; /* of rst_previous_instance, and of rst_vec3 */
+    rst_buffer replaced;                     /* of rst_replaced_vertices */
 
     /* All below is derived by rst_object_update. */
     bool is_posed;
@@ -61,10 +69,12 @@ struct rst_object {
 
 struct rst_scene {
     rst_context *ctx;
-    uint64_t serial;    /* counts changes */
-    rst_buffer objects; /* of pointers */
-    rst_buffer assets;  /* of pointers */
-    rst_buffer lights;  /* of rst_light */
+    uint64_t serial;                    /* counts changes */
+    rst_buffer objects;                 /* of pointers */
+    rst_buffer assets;                  /* of pointers */
+    rst_buffer lights;                  /* of rst_light */
+    const rst_environment *environment; /* NULL: the studio */
+    rst_texture_cache textures;
 };
 
 static inline size_t rst_scene_asset_count(const rst_scene *scene)
@@ -77,10 +87,27 @@ static inline rst_asset *rst_scene_asset(const rst_scene *scene, size_t index)
     return ((rst_asset **)scene->assets.data)[index];
 }
 
+/* What a non-metal reflects head on, before its specular colour. */
+static inline float rst_material_reflectance(const rst_model_material *material)
+{
+    const float ior = material->ior > 0 ? RST_MIN(material->ior, 1e6f) : 0;
+    return (ior - 1) / (ior + 1) * ((ior - 1) / (ior + 1));
+}
+
+/* Whether it reflects more than any real non-metal, diamond included. Then its specular colour is
+ * part of its colour, as in a specular-glossiness material. */
+static inline bool rst_material_reflects_color(const rst_model_material *material)
+{
+    return rst_material_reflectance(material) > 0.25f;
+}
+
 rst_result rst_material_override_check(rst_context *ctx, const rst_material_override *override);
 
 /* Brings the object's pose and parts up to date. `fallback` gives what its own override lacks. */
 rst_result rst_object_update(rst_object *object, const rst_material_override *fallback);
+
+/* From the space of the object's pose to the world. */
+rst_affine rst_object_pose_to_world(const rst_object *object);
 
 /* Frees all that an object holds but its asset. */
 void rst_object_release(rst_object *object);

@@ -1,83 +1,155 @@
 #include "scene/texture_cache.h"
 
-#include <math.h>
+#include "model/members.h"
+
 #include <stdlib.h>
 
-#define MINOR_SHARE 0.1 /* of an image's surfaces may get half the texels that they could show */
+#define UNSEEN_AREA 0.5 /* pixels */
 
 enum {
-    SMALLEST = 256, /* texels a side; halving further saves too little */
-    SIZES = 7,      /* from RST_MAX_SIZE down to that */
-    UNWANTED = SIZES,
+    UNWANTED = RST_TEXTURE_SIZES
 };
 
-/* Each size is kept apart, so that a frame's pixels do not depend on what earlier frames needed. */
-typedef struct rst_texture_slot {
-    rst_texture *sizes[SIZES]; /* by the number of halvings */
-    double areas[SIZES];       /* of the surfaces that request each */
-    int wanted;
-    bool damaged;
-} slot;
+typedef struct entry {
+    rst_texture_key key;
+    uint32_t next;                         /* in its bucket: an index plus 1, or 0 */
+    rst_texture *sizes[RST_TEXTURE_SIZES]; /* by the number of halvings */
+    double areas[RST_TEXTURE_SIZES];       /* of the current view's requests */
+    bool requested, damaged;
+    uint8_t chosen; /* a bit for each size that is to be loaded */
+} entry;
 
 typedef struct job {
     const rst_model_image *image;
-    slot *slot;
-    bool srgb;
+    entry *entry;
+    int size;
     int halvings; /* still to do */
     const uint8_t *pixels;
     rst_result result;
 } job;
 
-static bool is_srgb(rst_model_map_kind kind)
+static size_t entry_count(const rst_texture_cache *cache)
 {
-    return kind == RST_MAP_BASE_COLOR || kind == RST_MAP_EMISSIVE || kind == RST_MAP_SHEEN;
+    return cache->entries.size / sizeof(entry);
 }
 
-static slot *find_slot(const rst_texture_cache *cache, const rst_model_image *image,
-                       rst_model_map_kind kind)
+static const void *identity(const rst_model_image *image)
 {
-    return &cache->slots[2 * (image - cache->model->images) + is_srgb(kind)];
+    return image->pixels ? (const void *)image->pixels : image;
 }
 
-rst_result rst_textures_reset_requests(rst_texture_cache *cache)
+static bool same_image(const rst_model_image *a, const rst_model_image *b)
 {
-    size_t count = 2 * cache->model->image_count;
-    if (!cache->slots && !(cache->slots = rst_alloc_zeroed(cache->ctx, count, sizeof(slot)))) {
+    return identity(a) == identity(b) && a->width == b->width && a->height == b->height;
+}
+
+static uint32_t *bucket_of(const rst_texture_cache *cache, const rst_model_image *image)
+{
+    const uint64_t hash = (uintptr_t)identity(image) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return (uint32_t *)cache->buckets.data + hash % (cache->buckets.size / sizeof(uint32_t));
+}
+
+static entry *entry_at(const rst_texture_cache *cache, uint32_t link)
+{
+    return link ? (entry *)cache->entries.data + link - 1 : NULL;
+}
+
+static entry *first_in_bucket(const rst_texture_cache *cache, const rst_model_image *image)
+{
+    return cache->buckets.size ? entry_at(cache, *bucket_of(cache, image)) : NULL;
+}
+
+static entry *find_entry(const rst_texture_cache *cache, const rst_texture_key *key)
+{
+    entry *e = first_in_bucket(cache, key->image);
+    while (e && !(same_image(e->key.image, key->image) && e->key.srgb == key->srgb &&
+                  e->key.alpha_is_opacity == key->alpha_is_opacity &&
+                  e->key.alpha_cutoff == key->alpha_cutoff)) {
+        e = entry_at(cache, e->next);
+    }
+    return e;
+}
+
+static void link_entry(rst_texture_cache *cache, size_t index)
+{
+    entry *e = (entry *)cache->entries.data + index;
+    uint32_t *bucket = bucket_of(cache, e->key.image);
+    e->next = *bucket;
+    *bucket = (uint32_t)index + 1;
+}
+
+static void rehash(rst_texture_cache *cache)
+{
+    memset(cache->buckets.data, 0, cache->buckets.size);
+    for (size_t i = 0; i < entry_count(cache); i++) {
+        link_entry(cache, i);
+    }
+}
+
+static entry *add_entry(rst_texture_cache *cache, const rst_texture_key *key)
+{
+    const size_t count = entry_count(cache);
+    if (count >= cache->buckets.size / sizeof(uint32_t)) {
+        if (!rst_buffer_push(cache->ctx, &cache->buckets, (count + 16) * sizeof(uint32_t))) {
+            return NULL;
+        }
+        rehash(cache);
+    }
+    entry *added = rst_buffer_push(cache->ctx, &cache->entries, sizeof *added);
+    if (added) {
+        *added = (entry){*key};
+        link_entry(cache, count);
+    }
+    return added;
+}
+
+int rst_texture_most_halvings(const rst_model_image *image)
+{
+    int halvings = 0;
+    while (RST_MIN(image->width, image->height) >> (halvings + 1) >= RST_SMALLEST_TEXTURE) {
+        halvings++;
+    }
+    return halvings;
+}
+
+rst_result rst_textures_request(rst_texture_cache *cache, const rst_texture_key *key,
+                                const double areas[RST_TEXTURE_SIZES])
+{
+    entry *e = find_entry(cache, key);
+    if (!e && !(e = add_entry(cache, key))) {
         return rst_out_of_memory(cache->ctx);
     }
-    for (size_t i = 0; i < count; i++) {
-        cache->slots[i].wanted = UNWANTED;
-        memset(cache->slots[i].areas, 0, sizeof cache->slots[i].areas);
+    for (int size = 0; size < RST_TEXTURE_SIZES; size++) {
+        e->areas[size] = (e->requested ? e->areas[size] : 0) + areas[size];
     }
+    e->requested = true;
     return RST_OK;
 }
 
-void rst_textures_request(rst_texture_cache *cache, const rst_model_material *material,
-                          rst_model_map_kind kind, double pixels, double area)
+static int choose_size(const entry *e)
 {
-    const rst_model_map *map = &material->maps[kind];
-    if (map->transformed) {
-        const float *t = map->transform;
-        pixels /= sqrt(fabs((double)t[0] * t[3] - (double)t[1] * t[2]));
+    const int most = rst_texture_most_halvings(e->key.image);
+    int size = 0;
+    for (double finer = e->areas[0]; size < most && finer < UNSEEN_AREA; finer += e->areas[size]) {
+        size++;
     }
-    int halvings = 0;
-    int32_t side = RST_MIN(map->image->width, map->image->height) / 2;
-    for (; side >= SMALLEST && side >= pixels && !map->sampler.minify_nearest; side /= 2) {
-        halvings++;
-    }
-    slot *requested = find_slot(cache, map->image, kind);
-    requested->wanted = RST_MIN(requested->wanted, halvings);
-    requested->areas[halvings] += area;
+    return size;
 }
 
-/* A few stretched parts should not make a whole atlas four times as large. */
-static void settle_requests(slot *requested)
+rst_result rst_textures_choose(rst_texture_cache *cache, rst_buffer *choice)
 {
-    double total = 0;
-    for (int size = 0; size < SIZES; size++) {
-        total += requested->areas[size];
+    const size_t count = entry_count(cache);
+    choice->size = 0;
+    uint8_t *sizes = rst_buffer_push(cache->ctx, choice, count);
+    for (size_t i = 0; i < count; i++) {
+        entry *e = (entry *)cache->entries.data + i;
+        if (sizes) {
+            sizes[i] = (uint8_t)(e->requested ? choose_size(e) : UNWANTED);
+            e->chosen |= (uint8_t)(1 << sizes[i]);
+        }
+        e->requested = false;
     }
-    requested->wanted += requested->areas[requested->wanted] < MINOR_SHARE * total;
+    return sizes ? RST_OK : rst_out_of_memory(cache->ctx);
 }
 
 static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
@@ -96,18 +168,20 @@ static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
 static void make_texture(rst_context *ctx, job *work)
 {
     const rst_model_image *image = work->image;
+    const rst_texture_key *key = &work->entry->key;
     const int halvings = work->halvings;
     const rst_texture_desc desc = {
         .width = image->width,
         .height = image->height,
         .pixels = work->pixels,
-        .srgb = work->srgb,
+        .srgb = key->srgb,
+        .alpha = key->alpha_is_opacity ? RST_TEXTURE_ALPHA_OPACITY : RST_TEXTURE_ALPHA_DATA,
+        .alpha_cutoff = key->alpha_cutoff,
         .max_size = (RST_MAX(image->width, image->height) + (1 << halvings) - 1) >> halvings,
     };
     if (work->result == RST_OK) {
-        work->result = rst_texture_create(ctx, &desc, &work->slot->sizes[work->slot->wanted]);
+        work->result = rst_texture_create(ctx, &desc, &work->entry->sizes[work->size]);
     }
-    work->slot->damaged = work->result != RST_OK && work->result != RST_ERR_MEMORY;
 }
 
 /* Each worker decodes into the same memory again, since fresh pages cost as much as the decoding.
@@ -115,16 +189,16 @@ static void make_texture(rst_context *ctx, job *work)
 typedef struct decode_jobs {
     rst_context *ctx;
     job *jobs;
-    bool first_is_giant;
-    rst_buffer giant, scratch[RST_MAX_THREADS];
+    bool first_is_largest;
+    rst_buffer largest, scratch[RST_MAX_THREADS];
 } decode_jobs;
 
 static void run_job(void *argument, size_t index, int worker)
 {
     decode_jobs *batch = argument;
     job *work = &batch->jobs[index];
-    if (index == 0 && batch->first_is_giant) {
-        decode(batch->ctx, work, &batch->giant);
+    if (index == 0 && batch->first_is_largest) {
+        decode(batch->ctx, work, &batch->largest);
         return;
     }
     decode(batch->ctx, work, &batch->scratch[worker]);
@@ -142,9 +216,9 @@ static void run_jobs(rst_context *ctx, job *jobs, size_t count)
     for (size_t i = 0; i < RST_COUNT(batch.scratch); i++) {
         rst_buffer_free(ctx, &batch.scratch[i]);
     }
-    if (batch.first_is_giant) {
+    if (batch.first_is_largest) {
         make_texture(ctx, jobs);
-        rst_buffer_free(ctx, &batch.giant);
+        rst_buffer_free(ctx, &batch.largest);
     }
 }
 
@@ -154,62 +228,87 @@ static int largest_first(const void *first, const void *second)
     return b->width * b->height - a->width * a->height;
 }
 
-rst_result rst_textures_load(rst_texture_cache *cache)
+static bool queue_jobs(rst_texture_cache *cache, entry *e)
 {
-    cache->jobs.size = 0;
-    for (size_t i = 0; i < 2 * cache->model->image_count; i++) {
-        slot *requested = &cache->slots[i];
-        if (requested->wanted == UNWANTED) {
-            continue;
-        }
-        settle_requests(requested);
-        if (!requested->damaged && !requested->sizes[requested->wanted]) {
+    const unsigned chosen = e->damaged ? 0 : e->chosen;
+    e->chosen = 0;
+    for (int size = 0; size < RST_TEXTURE_SIZES; size++) {
+        if (chosen >> size & 1 && !e->sizes[size]) {
             job *work = rst_buffer_push(cache->ctx, &cache->jobs, sizeof *work);
             if (!work) {
-                return rst_out_of_memory(cache->ctx);
+                return false;
             }
-            *work = (job){&cache->model->images[i / 2], requested, i % 2, requested->wanted};
+            *work = (job){e->key.image, e, size, size};
             for (; work->halvings > 0 && work->image->half; work->halvings--) {
                 work->image = work->image->half;
             }
         }
     }
-    size_t count = cache->jobs.size / sizeof(job);
-    if (count == 0) {
-        return RST_OK;
+    return true;
+}
+
+rst_result rst_textures_load(rst_texture_cache *cache)
+{
+    cache->jobs.size = 0;
+    bool complete = true;
+    for (size_t i = 0; i < entry_count(cache); i++) {
+        complete &= queue_jobs(cache, (entry *)cache->entries.data + i);
     }
+    const size_t count = cache->jobs.size / sizeof(job);
     job *jobs = cache->jobs.data;
-    qsort(jobs, count, sizeof *jobs, largest_first);
-    run_jobs(cache->ctx, jobs, count);
+    if (count) {
+        qsort(jobs, count, sizeof *jobs, largest_first);
+        run_jobs(cache->ctx, jobs, count);
+    }
     for (size_t i = 0; i < count; i++) {
-        if (jobs[i].result == RST_ERR_MEMORY) {
-            return rst_out_of_memory(cache->ctx);
+        complete &= jobs[i].result != RST_ERR_MEMORY;
+        jobs[i].entry->damaged |= jobs[i].result != RST_OK && jobs[i].result != RST_ERR_MEMORY;
+    }
+    return complete ? RST_OK : rst_out_of_memory(cache->ctx);
+}
+
+const rst_texture *rst_textures_find(const rst_texture_cache *cache, const rst_buffer *choice,
+                                     const rst_texture_key *key)
+{
+    const entry *e = find_entry(cache, key);
+    const size_t index = e ? (size_t)(e - (const entry *)cache->entries.data) : SIZE_MAX;
+    const int size = index < choice->size ? ((const uint8_t *)choice->data)[index] : UNWANTED;
+    return e && size != UNWANTED ? e->sizes[size] : NULL;
+}
+
+bool rst_textures_failed(const rst_texture_cache *cache, const rst_model_image *image)
+{
+    const entry *e = first_in_bucket(cache, image);
+    while (e && !(e->damaged && same_image(e->key.image, image))) {
+        e = entry_at(cache, e->next);
+    }
+    return e != NULL;
+}
+
+void rst_textures_forget(rst_texture_cache *cache, const rst_model *model)
+{
+    entry *entries = cache->entries.data;
+    const size_t count = entry_count(cache);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (model && !RST_IS_ELEMENT(entries[i].key.image, model->images, model->image_count)) {
+            entries[kept++] = entries[i];
+            continue;
+        }
+        for (int size = 0; size < RST_TEXTURE_SIZES; size++) {
+            rst_texture_destroy(entries[i].sizes[size]);
         }
     }
-    return RST_OK;
-}
-
-const rst_texture *rst_textures_find(const rst_texture_cache *cache,
-                                     const rst_model_material *material, rst_model_map_kind kind)
-{
-    const rst_model_image *image = material->maps[kind].image;
-    const slot *found = image ? find_slot(cache, image, kind) : NULL;
-    return found && found->wanted != UNWANTED ? found->sizes[found->wanted] : NULL;
-}
-
-bool rst_textures_failed(const rst_texture_cache *cache, size_t image)
-{
-    return cache->slots && image < cache->model->image_count &&
-           (cache->slots[2 * image].damaged || cache->slots[2 * image + 1].damaged);
+    cache->entries.size = kept * sizeof *entries;
+    if (kept < count) {
+        rehash(cache);
+    }
 }
 
 void rst_textures_release(rst_texture_cache *cache)
 {
-    for (size_t i = 0; cache->slots && i < 2 * cache->model->image_count; i++) {
-        for (int size = 0; size < SIZES; size++) {
-            rst_texture_destroy(cache->slots[i].sizes[size]);
-        }
-    }
-    rst_free(cache->ctx, cache->slots);
+    rst_textures_forget(cache, NULL);
+    rst_buffer_free(cache->ctx, &cache->entries);
+    rst_buffer_free(cache->ctx, &cache->buckets);
     rst_buffer_free(cache->ctx, &cache->jobs);
 }

@@ -112,13 +112,13 @@ TEST(materials_maps_and_variants_are_read)
           "transform");
 
     const rst_model_material *gold = first_part(model)->variant_materials[0];
-    assert_memory_equal(decode(gold->maps[RST_MAP_BASE_COLOR].image),
-                        ((uint8_t[]){255, 128, 0, 255}), 4);
-    assert_memory_equal(decode(gold->maps[RST_MAP_METALLIC_ROUGHNESS].image) + 1,
-                        ((uint8_t[]){204, 255}), 2);
+    CHECK(gold->ior == 0 && gold->metallic == 0 && gold->roughness == 0 &&
+              gold->base_color.x == 0 && gold->maps[RST_MAP_SPECULAR_COLOR].image == map->image &&
+              gold->maps[RST_MAP_GLOSSINESS].image == map->image,
+          "specular-glossiness");
     const rst_model_material *plastic = &model->materials[2];
     CHECK(near(plastic->metallic, 0) && near(plastic->base_color.x, 0.5) &&
-              plastic->roughness == 0.75f,
+              plastic->roughness == 0.75f && plastic->specular_color.x == 0.04f,
           "plastic");
     const rst_model_material *cloth = &model->materials[3];
     CHECK(cloth->sheen_color.y == 0.5f && cloth->specular == 1 &&

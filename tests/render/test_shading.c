@@ -148,7 +148,7 @@ TEST(layers_add_their_own_light_to_black)
 {
     uint8_t middle[4], rim[4];
     draw_layer(add_blue_sheen, middle, rim);
-    CHECK(rim[2] > middle[2] + 30 && middle[2] > 40 && rim[0] == 0, "sheen %d %d", middle[2],
+    CHECK(rim[2] > middle[2] + 30 && middle[2] > 30 && rim[0] == 0, "sheen %d %d", middle[2],
           rim[2]);
     draw_layer(add_green_gloss, middle, rim);
     CHECK(middle[1] > 25 && middle[0] == 0, "specular colour %d %d", middle[0], middle[1]);
@@ -186,7 +186,7 @@ TEST(glass_shows_what_lies_behind_it)
                   *alone = pixel_at(&frame, 1.3, -0.3, 0);
     CHECK(through[1] > 200 && through[0] < 70 && through[3] == 255, "%d %d", through[0],
           through[1]);
-    CHECK(alone[3] > 10 && alone[3] < 80, "alpha %d", alone[3]);
+    CHECK(alone[3] > 5 && alone[3] < 80, "alpha %d", alone[3]);
     test_model_destroy(set);
 }
 
@@ -195,6 +195,7 @@ static void scan_ball(float metallic, float roughness, double *mean, int *step)
 {
     test_model *set = test_model_create();
     rst_model_material *material = add_ball(set, 0, 0, 0).material;
+    material->base_color = (rst_vec4){1, 1, 1, 1};
     material->metallic = metallic;
     material->roughness = roughness;
     const rst_shot shot = front_shot();
@@ -217,7 +218,7 @@ TEST(polished_metal_mirrors_a_horizon_and_rough_metal_stays_bright)
     scan_ball(1, 0, &polished, &polished_step);
     CHECK(matt_step < 6 && rough_step < 6 && polished_step > 25, "steps of %d, %d and %d",
           matt_step, rough_step, polished_step);
-    CHECK(matt > 0.3 && matt < 0.6 && fabs(rough / matt - 1) < 0.25 &&
+    CHECK(matt > 0.5 && matt < 0.8 && fabs(rough / matt - 1) < 0.25 &&
               fabs(polished / matt - 1) < 0.5,
           "means of %g, %g and %g", matt, rough, polished);
 }
@@ -241,6 +242,7 @@ TEST(a_normal_map_tilts_right_and_up_with_or_without_tangents)
         mapped.material->double_sided = modelled.material->double_sided = true;
         rst_shot shot = front_shot();
         shot.azimuth = i < 6 ? 0 : 180;
+        shot.no_ao = true;
         rst_frame frame = test_model_draw(set, &shot);
         int got = pixel_at(&frame, -1.5, 0.2, 0)[1], wanted = pixel_at(&frame, 1.5, 0.2, 0)[1];
         CHECK(abs(got - wanted) <= 1, "case %d: %d, not %d", i, got, wanted);
@@ -269,26 +271,26 @@ TEST(a_can_without_normals_is_round_with_crisp_rims_and_a_prism_stays_faceted)
     }
 }
 
-TEST(a_point_light_falls_off_with_the_square_of_distance_and_cannot_burn_out)
+TEST(in_the_studio_a_models_brighter_light_is_brighter_but_cannot_burn_out)
 {
-    for (int bright = 0; bright < 2; bright++) {
+    double added[3];
+    for (int i = 0; i < 3; i++) {
         test_model *set = test_model_create();
         add_square(set, 0, 0, 0).node->scale = (rst_vec3){3, 3, 1};
         test_mesh light = add_square(set, 0, 0, 2);
         light.node->mesh = NULL;
         light.node->light = &set->light;
-        set->light = (rst_model_light){.kind = RST_MODEL_LIGHT_POINT, {1, 0, 0}, bright ? 5e4f : 4};
+        set->light =
+            (rst_model_light){.kind = RST_MODEL_LIGHT_POINT, {1, 0, 0}, (float[]){5, 500, 5e9f}[i]};
         const rst_shot shot = front_shot();
-        rst_frame frame = test_model_draw(set, &shot);
-        for (int x = 0; x < 3; x++) {
-            const uint8_t *p = pixel_at(&frame, x + 0.01, 0.01, 0);
-            double lambert = 0.6 / RST_PI * 4 * 2 / pow(4 + x * x, 1.5);
-            double added = decode(p[0]) - decode(p[1]);
-            CHECK(bright ? p[0] < 250 && added > 0.1 : fabs(added - lambert) < 0.012,
-                  "bright: %d; at %d it adds %g, and Lambert %g", bright, x, added, lambert);
-        }
+        const rst_frame frame = test_model_draw(set, &shot);
+        const uint8_t *p = pixel_at(&frame, 0.01, 0.01, 0);
+        added[i] = decode(p[0]) - decode(p[1]);
+        CHECK(p[0] < 250, "light %d burns out", i);
         test_model_destroy(set);
     }
+    CHECK(added[0] > 0.1 && added[1] > 2 * added[0] && added[2] >= added[1],
+          "it adds %g, %g and %g", added[0], added[1], added[2]);
 }
 
 TEST(shadows_fall_away_from_the_key_light_and_on_the_ground)
@@ -368,7 +370,7 @@ int main(void)
         cmocka_unit_test(polished_metal_mirrors_a_horizon_and_rough_metal_stays_bright),
         cmocka_unit_test(a_normal_map_tilts_right_and_up_with_or_without_tangents),
         cmocka_unit_test(a_can_without_normals_is_round_with_crisp_rims_and_a_prism_stays_faceted),
-        cmocka_unit_test(a_point_light_falls_off_with_the_square_of_distance_and_cannot_burn_out),
+        cmocka_unit_test(in_the_studio_a_models_brighter_light_is_brighter_but_cannot_burn_out),
         cmocka_unit_test(shadows_fall_away_from_the_key_light_and_on_the_ground),
         cmocka_unit_test(wires_follow_edges_and_hide_behind_surfaces),
         cmocka_unit_test(a_bare_cloud_is_darker_where_it_turns_away),

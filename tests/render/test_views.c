@@ -105,10 +105,11 @@ static void check_on_the_can(const rst_frame *frame, const double center[3], int
         const double x = p[0] - center[0], y = p[1] - center[1], z = p[2] - center[2];
         const double outside = fmax((fabs(x) + fabs(z) - 1) / sqrt(2), fabs(y) - 1);
         const double pixel = (frame->camera.orthographic ? 1 : frame->depth[i]) / frame->camera.fy;
-        CHECK(fabs(outside) < pixel / 256, "case %d: pixel %d is %g pixels off the surface", which,
+        /* Corners snap to 1/256 pixel, so a face may reach a little past its edge, in its plane. */
+        CHECK(fabs(outside) < pixel / 128, "case %d: pixel %d is %g pixels off the surface", which,
               i, outside / pixel);
         const double plane = fabsf(n.y) > 0.5f ? 1 : sqrt(0.5);
-        CHECK(fabs(n.x * x + n.y * y + n.z * z - plane) < 1e-3, "case %d: normal %d", which, i);
+        CHECK(fabs(n.x * x + n.y * y + n.z * z - plane) < 2e-5, "case %d: normal %d", which, i);
         covered++;
     }
     CHECK(covered > 1000, "case %d covers %d pixels", which, covered);

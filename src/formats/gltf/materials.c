@@ -156,31 +156,19 @@ static rst_result read_property(gltf *g, const cJSON *json, const rst_property_i
     return read_map(g, owner, key, &m->maps[property->map]);
 }
 
+/* This is metallic-roughness without metal, where an infinite index of refraction makes the
+ * specular colour the reflectance (KHR_materials_specular, "Conversion from Specular-Glossiness").
+ */
 static rst_result read_specular_glossiness(gltf *g, const cJSON *json, rst_model_material *m)
 {
-    rst_recipe recipe = {
-        .factors = {{1, 1, 1, 1}, {1, 1, 1}, json_float(json, "glossinessFactor", 1)}};
-    json_floats(json, "diffuseFactor", recipe.factors.diffuse, 4);
-    json_floats(json, "specularFactor", recipe.factors.specular, 3);
-    rst_convert_specular(&recipe.factors, m);
-    rst_model_map *color = &m->maps[RST_MAP_BASE_COLOR];
-    rst_model_map *specular = &m->maps[RST_MAP_METALLIC_ROUGHNESS];
-    RST_TRY(read_map(g, json, "diffuseTexture", color));
-    RST_TRY(read_map(g, json, "specularGlossinessTexture", specular));
-    /* A non-metal's base colour is in proportion to its diffuse one, so the map serves as it is. */
-    if (!specular->image && (!color->image || m->metallic == 0)) {
-        return RST_OK;
-    }
-    recipe.first = color->image;
-    recipe.second = specular->image;
-    *color = color->image ? *color : *specular;
-    *specular = specular->image ? *specular : *color;
-    m->base_color = (rst_vec4){1, 1, 1, m->base_color.w};
-    m->metallic = m->roughness = 1;
-    recipe.derivation = RST_DERIVE_SPECULAR_COLOR;
-    RST_TRY(rst_add_derived_image(g->reader, &recipe, &color->image));
-    recipe.derivation = RST_DERIVE_SPECULAR_METAL_ROUGH;
-    return rst_add_derived_image(g->reader, &recipe, &specular->image);
+    m->metallic = m->ior = 0;
+    m->roughness = 1 - json_float(json, "glossinessFactor", 1);
+    json_floats(json, "diffuseFactor", &m->base_color, 4);
+    json_floats(json, "specularFactor", &m->specular_color, 3);
+    RST_TRY(read_map(g, json, "diffuseTexture", &m->maps[RST_MAP_BASE_COLOR]));
+    RST_TRY(read_map(g, json, "specularGlossinessTexture", &m->maps[RST_MAP_GLOSSINESS]));
+    m->maps[RST_MAP_SPECULAR_COLOR] = m->maps[RST_MAP_GLOSSINESS];
+    return RST_OK;
 }
 
 /* Replaces the first map's image by one derived from both. */

@@ -1,88 +1,205 @@
-/* Depth, normals and ids. They get a pass of their own, so that no style, glass or shadow can
- * change what they mean. */
 #include "render/passes/passes.h"
 
-static void convert_depths(const rst_scene_view *view, const rst_render_target *target,
-                           const uint32_t *ids, float *depths, size_t count)
+typedef struct resolve_job {
+    const rst_gbuffer *gbuffer;
+    const rst_gbuffer_desc *desc;
+    const rst_scene_view *view;
+} resolve_job;
+
+/* One of the values that shaders write as extra outputs. */
+typedef struct extra_output {
+    int first, count;
+    float *array;
+} extra_output;
+
+enum {
+    EXTRA_KINDS = 4,
+    ROWS_PER_TASK = 16
+};
+
+static void list_extras(const rst_gbuffer_layout *layout, const rst_frame_arrays *arrays,
+                        extra_output extras[EXTRA_KINDS])
 {
-    const bool from_z = view->camera.orthographic;
-    const double start = from_z ? target->near_z * view->list->radius : 0;
-    const double scale = (from_z ? target->far_z - target->near_z : 1) * view->list->radius;
-    for (size_t i = 0; i < count; i++) {
-        depths[i] = ids[i] ? (float)(start + depths[i] * scale) : 0;
+    extras[0] = (extra_output){layout->normal, 3, (float *)arrays->normals};
+    extras[1] = (extra_output){layout->shading_normal, 3, (float *)arrays->shading_normals};
+    extras[2] = (extra_output){layout->albedo, 3, (float *)arrays->albedo};
+    extras[3] = (extra_output){layout->roughness_metallic, 2, (float *)arrays->roughness_metallic};
+}
+
+static int claim_extras(rst_gbuffer_layout *layout, uint32_t wanted, int count)
+{
+    layout->count += wanted ? count : 0;
+    return wanted ? layout->count - count : RST_NONE;
+}
+
+static rst_gbuffer_layout lay_out(const rst_gbuffer_desc *desc, const rst_scene_view *view)
+{
+    rst_gbuffer_layout layout = {0};
+    layout.normal = claim_extras(&layout, desc->outputs & RST_OUTPUT_NORMALS, 3);
+    layout.shading_normal = claim_extras(&layout, desc->outputs & RST_OUTPUT_SHADING_NORMALS, 3);
+    layout.albedo = claim_extras(&layout, desc->outputs & RST_OUTPUT_ALBEDO, 3);
+    layout.roughness_metallic =
+        claim_extras(&layout, desc->outputs & RST_OUTPUT_ROUGHNESS_METALLIC, 2);
+    for (int axis = 0; axis < 3; axis++) {
+        const rst_vec3 column = dvec3_round(
+            desc->camera_normals ? rst_affine_axis(&view->to_camera, axis)
+                                 : rst_from_upright(view->list->up, rst_box_directions[2 * axis]));
+        memcpy(&layout.normal_space.m[4 * axis], &column, sizeof column);
+    }
+    return layout;
+}
+
+rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
+                              rst_scene_pass *pass, rst_raster_desc *target)
+{
+    const rst_scene_view *view = pass->view;
+    const rst_gbuffer_layout *layout = &gbuffer->layout;
+    gbuffer->layout = lay_out(desc, view);
+    pass->outputs = desc->outputs;
+    pass->gbuffer = layout->count ? layout : NULL;
+    if (desc->outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
+        *(view->camera.orthographic ? &target->surface_z : &target->distances) =
+            desc->arrays->depth;
+    }
+    target->ids = desc->outputs & (RST_OUTPUT_IDS | RST_OUTPUT_CLASSES) ? desc->arrays->ids : NULL;
+
+    /* A lone value goes straight to its array. */
+    extra_output extras[EXTRA_KINDS];
+    list_extras(layout, desc->arrays, extras);
+    target->extra_outputs = layout->count;
+    for (int k = 0; k < EXTRA_KINDS; k++) {
+        target->extras = extras[k].first == 0 && extras[k].count == layout->count ? extras[k].array
+                                                                                  : target->extras;
+    }
+    if (layout->count && !target->extras) {
+        const uint64_t bytes =
+            (uint64_t)view->camera.width * view->camera.height * layout->count * sizeof(float);
+        if (bytes >= SIZE_MAX ||
+            !rst_buffer_reserve(view->list->ctx, &gbuffer->extras, (size_t)bytes)) {
+            return rst_out_of_memory(view->list->ctx);
+        }
+        target->extras = gbuffer->extras.data;
+    }
+    return RST_OK;
+}
+
+static void resolve_depths(const rst_scene_view *view, float *depths, size_t count)
+{
+    const float unit = (float)view->unit;
+    for (size_t i = 0; i < count && !view->camera.orthographic; i++) {
+        depths[i] *= unit;
+    }
+    for (size_t i = 0; i < count && view->camera.orthographic; i++) {
+        depths[i] = depths[i] > 0 ? (float)rst_depth_of(view, depths[i]) : 0;
     }
 }
 
-/* Packs the extra outputs, four floats to three; that may be done in place. */
-static void convert_normals(const rst_gbuffer_desc *desc, const float *extras, float *values,
-                            size_t count)
+static void resolve_positions(const rst_scene_view *view, const rst_frame_arrays *arrays,
+                              size_t first, size_t end)
 {
-    rst_vec3 axes[3];
-    for (int k = 0; k < 3; k++) {
-        axes[k] = dvec3_round(
-            desc->camera_normals ? rst_camera_column(&desc->view->camera, (rst_pose_column)k)
-                                 : rst_to_upright(desc->view->list->up, rst_box_directions[2 * k]));
+    const rst_frame_camera camera = rst_camera_from_upright(view->list->up, view->camera);
+    for (size_t i = first; i < end; i++) {
+        const size_t row = i / camera.width;
+        dvec3 origin, direction;
+        rst_camera_ray(&camera, (double)(i % camera.width) + 0.5, (double)row + 0.5, &origin,
+                       &direction);
+        arrays->positions[i] =
+            arrays->depth[i] > 0
+                ? dvec3_round(dvec3_add(origin, dvec3_scale(direction, arrays->depth[i])))
+                : (rst_vec3){0};
     }
-    for (size_t i = 0; i < count; i++) {
-        const float *extra = extras + i * RST_EXTRA_OUTPUTS;
-        const rst_vec3 normal = {extra[0], extra[1], extra[2]};
-        for (int k = 0; k < 3; k++) {
-            values[3 * i + k] =
-                normal.x * axes[k].x + normal.y * axes[k].y + normal.z * axes[k].z + 0.0f;
+}
+
+/* The ids are 1 + the numbers of the items. */
+static void resolve_classes(const rst_draw_list *list, const rst_frame_arrays *arrays, size_t first,
+                            size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        const rst_draw_item *item = arrays->ids[i] ? &list->items[arrays->ids[i] - 1] : NULL;
+        arrays->classes[i] = item ? item->object->class_id : 0;
+        arrays->ids[i] = item ? item->id : 0;
+    }
+}
+
+static void resolve_extras(const resolve_job *job, size_t first, size_t end)
+{
+    const rst_gbuffer_layout *layout = &job->gbuffer->layout;
+    const float *values = job->gbuffer->extras.data;
+    extra_output extras[EXTRA_KINDS];
+    list_extras(layout, job->desc->arrays, extras);
+    for (const extra_output *e = extras; e < extras + EXTRA_KINDS; e++) {
+        for (size_t i = first; e->first >= 0 && e->count < layout->count && i < end; i++) {
+            for (int c = 0; c < e->count; c++) {
+                e->array[i * e->count + c] = values[i * layout->count + e->first + c];
+            }
         }
     }
 }
 
-/* Reads a plane into the array if there is one, else into `spare`. */
-static rst_result read_plane(rst_context *ctx, const rst_render_target *target, rst_plane plane,
-                             rst_buffer *spare, void **array)
+static void resolve_rows(void *argument, size_t task, int worker)
 {
-    if (*array) {
-        return rst_raster_read(target->device, plane, *array);
+    (void)worker;
+    const resolve_job *job = argument;
+    const rst_scene_view *view = job->view;
+    const rst_frame_arrays *arrays = job->desc->arrays;
+    const uint32_t outputs = job->desc->outputs;
+    const size_t first = task * ROWS_PER_TASK * view->camera.width;
+    const size_t end =
+        RST_MIN((task + 1) * ROWS_PER_TASK, (size_t)view->camera.height) * view->camera.width;
+    if (outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
+        resolve_depths(view, arrays->depth + first, end - first);
     }
-    RST_TRY(rst_target_read(ctx, target, plane, spare));
-    *array = spare->data;
+    if (outputs & RST_OUTPUT_POSITIONS) {
+        resolve_positions(view, arrays, first, end);
+    }
+    if (outputs & RST_OUTPUT_CLASSES) {
+        resolve_classes(view->list, arrays, first, end);
+    }
+    resolve_extras(job, first, end);
+}
+
+void rst_gbuffer_resolve(const rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
+                         const rst_scene_view *view)
+{
+    resolve_job job = {gbuffer, desc, view};
+    rst_parallel_for(view->list->ctx,
+                     ((size_t)view->camera.height + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
+                     resolve_rows, &job);
+}
+
+rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
+                            const rst_lighting *lighting, const rst_gbuffer_desc *desc,
+                            rst_gbuffer *gbuffer)
+{
+    rst_scene_pass pass = {RST_PASS_GBUFFER, view, lighting};
+    rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true};
+    RST_TRY(rst_gbuffer_attach(gbuffer, desc, &pass, &target));
+    RST_TRY(rst_target_configure(submitter->ctx, &gbuffer->target, target));
+    RST_TRY(rst_draw_pass(submitter, &pass, &gbuffer->target));
+    rst_gbuffer_resolve(gbuffer, desc, view);
     return RST_OK;
 }
 
-rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_gbuffer_desc *desc,
-                            rst_gbuffer *gbuffer, rst_frame_arrays *arrays)
+rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
+                         const rst_lighting *lighting, const rst_frame_camera *previous,
+                         rst_gbuffer *gbuffer, rst_vec2 *flow)
 {
-    rst_context *ctx = submitter->ctx;
-    const rst_scene_view *view = desc->view;
-    const bool depth = desc->outputs & RST_OUTPUT_DEPTH,
-               normals = desc->outputs & RST_OUTPUT_NORMALS;
-    const rst_plane depth_plane = view->camera.orthographic ? RST_PLANE_DEPTH : RST_PLANE_DISTANCE;
-    const rst_target_desc planes = {
-        .samples = 1,
-        .planes = RST_PLANE_ID | (depth ? depth_plane : 0) | (normals ? RST_PLANE_EXTRA : 0),
-    };
-    const rst_scene_pass pass = {normals ? RST_PASS_NORMALS : RST_PASS_SURFACE, view,
-                                 desc->lighting};
-    rst_render_target *target = &gbuffer->target;
-    RST_TRY(rst_target_begin(target, view, &planes));
-    RST_TRY(rst_target_end(target, rst_submit(submitter, &pass, target)));
-
-    const size_t count = (size_t)view->camera.width * view->camera.height;
-    void *ids = desc->outputs & RST_OUTPUT_IDS ? arrays->ids : NULL, *depths = arrays->depth;
-    RST_TRY(read_plane(ctx, target, RST_PLANE_ID, &gbuffer->ids, &ids));
-    arrays->ids = ids;
-    if (depth) {
-        RST_TRY(read_plane(ctx, target, depth_plane, &target->plane, &depths));
-        arrays->depth = depths;
-        convert_depths(view, target, ids, depths, count);
+    rst_scene_view then = *view;
+    if (previous) {
+        then.camera = rst_camera_to_upright(view->list->up, *previous);
+        then.camera.width = view->camera.width;
+        then.camera.height = view->camera.height;
+        rst_scene_view_prepare(&then);
     }
-    if (normals) {
-        RST_TRY(rst_target_read(ctx, target, RST_PLANE_EXTRA, &gbuffer->normals));
-        arrays->normals = arrays->normals ? arrays->normals : gbuffer->normals.data;
-        convert_normals(desc, gbuffer->normals.data, (float *)arrays->normals, count);
-    }
-    return RST_OK;
+    const rst_scene_pass pass = {RST_PASS_FLOW, view, lighting, .previous = &then};
+    const rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true,
+                                    .extra_outputs = 2, .extras = (float *)flow};
+    RST_TRY(rst_target_configure(submitter->ctx, &gbuffer->target, target));
+    return rst_draw_pass(submitter, &pass, &gbuffer->target);
 }
 
 void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer)
 {
-    rst_target_release(ctx, &gbuffer->target);
-    rst_buffer_free(ctx, &gbuffer->normals);
-    rst_buffer_free(ctx, &gbuffer->ids);
+    rst_target_release(&gbuffer->target);
+    rst_buffer_free(ctx, &gbuffer->extras);
 }

@@ -5,17 +5,18 @@
 
 #include "render/pass.h"
 
-/* shadow_map.c */
+/* shadow_map.c: gives a shadow map to each light that casts shadows and, with `key_light`, to the
+ * studio. They last until the pass runs again. */
 
-/* Renders the depths of what stops light into the target's plane. `camera` has been turned; it
- * becomes a square orthographic one that looks at the scene's middle. */
-rst_result rst_render_shadow_depths(rst_submitter *submitter, const rst_draw_list *list,
-                                    int32_t size, double half_width, rst_frame_camera *camera,
-                                    rst_render_target *target);
+typedef struct rst_shadow_maps {
+    rst_render_target target;
+    rst_buffer textures; /* of pointers */
+    rst_buffer depths;   /* of a small picture that tells how far the camera sees */
+} rst_shadow_maps;
 
-/* The map of a directional light. It lasts until the target is used again. */
-rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view,
-                               rst_vec3 to_light, rst_render_target *target, rst_shadow_map *map);
+rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view, bool key_light,
+                               rst_shadow_maps *maps, rst_lighting *lighting);
+void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps);
 
 /* ground_shadow.c: a soft shadow, as a textured square under the scene. */
 
@@ -23,57 +24,130 @@ typedef struct rst_ground_shadow {
     rst_render_target target;
     rst_buffer scratch;
     rst_texture *texture;
-    rst_material *material;
-    rst_vec3 corners[4];
-    uint64_t serial; /* of the draw list that the texture shows */
-    double floor;
+    rst_affine placement; /* of the square from -1 to 1 in x and z */
+    struct rst_ground_key {
+        uint64_t serial; /* of the draw list that the texture shows */
+        double floor;
+        const rst_object *only;
+    } key;
 } rst_ground_shadow;
 
 rst_result rst_ground_shadow_pass(rst_submitter *submitter, const rst_scene_view *view,
                                   rst_ground_shadow *ground);
-rst_result rst_ground_shadow_draw(rst_context *ctx, rst_ground_shadow *ground,
-                                  rst_render_target *target);
+
+/* `flags` are RST_STATE_ bits. */
+rst_result rst_ground_shadow_draw(const rst_ground_shadow *ground, const rst_scene_view *view,
+                                  uint32_t flags, rst_view *target);
 void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground);
 
-/* color.c: opaque surfaces, then transparent ones; the tone map is fused into their shaders. */
+/* occlusion.c: fills in lighting->occlusion, which lasts until the pass runs again. */
+
+typedef struct rst_occlusion {
+    rst_render_target target;
+    rst_buffer memory;
+} rst_occlusion;
+
+rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *view,
+                              rst_occlusion *occlusion, rst_lighting *lighting);
+void rst_occlusion_release(const rst_context *ctx, rst_occlusion *occlusion);
+
+/* color.c: the sky, opaque surfaces and glass; then transparent surfaces, far to near in each
+ * sample; then the tone map. */
 
 typedef struct rst_color_desc {
     rst_scene_pass pass;
-    int samples;
+    rst_raster_desc target; /* its samples, and where colour and planes go */
     uint32_t background;
-    rst_ground_shadow *ground; /* optional */
-    uint8_t *pixels;
-    /* Optional: records what is drawn last. */
-    rst_result (*overlay)(rst_submitter *submitter, const rst_scene_pass *pass,
-                          rst_render_target *target);
+    const rst_lighting *sky;         /* optional: that of a skybox */
+    const rst_ground_shadow *ground; /* optional */
+    uint32_t edge_color;
+    float edge_width; /* 0: no edges */
 } rst_color_desc;
 
 rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc,
                           rst_render_target *target);
 
-/* gbuffer.c: depth, normals and ids. */
+/* edges.c: records the lines along creases, borders and silhouettes. */
+
+rst_result rst_request_edges(const rst_draw_list *list);
+rst_result rst_submit_edges(const rst_scene_pass *pass, uint32_t color, float width,
+                            rst_view *target);
+
+/* refraction.c: fills in lighting->behind, which lasts until the pass runs again. `color` is that
+ * of the frame, and its lighting is the same. */
+
+typedef struct rst_refraction {
+    rst_render_target target;
+    rst_texture *colors[2], *depths;
+    rst_buffer scratch;
+} rst_refraction;
+
+rst_result rst_refraction_pass(rst_submitter *submitter, const rst_color_desc *color,
+                               rst_refraction *refraction, rst_lighting *lighting);
+void rst_refraction_release(const rst_context *ctx, rst_refraction *refraction);
+
+/* gbuffer.c: the outputs that describe the nearest surface. They come from a pass of their own, or
+ * from the colour pass where that is sure to see the same surfaces. */
+
+#define RST_GBUFFER_OUTPUTS                                                        \
+    (RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS | RST_OUTPUT_CLASSES | \
+     RST_OUTPUT_POSITIONS | RST_OUTPUT_SHADING_NORMALS | RST_OUTPUT_ALBEDO |       \
+     RST_OUTPUT_ROUGHNESS_METALLIC)
 
 typedef struct rst_gbuffer {
     rst_render_target target;
-    rst_buffer normals, ids; /* for those that the caller has no array for */
+    rst_gbuffer_layout layout;
+    rst_buffer extras;
 } rst_gbuffer;
 
+/* `arrays` has one for each output; and `depth` for positions, and `ids` for classes. */
 typedef struct rst_gbuffer_desc {
-    const rst_scene_view *view;
-    const rst_lighting *lighting;
     uint32_t outputs;
     bool camera_normals;
+    const rst_frame_arrays *arrays;
 } rst_gbuffer_desc;
 
-/* Fills the arrays of those outputs; where one is NULL, it gets memory of the pass. `ids` is always
- * filled. */
-rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_gbuffer_desc *desc,
-                            rst_gbuffer *gbuffer, rst_frame_arrays *arrays);
+/* Makes a pass and its target write the outputs; after it, they are to be resolved. */
+rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
+                              rst_scene_pass *pass, rst_raster_desc *target);
+void rst_gbuffer_resolve(const rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
+                         const rst_scene_view *view);
+
+/* Both, around a pass of their own. */
+rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
+                            const rst_lighting *lighting, const rst_gbuffer_desc *desc,
+                            rst_gbuffer *gbuffer);
+
+/* `previous` is the camera then, in the world; or NULL. */
+rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
+                         const rst_lighting *lighting, const rst_frame_camera *previous,
+                         rst_gbuffer *gbuffer, rst_vec2 *flow);
 void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer);
 
-/* eye_dome.c: shades a cloud of points that nothing can light, by its depths. */
+/* eye_dome.c: shades a picture by its depths. A cloud of points that nothing can light needs it. */
 
 bool rst_needs_eye_dome(const rst_draw_list *list);
 void rst_eye_dome_pass(const rst_frame_camera *camera, const float *depths, uint8_t *pixels);
+
+/* composite.c: work on finished pictures, which are sRGB with straight alpha. It is done in linear
+ * light. */
+
+/* What lies behind a frame. Each side is the frame's or 1. */
+typedef struct rst_backdrop {
+    int32_t width, height;
+    rst_buffer pixels;
+    rst_texture *texture;
+} rst_backdrop;
+
+/* With `for_glass`, makes its texture too. */
+rst_result rst_backdrop_pass(rst_context *ctx, const rst_shot *shot, bool for_glass,
+                             rst_backdrop *backdrop);
+void rst_composite_pass(rst_context *ctx, const rst_backdrop *backdrop, int32_t width,
+                        int32_t height, uint8_t *pixels);
+void rst_backdrop_release(const rst_context *ctx, rst_backdrop *backdrop);
+
+/* Averages squares of that many pixels a side. */
+void rst_downsample_pass(rst_context *ctx, const uint8_t *large, int factor, int32_t width,
+                         int32_t height, uint8_t *pixels);
 
 #endif

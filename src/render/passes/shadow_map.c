@@ -1,44 +1,302 @@
-/* Shadow maps: the depths of what stops light, as the light sees them. */
+/* Shadow maps, fitted to what the camera sees.
+ *
+ * The depths that the camera sees are cut into cascades, each a few times as deep as the one
+ * before, so that a texel is about as large as a pixel in all of them (sample distribution shadow
+ * maps: Lauritzen et al. 2011). Each cascade gets a tile of the light's texture, cropped to where
+ * it meets the scene's box. A point or spot light has such a tile for each face of a cube that it
+ * needs. */
 #include "render/passes/passes.h"
 
-rst_result rst_render_shadow_depths(rst_submitter *submitter, const rst_draw_list *list,
-                                    int32_t size, double half_width, rst_frame_camera *camera,
-                                    rst_render_target *target)
+#define CASCADE_RATIO                                                                          \
+    4.0                 /* of a cascade's far depth to its near one, unless there are too many \
+                         */
+#define BORDER 4.0      /* texels around what a tile must hold; the filter uses half of them */
+#define FACE_SLOPE 1.02 /* cube faces overlap, as a point is lifted before it is looked up */
+
+enum {
+    MOST_CASCADES = RST_MAX_SHADOW_TILES / 6,
+    SURVEY_SIZE = 96,
+    MOST_TEXELS = 1 << 24 /* of all lights together, unless their tiles are at their smallest */
+};
+
+/* Against a surface's own rounding; the shader's offset along the normal does the rest. */
+static const rst_depth_offset bias = {.slope = -1, .ulps = -64};
+
+typedef struct bounds {
+    double low[3], high[3];
+} bounds;
+
+static const bounds empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+
+typedef struct cascades {
+    int count;
+    double ends[MOST_CASCADES + 1];
+} cascades;
+
+static void grow(bounds *box, dvec3 point)
 {
-    const dvec3 back = rst_camera_column(camera, RST_BACK);
-    rst_camera_set_column(camera, RST_UP, dvec3_cross(back, rst_camera_column(camera, RST_RIGHT)));
-    rst_camera_set_column(camera, RST_EYE,
-                          dvec3_add(list->middle, dvec3_scale(back, 2 * list->radius)));
-    camera->orthographic = true;
-    camera->width = camera->height = size;
-    camera->cx = camera->cy = 0.5 * size;
-    camera->fx = camera->fy = 0.5 * size / (half_width * list->radius);
-    const rst_scene_view view = {list, *camera, list->middle.y - list->half.y};
-    const rst_scene_pass pass = {RST_PASS_SHADOW, &view};
-    RST_TRY(rst_target_begin(target, &view, &(rst_target_desc){1, RST_PLANE_DEPTH}));
-    RST_TRY(rst_target_end(target, rst_submit(submitter, &pass, target)));
-    return rst_target_read(list->ctx, target, RST_PLANE_DEPTH, &target->plane);
+    const double p[3] = {point.x, point.y, point.z};
+    for (int k = 0; k < 3; k++) {
+        box->low[k] = RST_MIN(box->low[k], p[k]);
+        box->high[k] = RST_MAX(box->high[k], p[k]);
+    }
 }
 
-rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view,
-                               rst_vec3 to_light, rst_render_target *target, rst_shadow_map *map)
+/* The first and last cascade reach to the view's own planes, so nothing is missed that the small
+ * picture does not show. */
+static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *view,
+                                rst_shadow_maps *maps, cascades *out)
 {
-    const double half_width = 1.03;
-    const int32_t size = RST_CLAMP(RST_MAX(view->camera.width, view->camera.height), 512, 4096);
-    const dvec3 back = dvec3_from(to_light);
-    rst_frame_camera light = {0};
-    rst_camera_set_column(&light, RST_BACK, back);
-    rst_camera_set_column(&light, RST_RIGHT, dvec3_unit(dvec3_cross((dvec3){0, 1, 0}, back)));
-    RST_TRY(rst_render_shadow_depths(submitter, view->list, size, half_width, &light, target));
-
-    const double texels = 0.5 * size / half_width, depths = 1 / (target->far_z - target->near_z);
-    const double scales[3] = {texels, -texels, -depths};
-    const double offsets[3] = {light.cx - 0.5, light.cy - 0.5, -target->near_z * depths};
-    rst_mat4 matrix = target->matrices.view;
-    for (int i = 0; i < 12; i++) {
-        float *element = &matrix.m[i / 3 * 4 + i % 3];
-        *element = (float)(*element * scales[i % 3] + (i >= 9 ? offsets[i % 3] : 0));
+    *out = (cascades){1, {view->near_z, view->far_z}};
+    if (view->camera.orthographic || view->far_z < 2 * CASCADE_RATIO * view->near_z) {
+        return RST_OK;
     }
-    *map = (rst_shadow_map){target->plane.data, size, (float)(1 / texels), matrix};
+    const size_t count = (size_t)SURVEY_SIZE * SURVEY_SIZE;
+    if (!rst_buffer_reserve(submitter->ctx, &maps->depths, count * sizeof(float))) {
+        return rst_out_of_memory(submitter->ctx);
+    }
+    const double scale = (double)SURVEY_SIZE / RST_MAX(view->camera.width, view->camera.height);
+    const rst_scene_view small =
+        rst_scene_view_resample(view, scale, RST_MAX((int32_t)(view->camera.width * scale), 1),
+                                RST_MAX((int32_t)(view->camera.height * scale), 1), 0);
+    const float *depths = maps->depths.data;
+    RST_TRY(
+        rst_target_configure(submitter->ctx, &maps->target,
+                             (rst_raster_desc){small.camera.width, small.camera.height,
+                                               .no_color = true, .distances = maps->depths.data}));
+    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_GBUFFER, &small}, &maps->target));
+    double nearest = view->far_z;
+    for (int32_t i = 0; i < small.camera.width * small.camera.height; i++) {
+        nearest = depths[i] > 0 ? RST_MIN(nearest, depths[i] * view->unit) : nearest;
+    }
+    const double ratio = view->far_z / nearest;
+    out->count = RST_CLAMP((int)ceil(rst_log2(ratio) / rst_log2(CASCADE_RATIO)), 1, MOST_CASCADES);
+    for (int i = 1; i < out->count; i++) {
+        out->ends[i] = nearest * rst_pow(ratio, (double)i / out->count);
+    }
+    out->ends[out->count] = view->far_z;
     return RST_OK;
+}
+
+static bounds scene_bounds(const rst_draw_list *list, const rst_affine *to_light)
+{
+    bounds box = empty;
+    for (size_t i = 0; i < list->item_count; i++) {
+        dvec3 middle, half;
+        rst_item_box(&list->items[i], to_light, &middle, &half);
+        grow(&box, dvec3_subtract(middle, half));
+        grow(&box, dvec3_add(middle, half));
+    }
+    return box;
+}
+
+/* Where a cascade meets the scene, in the light's space. False if it does not. */
+static bool receiver_bounds(const rst_frame_camera *camera, const double depths[2],
+                            const rst_affine *to_light, const bounds *scene, bounds *box)
+{
+    *box = empty;
+    for (int corner = 0; corner < 8; corner++) {
+        dvec3 origin, direction;
+        rst_camera_ray(camera, corner & 1 ? camera->width : 0, corner & 2 ? camera->height : 0,
+                       &origin, &direction);
+        grow(box, rst_affine_point(to_light,
+                                   dvec3_add(origin, dvec3_scale(direction, depths[corner / 4]))));
+    }
+    bool meets = true;
+    for (int k = 0; k < 3; k++) {
+        box->low[k] = RST_MAX(box->low[k], scene->low[k]);
+        box->high[k] = RST_MIN(box->high[k], scene->high[k]);
+        meets &= box->low[k] <= box->high[k];
+    }
+    return meets;
+}
+
+/* Turns a box into that of x / depth and y / depth, within one face of the cube. */
+static bool to_slopes(bounds *box)
+{
+    const double far = -box->low[2], near = RST_MAX(-box->high[2], 1e-9 * far);
+    bool meets = far > 0;
+    for (int k = 0; k < 2; k++) {
+        box->low[k] = RST_MAX(box->low[k] / (box->low[k] < 0 ? near : far), -FACE_SLOPE);
+        box->high[k] = RST_MIN(box->high[k] / (box->high[k] > 0 ? near : far), FACE_SLOPE);
+        meets &= box->low[k] <= box->high[k];
+    }
+    return meets;
+}
+
+/* A camera of a tile, yet without its lens. */
+typedef struct tile_plan {
+    rst_frame_camera camera;
+    bounds crop;
+} tile_plan;
+
+static rst_frame_camera turn_light(dvec3 back, dvec3 eye, bool orthographic)
+{
+    rst_frame_camera camera = {.orthographic = orthographic};
+    if (!rst_camera_turn_along(&camera, back, (dvec3){0, 1, 0})) {
+        rst_camera_turn_along(&camera, back, (dvec3){0, 0, 1});
+    }
+    rst_camera_set_column(&camera, RST_EYE, eye);
+    return camera;
+}
+
+static int plan_tiles(const rst_scene_view *view, const cascades *slices,
+                      const rst_light_uniforms *light, tile_plan plans[RST_MAX_SHADOW_TILES])
+{
+    const rst_affine to_upright = rst_shading_to_upright(view);
+    const dvec3 position = rst_affine_point(&to_upright, dvec3_from(light->position));
+    const int faces = light->distant ? 1 : 6;
+    rst_frame_camera cameras[6];
+    rst_affine to_light[6];
+    bounds scenes[6];
+    for (int face = 0; face < faces; face++) {
+        const dvec3 back = light->distant ? dvec3_scale(dvec3_from(light->direction), -1)
+                                          : rst_box_directions[face];
+        cameras[face] = turn_light(back, position, light->distant);
+        to_light[face] = rst_camera_inverse_pose(&cameras[face]);
+        scenes[face] = scene_bounds(view->list, &to_light[face]);
+        if (light->distant) { /* it must stand outside the scene */
+            const double outside = scenes[face].high[2] + 0.01 * view->unit;
+            rst_camera_set_column(&cameras[face], RST_EYE,
+                                  dvec3_add(position, dvec3_scale(back, outside)));
+        }
+    }
+    int count = 0;
+    for (int i = 0; i < slices->count * faces; i++) {
+        tile_plan *plan = &plans[count];
+        plan->camera = cameras[i % faces];
+        count += receiver_bounds(&view->camera, slices->ends + i / faces, &to_light[i % faces],
+                                 &scenes[i % faces], &plan->crop) &&
+                 (light->distant || to_slopes(&plan->crop));
+    }
+    return count;
+}
+
+/* Texels are square. */
+static rst_scene_view tile_view(const rst_scene_view *view, const tile_plan *plan, int32_t size)
+{
+    const double *low = plan->crop.low, *high = plan->crop.high;
+    const double least = 1e-6 * (plan->camera.orthographic ? view->unit : 1);
+    rst_scene_view light = {view->list, plan->camera, view->textures, view->only, .line_width = 1};
+    light.camera.width = light.camera.height = size;
+    light.camera.fx = light.camera.fy =
+        (size - 2 * BORDER) / RST_MAX(RST_MAX(high[0] - low[0], high[1] - low[1]), least);
+    light.camera.cx = 0.5 * size - light.camera.fx * 0.5 * (low[0] + high[0]);
+    light.camera.cy = 0.5 * size + light.camera.fy * 0.5 * (low[1] + high[1]);
+    rst_scene_view_prepare(&light);
+    return light;
+}
+
+static int32_t power_of_two_from(int32_t least)
+{
+    int32_t power = 1;
+    while (power < least) {
+        power *= 2;
+    }
+    return power;
+}
+
+/* Sides are powers of two, so a texture that an earlier frame left larger gives the same bits. */
+static rst_result reserve_texture(rst_context *ctx, rst_shadow_maps *maps, size_t index,
+                                  int32_t size, int tiles, rst_shadow_map *map)
+{
+    if (index == maps->textures.size / sizeof(void *)) {
+        rst_texture **added = rst_buffer_push(ctx, &maps->textures, sizeof(void *));
+        if (!added) {
+            return rst_out_of_memory(ctx);
+        }
+        *added = NULL;
+    }
+    rst_texture **texture = (rst_texture **)maps->textures.data + index;
+    rst_texture_level old = {0};
+    if (*texture) {
+        rst_texture_get_level(*texture, 0, &old);
+    }
+    const rst_texture_desc desc = {RST_MAX(size, old.width),
+                                   RST_MAX(power_of_two_from(size * tiles), old.height),
+                                   .format = RST_FORMAT_DEPTH};
+    RST_TRY(rst_resize_texture(ctx, &desc, texture));
+    *map =
+        (rst_shadow_map){*texture, (float)size / (float)desc.width,
+                         (float)size / (float)desc.height, 1 - (float)BORDER / (float)size, tiles};
+    return rst_target_configure(ctx, &maps->target,
+                                (rst_raster_desc){.no_color = true, .depth_texture = *texture});
+}
+
+typedef struct shadow_job {
+    rst_submitter *submitter;
+    const rst_scene_view *view;
+    rst_shadow_maps *maps;
+    cascades slices;
+    size_t lights, done;
+} shadow_job;
+
+static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
+                           const rst_shadow_map **out)
+{
+    const rst_scene_view *view = job->view;
+    rst_context *ctx = job->submitter->ctx;
+    tile_plan plans[RST_MAX_SHADOW_TILES];
+    const int count = plan_tiles(view, &job->slices, light, plans);
+    if (count == 0) {
+        return RST_OK;
+    }
+    int32_t size = RST_CLAMP(
+        power_of_two_from(RST_MAX(view->camera.width, view->camera.height) * 5 / 4), 256, 4096);
+    while (size * count > RST_MAX_SIZE ||
+           (size > 64 && (uint64_t)size * size * count * job->lights > MOST_TEXELS)) {
+        size /= 2;
+    }
+    rst_shadow_map *map = rst_arena_alloc(ctx, &job->submitter->arena, sizeof *map);
+    if (!map) {
+        return rst_out_of_memory(ctx);
+    }
+    RST_TRY(reserve_texture(ctx, job->maps, job->done++, size, count, map));
+    const rst_affine to_upright = rst_shading_to_upright(view);
+    rst_render_target *target = &job->maps->target;
+    for (int i = 0; i < count; i++) {
+        const rst_scene_view tile = tile_view(view, &plans[i], size);
+        const double texel = (light->distant ? 1 : tile.unit) / (tile.camera.fx * view->unit);
+        map->tiles[i] = (rst_shadow_tile){rst_clip_matrix(&tile, &to_upright), (float)texel};
+        const rst_scene_pass pass = {RST_PASS_SHADOW, &tile, .state.depth_offset = bias};
+        RST_TRY(rst_target_begin(
+            target, (rst_viewport){0, (float)(i * size), (float)size, (float)size}, 0));
+        RST_TRY(rst_target_end(target, rst_submit(job->submitter, &pass, target->view)));
+    }
+    *out = map;
+    return RST_OK;
+}
+
+rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view, bool key_light,
+                               rst_shadow_maps *maps, rst_lighting *lighting)
+{
+    shadow_job job = {submitter, view, maps, .lights = key_light};
+    for (size_t i = 0; i < lighting->light_count; i++) {
+        job.lights += lighting->lights[i].casts_shadows;
+    }
+    if (job.lights == 0 || view->list->item_count == 0) {
+        return RST_OK;
+    }
+    RST_TRY(find_cascades(submitter, view, maps, &job.slices));
+    if (key_light) {
+        const rst_vec3 to_key = lighting->environment.softboxes[0];
+        const rst_light_uniforms key = {.distant = true,
+                                        .direction = {-to_key.x, -to_key.y, -to_key.z}};
+        RST_TRY(draw_map(&job, &key, &lighting->environment.key_shadow));
+    }
+    for (rst_light_uniforms *light = lighting->lights;
+         light < lighting->lights + lighting->light_count; light++) {
+        RST_TRY(light->casts_shadows ? draw_map(&job, light, &light->shadow) : RST_OK);
+    }
+    return RST_OK;
+}
+
+void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps)
+{
+    rst_target_release(&maps->target);
+    for (size_t i = 0; i < maps->textures.size / sizeof(void *); i++) {
+        rst_texture_destroy(((rst_texture **)maps->textures.data)[i]);
+    }
+    rst_buffer_free(ctx, &maps->textures);
+    rst_buffer_free(ctx, &maps->depths);
 }

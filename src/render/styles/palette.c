@@ -1,8 +1,10 @@
 /* Records the draw list on the palette device. It has one texture stage and no shaders, so a
- * material takes several passes, as in its day: solid parts, translucent parts, then emission. */
+ * material takes several passes, as in its day: solid parts, translucent parts, then emission
+ * and the colour that it reflects. */
 #include "render/styles/palette.h"
 
-#define GLASS_CLARITY 0.75f  /* the part of its alpha that full transmission takes away */
+#include <rastrum/palette_device.h>
+
 #define SHAPELESS_LIGHT 0.8f /* for points and lines with neither normals nor colours */
 
 enum {
@@ -11,91 +13,51 @@ enum {
 
 /* One pass over one item. */
 typedef struct item_pass {
-    rst_palette_style *style;
+    rst_view *target;
     const rst_scene_view *view;
     const rst_draw_item *item;
     const rst_mesh_view *mesh;
     const rst_model_material *material;
+    const rst_vec2 *uvs;
     rst_state state;
     palette_uniforms uniforms;
 } item_pass;
 
-static rst_result create_chain(rst_context *ctx, bool textured, bool sorted, rst_material **out)
-{
-    const palette_vertex_kernels *kernels =
-        RST_SELECT_KERNELS(rst_palette_vertices, rst_context_isa(ctx));
-    rst_layer layers[3] = {{"palette colours", RST_ROLE_COLORS, .run = kernels->colors},
-                           {"palette light", RST_ROLE_SPECULAR, .run = kernels->light},
-                           {"palette uvs", RST_ROLE_UV, .run = kernels->uvs}};
-    rst_material_desc desc = {.layers = {{RST_LAYER_COORDS}}};
-    rst_layer_desc *next = desc.layers + 1;
-    for (int i = 0; i < 2 + textured; i++) {
-        layers[i].streams[0] = (rst_layer_stream){"uniforms", sizeof(palette_uniforms), true};
-        layers[i].works_on_ranges = true;
-        (next++)->custom = &layers[i];
-    }
-    if (textured) {
-        (next++)->type = RST_LAYER_TEXTURE;
-    }
-    if (sorted) {
-        (next++)->type = RST_LAYER_SORT;
-    }
-    next->type = RST_LAYER_DRAW;
-    return rst_material_create(ctx, &desc, out);
-}
-
 static rst_result record(const item_pass *pass, rst_cull cull)
 {
-    static const rst_primitive primitives[] = {[RST_MODEL_TRIANGLES] = RST_TRIANGLES,
-                                               [RST_MODEL_LINES] = RST_LINES,
-                                               [RST_MODEL_POINTS] = RST_POINTS};
-    rst_context *ctx = pass->view->list->ctx;
-    rst_palette_style *style = pass->style;
-    const rst_texture *texture = pass->state.stages[0].texture;
-    const bool sorted =
-        pass->state.blend != RST_BLEND_OFF && pass->state.depth_compare != RST_COMPARE_EQUAL;
-    rst_material **chain = &style->chains[texture != NULL][sorted];
-    RST_TRY(*chain ? RST_OK : create_chain(ctx, texture != NULL, sorted, chain));
-    palette_uniforms *uniforms = rst_arena_alloc(ctx, &style->uniforms, sizeof *uniforms);
-    if (!uniforms) {
-        return rst_out_of_memory(ctx);
-    }
-    *uniforms = pass->uniforms;
+    const palette_uniforms *uniforms = &pass->uniforms;
     const rst_mesh_view *mesh = pass->mesh;
-    const rst_draw draw = {
-        .primitive = primitives[pass->item->geometry->topology],
-        .vertex_count = mesh->vertex_count,
-        .streams = {{mesh->positions, mesh->vertex_count},
-                    {uniforms, 1},
-                    {uniforms, 1},
-                    {uniforms, 1},
-                    {texture}},
-        .indices32 = mesh->indices,
-        .index_count = mesh->indices ? mesh->index_count : 0,
+    const rst_vertex_array optional[] = {
+        {RST_ATTRIBUTE_LINEAR_COLOR, RST_FLOAT, 4, uniforms->has_colors ? mesh->colors : NULL},
+        {RST_ATTRIBUTE_NORMAL, RST_FLOAT, 3, uniforms->has_normals ? mesh->normals : NULL},
+        {RST_ATTRIBUTE_UV0, RST_FLOAT, 2, uniforms->has_uvs ? pass->uvs : NULL},
     };
+    rst_vertex_array arrays[1 + RST_COUNT(optional)] = {
+        {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, mesh->positions}};
+    rst_vertex_shader shader = {
+        RST_SELECT_KERNELS(rst_palette_vertices, rst_context_isa(pass->view->list->ctx))->varyings,
+        .outputs =
+            RST_WRITES_DIFFUSE | RST_WRITES_SPECULAR | (uniforms->has_uvs ? RST_WRITES_UV0 : 0)};
+    rst_array_draw draw = rst_mesh_draw(mesh, pass->item->geometry->topology);
+    draw.array_count = 1;
+    for (size_t i = 0; i < RST_COUNT(optional); i++) {
+        if (optional[i].data) {
+            arrays[draw.array_count++] = optional[i];
+            shader.inputs |= 1u << optional[i].attribute;
+        }
+    }
+    const rst_mat4 matrix = rst_clip_matrix(pass->view, &pass->item->world);
+    draw.arrays = arrays;
+    draw.matrix = &matrix;
+    draw.shader = &shader;
+    draw.uniforms = uniforms;
+    draw.uniform_size = sizeof *uniforms;
+    draw.sort =
+        pass->state.blend != RST_BLEND_OFF && pass->state.depth_compare != RST_COMPARE_EQUAL;
     rst_state state = pass->state;
     state.cull = cull;
-    RST_TRY(rst_view_set_state(style->target.view, &state));
-    return rst_view_draw(style->target.view, *chain, &draw);
-}
-
-/* The cofactors of the object's axes, scaled so that a unit normal stays within floats' range. */
-static rst_mat4 normal_matrix(const rst_affine *object, float sign)
-{
-    dvec3 cofactors[3];
-    double squares = 0;
-    for (int i = 0; i < 3; i++) {
-        cofactors[i] =
-            dvec3_cross(rst_affine_axis(object, (i + 1) % 3), rst_affine_axis(object, (i + 2) % 3));
-        squares += dvec3_dot(cofactors[i], cofactors[i]);
-    }
-    const double scale = dvec3_dot(rst_affine_axis(object, 0), cofactors[0]) < 0 ? -sign : sign;
-    rst_mat4 matrix = {{0}};
-    for (int i = 0; squares > 0 && i < 3; i++) {
-        const rst_vec3 column = dvec3_round(dvec3_scale(cofactors[i], scale / sqrt(squares)));
-        memcpy(&matrix.m[4 * i], &column, sizeof column);
-    }
-    return matrix;
+    RST_TRY(rst_view_set_state(pass->target, &state));
+    return rst_view_draw_arrays(pass->target, &draw);
 }
 
 /* Light belongs to vertices, so the back of a lit face takes a draw of its own. */
@@ -105,32 +67,30 @@ static rst_result record_sides(item_pass pass)
     const bool mirrored = pass.item->mirrored;
     const bool both = geometry->topology == RST_MODEL_TRIANGLES &&
                       (pass.material->double_sided || pass.view->two_sided);
-    if (both && !pass.uniforms.normals) {
+    if (both && !pass.uniforms.has_normals) {
         return record(&pass, RST_CULL_NONE);
     }
     for (int back = both; back >= 0; back--) {
-        pass.uniforms.normal_matrix =
-            normal_matrix(&pass.item->world, back ? -geometry->normal_sign : geometry->normal_sign);
+        pass.uniforms.normal_matrix = rst_normal_matrix(
+            &pass.item->world, back ? -geometry->normal_sign : geometry->normal_sign);
         RST_TRY(record(&pass, mirrored != back ? RST_CULL_COUNTERCLOCKWISE : RST_CULL_CLOCKWISE));
     }
     return RST_OK;
 }
 
 /* False if the material has no such map, or it cannot be used. */
-static bool bind_map(item_pass *pass, rst_model_map_kind kind)
+static bool bind_map(item_pass *pass, rst_property property)
 {
     static const float identity[6] = {1, 0, 0, 1, 0, 0};
-    const rst_model_map *map = &pass->material->maps[kind];
-    pass->uniforms.uvs = pass->mesh->uvs[map->uv_set];
-    memcpy(pass->uniforms.uv_transform, map->transformed ? map->transform : identity,
-           sizeof identity);
-    pass->state.stages[0] =
-        (rst_stage){.texture = map->image && pass->uniforms.uvs
-                                   ? rst_textures_find(&pass->item->object->asset->textures,
-                                                       pass->material, kind)
-                                   : NULL,
-                    .sampler = rst_map_sampler(map)};
-    return pass->state.stages[0].texture != NULL;
+    if (!(rst_sampled_maps(RST_PASS_PALETTE, 0, pass->item) >> property & 1)) {
+        return false;
+    }
+    const rst_map_binding map = rst_bind_map(pass->view, pass->item, property);
+    pass->uvs = pass->mesh->uvs[map.uv];
+    pass->uniforms.has_uvs = map.texture != NULL;
+    memcpy(pass->uniforms.uv_transform, map.transform ? map.transform : identity, sizeof identity);
+    pass->state.stages[0] = (rst_stage){.texture = map.texture, .sampler = map.sampler};
+    return map.texture != NULL;
 }
 
 static void set_alpha_test(rst_state *state, rst_compare compare, float reference)
@@ -144,23 +104,27 @@ static rst_result record_base_color(item_pass pass, float opacity, bool *blended
 {
     const rst_model_material *material = pass.material;
     const bool lit = !material->unlit;
-    const bool textured = bind_map(&pass, RST_MAP_BASE_COLOR);
-    pass.uniforms.colors = rst_item_colors(pass.item, pass.mesh);
-    pass.uniforms.normals = lit ? pass.mesh->normals : NULL;
+    const bool textured = bind_map(&pass, RST_PROPERTY_BASE_COLOR);
+    pass.uniforms.has_colors = rst_item_colors(pass.item, pass.mesh) != NULL;
+    pass.uniforms.has_normals = lit && pass.mesh->normals;
     pass.uniforms.color = material->base_color;
     pass.uniforms.color.w = opacity;
     pass.uniforms.uses_vertex_alpha = material->alpha_mode != RST_ALPHA_OPAQUE;
-    pass.uniforms.constant_light = pass.uniforms.colors ? 1 : SHAPELESS_LIGHT;
+    pass.uniforms.constant_light = pass.uniforms.has_colors ? 1 : SHAPELESS_LIGHT;
     pass.state.fog.mode = lit ? RST_FOG_VERTEX : RST_FOG_OFF;
 
     const bool is_glass = lit && material->transmission > 0;
     if (material->alpha_mode == RST_ALPHA_MASK) {
-        const float kept = is_glass ? 1 - GLASS_CLARITY * RST_MIN(material->transmission, 1) : 1;
-        set_alpha_test(&pass.state, RST_COMPARE_GREATER_EQUAL, 255 * kept * material->alpha_cutoff);
+        const float kept =
+            is_glass ? 1 - RST_GLASS_CLARITY * RST_MIN(material->transmission, 1) : 1;
+        set_alpha_test(&pass.state, RST_COMPARE_GREATER_EQUAL,
+                       255 * kept *
+                           (rst_surface_test(pass.item).is_coverage ? 0.5f * material->base_color.w
+                                                                    : material->alpha_cutoff));
     }
     const bool fades = material->alpha_mode == RST_ALPHA_BLEND;
     const bool alpha_varies =
-        pass.uniforms.colors || (textured && !material->maps[RST_MAP_BASE_COLOR].image->opaque);
+        pass.uniforms.has_colors || (textured && !material->maps[RST_MAP_BASE_COLOR].image->opaque);
     const bool can_be_solid = !is_glass && (!fades || opacity * 255 >= SOLID_ALPHA);
     *blended = !can_be_solid || (fades && alpha_varies);
     if (can_be_solid && *blended) {
@@ -176,104 +140,115 @@ static rst_result record_base_color(item_pass pass, float opacity, bool *blended
 }
 
 /* Lights add in linear space. On sRGB values the "screen" blend, S + D * (1 - S), comes close. */
-static rst_result record_emission(item_pass pass, float opacity, bool blended)
+static rst_result record_added(item_pass pass, rst_property property, rst_vec3 color, float scale,
+                               bool blended)
 {
-    const rst_model_material *material = pass.material;
-    const rst_vec3 glow = material->emissive;
-    const float strength = material->unlit ? 0 : material->emissive_strength;
-    if (!((glow.x + glow.y + glow.z) * strength > 0) ||
-        (!bind_map(&pass, RST_MAP_EMISSIVE) && material->maps[RST_MAP_EMISSIVE].image)) {
+    const rst_model_map *map = &pass.material->maps[rst_property_describe(property)->map];
+    if (pass.material->unlit || !((color.x + color.y + color.z) * scale > 0) ||
+        (!bind_map(&pass, property) && map->image)) {
         return RST_OK;
     }
-    const float scale =
-        strength * (blended && material->alpha_mode == RST_ALPHA_BLEND ? opacity : 1);
-    pass.uniforms.color = (rst_vec4){glow.x * scale, glow.y * scale, glow.z * scale, 0};
+    pass.uniforms.color = (rst_vec4){color.x * scale, color.y * scale, color.z * scale, 0};
     pass.state.blend = RST_BLEND_FACTORS;
     pass.state.source_factor = RST_FACTOR_ONE;
     pass.state.destination_factor = RST_FACTOR_INVERSE_SOURCE_COLOR;
     pass.state.depth = RST_DEPTH_TEST_ONLY;
-    pass.state.depth_compare = blended ? RST_COMPARE_DEFAULT : RST_COMPARE_EQUAL;
+    pass.state.depth_compare = blended ? RST_NEARER_WINS : RST_COMPARE_EQUAL;
     return record_sides(pass);
 }
 
-static rst_result record_item(rst_palette_style *style, const rst_scene_pass *scene,
-                              const rst_draw_item *item, float point_size)
+static rst_result record_item(rst_view *target, const rst_scene_pass *scene,
+                              const rst_draw_item *item)
 {
     item_pass pass = {
-        .style = style,
+        .target = target,
         .view = scene->view,
         .item = item,
-        .mesh = rst_pass_mesh(scene->view, scene->kind, item),
+        .mesh = rst_pass_mesh(scene, item),
         .material = item->material,
-        .state = {.blend = RST_BLEND_OFF, .point_size = point_size},
-        .uniforms = {.to_key_light = scene->lighting->softboxes[0],
-                     .to_fill_light = scene->lighting->softboxes[1]},
+        .state = {.blend = RST_BLEND_OFF,
+                  .depth_compare = RST_NEARER_WINS,
+                  .point_size = rst_point_size(scene->view)},
+        .uniforms = {.to_key_light = scene->lighting->environment.softboxes[0],
+                     .to_fill_light = scene->lighting->environment.softboxes[1]},
     };
     const rst_model_material *material = pass.material;
     const float transmission = material->unlit ? 0 : RST_CLAMP(material->transmission, 0, 1);
     const float opacity = (material->alpha_mode == RST_ALPHA_OPAQUE ? 1 : material->base_color.w) *
-                          (1 - GLASS_CLARITY * transmission);
+                          (1 - RST_GLASS_CLARITY * transmission);
     bool blended = false;
-    RST_TRY(rst_stack_load(rst_view_object(style->target.view), &item->normalized));
     RST_TRY(record_base_color(pass, opacity, &blended));
-    return record_emission(pass, opacity, blended);
+    const float shown = blended && material->alpha_mode == RST_ALPHA_BLEND ? opacity : 1;
+    RST_TRY(record_added(pass, RST_PROPERTY_EMISSIVE, material->emissive,
+                         shown * material->emissive_strength, blended));
+    pass.uniforms.has_normals = pass.mesh->normals != NULL;
+    pass.uniforms.constant_light = 1;
+    pass.state.fog.mode = RST_FOG_VERTEX;
+    const float reflectance = rst_material_reflects_color(material)
+                                  ? rst_material_reflectance(material) * material->specular
+                                  : 0;
+    return record_added(pass, RST_PROPERTY_SPECULAR_COLOR, material->specular_color,
+                        shown * reflectance, blended);
 }
 
-static rst_result record_scene(rst_palette_style *style, const rst_color_desc *color,
-                               float point_size)
+static rst_result record_scene(const rst_scene_pass *pass, const rst_ground_shadow *ground,
+                               rst_view *target)
 {
-    const rst_draw_list *list = color->pass.view->list;
-    rst_render_target *target = &style->target;
-    for (size_t i = 0; target->sees_scene && i < list->item_count; i++) {
-        if (rst_item_in_frustum(target->view, &list->items[i])) {
-            RST_TRY(record_item(style, &color->pass, &list->items[i], point_size));
+    const rst_draw_list *list = pass->view->list;
+    for (size_t i = 0; i < list->item_count; i++) {
+        if (rst_scene_view_sees(pass->view, &list->items[i])) {
+            RST_TRY(record_item(target, pass, &list->items[i]));
         }
     }
-    return color->ground ? rst_ground_shadow_draw(list->ctx, color->ground, target) : RST_OK;
+    return ground ? rst_ground_shadow_draw(ground, pass->view, 0, target) : RST_OK;
 }
 
-/* The same view, in pixels `scale` times as large. */
-static rst_scene_view coarsen(rst_scene_view view, int32_t scale)
+static rst_result configure(rst_context *ctx, rst_palette_style *style, const rst_raster_desc *size)
 {
-    rst_frame_camera *camera = &view.camera;
-    camera->width = (camera->width + scale - 1) / scale;
-    camera->height = (camera->height + scale - 1) / scale;
-    camera->fx /= scale;
-    camera->fy /= scale;
-    camera->cx /= scale;
-    camera->cy /= scale;
-    camera->skew /= scale;
-    return view;
+    if (style->target.device && size->width == style->size.width &&
+        size->height == style->size.height && size->samples == style->size.samples) {
+        return rst_palette_device_set_pixels(style->target.device, size->pixels);
+    }
+    rst_target_release(&style->target);
+    style->size = *size;
+    const rst_palette_device_desc desc = {size->width, size->height, size->pixels,
+                                          .samples = size->samples, .transient = true};
+    return rst_palette_device_create(ctx, &desc, &style->target.device);
+}
+
+static rst_result draw(rst_palette_style *style, const rst_color_desc *color)
+{
+    RST_TRY(configure(color->pass.view->list->ctx, style, &color->target));
+    RST_TRY(rst_target_begin(&style->target, (rst_viewport){0}, color->background));
+    return rst_target_end(&style->target,
+                          record_scene(&color->pass, color->ground, style->target.view));
 }
 
 rst_result rst_palette_style_draw(rst_palette_style *style, const rst_color_desc *color, bool icon)
 {
-    const rst_scene_view *view = color->pass.view;
-    const int32_t scale = icon ? rst_palette_icon_scale(&view->camera) : 1;
-    const rst_scene_view coarse = coarsen(*view, scale);
-    rst_target_desc desc = {.samples = 1, .palette = true};
     if (!icon) {
-        desc.samples = color->samples;
-        desc.background = color->background;
-        desc.pixels = color->pixels;
+        return draw(style, color);
     }
-    rst_arena_reset(&style->uniforms);
-    RST_TRY(rst_target_begin(&style->target, &coarse, &desc));
-    RST_TRY(rst_target_end(&style->target,
-                           record_scene(style, color, rst_point_size(view) / (float)scale)));
-    if (icon) {
-        RST_TRY(style->palette ? RST_OK : rst_palette_create(view->list->ctx, &style->palette));
-        rst_palette_finish_icon(style->palette, style->target.pixels.data, color);
+    const rst_scene_view *view = color->pass.view;
+    rst_context *ctx = view->list->ctx;
+    const int32_t scale = rst_palette_icon_scale(&view->camera);
+    const int32_t width = (view->camera.width + scale - 1) / scale,
+                  height = (view->camera.height + scale - 1) / scale;
+    if (!rst_buffer_reserve(ctx, &style->icon, 4 * (size_t)width * height)) {
+        return rst_out_of_memory(ctx);
     }
+    const rst_scene_view coarse = rst_scene_view_resample(view, 1.0 / scale, width, height, 0);
+    const rst_color_desc small = {{RST_PASS_PALETTE, &coarse, color->pass.lighting},
+                                  {width, height, style->icon.data, .samples = 1}};
+    RST_TRY(draw(style, &small));
+    RST_TRY(style->palette ? RST_OK : rst_palette_create(ctx, &style->palette));
+    rst_palette_finish_icon(style->palette, style->icon.data, color);
     return RST_OK;
 }
 
 void rst_palette_style_release(const rst_context *ctx, rst_palette_style *style)
 {
-    rst_target_release(ctx, &style->target);
-    for (int i = 0; i < 4; i++) {
-        rst_material_destroy(style->chains[i / 2][i % 2]);
-    }
-    rst_arena_free(ctx, &style->uniforms);
+    rst_target_release(&style->target);
+    rst_buffer_free(ctx, &style->icon);
     rst_palette_destroy(style->palette);
 }

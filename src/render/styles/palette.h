@@ -2,29 +2,35 @@
 #ifndef RST_RENDER_STYLES_PALETTE_H
 #define RST_RENDER_STYLES_PALETTE_H
 
-#include "render/styles/styles.h"
+#include "render/passes/passes.h"
 
-/* What the vertex layers of one draw read. */
+#include <rastrum/palette.h>
+
+/* All zeros is empty. */
+typedef struct rst_palette_style {
+    rst_render_target target;
+    rst_raster_desc size; /* and samples, of its device */
+    rst_buffer icon;
+    rst_palette *palette; /* for icons */
+} rst_palette_style;
+
+/* Takes the place of the colour pass. */
+rst_result rst_palette_style_draw(rst_palette_style *style, const rst_color_desc *color, bool icon);
+void rst_palette_style_release(const rst_context *ctx, rst_palette_style *style);
+
+/* What the vertex shader of one draw reads. */
 typedef struct palette_uniforms {
-    const rst_vec4 *colors;  /* optional */
-    const rst_vec3 *normals; /* optional */
-    const rst_vec2 *uvs;     /* optional */
-    rst_vec4 color;          /* linear; it multiplies `colors` */
+    bool has_colors, has_normals, has_uvs;
     bool uses_vertex_alpha;
+    rst_vec4 color;        /* linear; it multiplies the vertices' */
     float uv_transform[6]; /* as in an rst_model_map */
     rst_mat4 normal_matrix;
     rst_vec3 to_key_light, to_fill_light;
     float constant_light; /* 0..1, without normals */
 } palette_uniforms;
 
-/* Layers whose one stream is a palette_uniforms. */
-typedef struct palette_vertex_kernels {
-    void (*colors)(const rst_layer_call *call);
-    void (*light)(const rst_layer_call *call); /* in the specular colour's alpha */
-    void (*uvs)(const rst_layer_call *call);
-} palette_vertex_kernels;
-
-RST_DECLARE_KERNELS(palette_vertex_kernels, rst_palette_vertices);
+/* It leaves the light in the specular colour's alpha. */
+RST_DECLARE_KERNELS(rst_vertex_kernels, rst_palette_vertices);
 
 /* An icon's pixels are blocks of so many of the picture's, along each side. */
 int32_t rst_palette_icon_scale(const rst_frame_camera *camera);

@@ -37,7 +37,7 @@ static uint32_t over(uint32_t front, uint32_t back)
 void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_color_desc *color)
 {
     const rst_frame_camera *camera = &color->pass.view->camera;
-    uint8_t *pixels = color->pixels;
+    uint8_t *pixels = color->target.pixels;
     const int32_t scale = rst_palette_icon_scale(camera);
     const int32_t width = (camera->width + scale - 1) / scale;
     rst_palette_set_buffer(palette, icon, width, (camera->height + scale - 1) / scale);

@@ -1,5 +1,4 @@
-/* The palette style's vertex layers. */
-#include "math/simd_math.h"
+/* The palette style's vertex shader. */
 #include "math/vvec3.h"
 #include "render/styles/palette.h"
 
@@ -10,66 +9,52 @@
 #define SKY_LIGHT 0.13f
 #define FILL_LIGHT 0.16f
 
-RST_INLINE vuint to_byte(vfloat value)
+RST_INLINE vfloat attribute(const rst_vertices *vertices, int number, int component, size_t i)
 {
-    return (vuint)vi_round(vf_saturate(value) * 255);
+    return vf_load(vertices->attribute[number][component] + i);
 }
 
-RST_INLINE vint encode_colors(const vfloat rgba[4], rst_vec4 factor)
+RST_INLINE vfloat light_at(const rst_vertices *vertices, size_t i)
 {
-    return (vint)(to_byte(rgba[3] * factor.w) << 24 |
-                  to_byte(vf_srgb_encode(vf_saturate(rgba[0] * factor.x))) << 16 |
-                  to_byte(vf_srgb_encode(vf_saturate(rgba[1] * factor.y))) << 8 |
-                  to_byte(vf_srgb_encode(vf_saturate(rgba[2] * factor.z))));
-}
-
-static void make_colors(const rst_layer_call *call)
-{
-    const palette_uniforms *uniforms = call->streams[0].data;
-    vfloat rgba[4] = {vf_splat(1), vf_splat(1), vf_splat(1), vf_splat(1)};
-    vint colors = encode_colors(rgba, uniforms->color);
-    for (size_t i = 0; i < call->count; i += RST_LANES) {
-        if (uniforms->colors) {
-            vf_load_records(
-                rgba, (vaddresses){uniforms->colors, sizeof(rst_vec4), call->vertices + i, 1});
-            rgba[3] = uniforms->uses_vertex_alpha ? rgba[3] : vf_splat(1);
-            colors = encode_colors(rgba, uniforms->color);
-        }
-        vi_store((uint32_t *)call->output + i, colors);
-    }
-}
-
-RST_INLINE vfloat light_at(const palette_uniforms *uniforms, const uint32_t *vertices)
-{
-    const rst_vec3 *normals = uniforms->normals;
-    vfloat xy[2];
-    vf_load_short_records(xy, (vaddresses){normals, sizeof *normals, vertices, 1});
-    const vfloat z = (vfloat)vi_load_each((vaddresses){&normals->z, sizeof *normals, vertices, 1});
-    const vvec3 normal = v3_unit(v3_rotate(&uniforms->normal_matrix, (vvec3){xy[0], xy[1], z}));
+    const palette_uniforms *uniforms = vertices->uniforms;
+    const vvec3 given = {attribute(vertices, RST_ATTRIBUTE_NORMAL, 0, i),
+                         attribute(vertices, RST_ATTRIBUTE_NORMAL, 1, i),
+                         attribute(vertices, RST_ATTRIBUTE_NORMAL, 2, i)};
+    const vvec3 normal = v3_unit(v3_rotate(&uniforms->normal_matrix, given));
     return AMBIENT + KEY_LIGHT * v3_dot(normal, v3_splat(uniforms->to_key_light)) +
            SKY_LIGHT * normal.y +
            FILL_LIGHT * vf_positive(v3_dot(normal, v3_splat(uniforms->to_fill_light)));
 }
 
-static void make_light(const rst_layer_call *call)
+static void shade(rst_vertices *vertices)
 {
-    const palette_uniforms *uniforms = call->streams[0].data;
-    for (size_t i = 0; i < call->count; i += RST_LANES) {
-        const vfloat light = uniforms->normals ? light_at(uniforms, call->vertices + i)
-                                               : vf_splat(uniforms->constant_light);
-        vi_store((uint32_t *)call->output + i, (vint)(to_byte(light) << 24));
-    }
-}
-
-static void make_uvs(const rst_layer_call *call)
-{
-    const palette_uniforms *uniforms = call->streams[0].data;
+    const palette_uniforms *uniforms = vertices->uniforms;
+    const float factors[4] = {uniforms->color.x, uniforms->color.y, uniforms->color.z,
+                              uniforms->color.w};
     const float *t = uniforms->uv_transform;
-    rst_vec2 *out = call->output;
-    for (size_t i = 0; i < call->count; i++) {
-        const rst_vec2 uv = uniforms->uvs[call->vertices[i]];
-        out[i] = (rst_vec2){t[0] * uv.x + t[2] * uv.y + t[4], t[1] * uv.x + t[3] * uv.y + t[5]};
+    for (int c = 0; c < 4; c++) {
+        const bool varies = uniforms->has_colors && (c < 3 || uniforms->uses_vertex_alpha);
+        vfloat value = vf_splat(0);
+        for (size_t i = 0; i < vertices->count; i += RST_LANES) {
+            if (varies || i == 0) {
+                value = vf_saturate(
+                    factors[c] *
+                    (varies ? attribute(vertices, RST_ATTRIBUTE_LINEAR_COLOR, c, i) : vf_splat(1)));
+                value = c < 3 ? vf_srgb_encode(value) : value;
+            }
+            vf_store(vertices->diffuse[c] + i, value);
+            vf_store(vertices->specular[c] + i, c < 3 ? vf_splat(0)
+                                                : uniforms->has_normals
+                                                    ? light_at(vertices, i)
+                                                    : vf_splat(uniforms->constant_light));
+        }
+    }
+    for (size_t i = 0; uniforms->has_uvs && i < vertices->count; i += RST_LANES) {
+        const vfloat u = attribute(vertices, RST_ATTRIBUTE_UV0, 0, i),
+                     v = attribute(vertices, RST_ATTRIBUTE_UV0, 1, i);
+        vf_store(vertices->uv[0][0] + i, t[0] * u + t[2] * v + t[4]);
+        vf_store(vertices->uv[0][1] + i, t[1] * u + t[3] * v + t[5]);
     }
 }
 
-const palette_vertex_kernels RST_KERNEL(rst_palette_vertices) = {make_colors, make_light, make_uvs};
+const rst_vertex_kernels RST_KERNEL(rst_palette_vertices) = {shade};

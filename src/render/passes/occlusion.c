@@ -1,0 +1,185 @@
+/* Sets up the ambient occlusion; occlusion.h has the method. */
+#include "render/passes/occlusion.h"
+
+#include "render/lighting.h"
+#include "render/passes/passes.h"
+
+#define FULL_SIZE 256.0 /* texels along a side, up to which a texel is a pixel */
+#define LARGEST_TEXEL 3 /* pixels */
+#define REACH 0.7       /* of a ray, as a part of the picture's side */
+#define BORDER 0.1      /* likewise: what lies this far outside the frame still counts */
+
+/* So that the first layer does not seem to lie behind itself. */
+static const rst_depth_offset peel_offset = {.slope = -1.0f / 32, .ulps = -256};
+
+/* The order in which the texels of a block take their directions: a Bayer matrix, so that any few
+ * neighbours cover the circle evenly. */
+static const uint8_t bayer[RST_OCCLUSION_LAYERS] = {0, 8,  2, 10, 12, 4, 14, 6,
+                                                    3, 11, 1, 9,  15, 7, 13, 5};
+
+/* The steps and sectors of the 64 rays are shifted by two rank-1 lattices, which spreads them
+ * evenly. */
+static void aim_rays(rst_occlusion_job *job)
+{
+    const int count = RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS;
+    for (int i = 0; i < count; i++) {
+        const int number =
+            bayer[i / RST_OCCLUSION_RAYS] + i % RST_OCCLUSION_RAYS * RST_OCCLUSION_LAYERS;
+        const double angle = (number + 0.5) * 2 * RST_PI / count, x = rst_cos(angle),
+                     y = rst_sin(angle);
+        rst_occlusion_ray *ray = &job->rays[i];
+        ray->x = (float)x;
+        ray->y = (float)y;
+        ray->dither = ((float)(number * 19 % count) + 0.5f) / (float)count;
+        double length = rst_pow(job->growth, (number * 27 % count + 0.5) / count);
+        for (int k = 0; k < RST_OCCLUSION_STEPS; k++, length *= job->growth) {
+            const double dx = floor(x * length + 0.5), dy = floor(y * length + 0.5);
+            ray->steps[k] = (rst_occlusion_step){(int32_t)dx, (int32_t)dy,
+                                                 (float)(1 / sqrt(dx * dx + dy * dy))};
+        }
+    }
+}
+
+/* Hands out parts of one block. With no block, it only adds up their sizes. */
+typedef struct carver {
+    char *block;
+    uint64_t used;
+} carver;
+
+static void *carve(carver *c, uint64_t bytes)
+{
+    void *part = c->block ? c->block + c->used : NULL;
+    c->used += (bytes + RST_CACHE_LINE - 1) / RST_CACHE_LINE * RST_CACHE_LINE;
+    return part;
+}
+
+/* Rows are read past both ends, so there is padding after the last, and a further row of it. */
+static void *carve_layers(carver *c, rst_layered_size size)
+{
+    const uint64_t rows = (uint64_t)RST_OCCLUSION_LAYERS * size.rows + 2;
+    float *values = carve(c, (rows * size.stride + RST_CACHE_LINE) * sizeof(float));
+    return values ? values + size.stride - size.columns : NULL;
+}
+
+static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
+{
+    carver c = {block};
+    const uint64_t drawn =
+        (uint64_t)RST_OCCLUSION_LAYERS * job->input.columns * job->input.rows * sizeof(float);
+    job->rays = carve(&c, sizeof *job->rays * RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS);
+    job->front = carve_layers(&c, job->input);
+    job->back = carve_layers(&c, job->input);
+    job->albedo = carve_layers(&c, job->input);
+    for (int i = 0; glows && i < 3; i++) {
+        job->emission[i] = carve_layers(&c, job->input);
+    }
+    /* The drawn picture is not needed once it is in layers, so the results take its place. */
+    carver first = c;
+    job->drawn_front = carve(&first, drawn);
+    job->drawn_back = carve(&first, drawn);
+    job->drawn_sides = carve(&first, drawn);
+    job->drawn_albedo = carve(&first, drawn);
+    job->drawn_emission = glows ? carve(&first, 3 * drawn) : NULL;
+    for (int i = 0; i < (glows ? RST_SUM_COUNT : RST_SUM_EMISSION); i++) {
+        job->sums[i] = carve_layers(&c, job->output);
+    }
+    job->texels =
+        carve(&c, (uint64_t)job->texel_stride * 4 * job->output.rows * sizeof *job->texels);
+    return RST_MAX(c.used, first.used);
+}
+
+static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view *view,
+                                 const rst_occlusion_job *job, rst_render_target *target)
+{
+    const int32_t width = view->camera.width, height = view->camera.height;
+    rst_lighting lighting = *job->lighting;
+    lighting.eye = rst_place_eye(view);
+    const rst_raster_desc first = {width,
+                                   height,
+                                   job->drawn_albedo,
+                                   .depths = job->drawn_front,
+                                   .extra_outputs = job->drawn_emission ? 3 : 0,
+                                   .extras = job->drawn_emission};
+    RST_TRY(rst_target_configure(submitter->ctx, target, first));
+    RST_TRY(rst_draw_pass(
+        submitter,
+        &(rst_scene_pass){RST_PASS_OCCLUDERS, view, &lighting, .state.depth_offset = peel_offset},
+        target));
+    lighting.peeled = job->drawn_front;
+    const rst_raster_desc second = {width,
+                                    height,
+                                    .no_color = true,
+                                    .depths = job->drawn_back,
+                                    .extra_outputs = 1,
+                                    .extras = job->drawn_sides};
+    RST_TRY(rst_target_configure(submitter->ctx, target, second));
+    return rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SECOND_LAYER, view, &lighting},
+                         target);
+}
+
+/* As a radiance. A light from one side reaches a quarter of all facings. */
+static rst_vec3 mean_sunlight(const rst_environment_uniforms *environment)
+{
+    const dvec3 sun =
+        environment->picture ? dvec3_from(environment->picture->sun.illuminance) : (dvec3){0, 0, 0};
+    return dvec3_round(dvec3_scale(sun, environment->strength * 0.25 / RST_PI));
+}
+
+rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *view,
+                              rst_occlusion *occlusion, rst_lighting *lighting)
+{
+    rst_context *ctx = submitter->ctx;
+    const double pixels = sqrt((double)view->camera.width * view->camera.height);
+    const double side =
+                     RST_CLAMP(RST_MIN(pixels, FULL_SIZE), pixels / LARGEST_TEXEL, 4 * FULL_SIZE),
+                 scale = side / pixels;
+    const double reach = RST_MAX(REACH * side, 4);
+    const int32_t columns = (int32_t)ceil(view->camera.width * scale / 4),
+                  rows = (int32_t)ceil(view->camera.height * scale / 4);
+    const int32_t most_border = (RST_MAX_SIZE / 4 - RST_MAX(columns, rows)) / 2;
+    const int32_t border = RST_MIN((int32_t)(BORDER * side / 4) + 2, most_border);
+    if (border < 2) { /* a strip as long as any target, and a few pixels wide */
+        return RST_OK;
+    }
+    const int32_t padded = (int32_t)rst_round_up((size_t)columns + 2, 16);
+    rst_occlusion_job job = {
+        .lighting = lighting,
+        .right = dvec3_round(rst_camera_column(&view->camera, RST_RIGHT)),
+        .up = dvec3_round(rst_camera_column(&view->camera, RST_UP)),
+        .focal_length = (float)(lighting->eye.focal_length * scale),
+        .growth = (float)rst_pow(reach, 1.0 / RST_OCCLUSION_STEPS),
+        .z_scale = 1 / lighting->eye.z_scale,
+        .z_offset = -lighting->eye.z_offset / lighting->eye.z_scale,
+        .sunlight = mean_sunlight(&lighting->environment),
+        .border = border,
+        .input = {columns + 2 * border, rows + 2 * border,
+                  columns + 2 * border + (int32_t)(reach / 4) + 18},
+        .output = {padded, rows + 2, padded + 1},
+        .texel_stride = 4 * padded,
+    };
+    const bool glows = view->list->has.emission;
+    const uint64_t bytes = lay_out(&job, glows, NULL);
+    if (bytes >= SIZE_MAX || !rst_buffer_reserve(ctx, &occlusion->memory, (size_t)bytes)) {
+        return rst_out_of_memory(ctx);
+    }
+    lay_out(&job, glows, occlusion->memory.data);
+    const rst_scene_view small =
+        rst_scene_view_resample(view, scale, 4 * job.input.columns, 4 * job.input.rows, 4 * border);
+    RST_TRY(draw_occluders(submitter, &small, &job, &occlusion->target));
+
+    const rst_occlusion_kernels *kernels = RST_SELECT_KERNELS(rst_occlude, rst_context_isa(ctx));
+    aim_rays(&job);
+    kernels->weigh_sectors(&job);
+    rst_parallel_for(ctx, (size_t)job.input.rows, kernels->deinterleave, &job);
+    rst_parallel_for(ctx, (size_t)job.output.rows, kernels->march, &job);
+    rst_parallel_for(ctx, (size_t)rows, kernels->blur, &job);
+    lighting->occlusion =
+        (rst_occlusion_map){job.texels, 4 * columns, 4 * rows, job.texel_stride, (float)scale};
+    return RST_OK;
+}
+
+void rst_occlusion_release(const rst_context *ctx, rst_occlusion *occlusion)
+{
+    rst_target_release(&occlusion->target);
+    rst_buffer_free(ctx, &occlusion->memory);
+}

@@ -1,0 +1,203 @@
+/* The light that comes through glass (KHR_materials_transmission, _volume and _dispersion).
+ *
+ * The ray from the eye is refracted, and runs through the material's thickness. What lies behind
+ * is looked up where it comes out, in a picture of the scene without this glass. Rough glass
+ * scatters the ray in a cone, and so blurs that picture by the cone's width where it meets the
+ * scene. Where it meets nothing, the environment or the backdrop shows. */
+#include "render/shading/brdf.h"
+#include "render/shading/surface.h"
+
+#define LOBE_HALF_WIDTH 1.3f /* of the GGX lobe at half its height: radians for each alpha */
+#define HIGHEST_IOR 1e3f     /* stands for an infinite one */
+
+static const rst_sampler clamped = {.address_u = RST_ADDRESS_CLAMP, .address_v = RST_ADDRESS_CLAMP};
+
+typedef struct refraction {
+    channel direction[3];
+    channel uv[2], depth; /* where the ray comes out, in the picture */
+    channel alpha;        /* of a reflection that is as wide as its cone */
+} refraction;
+
+/* Snell's law. A thin wall does not bend the ray, but its facets spread it as they would a
+ * reflection, at the usual index of 1.5. A facet of a solid bends it by about ior - 1 times its
+ * tilt, where a mirror would by twice; and there are two faces. */
+static void refract(const surface *s, float ior, const channel *path, refraction *out)
+{
+    const rst_eye_uniforms *eye = &s->material->lighting->eye;
+    const bool solid = has_factor(s->material, RST_PROPERTY_THICKNESS);
+    const float ratio = solid ? 1 / ior : 1;
+    const float spread = RST_MIN((ior - 1) * (solid ? 0.7071f : 2), 1);
+    EACH_VECTOR(i, s->count)
+    {
+        const vvec3 normal = get3(s->specular.normal, i), to_eye = get3(s->to_eye, i);
+        const vfloat cosine = vf_abs(v3_dot(normal, to_eye));
+        const vfloat inside = vf_sqrt(vf_positive(1.0f - ratio * ratio * (1.0f - cosine * cosine)));
+        const vvec3 direction =
+            v3_add_scaled(v3_scale(to_eye, vf_splat(-ratio)), normal, ratio * cosine - inside);
+        const vvec3 exit =
+            v3_add_scaled(fragment_position(s->fragments, i), direction, get(path, i));
+        const vvec3 clip = v3_transform(&eye->to_clip, exit);
+        const vfloat half = 0.5f / vf_max(v3_transform_w(&eye->to_clip, exit), vf_splat(1e-20f));
+        const vfloat roughness = get(&s->specular.roughness, i);
+        put3(out->direction, i, direction);
+        put(out->uv, i, 0.5f + clip.x * half);
+        put(out->uv + 1, i, 0.5f - clip.y * half);
+        put(&out->depth, i, -v3_dot(exit, v3_splat(eye->back)));
+        put(&out->alpha, i, roughness * roughness * spread);
+    }
+}
+
+/* The cone's radius in pixels, where it meets the mean depth of what it may cover. */
+static void find_blur(const surface *s, const refraction *r, channel *radius)
+{
+    const rst_lighting *lighting = s->material->lighting;
+    const rst_eye_uniforms *eye = &lighting->eye;
+    channel lod, sums[2];
+    EACH_VECTOR(i, s->count)
+    {
+        put(radius, i, get(&r->alpha, i) * (LOBE_HALF_WIDTH * eye->focal_length));
+        put(&lod, i, vf_log2(0.5f * get(radius, i) + 1e-3f));
+    }
+    rst_texture_sample(lighting->behind.depths, &clamped,
+                       &(rst_coords){r->uv[0].at, r->uv[1].at, .lod = lod.at}, s->count,
+                       (float *const[4]){sums[0].at, sums[1].at});
+    EACH_VECTOR(i, s->count)
+    {
+        const vfloat depth = get(sums, i) / vf_max(get(sums + 1, i), vf_splat(1e-4f));
+        const vfloat gap = vf_abs(depth - get(&r->depth, i));
+        put(radius, i, get(radius, i) * (eye->orthographic ? gap : vf_saturate(gap / depth)));
+    }
+}
+
+/* Four taps of a mip level hide its square texels. */
+static void sample_blurred(const surface *s, const refraction *r, channel out[4])
+{
+    static const rst_vec2 offsets[4] = {{0.7f, 0.3f}, {-0.3f, 0.7f}, {-0.7f, -0.3f}, {0.3f, -0.7f}};
+    const rst_lighting *lighting = s->material->lighting;
+    channel radius, lod, uv[2], tap[4];
+    find_blur(s, r, &radius);
+    memset(out, 0, 4 * sizeof *out);
+    for (size_t k = 0; k < RST_COUNT(offsets); k++) {
+        EACH_VECTOR(i, s->count)
+        {
+            put(uv, i, get(r->uv, i) + get(&radius, i) * (offsets[k].x / lighting->eye.width));
+            put(uv + 1, i,
+                get(r->uv + 1, i) + get(&radius, i) * (offsets[k].y / lighting->eye.height));
+            put(&lod, i, vf_log2(get(&radius, i) + 1e-3f));
+        }
+        rst_texture_sample(lighting->behind.color, &clamped,
+                           &(rst_coords){uv[0].at, uv[1].at, .lod = lod.at}, s->count,
+                           (float *const[4]){tap[0].at, tap[1].at, tap[2].at, tap[3].at});
+        EACH_VECTOR(i, s->count)
+        {
+            add3(out, i, v3_scale(get3(tap, i), vf_splat(0.25f)));
+            put(out + 3, i, get(out + 3, i) + 0.25f * get(tap + 3, i));
+        }
+    }
+}
+
+/* Straight alpha. */
+static void sample_backdrop(const surface *s, const refraction *r, channel out[4])
+{
+    const rst_lighting *lighting = s->material->lighting;
+    if (lighting->environment.picture) {
+        EACH_VECTOR(i, s->count)
+        {
+            put(out + 3, i, vf_sqrt(get(&r->alpha, i)));
+        }
+        RST_KERNEL(rst_sample_environment)
+        (&lighting->environment, s->count, r->direction, out + 3, NULL, out);
+        EACH_VECTOR(i, s->count)
+        {
+            put(out + 3, i, vf_splat(1));
+        }
+    } else if (lighting->behind.backdrop) {
+        rst_texture_sample(lighting->behind.backdrop, &clamped,
+                           &(rst_coords){r->uv[0].at, r->uv[1].at}, s->count,
+                           (float *const[4]){out[0].at, out[1].at, out[2].at, out[3].at});
+    } else {
+        memset(out, 0, 4 * sizeof *out);
+    }
+}
+
+/* Premultiplied. */
+static void look_behind(const surface *s, float ior, const channel *path, channel out[4])
+{
+    const rst_refraction_source *behind = &s->material->lighting->behind;
+    refraction r;
+    channel backdrop[4];
+    refract(s, ior, path, &r);
+    if (behind->depths) {
+        sample_blurred(s, &r, out);
+    } else {
+        rst_texture_sample(behind->color, &clamped, &(rst_coords){r.uv[0].at, r.uv[1].at}, s->count,
+                           (float *const[4]){out[0].at, out[1].at, out[2].at, out[3].at});
+    }
+    sample_backdrop(s, &r, backdrop);
+    EACH_VECTOR(i, s->count)
+    {
+        const vfloat shown = vf_saturate(1.0f - get(out + 3, i)) * get(backdrop + 3, i);
+        add3(out, i, v3_scale(get3(backdrop, i), shown));
+        put(out + 3, i, get(out + 3, i) + shown);
+    }
+}
+
+/* Red and blue take the indices half the Abbe spread below and above green's. */
+static void disperse(const surface *s, float ior, const channel *path, channel seen[4])
+{
+    const float half_spread = (ior - 1) * 0.025f * s->material->factors[RST_PROPERTY_DISPERSION][0];
+    channel other[4];
+    look_behind(s, RST_MAX(ior - half_spread, 1), path, other);
+    seen[0] = other[0];
+    look_behind(s, RST_MIN(ior + half_spread, HIGHEST_IOR), path, other);
+    seen[2] = other[2];
+}
+
+/* The Beer-Lambert law. */
+static void absorb(surface *s, const channel *path)
+{
+    const rst_material_uniforms *material = s->material;
+    const float *color = material->factors[RST_PROPERTY_ATTENUATION_COLOR];
+    const float per_unit =
+        material->lighting->unit / material->factors[RST_PROPERTY_ATTENUATION_DISTANCE][0];
+    for (int c = 0; c < 3; c++) {
+        const vfloat stops = vf_log2(vf_splat(color[c])) * RST_MIN(per_unit, 1e30f);
+        EACH_VECTOR(i, s->count)
+        {
+            put(s->transmission + c, i,
+                get(s->transmission + c, i) * vf_exp2(stops * get(path, i)));
+        }
+    }
+}
+
+void RST_KERNEL(rst_add_transmitted_light)(surface *s)
+{
+    const rst_material_uniforms *material = s->material;
+    const float given = material->factors[RST_PROPERTY_IOR][0];
+    const float ior = given == 0 ? HIGHEST_IOR : RST_CLAMP(given, 1, HIGHEST_IOR);
+    const bool solid = has_factor(material, RST_PROPERTY_THICKNESS);
+    channel path, seen[4];
+    RST_KERNEL(rst_read_property)(s->fragments, RST_PROPERTY_THICKNESS, &path);
+    EACH_VECTOR(i, solid ? s->count : 0)
+    {
+        put(&path, i, get(&path, i) * vf_load(s->fragments->varying[material->scale] + i));
+    }
+    if (solid && has_factor(material, RST_PROPERTY_ATTENUATION_DISTANCE)) {
+        absorb(s, &path);
+    }
+    look_behind(s, ior, &path, seen);
+    if (solid && has_factor(material, RST_PROPERTY_DISPERSION)) {
+        disperse(s, ior, &path, seen);
+    }
+    /* One alpha cannot tint the page that will lie behind the picture. So the grey part of the
+     * transmittance becomes transparency, and the rest is added as a white page would show it. */
+    EACH_VECTOR(i, s->count)
+    {
+        const vvec3 passed = get3(s->transmission, i);
+        const vfloat page = vf_saturate(1.0f - get(seen + 3, i)), grey = v3_min(passed);
+        add3(s->radiance, i,
+             v3_add_scaled(v3_multiply(passed, get3(seen, i)), v3_subtract(passed, v3_grey(grey)),
+                           page));
+        put(&s->see_through, i, page * grey);
+    }
+}
