@@ -6,7 +6,7 @@
 #include "render/picking.h"
 
 enum {
-    GROUP = 64,                    /* shots that are set up together, and then drawn a thread each */
+    GROUP = 64, /* shots that are set up together, and then drawn a thread each */
     LARGEST_SMALL_FRAME = 400 * 400 /* pixels; a larger one keeps all threads busy by itself */
 };
 
@@ -38,8 +38,8 @@ rst_shot rst_shot_default(void)
         .azimuth = 30,
         .elevation = 22,
         .fov = 30,
-.environment_strength = 1,
-.edge_color = 0xff202428,
+        .environment_strength = 1,
+        .edge_color = 0xff202428,
     };
 }
 
@@ -50,7 +50,8 @@ rst_result rst_renderer_create_for_scene(rst_scene *scene, rst_renderer **out)
     RST_REQUIRE(NULL, scene, "scene is NULL");
     rst_context *ctx = scene->ctx;
     rst_renderer *renderer = rst_alloc(ctx, 1, sizeof *renderer);
-    rst_frame_passes *passes = rst_alloc_zeroed(ctx, (size_t)rst_context_threads(ctx), sizeof *passes);
+    rst_frame_passes *passes =
+        rst_alloc_zeroed(ctx, (size_t)rst_context_threads(ctx), sizeof *passes);
     if (!renderer || !passes) {
         rst_free(ctx, renderer);
         rst_free(ctx, passes);
@@ -113,7 +114,8 @@ static rst_result check_shot(rst_context *ctx, const rst_shot *shot)
                 "an icon needs the palette style");
     RST_REQUIRE(ctx, (unsigned)shot->aim <= RST_AIM_CAMERA, "the aim is unknown");
     RST_REQUIRE(ctx, shot->supersample * RST_MAX(shot->width, shot->height) <= RST_MAX_SIZE,
-                "supersampled %d times, the picture would be over %d pixels a side", shot->supersample, RST_MAX_SIZE);
+                "supersampled %d times, the picture would be over %d pixels a side",
+                shot->supersample, RST_MAX_SIZE);
     if (shot->previous_camera) {
         rst_frame_camera previous = *shot->previous_camera;
         previous.width = previous.height = 1;
@@ -158,7 +160,10 @@ static void draw_job(void *argument, size_t index, int worker)
                        .height = g->shots[index].height,
                        .camera = rst_camera_from_upright(work->view.list->up, work->view.camera),
                        .pose = first ? first->pose : NULL};
-    work->result = rst_frame_draw(&g->renderer->passes[worker], &work->view, &g->shots[index], g->arrays[index], &frame);
+    work->result = rst_context_is_cancelled(g->renderer->ctx)
+                       ? rst_out_of_memory(g->renderer->ctx)
+                       : rst_frame_draw(&g->renderer->passes[worker], &work->view, &g->shots[index],
+                                        g->arrays[index], &frame);
     if (g->frames && work->result == RST_OK) {
         g->frames[index] = frame;
     }
@@ -181,7 +186,8 @@ static rst_result draw_group(group g, size_t count)
     rst_parallel_for(renderer->ctx, count, draw_job, &g);
     for (size_t i = 0; i < count; i++) {
         if (renderer->jobs[i].result != RST_OK) { /* tasks leave no message */
-            return rst_fail(renderer->ctx, renderer->jobs[i].result, "%s", rst_result_name(renderer->jobs[i].result));
+            return rst_fail(renderer->ctx, renderer->jobs[i].result, "%s",
+                            rst_result_name(renderer->jobs[i].result));
         }
     }
     return RST_OK;
@@ -191,9 +197,11 @@ static bool can_join(const rst_shot *first, const rst_shot *shot)
 {
     const rst_pose_desc *a = &first->pose, *b = &shot->pose;
     return (int64_t)shot->width * shot->height <= LARGEST_SMALL_FRAME && shot->up == first->up &&
-           !(shot->hold & RST_HOLD_ANIMATION) && memcmp(&shot->material, &first->material, sizeof shot->material) == 0 &&
-           a->scene == b->scene && a->animation == b->animation && a->time == b->time && a->variant == b->variant &&
-           a->node_pose_count == b->node_pose_count && a->node_poses == b->node_poses;
+           !(shot->hold & RST_HOLD_ANIMATION) &&
+           memcmp(&shot->material, &first->material, sizeof shot->material) == 0 &&
+           a->scene == b->scene && a->animation == b->animation && a->time == b->time &&
+           a->variant == b->variant && a->node_pose_count == b->node_pose_count &&
+           a->node_poses == b->node_poses;
 }
 
 rst_result rst_renderer_draw_many(rst_renderer *renderer, size_t count, const rst_shot *shots,
@@ -209,12 +217,15 @@ rst_result rst_renderer_draw_many(rst_renderer *renderer, size_t count, const rs
     }
     for (size_t first = 0, size; first < count; first += size) {
         size = 0;
-        while (size < GROUP && first + size < count && can_join(&shots[first], &shots[first + size])) {
+        while (size < GROUP && first + size < count &&
+               can_join(&shots[first], &shots[first + size])) {
             size++;
         }
         /* With fewer frames than half the threads, more of them work if they share each frame. */
         size = 2 * size > (size_t)rst_context_threads(renderer->ctx) ? size : 1;
-        RST_TRY(draw_group((group){renderer, shots + first, arrays + first, frames ? frames + first : NULL}, size));
+        RST_TRY(draw_group(
+            (group){renderer, shots + first, arrays + first, frames ? frames + first : NULL},
+            size));
     }
     return RST_OK;
 }
@@ -232,7 +243,8 @@ rst_result rst_renderer_draw_into(rst_renderer *renderer, const rst_shot *shot,
     *frame = (rst_frame){0};
     RST_REQUIRE(NULL, renderer, "renderer is NULL");
     const rst_shot chosen = shot ? *shot : rst_shot_default();
-    return draw_group((group){renderer, &chosen, arrays ? arrays : &(rst_frame_arrays){0}, frame}, 1);
+    return draw_group((group){renderer, &chosen, arrays ? arrays : &(rst_frame_arrays){0}, frame},
+                      1);
 }
 
 rst_result rst_renderer_camera(rst_renderer *renderer, const rst_shot *shot,
@@ -261,7 +273,8 @@ rst_result rst_renderer_pick(rst_renderer *renderer, const rst_shot *shot, size_
     job *work = renderer->jobs;
     RST_TRY(set_up(renderer, &chosen, &work->view));
     RST_TRY(rst_draw_list_measure(&renderer->list));
-    RST_TRY(choose_textures(renderer, work, rst_resources_request(&work->view, RST_PASS_GBUFFER, 0)));
+    RST_TRY(
+        choose_textures(renderer, work, rst_resources_request(&work->view, RST_PASS_GBUFFER, 0)));
     RST_TRY(rst_resources_load(&renderer->list));
     return rst_picker_pick(&renderer->picker, &work->view, count, pixels, hits);
 }
