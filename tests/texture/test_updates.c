@@ -31,7 +31,7 @@ TEST(updated_regions_give_the_texture_that_the_whole_picture_does)
         rst_texture *original = create_texture(ctx, desc), *texture = NULL;
         CHECK_OK(ctx, rst_texture_clone(original, &texture));
         rst_texture_destroy(original);
-        const ptrdiff_t size = (ptrdiff_t)pixel_bytes(desc.format);
+        const ptrdiff_t size = (ptrdiff_t)random_pixel_bytes(desc.format);
         const rst_pixel_layout layout = {desc.format, desc.width * size,
                                          desc.width * size * desc.height};
         for (int update = 0; update < 3; update++) {
