@@ -10,7 +10,7 @@ add_executable(rastrum_command
     batch.c compare.c generate.c info.c main.c paths.c render.c text_file.c
     batch/model_job.c batch/progress.c batch/records.c batch/fingerprint.c batch/supervisor.c
     batch/tasks.c batch/walk.c batch/worker.c
-    desktop/completions.c desktop/man_page.c
+    desktop/completions.c desktop/man_page.c desktop/thumbnailer.c
     icon.c icon/item.c icon/list.c
     job/encode_queue.c job/pending_files.c job/plan.c job/render_job.c job/views.c)
 set_target_properties(rastrum_command PROPERTIES OUTPUT_NAME rastrum)

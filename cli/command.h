@@ -68,6 +68,10 @@ void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)
 rst_result fail_errno(rst_context *ctx, const char *path, const char *action);
 rst_result fail_memory(rst_context *ctx);
 
+/* Call the first after a write has failed. The second tells whether one found the disk full. */
+void note_write_error(int error);
+bool is_disk_full(void);
+
 /* Puts a file's name before the message of a call that did not know it. Passes RST_OK on. */
 rst_result name_file(rst_context *ctx, const char *path, rst_result result);
 

@@ -50,7 +50,6 @@ static rst_result write_difference(rst_context *ctx, const rst_image *image, con
 {
     rst_bytes bytes;
     TRY(rst_image_encode(ctx, image, &(rst_encode_desc){rst_image_format_of(path)}, &bytes));
-    remove_pending_on_signal(false);
     rst_result result = finish_pending_files(ctx, write_pending_file(ctx, NULL, path, bytes));
     rst_free(ctx, bytes.data);
     return result;

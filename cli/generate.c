@@ -1,4 +1,4 @@
-/* rastrum generate: the man page and the shells' completions. */
+/* rastrum generate: the man page, the shells' completions and the desktop's entries. */
 #include "desktop/generators.h"
 
 #include <string.h>
@@ -13,6 +13,8 @@ static exit_status run(const settings *given)
         {"bash", print_bash_completions},
         {"zsh", print_zsh_completions},
         {"fish", print_fish_completions},
+        {"thumbnailer", print_thumbnailer},
+        {"mime", print_mime_types},
     };
     for (size_t i = 0; i < COUNT(generators); i++) {
         if (strcmp(given->operands[0], generators[i].name) == 0) {
@@ -26,14 +28,15 @@ static exit_status run(const settings *given)
 
 const command generate_command = {
     .name = "generate",
-    .operands = "man|bash|zsh|fish",
+    .operands = "man|bash|zsh|fish|thumbnailer|mime",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "print the man page, or a shell's completions",
+    .summary = "print the man page, completions or desktop entries",
     .details =
-        "Prints the man page or a shell's completions. An installation has them in place.\n\n"
+        "Prints the man page, a shell's completions, or the thumbnailer's entry and its MIME\n"
+        "types. An installation has them in place.\n\n"
         "  source <(rastrum generate bash)\n"
         "  rastrum generate man | man -l -\n",
     .run = run,
-    .words = "man bash zsh fish",
+    .words = "man bash zsh fish thumbnailer mime",
 };

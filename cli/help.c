@@ -4,7 +4,8 @@
 
 const char introduction[] =
     "Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
-    "It reads glTF, GLB, OBJ, STL, PLY and 3MF.\n";
+    "It reads glTF, GLB, OBJ, STL, PLY, 3MF, point clouds and splats; with its converter\n"
+    "also FBX, Collada, STEP and more.\n";
 const char exit_statuses[] =
     "The exit status is 0 when done, 1 for bad input or a failed write, 2 for bad usage.\n";
 

@@ -1,5 +1,5 @@
 /* Finds the subcommand, and runs it. */
-#include "command.h"
+#include "job/pending_files.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -55,6 +55,7 @@ int main(int argc, char **argv)
     /* A closed pipe or a quota is a failed write, with a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    remove_pending_on_signal(false);
     exit_status status = dispatch(argc > 0 ? argc - 1 : 0, argv + 1);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_DONE) {
         status = report_failure("standard output: %s", strerror(errno));

@@ -46,7 +46,6 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
     if (status != STATUS_DONE) {
         return status;
     }
-    remove_pending_on_signal(false);
     loaded_model loaded;
     if (open_model(ctx, given->operands[0], given, &loaded) == RST_OK &&
         run_render_job(wanted, &loaded, "", NULL) == RST_OK) {
@@ -85,7 +84,7 @@ const command render_command = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "draw a model as a picture",
-    .details = "Draws a glTF, GLB, OBJ, STL, PLY or 3MF file, framed and lit like a product shot.\n"
+    .details = "Draws a model, framed and lit like a product shot.\n"
                "A MODEL of - is stdin. Several views go to numbered files if a name holds %d or\n"
                "%03d, to an animation if it ends in .webp, and else to a contact sheet.\n"
                "Defaults are in brackets.\n\n"

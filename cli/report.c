@@ -52,8 +52,21 @@ void report_warning(const char *format, ...)
     fputc('\n', stderr);
 }
 
+static bool disk_is_full;
+
+void note_write_error(int error)
+{
+    disk_is_full |= error == ENOSPC || error == EDQUOT;
+}
+
+bool is_disk_full(void)
+{
+    return disk_is_full;
+}
+
 rst_result fail_errno(rst_context *ctx, const char *path, const char *action)
 {
+    note_write_error(errno);
     rst_fail(ctx, RST_ERR_IO, "%s: cannot %s: %s", path, action, strerror(errno));
     return RST_ERR_IO;
 }

@@ -40,6 +40,9 @@ static char *error_line(const task *model, const char *message)
 {
     cJSON *line = start_line(model, "failed");
     cJSON_AddItemToObjectCS(line, "error", json_text(message));
+    if (is_disk_full()) {
+        cJSON_AddTrueToObject(line, "disk_full");
+    }
     return json_finish(line);
 }
 

@@ -35,7 +35,10 @@ rst_result start_records(rst_context *ctx, const char *output)
         return fail_errno(ctx, output, "make the folder");
     }
     snprintf(path, sizeof path, "%s/" TEMPORARY_FOLDER "/", output);
-    return make_folders(ctx, path);
+    const rst_result result = make_folders(ctx, path);
+    /* In a read-only folder that has records, there may be nothing to do. */
+    snprintf(path, sizeof path, "%s/" RECORD_FOLDER, output);
+    return !is_disk_full() && access(path, F_OK) == 0 ? RST_OK : result;
 }
 
 static const char *record_path(const char *output, uint64_t key, char path[PATH_MAX])
@@ -76,14 +79,32 @@ bool has_record(const char *output, uint64_t key)
     return access(record_path(output, key, path), F_OK) == 0;
 }
 
+/* A new record takes its block of the disk at once, so that a full disk leaves no empty one. */
+static bool reserve_fingerprint(int file)
+{
+    const uint64_t none = 0;
+    return lseek(file, 0, SEEK_END) != 0 || pwrite(file, &none, sizeof none, 0) == sizeof none;
+}
+
 rst_result open_record(rst_context *ctx, const char *output, uint64_t key, record *out)
 {
     char path[PATH_MAX];
     out->file = open(record_path(output, key, path), O_RDWR | O_CREAT, 0666);
+    const int error = errno;
+    if (out->file < 0) { /* it may be up to date */
+        out->file = open(path, O_RDONLY);
+    }
     if (out->file < 0) {
+        errno = error;
         return fail_errno(ctx, path, "write");
     }
     flock(out->file, LOCK_EX); /* on a file system without locks, we go without */
+    if (!reserve_fingerprint(out->file)) {
+        const rst_result result = fail_errno(ctx, path, "write");
+        unlink(path);
+        close(out->file);
+        return result;
+    }
     snprintf(out->stem, sizeof out->stem, "%s/" TEMPORARY_FOLDER "/%016" PRIx64, output, key);
     return RST_OK;
 }

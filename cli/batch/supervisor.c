@@ -64,7 +64,9 @@ static void report_result(supervisor *s, char *line)
         abort_batch(s, "standard output");
     } else if (failed) {
         s->progress.failed++;
-        report_failure("%s", error ? error : "out of memory");
+        s->aborted = cJSON_HasObjectItem(json, "disk_full"); /* all the rest would fail too */
+        report_failure("%s%s", error ? error : "out of memory",
+                       s->aborted ? "; the batch stops" : "");
     } else if (strcmp(status, "skipped") == 0) {
         s->progress.skipped++;
     } else {

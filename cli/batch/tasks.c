@@ -69,8 +69,8 @@ static bool found_file(void *user, const char *path)
     const search *s = user;
     const rst_model_format *format = rst_model_format_of_file(s->ctx, path);
     struct stat status;
-    /* A broken link is reported; a pipe would only wait. */
-    return !format || !format->readable || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+    /* A format that cannot be read is reported, and so is a broken link; a pipe would only wait. */
+    return !format || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
            add_found(s, path, "");
 }
 

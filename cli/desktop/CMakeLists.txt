@@ -1,11 +1,8 @@
 # The man page, the completions and the thumbnailer entry.
 include(GNUInstallDirs)
 
-install(FILES rastrum.thumbnailer DESTINATION ${CMAKE_INSTALL_DATADIR}/thumbnailers)
-install(FILES rastrum.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
-
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
-    return() # the command writes the rest, and cannot run here
+    return() # the command writes them, and cannot run here
 endif()
 
 function(rastrum_generate what file destination)
@@ -19,3 +16,5 @@ rastrum_generate(man rastrum.1 ${CMAKE_INSTALL_MANDIR}/man1)
 rastrum_generate(bash rastrum.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 rastrum_generate(zsh _rastrum ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 rastrum_generate(fish rastrum.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+rastrum_generate(thumbnailer rastrum.thumbnailer ${CMAKE_INSTALL_DATADIR}/thumbnailers)
+rastrum_generate(mime rastrum.xml ${CMAKE_INSTALL_DATADIR}/mime/packages)

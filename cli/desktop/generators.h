@@ -8,5 +8,7 @@ void print_man_page(void);
 void print_bash_completions(void);
 void print_zsh_completions(void);
 void print_fish_completions(void);
+void print_thumbnailer(void);
+void print_mime_types(void);
 
 #endif

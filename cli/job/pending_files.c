@@ -1,5 +1,6 @@
 #include "job/pending_files.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -68,6 +69,14 @@ void remove_pending_on_signal(bool silently)
     catch_stop_signals(on_stop_signal);
 }
 
+static rst_result noted(rst_result written)
+{
+    if (written == RST_ERR_IO) {
+        note_write_error(errno);
+    }
+    return written;
+}
+
 rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes)
 {
     if (strcmp(path, "-") == 0) {
@@ -76,11 +85,12 @@ rst_result write_pending_file(rst_context *ctx, const char *stem, const char *pa
     }
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return rst_file_write(ctx, path, bytes.data, bytes.size); /* it may block */
+        return noted(rst_file_write(ctx, path, bytes.data, bytes.size)); /* it may block */
     }
     lock_list();
     rst_pending_file *file;
-    const rst_result result = rst_file_prepare(ctx, path, stem, bytes.data, bytes.size, &file);
+    const rst_result result =
+        noted(rst_file_prepare(ctx, path, stem, bytes.data, bytes.size, &file));
     if (file) {
         file->next = pending;
         pending = file;
@@ -96,7 +106,7 @@ rst_result finish_pending_files(rst_context *ctx, rst_result result)
         rst_pending_file *file = pending;
         pending = file->next;
         if (result == RST_OK) {
-            result = rst_file_commit(ctx, file);
+            result = noted(rst_file_commit(ctx, file));
         } else {
             rst_file_discard(ctx, file);
         }

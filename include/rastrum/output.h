@@ -82,7 +82,8 @@ typedef struct rst_movie_desc {
 RST_API rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out);
 RST_API void rst_movie_destroy(rst_movie *movie);
 
-/* Encodes a frame of the movie's size; its pixels are not needed afterwards. */
+/* Copies a frame of the movie's size. A few at a time are encoded on all of the context's threads.
+ */
 RST_API rst_result rst_movie_add(rst_movie *movie, const rst_image *frame);
 
 /* Gives the file of at least one frame. After it, the movie can only be destroyed. */

@@ -201,6 +201,47 @@ test_a_crash_is_not_blamed_on_a_model_before_it_had_a_fresh_process() {
     same "$(with done)" "in/0.stl in/late.obj"
 }
 
+test_a_model_that_cannot_be_read_is_reported() {
+    make_models 1
+    printf BLENDER-v300 >in/a.blend
+    refused 1 a.blend batch in -o out
+    same "$(with failed), $(with done)" "in/a.blend, in/0.stl"
+}
+
+# Writing to /dev/full fails as on a full disk.
+test_a_full_disk_stops_the_batch_with_one_message() {
+    make_models 6
+    mkdir out
+    for model in 1 2 3 4 5; do
+        ln -s /dev/full out/$model.stl.png
+    done
+    refused 1 "No space left on device; the batch stops" batch in -o out --depth npy
+    same "$(jq -s 'map(select(.disk_full)) | length' ../out) $(find out -type f -empty)" "1 "
+}
+
+test_a_read_only_folder_that_is_up_to_date_is_skipped() {
+    make_models 2
+    expect 0 batch in -o out
+    rmdir out/.rastrum/tmp
+    chmod -R a-w out
+    local user=() # root may write anywhere, unless it gives that up
+    ((EUID != 0)) || user=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+    expect 0 "${user[@]}" rastrum batch --size 32 in -o out
+    same "$(with skipped)" "in/0.stl in/1.stl"
+    touch in/1.stl
+    refused 1 "Permission denied" "${user[@]}" rastrum batch --size 32 in -o out
+    chmod -R u+w out
+}
+
+test_a_signal_before_the_first_model_gets_its_message() {
+    mkfifo list
+    rastrum batch --list list -o out 2>../err &
+    exec 3>list # returns once the batch is reading
+    kill $!
+    ends_with 1
+    same "$(<../err)" "rastrum: stopped by a signal"
+}
+
 test_a_closed_log_stops_the_batch() {
     make_models 2
     closed_log() { "$@" 1</dev/null; }

@@ -55,10 +55,20 @@ test_help_shows_each_commands_own_defaults() {
 test_the_thumbnailer_entry_makes_a_png() {
     cp "$teapot" ./-model
     local line
-    line=$(sed -n 's/^Exec=//; T; s/%s/96/; s/%i/-model/; s/%o/thumbnail.tmp/p' \
-        "$project/cli/desktop/rastrum.thumbnailer")
+    line=$(rastrum generate thumbnailer | sed -n 's/^Exec=//; T; s/%s/96/; s/%i/-model/; s/%o/thumbnail.tmp/p')
     $line
     rastrum render "$teapot" -s 96 -o - | cmp - thumbnail.tmp
+}
+
+test_the_thumbnailer_is_called_for_each_type_that_we_declare() {
+    local types type
+    types=$(rastrum generate thumbnailer | sed -n 's/^MimeType=/;/p')
+    rastrum generate mime >rastrum.xml
+    grep -qF '<glob pattern="*.ply"/>' rastrum.xml
+    for type in model/stl model/gltf-binary $(grep -oP '<mime-type type="\K[^"]*' rastrum.xml); do
+        [[ $types == *";$type;"* ]] || same "$type" "in $types"
+    done
+    [[ $types != *application/zip* ]]
 }
 
 run_tests

@@ -7,12 +7,32 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
+enum {
+    MOST_QUEUED = 64,
+    QUEUED_A_THREAD = 4, /* frames differ in cost, and this evens it out */
+    MOST_QUEUED_PIXELS = 32 << 20,
+};
+
+typedef struct queued_frame {
+    uint8_t *pixels; /* kept for the next frame */
+    rst_bytes still;
+    rst_result result;
+} queued_frame;
+
+/* Each frame is a still picture of its own, so a queue of them is encoded side by side. */
 struct rst_movie {
     rst_context *ctx;
     rst_movie_desc desc;
     WebPMux *mux; /* NULL once finished */
-    int frames;
+    int frames;   /* in the mux */
+    size_t queued, capacity;
+    queued_frame queue[MOST_QUEUED];
 };
+
+static rst_result refuse_version(rst_context *ctx)
+{
+    return rst_fail(ctx, RST_ERR_UNSUPPORTED, "libwebp is not the version we were built for");
+}
 
 static bool configure(WebPConfig *config, int quality)
 {
@@ -35,7 +55,7 @@ rst_result rst_encode_webp(rst_context *ctx, const rst_image *image, int quality
     WebPConfig config;
     WebPPicture picture;
     if (!configure(&config, quality) || !WebPPictureInit(&picture)) {
-        return rst_fail(ctx, RST_ERR_UNSUPPORTED, "libwebp is not the version we were built for");
+        return refuse_version(ctx);
     }
     WebPMemoryWriter writer;
     WebPMemoryWriterInit(&writer);
@@ -71,6 +91,10 @@ rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_mo
     }
     *movie = (rst_movie){ctx, *desc, WebPMuxNew()};
     movie->desc.frames_per_second = rate;
+    const size_t threads = (size_t)rst_context_threads(ctx);
+    const size_t fitting = MOST_QUEUED_PIXELS / ((size_t)desc->width * (size_t)desc->height);
+    movie->capacity =
+        RST_CLAMP(threads > 1 ? RST_MIN(QUEUED_A_THREAD * threads, fitting) : 1, 1, MOST_QUEUED);
     const WebPMuxAnimParams clear_and_endless = {0};
     if (!movie->mux || WebPMuxSetAnimationParams(movie->mux, &clear_and_endless) != WEBP_MUX_OK) {
         rst_movie_destroy(movie);
@@ -83,6 +107,10 @@ rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_mo
 void rst_movie_destroy(rst_movie *movie)
 {
     if (movie) {
+        for (size_t i = 0; i < MOST_QUEUED; i++) {
+            rst_free(movie->ctx, movie->queue[i].pixels);
+            rst_free(movie->ctx, movie->queue[i].still.data);
+        }
         WebPMuxDelete(movie->mux);
         rst_free(movie->ctx, movie);
     }
@@ -94,6 +122,49 @@ static int64_t start_milliseconds(const rst_movie *movie, int frame)
     return (int64_t)(frame * 1000.0 / movie->desc.frames_per_second + 0.5);
 }
 
+static void encode_queued(void *argument, size_t index, int worker)
+{
+    (void)worker;
+    rst_movie *movie = argument;
+    queued_frame *frame = &movie->queue[index];
+    const rst_movie_desc *desc = &movie->desc;
+    const rst_image image = {desc->width, desc->height, frame->pixels, 4 * (size_t)desc->width};
+    if (!frame->still.data) {
+        frame->result = rst_encode_webp(movie->ctx, &image, desc->quality, &frame->still);
+    }
+}
+
+static bool push_frame(rst_movie *movie, rst_bytes still)
+{
+    const WebPMuxFrameInfo info = {
+        .bitstream = {still.data, still.size},
+        .duration = (int)(start_milliseconds(movie, movie->frames + 1) -
+                          start_milliseconds(movie, movie->frames)),
+        .id = WEBP_CHUNK_ANMF,
+        .blend_method = WEBP_MUX_NO_BLEND,
+    };
+    const bool pushed = WebPMuxPushFrame(movie->mux, &info, 1) == WEBP_MUX_OK;
+    movie->frames += pushed;
+    return pushed;
+}
+
+/* After a failure, the frames that did not reach the mux are still queued. */
+static rst_result flush_queue(rst_movie *movie)
+{
+    rst_parallel_for(movie->ctx, movie->queued, encode_queued, movie);
+    while (movie->queued) {
+        const queued_frame first = movie->queue[0];
+        if (first.result != RST_OK || !push_frame(movie, first.still)) {
+            return first.result == RST_ERR_UNSUPPORTED ? refuse_version(movie->ctx)
+                                                       : rst_out_of_memory(movie->ctx);
+        }
+        rst_free(movie->ctx, first.still.data);
+        memmove(movie->queue, movie->queue + 1, --movie->queued * sizeof first);
+        movie->queue[movie->queued] = (queued_frame){first.pixels};
+    }
+    return RST_OK;
+}
+
 rst_result rst_movie_add(rst_movie *movie, const rst_image *frame)
 {
     RST_FLOAT_SCOPE;
@@ -103,19 +174,17 @@ rst_result rst_movie_add(rst_movie *movie, const rst_image *frame)
     RST_TRY(rst_image_check(ctx, frame, &checked));
     RST_REQUIRE(ctx, checked.width == movie->desc.width && checked.height == movie->desc.height,
                 "the frame is not of the movie's size");
-    rst_bytes still = {0};
-    RST_TRY(rst_encode_webp(ctx, &checked, movie->desc.quality, &still));
-    WebPMuxFrameInfo info = {
-        .bitstream = {still.data, still.size},
-        .duration = (int)(start_milliseconds(movie, movie->frames + 1) -
-                          start_milliseconds(movie, movie->frames)),
-        .id = WEBP_CHUNK_ANMF,
-        .blend_method = WEBP_MUX_NO_BLEND,
-    };
-    bool added = WebPMuxPushFrame(movie->mux, &info, 1) == WEBP_MUX_OK;
-    rst_free(ctx, still.data);
-    movie->frames += added;
-    return added ? RST_OK : rst_out_of_memory(ctx);
+    RST_TRY(movie->queued == movie->capacity ? flush_queue(movie) : RST_OK);
+    queued_frame *last = &movie->queue[movie->queued];
+    if (!last->pixels) {
+        last->pixels = rst_alloc(ctx, (size_t)checked.width * (size_t)checked.height, 4);
+    }
+    if (!last->pixels) {
+        return rst_out_of_memory(ctx);
+    }
+    movie->queued++;
+    return rst_sheet_place(ctx, &(rst_image){checked.width, checked.height, last->pixels}, 0,
+                           frame);
 }
 
 rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out)
@@ -123,7 +192,10 @@ rst_result rst_movie_finish(rst_movie *movie, rst_bytes *out)
     rst_context *ctx = movie ? movie->ctx : NULL;
     RST_REQUIRE(ctx, out, "out is NULL");
     *out = (rst_bytes){0};
-    RST_REQUIRE(ctx, movie && movie->mux && movie->frames, "the movie is NULL, empty or finished");
+    RST_REQUIRE(ctx, movie && movie->mux && (movie->frames || movie->queued),
+                "the movie is NULL, empty or finished");
+    RST_FLOAT_SCOPE;
+    RST_TRY(flush_queue(movie));
     WebPData file = {0};
     rst_result result = WebPMuxAssemble(movie->mux, &file) == WEBP_MUX_OK
                             ? rst_copy_bytes(ctx, file.bytes, file.size, out)
