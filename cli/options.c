@@ -20,7 +20,7 @@ static const rst_option last_options[] = {
      SETTING(AMOUNT, limits.triangles)},
     {"max-instances", "N", OPTIONS_LIMITS, "placed parts, and nodes (4M)",
      SETTING(AMOUNT, limits.instances)},
-    {"max-texture-pixels", "N", OPTIONS_LIMITS, "of all textures together (1G)",
+    {"max-texture-pixels", "N", OPTIONS_LIMITS, "of all textures together (4G)",
      SETTING(BYTES, limits.texture_pixels)},
     {"max-node-depth", "N", OPTIONS_LIMITS, "levels of nodes (1024)",
      SETTING(INTEGER, limits.node_depth), 1, 1e9},
