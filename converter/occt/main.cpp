@@ -30,6 +30,8 @@
 namespace
 {
 
+using std::string_view_literals::operator""sv;
+
 /* How far a triangle may stray from its surface, in diagonals of the model's box: about a pixel of
  * a 1080p picture. Small curved faces are held to the angle. */
 constexpr double DEFLECTION = 0.0005;
@@ -70,7 +72,7 @@ file_bytes whole_iges()
 {
     const file_bytes file = channel_open("");
     const std::string_view text(file.data, file.size);
-    const size_t last = text.find_last_not_of(std::string_view("0123456789 \r\n\x1a", 15));
+    const size_t last = text.find_last_not_of("0123456789 \r\n\x1a\0"sv);
     if (last == std::string_view::npos || text[last] != 'T') {
         channel_fail("it is cut short");
     }
@@ -154,7 +156,10 @@ class writer
         }
     }
 
-    glb out = glb_start();
+    [[noreturn]] void finish()
+    {
+        glb_finish(&out);
+    }
 
   private:
     /* A mesh's positions are relative to its middle, as floats would lose a part far out. */
@@ -163,6 +168,7 @@ class writer
         gp_XYZ middle;
     };
 
+    glb out = glb_start();
     double deflection = 0;
     bool has_faces = false;
     int failed_faces = 0;
@@ -321,8 +327,7 @@ int main(int argc, char **argv)
             read<STEPCAFControl_Reader>(MODEL_NAME, document);
         }
         channel_send_conventions(METERS_PER_UNIT, true);
-        writer written(document);
-        glb_finish(&written.out);
+        writer(document).finish();
     } catch (const Standard_OutOfMemory &) {
         channel_out_of_memory();
     } catch (const std::bad_alloc &) {

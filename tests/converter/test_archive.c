@@ -3,7 +3,7 @@
 #include <libdeflate.h>
 
 #define OBJ "mtllib m.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
-#define MTL(texture) "newmtl m\nmap_Kd " texture "\n"
+#define MTL(texture) ("newmtl m\nmap_Kd " texture "\n")
 #define OFF "OFF 3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
 
 static void write_textures(void)
@@ -61,7 +61,7 @@ TEST(a_model_in_an_archive_reads_nothing_from_the_disk)
 
 TEST(several_models_or_none_are_reported)
 {
-    write_zip("a.zip", (const char *[]){"a.off", OFF, "b.off", OFF "\n\n", "c.off", OFF, NULL});
+    write_zip("a.zip", (const char *[]){"a.off", OFF, "b.off", (OFF "\n\n"), "c.off", OFF, NULL});
     expect_warning(load("a.zip", NULL), "3 models; this is the largest, \"b.off\"");
     write_zip("b.zip", (const char *[]){"README.txt", "Hello", NULL});
     expect_refusal("b.zip", NULL, RST_ERR_UNSUPPORTED, "holds no model");

@@ -146,7 +146,7 @@ TEST(limits_hold_and_a_cut_file_is_refused)
 TEST(a_model_in_an_archive_finds_its_textures_there)
 {
     write_textures();
-    write_zip("arm.zae", (const char *[]){"arm.dae", "@" SAMPLES "arm.dae", "maps/paint.png",
+    write_zip("arm.zae", (const char *[]){"arm.dae", ("@" SAMPLES "arm.dae"), "maps/paint.png",
                                           "@paint.png", "maps/mask.png", "@mask.png", NULL});
     CHECK(remove("paint.png") == 0 && !load("arm.zae", NULL)->warning_count, "warnings");
 }

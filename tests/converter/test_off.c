@@ -14,10 +14,10 @@ TEST(a_concave_face_of_many_corners_keeps_its_colour)
 TEST(headers_are_read_as_people_write_them)
 {
     static const char *const files[] = {
-        "OFF3 1 0\n" POINTS "3 0 1 2",
-        "\xef\xbb\xbf# by hand\r\nOFF\r\n\r\n3 1 0 # counts\r\n" POINTS "# faces\r\n3 0 1 2\r\n",
-        "NOFF 3 1 0\n0 0 0 0 0 1\n1 0 0 0 0 1\n0 2 0 0 0 1\n3 0 1 2\n",
-        "OFF\n3 0 0\n" POINTS,
+        ("OFF3 1 0\n" POINTS "3 0 1 2"),
+        ("\xef\xbb\xbf# by hand\r\nOFF\r\n\r\n3 1 0 # counts\r\n" POINTS "# faces\r\n3 0 1 2\r\n"),
+        ("NOFF 3 1 0\n0 0 0 0 0 1\n1 0 0 0 0 1\n0 2 0 0 0 1\n3 0 1 2\n"),
+        ("OFF\n3 0 0\n" POINTS),
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         EXPECT_BOX(load_text(files[i]), 0, 0, 0, 1, 2, 0);

@@ -228,7 +228,7 @@ TEST(a_splats_normal_is_its_thinnest_axis_on_the_side_that_is_seen)
     f.shot.outputs = SURFACES;
     draw(&f);
     const size_t middle = PIXELS / 2;
-    CHECK(f.frame.ids[middle] == 3 && fabs(f.frame.depth[middle] - 5) < 1e-4, "depth %g",
+    CHECK(f.frame.ids[middle] == 3 && fabsf(f.frame.depth[middle] - 5) < 1e-4, "depth %g",
           f.frame.depth[middle]);
     CHECK(f.frame.normals[middle].x == -1, "normal");
     CHECK(!f.frame.ids[0] && f.frame.depth[0] == 0 && f.frame.normals[0].x == 0, "a corner");

@@ -306,8 +306,9 @@ rst_result rst_read_ply_splats(ply_file *ply)
 {
     splat_file file = {ply};
     const layout plain = plain_layout(&ply->header);
-    RST_TRY(plain.element ? read_plain(&file, plain)
-                          : read_packed(&file, packed_layout(&ply->header)));
+    const layout packed = packed_layout(&ply->header);
+    RST_EXPECT(ply->reader, plain.element || packed.element, "it holds no splats");
+    RST_TRY(plain.element ? read_plain(&file, plain) : read_packed(&file, packed));
     ply->reader->rounds = false;
     ply->reader->model->up = RST_MODEL_Y_DOWN;
     return rst_cloud_finish(ply->reader, &file.cloud);

@@ -136,7 +136,7 @@ rst_result rst_x3d_material(x3d *x, x3d_node *appearance, x3d_use use,
     *to = rst_model_plain_material(use.colored);
     to->maps[RST_MAP_BASE_COLOR] = map;
     const x3d_node *material = material_of(appearance);
-    if (material) {
+    if (appearance && material) {
         to->name = *material->name ? material->name : appearance->name;
         read_material(material, use, to);
     }

@@ -262,7 +262,7 @@ static void blend(rst_splat_tile *tile)
         if (tile->has_meshes) {
             add_meshes(tile, &sum, block, lane, FLT_MAX);
         }
-        add_layer(sum.block[block], lane, vi_load(tile->background + at));
+        add_layer(sum.block[block], lane, vi_splat((int32_t)tile->background));
         vi_store(tile->pixels + at, to_bytes(sum.block[block], lane));
     }
 }

@@ -23,7 +23,6 @@ typedef struct rst_splat_desc {
     rst_frame_arrays arrays;
     const float *mesh_depth; /* may be arrays.depth */
     uint32_t background;
-    const uint8_t *backdrop; /* optional: a picture in place of `background` */
     bool camera_normals;
 } rst_splat_desc;
 

@@ -66,9 +66,10 @@ static void load_mesh_depth(const rst_splat_frame *frame, rst_splat_tile *tile, 
     for (int32_t y = 0; frame->desc.mesh_depth && y < tile->height; y++) {
         for (int32_t x = 0; x < tile->width; x++) {
             float depth = frame->desc.mesh_depth[in_frame(frame, tile, x, y)];
-            if (for_color && tile->pixels[in_tile(x, y)] >> 24) {
-                tile->has_meshes = true;
-                depth = depth > 0 ? depth : nearest_neighbour(frame, tile->x + x, tile->y + y);
+            const uint32_t alpha = for_color ? tile->pixels[in_tile(x, y)] >> 24 : 0;
+            tile->has_meshes |= alpha > 0;
+            if (depth == 0 && alpha > 0 && alpha < 255) {
+                depth = nearest_neighbour(frame, tile->x + x, tile->y + y);
             }
             tile->mesh_depth[in_tile(x, y)] = depth > 0 ? (float)(depth * scale) : FLT_MAX;
         }
@@ -80,21 +81,19 @@ static void draw_color(const rst_splat_frame *frame, rst_splat_tile *tile,
 {
     const rst_splat_desc *desc = &frame->desc;
     const uint32_t argb = desc->background;
-    fill(tile->background, (argb & 0xff00ff00) | (argb >> 16 & 255) | (argb & 255) << 16);
-    if (desc->backdrop) {
-        copy_pixels(frame, tile, tile->background, desc->backdrop, true);
-    }
+    tile->background = (argb & 0xff00ff00) | (argb >> 16 & 255) | (argb & 255) << 16;
     tile->has_meshes = false;
     if (desc->mesh_depth) {
         fill(tile->pixels, 0);
         copy_pixels(frame, tile, tile->pixels, desc->arrays.pixels, true);
         load_mesh_depth(frame, tile, true);
     }
-    const bool empty = !tile->entry_count && !tile->has_meshes;
-    if (!empty) {
+    if (tile->entry_count || tile->has_meshes) {
         kernels->blend(tile);
+    } else {
+        fill(tile->pixels, tile->background);
     }
-    copy_pixels(frame, tile, desc->arrays.pixels, empty ? tile->background : tile->pixels, false);
+    copy_pixels(frame, tile, desc->arrays.pixels, tile->pixels, false);
 }
 
 const rst_splat_cloud *rst_splat_cloud_of(const rst_splat_frame *frame, uint32_t ellipse)
