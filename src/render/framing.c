@@ -225,7 +225,9 @@ static rst_result aim_look(const rst_draw_list *list, const rst_shot *shot,
 }
 
 /* The first place of one of the models' cameras. */
-static bool find_camera(const rst_draw_list *list, const rst_model_camera *lens, rst_affine *world)
+/* The lens as it is in the pose, or NULL. */
+static const rst_model_camera *find_camera(const rst_draw_list *list, const rst_model_camera *lens,
+                                           rst_affine *world)
 {
     for (size_t i = 0; lens && i < rst_scene_object_count(list->scene); i++) {
         const rst_object *object = rst_scene_object(list->scene, i);
@@ -234,18 +236,19 @@ static bool find_camera(const rst_draw_list *list, const rst_model_camera *lens,
             if (placed->node->camera == lens) {
                 const rst_affine to_upright = rst_pose_to_upright(list->up, object);
                 *world = rst_affine_multiply(&to_upright, rst_affine_from_mat4(&placed->world));
-                return true;
+                return placed->camera;
             }
         }
     }
-    return false;
+    return NULL;
 }
 
 static rst_result aim_model(const rst_draw_list *list, const rst_model_camera *lens,
                             rst_frame_camera *camera)
 {
     rst_affine world;
-    RST_REQUIRE(list->ctx, find_camera(list, lens, &world), "the camera is not in the scene");
+    lens = find_camera(list, lens, &world);
+    RST_REQUIRE(list->ctx, lens, "the camera is not in the scene");
     rst_camera_set_column(camera, RST_EYE, rst_affine_axis(&world, 3));
     RST_REQUIRE(
         list->ctx,

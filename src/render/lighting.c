@@ -151,7 +151,7 @@ static rst_light place_light(rst_light light, const rst_affine *to_upright)
 static rst_light model_light(const rst_draw_list *list, const rst_object *object, size_t index)
 {
     const rst_pose_light *placed = &object->pose->lights[index];
-    const rst_model_light *source = placed->node->light;
+    const rst_model_light *source = placed->light;
     const rst_light light = {
         source->kind,        {placed->position.x, placed->position.y, placed->position.z},
         placed->direction,   source->color,

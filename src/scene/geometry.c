@@ -1,7 +1,7 @@
 /* Measures one part: its box, the state of its normals and the scale of its uvs. */
 #include "scene/geometry.h"
 
-#define THINNEST 1e-5 /* a triangle's width over its length */
+#define ROUNDING 0x1p-23 /* of a coordinate, as a float */
 
 enum {
     SLICES = 8,              /* of a mesh's triangles, each for one task */
@@ -82,15 +82,20 @@ static void measure_box(const rst_context *ctx, rst_geometry *geometry)
 static bool has_area(const rst_mesh_view *mesh, size_t triangles)
 {
     for (size_t triangle = 0; triangle < triangles; triangle++) {
-        dvec3 corner;
-        const double area = dvec3_length(rst_mesh_face(mesh, triangle, &identity, &corner));
-        double length = 0;
-        for (size_t k = 1; k < 3; k++) {
-            dvec3 other = dvec3_from(mesh->positions[rst_mesh_vertex(mesh, 3 * triangle + k)]);
-            length = RST_MAX(length, dvec3_length(dvec3_subtract(other, corner)));
-        }
-        if (area > THINNEST * length * length) {
-            return true;
+        const rst_vec3 a = mesh->positions[rst_mesh_vertex(mesh, 3 * triangle)];
+        const rst_vec3 b = mesh->positions[rst_mesh_vertex(mesh, 3 * triangle + 1)];
+        const rst_vec3 c = mesh->positions[rst_mesh_vertex(mesh, 3 * triangle + 2)];
+        const double p[3][3] = {{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}};
+        /* In each plane of two axes, the area against what rounding alone could make of it. */
+        for (int k = 0; k < 3; k++) {
+            const double *x = p[k], *y = p[(k + 1) % 3];
+            const double area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
+            const double slack =
+                (fabs(x[1] - x[0]) + fabs(x[2] - x[0])) * (fabs(y[0]) + fabs(y[1]) + fabs(y[2])) +
+                (fabs(y[1] - y[0]) + fabs(y[2] - y[0])) * (fabs(x[0]) + fabs(x[1]) + fabs(x[2]));
+            if (fabs(area) > slack * ROUNDING) {
+                return true;
+            }
         }
     }
     return false;

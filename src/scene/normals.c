@@ -1,6 +1,7 @@
 #include "scene/normals.h"
 
 #include "math/dvec3.h"
+#include "model/normals.h"
 
 #include <rastrum/math.h>
 
@@ -81,14 +82,6 @@ bool rst_weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *point
     return true;
 }
 
-/* The angle from 0 to pi with this sine and cosine, at any common scale; within 0.005. */
-static double rough_angle(double sine, double cosine)
-{
-    double ratio = (fabs(cosine) - sine) / (fabs(cosine) + sine);
-    double acute = RST_PI / 4 - ratio * (0.9724 - 0.1919 * ratio * ratio);
-    return cosine < 0 ? RST_PI - acute : acute;
-}
-
 static face measure_face(const rst_mesh_view *mesh, size_t triangle, double scale)
 {
     dvec3 corners[3], edges[3];
@@ -107,7 +100,7 @@ static face measure_face(const rst_mesh_view *mesh, size_t triangle, double scal
     }
     face result = {dvec3_round(dvec3_scale(normal, 1 / area)), (float)(area / sqrt(longest))};
     for (size_t k = 0; k < 3; k++) {
-        double angle = rough_angle(area, -dvec3_dot(edges[k], edges[(k + 2) % 3]));
+        double angle = rst_rough_angle(area, -dvec3_dot(edges[k], edges[(k + 2) % 3]));
         result.weights[k] = (float)(area * RST_MAX(angle, 0.001));
     }
     return result;

@@ -69,7 +69,8 @@ static rst_geometry *find_geometry(rst_object *object, const rst_pose_instance *
         geometry = &asset->parts[first + (size_t)(instance->part - instance->mesh->parts)];
     }
     if (!geometry->measured) {
-        rst_geometry_measure(object->scene->ctx, instance, asset->model->flat_shaded, geometry);
+        rst_geometry_measure(object->scene->ctx, instance,
+                             asset->model->flat_shaded || instance->part->flat_shaded, geometry);
         geometry->deformed = is_deformed(instance);
     }
     return geometry;

@@ -1,8 +1,7 @@
 /* Reads materials, and the textures that they use. */
 #include "formats/gltf/gltf.h"
 #include "formats/read/textures.h"
-
-#include <rastrum/math.h>
+#include "model/uv_transform.h"
 
 #include <stdio.h>
 
@@ -80,17 +79,10 @@ static rst_model_sampler sampler_of(const cJSON *json)
 
 static void read_transform(const cJSON *json, rst_model_map *map)
 {
-    rst_vec2 offset = {0, 0};
-    rst_vec2 scale = {1, 1};
-    json_floats(json, "offset", &offset, 2);
-    json_floats(json, "scale", &scale, 2);
-    double angle = json_value(json_get(json, "rotation"), 0);
-    float sine = (float)rst_sin(angle);
-    float cosine = (float)rst_cos(angle);
-    const float transform[6] = {cosine * scale.x, -sine * scale.x, sine * scale.y,
-                                cosine * scale.y, offset.x,        offset.y};
-    memcpy(map->transform, transform, sizeof transform);
-    map->transformed = angle != 0 || offset.x != 0 || offset.y != 0 || scale.x != 1 || scale.y != 1;
+    float transform[5] = {0, 0, json_float(json, "rotation", 0), 1, 1};
+    json_floats(json, "offset", transform, 2);
+    json_floats(json, "scale", transform + 3, 2);
+    rst_set_uv_transform(map, transform);
 }
 
 static rst_result read_texture(gltf *g, const cJSON *info, rst_model_map *map)
@@ -109,11 +101,15 @@ static rst_result read_texture(gltf *g, const cJSON *info, rst_model_map *map)
     RST_TRY(rst_gltf_index(g, json_get(texture, "sampler"), &g->samplers, false, &index));
     map->sampler = sampler_of(index == GLTF_NONE ? NULL : g->samplers.items[index]);
 
-    const cJSON *webp = json_get(json_extension(texture, "EXT_texture_webp"), "source");
-    const cJSON *source = json_get(texture, "source");
-    RST_EXPECT(g->reader, webp || source, "its image is missing or of an unsupported kind");
-    RST_TRY(use_image(g, webp, &map->image));
-    return map->image ? RST_OK : use_image(g, source, &map->image);
+    const cJSON *sources[] = {json_get(json_extension(texture, "EXT_texture_webp"), "source"),
+                              json_get(texture, "source"),
+                              json_get(json_extension(texture, "EXT_texture_avif"), "source")};
+    RST_EXPECT(g->reader, sources[0] || sources[1] || sources[2],
+               "its image is missing or of an unsupported kind");
+    for (size_t i = 0; i < RST_COUNT(sources) && !map->image; i++) {
+        RST_TRY(use_image(g, sources[i], &map->image));
+    }
+    return RST_OK;
 }
 
 static rst_result read_map(gltf *g, const cJSON *owner, const char *key, rst_model_map *map)
