@@ -75,6 +75,24 @@ rst_stack *rst_view_object(rst_view *view)
     return view ? &view->object : NULL;
 }
 
+/* Most changes are of textures alone. Those keep the serial, and so the states that are cached. */
+static bool change_textures(rst_view *view, const rst_state *state)
+{
+    rst_stage *stages = view->state.stages;
+    const rst_texture *const before[2] = {stages[0].texture, stages[1].texture};
+    const rst_texture *const after[2] = {state->stages[0].texture, state->stages[1].texture};
+    stages[0].texture = after[0];
+    stages[1].texture = after[1];
+    if (memcmp(state, &view->state, sizeof *state) == 0 &&
+        (memcmp(before, after, sizeof after) == 0 || state_is_cached(view, after) ||
+         rst_state_check(view->ctx, state) == RST_OK)) {
+        return true;
+    }
+    stages[0].texture = before[0];
+    stages[1].texture = before[1];
+    return false;
+}
+
 rst_result rst_view_set_state(rst_view *view, const rst_state *state)
 {
     if (!view) {
@@ -82,11 +100,11 @@ rst_result rst_view_set_state(rst_view *view, const rst_state *state)
     }
     if (!state) {
         view->state = view->desc.exact ? rst_state_classic() : (rst_state){0};
-    } else if (memcmp(state, &view->state, sizeof *state) != 0) {
+    } else if (change_textures(view, state)) {
+        return RST_OK;
+    } else {
         RST_TRY(rst_state_check(view->ctx, state));
         view->state = *state;
-    } else {
-        return RST_OK;
     }
     view->state_serial++;
     return RST_OK;
@@ -185,6 +203,7 @@ rst_result rst_view_end(rst_view *view)
     RST_REQUIRE(view->ctx, view_is_open(view), "rst_view_end needs rst_view_begin");
     rst_result submitted = rst_queue_run(view->device);
     rst_result closed = rst_device_close(view->device);
+    view->state_serial++;
     return submitted != RST_OK ? submitted : closed;
 }
 

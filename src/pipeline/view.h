@@ -129,16 +129,28 @@ static inline const rst_mat4 *queue_matrix(rst_view *view, cached_matrix *cached
 rst_result rst_view_add_state(rst_view *view, const rst_state *state,
                               const rst_texture *const textures[2], cached_state *cached);
 
+static inline cached_state *state_slot(rst_view *view, const rst_texture *const textures[2])
+{
+    uint32_t hash =
+        (uint32_t)(((uintptr_t)textures[0] ^ (uintptr_t)textures[1] << 1) >> 6) * 0x9e3779b9u;
+    return &view->cached_states[hash / (UINT32_MAX / STATE_CACHE_SIZE + 1)];
+}
+
+/* Whether the open pass has had the view's state with these textures. */
+static inline bool state_is_cached(rst_view *view, const rst_texture *const textures[2])
+{
+    const cached_state *cached = state_slot(view, textures);
+    return cached->serial == view->state_serial && cached->textures[0] == textures[0] &&
+           cached->textures[1] == textures[1];
+}
+
 /* The device's number for a state with these textures in its first two stages, cut to the
  * viewport. */
 static inline rst_result view_number_state(rst_view *view, const rst_state *state,
                                            const rst_texture *const textures[2], uint32_t *number)
 {
-    uint32_t hash =
-        (uint32_t)(((uintptr_t)textures[0] ^ (uintptr_t)textures[1] << 1) >> 6) * 0x9e3779b9u;
-    cached_state *cached = &view->cached_states[hash / (UINT32_MAX / STATE_CACHE_SIZE + 1)];
-    if (state != &view->state || cached->serial != view->state_serial ||
-        cached->textures[0] != textures[0] || cached->textures[1] != textures[1]) {
+    cached_state *cached = state_slot(view, textures);
+    if (state != &view->state || !state_is_cached(view, textures)) {
         RST_TRY(rst_view_add_state(view, state, textures, cached));
     }
     *number = cached->number;
