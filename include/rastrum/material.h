@@ -3,8 +3,7 @@
 #ifndef RASTRUM_MATERIAL_H
 #define RASTRUM_MATERIAL_H
 
-#include <rastrum/state.h>
-#include <rastrum/vector.h>
+#include <rastrum/transform.h>
 
 RST_BEGIN_DECLS
 
@@ -113,6 +112,10 @@ typedef enum rst_role {
     RST_ROLE_DATA,
     RST_ROLE_TEXTURE, /* built-in layers only */
     RST_ROLE_POINT_SIZES,
+
+    /* An rst_work_vertex, which a draw layer takes in place of positions. As a dependency,
+     * positions serve too, and arrive transformed. It needs what rst_view_transform needs. */
+    RST_ROLE_WORK_VERTICES,
 } rst_role;
 
 /* Strides are filled in here, and 0 for constants: element i is at data + i * stride. */
@@ -130,6 +133,8 @@ typedef struct rst_layer_call {
     size_t count;
     const uint32_t *vertices;
     void *output;
+
+    const rst_volume *volume; /* the view's, for rst_work_vertex_update */
 } rst_layer_call;
 
 typedef struct rst_layer_stream {

@@ -46,8 +46,9 @@ RST_API rst_result rst_stack_translate(rst_stack *stack, float x, float y, float
 RST_API rst_result rst_stack_scale(rst_stack *stack, float x, float y, float z);
 RST_API rst_result rst_stack_rotate(rst_stack *stack, float radians, float x, float y, float z);
 
-/* Clip space has the distance in z. What is visible has z from near to far, and x and y within +-z,
- * or within +-1 if orthographic. The guard band is 2^guard_shift times as wide. */
+/* These parts work in classic clip space, which has the distance in z. What is visible has z from
+ * near to far, and x and y within +-z, or within +-1 if orthographic. The guard band is
+ * 2^guard_shift times as wide. */
 typedef struct rst_volume {
     bool orthographic;
     int guard_shift; /* 0..16 */
@@ -67,6 +68,15 @@ enum {
     RST_CLIP_NEEDED = 0x3f,   /* any of these in any vertex: the primitive must be clipped */
     RST_CLIP_REJECT = 0x3c03, /* one of these in every vertex: it cannot be seen */
 };
+
+/* A vertex in clip space, before it is projected. A draw trusts its code. */
+typedef struct rst_work_vertex {
+    rst_vec4 point; /* x, y, z and rhw */
+    uint32_t code;  /* RST_CLIP_ bits */
+} rst_work_vertex;
+
+/* Derives rhw and the code from x, y and z. */
+RST_API rst_result rst_work_vertex_update(const rst_volume *volume, rst_work_vertex *vertex);
 
 typedef enum rst_fourth {
     RST_FOURTH_COMPUTED,

@@ -133,7 +133,8 @@ RST_API bool rst_view_sees_sphere(rst_view *view, rst_vec3 center, float radius)
 RST_API rst_result rst_view_project(rst_view *view, rst_vec3 point, rst_vec3 *out);
 
 /* Transforms positions as a draw does, for RST_LAYER_INDEX_COORDS. Both outputs receive
- * positions->count elements. */
+ * positions->count elements. It needs affine stacks, the default geometry state, and a projection
+ * that is neither oblique nor reversed. */
 RST_API rst_result rst_view_transform(rst_view *view, const rst_stream *positions, rst_vec4 *points,
                                       uint32_t *codes);
 

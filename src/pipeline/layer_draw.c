@@ -1,5 +1,6 @@
 /* Records a draw with a material: walks its chain, and leaves a record for each draw layer. */
 #include "base/float_mode.h"
+#include "pipeline/classic_work.h"
 #include "pipeline/material.h"
 #include "pipeline/view.h"
 
@@ -11,6 +12,7 @@ typedef struct layer_output {
 
 typedef struct chain_walk {
     rst_view *view;
+    const rst_material *material;
     const rst_draw *draw;
     draw_elements elements;
     draw_context context; /* its state is the view's, until a layer changes it */
@@ -125,15 +127,36 @@ static rst_result defer_layer(chain_walk *walk, const bound_layer *bound,
     return RST_OK;
 }
 
+static rst_result take_dependency(const chain_walk *walk, const bound_layer *bound, int number,
+                                  rst_stream *out)
+{
+    const int8_t provider = bound->dependencies[number];
+    if (provider == NO_LAYER) {
+        return RST_OK;
+    }
+    *out = walk->outputs[provider].values;
+    if (bound->layer.dependencies[number].role == walk->material->layers[provider].layer.provides ||
+        bound->layer.dependencies[number].role != RST_ROLE_WORK_VERTICES) {
+        return RST_OK;
+    }
+    RST_REQUIRE(walk->view->ctx, walk->context.setup->kind == SETUP_CLASSIC,
+                "work vertices " NEEDS_CLASSIC_SPACE);
+    return rst_make_work_vertices(walk->view->device, &walk->context, *out,
+                                  walk->draw->vertex_count, out);
+}
+
+static bool may_stop_chain(const chain_walk *walk, const bound_layer *bound)
+{
+    return RST_UNLIKELY(bound->may_stop_chain) && walk->context.setup->exact;
+}
+
 static rst_result call_layer(chain_walk *walk, const bound_layer *bound, layer_output *out)
 {
     rst_view *view = walk->view;
     const rst_layer *layer = &bound->layer;
     rst_stream dependencies[RST_MAX_DEPENDENCIES] = {{0}};
     for (int i = 0; i < bound->dependency_count; i++) {
-        if (bound->dependencies[i] != NO_LAYER) {
-            dependencies[i] = walk->outputs[bound->dependencies[i]].values;
-        }
+        RST_TRY(take_dependency(walk, bound, i, &dependencies[i]));
     }
     rst_layer_call call = {.user = layer->user,
                            .streams = &walk->streams[bound->slot],
@@ -142,14 +165,16 @@ static rst_result call_layer(chain_walk *walk, const bound_layer *bound, layer_o
                            .camera = stack_top(&view->camera),
                            .exact = view->desc.exact,
                            .isa = rst_context_isa(view->ctx),
-                           .vertex_count = walk->draw->vertex_count};
+                           .vertex_count = walk->draw->vertex_count,
+                           .volume = &view->mapping.info.volume};
     if (layer->prepare) {
         RST_TRY(layer->prepare(view->ctx, &call, own_state(walk), &walk->stopped));
     }
     if (!layer->run || walk->stopped) {
         return RST_OK;
     }
-    bool can_defer = layer->works_on_ranges && !bound->is_read_whole && !walk->draw->vertex_list;
+    bool can_defer = layer->works_on_ranges && !bound->is_read_whole && !walk->draw->vertex_list &&
+                     !may_stop_chain(walk, bound);
     return can_defer ? defer_layer(walk, bound, &call, out) : run_now(walk, layer, &call, out);
 }
 
@@ -218,7 +243,7 @@ static rst_result record_pass(chain_walk *walk, const draw_plan *plan)
                 "the shader reads %d varyings, but the layers provide %d", shader->varyings,
                 plan->layout.varying_count);
     RST_REQUIRE(view->ctx, !plan->transformed || context->setup->kind == SETUP_CLASSIC,
-                "transformed points " NEEDS_CLASSIC_SPACE);
+                "work vertices " NEEDS_CLASSIC_SPACE);
     const rst_texture *const textures[2] = {stage_texture(walk, plan, 0),
                                             stage_texture(walk, plan, 1)};
     if (exact && original_draws_nothing(walk, plan, textures[1])) {
@@ -261,7 +286,14 @@ RST_INLINE rst_result walk_layer(chain_walk *walk, const bound_layer *bound, lay
     if (bound->stream_count) {
         *out = (layer_output){walk->streams[bound->slot]};
     }
-    return bound->layer.prepare || bound->layer.run ? call_layer(walk, bound, out) : RST_OK;
+    if (bound->layer.prepare || bound->layer.run) {
+        RST_TRY(call_layer(walk, bound, out));
+    }
+    if (may_stop_chain(walk, bound) && !walk->stopped) {
+        walk->stopped =
+            rst_draw_is_rejected(walk->view->ctx, &walk->context, &walk->elements, out->values);
+    }
+    return RST_OK;
 }
 
 static rst_result check_draw(rst_context *ctx, const rst_draw *draw, draw_elements *elements)
@@ -320,6 +352,7 @@ rst_result rst_view_draw(rst_view *view, const rst_material *material, const rst
 
     chain_walk walk; /* too large to clear for every draw */
     walk.view = view;
+    walk.material = material;
     walk.draw = draw;
     RST_TRY(start_walk(&walk));
     rst_draw_queue *queue = &view->device->queue;

@@ -51,7 +51,7 @@ static rst_result check_index_coords(rst_context *ctx, const rst_layer_call *cal
 
 static void gather_points(const rst_layer_call *call)
 {
-    coded_point *out = call->output;
+    rst_work_vertex *out = call->output;
     for (size_t i = 0; i < call->count; i++) {
         size_t index = stream_index(call, &call->streams[2], call->vertices[i]);
         memcpy(&out[i].point, element(&call->streams[0], index), sizeof out[i].point);
@@ -94,8 +94,8 @@ static rst_result describe_indexed(rst_context *ctx, const rst_layer_desc *desc,
                 "indices take 1, 2 or 4 bytes, not %zu", size);
     if (desc->type == RST_LAYER_INDEX_COORDS) {
         *layer = (rst_layer){"index coords",
-                             RST_ROLE_POSITIONS,
-                             sizeof(coded_point),
+                             RST_ROLE_WORK_VERTICES,
+                             sizeof(rst_work_vertex),
                              {{"points", sizeof(rst_vec4), true},
                               {"codes", sizeof(uint32_t), true},
                               {"indices", size}},

@@ -3,15 +3,15 @@
 
 #define ANY_STAGE (-1)
 
-static const char *const role_names[] = {"nothing",    "positions", "colors", "specular colors",
-                                         "uv",         "varyings",  "data",   "a texture",
-                                         "point sizes"};
+static const char *const role_names[] = {"nothing",     "positions",    "colors", "specular colors",
+                                         "uv",          "varyings",     "data",   "a texture",
+                                         "point sizes", "work vertices"};
 
 /* Bytes for each vertex, where the role fixes them. */
 static const size_t role_sizes[RST_COUNT(role_names)] = {
     [RST_ROLE_POSITIONS] = sizeof(rst_vec3), [RST_ROLE_COLORS] = sizeof(uint32_t),
     [RST_ROLE_SPECULAR] = sizeof(uint32_t),  [RST_ROLE_UV] = sizeof(rst_vec2),
-    [RST_ROLE_POINT_SIZES] = sizeof(float),
+    [RST_ROLE_POINT_SIZES] = sizeof(float),  [RST_ROLE_WORK_VERTICES] = sizeof(rst_work_vertex),
 };
 
 static rst_result make_layer(rst_context *ctx, const rst_material_desc *chain,
@@ -51,7 +51,7 @@ static rst_result check_output(rst_context *ctx, bound_layer *bound)
                 "it cannot provide role %d", (int)layer->provides);
     RST_REQUIRE(ctx, bound->stage == 0 || bound->stage == 1, "its stage is %d; it must be 0 or 1",
                 bound->stage);
-    if (role_sizes[layer->provides] && bound->type != RST_LAYER_INDEX_COORDS) {
+    if (role_sizes[layer->provides]) {
         layer->output_size = role_sizes[layer->provides];
     }
     if (layer->provides == RST_ROLE_NONE) {
@@ -88,14 +88,13 @@ static int8_t find_provider(const rst_material *material, int before, rst_role r
 static bool satisfies(const bound_layer *provider, const bound_layer *reader,
                       const rst_dependency *wanted)
 {
-    if (provider->type == RST_LAYER_INDEX_COORDS) {
-        return false; /* its positions have left object space */
-    }
     if (reader->type == RST_LAYER_INDEXED_UV) {
         return provider->type == RST_LAYER_UV_TABLE ||
                (provider->layer.provides == RST_ROLE_UV && provider->type != RST_LAYER_INDEXED_UV);
     }
-    return provider->layer.provides == wanted->role && (!wanted->id || provider->id == wanted->id);
+    const rst_role role = provider->layer.provides;
+    const bool transforms = wanted->role == RST_ROLE_WORK_VERTICES && role == RST_ROLE_POSITIONS;
+    return (role == wanted->role || transforms) && (!wanted->id || provider->id == wanted->id);
 }
 
 static rst_result resolve_dependencies(rst_material *material, int place)
@@ -116,6 +115,7 @@ static rst_result resolve_dependencies(rst_material *material, int place)
                     role_names[wanted->role], wanted->id);
         if (at >= 0) {
             material->layers[at].is_read_whole = true;
+            material->layers[at].is_transformed |= wanted->role == RST_ROLE_WORK_VERTICES;
         }
         bound->dependencies[bound->dependency_count++] = (int8_t)at;
     }
@@ -158,6 +158,11 @@ static rst_result plan_draw(rst_material *material, int place)
         int stage = i < SOURCE_UV ? ANY_STAGE : i - SOURCE_UV;
         plan_source(plan, i, find_provider(material, place, roles[i], stage), role_sizes[roles[i]]);
     }
+    int8_t work = find_provider(material, place, RST_ROLE_WORK_VERTICES, ANY_STAGE);
+    plan->transformed = work > plan->sources[SOURCE_POSITIONS];
+    if (plan->transformed) {
+        plan_source(plan, SOURCE_POSITIONS, work, sizeof(rst_work_vertex));
+    }
     int8_t point_sizes = find_provider(material, place, RST_ROLE_POINT_SIZES, ANY_STAGE);
     if (point_sizes != NO_LAYER) {
         plan_source(plan, SOURCE_POINT_SIZE, point_sizes, sizeof(float));
@@ -171,9 +176,7 @@ static rst_result plan_draw(rst_material *material, int place)
     }
     RST_REQUIRE(material->ctx, plan->sources[SOURCE_POSITIONS] != NO_LAYER,
                 "it depends on positions, which no earlier layer provides");
-    const bound_layer *positions = &material->layers[plan->sources[SOURCE_POSITIONS]];
-    plan->transformed = positions->type == RST_LAYER_INDEX_COORDS;
-    plan->layout.sizes[SOURCE_POSITIONS] = (uint8_t)positions->layer.output_size;
+    material->layers[plan->sources[SOURCE_POSITIONS]].is_transformed = true;
     return plan_varyings(material, place, plan);
 }
 
@@ -212,6 +215,14 @@ static rst_result bind_chain(rst_material *material, const rst_material_desc *de
                             rst_error_message(ctx));
         }
         draws |= is_draw_layer(bound);
+    }
+    /* Stopping early shows only where code of the user's, or other positions, would have followed.
+     */
+    for (int place = count - 1, stop_shows = false; place >= 0; place--) {
+        bound_layer *bound = &material->layers[place];
+        const rst_role role = bound->layer.provides;
+        bound->may_stop_chain = stop_shows && bound->is_transformed && role == RST_ROLE_POSITIONS;
+        stop_shows |= !bound->type || role == RST_ROLE_POSITIONS || role == RST_ROLE_WORK_VERTICES;
     }
     RST_REQUIRE(ctx, draws, "the material has no draw layer");
     return RST_OK;

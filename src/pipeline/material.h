@@ -13,7 +13,7 @@ enum {
 typedef struct draw_plan {
     vertex_layout layout;
     int8_t sources[MAX_SOURCES], textures[2]; /* layers */
-    bool transformed;                         /* the positions are coded_points */
+    bool transformed;                         /* the positions are work vertices */
     bool sorts, two_stage;
 } draw_plan;
 
@@ -25,8 +25,10 @@ typedef struct bound_layer {
     rst_state_change states;
     int slot, stream_count, dependency_count;
     int8_t dependencies[RST_MAX_DEPENDENCIES];
-    bool is_read_whole; /* by another layer, so it cannot wait for the view's end */
-    draw_plan plan;     /* of a draw layer */
+    bool is_read_whole;  /* by another layer, so it cannot wait for the view's end */
+    bool is_transformed; /* its positions are drawn, or read as work vertices */
+    bool may_stop_chain; /* in an exact view, if they are all out of sight */
+    draw_plan plan;      /* of a draw layer */
 } bound_layer;
 
 struct rst_material {

@@ -58,12 +58,6 @@ static inline draw_source absent_source(size_t source)
     return (draw_source){{values[source], 0}};
 }
 
-/* What RST_LAYER_INDEX_COORDS provides. */
-typedef struct coded_point {
-    rst_vec4 point;
-    uint32_t code;
-} coded_point;
-
 /* A vertex array that is read into rst_vertices, for the shader or to be converted. */
 typedef struct array_reader {
     rst_attribute values;
@@ -117,7 +111,7 @@ typedef struct draw_record {
     float depth_bias;
     uint8_t primitive, index_size, cull;
     int8_t position_layer;    /* passes of a chain that have the same can share the transform */
-    bool transformed;         /* the positions are coded_points */
+    bool transformed;         /* the positions are work vertices */
     bool spreads_first_color; /* before clipping, for flat shading */
     bool is_filled;           /* triangles that are drawn as such */
     bool computes_attributes;

@@ -272,6 +272,76 @@ TEST(messages_use_a_layers_own_names)
     fixture_close(&s);
 }
 
+static void shift_right(const rst_layer_call *call)
+{
+    ++*(int *)call->user;
+    rst_work_vertex *out = call->output;
+    const rst_stream *work = &call->dependencies[0];
+    for (size_t i = 0; i < call->count; i++) {
+        memcpy(&out[i], (const char *)work->data + call->vertices[i] * work->stride, sizeof out[i]);
+        out[i].point.x += out[i].point.z; /* half the viewport */
+        CHECK(rst_work_vertex_update(call->volume, &out[i]) == RST_OK, "vertex %zu", i);
+        out[i].code |= call->vertices[i] >= 3 ? RST_CLIP_FAR : 0;
+    }
+}
+
+/* At 90 degrees, x = -z is the right edge. */
+TEST(a_layer_changes_work_vertices_and_codes_unless_an_exact_view_rejected_the_draw)
+{
+    const rst_vec3 points[9] = {{-5, 0, -2}, {-3, 0, -2}, {-3, 1, -2}, {-5, 0, -2},
+                                {-3, 0, -2}, {-3, 1, -2}, {-1, 0, -2}};
+    for (int i = 0; i < 4; i++) {
+        const bool exact = i & 1, partly_visible = i & 2;
+        int calls = 0;
+        const rst_layer layer = {"shift", RST_ROLE_WORK_VERTICES,
+                                 .dependencies = {{RST_ROLE_WORK_VERTICES}}, .run = shift_right,
+                                 .user = &calls};
+        fixture s = fixture_open_recorder(
+            (test_path){0}, 100, 100,
+            &(rst_view_desc){.projection = {.fov = 90, 1, 1, 9}, .exact = exact});
+        const rst_material *material =
+            MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &layer}, {RST_LAYER_DRAW});
+        const rst_draw draw = {RST_TRIANGLES, 6 + partly_visible, {{points, 9}}};
+        fixture_pass(&s, material, &draw);
+        const bool stopped = exact && !partly_visible;
+        const rst_recording seen = fixture_recording(&s, !stopped);
+        CHECK(calls == !stopped, "case %d: %d calls", i, calls);
+        const float want = exact ? 25.01f : 24.5f;
+        CHECK(stopped || fabsf(seen.primitives->vertices[1].x - want) < 1e-3f, "case %d: X is %g",
+              i, seen.primitives->vertices[1].x);
+        CHECK_OK(s.ctx, rst_view_set_geometry(s.view, &(rst_geometry_state){.flip_y = true}));
+        fixture_begin(&s);
+        CHECK_REFUSED(s.ctx, rst_view_draw(s.view, material, &draw), "work vertices");
+        fixture_close(&s);
+    }
+}
+
+/* Positions that only feed another layer are not what is drawn, so they stop nothing. */
+static void move_into_view(const rst_layer_call *call)
+{
+    for (size_t i = 0; i < call->count; i++) {
+        ((rst_vec3 *)call->output)[i] = (rst_vec3){0, 0, -2};
+    }
+}
+
+TEST(an_exact_view_stops_only_for_positions_that_it_transforms)
+{
+    const rst_layer layer = {"move", RST_ROLE_POSITIONS, .dependencies = {{RST_ROLE_POSITIONS}},
+                             .run = move_into_view, .works_on_ranges = true};
+    const rst_vec3 behind = {0, 0, 5};
+    fixture s = fixture_open_recorder(
+        (test_path){0}, 9, 9, &(rst_view_desc){.projection = {.fov = 90, 1, 1, 9}, .exact = true});
+    const rst_draw draw = {RST_POINTS, 1, {{&behind, 1}}};
+    fixture_pass(&s, MATERIAL(&s, {RST_LAYER_COORDS}, {.custom = &layer}, {RST_LAYER_DRAW}), &draw);
+    fixture_recording(&s, 1);
+    fixture_pass(
+        &s,
+        MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_DRAW}, {.custom = &layer}, {RST_LAYER_DRAW}),
+        &draw);
+    fixture_recording(&s, 0);
+    fixture_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +351,9 @@ int main(void)
         cmocka_unit_test(prepare_changes_the_state_stops_the_chain_or_cancels_the_draw),
         cmocka_unit_test(factories_are_asked_last_to_first_and_before_the_built_in_layers),
         cmocka_unit_test(messages_use_a_layers_own_names),
+        cmocka_unit_test(
+            a_layer_changes_work_vertices_and_codes_unless_an_exact_view_rejected_the_draw),
+        cmocka_unit_test(an_exact_view_stops_only_for_positions_that_it_transforms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
