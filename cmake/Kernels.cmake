@@ -1,18 +1,7 @@
 # Compiles kernel sources once for each instruction set of the target CPU (see include/rastrum/simd.h).
 
-include(CheckSymbolExists)
-check_symbol_exists(__x86_64__ "" RASTRUM_FOR_X86_64)
-check_symbol_exists(__aarch64__ "" RASTRUM_FOR_AARCH64)
-check_symbol_exists(__wasm__ "" RASTRUM_FOR_WASM)
-
-set(RASTRUM_ISAS portable)
-if(RASTRUM_FOR_X86_64)
-    list(APPEND RASTRUM_ISAS sse41 avx2 avx512)
-elseif(RASTRUM_FOR_AARCH64)
-    list(APPEND RASTRUM_ISAS neon)
-elseif(RASTRUM_FOR_WASM)
-    list(APPEND RASTRUM_ISAS wasm)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/../src/base/Shaders.cmake)
+rastrum_find_isas()
 
 foreach(isa sse41 avx2 avx512 neon wasm)
     if(isa IN_LIST RASTRUM_WITHOUT_ISAS)
@@ -25,16 +14,6 @@ foreach(isa sse41 avx2 avx512 neon wasm)
         add_compile_definitions(RST_WITH_${upper}=0)
     endif()
 endforeach()
-
-set(RASTRUM_FLAGS_sse41 -msse4.1 -mpopcnt)
-# Generic tuning splits unaligned 256-bit loads, which only the first AVX CPUs wanted.
-set(RASTRUM_FLAGS_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt -mprfchw -mtune=znver3)
-if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # There GCC aligns the stack to 16 bytes only, yet spills wider vectors with aligned moves.
-    list(APPEND RASTRUM_FLAGS_avx2 -Wa,-muse-unaligned-vector-move)
-endif()
-set(RASTRUM_FLAGS_avx512 ${RASTRUM_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-set(RASTRUM_FLAGS_wasm -msimd128)
 
 # With four builds of each kernel, size counts. A release keeps -O3 for the raster device's inner
 # loops with wide vectors, the only place where it measures faster, and has no unwind tables (-g

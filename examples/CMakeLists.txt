@@ -1,5 +1,5 @@
 # Each example writes a picture into the current directory, which tests/examples then checks.
-foreach(name cube custom_layer custom_shader gallery multi_pass svg_device)
+foreach(name instances simd_shader cube custom_layer custom_shader gallery multi_pass svg_device)
     add_executable(example_${name} ${name}.c)
     target_link_libraries(example_${name} PRIVATE rastrum m)
     set_target_properties(example_${name} PROPERTIES
@@ -7,6 +7,7 @@ foreach(name cube custom_layer custom_shader gallery multi_pass svg_device)
     add_test(NAME example_${name} COMMAND example_${name})
     set_tests_properties(example_${name} PROPERTIES FIXTURES_SETUP example_pictures)
 endforeach()
+rastrum_shader_sources(example_simd_shader simd_shader_kernels.c)
 
 if(RASTRUM_FORMATS)
     add_executable(make_teapot make_teapot.c)

@@ -4,7 +4,6 @@
 #include "support/random.h"
 #include "timing.h"
 
-#include <rastrum/draw.h>
 #include <rastrum/rastrum.h>
 
 #include <math.h>

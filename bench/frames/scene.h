@@ -2,7 +2,6 @@
 #ifndef BENCH_FRAMES_SCENE_H
 #define BENCH_FRAMES_SCENE_H
 
-#include <rastrum/draw.h>
 #include <rastrum/rastrum.h>
 
 enum {

@@ -69,6 +69,27 @@ TEST(the_shader_lights_the_stripes_in_three_steps)
                (probe[]){{180, 128, 0xff5000}, {120, 128, 0x993000}, {85, 70, 0x333333}});
 }
 
+/* The rays meet the normals (0, 0, 1), (0, 0.349, 0.937) and (-0.724, 0, 0.689). */
+TEST(the_simd_shaders_light_the_sphere)
+{
+    check_ball("simd_shader.ppm",
+               (probe[]){{128, 128, 0x0066d6}, {128, 90, 0x0060cc}, {58, 128, 0x000f4b}});
+}
+
+/* The tips of the last row are at least atan(4 / 65) below the horizon, which is 0.418 above the
+ * axis: row 128 * (1 - tan(0.357) / tan(0.4)) = 15. */
+TEST(the_instances_fill_the_ground_below_the_horizon)
+{
+    render_target c = load("instances.ppm");
+    size_t drawn[2] = {0};
+    for (size_t at = 0; at < c.area; at++) {
+        drawn[at >= 15 * 512] += c.pixels[at] != 0x102040;
+    }
+    CHECK(drawn[0] == 0 && drawn[1] > c.area / 2, "%zu pixels above the last row, %zu below",
+          drawn[0], drawn[1]);
+    free(c.pixels);
+}
+
 TEST(the_cube_is_a_closed_checker_of_two_colors)
 {
     render_target c = load("cube.ppm");
@@ -128,6 +149,8 @@ int main(void)
         cmocka_unit_test(the_custom_layer_bands_the_sphere_by_height),
         cmocka_unit_test(the_second_pass_adds_green_on_the_lit_side),
         cmocka_unit_test(the_shader_lights_the_stripes_in_three_steps),
+        cmocka_unit_test(the_simd_shaders_light_the_sphere),
+        cmocka_unit_test(the_instances_fill_the_ground_below_the_horizon),
         cmocka_unit_test(the_cube_is_a_closed_checker_of_two_colors),
         cmocka_unit_test(the_svg_polygons_add_up_to_the_spheres_outline),
         cmocka_unit_test(each_cell_of_the_gallery_shows_something_inside_its_frame),

@@ -8,7 +8,7 @@ enum {
 static void draw_on_screen(fuzz_input *in, easel *e)
 {
     rst_state state = take_state(in, e);
-    rst_screen_draw draw = {(rst_primitive)take_choice(in, 5), .id = 7};
+    rst_screen_draw draw = {(rst_primitive)take_choice(in, RST_POLYGON + 1), .id = 7};
     draw.vertex_count = take_byte(in) % 20;
     rst_vertex *vertices = take_noise(in, draw.vertex_count * sizeof *vertices);
     for (size_t i = 0; i < draw.vertex_count; i++) {
@@ -193,9 +193,10 @@ static void draw_in_view(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
     rst_state state = take_state(in, e);
     mix_result(&e->hash, rst_view_set_state(d->view, &state));
     take_transform(in, d->view);
-    d->draw.primitive = (rst_primitive)take_choice(in, 5);
+    d->draw.primitive = (rst_primitive)take_choice(in, RST_POLYGON + 1);
     d->draw.vertex_count = take_byte(in) % 24;
     d->draw.id = 7;
+    d->draw.copy = d->draw.vertex_count % 4 == 3;
     size_t count = 1 + take_byte(in) % 7;
     size_t i = 0;
     for (; i < count && d->stream_count + 3 <= RST_MAX_STREAMS; i++) {
@@ -208,6 +209,122 @@ static void draw_in_view(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
     if (mix_result(&e->hash, rst_material_create(ctx, &d->desc, &d->material))) {
         mix_result(&e->hash, rst_view_draw(d->view, d->material, &d->draw));
     }
+}
+
+static void take_geometry(fuzz_input *in, easel *e, rst_view *view)
+{
+    const uint8_t parts = take_byte(in);
+    rst_geometry_state g = {(rst_space)take_choice(in, 4), parts & 1, .has_depth_range = parts & 2,
+                            .last_vertex_provokes = parts & 4, .clockwise_front = parts & 8};
+    const float *v = take_floats(in, 6, 1);
+    memcpy(g.depth_range, v + 4, sizeof g.depth_range);
+    if (parts & 16) {
+        g.viewport = (rst_viewport){32 * v[0], 32 * v[1], 64 + 64 * v[2], 64 + 64 * v[3]};
+    }
+    if (parts & 32) {
+        g.front_mode = (rst_polygon_mode)take_choice(in, 3);
+        g.back_mode = (rst_polygon_mode)take_choice(in, 3);
+    }
+    if (parts >> 6 == 3) {
+        g.clip_plane_count = (int)take_choice(in, RST_MAX_CLIP_PLANES + 1);
+        memcpy(g.clip_planes, take_floats(in, 8, 1), 8 * sizeof(float));
+    }
+    mix_result(&e->hash, rst_view_set_geometry(view, &g));
+}
+
+/* Every output comes from the position, which every draw has. */
+static void spread_position(rst_vertices *v)
+{
+    for (size_t c = 0; c < RST_MAX_VARYINGS; c++) {
+        float *const outputs[] = {v->position[c % 4],
+                                  v->varying[c],
+                                  v->diffuse[c % 4],
+                                  v->specular[c % 4],
+                                  v->back_diffuse[3 - c % 4],
+                                  v->back_specular[3 - c % 4],
+                                  v->uv[c / 2 % 2][c % 2],
+                                  v->point_size,
+                                  v->clip_distance[c % RST_MAX_CLIP_PLANES]};
+        for (size_t i = 0; i < COUNT(outputs); i++) {
+            memcpy(outputs[i], v->attribute[RST_ATTRIBUTE_POSITION][c % 4],
+                   v->count * sizeof(float));
+        }
+    }
+}
+
+/* Its memory ends with its last element. */
+static rst_vertex_array take_array(fuzz_input *in, const rst_array_draw *draw, int attribute)
+{
+    static const uint8_t sizes[RST_ARGB + 1] = {4, 8, 1, 1, 2, 2, 4, 4, 1, 1, 2, 2, 4, 4, 1};
+    const uint8_t kind = take_byte(in);
+    rst_vertex_array array = {attribute,
+                              (rst_component)(kind & 1 ? take_byte(in) % COUNT(sizes) : RST_FLOAT),
+                              .copy = kind & 2};
+    array.components = array.type == RST_ARGB ? 4 : 1 + (int)take_choice(in, 4);
+    array.divisor = kind >> 6 == 3 ? 1 + kind / 4 % 2 : 0;
+    array.stride = kind / 8 % 8 == 7 ? RST_CONSTANT : 0;
+    size_t count =
+        array.divisor ? (draw->instance_count - 1) / array.divisor + 1 : draw->vertex_count;
+    count = (array.stride ? 1 : count) * (size_t)(array.components & 7);
+    array.data = array.type == RST_FLOAT ? take_floats(in, count, 2)
+                                         : take_noise(in, count * sizes[array.type]);
+    return array;
+}
+
+static void draw_arrays(fuzz_input *in, easel *e, rst_view *view)
+{
+    const rst_state state = take_state(in, e);
+    mix_result(&e->hash, rst_view_set_state(view, &state));
+    const uint8_t parts = take_byte(in);
+    rst_vertex_array arrays[4];
+    rst_array_draw draw = {(rst_primitive)take_choice(in, RST_POLYGON + 1),
+                           .arrays = arrays,
+                           .array_count = 1 + parts % 4,
+                           .copy_indices = parts & 4,
+                           .id_step = parts & 8,
+                           .sort = parts & 16};
+    draw.vertex_count = take_byte(in) % 24;
+    draw.instance_count = 1 + take_byte(in) % 3;
+    for (size_t i = 0; i < draw.array_count; i++) {
+        arrays[i] = take_array(in, &draw, i ? 1 + take_byte(in) % RST_ATTRIBUTE_NORMAL : 0);
+    }
+    if (parts & 32) {
+        draw.index_count = take_byte(in) % 100;
+        draw.index_size = (size_t)1 << take_byte(in) % 3;
+        const uint32_t *wide = take_indices(in, draw.index_count, (uint32_t)draw.vertex_count);
+        char *indices = fuzz_alloc(draw.index_count, draw.index_size);
+        for (size_t i = 0; i < draw.index_count; i++) {
+            memcpy(indices + i * draw.index_size, &wide[i], draw.index_size);
+        }
+        draw.indices = indices;
+    }
+    rst_vertex_shader shader = {spread_position, .inputs = 1};
+    if (parts & 64) {
+        shader.outputs = take_choice(in, 2 * RST_WRITES_UV1);
+        shader.varyings = (int)take_choice(in, RST_MAX_VARYINGS + 1);
+        shader.clip_distances = take_flag(in) ? 0 : (int)take_choice(in, RST_MAX_CLIP_PLANES + 1);
+        draw.shader = &shader;
+    }
+    draw.matrix = parts & 128 ? (const rst_mat4 *)take_floats(in, 16, 1) : NULL;
+    mix_result(&e->hash, rst_view_draw_arrays(view, &draw));
+}
+
+/* Draws of every kind, under changing geometry states. False after a bad index. */
+static bool draw_any(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
+{
+    const uint8_t kind = take_byte(in);
+    if (kind & 8) {
+        take_geometry(in, e, d->view);
+    }
+    if (kind % 8 == 7) {
+        draw_in_view(ctx, in, e, d);
+    } else if (kind % 8 == 6) {
+        draw_on_screen(in, e);
+    } else {
+        draw_arrays(in, e, d->view);
+    }
+    return kind >> 5 != 7 ||
+           mix_result(&e->hash, kind & 16 ? rst_view_flush(d->view) : rst_view_submit(d->view));
 }
 
 static rst_view_desc take_view(fuzz_input *in)
@@ -254,6 +371,8 @@ uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
     rst_view *view = NULL;
     drawing drawings[MOST_DRAWS] = {0};
     bool open = easel_open(ctx, &in, &e);
+    const bool mixes_kinds = in.size && in.data[0] & 8;
+    bool whole = true;
     rst_view_desc desc = take_view(&in);
     if (open && mix_result(&e.hash, rst_view_create(e.device, &desc, &view)) &&
         mix_result(&e.hash, rst_view_begin(view))) {
@@ -261,9 +380,13 @@ uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
         query(in, view, &e.hash);
         for (int i = 0; i < MOST_DRAWS && in.size; i++) {
             drawings[i].view = view;
-            draw_in_view(ctx, &in, &e, &drawings[i]);
+            if (mixes_kinds) {
+                whole &= draw_any(ctx, &in, &e, &drawings[i]);
+            } else {
+                draw_in_view(ctx, &in, &e, &drawings[i]);
+            }
         }
-        e.whole = mix_result(&e.hash, rst_view_end(view));
+        e.whole = mix_result(&e.hash, rst_view_end(view)) && whole;
     }
     rst_view_destroy(view);
     for (int i = 0; i < MOST_DRAWS; i++) {

@@ -1,4 +1,4 @@
-add_library(test_fixture STATIC random_draws.c fixture.c)
+add_library(test_fixture STATIC random_arrays.c random_draws.c fixture.c)
 target_link_libraries(test_fixture PUBLIC test_render_target)
 
 foreach(name arrays assembly clipping custom_layers homogeneous layers memory parts prepared

@@ -4,8 +4,6 @@
 
 #include "raster/render_target.h"
 
-#include <rastrum/draw.h>
-
 typedef struct fixture {
     rst_context *ctx;
     render_target target; /* without pixels if the device is a recorder */

@@ -1,4 +1,5 @@
 /* What the pipeline and its devices allocate, and what happens when they cannot. */
+#include "pipeline/random_arrays.h"
 #include "pipeline/random_draws.h"
 
 #include <stdatomic.h>
@@ -8,7 +9,7 @@ typedef struct allocation_counter {
     long failing; /* the number of the call that fails; 0 for none */
 } allocation_counter;
 
-static void *ledger_allocate(void *user, size_t bytes)
+static void *counted_allocate(void *user, size_t bytes)
 {
     allocation_counter *l = user;
     if (++l->calls == l->failing) {
@@ -18,7 +19,7 @@ static void *ledger_allocate(void *user, size_t bytes)
     return malloc(bytes);
 }
 
-static void ledger_release(void *user, void *memory)
+static void counted_release(void *user, void *memory)
 {
     ((allocation_counter *)user)->live--;
     free(memory);
@@ -32,7 +33,7 @@ enum {
 static fixture start(allocation_counter *l, int threads)
 {
     fixture s = {.target = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
-    rst_context_desc desc = {threads, .allocator = {ledger_allocate, ledger_release, l}};
+    rst_context_desc desc = {threads, .allocator = {counted_allocate, counted_release, l}};
     CHECK(rst_context_create(&desc, &s.ctx) == RST_OK, "no context");
     s.target.ctx = s.ctx;
     s.target.pixels = test_array(s.target.area, sizeof *s.target.pixels);
@@ -149,12 +150,40 @@ TEST(any_allocation_may_fail_in_a_frame_and_the_next_frame_is_right)
     }
 }
 
+TEST(array_draws_survive_any_failed_allocation_and_then_need_none)
+{
+    random_arrays *frame = random_arrays_create(3);
+    uint64_t want = 0;
+    for (long nth = 0, failed = true; failed; nth++) {
+        allocation_counter l = {0};
+        fixture s = start(&l, 1);
+        CHECK_OK(s.ctx, add_device(&s, 0));
+        l.failing = nth ? l.calls + nth : 0;
+        rst_result result = random_arrays_frame(frame, s.view);
+        failed = l.calls >= l.failing;
+        l.failing = 0;
+        CHECK(result == (nth && failed ? RST_ERR_MEMORY : RST_OK), "allocation %ld", nth);
+        CHECK_OK(s.ctx, random_arrays_frame(frame, s.view));
+        want = nth ? want : hash_result(&s, 0);
+        CHECK(hash_result(&s, 0) == want, "allocation %ld", nth);
+        for (int i = 0; !nth && i < 4; i++) {
+            const long before = l.calls;
+            CHECK_OK(s.ctx, random_arrays_frame(frame, s.view));
+            CHECK(i < 3 || l.calls == before, "a steady frame allocates");
+        }
+        fixture_close(&s);
+        CHECK(l.live == 0, "allocation %ld: %ld blocks leak", nth, l.live);
+    }
+    free(frame);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_frame_allocates_nothing),
         cmocka_unit_test(any_allocation_may_fail_while_objects_are_made),
         cmocka_unit_test(any_allocation_may_fail_in_a_frame_and_the_next_frame_is_right),
+        cmocka_unit_test(array_draws_survive_any_failed_allocation_and_then_need_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

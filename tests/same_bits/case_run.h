@@ -33,6 +33,7 @@ void case_run_add_picture(case_run *t, int width, int height, rst_format format,
 /* The kinds of case. Each seed gives another. */
 void run_random_draws(case_run *t, uint32_t seed);
 void run_awkward_random_draws(case_run *t, uint32_t seed);
+void run_random_arrays(case_run *t, uint32_t seed);
 void run_palette_batch(case_run *t, uint32_t seed);
 void run_frame(case_run *t, uint32_t seed);
 void run_picks(case_run *t, uint32_t seed);
