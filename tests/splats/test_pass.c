@@ -239,6 +239,35 @@ TEST(a_splats_normal_is_its_thinnest_axis_on_the_side_that_is_seen)
     test_cloud_destroy(cloud);
 }
 
+TEST(the_other_outputs_describe_the_same_splat)
+{
+    test_cloud *cloud = row_of_splats(3, (rst_vec3){1, 1, 0.01f}, 0);
+    fixture f = start((test_path){0});
+    rst_object *object = add(&f, &cloud->model, identity, 3);
+    CHECK_OK(f.ctx, rst_object_set_label(object, 3, 8));
+    CHECK_OK(f.ctx, rst_scene_mark_previous(f.scene));
+    const double moved[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0.25, 0, 0, 1};
+    CHECK_OK(f.ctx, rst_object_set_transform(object, moved));
+    look_from(&f, 0, 0, 5);
+    f.shot.outputs = RST_OUTPUT_CLASSES | RST_OUTPUT_POSITIONS | RST_OUTPUT_ALBEDO |
+                     RST_OUTPUT_FLOW | RST_OUTPUT_LINEAR;
+    for (int pass = 0; pass < 2;
+         pass++, f.shot.shadow = true) { /* alone, then after other passes */
+        draw(&f);
+        const size_t i = PIXELS / 2;
+        const double pixel = 5 / f.frame.camera.fx;
+        CHECK(f.frame.classes[i] == 8 && !f.frame.classes[0], "classes");
+        CHECK(fabs(f.frame.positions[i].x - pixel / 2) + fabsf(f.frame.positions[i].z) < 1e-5,
+              "position");
+        CHECK(f.frame.albedo[i].x == 1 && f.frame.albedo[i].y == 0, "albedo");
+        CHECK(fabs(f.frame.flow[i].x - 0.25 / pixel) + fabsf(f.frame.flow[i].y) < 1e-4, "flow");
+        CHECK(f.frame.linear[i].x == 1 && f.frame.linear[i].w == 1 && f.frame.linear[0].w == 0,
+              "linear");
+    }
+    finish(&f);
+    test_cloud_destroy(cloud);
+}
+
 /* Their lists exceed the budget, for several rows of tiles and then within one row. */
 TEST(splats_that_each_fill_the_picture_are_drawn_in_parts)
 {
@@ -294,6 +323,7 @@ int main(void)
         cmocka_unit_test(meshes_lie_at_their_depth_among_the_splats),
         cmocka_unit_test(no_background_shows_at_a_smooth_edge_in_front_of_splats),
         cmocka_unit_test(a_splats_normal_is_its_thinnest_axis_on_the_side_that_is_seen),
+        cmocka_unit_test(the_other_outputs_describe_the_same_splat),
         cmocka_unit_test(splats_that_each_fill_the_picture_are_drawn_in_parts),
         cmocka_unit_test(every_path_gives_the_same_bits_even_for_absurd_splats),
     };

@@ -1,2 +1,2 @@
-target_sources(rastrum PRIVATE bins.c pass.c tile.c)
+target_sources(rastrum PRIVATE bins.c pass.c surfaces.c tile.c)
 rastrum_kernel_sources(rastrum blend_kernel.c project_kernel.c)

@@ -20,6 +20,7 @@ enum {
 typedef enum job {
     COLOR,
     COLOR_WITH_MESHES,
+    COLOR_IN_FRONT,
     SURFACE,
 } job;
 
@@ -153,21 +154,21 @@ RST_INLINE void add_splat(job what, rst_splat_tile *tile, sums *sum, const batch
         for (size_t lane = 0; lane < RST_SPLAT_BLOCK_PIXELS; lane += RST_LANES) {
             const vfloat dy = vf_load(sum->y[n / BLOCKS] + lane) - y;
             const vfloat u = across + r * dy, v = s * dy, t = u * u + v * v;
+            const size_t at = n * RST_SPLAT_BLOCK_PIXELS + lane;
+            vmask covered = vf_less_equal(t, vf_splat(limit));
+            if (what == COLOR_IN_FRONT || what == SURFACE) {
+                covered = vm_and(covered, vf_less(vf_splat(depth), vf_load(tile->mesh_depth + at)));
+            }
             const vfloat alpha =
-                vf_select(vf_less_equal(t, vf_splat(limit)),
-                          vf_min(opacity * falloff(t), vf_splat(MOST_ALPHA)), vf_splat(0));
+                vf_select(covered, vf_min(opacity * falloff(t), vf_splat(MOST_ALPHA)), vf_splat(0));
             if (what == COLOR_WITH_MESHES) {
                 add_meshes(tile, sum, n, lane, depth);
             }
             const vfloat through = vf_load(block[3] + lane), weight = through * alpha;
             vf_store(block[3] + lane, through - weight);
             if (what == SURFACE) {
-                const size_t at = n * RST_SPLAT_BLOCK_PIXELS + lane;
-                const vmask candidate =
-                    vm_and(vf_less(vf_splat(SURFACE_AT), through),
-                           vf_less(vf_splat(depth), vf_load(tile->mesh_depth + at)));
-                const vmask found =
-                    vm_and(candidate, vf_less_equal(through - weight, vf_splat(SURFACE_AT)));
+                const vmask found = vm_and(vf_less(vf_splat(SURFACE_AT), through),
+                                           vf_less_equal(through - weight, vf_splat(SURFACE_AT)));
                 vi_store(tile->surface + at, vi_select(found, vi_splat((int32_t)entry.ellipse),
                                                        vi_load(tile->surface + at)));
                 continue;
@@ -267,6 +268,16 @@ static void blend(rst_splat_tile *tile)
     }
 }
 
+static void blend_front(rst_splat_tile *tile)
+{
+    sums sum;
+    add_splats(COLOR_IN_FRONT, tile, &sum);
+    for (size_t at = 0; at < RST_SPLAT_TILE_PIXELS; at += RST_LANES) {
+        vi_store(tile->pixels + at,
+                 to_bytes(sum.block[at / RST_SPLAT_BLOCK_PIXELS], at % RST_SPLAT_BLOCK_PIXELS));
+    }
+}
+
 static void find_surface(rst_splat_tile *tile)
 {
     sums sum;
@@ -274,4 +285,4 @@ static void find_surface(rst_splat_tile *tile)
     add_splats(SURFACE, tile, &sum);
 }
 
-const rst_splat_blender RST_KERNEL(rst_splat_blend) = {blend, find_surface};
+const rst_splat_blender RST_KERNEL(rst_splat_blend) = {blend, blend_front, find_surface};

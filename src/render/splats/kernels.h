@@ -31,7 +31,7 @@ typedef struct rst_tile_box {
     uint16_t left, right, top, bottom;
 } rst_tile_box;
 
-/* A draw item's splats, seen by the camera. Depths are in radii of the scene. */
+/* A draw item's splats, seen by the camera. Depths are in the view's unit. */
 typedef struct rst_splat_cloud {
     const struct rst_draw_item *item;
     const rst_vec3 *positions;
@@ -78,6 +78,8 @@ typedef struct rst_splat_projector {
 typedef struct rst_splat_blender {
     /* Fills `pixels`, and spoils `mesh_depth`. */
     void (*blend)(rst_splat_tile *tile);
+    /* Fills `pixels` with only the splats in front of the meshes, over nothing. */
+    void (*blend_front)(rst_splat_tile *tile);
     /* Fills `surface` with the splat that makes each pixel half opaque, in front of the meshes. */
     void (*find_surface)(rst_splat_tile *tile);
 } rst_splat_blender;

@@ -1,5 +1,4 @@
 /* The steps of the splat pass. */
-#include "camera/camera.h"
 #include "render/splats/bins.h"
 #include "render/splats/tile.h"
 
@@ -11,15 +10,6 @@ typedef struct pass {
     rst_splat_frame frame;
     rst_splat_bins bins;
 } pass;
-
-size_t rst_count_splat_clouds(const rst_draw_list *list)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < list->item_count; i++) {
-        count += rst_is_splat_cloud(&list->items[i]);
-    }
-    return count;
-}
 
 /* The vector whose image under the linear part of `world` is `v`, by Cramer's rule. */
 static rst_vec3 solve(const rst_affine *world, dvec3 v)
@@ -36,7 +26,7 @@ static rst_splat_cloud place_cloud(const rst_scene_view *view, const rst_draw_it
 {
     const rst_frame_camera *camera = &view->camera;
     const dvec3 up = rst_camera_column(camera, RST_UP), back = rst_camera_column(camera, RST_BACK);
-    const double unit = 1 / view->list->radius, lens = camera->orthographic ? 1 : unit;
+    const double unit = 1 / view->unit, lens = camera->orthographic ? 1 : unit;
     const dvec3 rows[3] = {
         dvec3_subtract(dvec3_scale(rst_camera_column(camera, RST_RIGHT), camera->fx * lens),
                        dvec3_scale(up, camera->skew * lens)),
@@ -71,7 +61,7 @@ static rst_result place_clouds(pass *p)
     rst_splat_cloud *clouds = memory->data;
     p->frame.clouds = clouds;
     for (const rst_draw_item *item = list->items; item < list->items + list->item_count; item++) {
-        if (rst_is_splat_cloud(item) && item->instance->part->vertex_count) {
+        if (item->instance->part->splats && item->instance->part->vertex_count) {
             rst_splat_cloud *cloud = &clouds[p->frame.cloud_count++];
             *cloud = place_cloud(p->frame.view, item);
             cloud->first = (uint32_t)p->bins.ellipse_count;
@@ -111,16 +101,14 @@ static rst_result project(pass *p)
         return rst_out_of_memory(ctx);
     }
     const rst_scene_view *view = p->frame.view;
-    double near_z = 0, far_z = 0;
-    rst_scene_view_depths(view, &near_z, &far_z);
     p->frame.projection = (rst_splat_projection){
         .orthographic = view->camera.orthographic,
         .width = (float)view->camera.width,
         .height = (float)view->camera.height,
         .center_x = (float)view->camera.cx,
         .center_y = (float)view->camera.cy,
-        .near_z = (float)RST_MAX(near_z / view->list->radius, 0),
-        .far_z = (float)(far_z / view->list->radius),
+        .near_z = (float)(view->near_z / view->unit),
+        .far_z = (float)(view->far_z / view->unit),
         .ellipses = buffers->ellipses.data,
         .depths = buffers->depths.data,
         .boxes = buffers->boxes.data,
@@ -148,21 +136,22 @@ static void tile_task(void *argument, size_t task, int worker)
 /* A tile reads its neighbours' mesh depths, which they must not have replaced. */
 static rst_result keep_mesh_depth(pass *p)
 {
-    rst_splat_desc *desc = &p->frame.desc;
-    if (desc->mesh_depth && desc->mesh_depth == desc->arrays.depth && desc->arrays.pixels) {
+    const rst_splat_desc *desc = &p->frame.desc;
+    p->frame.mesh_depth = desc->over_meshes ? desc->arrays.depth : NULL;
+    if (desc->over_meshes && desc->outputs & RST_OUTPUT_DEPTH && desc->outputs & RST_OUTPUT_COLOR) {
         const rst_frame_camera *camera = &p->frame.view->camera;
         const size_t bytes = sizeof(float) * camera->width * camera->height;
         rst_buffer *copy = &p->bins.buffers->mesh_depth;
         if (!rst_buffer_reserve(p->bins.ctx, copy, bytes)) {
             return rst_out_of_memory(p->bins.ctx);
         }
-        desc->mesh_depth = memcpy(copy->data, desc->mesh_depth, bytes);
+        p->frame.mesh_depth = memcpy(copy->data, desc->arrays.depth, bytes);
     }
     return RST_OK;
 }
 
 rst_result rst_splat_pass(rst_splat_buffers *buffers, const rst_scene_view *view,
-                          const rst_splat_desc *desc)
+                          const rst_splat_desc *desc, bool *seen)
 {
     pass p = {
         .frame = {view, *desc},
@@ -171,6 +160,9 @@ rst_result rst_splat_pass(rst_splat_buffers *buffers, const rst_scene_view *view
                  .columns = (size_t)(view->camera.width + RST_SPLAT_TILE - 1) / RST_SPLAT_TILE,
                  .rows = (size_t)(view->camera.height + RST_SPLAT_TILE - 1) / RST_SPLAT_TILE},
     };
+    p.frame.previous_camera = desc->previous_camera
+                                  ? rst_camera_to_upright(view->list->up, *desc->previous_camera)
+                                  : view->camera;
     RST_TRY(keep_mesh_depth(&p));
     RST_TRY(place_clouds(&p));
     RST_TRY(project(&p));
@@ -178,6 +170,7 @@ rst_result rst_splat_pass(rst_splat_buffers *buffers, const rst_scene_view *view
     const rst_tile_box *tiles = &p.bins.tiles;
     while (tiles->bottom < p.bins.rows || tiles->right < p.bins.columns) {
         RST_TRY(rst_splat_bins_fill(&p.bins));
+        *seen |= p.bins.longest > 0;
         const size_t count = (size_t)(tiles->right - tiles->left) * (tiles->bottom - tiles->top);
         rst_parallel_for(p.bins.ctx, count, tile_task, &p);
     }

@@ -3,38 +3,35 @@
  *
  * project_kernel.c turns each splat into an ellipse on the screen, with a colour for this view.
  * bins.c lists the ellipses of each tile, and sorts them by depth. blend_kernel.c blends a tile's
- * list from front to back until nothing more shows, and tile.c moves its pixels in and out.
+ * list from front to back until nothing more shows. tile.c moves its pixels in and out, and
+ * surfaces.c writes the depths and the other outputs.
  *
  * Splats are trained by blending sRGB values, so the pass comes after the tone map. What the other
  * passes drew is one more layer in each pixel, at its own depth. */
 #ifndef RST_RENDER_SPLATS_H
 #define RST_RENDER_SPLATS_H
 
-#include "render/framing.h"
+#include "render/view.h"
 
 /* Kept from frame to frame. All zeros is empty. */
 typedef struct rst_splat_buffers {
     rst_buffer clouds, ellipses, depths, boxes, counts, starts, entries, sorting, mesh_depth;
 } rst_splat_buffers;
 
-/* The arrays are laid out as in rst_frame, and any may be NULL. With `mesh_depth` they hold the
- * rest of the scene on entry, `pixels` over a transparent background. Without, all is written. */
 typedef struct rst_splat_desc {
+    uint32_t outputs; /* RST_OUTPUT_ bits */
     rst_frame_arrays arrays;
-    const float *mesh_depth; /* may be arrays.depth */
+    /* The arrays hold the rest of the scene: its colour over a transparent background, and its
+     * depth even if that is no output. Otherwise every pixel is written. */
+    bool over_meshes;
     uint32_t background;
     bool camera_normals;
+    const rst_frame_camera *previous_camera; /* optional; for the flow */
 } rst_splat_desc;
 
-static inline bool rst_is_splat_cloud(const rst_draw_item *item)
-{
-    return item->instance->part->splats != NULL;
-}
-
-size_t rst_count_splat_clouds(const rst_draw_list *list);
-
+/* Sets *seen if any splat reaches into the picture. */
 rst_result rst_splat_pass(rst_splat_buffers *buffers, const rst_scene_view *view,
-                          const rst_splat_desc *desc);
+                          const rst_splat_desc *desc, bool *seen);
 void rst_splat_buffers_release(const rst_context *ctx, rst_splat_buffers *buffers);
 
 #endif
