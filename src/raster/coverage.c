@@ -30,31 +30,42 @@ typedef struct cover_mode {
     depth_mode depth;
 } cover_mode;
 
+/* What every block of a triangle needs, in all lanes. */
+typedef struct triangle_lanes {
+    vdepth depth;
+    vint id;
+} triangle_lanes;
+
+RST_INLINE triangle_lanes splat_triangle(const tile_setup *setup, size_t triangle)
+{
+    return (triangle_lanes){splat_depth(setup, triangle), vi_splat(setup->visibility_id[triangle])};
+}
+
 /* `edges` lacks the constants c; NULL means that the block is wholly inside. */
 RST_INLINE tile_span *visit_block(raster_tile *tile, cover_mode mode, vfloat *depths,
-                                  size_t triangle, size_t block, const vint *edges, tile_span *span)
+                                  size_t triangle, const triangle_lanes *lanes_of, size_t block,
+                                  const vint *edges, tile_span *span)
 {
     const tile_setup *setup = &tile->setup;
-    vfloat z = block_depth(tile, triangle, block);
-    vmask in_box = mode.boxed
-                       ? pixels_within(block_pixels(tile, block), setup->first_pixel[triangle],
-                                       setup->last_pixel[triangle])
-                       : vm_from_bits(RST_ALL_LANES);
+    vfloat z = depth_in_block(tile, &lanes_of->depth, block);
+    const vint outside_box =
+        mode.boxed ? pixels_outside(block_pixels(tile, block), setup->first_pixel[triangle],
+                                    setup->last_pixel[triangle])
+                   : vi_splat(0);
     uint32_t lanes = 0;
     for (int s = 0; s < mode.samples; s++) {
-        vmask covered = in_box;
+        vint missed = outside_box; /* negative where it is */
         if (edges) {
-            vuint signs = ((vuint)edges[0] + (uint32_t)setup->c[s][0][triangle]) |
-                          ((vuint)edges[1] + (uint32_t)setup->c[s][1][triangle]) |
-                          ((vuint)edges[2] + (uint32_t)setup->c[s][2][triangle]);
-            covered = vm_and(covered, vi_less(vi_splat(-1), (vint)signs));
+            missed |= (vint)(((vuint)edges[0] + (uint32_t)setup->c[s][0][triangle]) |
+                             ((vuint)edges[1] + (uint32_t)setup->c[s][1][triangle]) |
+                             ((vuint)edges[2] + (uint32_t)setup->c[s][2][triangle]));
         }
         size_t at = block * mode.samples + s;
         vfloat sample_z = mode.samples > 1 ? z + setup->z_to_sample[s][triangle] : z;
-        covered = test_samples(tile, mode.depth, depths, triangle, at, s, sample_z, covered);
+        const vmask covered =
+            test_samples(tile, mode.depth, depths, triangle, at, s, sample_z, missed);
         if (mode.output == OUTPUT_IDS) {
-            tile->visibility[at] =
-                vi_select(covered, vi_splat(setup->visibility_id[triangle]), tile->visibility[at]);
+            tile->visibility[at] = vi_select(covered, lanes_of->id, tile->visibility[at]);
         } else if (mode.output == OUTPUT_SPANS) {
             span->samples[s] = (uint16_t)vm_bits(covered);
             lanes |= vm_bits(covered);
@@ -82,7 +93,8 @@ RST_INLINE void visit_small(raster_tile *tile, cover_mode mode, const uint32_t *
         for (size_t k = 0; k < 3; k++) {
             edges[k] = vi_dot_shorts(pixels, (vshort)vi_splat(tile->setup.short_ab[k][triangle]));
         }
-        span = visit_block(tile, mode, depths, triangle, block, edges, span);
+        const triangle_lanes lanes = splat_triangle(&tile->setup, triangle);
+        span = visit_block(tile, mode, depths, triangle, &lanes, block, edges, span);
     }
     tile->span_count = (size_t)(span - tile->spans);
 }
@@ -90,109 +102,127 @@ RST_INLINE void visit_small(raster_tile *tile, cover_mode mode, const uint32_t *
 /* The blocks that a large triangle touches and may be seen in. */
 typedef struct block_lists {
     int32_t inside[BLOCKS + RST_LANES], crossed[BLOCKS + RST_LANES];
-    size_t inside_count, crossed_count;
 } block_lists;
 
-/* From a block's first pixel to where a triangle is nearest and farthest in it: x, y, and the
- * change in depth to a sample. */
-typedef struct depth_bounds {
-    float nearest[3], farthest[3];
-} depth_bounds;
+/* The least or the greatest depth of a triangle in a vector of blocks, row after row. It is the
+ * value at one corner, worked out as for that pixel, plus the change to one sample. */
+typedef struct depth_bound {
+    vfloat along_x, y, to_sample;
+} depth_bound;
 
-RST_INLINE depth_bounds find_bounds(const tile_setup *setup, size_t triangle, int samples)
+RST_INLINE depth_bound start_bound(const tile_setup *setup, size_t triangle, int samples,
+                                   bool greatest, vint x, int32_t y)
 {
-    depth_bounds bounds = {0};
-    bounds.nearest[0] = setup->z_dx[triangle] < 0 ? BLOCK_WIDTH - 1 : 0;
-    bounds.nearest[1] = setup->z_dy[triangle] < 0 ? BLOCK_HEIGHT - 1 : 0;
-    bounds.farthest[0] = BLOCK_WIDTH - 1 - bounds.nearest[0];
-    bounds.farthest[1] = BLOCK_HEIGHT - 1 - bounds.nearest[1];
+    const vdepth plane = splat_depth(setup, triangle);
+    const int32_t flip = greatest ? -1 : 0;
+    x += (((vint)plane.dx >> 31) ^ flip) & (BLOCK_WIDTH - 1);
+    const vint corner_y = y + ((((vint)plane.dy >> 31) ^ flip) & (BLOCK_HEIGHT - 1));
+    vfloat to_sample = vf_splat(0);
     for (int s = 0; samples > 1 && s < samples; s++) {
-        bounds.nearest[2] = RST_MIN(bounds.nearest[2], setup->z_to_sample[s][triangle]);
-        bounds.farthest[2] = RST_MAX(bounds.farthest[2], setup->z_to_sample[s][triangle]);
+        const vfloat change = vf_splat(setup->z_to_sample[s][triangle]);
+        to_sample = greatest ? vf_max(change, to_sample) : vf_min(change, to_sample);
     }
-    return bounds;
+    return (depth_bound){(vf_from_int(x) - plane.x) * plane.dx, vf_from_int(corner_y), to_sample};
 }
 
-/* Tests a vector of blocks at a time, a lane for each. */
-RST_INLINE void list_blocks(raster_tile *tile, cover_mode mode, size_t triangle, block_lists *lists)
+RST_INLINE vfloat next_bound(depth_bound *bound, const vdepth *plane, int samples)
+{
+    const vfloat z = bound->along_x + ((bound->y - plane->y) * plane->dy + plane->z);
+    bound->y += BLOCK_HEIGHT;
+    return samples > 1 ? z + bound->to_sample : z;
+}
+
+/* Tests a strip of blocks from top to bottom, a lane for each column. */
+RST_INLINE void list_strip(raster_tile *tile, cover_mode mode, size_t triangle, int32_t column,
+                           block_lists *lists, size_t counts[2])
 {
     const tile_setup *setup = &tile->setup;
-    const depth_bounds bounds = find_bounds(setup, triangle, mode.samples);
     const uint32_t features = mode.depth.extended ? tile->run.state->coverage.features : 0;
     const bool skips_hidden = mode.depth.less_wins && !(features & COVER_STENCIL_HIDDEN) &&
                               !(features & COVER_TOLERANCE && tile->run.parallelograms);
     const bool lowers_bounds =
         mode.depth.writes && !mode.boxed && !(features & COVER_STENCIL_REJECTS);
-    const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
-    const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
-    const int32_t first_row = (setup->first_pixel[triangle] >> 16) / BLOCK_HEIGHT;
-    const int32_t last_row = (setup->last_pixel[triangle] >> 16) / BLOCK_HEIGHT;
-    size_t inside_count = 0;
-    size_t crossed_count = 0;
-    for (int32_t row = first_row; row <= last_row; row++) {
-        for (int32_t column = first_column & -RST_LANES; column <= last_column;
-             column += RST_LANES) {
-            vint columns = vi_ramp() + column;
-            vuint least = {0};
-            vuint greatest = (vuint)((columns - first_column) | (last_column - columns));
-            RST_UNROLL
-            for (size_t k = 0; k < 3; k++) {
-                vuint value = (vuint)(columns * BLOCK_WIDTH) * (uint32_t)setup->a[k][triangle] +
-                              (uint32_t)(row * BLOCK_HEIGHT * setup->b[k][triangle]);
-                least |= value + (uint32_t)setup->least_c[k][triangle];
-                greatest |= value + (uint32_t)setup->greatest_c[k][triangle];
+    const int32_t first = setup->first_pixel[triangle];
+    const int32_t last = setup->last_pixel[triangle];
+    const int32_t first_row = (int32_t)((uint32_t)first >> 16) / BLOCK_HEIGHT;
+    const int32_t last_row = (int32_t)((uint32_t)last >> 16) / BLOCK_HEIGHT;
+    const vint x = (vi_ramp() + column) * BLOCK_WIDTH;
+    const vint outside_box = (x + (BLOCK_WIDTH - 1) - (first & 0xffff)) | ((last & 0xffff) - x);
+    vuint least[3];
+    vuint spread[3]; /* from the least value in a block to the greatest */
+    vuint step[3];
+    RST_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        step[k] = (vuint)vi_splat(setup->b[k][triangle]) * BLOCK_HEIGHT;
+        least[k] = (vuint)x * (uint32_t)setup->a[k][triangle] + step[k] * (uint32_t)first_row +
+                   (uint32_t)setup->least_c[k][triangle];
+        spread[k] =
+            (vuint)vi_splat(setup->greatest_c[k][triangle]) - (uint32_t)setup->least_c[k][triangle];
+    }
+    const vdepth plane = splat_depth(setup, triangle);
+    depth_bound nearest =
+        start_bound(setup, triangle, mode.samples, false, x, first_row * BLOCK_HEIGHT);
+    depth_bound farthest =
+        start_bound(setup, triangle, mode.samples, true, x, first_row * BLOCK_HEIGHT);
+    vint blocks = vi_ramp() + (first_row * BLOCK_COLUMNS + column);
+    float *hi_z = &tile->hi_z[first_row * BLOCK_COLUMNS + column];
+    for (int32_t row = first_row; row <= last_row; row++, hi_z += BLOCK_COLUMNS) {
+        const vint misses = outside_box | (vint)((least[0] + spread[0]) | (least[1] + spread[1]) |
+                                                 (least[2] + spread[2]));
+        const vmask not_inside =
+            vi_less(misses | (vint)(least[0] | least[1] | least[2]), vi_splat(0));
+        uint32_t touched = vm_bits(vi_less(misses, vi_splat(0))) ^ RST_ALL_LANES;
+        if (skips_hidden) {
+            const vfloat limit = vf_load(hi_z);
+            touched &= ~vm_bits(vf_less(limit, next_bound(&nearest, &plane, mode.samples)));
+            if (lowers_bounds) {
+                const vfloat lowered = vf_min(next_bound(&farthest, &plane, mode.samples), limit);
+                vf_store(hi_z, vf_select(not_inside, limit, lowered));
             }
-            vmask touched = vi_less(vi_splat(-1), (vint)greatest);
-            vmask inside = vm_and(touched, vi_less(vi_splat(-1), (vint)least));
-            if (skips_hidden) {
-                float *farthest = &tile->hi_z[row * BLOCK_COLUMNS + column];
-                vfloat limit = vf_load(farthest);
-                vfloat x = vf_from_int(columns * BLOCK_WIDTH);
-                vfloat y = vf_splat((float)(row * BLOCK_HEIGHT));
-                vfloat near_z =
-                    depth_at(setup, triangle, x + bounds.nearest[0], y + bounds.nearest[1]);
-                touched = vm_and(touched, vm_not(vf_less(limit, near_z + bounds.nearest[2])));
-                inside = vm_and(inside, touched);
-                if (lowers_bounds) {
-                    vfloat far_z =
-                        depth_at(setup, triangle, x + bounds.farthest[0], y + bounds.farthest[1]);
-                    vf_store(farthest,
-                             vf_select(inside, vf_min(far_z + bounds.farthest[2], limit), limit));
-                }
-            }
-            vint blocks = columns + row * BLOCK_COLUMNS;
-            uint32_t inside_bits = vm_bits(inside);
-            uint32_t crossed_bits = vm_bits(touched) & ~inside_bits;
-            vi_store(lists->inside + inside_count, vi_compress(blocks, inside_bits));
-            vi_store(lists->crossed + crossed_count, vi_compress(blocks, crossed_bits));
-            inside_count += (size_t)__builtin_popcount(inside_bits);
-            crossed_count += (size_t)__builtin_popcount(crossed_bits);
+        }
+        const uint32_t crossed = touched & vm_bits(not_inside);
+        vi_store(lists->inside + counts[0], vi_compress(blocks, touched ^ crossed));
+        vi_store(lists->crossed + counts[1], vi_compress(blocks, crossed));
+        counts[0] += (size_t)__builtin_popcount(touched ^ crossed);
+        counts[1] += (size_t)__builtin_popcount(crossed);
+        blocks += BLOCK_COLUMNS;
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            least[k] += step[k];
         }
     }
-    lists->inside_count = inside_count;
-    lists->crossed_count = crossed_count;
 }
 
 RST_INLINE void visit_large(raster_tile *tile, cover_mode mode, size_t triangle)
 {
+    const tile_setup *setup = &tile->setup;
     block_lists lists;
-    list_blocks(tile, mode, triangle, &lists);
+    size_t counts[2] = {0}; /* inside and crossed */
+    const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
+    const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
+    int32_t column = RST_MIN(first_column, BLOCK_COLUMNS - RST_LANES);
+    do {
+        list_strip(tile, mode, triangle, column, &lists, counts);
+    } while (RST_LANES < BLOCK_COLUMNS && (column += RST_LANES) <= last_column);
+
+    const triangle_lanes lanes = splat_triangle(setup, triangle);
     vfloat *depths = tile->depths;
     tile_span *span = tile->spans + tile->span_count;
-    for (size_t i = 0; i < lists.inside_count; i++) {
-        span = visit_block(tile, mode, depths, triangle, (size_t)lists.inside[i], NULL, span);
+    for (size_t i = 0; i < counts[0]; i++) {
+        span = visit_block(tile, mode, depths, triangle, &lanes, (uint32_t)lists.inside[i], NULL,
+                           span);
     }
-    for (size_t i = 0; i < lists.crossed_count; i++) {
-        size_t block = (size_t)lists.crossed[i];
+    for (size_t i = 0; i < counts[1]; i++) {
+        size_t block = (uint32_t)lists.crossed[i];
         vuint x = (vuint)tile->column_pixels[block % BLOCK_COLUMNS];
         vuint y = (vuint)tile->row_pixels[block / BLOCK_COLUMNS] >> 16;
         vint edges[3];
         RST_UNROLL
         for (size_t k = 0; k < 3; k++) {
-            edges[k] = (vint)(x * (uint32_t)tile->setup.a[k][triangle] +
-                              y * (uint32_t)tile->setup.b[k][triangle]);
+            edges[k] =
+                (vint)(x * (uint32_t)setup->a[k][triangle] + y * (uint32_t)setup->b[k][triangle]);
         }
-        span = visit_block(tile, mode, depths, triangle, block, edges, span);
+        span = visit_block(tile, mode, depths, triangle, &lanes, block, edges, span);
     }
     tile->span_count = (size_t)(span - tile->spans);
 }
@@ -241,7 +271,7 @@ RST_INLINE uint32_t *list_small(const tile_setup *setup, size_t triangle, bool a
             signs |= (vuint)vi_dot_shorts(pixels, (vshort)vi_splat(setup->short_ab[k][triangle])) +
                      (uint32_t)setup->greatest_c[k][triangle];
         }
-        uint32_t touched = vm_bits(vi_less(vi_splat(-1), (vint)signs));
+        uint32_t touched = vm_bits(vi_less((vint)signs, vi_splat(0))) ^ RST_ALL_LANES;
         vi_store(visits, vi_compress(blocks, touched));
         visits += __builtin_popcount(touched);
     } while (SMALL_BLOCKS > RST_LANES && (first += RST_LANES) < count);
@@ -359,6 +389,10 @@ static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
         mode.samples = 1;
         mode.depth.extended = false;
         cover_group(tile, mode, count);
+    } else if (mode.samples == 1 && !mode.boxed && mode.output == OUTPUT_NOTHING &&
+               depth.less_wins && !depth.writes) { /* shadow volumes */
+        cover_group(tile, (cover_mode){1, OUTPUT_NOTHING, false, {depth.passes, true, false, true}},
+                    count);
     } else if (mode.samples == 1) {
         mode.samples = 1;
         mode.depth.extended = true;

@@ -53,16 +53,24 @@ RST_INLINE vmask depth_passes(depth_mode mode, vfloat z, vfloat stored)
     return comparison_passes(z, stored, mode.passes);
 }
 
-RST_INLINE vmask test_depth(depth_mode mode, vfloat *stored, vfloat z, vmask covered)
+/* `missed` is negative in the lanes that take no part. */
+RST_INLINE vmask test_depth(depth_mode mode, vfloat *stored, vfloat z, vint missed)
 {
-    if (!mode.less_wins && mode.passes == PASS_ALWAYS && !mode.writes) {
-        return covered;
+    if (mode.less_wins) {
+        /* Those lanes become NaN, which neither passes nor is a minimum. With a minimum,
+         * neighbouring triangles that meet in a block need not wait for each other's test. */
+        z = (vfloat)((vint)z | missed >> 31);
+        const vmask passed = depth_passes(mode, z, *stored);
+        if (mode.writes) {
+            *stored = vf_min(z, *stored);
+        }
+        return passed;
     }
-    vmask passed = vm_and(covered, depth_passes(mode, z, *stored));
-    if (mode.writes && mode.less_wins) {
-        /* Neighbouring triangles meet in a block, and so need not wait for each other's test. */
-        *stored = vf_min(vf_select(covered, z, vf_splat(__builtin_inff())), *stored);
-    } else if (mode.writes) {
+    if (mode.passes == PASS_ALWAYS && !mode.writes) {
+        return not_negative(missed);
+    }
+    const vmask passed = vm_and(not_negative(missed), depth_passes(mode, z, *stored));
+    if (mode.writes) {
         *stored = vf_select(passed, z, *stored);
     }
     return passed;
@@ -72,14 +80,14 @@ RST_INLINE vmask test_depth(depth_mode mode, vfloat *stored, vfloat z, vmask cov
  * know the slope, and moving the surface would show what is under it. So triangles leave their
  * tolerance with their depth, and lines and points are tested against both. */
 RST_INLINE vmask test_depth_with_tolerance(raster_tile *tile, depth_mode mode, size_t triangle,
-                                           size_t at, vfloat z, vmask covered)
+                                           size_t at, vfloat z, vint missed)
 {
     vfloat *tolerance = &tile->tolerances[at];
     const vfloat stored = tile->depths[at];
-    vmask passed = test_depth(mode, &tile->depths[at], z, covered);
+    vmask passed = test_depth(mode, &tile->depths[at], z, missed);
     if (tile->run.parallelograms) {
         vfloat nearer = mode.passes & PASS_GREATER ? z + *tolerance : z - *tolerance;
-        return vm_or(passed, vm_and(covered, depth_passes(mode, nearer, stored)));
+        return vm_or(passed, vm_and(not_negative(missed), depth_passes(mode, nearer, stored)));
     }
     if (mode.writes) {
         *tolerance = vf_select(passed, vf_splat(tile->setup.tolerance[triangle]), *tolerance);
@@ -99,26 +107,27 @@ RST_INLINE vint update_stencil(const stencil_update *update, vint stencil, vmask
 
 /* Tests and updates one sample of a block. Returns the lanes that passed. */
 RST_INLINE vmask test_samples(raster_tile *tile, depth_mode mode, vfloat *depths, size_t triangle,
-                              size_t at, int sample, vfloat z, vmask covered)
+                              size_t at, int sample, vfloat z, vint missed)
 {
     if (!mode.extended) {
-        return test_depth(mode, &depths[at], z, covered);
+        return test_depth(mode, &depths[at], z, missed);
     }
     const coverage_state *coverage = &tile->run.state->coverage;
     const uint32_t features = coverage->features;
     const stencil_face *face = &coverage->stencil[tile->setup.is_back[triangle]];
-    vmask reached = covered;
+    vint rejected = vi_splat(0);
     if (features & COVER_STENCIL_REJECTS) {
-        vint place = ((tile->stencils[at] & face->mask) - face->first) & 255;
-        reached = vm_and(covered, vi_less(place, vi_splat(face->count)));
+        rejected = face->count - 1 - (((tile->stencils[at] & face->mask) - face->first) & 255);
     }
+    const vint stopped = missed | rejected;
     const vmask passed = features & COVER_TOLERANCE
-                             ? test_depth_with_tolerance(tile, mode, triangle, at, z, reached)
-                             : test_depth(mode, &depths[at], z, reached);
+                             ? test_depth_with_tolerance(tile, mode, triangle, at, z, stopped)
+                             : test_depth(mode, &depths[at], z, stopped);
     if (features & COVER_STENCIL) {
         vint stencil = tile->stencils[at];
-        stencil = update_stencil(&face->on_fail, stencil, vm_and(covered, vm_not(reached)));
-        stencil = update_stencil(&face->on_depth_fail, stencil, vm_and(reached, vm_not(passed)));
+        stencil = update_stencil(&face->on_fail, stencil, not_negative(missed | ~rejected));
+        stencil = update_stencil(&face->on_depth_fail, stencil,
+                                 vm_and(not_negative(stopped), vm_not(passed)));
         tile->stencils[at] = update_stencil(&face->on_pass, stencil, passed);
     }
     if (features & COVER_COUNTS && sample != CENTER_SAMPLE) {

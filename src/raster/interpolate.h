@@ -15,20 +15,6 @@ typedef struct lane_triangles {
     bool shared;
 } lane_triangles;
 
-RST_INLINE bool lanes_share_triangle(const int32_t *numbers)
-{
-    return vm_all(vi_equal(vi_load(numbers), vi_splat(numbers[0])));
-}
-
-RST_INLINE void copy_triangles(const raster_tile *tile, const int32_t *numbers,
-                               tile_triangle copies[RST_LANES])
-{
-    RST_UNROLL
-    for (size_t lane = 0; lane < RST_LANES; lane++) {
-        copies[lane] = tile->triangles[(uint32_t)numbers[lane]];
-    }
-}
-
 /* 1, 2, 4 or 8 words of each corner's record. */
 typedef struct vcorners {
     vfloat words[3][8];
@@ -188,6 +174,43 @@ RST_INLINE vfloat find_distance(const vplanes *planes, vpoint offset)
 {
     return vf_max(planes->area / total_weight(planes, offset), vf_splat(0));
 }
+
+/* Vectors of a batch that lie in one triangle, or else one vector with a triangle for each lane. */
+typedef struct fragment_group {
+    vplanes planes;
+    tile_triangle triangles[RST_LANES];
+    uint32_t first, end;
+    bool shared;
+} fragment_group;
+
+/* Where a batch's fragments lie in their triangles. */
+typedef struct fragment_locations {
+    fragment_group groups[BATCH_VECTORS];
+    vpoint offsets[BATCH_VECTORS];
+    vfloat per_total[BATCH_VECTORS];
+    uint8_t group_of[BATCH_VECTORS];
+    size_t vector_count, group_count;
+} fragment_locations;
+
+RST_INLINE void load_group_corners(vcorners *corners, const raster_tile *tile,
+                                   const fragment_group *group, size_t offset, size_t count)
+{
+    if (group->shared) {
+        load_corners(corners, (lane_triangles){tile->wave, group->triangles, true}, offset, count);
+    } else {
+        load_corners(corners, (lane_triangles){tile->wave, group->triangles, false}, offset, count);
+    }
+}
+
+/* locate.c: the first finds the groups, and the second, once they have planes, the rest. */
+void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
+                                     fragment_locations *out);
+void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, bool affine,
+                                      fragment_locations *out);
+
+/* shader.c: fills in the inputs that the state lists. */
+void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
+                                        const fragment_locations *locations, rst_fragments *out);
 
 /* One float of the vertices: at_corner + slope . offset / total. */
 typedef struct vvarying {

@@ -68,7 +68,8 @@ RST_INLINE void test_spans(raster_tile *tile, depth_mode mode, int samples, bool
                 vfloat sample_z =
                     samples > 1 && !has_depths ? z + tile->setup.z_to_sample[s][triangle] : z;
                 lanes = test_samples(tile, mode, tile->depths, triangle,
-                                     (size_t)span->block * samples + s, s, sample_z, lanes);
+                                     (size_t)span->block * samples + s, s, sample_z,
+                                     vi_select(lanes, vi_splat(0), vi_splat(-1)));
             }
             span->samples[s] = (uint16_t)vm_bits(lanes);
         }

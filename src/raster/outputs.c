@@ -33,27 +33,23 @@ static void find_depths(raster_tile *tile)
 {
     const raster_target *target = tile->target;
     tile_fragments *fragments = &tile->fragments;
-    for (size_t i = 0; i < fragments->count; i += RST_LANES) {
-        const int32_t *numbers = fragments->triangle + i;
+    fragment_locations locations;
+    RST_KERNEL(rst_group_fragments)
+    (tile, (fragments->count + RST_LANES - 1) / RST_LANES, &locations);
+    for (size_t g = 0; g < locations.group_count; g++) {
+        const fragment_group *group = &locations.groups[g];
         vcorners corners;
-        if (lanes_share_triangle(numbers)) {
-            load_corners(&corners, (lane_triangles){tile->wave, &tile->triangles[*numbers], true},
-                         0, 4);
-        } else {
-            tile_triangle copies[RST_LANES];
-            copy_triangles(tile, numbers, copies);
-            lane_triangles triangles = {tile->wave, copies, false};
-            RST_FORGET(triangles.each);
-            load_corners(&corners, triangles, 0, 4);
-        }
-        const vint pixels = vi_load(fragments->pixel + i);
-        if (target->distance_output >= 0) {
-            vf_store(fragments->outputs[target->distance_output] + i,
-                     surface_distance(tile, &corners, pixels));
-        }
-        if (target->surface_z_output >= 0) {
-            vf_store(fragments->outputs[target->surface_z_output] + i,
-                     surface_value(tile, &corners, WORD_Z, pixels));
+        load_group_corners(&corners, tile, group, 0, 4);
+        for (size_t i = group->first * RST_LANES; i < group->end * RST_LANES; i += RST_LANES) {
+            const vint pixels = vi_load(fragments->pixel + i);
+            if (target->distance_output >= 0) {
+                vf_store(fragments->outputs[target->distance_output] + i,
+                         surface_distance(tile, &corners, pixels));
+            }
+            if (target->surface_z_output >= 0) {
+                vf_store(fragments->outputs[target->surface_z_output] + i,
+                         surface_value(tile, &corners, WORD_Z, pixels));
+            }
         }
     }
 }

@@ -77,11 +77,6 @@ RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, v
     }
 }
 
-/* Z at a point of the tile, and its slopes for one pixel. */
-typedef struct vdepth {
-    vfloat x, y, z, dx, dy;
-} vdepth;
-
 /* Floats lose the small depths of a triangle that also has large ones. Such a plane is solved in
  * doubles, and anchored as near to the corner with the least depth as the tile allows. */
 static RST_NOINLINE void refine_depth(const raster_tile *tile, const vcorner_values *corners,

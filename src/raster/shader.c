@@ -6,158 +6,150 @@ enum {
     FIRST_VARYING = 4 /* among shader_arrays.values */
 };
 
-/* A vector of fragments in their triangles. */
-typedef struct vlocation {
-    vplanes planes;
-    vpoint barycentrics; /* of corners 1 and 2 */
-    vfloat per_total;
-    tile_triangle triangles[RST_LANES];
-    bool shared;
-} vlocation;
+/* Of corners 1 and 2. In a sliver, rounding could leave them anywhere. */
+static void find_barycentrics(const fragment_locations *locations, vpoint *restrict out)
+{
+    for (size_t i = 0; i < locations->vector_count; i++) {
+        const vpoint *slopes = locations->groups[locations->group_of[i]].planes.weight_slopes;
+        const vpoint offset = locations->offsets[i];
+        const vfloat per_total = locations->per_total[i];
+        out[i] = (vpoint){vf_clamp(dot(slopes[0], offset) * per_total, 0, 1),
+                          vf_clamp(dot(slopes[1], offset) * per_total, 0, 1)};
+    }
+}
 
-RST_INLINE void store_position(raster_tile *tile, uint32_t inputs, size_t at, const vplanes *planes,
-                               vpoint offset)
+static void store_positions(raster_tile *tile, uint32_t inputs, const fragment_locations *locations)
 {
     shader_arrays *arrays = &tile->shader;
-    if (inputs & RST_INPUT_POSITION) {
-        store_pixel_positions(tile, vi_load(tile->fragments.pixel + at), arrays->position[0] + at,
-                              arrays->position[1] + at);
-        vf_store(arrays->position[2] + at, total_weight(planes, offset) / planes->area);
-    }
-    if (inputs & RST_INPUT_FACING) {
-        vf_store(arrays->facing + at,
-                 vf_select(vf_less(planes->area, vf_splat(0)), vf_splat(1), vf_splat(-1)));
-    }
-}
-
-RST_INLINE void load_location_corners(vcorners *corners, const raster_tile *tile,
-                                      const vlocation *location, size_t offset, size_t count)
-{
-    if (location->shared) {
-        load_corners(corners, (lane_triangles){tile->wave, location->triangles, true}, offset,
-                     count);
-    } else {
-        load_corners(corners, (lane_triangles){tile->wave, location->triangles, false}, offset,
-                     count);
-    }
-}
-
-static void find_triangles(const raster_tile *tile, vlocation *locations, size_t vector_count)
-{
-    for (size_t i = 0; i < vector_count; i++) {
-        const int32_t *numbers = tile->fragments.triangle + i * RST_LANES;
-        vlocation *location = &locations[i];
-        location->shared = lanes_share_triangle(numbers);
-        if (location->shared) {
-            location->triangles[0] = tile->triangles[numbers[0]];
-        } else {
-            copy_triangles(tile, numbers, location->triangles);
+    for (size_t i = 0; i < locations->vector_count; i++) {
+        const vplanes *planes = &locations->groups[locations->group_of[i]].planes;
+        const size_t at = i * RST_LANES;
+        if (inputs & RST_INPUT_POSITION) {
+            store_pixel_positions(tile, vi_load(tile->fragments.pixel + at),
+                                  arrays->position[0] + at, arrays->position[1] + at);
+            vf_store(arrays->position[2] + at,
+                     total_weight(planes, locations->offsets[i]) / planes->area);
         }
-        RST_FORGET(location);
-        vcorners corners;
-        load_location_corners(&corners, tile, location, 0, 4);
-        location->planes = find_planes(tile, &corners);
+        if (inputs & RST_INPUT_FACING) {
+            vf_store(arrays->facing + at,
+                     vf_select(vf_less(planes->area, vf_splat(0)), vf_splat(1), vf_splat(-1)));
+        }
     }
 }
 
-static void find_barycentrics(raster_tile *tile, uint32_t inputs, vlocation *locations,
-                              size_t vector_count)
+typedef struct interpolator {
+    raster_tile *tile;
+    const fragment_locations *locations;
+    vpoint barycentrics[BATCH_VECTORS];
+} interpolator;
+
+/* The first `count` of `width` words, into arrays that lie `stride` floats apart. */
+RST_INLINE void store_values(const interpolator *self, const fragment_group *group,
+                             const vcorners *corners, size_t width, size_t count, float *arrays,
+                             size_t stride)
 {
-    const bool multisampled = tile->target->samples > 1;
-    for (size_t i = 0; i < vector_count; i++) {
-        const vplanes *planes = &locations[i].planes;
-        vpoint offset =
-            find_offset(planes, vi_load(tile->fragments.pixel + i * RST_LANES), multisampled);
-        vfloat per_total = 1.0f / total_weight(planes, offset);
-        locations[i].per_total = per_total;
-        /* In a sliver, rounding can leave the barycentrics anywhere. */
-        locations[i].barycentrics =
-            (vpoint){vf_clamp(dot(planes->weight_slopes[0], offset) * per_total, 0, 1),
-                     vf_clamp(dot(planes->weight_slopes[1], offset) * per_total, 0, 1)};
-        store_position(tile, inputs, i * RST_LANES, planes, offset);
+    vpoint changes[8];
+    RST_UNROLL
+    for (size_t word = 0; word < width; word++) {
+        changes[word] = corner_changes(corners, word);
     }
+    size_t i = group->first;
+    const size_t end = group->end;
+    do {
+        const vpoint barycentrics = self->barycentrics[i];
+        RST_UNROLL
+        for (size_t word = 0; word < width; word++) {
+            if (word < count) {
+                vf_store(arrays + word * stride + i * RST_LANES,
+                         corners->words[0][word] + dot(changes[word], barycentrics));
+            }
+        }
+    } while (++i < end);
 }
 
-RST_INLINE vfloat store_value(float *array, const vlocation *location, const vcorners *corners,
-                              size_t word)
+RST_INLINE void store_gradients(const interpolator *self, const fragment_group *group,
+                                const vcorners *corners, size_t word,
+                                float arrays[3][RST_MAX_FRAGMENTS])
 {
-    vfloat change = dot(corner_changes(corners, word), location->barycentrics);
-    vf_store(array, corners->words[0][word] + change);
-    return change;
+    const vplanes planes = group->planes;
+    const vvarying varying = make_varying(&planes, corners, word);
+    const vpoint changes = corner_changes(corners, word);
+    size_t i = group->first;
+    const size_t end = group->end;
+    do {
+        const vpoint gradient = varying_gradient(
+            &varying, &planes, dot(changes, self->barycentrics[i]), self->locations->per_total[i]);
+        vf_store(arrays[1] + i * RST_LANES, gradient.x);
+        vf_store(arrays[2] + i * RST_LANES, gradient.y);
+    } while (++i < end);
 }
 
 /* `count` floats from `offset` on in the records, in one load of `width` words. */
-RST_INLINE void interpolate_floats(raster_tile *tile, const vlocation *locations,
-                                   size_t vector_count, size_t offset, size_t width, size_t count,
-                                   size_t first_value, uint32_t derivatives)
+RST_INLINE void interpolate_floats(const interpolator *self, size_t offset, size_t width,
+                                   size_t count, size_t first_value, uint32_t derivatives)
 {
-    for (size_t i = 0; i < vector_count; i++) {
-        const vlocation *location = &locations[i];
+    const fragment_locations *locations = self->locations;
+    float(*arrays)[3][RST_MAX_FRAGMENTS] = self->tile->shader.values + first_value;
+    for (size_t g = 0; g < locations->group_count; g++) {
+        const fragment_group *group = &locations->groups[g];
         vcorners corners;
-        load_location_corners(&corners, tile, location, offset, width);
+        load_group_corners(&corners, self->tile, group, offset, width);
+        store_values(self, group, &corners, width, count, (float *)arrays, 3 * RST_MAX_FRAGMENTS);
         RST_UNROLL
         for (size_t word = 0; word < width; word++) {
-            if (word >= count) {
-                break;
-            }
-            float(*arrays)[RST_MAX_FRAGMENTS] = tile->shader.values[first_value + word];
-            vfloat change = store_value(arrays[0] + i * RST_LANES, location, &corners, word);
-            if (derivatives >> word & 1) {
-                vvarying varying = make_varying(&location->planes, &corners, word);
-                vpoint gradient =
-                    varying_gradient(&varying, &location->planes, change, location->per_total);
-                vf_store(arrays[1] + i * RST_LANES, gradient.x);
-                vf_store(arrays[2] + i * RST_LANES, gradient.y);
+            if (word < count && derivatives >> word & 1) {
+                store_gradients(self, group, &corners, word, arrays[word]);
             }
         }
     }
 }
 
-static void interpolate_colors(raster_tile *tile, const vlocation *locations, size_t vector_count,
-                               size_t which, bool flat)
+static void interpolate_colors(const interpolator *self, size_t which, bool flat)
 {
-    for (size_t i = 0; i < vector_count; i++) {
+    for (size_t g = 0; g < self->locations->group_count; g++) {
+        const fragment_group *group = &self->locations->groups[g];
         vcorners packed;
         vcorners channels;
-        load_location_corners(&packed, tile, &locations[i],
-                              VERTEX_COLORS + which * sizeof(uint32_t), 1);
+        load_group_corners(&packed, self->tile, group, VERTEX_COLORS + which * sizeof(uint32_t), 1);
         RST_UNROLL
         for (size_t k = 0; k < 3; k++) {
             vint color = flat ? (vint)packed.words[0][0] : (vint)packed.words[k][0];
             color_to_floats(color_unpack(color), false, channels.words[k]);
         }
-        RST_UNROLL
-        for (size_t channel = 0; channel < 4; channel++) {
-            store_value(tile->shader.colors[which][channel] + i * RST_LANES, &locations[i],
-                        &channels, channel);
-        }
+        store_values(self, group, &channels, 4, 4, (float *)self->tile->shader.colors[which],
+                     RST_MAX_FRAGMENTS);
     }
 }
 
-static void interpolate(raster_tile *tile, const raster_state *state, size_t vector_count)
+static void interpolate(raster_tile *tile, const raster_state *state,
+                        const fragment_locations *locations)
 {
-    vlocation locations[BATCH_VECTORS];
-    find_triangles(tile, locations, vector_count);
-    find_barycentrics(tile, state->inputs, locations, vector_count);
+    enum {
+        WIDTH = RST_LANES == 16 ? 8 : 4 /* as many floats as the registers hold */
+    };
+    interpolator self;
+    self.tile = tile;
+    self.locations = locations;
+    find_barycentrics(locations, self.barycentrics);
+    if (state->inputs & (RST_INPUT_POSITION | RST_INPUT_FACING)) {
+        store_positions(tile, state->inputs, locations);
+    }
     for (size_t i = 0; i < 2; i++) {
         if (state->inputs & RST_INPUT_DIFFUSE << i) {
-            interpolate_colors(tile, locations, vector_count, i,
-                               state->given.shade == RST_SHADE_FLAT);
+            interpolate_colors(&self, i, state->given.shade == RST_SHADE_FLAT);
         }
         if (state->inputs & RST_INPUT_UV0 << i) {
-            interpolate_floats(tile, locations, vector_count, i ? VERTEX_SECOND_UV : VERTEX_UV, 2,
-                               2, 2 * i, 3);
+            interpolate_floats(&self, i ? VERTEX_SECOND_UV : VERTEX_UV, 2, 2, 2 * i, 3);
         }
     }
-    for (size_t first = 0; first < state->varying_count; first += 8) {
-        size_t offset = state->varying_offset + first * sizeof(float);
-        size_t count = state->varying_count - first;
-        if (count > 4) {
-            interpolate_floats(tile, locations, vector_count, offset, 8, count,
-                               FIRST_VARYING + first, state->derivatives >> first);
+    for (size_t first = 0; first < state->varying_count; first += WIDTH) {
+        const size_t offset = state->varying_offset + first * sizeof(float);
+        const size_t count = state->varying_count - first;
+        const uint32_t derivatives = state->derivatives >> first;
+        if (WIDTH > 4 && count > 4) {
+            interpolate_floats(&self, offset, 8, count, FIRST_VARYING + first, derivatives);
         } else {
-            interpolate_floats(tile, locations, vector_count, offset, 4, count,
-                               FIRST_VARYING + first, state->derivatives >> first);
+            interpolate_floats(&self, offset, 4, count, FIRST_VARYING + first, derivatives);
         }
     }
 }
@@ -193,10 +185,10 @@ static void point_at_inputs(const shader_arrays *arrays, const raster_state *sta
 }
 
 void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
-                                        rst_fragments *out)
+                                        const fragment_locations *locations, rst_fragments *out)
 {
-    out->count = rst_round_up(tile->fragments.count, 16);
-    interpolate(tile, state, out->count / RST_LANES);
+    out->count = locations->vector_count * RST_LANES;
+    interpolate(tile, state, locations);
     if (state->inputs & RST_INPUT_ID) {
         RST_KERNEL(rst_tile_find_ids)(tile, tile->shader.ids);
     }
@@ -227,7 +219,16 @@ void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run)
     const rst_shader *shader = run->state->given.shader;
     tile_fragments *fragments = &tile->fragments;
     rst_fragments batch = {.uniforms = run->uniforms, .isa = rst_context_isa(tile->raster->ctx)};
-    RST_KERNEL(rst_interpolate_inputs)(tile, run->state, &batch);
+    fragment_locations locations;
+    RST_KERNEL(rst_group_fragments)
+    (tile, rst_round_up(fragments->count, 16) / RST_LANES, &locations);
+    for (size_t g = 0; g < locations.group_count; g++) {
+        vcorners corners;
+        load_group_corners(&corners, tile, &locations.groups[g], 0, 4);
+        locations.groups[g].planes = find_planes(tile, &corners);
+    }
+    RST_KERNEL(rst_locate_fragments)(tile, false, &locations);
+    RST_KERNEL(rst_interpolate_inputs)(tile, run->state, &locations, &batch);
     for (int i = 0; i < 4; i++) {
         batch.color[i] = tile->shader.result[i];
     }

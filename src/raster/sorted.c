@@ -175,8 +175,6 @@ static void stack_fragments(const raster_tile *tile, const sorted_span *spans, s
 {
     const sorted_triangle *triangles = tile->worker->sorting[SORT_TRIANGLES].data;
     const bool is_offset = tile->target->samples > 1;
-    const vfloat x = tile->column_x[spans->block % BLOCK_COLUMNS];
-    const vfloat y = tile->row_y[spans->block / BLOCK_COLUMNS];
     for (size_t layer = 0; layer < stacks.layer_count; layer++) {
         stacks.depths[layer] = vf_splat(-__builtin_inff());
         stacks.triangles[layer * stacks.stride] = vi_splat(NO_TRIANGLE);
@@ -184,7 +182,9 @@ static void stack_fragments(const raster_tile *tile, const sorted_span *spans, s
     vint heights = vi_splat(0);
     for (const sorted_span *span = spans; span < spans + count; span++) {
         const sorted_triangle *t = &triangles[span->triangle];
-        vfloat z = (x - t->x) * t->z_dx + ((y - t->y) * t->z_dy + t->z);
+        const vdepth plane = {vf_splat(t->x), vf_splat(t->y), vf_splat(t->z), vf_splat(t->z_dx),
+                              vf_splat(t->z_dy)};
+        vfloat z = depth_in_block(tile, &plane, span->block);
         if (is_offset) {
             z += t->z_dx * ((float)sample_x[sample] * t->sample_step) +
                  t->z_dy * ((float)sample_y[sample] * t->sample_step);

@@ -55,38 +55,43 @@ RST_INLINE vcolor choose_alpha(rst_stage_alpha alpha, vcolor result, vcolor texe
                                                                         : texel);
 }
 
-static void combine_all(const rst_stage *stage, uint32_t factor, const vint *texels, vint *colors,
-                        size_t vector_count)
+/* Texels as either sampler gives them. */
+typedef struct stage_texels {
+    const vtexels *filtered;
+    const vint *bytes;
+} stage_texels;
+
+RST_INLINE void combine_all(rst_stage_mode mode, rst_stage_alpha alpha, uint32_t factor,
+                            stage_texels texels, vint *colors, size_t vector_count)
 {
-    const rst_stage_mode mode = stage->mode;
-    const rst_stage_alpha alpha = stage->alpha;
     const vcolor gray = color_gray(vs_splat((int16_t)factor));
     for (size_t i = 0; i < vector_count; i++) {
-        const vcolor texel = color_unpack(texels[i]);
+        const vint bytes = texels.filtered ? texels_to_bytes(texels.filtered[i]) : texels.bytes[i];
+        if (mode == RST_STAGE_REPLACE && alpha == RST_STAGE_ALPHA_BY_MODE) {
+            colors[i] = bytes;
+            continue;
+        }
+        const vcolor texel = color_unpack(bytes);
         const vcolor color = color_unpack(colors[i]);
         colors[i] =
             color_pack(choose_alpha(alpha, combine(mode, texel, color, gray), texel, color));
     }
 }
 
-static void run_basic_stage(const rst_state *state, int number, const sample_points *points,
-                            vint *colors, size_t vector_count)
+RST_INLINE void combine_stage(const raster_state *state, int number, const stage_inputs *inputs,
+                              stage_texels texels, vint *colors, size_t vector_count)
 {
-    const rst_stage *stage = &state->stages[number];
-    vtexels texels[BATCH_VECTORS];
-    RST_KERNEL(rst_sample_texels)(stage->texture, &stage->sampler, points, vector_count, texels);
-    if (stage->mode == RST_STAGE_MODULATE && stage->alpha == RST_STAGE_ALPHA_BY_MODE) {
-        for (size_t i = 0; i < vector_count; i++) {
-            colors[i] = color_pack(
-                times(color_unpack(texels_to_bytes(texels[i])), color_unpack(colors[i])));
-        }
-        return;
+    const rst_stage *stage = &state->given.stages[number];
+    if (number == 0 && first_stage_replaces(state, inputs)) {
+        combine_all(RST_STAGE_REPLACE, RST_STAGE_ALPHA_BY_MODE, 0, texels, colors, vector_count);
+    } else if (stage->mode == RST_STAGE_MODULATE && stage->alpha == RST_STAGE_ALPHA_BY_MODE) {
+        combine_all(RST_STAGE_MODULATE, RST_STAGE_ALPHA_BY_MODE, 0, texels, colors, vector_count);
+    } else if (stage->mode == RST_STAGE_MODULATE) {
+        combine_all(RST_STAGE_MODULATE, stage->alpha, 0, texels, colors, vector_count);
+    } else {
+        combine_all(stage->mode, stage->alpha, state->given.texture_factor, texels, colors,
+                    vector_count);
     }
-    vint bytes[BATCH_VECTORS];
-    for (size_t i = 0; i < vector_count; i++) {
-        bytes[i] = texels_to_bytes(texels[i]);
-    }
-    combine_all(stage, state->texture_factor, bytes, colors, vector_count);
 }
 
 static rst_coords stage_coords(const rst_stage *stage, int number, const rst_fragments *inputs)
@@ -111,19 +116,22 @@ static void run_all_stages(raster_tile *tile, const raster_state *state, const s
     rst_fragments others;
     if (state->basic_stages != (1u << state->stage_count) - 1) {
         others = (rst_fragments){0};
-        RST_KERNEL(rst_interpolate_inputs)(tile, state, &others);
+        RST_KERNEL(rst_interpolate_inputs)(tile, state, &inputs->locations, &others);
     }
     for (int i = 0; i < state->stage_count; i++) {
-        if (state->basic_stages >> i & 1) {
-            run_basic_stage(&state->given, i, &inputs->points[i], colors, vector_count);
-            continue;
-        }
         const rst_stage *stage = &state->given.stages[i];
-        const rst_coords coords = stage_coords(stage, i, &others);
-        vint texels[BATCH_VECTORS];
-        RST_KERNEL(rst_sample_stage)
-        (stage->texture, &stage->sampler, &coords, vector_count, texels);
-        combine_all(stage, state->given.texture_factor, texels, colors, vector_count);
+        if (state->basic_stages >> i & 1) {
+            vtexels texels[BATCH_VECTORS];
+            RST_KERNEL(rst_sample_texels)
+            (stage->texture, &stage->sampler, &inputs->points[i], vector_count, texels);
+            combine_stage(state, i, inputs, (stage_texels){texels}, colors, vector_count);
+        } else {
+            const rst_coords coords = stage_coords(stage, i, &others);
+            vint texels[BATCH_VECTORS];
+            RST_KERNEL(rst_sample_stage)
+            (stage->texture, &stage->sampler, &coords, vector_count, texels);
+            combine_stage(state, i, inputs, (stage_texels){NULL, texels}, colors, vector_count);
+        }
     }
 }
 

@@ -14,8 +14,8 @@ static rst_rect whole_area(const raster_tile *tile)
 static vmask lanes_in_area(const raster_tile *tile, size_t block)
 {
     rst_rect area = tile->area;
-    return pixels_within(block_pixels(tile, block), area.left | area.top << 16,
-                         (area.right - 1) | (area.bottom - 1) << 16);
+    return not_negative(pixels_outside(block_pixels(tile, block), area.left | area.top << 16,
+                                       (area.right - 1) | (area.bottom - 1) << 16));
 }
 
 /* What must outlast the tile lies in the device's storage, and the rest in the worker's cache. */

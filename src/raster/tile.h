@@ -136,7 +136,8 @@ typedef struct raster_tile {
     uint16_t used_slots[STATE_SLOTS];
     size_t used_slot_count;
 
-    _Alignas(64) float hi_z[BLOCKS]; /* hierarchical Z: no depth in the block is greater */
+    _Alignas(
+        64) float hi_z[BLOCKS + RST_LANES]; /* hierarchical Z: no depth in the block is greater */
     tile_setup setup;
     tile_fragments fragments;
     vint pixels[BLOCKS * 4]; /* resolved; on the plainest target, `colors` itself */
@@ -164,26 +165,43 @@ RST_INLINE void store_pixel_positions(const raster_tile *tile, vint pixels, floa
     vf_store(y, vf_from_int(vi_min((pixels >> 16) + tile->top, vi_splat(desc->height - 1))));
 }
 
-/* The lanes from one packed pixel to another, both included. */
-RST_INLINE vmask pixels_within(vint pixels, int32_t first, int32_t last)
+/* Negative in the lanes outside the box from one packed pixel to another, both included. */
+RST_INLINE vint pixels_outside(vint pixels, int32_t first, int32_t last)
 {
-    vshort outside =
-        ((vshort)pixels - (vshort)vi_splat(first)) | ((vshort)vi_splat(last) - (vshort)pixels);
-    return vi_equal((vint)((vuint)outside & 0x80008000), vi_splat(0));
+    vuint signs = (vuint)(((vshort)pixels - (vshort)vi_splat(first)) |
+                          ((vshort)vi_splat(last) - (vshort)pixels));
+    return (vint)(signs | signs << 16);
+}
+
+RST_INLINE vmask not_negative(vint lanes)
+{
+    return vi_equal(lanes >> 31, vi_splat(0));
+}
+
+/* Z at a point of the tile, and its slopes for one pixel. */
+typedef struct vdepth {
+    vfloat x, y, z, dx, dy;
+} vdepth;
+
+RST_INLINE vdepth splat_depth(const tile_setup *setup, size_t triangle)
+{
+    return (vdepth){vf_splat(setup->x[triangle]), vf_splat(setup->y[triangle]),
+                    vf_splat(setup->z[triangle]), vf_splat(setup->z_dx[triangle]),
+                    vf_splat(setup->z_dy[triangle])};
 }
 
 /* Depth depends on the pixel's position alone. Rounding keeps it monotonic along each axis, so its
  * values at a block's corners bound those inside. */
-RST_INLINE vfloat depth_at(const tile_setup *setup, size_t triangle, vfloat x, vfloat y)
+RST_INLINE vfloat depth_in_block(const raster_tile *tile, const vdepth *plane, size_t block)
 {
-    vfloat in_row = (y - setup->y[triangle]) * setup->z_dy[triangle] + setup->z[triangle];
-    return (x - setup->x[triangle]) * setup->z_dx[triangle] + in_row;
+    vfloat in_row = (tile->row_y[block / BLOCK_COLUMNS] - plane->y) * plane->dy + plane->z;
+    return (tile->column_x[block % BLOCK_COLUMNS] - plane->x) * plane->dx + in_row;
 }
 
 RST_INLINE vfloat block_depth(const raster_tile *tile, size_t triangle, size_t block)
 {
-    return depth_at(&tile->setup, triangle, tile->column_x[block % BLOCK_COLUMNS],
-                    tile->row_y[block / BLOCK_COLUMNS]);
+    const vdepth plane = splat_depth(&tile->setup, triangle);
+    return depth_in_block(tile, &plane, block);
 }
 
 RST_INLINE void reset_hi_z(raster_tile *tile, float farthest)
@@ -235,10 +253,6 @@ void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_spa
 /* stages.c and shader.c: fill in the fragments' colours. */
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state);
 void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run);
-
-/* shader.c: fills in the inputs that the state lists. */
-void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
-                                        rst_fragments *out);
 
 /* late_tests.c, blend.c and outputs.c: each takes the spans that the fragments were packed from. */
 void RST_KERNEL(rst_tile_test_late)(raster_tile *tile, const tile_run *run, tile_span *spans,
