@@ -2,23 +2,73 @@
 
 #include <math.h>
 
+/* Of exactly the size that the format needs. */
+static void *take_pixels(fuzz_input *in, rst_format format, size_t width, size_t height,
+                         size_t layers)
+{
+    static const uint8_t bits[RST_FORMAT_RGBA32F + 1] = {
+        32, 32, 24, 24, 16, 16, 16, 4, 8, 4, 8, 8, 16, 8, 16, 8, 16, 32, 32, 32, 64, 96, 64, 128};
+    size_t block = format == RST_FORMAT_DXT1 || format == RST_FORMAT_DXT3 ? 4 : 1;
+    size_t texels = (width + block - 1) / block * block * block;
+    size_t row = (texels * bits[(uint32_t)format % COUNT(bits)] + 7) / 8;
+    return take_noise(in, row * ((height + block - 1) / block) * layers);
+}
+
+static void take_texture_features(fuzz_input *in, rst_texture_desc *desc)
+{
+    desc->format = (rst_format)take_choice(in, RST_FORMAT_RGBA32F + 1);
+    desc->type = (rst_texture_type)take_choice(in, RST_TEXTURE_1D + 1);
+    desc->height = desc->type == RST_TEXTURE_CUBE ? desc->width
+                   : desc->type == RST_TEXTURE_1D ? 1
+                                                  : desc->height;
+    desc->depth = desc->type == RST_TEXTURE_3D ? 1 + take_byte(in) % 5 : 0;
+    desc->max_levels = (int)take_choice(in, 4);
+    desc->manual_mipmaps = take_flag(in);
+    desc->alpha = (rst_texture_alpha)take_choice(in, 3);
+    desc->alpha_cutoff = take_flag(in) ? take_float(in, 1) : 0;
+}
+
+static void take_update(fuzz_input *in, rst_texture *texture)
+{
+    rst_texture_region region = {.level = (int)take_choice(in, 3)};
+    region.x = (int32_t)take_choice(in, 8);
+    region.y = (int32_t)take_choice(in, 8);
+    region.layer = (int32_t)take_choice(in, 2);
+    region.width = 1 + take_byte(in) % 18;
+    region.height = 1 + take_byte(in) % 18;
+    region.layer_count = 1 + take_byte(in) % 2;
+    rst_pixel_layout layout = {(rst_format)take_choice(in, RST_FORMAT_RGBA32F + 1)};
+    layout.palette = take_noise(in, 1024);
+    void *pixels = take_pixels(in, layout.format, region.width, region.height, region.layer_count);
+    rst_texture_update(texture, &region, &layout, pixels);
+    rst_texture_read(texture, &region, &layout, pixels);
+    if (take_flag(in)) {
+        rst_texture_generate_mipmaps(texture, region.level);
+    }
+}
+
 static rst_texture *take_texture(rst_context *ctx, fuzz_input *in)
 {
-    static const uint8_t bits[] = {32, 32, 24, 24, 16, 16, 16, 4, 8, 4, 8};
     rst_texture_desc desc = {0};
-    desc.width = 1 + take_byte(in) % 18;
+    const uint8_t first = take_byte(in);
+    const bool has_features = first >= 144;
+    desc.width = 1 + first % 18;
     desc.height = 1 + take_byte(in) % 18;
-    desc.format = (rst_format)take_choice(in, COUNT(bits));
-    size_t block = desc.format >= RST_FORMAT_DXT1 ? 4 : 1;
-    size_t texels = (desc.width + block - 1) / block * block * block;
-    size_t row = (texels * bits[(uint32_t)desc.format % COUNT(bits)] + 7) / 8;
-    desc.pixels = take_noise(in, row * ((desc.height + block - 1) / block));
+    desc.format = (rst_format)take_choice(in, RST_FORMAT_DXT3 + 1);
+    if (has_features) {
+        take_texture_features(in, &desc);
+    }
+    const int layers = desc.type == RST_TEXTURE_CUBE ? 6 : desc.depth ? desc.depth : 1;
+    desc.pixels = take_pixels(in, desc.format, desc.width, desc.height, layers);
     desc.palette = take_noise(in, desc.format == RST_FORMAT_P8 ? 1024 : 64);
     desc.srgb = take_flag(in);
     desc.no_mipmaps = take_flag(in);
     desc.max_size = (int32_t)take_choice(in, 32);
     rst_texture *texture;
     rst_texture_create(ctx, &desc, &texture);
+    if (has_features) {
+        take_update(in, texture);
+    }
     return texture;
 }
 
@@ -95,9 +145,11 @@ uint64_t easel_close(easel *e)
     }
     rst_texture_level level;
     for (int i = 0; rst_texture_get_level(e->textures[1], i, &level); i++) {
-        for (int32_t y = 0; y < level.height; y++) {
-            mix(&e->hash, level.texels + y * level.row_texels, (size_t)level.width * 4);
-        }
+        const size_t count = (size_t)level.width * level.height * level.layer_count;
+        float *rgba = fuzz_alloc(count, 16);
+        rst_texture_read(e->textures[1], &(rst_texture_region){.level = i},
+                         &(rst_pixel_layout){RST_FORMAT_RGBA32F}, rgba);
+        mix(&e->hash, rgba, count * 16);
     }
     rst_device_destroy(e->device);
     rst_texture_destroy(e->textures[0]);
@@ -154,6 +206,26 @@ static void shade(const rst_fragments *f)
         if (f->discard) {
             f->discard[i] = f->specular[2][i] > 0.5f;
         }
+    }
+}
+
+static void take_sampler_features(fuzz_input *in, rst_sampler *sampler)
+{
+    sampler->address_u = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->address_v = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->address_w = (uint8_t)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->min_lod = take_float(in, 4);
+    sampler->max_lod = take_float(in, 4);
+    sampler->border_color = take_word(in);
+    sampler->magnify = (uint8_t)take_choice(in, RST_MAGNIFY_POINT + 1);
+    sampler->max_anisotropy = (uint8_t)take_choice(in, RST_MAX_ANISOTROPY + 1);
+    sampler->base_level = (uint8_t)take_choice(in, 4);
+    sampler->level_count = (uint8_t)take_choice(in, 4);
+    sampler->flags = (uint8_t)take_choice(in, 2 * RST_SAMPLER_CUBE_SEAMS);
+    sampler->compare = (uint8_t)take_choice(in, RST_COMPARE_ALWAYS + 1);
+    sampler->pcf_taps = (uint8_t)take_choice(in, RST_MAX_PCF_TAPS + 1);
+    for (int k = 0; k < 4; k++) {
+        sampler->swizzle[k] = (uint8_t)take_choice(in, RST_SWIZZLE_ONE + 1);
     }
 }
 
@@ -224,7 +296,12 @@ static void take_features(fuzz_input *in, easel *e, rst_state *state)
     for (int i = 1; parts & 8 && i < RST_MAX_STAGES; i++) {
         take_stage(in, e->textures[i % 2], &state->stages[i]);
         state->stages[i].alpha = (rst_stage_alpha)take_choice(in, 4);
-        state->stages[i].varying_count = (uint16_t)(2 * take_choice(in, 2));
+        state->stages[i].varying_count = (uint16_t)take_choice(in, 5);
+    }
+    for (int i = 0; parts & 8 && i < RST_MAX_STAGES; i++) {
+        if (take_flag(in)) {
+            take_sampler_features(in, &state->stages[i].sampler);
+        }
     }
     state->logic_op = parts & 16 ? (rst_logic_op)take_choice(in, 17) : RST_LOGIC_OFF;
     state->passed_samples = parts & 32 ? &e->passed_samples : NULL;

@@ -1,11 +1,16 @@
 #include "pipeline/random_draws.h"
 
 #include "raster/random_states.h"
+#include "texture/random_textures.h"
 
 static void shade_random_draws(const rst_fragments *f)
 {
     const rst_stage *stage = f->uniforms;
-    rst_sample(f, stage->texture, &stage->sampler, &f->uv[1], f->color);
+    rst_coords coords = f->uv[1];
+    coords.w = f->varying[1];
+    coords.dw_dx = f->varying_dx[1];
+    coords.dw_dy = f->varying_dy[1];
+    rst_sample(f, stage->texture, &stage->sampler, &coords, f->color);
     for (size_t i = 0; i < f->count; i++) {
         f->color[0][i] *= f->diffuse[0][i] + f->varying_dx[1][i];
         f->color[1][i] += f->varying[2][i] * f->facing[i] * f->rhw[i];
@@ -38,6 +43,10 @@ static void choose_stage(test_random *random, rst_stage *stage)
     stage->sampler.address_u = sometimes(random, RST_ADDRESS_MIRROR);
     stage->sampler.address_v = sometimes(random, RST_ADDRESS_MIRROR);
     stage->sampler.lod_bias = (float)sometimes(random, 5) / 2;
+    if (random_below(random, 4) == 0) {
+        stage->sampler = random_sampler(random);
+        stage->sampler.max_anisotropy = (uint8_t)sometimes(random, RST_MAX_ANISOTROPY);
+    }
 }
 
 static void choose_state(test_random *random, rst_state *state)
@@ -121,6 +130,18 @@ static void choose_geometry(test_random *random, random_draw *draw)
         RST_LAYER_TEXTURE, .stage = 1                                                  \
     }
 
+static rst_texture *any_texture(rst_context *ctx, test_random *random)
+{
+    void *pixels = test_array(RANDOM_TEXTURE_BYTES, 1);
+    rst_texture_desc desc = random_texture_desc(random, pixels);
+    if (desc.type == RST_TEXTURE_2D && desc.alpha == RST_TEXTURE_ALPHA_OPACITY) {
+        desc.alpha_cutoff = (float)random_below(random, 3) / 4;
+    }
+    rst_texture *texture = create_texture(ctx, desc);
+    free(pixels);
+    return texture;
+}
+
 random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)
 {
     static const int sizes[RANDOM_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
@@ -129,8 +150,9 @@ random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)
     j->fixture = s;
     j->seed = seed;
     for (int i = 0; i < RANDOM_TEXTURES; i++) {
-        j->textures[i] =
-            noise_texture(s->ctx, &random, sizes[i][0], sizes[i][1], i < 2 ? BLACK : 0);
+        j->textures[i] = i % 2 && seed % 2 ? any_texture(s->ctx, &random)
+                                           : noise_texture(s->ctx, &random, sizes[i][0],
+                                                           sizes[i][1], i < 2 ? BLACK : 0);
     }
     j->materials[0] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW});
     j->materials[1] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW_TWO_STAGE});
