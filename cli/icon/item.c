@@ -95,6 +95,7 @@ rst_result draw_item(rst_context *ctx, rst_item_renderer *renderer, const item_s
                      const item_settings *note_of, const item_settings *placeholder_of,
                      uint32_t pixels[ICON_PIXELS])
 {
+    const char *path = item->model;
     const item_settings *wanted[] = {item, note_of, placeholder_of};
     loaded_item loaded[COUNT(wanted)];
     rst_result result = RST_OK;
@@ -105,7 +106,7 @@ rst_result draw_item(rst_context *ctx, rst_item_renderer *renderer, const item_s
     if (result == RST_OK) {
         loaded[0].item.note_of = note_of ? &loaded[1].item : NULL;
         loaded[0].item.placeholder_of = placeholder_of ? &loaded[2].item : NULL;
-        result = name_file(ctx, item->model, rst_item_draw_icon(renderer, &loaded[0].item, pixels));
+        result = name_file(ctx, path, rst_item_draw_icon(renderer, &loaded[0].item, pixels));
     }
     for (size_t i = 0; i < COUNT(wanted); i++) {
         rst_free(ctx, loaded[i].model);

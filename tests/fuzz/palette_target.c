@@ -148,8 +148,6 @@ uint64_t fuzz_palette(rst_context *ctx, fuzz_input in)
     return s.hash;
 }
 
-fuzz_fn fuzz_classic;
-
 static uint64_t draw_item(rst_context *ctx, const rst_classic_model *model)
 {
     uint8_t texel[4] = {200, 100, 50, 255};

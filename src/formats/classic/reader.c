@@ -41,14 +41,14 @@ rst_match rst_match_classic(const rst_file_head *head)
     const uint64_t size = head->source->size;
     const size_t tail_bytes = (size_t)RST_MIN(size, CLASSIC_MAX_FOOTER_BYTES);
     uint8_t tail[CLASSIC_MAX_FOOTER_BYTES];
-    classic_footer footer;
+    classic_footer footer = {0};
     const bool adds_up = rst_source_read(head->source, size - tail_bytes, tail_bytes, tail) &&
                          rst_classic_read_footer(tail, size, &footer);
     const bool is_named = rst_is_listed("ob2 dat", head->extension);
     if (adds_up && (is_named || footer.layout != RST_CLASSIC_OLD)) {
         return is_named ? RST_MATCH_SIZES : RST_MATCH_CONTENT;
     }
-    if (rst_same_name(head->extension, "ob2")) {
+    if (rst_same_name(head->extension, "ob2") || (is_named && footer.layout != RST_CLASSIC_OLD)) {
         return RST_MATCH_EXTENSION;
     }
     /* Anything may be called .dat, and a few bytes can add up by chance. */
