@@ -126,6 +126,10 @@ typedef struct rst_geometry_state {
      * instead. */
     int clip_plane_count;
     rst_vec4 clip_planes[RST_MAX_CLIP_PLANES];
+
+    /* The lines and points of those modes add this times their face's max(|dZ/dX|, |dZ/dY|) to Z.
+     */
+    float outline_slope;
 } rst_geometry_state;
 
 /* Copies the state for later draws of both kinds, in or out of a pass. NULL is the default. */

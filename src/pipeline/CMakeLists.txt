@@ -4,5 +4,5 @@ target_sources(rastrum PRIVATE
     mapping.c material.c prepared.c query.c record.c schedule.c screen_draw.c sort.c stack.c
     topology.c view.c)
 rastrum_kernel_sources(rastrum
-    assemble.c classic_positions.c classic_transformer.c layer_kernels.c positions.c vertex_cache.c
-    vertex_shading.c)
+    assemble.c assemble_sides.c classic_positions.c classic_transformer.c layer_kernels.c
+    positions.c vertex_cache.c vertex_shading.c)

@@ -1,17 +1,7 @@
 /* Primitive assembly: rejects some primitives, clips some, and sends the rest on in batches. */
-#include "pipeline/classic_transformer.h"
-#include "pipeline/topology.h"
-#include "pipeline/vertex_cache.h"
+#include "pipeline/assemble.h"
 
-typedef struct assembly {
-    vertex_cache *cache;
-    const draw_record *record;
-    rst_sink *sink;
-    size_t vertex_count;  /* the cache's, and those that clipping added */
-    size_t batch_corners; /* of each primitive in the batch */
-    bool shades_late;     /* only what the device keeps */
-    rst_batch batch;
-} assembly;
+#include "pipeline/classic_transformer.h"
 
 RST_INLINE void attach_sources(assembly *self)
 {
@@ -61,8 +51,7 @@ static void send(assembly *self, const uint32_t *indices, const uint32_t *end)
     rst_sink_emit(self->sink, batch, record->state);
 }
 
-/* Returns where the next batch's indices go. */
-static uint32_t *send_assembled(assembly *self, uint32_t *end)
+uint32_t *RST_KERNEL(rst_send_assembled)(assembly *self, uint32_t *end)
 {
     if (end > self->cache->indices) {
         memset(end, 0, RST_BATCH_PADDING * sizeof *end);
@@ -70,18 +59,6 @@ static uint32_t *send_assembled(assembly *self, uint32_t *end)
     }
     self->vertex_count = self->cache->count;
     return self->cache->indices;
-}
-
-/* Sends the batch if another primitive's new vertices might not fit. */
-RST_INLINE uint32_t *make_room(assembly *self, uint32_t *next)
-{
-    bool fits = self->vertex_count + 2 * MAX_POLYGON_VERTICES <= self->cache->count + CLIP_ROOM;
-    return fits ? next : send_assembled(self, next);
-}
-
-static const void *slot_value(const vertex_cache *cache, size_t source, uint32_t slot)
-{
-    return (const char *)cache->sources[source].data + slot * cache->sources[source].stride;
 }
 
 /* Copies the attributes into the cache's own memory, where more can be added. */
@@ -145,7 +122,7 @@ static void project_new_vertex(const draw_record *record, const double position[
     out[3] = (float)(1 / position[CLIP_W]);
 }
 
-static uint32_t add_vertex(assembly *self, const clip_vertex *vertex)
+static uint32_t add_vertex(assembly *self, const clip_vertex *vertex, float z_offset)
 {
     vertex_cache *cache = self->cache;
     const vertex_layout *layout = self->record->layout;
@@ -154,6 +131,9 @@ static uint32_t add_vertex(assembly *self, const clip_vertex *vertex)
         project_new_vertex(self->record, vertex->position, cache->points[slot]);
     } else {
         memcpy(cache->points[slot], cache->points[vertex->slot], sizeof cache->points[slot]);
+    }
+    if (z_offset != 0) {
+        cache->points[slot][2] += z_offset;
     }
     const char *from = (const char *)vertex + offsetof(clip_vertex, colors);
     FOR_EACH_BIT (i, layout->present & INTERPOLATED_SOURCES) {
@@ -164,14 +144,6 @@ static uint32_t add_vertex(assembly *self, const clip_vertex *vertex)
     }
     return (uint32_t)slot;
 }
-
-/* A primitive that needs vertices of its own: for clipping, or for other colours. */
-typedef struct own_primitive {
-    const uint32_t *slots;
-    size_t count;
-    uint32_t provoking_slot; /* whose colours all take, if the shading is flat */
-    bool takes_back_colors;
-} own_primitive;
 
 static void choose_colors(const assembly *self, const own_primitive *primitive, clip_vertex *vertex)
 {
@@ -197,9 +169,9 @@ static size_t fan_start(const clip_job *job, const clip_vertex *polygon, size_t 
     return farthest;
 }
 
-/* A line is clipped as the triangle (0, 1, 0). Returns the end of the indices. */
-static uint32_t *clip_primitive(assembly *self, const own_primitive *primitive, uint32_t codes,
-                                uint32_t *next)
+/* A line is clipped as the triangle (0, 1, 0). */
+uint32_t *RST_KERNEL(rst_clip_primitive)(assembly *self, const own_primitive *primitive,
+                                         uint32_t codes, uint32_t *next)
 {
     const size_t corner_count = primitive->count;
     clip_vertex vertices[4];
@@ -215,7 +187,7 @@ static uint32_t *clip_primitive(assembly *self, const own_primitive *primitive, 
         choose_colors(self, primitive, &vertices[k]);
     }
     if (corner_count == 1) {
-        *next = add_vertex(self, vertices);
+        *next = add_vertex(self, vertices, primitive->z_offset);
         return next + 1;
     }
     for (size_t half = 0; half < (corner_count == 4 ? 2 : 1); half++) {
@@ -228,7 +200,7 @@ static uint32_t *clip_primitive(assembly *self, const own_primitive *primitive, 
         const size_t start =
             corner_count == 2 || !(codes & CLIP_NEEDED) ? 0 : fan_start(&job, polygon, count);
         for (size_t i = 0; i < (corner_count == 2 ? RST_MIN(count, 2) : count); i++) {
-            uint32_t slot = add_vertex(self, &polygon[(start + i) % count]);
+            uint32_t slot = add_vertex(self, &polygon[(start + i) % count], primitive->z_offset);
             if (i + 1 >= RST_MIN(corner_count, 3)) {
                 next = append_primitive(
                     next, (const uint32_t[]){first, corner_count == 2 ? slot : slot - 1, slot},
@@ -292,8 +264,8 @@ RST_INLINE void assemble(assembly *self, size_t corner_count, bool by_piece)
         if (RST_UNLIKELY((any & (CLIP_NEEDED | CLIP_NOT_FINITE)) != 0 && !all)) {
             start = next = make_room(self, next);
             if (!(any & CLIP_NOT_FINITE) && corner_count > 1) {
-                next = clip_primitive(self, &(own_primitive){corners, corner_count, corners[0]},
-                                      any, next);
+                next = RST_KERNEL(rst_clip_primitive)(
+                    self, &(own_primitive){corners, corner_count, corners[0]}, any, next);
             }
         } else {
             uint32_t *appended = append_primitive(next, corners, corner_count);
@@ -303,149 +275,7 @@ RST_INLINE void assemble(assembly *self, size_t corner_count, bool by_piece)
             next = sort_pieces(self, i, start, next);
         }
     }
-    send_assembled(self, next);
-}
-
-/* From here on: what depends on a face's side, and flat lines whose last vertex provokes. */
-
-/* Adds a primitive of any kind to the batch, after sending one of another kind. */
-static uint32_t *add_primitive(assembly *self, const own_primitive *primitive, uint32_t *next)
-{
-    const vertex_cache *cache = self->cache;
-    uint32_t any = 0;
-    uint32_t all = self->record->reject;
-    for (size_t k = 0; k < primitive->count; k++) {
-        any |= cache->codes[primitive->slots[k]];
-        all &= cache->codes[primitive->slots[k]];
-    }
-    if (all) {
-        return next;
-    }
-    if (self->batch_corners != RST_MIN(primitive->count, 3) ||
-        next - cache->indices >= RST_BATCH_MAX_PRIMITIVES) {
-        next = send_assembled(self, next);
-        self->batch_corners = RST_MIN(primitive->count, 3);
-    }
-    const bool recolors =
-        primitive->takes_back_colors ||
-        (self->record->spreads_first_color && primitive->provoking_slot != primitive->slots[0]);
-    return any & CLIP_NEEDED || recolors
-               ? clip_primitive(self, primitive, any, make_room(self, next))
-               : append_primitive(next, primitive->slots, primitive->count);
-}
-
-/* Positive if the face is counter-clockwise on the screen. Where it needs clipping, the determinant
- * of the rows (x, y, w) gives the side even behind the eye (Olano and Greer, "Triangle Scan
- * Conversion using 2D Homogeneous Coordinates"). */
-static double face_area(const assembly *self, const uint32_t *slots, size_t count)
-{
-    const vertex_cache *cache = self->cache;
-    const screen_map *map = &self->record->setup->screen;
-    clip_vertex v[4];
-    uint32_t any = 0;
-    for (size_t k = 0; k < count; k++) {
-        any |= cache->codes[slots[k]];
-        v[k].slot = slots[k];
-        v[k].position[CLIP_X] = cache->points[slots[k]][0];
-        v[k].position[CLIP_Y] = cache->points[slots[k]][1];
-        v[k].position[CLIP_W] = 1;
-    }
-    double scale = -1; /* y is down */
-    if (any & CLIP_NEEDED) {
-        RST_KERNEL(rst_homogeneous_clip_positions)(cache, v, count);
-        scale = -(double)map->scale[0] * map->scale[1];
-    }
-    double area = 0;
-    for (size_t k = 2; k < count; k++) {
-        const double *a = v[0].position, *b = v[k - 1].position, *c = v[k].position;
-        area += a[CLIP_X] * (b[CLIP_Y] * c[CLIP_W] - c[CLIP_Y] * b[CLIP_W]) +
-                b[CLIP_X] * (c[CLIP_Y] * a[CLIP_W] - a[CLIP_Y] * c[CLIP_W]) +
-                c[CLIP_X] * (a[CLIP_Y] * b[CLIP_W] - b[CLIP_Y] * a[CLIP_W]);
-    }
-    return area * scale;
-}
-
-/* A bit for each corner that starts an edge of the outline. `number` counts in the instance. */
-static uint32_t outline_edges(const assembly *self, const uint32_t *slots, size_t count,
-                              size_t number)
-{
-    const draw_record *record = self->record;
-    uint32_t edges = (1u << count) - 1;
-    if (record->primitive == RST_POLYGON) {
-        edges = (number == 0) | 2 | (uint32_t)(number + 1 == record->instance_primitives) << 2;
-    } else if (!primitive_is_list(record->primitive)) {
-        return edges;
-    }
-    for (size_t k = 0; k < count && record->layout->sizes[SOURCE_EDGE_FLAG]; k++) {
-        float flag = 0;
-        memcpy(&flag, slot_value(self->cache, SOURCE_EDGE_FLAG, slots[k]), sizeof flag);
-        edges &= ~((uint32_t)(flag == 0) << k);
-    }
-    return edges;
-}
-
-static uint32_t *add_face(assembly *self, own_primitive face, double area, size_t number,
-                          uint32_t *next)
-{
-    const draw_record *record = self->record;
-    const bool back = record->setup->clockwise_front ? area > 0 : area < 0;
-    const rst_polygon_mode mode = record->setup->modes[back];
-    if ((record->cull == RST_CULL_CLOCKWISE && area < 0) ||
-        (record->cull == RST_CULL_COUNTERCLOCKWISE && area > 0)) {
-        return next;
-    }
-    face.takes_back_colors = back && record->layout->present & BACK_SOURCES;
-    if (mode == RST_POLYGON_FILL) {
-        return add_primitive(self, &face, next);
-    }
-    FOR_EACH_BIT (k, outline_edges(self, face.slots, face.count, number)) {
-        const uint32_t ends[2] = {face.slots[k], face.slots[k + 1 == face.count ? 0 : k + 1]};
-        const own_primitive part = {ends, mode == RST_POLYGON_LINE ? 2 : 1, face.provoking_slot,
-                                    face.takes_back_colors};
-        next = add_primitive(self, &part, next);
-    }
-    return next;
-}
-
-static bool is_finite(const vertex_cache *cache, const uint32_t *slots, size_t count)
-{
-    uint32_t any = 0;
-    for (size_t k = 0; k < count; k++) {
-        any |= cache->codes[slots[k]];
-    }
-    return !(any & CLIP_NOT_FINITE);
-}
-
-static void assemble_by_side(assembly *self, size_t corner_count)
-{
-    vertex_cache *cache = self->cache;
-    const primitive_range *range = &cache->held;
-    const size_t count = cache->corner_count / corner_count;
-    /* A polygon has one side, though some of its triangles may have no area to tell it by. */
-    const size_t face_size =
-        self->record->primitive == RST_POLYGON && !range->items ? range->count : 1;
-    uint32_t *next = cache->indices;
-    double area = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t *slots = cache->corners + i * corner_count;
-        if (corner_count > 2 && i % face_size == 0) {
-            area = 0;
-            for (const uint32_t *part = slots; part < slots + face_size * corner_count;
-                 part += corner_count) {
-                area +=
-                    is_finite(cache, part, corner_count) ? face_area(self, part, corner_count) : 0;
-            }
-        }
-        if (!is_finite(cache, slots, corner_count)) {
-            continue;
-        }
-        size_t number = range->items ? range->items[i].primitive % self->record->instance_primitives
-                                     : range->first + i % range->count;
-        next = corner_count == 2 ? add_primitive(self, &(own_primitive){slots, 2, slots[1]}, next)
-                                 : add_face(self, (own_primitive){slots, corner_count, slots[0]},
-                                            area, number, next);
-    }
-    send_assembled(self, next);
+    RST_KERNEL(rst_send_assembled)(self, next);
 }
 
 static bool needs_sides(const draw_record *record, size_t corner_count)
@@ -492,7 +322,7 @@ void RST_KERNEL(rst_assemble_primitives)(vertex_cache *cache, rst_sink *sink)
     /* The raster device drops what is off the screen faster than this could. */
     const uint32_t reject = sink->device->waves && !exact ? 0 : record->reject;
     if (RST_UNLIKELY(by_side)) {
-        assemble_by_side(&self, corner_count);
+        RST_KERNEL(rst_assemble_by_side)(&self, corner_count);
     } else if (corner_count == 4) {
         assemble(&self, 4, false);
     } else if (!(cache->any_codes & (CLIP_NEEDED | CLIP_NOT_FINITE | reject))) {

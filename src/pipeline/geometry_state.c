@@ -104,6 +104,7 @@ void rst_view_derive_setup(rst_view *view)
     setup.clockwise_front = geometry->clockwise_front;
     setup.modes[0] = geometry->front_mode;
     setup.modes[1] = geometry->back_mode;
+    setup.outline_slope = geometry->outline_slope;
     view->setup = setup;
     view->queued_setup = NULL;
 
@@ -133,6 +134,7 @@ static rst_result check_geometry(rst_context *ctx, const rst_geometry_state *geo
                 !geometry->has_depth_range ||
                     isfinite(fabsf(geometry->depth_range[0]) + fabsf(geometry->depth_range[1])),
                 "the depth range must be finite");
+    RST_REQUIRE(ctx, isfinite(geometry->outline_slope), "outline_slope must be finite");
     RST_REQUIRE(ctx, (unsigned)geometry->clip_plane_count <= RST_MAX_CLIP_PLANES,
                 "there are %d clip planes; the most is %d", geometry->clip_plane_count,
                 RST_MAX_CLIP_PLANES);

@@ -1,6 +1,6 @@
 #include "pipeline/prepared.h"
 
-#include "base/common.h"
+#include "pipeline/vertex_cache.h"
 
 #include <math.h>
 
@@ -113,6 +113,10 @@ rst_result rst_prepared_create(rst_context *ctx, const rst_prepare_desc *desc, r
     rst_parallel_for(ctx, (clusters + TASK_CLUSTERS - 1) / TASK_CLUSTERS, prepare_clusters, &job);
     for (size_t i = 0; i < clusters; i++) {
         include_box(&mesh->whole, mesh->clusters[i].min, mesh->clusters[i].max);
+    }
+    if (triangles) {
+        RST_SELECT_KERNELS(rst_geometry, rst_context_isa(ctx))
+            ->find_index_range(indices, index_size, mesh->index_count, mesh->index_range);
     }
     const rst_box *box = &mesh->whole;
     mesh->extent = (rst_vec3){RST_MAX(-box->min.x, box->max.x), RST_MAX(-box->min.y, box->max.y),

@@ -16,7 +16,8 @@ struct rst_prepared {
     size_t vertex_count, index_count;
     uint8_t index_size;
     void *indices;
-    rst_vec3 extent; /* the greatest magnitude of each coordinate */
+    uint32_t index_range[2]; /* the least and the greatest */
+    rst_vec3 extent;         /* the greatest magnitude of each coordinate */
     rst_box whole, clusters[];
 };
 

@@ -47,6 +47,7 @@ typedef struct geometry_setup {
 
     bool last_vertex_provokes, clockwise_front;
     rst_polygon_mode modes[2]; /* front and back */
+    float outline_slope;
 } geometry_setup;
 
 /* For screen-space draws anywhere on the device. */

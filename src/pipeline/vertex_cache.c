@@ -22,13 +22,24 @@ static void repeat_last(uint32_t *list, size_t count)
     }
 }
 
+RST_INLINE vint load_widened(const uint16_t *from)
+{
+    uint16_t __attribute__((vector_size(RST_LANES * sizeof(uint16_t)))) narrow;
+    memcpy(&narrow, from, sizeof narrow);
+    return __builtin_convertvector(narrow, vint);
+}
+
 /* Returns the end of the copy. */
 RST_INLINE uint32_t *copy_indices(uint32_t *restrict out, const draw_record *record, size_t first,
                                   size_t count)
 {
     if (record->index_size == 2) {
         const uint16_t *narrow = (const uint16_t *)record->indices + first;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && count >= RST_LANES; i += RST_LANES) {
+            const size_t at = RST_MIN(i, count - RST_LANES);
+            vi_store(out + at, load_widened(narrow + at));
+        }
+        for (size_t i = 0; i < count && count < RST_LANES; i++) {
             out[i] = narrow[i];
         }
     } else {
@@ -133,15 +144,10 @@ static void list_vertices(vertex_cache *cache)
     }
 }
 
-/* Appends `times` copies of a list to itself, each greater by `step`. */
+/* Appends `times` copies of a list to itself, each greater by `step`. Each overwrites what the one
+ * before spilled. */
 static void repeat_list(uint32_t *list, size_t count, size_t times, uint32_t step)
 {
-    if (count < RST_LANES) {
-        for (size_t i = count; i < (times + 1) * count; i++) {
-            list[i] = list[i - count] + step;
-        }
-        return;
-    }
     for (size_t copy = 1; copy <= times; copy++) {
         for (size_t i = 0; i < count; i += RST_LANES) {
             vi_store(list + copy * count + i,
@@ -221,7 +227,12 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
         return false;
     }
     uint32_t span[2];
-    find_word_range(corners, count, span);
+    const rst_prepared *mesh = range->record->bounds;
+    if (mesh && count == mesh->index_count) {
+        memcpy(span, mesh->index_range, sizeof span);
+    } else {
+        find_word_range(corners, count, span);
+    }
     const uint32_t first = span[0];
     const uint32_t last = span[1];
     if (last >= range->record->vertex_count) {
@@ -237,7 +248,7 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
         memcpy(cache->vertices, corners, count * sizeof *corners);
         repeat_last(cache->vertices, count);
         count_from(slots, 0, count);
-    } else {
+    } else if (first != 0 || corners != slots) {
         const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
         const vint tail = vi_load(corners + last_vector);
         for (size_t i = 0; i < last_vector; i += RST_LANES) {

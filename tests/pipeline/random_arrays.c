@@ -71,6 +71,7 @@ static void choose_geometry(test_random *random, random_draw *d)
     g->clockwise_front = one_in(random, 2);
     g->front_mode = (rst_polygon_mode)(one_in(random, 4) ? random_below(random, 3) : 0);
     g->back_mode = (rst_polygon_mode)(one_in(random, 4) ? random_below(random, 3) : 0);
+    g->outline_slope = g->flip_y ? -1.5f : 0;
     const bool has_planes = one_in(random, 3) && !(d->shader.outputs & RST_WRITES_POSITION);
     g->clip_plane_count = has_planes ? 3 : 0;
     for (int i = 0; i < g->clip_plane_count; i++) {

@@ -140,6 +140,27 @@ TEST(a_face_that_reaches_behind_the_eye_keeps_its_side)
     fixture_close(&s);
 }
 
+/* Z runs from 0.25 to 0.75 over 10 pixels down, and does not change across. */
+TEST(an_outline_moves_by_its_faces_depth_slope)
+{
+    const rst_vec4 corners[3] = {{-1, -1, 0.5f, 1}, {3, -3, 1.5f, 3}, {0, 2, -1, 2}};
+    const rst_vertex_array array = {RST_ATTRIBUTE_POSITION, RST_FLOAT, 4, corners};
+    fixture s = fixture_open_recorder((test_path){0}, 40, 10, NULL);
+    CHECK_OK(s.ctx,
+             rst_view_set_geometry(s.view, &(rst_geometry_state){.front_mode = RST_POLYGON_LINE,
+                                                                 .outline_slope = -2}));
+    fixture_begin(&s);
+    fixture_draw_arrays(
+        &s, &(rst_array_draw){RST_TRIANGLES, 3, &array, 1, .matrix = &(rst_mat4)RST_MAT4_IDENTITY});
+    fixture_end(&s);
+    const rst_recorded *lines = fixture_recording(&s, 3).primitives;
+    for (int i = 0; i < 3; i++) {
+        const float z = lines[i].vertices[0].z;
+        CHECK(fabsf(z - (i == 2 ? 0.15f : 0.65f)) < 1e-6f, "line %d starts at Z %g", i, z);
+    }
+    fixture_close(&s);
+}
+
 TEST(a_screen_draw_is_clipped_and_keeps_its_colors)
 {
     static const float widths[] = {40000, 1e9f, 1e30f};
@@ -206,6 +227,7 @@ int main(void)
         cmocka_unit_test(the_last_vertex_can_provoke_without_changing_the_winding),
         cmocka_unit_test(a_faces_side_chooses_its_colors_and_its_mode),
         cmocka_unit_test(a_face_that_reaches_behind_the_eye_keeps_its_side),
+        cmocka_unit_test(an_outline_moves_by_its_faces_depth_slope),
         cmocka_unit_test(a_screen_draw_is_clipped_and_keeps_its_colors),
         cmocka_unit_test(all_kinds_of_draw_mix_in_order_each_with_its_own_viewport),
     };
