@@ -11,8 +11,6 @@ enum {
 const dvec3 rst_box_directions[RST_MAX_DIRECTIONS] = {{1, 0, 0},  {-1, 0, 0}, {0, 1, 0},
                                                       {0, -1, 0}, {0, 0, 1},  {0, 0, -1}};
 
-static const rst_affine identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-
 dvec3 rst_mesh_face(const rst_mesh_view *mesh, size_t triangle, const rst_affine *transform,
                     dvec3 *corner)
 {
