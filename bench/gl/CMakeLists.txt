@@ -1,0 +1,1 @@
+# OpenGL, beside another OSMesa.

@@ -1,0 +1,71 @@
+/* GLX 1.4 as a libglvnd vendor library. It needs nothing of the X server's own GLX: frames are
+ * drawn in shared memory and shown with MIT-SHM, or sent over the connection if that is remote. */
+#ifndef RST_GL_GLX_H
+#define RST_GL_GLX_H
+
+#include "gl/platform/platform.h"
+
+#include <glvnd/libglxabi.h>
+#include <xcb/xcb.h>
+
+/* A GLXFBConfig points to one. */
+typedef struct glx_config {
+    struct glx_screen *screen;
+    gl_config config;
+    int index;
+    XVisualInfo visual;
+    uint64_t chosen; /* when it was last given out as a visual, which several configs may share */
+} glx_config;
+
+typedef struct glx_screen {
+    struct glx_screen *next;
+    Display *display;
+    int number;
+    uint64_t choices;
+    glx_config configs[CONFIG_COUNT];
+} glx_screen;
+
+typedef struct glx_drawable {
+    gl_surface surface; /* first, so that each leads to the other */
+    struct glx_drawable *next;
+    Display *display;
+    const glx_config *config;
+    XID id;
+    XID shown_on; /* a window or pixmap; 0 for a pbuffer */
+    bool is_destroyed;
+    unsigned long event_mask;
+
+    xcb_connection_t *connection;
+    xcb_gcontext_t gc;
+    uint8_t depth;
+    uint32_t segment; /* 0 without shared memory */
+    uint32_t *pixels; /* both colour buffers */
+} glx_drawable;
+
+/* The lock guards the screens, the drawables and which contexts are current. */
+typedef struct glx_library {
+    pthread_mutex_t lock;
+    glx_screen *screens;
+    glx_drawable *drawables;
+} glx_library;
+
+extern glx_library glx;
+
+/* NULL if the screen has no 24-bit true-colour visual. It takes the lock. */
+glx_screen *glx_find_screen(Display *display, int number);
+const glx_config *glx_config_of_visual(Display *display, const XVisualInfo *visual);
+
+/* Frees what belongs to a display that is being closed. */
+void glx_forget_drawables(Display *display);
+
+extern const gl_named_proc glx_config_procs[];
+extern const size_t glx_config_proc_count;
+
+/* Ties a drawable to its window or pixmap, and follows its size. False if there is none such. */
+bool glx_open_window(glx_drawable *drawable);
+void glx_close_window(glx_drawable *drawable);
+
+/* Returns when the server has read every frame: whether the window still exists. */
+bool glx_wait_for_server(glx_drawable *drawable);
+
+#endif

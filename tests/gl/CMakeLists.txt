@@ -1,0 +1,1 @@
+# OpenGL, through OSMesa, EGL and GLX.
