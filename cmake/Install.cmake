@@ -42,7 +42,7 @@ set(generated ${PROJECT_BINARY_DIR}/install)
 configure_file(cmake/rastrum-config.cmake.in ${generated}/rastrum-config.cmake @ONLY)
 write_basic_package_version_file(${generated}/rastrum-config-version.cmake
     COMPATIBILITY SameMinorVersion)
-install(FILES ${generated}/rastrum-config.cmake ${generated}/rastrum-config-version.cmake
+install(FILES ${generated}/rastrum-config.cmake ${generated}/rastrum-config-version.cmake src/base/Shaders.cmake
     DESTINATION ${package_directory})
 
 # rastrum_install_library(NAME DESCRIPTION [REQUIRES ...] [STATIC_REQUIRES ...] [STATIC_LIBS ...])

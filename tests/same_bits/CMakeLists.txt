@@ -1,4 +1,4 @@
-add_executable(same_bits drawings.c frames.c main.c numbers.c case_run.c
+add_executable(same_bits array_draws.c ../pipeline/random_arrays.c drawings.c frames.c main.c numbers.c case_run.c
     ../pipeline/random_draws.c ../pipeline/fixture.c ../raster/render_target.c ../render/test_models.c)
 target_include_directories(same_bits PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(same_bits PRIVATE plain_test_support)

@@ -23,6 +23,7 @@ static const struct {
     {"frame", run_frame, 12},
     {"draws", run_random_draws, 40},
     {"awkward", run_awkward_random_draws, 24},
+    {"arrays", run_random_arrays, 16},
     {"palette", run_palette_batch, 4},
     {"picks", run_picks, 4},
     {"math", run_math, 4},
