@@ -2,6 +2,7 @@
  * an array as it is, or from an array that must be converted. */
 #include "base/float_mode.h"
 #include "device/state.h"
+#include "pipeline/recording.h"
 #include "pipeline/vertex_cache.h"
 #include "pipeline/view.h"
 
@@ -27,7 +28,7 @@ typedef struct program_builder {
     uint32_t supplied;                 /* a bit for each attribute */
     uint32_t passed;                   /* those that go to the device */
     uint32_t readable_positions;
-    draw_source sources[SOURCE_BACK_DIFFUSE];
+    rst_attribute sources[SOURCE_BACK_DIFFUSE];
 } program_builder;
 
 static size_t element_size(const rst_vertex_array *array)
@@ -104,8 +105,8 @@ static uint32_t add_shader(program_builder *self, int wanted_varyings)
     }
     program->writes_positions = shader->outputs & RST_WRITES_POSITION;
     program->distance_count = (uint8_t)shader->clip_distances;
-    program->shapes_geometry = program->writes_positions || program->distance_count;
-    if (program->shapes_geometry || program->output_count) {
+    program->shapes_geometry = shader->outputs & RST_WRITES_POSITION || shader->clip_distances;
+    if (program->shapes_geometry || program->computed) {
         rst_vertex_fn *variant = shader->variants[rst_context_isa(self->device->ctx)];
         program->shade = variant ? variant : shader->shade;
     }
@@ -190,7 +191,7 @@ static bool pass_through(program_builder *self, const rst_vertex_array *array, r
     }
     if (size) {
         add_source(program, source, size);
-        self->sources[source] = (draw_source){values};
+        self->sources[source] = values;
         return false;
     }
     add_output(program, source, ROW_OF(attribute) + 4 * source, converted_sizes[source]);
@@ -290,7 +291,7 @@ static rst_result build_program(program_builder *self, const draw_context *conte
     vertex_layout *layout = &program->layout;
     FOR_EACH_BIT (source, USUAL_SOURCES & ~layout->present & ~1u) {
         add_source(program, source, COLOR_SOURCES >> source & 1 ? 4 : 8);
-        self->sources[source] = absent_source(source);
+        self->sources[source] = absent_source(source).values;
     }
     size_t varyings = 0;
     for (size_t i = 0; i < RST_MAX_VARYING_STREAMS; i++) {
@@ -344,7 +345,7 @@ rst_result rst_record_arrays(rst_device *device, const draw_context *context,
     rst_context *ctx = device->ctx;
     draw_elements elements = {draw->primitive,  draw->vertex_count, draw->indices,
                               draw->index_size, draw->index_count,  draw->prepared};
-    RST_TRY(rst_check_elements(ctx, &elements));
+    RST_TRY(check_elements(ctx, &elements));
     RST_REQUIRE(ctx,
                 draw->array_count <= RST_MAX_ATTRIBUTES && (draw->arrays || !draw->array_count),
                 "a draw takes a list of 0 to %d arrays", RST_MAX_ATTRIBUTES);
@@ -361,12 +362,12 @@ rst_result rst_record_arrays(rst_device *device, const draw_context *context,
     builder.program = program;
     builder.instance_count = RST_MAX(draw->instance_count, 1);
     builder.supplied = builder.readable_positions = 0;
-    builder.sources[SOURCE_POSITIONS] = (draw_source){{0}};
+    builder.sources[SOURCE_POSITIONS] = (rst_attribute){0};
     find_used_vertices(&builder, &elements);
     RST_TRY(build_program(&builder, context));
 
     const uint32_t direct = (program->layout.present & ~program->computed) | 1 << SOURCE_POSITIONS;
-    draw_record *record = rst_record_create(device, context, &elements, direct);
+    draw_record *record = create_record(device, context, &elements, direct);
     if (!record || !copy_borrowed(device, draw, program, record)) {
         return rst_out_of_memory(ctx);
     }
@@ -375,7 +376,8 @@ rst_result rst_record_arrays(rst_device *device, const draw_context *context,
                                         &record->primitive_count),
                 "a draw's instances must have fewer than 2^32 primitives in all");
     FOR_EACH_BIT (source, direct) {
-        record->sources[source] = builder.sources[source];
+        record->sources[source].values = builder.sources[source];
+        record->sources[source].layer = NULL;
     }
     record->layout = &program->layout;
     record->program = program;
@@ -384,7 +386,7 @@ rst_result rst_record_arrays(rst_device *device, const draw_context *context,
     record->id = draw->id;
     record->id_step = draw->id_step;
     record->sorts = draw->sort;
-    RST_TRY(rst_record_enqueue(device, record, draw->prepared));
+    RST_TRY(enqueue_record(device, record, draw->prepared));
     device->queue.draw_count++;
     return RST_OK;
 }

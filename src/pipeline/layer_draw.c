@@ -2,6 +2,7 @@
 #include "base/float_mode.h"
 #include "pipeline/classic_work.h"
 #include "pipeline/material.h"
+#include "pipeline/recording.h"
 #include "pipeline/view.h"
 
 /* What a layer provides in this draw. */
@@ -251,7 +252,7 @@ static rst_result record_pass(chain_walk *walk, const draw_plan *plan)
     }
     RST_TRY(view_number_state(view, context->state, textures, &context->state_number));
     draw_record *record =
-        rst_record_create(view->device, context, &walk->elements, plan->layout.present);
+        create_record(view->device, context, &walk->elements, plan->layout.present);
     if (!record) {
         return rst_out_of_memory(view->ctx);
     }
@@ -265,7 +266,7 @@ static rst_result record_pass(chain_walk *walk, const draw_plan *plan)
     fill_sources(walk, plan, record);
     walk->first_pass = walk->first_pass ? walk->first_pass : record;
     record->depth_bias = exact ? walk->first_pass->depth_bias : record->depth_bias;
-    return rst_record_enqueue(view->device, record, walk->draw->prepared);
+    return enqueue_record(view->device, record, walk->draw->prepared);
 }
 
 RST_INLINE rst_result walk_layer(chain_walk *walk, const bound_layer *bound, layer_output *out)
@@ -304,7 +305,7 @@ static rst_result check_draw(rst_context *ctx, const rst_draw *draw, draw_elemen
                                 draw->indices16 ? 2 : 4,
                                 draw->index_count,
                                 draw->prepared};
-    RST_TRY(rst_check_elements(ctx, elements));
+    RST_TRY(check_elements(ctx, elements));
     RST_REQUIRE(ctx, !draw->indices16 || !draw->indices32,
                 "the draw has both 16-bit and 32-bit indices");
     RST_REQUIRE(ctx, draw->vertex_list || !draw->vertex_list_count,

@@ -98,7 +98,7 @@ typedef struct position_path {
     bool from_shader, has_w, on_screen, has_distances, projects;
 } position_path;
 
-static position_path path_of(const draw_record *record, bool projects)
+RST_INLINE position_path path_of(const draw_record *record, bool projects)
 {
     return (position_path){record->program && record->program->writes_positions,
                            record->layout->sizes[SOURCE_POSITIONS] == sizeof(rst_vec4),

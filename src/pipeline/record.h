@@ -31,11 +31,12 @@ enum {
          number##_rest &= number##_rest - 1)
 
 typedef struct vertex_layout {
-    uint8_t sizes[MAX_SOURCES]; /* of a vertex's value, in bytes; 0 if absent */
+    uint8_t sizes[16]; /* of a vertex's value, in bytes; 0 if absent */
     uint8_t varying_counts[RST_MAX_VARYING_STREAMS]; /* which their sizes may exceed */
     uint8_t varying_count;
     uint16_t present; /* a bit for each source */
 } vertex_layout;
+_Static_assert(MAX_SOURCES <= 16, "a layout has a size and a bit for each source");
 
 /* A layer that runs with the draw, on the vertices that a thread is working on. */
 typedef struct deferred_layer {
@@ -154,23 +155,6 @@ typedef struct draw_elements {
     size_t index_size, index_count;
     const rst_prepared *prepared;
 } draw_elements;
-
-/* Afterwards index_count counts the elements in any case, and a prepared mesh's indices are in. */
-rst_result rst_check_elements(rst_context *ctx, draw_elements *elements);
-
-/* A record with room for these sources, which is not yet in the queue. It has no program, one
- * instance and no sources. NULL when out of memory. */
-draw_record *rst_record_create(rst_device *device, const draw_context *context,
-                               const draw_elements *elements, uint32_t sources);
-
-/* Adds the record to the queue, unless the bounds of `prepared` (optional) are out of sight. */
-rst_result rst_record_enqueue(rst_device *device, draw_record *record,
-                              const rst_prepared *prepared);
-
-/* Copies elements `first` to `end` into the queue's memory. The result is indexed
- * as the original is, and has no data when out of memory. */
-rst_attribute rst_copy_elements(rst_device *device, rst_attribute from, size_t size, size_t first,
-                                size_t end);
 
 /* Checks and records an array draw. */
 rst_result rst_record_arrays(rst_device *device, const draw_context *context,

@@ -39,14 +39,13 @@ static bool sorts_far_to_near(const draw_record *record)
 /* What a vertex cache must hold for the largest chunk. */
 typedef struct cache_needs {
     size_t slots, clip_rows;
-    uint8_t sizes[MAX_SOURCES];
+    uint8_t sizes[16];
     bool shades;
 } cache_needs;
 
 static cache_needs measure_records(schedule *self)
 {
     cache_needs needs = {MIN_CHUNK_CORNERS / 3 * 4};
-    const vertex_layout *layout = NULL;
     for (size_t i = 0; i < self->record_count; i++) {
         const draw_record *record = self->records[i];
         const vertex_program *program = record->program;
@@ -55,11 +54,8 @@ static cache_needs measure_records(schedule *self)
             needs.slots = RST_MAX(needs.slots, primitives_per_chunk(record) *
                                                    corner_count_of(record->primitive));
         }
-        if (record->layout != layout) {
-            layout = record->layout;
-            for (size_t k = 0; k < MAX_SOURCES; k++) {
-                needs.sizes[k] = RST_MAX(needs.sizes[k], layout->sizes[k]);
-            }
+        for (size_t k = 0; k < sizeof needs.sizes; k++) { /* one vector instruction */
+            needs.sizes[k] = RST_MAX(needs.sizes[k], record->layout->sizes[k]);
         }
         if (program && (program->computed || program->shapes_geometry)) {
             needs.shades = true;

@@ -1,18 +1,14 @@
-/* What all kinds of draw share while they are recorded. */
-#include "pipeline/record.h"
+/* The steps that all kinds of draw share while they are recorded. They are inline, as a frame may
+ * take them ten thousand times on one thread. */
+#ifndef RST_PIPELINE_RECORDING_H
+#define RST_PIPELINE_RECORDING_H
 
-#include "math/formulas.h"
 #include "pipeline/prepared.h"
+#include "pipeline/record.h"
 #include "pipeline/topology.h"
 
-enum {
-    /* Testing bounds costs as much as transforming this many triangles. */
-    LEAST_CULLED_TRIANGLES = 32,
-    /* A smaller mesh is left to the threads, as recording is serial. */
-    LEAST_EARLY_CULLED_TRIANGLES = 1024,
-};
-
-rst_result rst_check_elements(rst_context *ctx, draw_elements *elements)
+/* Afterwards index_count counts the elements in any case, and a prepared mesh's indices are in. */
+RST_INLINE rst_result check_elements(rst_context *ctx, draw_elements *elements)
 {
     const rst_prepared *mesh = elements->prepared;
     const size_t size = elements->index_size;
@@ -42,8 +38,10 @@ rst_result rst_check_elements(rst_context *ctx, draw_elements *elements)
     return RST_OK;
 }
 
-draw_record *rst_record_create(rst_device *device, const draw_context *context,
-                               const draw_elements *elements, uint32_t sources)
+/* A record with room for these sources, which is not yet in the queue. It has no program, one
+ * instance and no sources. NULL when out of memory. */
+RST_INLINE draw_record *create_record(rst_device *device, const draw_context *context,
+                                      const draw_elements *elements, uint32_t sources)
 {
     const size_t source_count = 32 - (size_t)__builtin_clz(sources | 1);
     draw_record *record = queue_alloc(device, sizeof *record + source_count * sizeof(draw_source));
@@ -83,30 +81,15 @@ draw_record *rst_record_create(rst_device *device, const draw_context *context,
     return record;
 }
 
-static bool bounds_apply(const draw_record *record, const rst_prepared *mesh)
-{
-    const draw_source *positions = &record->sources[SOURCE_POSITIONS];
-    return record->primitive_count >= LEAST_CULLED_TRIANGLES && !record_is_instanced(record) &&
-           !(record->program && record->program->writes_positions) && !positions->layer &&
-           positions->values.data == mesh->positions.data &&
-           positions->values.stride == mesh->positions.stride &&
-           record->layout->sizes[SOURCE_POSITIONS] == sizeof(rst_vec3) &&
-           record->reject == CLIP_REJECT && !record->setup->exact &&
-           record->setup->kind != SETUP_ON_SCREEN;
-}
+/* Lets the record use the mesh's bounds, if they apply. False if all of it is out of sight. */
+bool rst_record_take_bounds(draw_record *record, const rst_prepared *prepared);
 
-rst_result rst_record_enqueue(rst_device *device, draw_record *record, const rst_prepared *prepared)
+/* `prepared` is optional. */
+RST_INLINE rst_result enqueue_record(rst_device *device, draw_record *record,
+                                     const rst_prepared *prepared)
 {
-    if (prepared && bounds_apply(record, prepared)) {
-        if (record->sorts || record->primitive_count >= LEAST_EARLY_CULLED_TRIANGLES) {
-            rst_frustum frustum =
-                rst_setup_frustum(record->setup, record->matrix, prepared->extent);
-            if (box_outside(&frustum, lane_vec3_splat(prepared->whole.min),
-                            lane_vec3_splat(prepared->whole.max)) > 0) {
-                return RST_OK;
-            }
-        }
-        record->bounds = record->sorts ? NULL : prepared;
+    if (prepared && !rst_record_take_bounds(record, prepared)) {
+        return RST_OK;
     }
     draw_record **place =
         rst_buffer_push(device->ctx, &device->queue.records, sizeof(draw_record *));
@@ -117,24 +100,9 @@ rst_result rst_record_enqueue(rst_device *device, draw_record *record, const rst
     return RST_OK;
 }
 
+/* Copies elements `first` to `end` into the queue's memory. The result is indexed
+ * as the original is, and has no data when out of memory. */
 rst_attribute rst_copy_elements(rst_device *device, rst_attribute from, size_t size, size_t first,
-                                size_t end)
-{
-    const size_t count = from.stride ? end - first : 1;
-    const size_t stride = from.stride <= size + size / 2 ? from.stride : size; /* small gaps stay */
-    size_t bytes = 0;
-    bool fits =
-        !__builtin_mul_overflow(RST_MAX(count, 1) - 1, stride, &bytes) && bytes < SIZE_MAX - size;
-    char *copy = fits ? queue_alloc(device, bytes + size) : NULL;
-    if (!copy) {
-        return (rst_attribute){0};
-    }
-    from.data = (const char *)from.data + first * from.stride;
-    if (stride != from.stride) {
-        copy_values(copy, from, size, NULL, count);
-    } else if (count) {
-        memcpy(copy, from.data, bytes + size);
-    }
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer could not go before its array */
-    return (rst_attribute){(const void *)((uintptr_t)copy - first * stride), stride};
-}
+                                size_t end);
+
+#endif
