@@ -5,7 +5,7 @@ enum {
     MOST_DRAWS = 6
 };
 
-static void draw_on_screen(fuzz_input *in, easel *e)
+static void draw_on_screen(fuzz_input *in, fuzz_device *e)
 {
     rst_state state = take_state(in, e);
     rst_screen_draw draw = {(rst_primitive)take_choice(in, RST_POLYGON + 1), .id = 7};
@@ -29,8 +29,8 @@ static void draw_on_screen(fuzz_input *in, easel *e)
 
 uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
 {
-    easel e;
-    bool open = easel_open(ctx, &in, &e);
+    fuzz_device e;
+    bool open = fuzz_device_open(ctx, &in, &e);
     for (int draws = 0; open && in.size && draws < MOST_DRAWS; draws += 3) {
         rst_pass pass = {take_rect(&in)};
         pass.clear = take_clear(&in);
@@ -41,7 +41,7 @@ uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
             mix_result(&e.hash, rst_device_end(e.device));
         }
     }
-    return easel_close(&e);
+    return fuzz_device_close(&e);
 }
 
 typedef struct drawing {
@@ -106,7 +106,7 @@ static void take_change(fuzz_input *in, rst_state_change *change)
     change->depth_bias = take_float(in, 100);
 }
 
-static void take_layer(fuzz_input *in, const easel *e, drawing *d, rst_layer_desc *layer)
+static void take_layer(fuzz_input *in, const fuzz_device *e, drawing *d, rst_layer_desc *layer)
 {
     size_t count = d->draw.vertex_count;
     switch (layer->type) {
@@ -188,7 +188,7 @@ static void take_transform(fuzz_input *in, rst_view *view)
     }
 }
 
-static void draw_in_view(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
+static void draw_in_view(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawing *d)
 {
     rst_state state = take_state(in, e);
     mix_result(&e->hash, rst_view_set_state(d->view, &state));
@@ -211,7 +211,7 @@ static void draw_in_view(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
     }
 }
 
-static void take_geometry(fuzz_input *in, easel *e, rst_view *view)
+static void take_geometry(fuzz_input *in, fuzz_device *e, rst_view *view)
 {
     const uint8_t parts = take_byte(in);
     rst_geometry_state g = {(rst_space)take_choice(in, 4), parts & 1, .has_depth_range = parts & 2,
@@ -271,7 +271,7 @@ static rst_vertex_array take_array(fuzz_input *in, const rst_array_draw *draw, i
     return array;
 }
 
-static void draw_arrays(fuzz_input *in, easel *e, rst_view *view)
+static void draw_arrays(fuzz_input *in, fuzz_device *e, rst_view *view)
 {
     const rst_state state = take_state(in, e);
     mix_result(&e->hash, rst_view_set_state(view, &state));
@@ -310,7 +310,7 @@ static void draw_arrays(fuzz_input *in, easel *e, rst_view *view)
 }
 
 /* Draws of every kind, under changing geometry states. False after a bad index. */
-static bool draw_any(rst_context *ctx, fuzz_input *in, easel *e, drawing *d)
+static bool draw_any(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawing *d)
 {
     const uint8_t kind = take_byte(in);
     if (kind & 8) {
@@ -367,10 +367,10 @@ static void query(fuzz_input in, rst_view *view, uint64_t *hash)
 
 uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
 {
-    easel e;
+    fuzz_device e;
     rst_view *view = NULL;
     drawing drawings[MOST_DRAWS] = {0};
-    bool open = easel_open(ctx, &in, &e);
+    bool open = fuzz_device_open(ctx, &in, &e);
     const bool mixes_kinds = in.size && in.data[0] & 8;
     bool whole = true;
     rst_view_desc desc = take_view(&in);
@@ -393,5 +393,5 @@ uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
         rst_material_destroy(drawings[i].material);
         rst_prepared_destroy(drawings[i].prepared);
     }
-    return easel_close(&e);
+    return fuzz_device_close(&e);
 }

@@ -100,9 +100,9 @@ static void take_target_features(fuzz_input *in, rst_raster_desc *desc)
     }
 }
 
-bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
+bool fuzz_device_open(rst_context *ctx, fuzz_input *in, fuzz_device *out)
 {
-    *out = (easel){.hash = 1, .whole = true};
+    *out = (fuzz_device){.hash = 1, .whole = true};
     rst_raster_desc *desc = &out->desc;
     desc->width = 1 + (take_byte(in) + 32) % 80;
     desc->height = 1 + (take_byte(in) + 16) % 72;
@@ -127,7 +127,7 @@ bool easel_open(rst_context *ctx, fuzz_input *in, easel *out)
     return mix_result(&out->hash, rst_raster_create(ctx, &target, &out->device));
 }
 
-uint64_t easel_close(easel *e)
+uint64_t fuzz_device_close(fuzz_device *e)
 {
     size_t area = (size_t)e->desc.width * e->desc.height;
     mix(&e->hash, e->desc.pixels, pixel_bytes(&e->desc));
@@ -270,7 +270,7 @@ static void take_function(fuzz_input *in, rst_blend_function *function)
     function->equation = (rst_equation)take_choice(in, RST_EQUATION_MAX + 1);
 }
 
-static void take_features(fuzz_input *in, easel *e, rst_state *state)
+static void take_features(fuzz_input *in, fuzz_device *e, rst_state *state)
 {
     static const rst_shader moves_depth = {shade, .inputs = 127, .writes_depth = true};
     const uint8_t parts = take_byte(in);
@@ -308,7 +308,7 @@ static void take_features(fuzz_input *in, easel *e, rst_state *state)
     state->shader = parts >> 6 == 3 ? &moves_depth : state->shader;
 }
 
-rst_state take_state(fuzz_input *in, easel *e)
+rst_state take_state(fuzz_input *in, fuzz_device *e)
 {
     static const rst_shader shaders[] = {{shade, .inputs = 63, .opaque = true},
                                          {shade, .inputs = 63, 1, 1, .discards = true}};

@@ -4,19 +4,19 @@
 
 #include "fuzz/fuzz.h"
 
-typedef struct easel {
+typedef struct fuzz_device {
     rst_raster_desc desc;
     rst_device *device;
     rst_texture *textures[2]; /* NULL where the description was refused */
     uint64_t hash, passed_samples;
     bool whole; /* after a bad index, which parts are missing is not promised */
-} easel;
+} fuzz_device;
 
 /* False if the device was refused. Close it either way; that gives the hash of all planes. */
-bool easel_open(rst_context *ctx, fuzz_input *in, easel *out);
-uint64_t easel_close(easel *e);
+bool fuzz_device_open(rst_context *ctx, fuzz_input *in, fuzz_device *out);
+uint64_t fuzz_device_close(fuzz_device *e);
 
-rst_state take_state(fuzz_input *in, easel *e);
+rst_state take_state(fuzz_input *in, fuzz_device *e);
 rst_rect take_rect(fuzz_input *in);
 rst_clear take_clear(fuzz_input *in);
 float *take_floats(fuzz_input *in, size_t count, float range);

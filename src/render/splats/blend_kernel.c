@@ -2,7 +2,7 @@
  *
  * Splats are set up a batch at a time, each with a mask of the blocks that its ellipse touches.
  * After each batch, blocks that let no more light through are dropped. */
-#include "math/simd_math.h"
+#include "base/simd.h"
 #include "render/splats/kernels.h"
 
 #define MOST_ALPHA 0.99f /* as in training */

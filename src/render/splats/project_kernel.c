@@ -3,7 +3,7 @@
  * A splat's covariance is M M', where the columns of M are its scaled axes. The projection is taken
  * to be linear around the centre, with Jacobian J, so the ellipse's covariance is (J M)(J M)':
  * Zwicker et al., "EWA Splatting", 2002. */
-#include "math/simd_math.h"
+#include "base/simd.h"
 #include "math/vvec3.h"
 #include "render/splats/kernels.h"
 
