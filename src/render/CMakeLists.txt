@@ -9,3 +9,4 @@ rastrum_kernel_sources(rastrum
     shading/ambient_kernel.c shading/direct_kernel.c shading/fragment_kernel.c
     shading/inputs_kernel.c shading/lobes_kernel.c shading/transmission_kernel.c
     shading/vertex_kernel.c styles/palette_vertex_kernel.c)
+add_subdirectory(splats)

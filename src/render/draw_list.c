@@ -81,6 +81,11 @@ static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
     const bool has_alpha =
         material->base_color.w < 1 || (image && !image->opaque) || item->geometry->mesh.colors;
     const rst_vec3 glow = material->emissive;
+    has->splats |= item->instance->part->splats != NULL;
+    if (item->instance->part->splats) {
+        return;
+    }
+    has->meshes = true;
     has->lit_triangles |= lit && triangles;
     has->unlit |= !lit;
     has->thin |= !triangles;
@@ -151,12 +156,30 @@ static rst_result update_objects(rst_draw_list *list)
     return RST_OK;
 }
 
+const rst_vec3 *rst_item_previous(const rst_draw_list *list, const rst_draw_item *item,
+                                  rst_affine *world)
+{
+    const rst_object *object = item->object;
+    const size_t index = (size_t)(item->instance - object->pose->instances);
+    const rst_previous_instance *previous = object->previous.data;
+    if (index >= object->previous.size / sizeof *previous ||
+        previous[index].part != item->instance->part) {
+        *world = item->world;
+        return item->geometry->mesh.positions;
+    }
+    *world = rst_affine_to_upright(list->up, previous[index].world);
+    return previous[index].first_position == SIZE_MAX
+               ? item->instance->part->positions
+               : (const rst_vec3 *)object->previous_positions.data + previous[index].first_position;
+}
+
 static rst_up resolve_up(const rst_scene *scene, rst_up up)
 {
+    static const rst_up ups[] = {[RST_MODEL_Y_UP] = RST_UP_PLUS_Y,
+                                 [RST_MODEL_Z_UP] = RST_UP_PLUS_Z,
+                                 [RST_MODEL_Y_DOWN] = RST_UP_MINUS_Y};
     const rst_object *first = rst_scene_object(scene, 0);
-    return up != RST_UP_AUTO                                    ? up
-           : first && first->asset->model->up == RST_MODEL_Z_UP ? RST_UP_PLUS_Z
-                                                                : RST_UP_PLUS_Y;
+    return up != RST_UP_AUTO ? up : first ? ups[first->asset->model->up] : RST_UP_PLUS_Y;
 }
 
 rst_result rst_draw_list_collect(rst_draw_list *list, rst_up up,

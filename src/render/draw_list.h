@@ -43,6 +43,7 @@ static inline bool rst_item_is_glass(const rst_draw_item *item)
 typedef struct rst_draw_traits {
     bool lit_triangles, unlit, thin; /* the last: lines or points */
     bool blended, cutouts, glass, rough_glass, emission;
+    bool splats, meshes; /* the latter: anything else */
 } rst_draw_traits;
 
 /* A cube in upright space. What lies outside it is drawn, but does not count as the scene's size.
@@ -93,6 +94,11 @@ rst_affine rst_affine_to_upright(rst_up up, rst_affine to_world);
 
 /* From the space of an object's pose to upright space. */
 rst_affine rst_pose_to_upright(rst_up up, const rst_object *object);
+
+/* An item's positions at rst_scene_mark_previous, and their map to upright space. One that was not
+ * there counts as unmoved. */
+const rst_vec3 *rst_item_previous(const rst_draw_list *list, const rst_draw_item *item,
+                                  rst_affine *world);
 
 /* bounds.c */
 

@@ -16,6 +16,8 @@ typedef struct frame_plan {
     bool composite; /* the backdrop is laid under the finished picture, and not drawn over */
     uint32_t gbuffer_outputs;
     bool fused; /* the colour pass writes them */
+    uint32_t splat_outputs;
+    bool only_splats; /* no other pass has anything to draw */
 } frame_plan;
 
 static frame_plan plan_frame(const rst_draw_list *list, const rst_shot *shot)
@@ -44,6 +46,12 @@ static frame_plan plan_frame(const rst_draw_list *list, const rst_shot *shot)
         (shot->outputs & RST_GBUFFER_OUTPUTS) |
         (plan.eye_dome || shot->outputs & RST_OUTPUT_POSITIONS ? RST_OUTPUT_DEPTH : 0) |
         (shot->outputs & RST_OUTPUT_CLASSES ? RST_OUTPUT_IDS : 0);
+    if (has->splats) { /* the palette style draws them as points */
+        plan.splat_outputs =
+            (shot->outputs | plan.gbuffer_outputs) & ~(palette ? RST_OUTPUT_COLOR : 0);
+        plan.only_splats = !has->meshes && !palette && !plan.skybox && !shot->shadow;
+        plan.gbuffer_outputs |= plan.only_splats ? 0 : RST_OUTPUT_DEPTH;
+    }
     /* Those surfaces have other outlines in colour than they have for depths and picks. */
     plan.fused = pbr && plan.gbuffer_outputs && plan.supersample == 1 && !has->blended &&
                  !has->cutouts && !has->thin;
@@ -105,7 +113,9 @@ static rst_color_desc describe_color(const rst_scene_view *view, const rst_shot 
         .pass = {plan->kind, view, lighting},
         .target = {view->camera.width, view->camera.height, pixels, .samples = shot->samples,
                    .linear = !plan->hdr, .hdr = plan->hdr},
-        .background = plan->composite || plan->skybox ? 0 : shot->background,
+        .background = plan->composite || plan->skybox || plan->splat_outputs & RST_OUTPUT_COLOR
+                          ? 0
+                          : shot->background,
         .sky = plan->skybox ? lighting : NULL,
         .edge_color = shot->edge_color,
         .edge_width = shot->edges ? edge_width * (float)plan->supersample : 0,
@@ -215,14 +225,36 @@ static rst_result find_blank(rst_frame_passes *passes, const rst_scene_view *vie
     return RST_OK;
 }
 
+static rst_result draw_meshes(rst_frame_passes *passes, const rst_scene_view *view,
+                              const rst_shot *shot, const frame_plan *plan, rst_frame_arrays arrays)
+{
+    rst_submitter *submitter = &passes->submitter;
+    const rst_lighting unlit = rst_basic_lighting(view, shot);
+    const rst_gbuffer_desc gbuffer = {plan->gbuffer_outputs, shot->camera_normals, &arrays};
+    if (shot->outputs & RST_OUTPUT_COLOR) {
+        RST_TRY(plan->supersample > 1
+                    ? draw_supersampled(passes, view, shot, plan, arrays.pixels)
+                    : draw_color(passes, view, shot, plan, &gbuffer, arrays.pixels));
+    }
+    if (shot->outputs & RST_OUTPUT_LINEAR) {
+        RST_TRY(draw_linear(passes, view, shot, arrays.linear));
+    }
+    if (plan->gbuffer_outputs && !plan->fused) {
+        RST_TRY(rst_gbuffer_pass(submitter, view, &unlit, &gbuffer, &passes->gbuffer));
+    }
+    if (shot->outputs & RST_OUTPUT_FLOW) {
+        RST_TRY(rst_flow_pass(submitter, view, &unlit, shot->previous_camera, &passes->gbuffer,
+                              arrays.flow));
+    }
+    return RST_OK;
+}
+
 rst_result rst_frame_draw(rst_frame_passes *passes, const rst_scene_view *view,
                           const rst_shot *shot, rst_frame_arrays arrays, rst_frame *frame)
 {
     rst_submitter *submitter = &passes->submitter;
     rst_context *ctx = submitter->ctx;
     const frame_plan plan = plan_frame(view->list, shot);
-    const rst_lighting unlit = rst_basic_lighting(view, shot);
-    const rst_gbuffer_desc gbuffer = {plan.gbuffer_outputs, shot->camera_normals, &arrays};
     rst_arena_reset(&submitter->arena);
     RST_TRY(rst_outputs_provide(ctx, &passes->outputs, shot, shot->outputs | plan.gbuffer_outputs,
                                 &arrays));
@@ -230,25 +262,19 @@ rst_result rst_frame_draw(rst_frame_passes *passes, const rst_scene_view *view,
     if (plan.composite) {
         RST_TRY(rst_backdrop_pass(ctx, shot, plan.refracts, &passes->backdrop));
     }
-    if (shot->outputs & RST_OUTPUT_COLOR) {
-        RST_TRY(plan.supersample > 1
-                    ? draw_supersampled(passes, view, shot, &plan, arrays.pixels)
-                    : draw_color(passes, view, shot, &plan, &gbuffer, arrays.pixels));
-    }
-    if (shot->outputs & RST_OUTPUT_LINEAR) {
-        RST_TRY(draw_linear(passes, view, shot, arrays.linear));
-    }
-    if (plan.gbuffer_outputs && !plan.fused) {
-        RST_TRY(rst_gbuffer_pass(submitter, view, &unlit, &gbuffer, &passes->gbuffer));
-    }
-    if (shot->outputs & RST_OUTPUT_FLOW) {
-        RST_TRY(rst_flow_pass(submitter, view, &unlit, shot->previous_camera, &passes->gbuffer,
-                              arrays.flow));
+    RST_TRY(plan.only_splats ? RST_OK : draw_meshes(passes, view, shot, &plan, arrays));
+    bool splats_seen = false;
+    if (plan.splat_outputs) {
+        const rst_splat_desc splats = {
+            plan.splat_outputs,   arrays,
+            !plan.only_splats,    plan.composite || plan.skybox ? 0 : shot->background,
+            shot->camera_normals, shot->previous_camera};
+        RST_TRY(rst_splat_pass(&passes->splats, view, &splats, &splats_seen));
     }
     if (plan.eye_dome) {
         rst_eye_dome_pass(&view->camera, arrays.depth, arrays.pixels);
     }
-    RST_TRY(find_blank(passes, view, shot, &plan, arrays, &frame->blank));
+    RST_TRY(splats_seen ? RST_OK : find_blank(passes, view, shot, &plan, arrays, &frame->blank));
     if (plan.composite) {
         rst_composite_pass(ctx, &passes->backdrop, shot->width, shot->height, arrays.pixels);
     }
@@ -265,6 +291,7 @@ void rst_frame_passes_release(rst_frame_passes *passes)
     rst_refraction_release(ctx, &passes->refraction);
     rst_target_release(&passes->color);
     rst_gbuffer_release(ctx, &passes->gbuffer);
+    rst_splat_buffers_release(ctx, &passes->splats);
     rst_backdrop_release(ctx, &passes->backdrop);
     rst_palette_style_release(ctx, &passes->palette);
     rst_buffer_free(ctx, &passes->supersampled);

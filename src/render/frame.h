@@ -9,6 +9,7 @@
 
 #include "render/outputs.h"
 #include "render/passes/passes.h"
+#include "render/splats/splats.h"
 #include "render/styles/palette.h"
 
 /* What the passes keep from frame to frame. Start with `submitter.ctx`, and zeros elsewhere. */
@@ -20,6 +21,7 @@ typedef struct rst_frame_passes {
     rst_refraction refraction;
     rst_render_target color;
     rst_gbuffer gbuffer;
+    rst_splat_buffers splats;
     rst_backdrop backdrop;
     rst_palette_style palette;
     rst_buffer supersampled;

@@ -5,6 +5,9 @@ static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
 {
     const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
     const bool clear = rst_item_is_glass(item) && item->material->transmission > 0.5f;
+    if (item->instance->part->splats) { /* they have their own pass; their centres cast shadows */
+        return pass->kind != RST_PASS_SHADOW;
+    }
     switch (pass->kind) {
     case RST_PASS_PBR:
         return pass->without_glass && rst_item_is_glass(item);
@@ -100,23 +103,13 @@ rst_mat4 rst_normal_matrix(const rst_affine *world, float sign)
     return scaled_columns(cofactors, rst_affine_determinant(world) < 0 ? -sign : sign);
 }
 
-/* Returns the item's previous positions. One that was not there counts as unmoved. */
 static const rst_vec3 *find_previous(const rst_scene_pass *pass, const rst_draw_item *item,
                                      rst_mat4 *matrix)
 {
-    const rst_object *object = item->object;
-    const size_t index = (size_t)(item->instance - object->pose->instances);
-    const rst_previous_instance *previous = object->previous.data;
-    if (index >= object->previous.size / sizeof *previous ||
-        previous[index].part != item->instance->part) {
-        *matrix = rst_clip_matrix(pass->previous, &item->world);
-        return item->geometry->mesh.positions;
-    }
-    const rst_affine world = rst_affine_to_upright(pass->view->list->up, previous[index].world);
+    rst_affine world;
+    const rst_vec3 *positions = rst_item_previous(pass->view->list, item, &world);
     *matrix = rst_clip_matrix(pass->previous, &world);
-    return previous[index].first_position == SIZE_MAX
-               ? item->instance->part->positions
-               : (const rst_vec3 *)object->previous_positions.data + previous[index].first_position;
+    return positions;
 }
 
 static void fill_item_uniforms(const rst_scene_pass *pass, const rst_draw_item *item,

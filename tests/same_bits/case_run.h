@@ -36,6 +36,7 @@ void run_awkward_random_draws(case_run *t, uint32_t seed);
 void run_random_arrays(case_run *t, uint32_t seed);
 void run_palette_batch(case_run *t, uint32_t seed);
 void run_frame(case_run *t, uint32_t seed);
+void run_splats(case_run *t, uint32_t seed);
 void run_picks(case_run *t, uint32_t seed);
 void run_math(case_run *t, uint32_t seed);
 

@@ -25,6 +25,7 @@ static const struct {
     {"awkward", run_awkward_random_draws, 24},
     {"arrays", run_random_arrays, 16},
     {"palette", run_palette_batch, 4},
+    {"splats", run_splats, 5},
     {"picks", run_picks, 4},
     {"math", run_math, 4},
 };

@@ -14,7 +14,7 @@ bool rst_needs_eye_dome(const rst_draw_list *list)
             return false;
         }
     }
-    return list->item_count > 0;
+    return list->item_count > 0 && !list->has.splats;
 }
 
 /* `run` is the distance to the neighbours, in the units of depth. */

@@ -105,6 +105,9 @@ static rst_result record_base_color(item_pass pass, float opacity, bool *blended
     const rst_model_material *material = pass.material;
     const bool lit = !material->unlit;
     const bool textured = bind_map(&pass, RST_PROPERTY_BASE_COLOR);
+    if (material->alpha_mode == RST_ALPHA_OPAQUE) {
+        pass.state.stages[0].alpha = RST_STAGE_ALPHA_KEEP;
+    }
     pass.uniforms.has_colors = rst_item_colors(pass.item, pass.mesh) != NULL;
     pass.uniforms.has_normals = lit && pass.mesh->normals;
     pass.uniforms.color = material->base_color;
