@@ -2,13 +2,12 @@
  * 2 x 2 texels and their weights, and a second one, for the type of texel, fetches them. */
 #include "texture/address.h"
 #include "texture/half.h"
+#include "texture/quads.h"
 #include "texture/taps.h"
 
 enum {
     WEIGHT_BITS = 14, /* the four weights add up to exactly WEIGHT_ONE */
     WEIGHT_ONE = 1 << WEIGHT_BITS,
-    BYTE_ONE = 255 * 127, /* a byte's largest value, widened to 15 bits */
-    LINEAR_ONE = 28061,   /* the same, through decode_srgb */
 };
 
 typedef struct footprint {
@@ -164,44 +163,9 @@ RST_INLINE vaddresses row_addresses(const rst_texture *texture, const footprint 
     return (vaddresses){texture->texels, size, (const uint32_t *)&at->offsets[row], 1};
 }
 
-/* sRGB to linear, from BYTE_ONE to LINEAR_ONE, within 0.3 of a step of the encoded byte. It is
- * x * g(max(x, knee)) with a minimax cubic g, which is constant where the curve is a line. */
-RST_INLINE vshort decode_srgb(vshort encoded)
-{
-    const vshort t = vs_max(encoded, vs_splat(1975));
-    vshort g = vs_multiply_fraction(vs_splat(-6159), t) + 20551;
-    g = vs_multiply_fraction(g, t) + 13019;
-    g = vs_multiply_fraction(g, t) + 1398;
-    return vs_multiply_fraction(encoded, g);
-}
-
-/* The top and the bottom row of a footprint. A lane holds two channels of the left texel, then
- * those of the right one. */
-typedef struct byte_quad {
-    vbyte blue_green[2], red_alpha[2];
-} byte_quad;
-
 RST_INLINE void load_byte_row(vaddresses from, int row, byte_quad *out)
 {
-    vint halves[2];
-    RST_UNROLL
-    for (size_t i = 0; i < 2; i++) {
-        halves[i] = (vint)VB_SHUFFLE(vi_load_pairs(from, 2 * i), 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6,
-                                     7, 10, 11, 14, 15);
-    }
-    out->blue_green[row] = (vbyte)vi_zip_low_pairs(halves[0], halves[1]);
-    out->red_alpha[row] = (vbyte)vi_zip_high_pairs(halves[0], halves[1]);
-}
-
-/* The first or the second of those channels, up to BYTE_ONE. */
-RST_INLINE vshort widen(vbyte row, int second)
-{
-    return vs_dot_bytes(row, (vbyte)vs_splat(second ? 127 << 8 : 127));
-}
-
-RST_INLINE vint weighted_sum(vshort top, vshort bottom, const vint weights[2])
-{
-    return vi_dot_shorts(top, (vshort)weights[0]) + vi_dot_shorts(bottom, (vshort)weights[1]);
+    set_quad_row(out, row, vi_load_pairs(from, 0), vi_load_pairs(from, 2));
 }
 
 static void add_alphas(const rst_texture *texture, const footprints *found, const byte_quad *quads,
@@ -243,13 +207,15 @@ static void weight_by_alpha(footprints *found, const byte_quad *quads, vfloat *r
 RST_INLINE void add_color(const footprints *found, const byte_quad *quads, int channel, bool srgb,
                           vfloat *restrict sums)
 {
-    const float unit = srgb ? 1.0f / (LINEAR_ONE * WEIGHT_ONE) : 1.0f / (BYTE_ONE * WEIGHT_ONE);
+    const float unit =
+        srgb ? 1.0f / (QUICK_LINEAR_ONE * WEIGHT_ONE) : 1.0f / (BYTE_ONE * WEIGHT_ONE);
     for (size_t n = 0; n < found->count; n++) {
         const footprint *at = &found->each[n];
         const vbyte *rows = channel == 0 ? quads[n].red_alpha : quads[n].blue_green;
         const vshort top = widen(rows[0], channel % 2), bottom = widen(rows[1], channel % 2);
-        const vint sum = srgb ? weighted_sum(decode_srgb(top), decode_srgb(bottom), at->weights)
-                              : weighted_sum(top, bottom, at->weights);
+        const vint sum =
+            srgb ? weighted_sum(decode_srgb(top, false), decode_srgb(bottom, false), at->weights)
+                 : weighted_sum(top, bottom, at->weights);
         sums[found->vectors[n]] += vf_from_int(sum) * (at->share * unit);
     }
 }

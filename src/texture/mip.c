@@ -1,7 +1,10 @@
 /* Makes a mip level from the one before, with a box filter. sRGB is averaged in linear light, and
  * where alpha is opacity, colour = sum(weight * alpha * colour) / sum(weight * alpha). */
 #include "texture/pixels.h"
+#include "texture/quads.h"
 #include "texture/texels.h"
+
+#include <math.h>
 
 enum {
     STRIP = 128,             /* texels of the smaller level that are made at a time */
@@ -101,6 +104,84 @@ RST_INLINE void filter_strip(mip_filter filter, const mip_rows *rows, int32_t wi
     }
 }
 
+/* The next two are for four-byte levels whose sides are even, as nearly all are. This one gives the
+ * bits of filter_strip, since scaling by a power of two is exact. */
+static void average_plain_quads(const mip_rows *rows, int32_t count, uint32_t *restrict out)
+{
+    for (int32_t x = 0; x < count; x += RST_LANES) {
+        vuint taps[4];
+        RST_UNROLL
+        for (int row = 0; row < 2; row++) {
+            const vaddresses pairs = {rows->texels[row] + 2 * x, 2 * sizeof(uint32_t)};
+            const vint low = vi_load_groups(pairs, 0), high = vi_load_groups(pairs, 2);
+            taps[row] = (vuint)vi_unzip_even(low, high);
+            taps[2 + row] = (vuint)vi_unzip_odd(low, high);
+        }
+        vuint mean = {0};
+        RST_UNROLL
+        for (int shift = 0; shift < 32; shift += 8) {
+            const float unit = 1.0f / 255 / 4 / (float)(1 << shift % 24);
+            vfloat sum = {0};
+            RST_UNROLL
+            for (int i = 0; i < 4; i++) {
+                const vuint bits = shift == 24 ? taps[i] >> 24 : taps[i] & 255u << shift;
+                sum = i ? sum + vf_from_int((vint)bits) * unit : vf_from_int((vint)bits) * unit;
+            }
+            mean |= (vuint)vi_round(sum * 255.0f) << shift;
+        }
+        vi_store(out + x, (vint)mean);
+    }
+}
+
+/* Returns the mean alpha. */
+RST_INLINE vfloat find_quad_weights(mip_filter filter, const byte_quad *quad, vint weights[2])
+{
+    const vshort ones = vs_splat(1);
+    const vshort least = vs_splat((int16_t)ceilf(filter.alpha_cutoff * 255));
+    vshort alphas[2];
+    RST_UNROLL
+    for (int row = 0; row < 2; row++) {
+        alphas[row] = (vshort)((vushort)quad->red_alpha[row] >> 8);
+        alphas[row] = filter.alpha_cutoff > 0 ? (alphas[row] >= least) & 255 : alphas[row];
+    }
+    const vint total = vi_dot_shorts(alphas[0] + alphas[1], ones);
+    const vmask visible = vi_less(vi_splat(filter.alpha_weighted ? 0 : INT32_MAX), total);
+    weights[0] = vi_select(visible, (vint)alphas[0], (vint)ones);
+    weights[1] = vi_select(visible, (vint)alphas[1], (vint)ones);
+    return vf_from_int(total) * (1.0f / (4 * 255));
+}
+
+static void average_srgb_quads(mip_filter filter, const mip_rows *rows, int32_t count,
+                               uint32_t *restrict out)
+{
+    vfloat means[STRIP / RST_LANES][4];
+    for (int32_t x = 0; x < count; x += RST_LANES) {
+        byte_quad quad;
+        RST_UNROLL
+        for (int row = 0; row < 2; row++) {
+            const vaddresses pairs = {rows->texels[row] + 2 * x, 2 * sizeof(uint32_t)};
+            set_quad_row(&quad, row, vi_load_groups(pairs, 0), vi_load_groups(pairs, 2));
+        }
+        vfloat *rgba = means[x / RST_LANES];
+        vint weights[2];
+        rgba[3] = find_quad_weights(filter, &quad, weights);
+        const vint total = vi_dot_shorts((vshort)(weights[0] + weights[1]), vs_splat(LINEAR_ONE));
+        const vfloat scale = 1.0f / vf_from_int(total);
+        RST_UNROLL
+        for (int k = 0; k < 3; k++) {
+            const vbyte *both = k == 0 ? quad.red_alpha : quad.blue_green;
+            rgba[k] = scale *
+                      vf_from_int(weighted_sum(decode_srgb(widen(both[0], k % 2), true),
+                                               decode_srgb(widen(both[1], k % 2), true), weights));
+        }
+    }
+    for (int32_t x = 0; x < count; x += RST_LANES) { /* apart, for shorter chains of results */
+        const vfloat *rgba = means[x / RST_LANES];
+        vi_store(out + x, pack_argb((vfloat[4]){vf_srgb_encode(rgba[0]), vf_srgb_encode(rgba[1]),
+                                                vf_srgb_encode(rgba[2]), rgba[3]}));
+    }
+}
+
 typedef uint32_t row_copy[(2 * STRIP + 1 + PADDING) * 2];
 
 static void find_rows(const rst_texture *texture, const pixel_source *from, texel_place at,
@@ -133,6 +214,8 @@ static void find_rows(const rst_texture *texture, const pixel_source *from, texe
 static void downsample_row(const rst_texture *texture, const pixel_source *from, texel_place at,
                            int32_t count, uint32_t *out)
 {
+    const mip_filter filter = {texture->texel, texture->srgb, texture->alpha_weighted,
+                               from->alpha_cutoff / 255};
     const size_t words = texel_words(texture->texel);
     for (int32_t done = 0; done < count; done += STRIP, at.x += STRIP) {
         const int32_t length = RST_MIN(STRIP, count - done);
@@ -140,12 +223,18 @@ static void downsample_row(const rst_texture *texture, const pixel_source *from,
         uint32_t strip[STRIP * 2];
         mip_rows rows;
         find_rows(texture, from, at, length, copies, &rows);
-        if (texture->texel == TEXEL_BYTES) {
-            mip_filter filter = {TEXEL_BYTES, texture->srgb, texture->alpha_weighted,
-                                 from->alpha_cutoff / 255};
-            filter_strip(filter, &rows, from->width, at.x, length, strip);
+        const bool quads = filter.texel == TEXEL_BYTES && texture->type != RST_TEXTURE_3D &&
+                           from->width % 2 == 0 && from->height % 2 == 0;
+        if (quads && filter.srgb) {
+            average_srgb_quads(filter, &rows, length, strip);
+        } else if (quads && !filter.alpha_weighted) {
+            average_plain_quads(&rows, length, strip);
+        } else if (filter.texel == TEXEL_BYTES) {
+            const mip_filter bytes = {TEXEL_BYTES, filter.srgb, filter.alpha_weighted,
+                                      filter.alpha_cutoff};
+            filter_strip(bytes, &rows, from->width, at.x, length, strip);
         } else {
-            filter_strip((mip_filter){texture->texel}, &rows, from->width, at.x, length, strip);
+            filter_strip((mip_filter){filter.texel}, &rows, from->width, at.x, length, strip);
         }
         memcpy(out + done * words, strip, length * words * sizeof *strip);
     }

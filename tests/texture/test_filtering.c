@@ -100,8 +100,9 @@ TEST(a_cut_out_keeps_its_coverage_at_every_distance)
         alphas[i] = i % 16 < 2 || i / 128 % 16 < 2 ? 72 : 30;
     }
     rst_context *ctx = test_context((test_path){0});
-    rst_texture *texture = create_texture(
-        ctx, (rst_texture_desc){128, 128, alphas, RST_FORMAT_A8, .alpha_cutoff = 0.2f});
+    rst_texture *texture =
+        create_texture(ctx, (rst_texture_desc){128, 128, alphas, RST_FORMAT_A8, .srgb = true,
+                                               .alpha_cutoff = 0.2f});
     test_random random = {2};
     for (int half_levels = -1; half_levels < 16; half_levels++) {
         double covered = 0;
@@ -122,9 +123,9 @@ TEST(alpha_equal_to_the_cutoff_is_visible)
 {
     rst_context *ctx = test_context((test_path){0});
     for (int byte = 1; byte < 256; byte++) {
-        const uint8_t alphas[2] = {(uint8_t)(byte - 1), (uint8_t)byte};
+        const uint8_t below = (uint8_t)(byte - 1), alphas[4] = {below, below + 1, below, below + 1};
         rst_texture *texture =
-            create_texture(ctx, (rst_texture_desc){2, 1, alphas, RST_FORMAT_A8,
+            create_texture(ctx, (rst_texture_desc){2, 2, alphas, RST_FORMAT_A8, .srgb = byte % 2,
                                                    .alpha_cutoff = (float)byte / 255});
         CHECK(sample_at(texture, (rst_sampler){0}, 0.25f, 0.5f, 0).rgba[3] == 0 &&
                   sample_at(texture, (rst_sampler){0}, 0.75f, 0.5f, 0).rgba[3] == 1 &&

@@ -86,7 +86,7 @@ static void check_box_filter(const reference_texture *t, int level, int x, int y
         double want = k < 3 ? sums[k] / color_weight : sums[k];
         want = t->desc.srgb && k < 3 ? linear_to_srgb(want) : want;
         const float got = reference_texel(t, level, x, y, layer)[k];
-        CHECK(fabs(got - want) <= (t->desc.format == RST_FORMAT_RGBA8 ? 0.53 / 255 : 2.5e-4),
+        CHECK(fabs(got - want) <= (t->desc.format == RST_FORMAT_RGBA8 ? 0.65 / 255 : 2.5e-4),
               "type %d, format %d, level %d: %g, not %g", t->desc.type, t->desc.format, level, got,
               want);
     }
