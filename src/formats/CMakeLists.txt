@@ -23,7 +23,3 @@ foreach(folder IN LISTS folders)
     cmake_path(GET folder PARENT_PATH folder)
     add_subdirectory(${folder})
 endforeach()
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/output/CMakeLists.txt)
-    target_sources(rastrum-formats PRIVATE
-        output/encode.c output/file.c output/npy.c output/png_encode.c output/webp_encode.c)
-endif()

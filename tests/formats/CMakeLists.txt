@@ -8,8 +8,11 @@ if(RASTRUM_FORMATS)
     add_library(formats_support STATIC models.c)
     target_link_libraries(formats_support PUBLIC test_support rastrum-formats PkgConfig::FORMAT_PEERS)
 
-    foreach(name 3mf awkward corpus faults gltf images obj paths ply stl)
+    foreach(name
+            3mf awkward corpus faults file_systems float_images gltf images mtl obj paths pictures ply
+            slicers stl)
         rastrum_test(formats_${name} test_${name}.c)
         target_link_libraries(test_formats_${name} PRIVATE formats_support)
     endforeach()
+    target_link_libraries(test_formats_pictures PRIVATE meshoptimizer::meshoptimizer)
 endif()

@@ -218,3 +218,63 @@ void expect_same_shape(shape a, shape b, double tolerance, const char *label)
         CHECK(off <= tolerance * size, "%s: axis %d is off by %g", label, k, off);
     }
 }
+
+static rst_vec3 shade(const rst_model_part *part, const uint32_t v[3], const float weights[3])
+{
+    const rst_vec4 base = part->material->base_color;
+    rst_vec3 color = {0};
+    rst_vec2 uv = {0};
+    for (int k = 0; k < 3; k++) {
+        const rst_vec4 c = part->colors ? part->colors[v[k]] : (rst_vec4){1, 1, 1, 1};
+        const rst_vec2 t = part->uvs[0] ? part->uvs[0][v[k]] : (rst_vec2){0};
+        color = (rst_vec3){color.x + base.x * c.x * weights[k], color.y + base.y * c.y * weights[k],
+                           color.z + base.z * c.z * weights[k]};
+        uv = (rst_vec2){uv.x + t.x * weights[k], uv.y + t.y * weights[k]};
+    }
+    const rst_model_image *image = part->material->maps[RST_MAP_BASE_COLOR].image;
+    if (!image || !part->uvs[0]) {
+        return color;
+    }
+    size_t column = (size_t)((uv.x - floorf(uv.x)) * (float)image->width);
+    size_t row = (size_t)((uv.y - floorf(uv.y)) * (float)image->height);
+    const uint8_t *texel = decode(image) + 4 * (row * (size_t)image->width + column);
+    const float *linear = rst_srgb_table();
+    return (rst_vec3){color.x * linear[texel[0]], color.y * linear[texel[1]],
+                      color.z * linear[texel[2]]};
+}
+
+rst_vec3 color_at(const rst_model_mesh *mesh, float x, float y)
+{
+    for (const rst_model_part *part = mesh->parts; part < mesh->parts + mesh->part_count; part++) {
+        for (uint32_t t = 0;
+             part->topology == RST_MODEL_TRIANGLES && t < rst_model_part_primitives(part); t++) {
+            uint32_t v[3];
+            float w[3];
+            for (uint32_t k = 0; k < 3; k++) {
+                v[k] = part->indices ? part->indices[3 * t + k] : 3 * t + k;
+            }
+            for (int k = 0; k < 3; k++) {
+                const rst_vec3 a = part->positions[v[(k + 1) % 3]],
+                               b = part->positions[v[(k + 2) % 3]];
+                w[k] = (a.x - x) * (b.y - y) - (a.y - y) * (b.x - x);
+            }
+            const float sum = w[0] + w[1] + w[2];
+            if (w[0] >= 0 && w[1] >= 0 && w[2] >= 0 && sum > 0) {
+                return shade(part, v, (float[]){w[0] / sum, w[1] / sum, w[2] / sum});
+            }
+        }
+    }
+    CHECK(false, "nothing faces up at %g, %g", x, y);
+    return (rst_vec3){0};
+}
+
+void expect_color(rst_vec3 color, uint32_t wanted, const char *label)
+{
+    const double linear[] = {color.x, color.y, color.z};
+    for (int k = 0; k < 3; k++) {
+        double level = 255 * (linear[k] < 0.0031308 ? 12.92 * linear[k]
+                                                    : 1.055 * pow(linear[k], 1 / 2.4) - 0.055);
+        CHECK(fabs(level - (wanted >> (16 - 8 * k) & 255)) < 2, "%s: channel %d of %06x is %g",
+              label, k, wanted, level);
+    }
+}

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define AWKWARD TEST_DATA "/awkward/"
+#define FILES TEST_DATA "/files/"
 #define FORMAT_TEST(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
 
 extern rst_context *ctx;
@@ -50,6 +51,13 @@ shape shape_of(const rst_model *model, const rst_pose_desc *desc);
 
 /* The tolerance is relative. */
 void expect_same_shape(shape a, shape b, double tolerance, const char *label);
+
+/* The base colour at a point of a mesh, seen along Z: its factor, vertex colours and
+ * nearest texel together. */
+rst_vec3 color_at(const rst_model_mesh *mesh, float x, float y);
+
+/* The colour must be within a level or two of 0xRRGGBB, which is sRGB. */
+void expect_color(rst_vec3 color, uint32_t wanted, const char *label);
 
 static inline const rst_model_part *first_part(const rst_model *model)
 {

@@ -112,6 +112,155 @@ TEST(faults_and_bombs_are_refused)
     expect_refusal("a.3mf", &(rst_load_desc){.limits.node_depth = 79}, RST_ERR_LIMIT, "depth");
 }
 
+/* A rectangle whose corners have the properties 0 to 3 of group 9. */
+static const rst_model_mesh *square_with(const char *resources)
+{
+    char xml[4096];
+    snprintf(xml, sizeof xml,
+             "<model><resources><basematerials id='2'><base displaycolor='#0000FF'/><base "
+             "displaycolor='#FF0000'/></basematerials>"
+             "<texture2d id='3' path='t.png' filter='nearest'/><texture2d id='4' path='t.png' "
+             "filter='nearest' tilestyleu='none'/>"
+             "<texture2dgroup id='5' texid='3'><tex2coord u='0' v='0'/><tex2coord u='1' "
+             "v='0'/><tex2coord u='1' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
+             "<texture2dgroup id='6' texid='4'><tex2coord u='0' v='0'/><tex2coord u='2' "
+             "v='0'/><tex2coord u='2' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
+             "<colorgroup id='7'><color color='#FFFF00'/><color color='#00FF0080'/><color "
+             "color='#000000'/></colorgroup>"
+             "%s<object id='1' pid='9'>" MESH(
+                 "<triangle v1='0' v2='1' v3='2' p1='0' p2='1' p3='2'/><triangle v1='0' v2='2' "
+                 "v3='3' p1='0' p2='2' p3='3'/>") "</object>" BUILD,
+             resources);
+    write_pixels("t.png", (uint8_t[]){255, 0, 255, 255, 255, 255, 255, 0},
+                 2); /* magenta, then clear */
+    write_zip("a.3mf", (const char *[]){"3D/3dmodel.model", xml, "t.png", "@t.png", NULL});
+    return load("a.3mf", NULL)->meshes;
+}
+
+#define MULTI(header, a, b, c, d)                                                     \
+    "<multiproperties id='9' " header "><multi pindices='" a "'/><multi pindices='" b \
+    "'/><multi pindices='" c "'/><multi pindices='" d "'/></multiproperties>"
+#define FOUR(text) text text text text
+
+TEST(layers_and_composites_blend_as_the_specification_says)
+{
+    static const struct {
+        const char *resources;
+        uint32_t colors[4]; /* in the middles of four columns */
+    } cases[] = {
+        {MULTI("pids='2 7'", "0 1", "0 1", "0 1", "0 1"), {0x00bcbb, 0x00bcbb, 0x00bcbb, 0x00bcbb}},
+        {MULTI("pids='2 7'", "1", "1", "1", "1"), {0xffff00, 0xffff00, 0xffff00, 0xffff00}},
+        {MULTI("pids='2 5'", "0 0", "0 1", "0 2", "0 3"), {0xff00ff, 0xff00ff, 0x0000ff, 0x0000ff}},
+        {MULTI("pids='7 5' blendmethods='multiply'", "0 0", "0 1", "0 2", "0 3"),
+         {0xff0000, 0xff0000, 0xffff00, 0xffff00}},
+        {MULTI("pids='2 6'", "1 0", "1 1", "1 2", "1 3"), {0xff00ff, 0xff0000, 0xff0000, 0xff0000}},
+        {MULTI("pids='2 5 6'", "1 1 0", "1 0 1", "1 3 2", "1 2 3"),
+         {0xff00ff, 0xff0000, 0xff00ff, 0xff00ff}},
+        {MULTI("pids='7 5'", "2 0", "0 1", "0 2", "2 3"), {0xff00ff, 0xff00ff, 0xcfcf00, 0xf0f000}},
+        {MULTI("pids='2 7 5' blendmethods='mix multiply'", "0 0 0", "0 0 1", "0 0 2", "0 0 3"),
+         {0xff0000, 0xff0000, 0x0000ff, 0x0000ff}},
+        {"<compositematerials id='9' matid='2' matindices='1 0'>" FOUR(
+             "<composite values='0.1 0.3'/>") "</compositematerials>",
+         {0x8900e1, 0x8900e1, 0x8900e1, 0x8900e1}},
+        {"<compositematerials id='9' matid='2' matindices='1 0'>" FOUR(
+             "<composite values='0'/>") "</compositematerials>",
+         {0xbc00bc, 0xbc00bc, 0xbc00bc, 0xbc00bc}},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const rst_model_mesh *mesh = square_with(cases[i].resources);
+        for (int k = 0; k < 4; k++) {
+            expect_color(color_at(mesh, 0.25f + 0.5f * (float)k, 0.5f), cases[i].colors[k],
+                         cases[i].resources);
+        }
+    }
+    const rst_model_material *metal =
+        square_with("<pbmetallicdisplayproperties id='8'><pbmetallic metallicness='1' "
+                    "roughness='0.25'/></pbmetallicdisplayproperties>"
+                    "<basematerials id='9' displaypropertiesid='8'>" FOUR(
+                        "<base displaycolor='#C0C0C0'/>") "</basematerials>")
+            ->parts->material;
+    CHECK(metal->metallic == 1 && metal->roughness == 0.25f, "display properties");
+}
+
+static shape lattice(const char *attributes, const char *content)
+{
+    char xml[2048];
+    snprintf(xml, sizeof xml,
+             "<model><resources><object id='2'><vertex x='-9' y='-9' z='4'/><vertex x='9' y='-9' "
+             "z='4'/><vertex x='0' y='9' z='4'/><vertex x='0' y='0' z='-99'/>"
+             "<triangle v1='0' v2='1' v3='2'/><triangle v1='1' v2='0' v3='3'/><triangle v1='2' "
+             "v2='1' v3='3'/><triangle v1='0' v2='2' v3='3'/></object>"
+             "<object id='1'><vertex x='0' y='0' z='0'/><vertex x='0' y='0' z='10'/><b:beamlattice "
+             "radius='1' %s>%s</b:beamlattice></object>" BUILD,
+             attributes, content);
+    return shape_of(load(package(xml), NULL), NULL);
+}
+
+TEST(beams_have_their_radii_caps_balls_and_clipping)
+{
+    const char *beam = "<b:beam v1='0' v2='1'/>";
+    CHECK(fabs(lattice("cap='butt'", beam).volume / (10 * M_PI) - 1) < 0.02, "cylinder");
+    CHECK(fabs(lattice("cap='hemisphere'", beam).volume / (10 * M_PI + 4 * M_PI / 3) - 1) < 0.02,
+          "capsule");
+    shape s = lattice("", "<b:beam v1='0' v2='1' r1='2' r2='1' cap1='butt' cap2='butt'/>");
+    CHECK(fabs(s.volume / (70 * M_PI / 3) - 1) < 0.02 && s.center[2] < 5, "cone");
+    s = lattice("", beam);
+    CHECK(near(s.low[2], -1) && near(s.high[2], 11), "spheres");
+    s = lattice("cap='butt' b2:ballmode='mixed' b2:ballradius='3'",
+                "<b:beam v1='0' v2='1'/><b2:ball vindex='1'/>");
+    CHECK(near(s.low[2], 0) && near(s.high[2], 13), "one ball");
+    s = lattice("clippingmode='inside' clippingmesh='2'", beam);
+    CHECK(near(s.low[2], -1) && near(s.high[2], 4), "inside");
+    s = lattice("clippingmode='outside' clippingmesh='2'", beam);
+    CHECK(near(s.low[2], 4) && near(s.high[2], 11), "outside");
+}
+
+TEST(only_3mf_s_own_elements_count)
+{
+    static const char *const intruders[] = {
+        "<!-- " FOUR("<vertex x='9' y='9' z='9'/>") " -->",
+        "<![CDATA[" FOUR("<vertex x='9' y='9' z='9'/>") "]]>",
+        FOUR("<x:vertex x='9' y='9' z='9'/>"),
+        "<x:notes>" FOUR("<vertex x='9' y='9' z='9'/>") "</x:notes>",
+        "<notes xmlns='urn:other'>" FOUR("<vertex x='9' y='9' z='9'/>") "</notes>",
+    };
+    for (size_t i = 0; i < COUNT(intruders); i++) {
+        char xml[2048];
+        snprintf(
+            xml, sizeof xml,
+            "<model xmlns:x='urn:other'><resources><object id='1'>%s" PLAIN "</object></resources>"
+            "<build><item objectid='1' x:transform='2 0 0 0 2 0 0 0 2 0 0 0'/></build></model>",
+            intruders[i]);
+        CHECK(shape_of(load(package(xml), NULL), NULL).area == 2, "%s", intruders[i]);
+    }
+}
+
+TEST(a_document_of_many_windows_is_read_whole_and_faults_name_their_line)
+{
+    enum {
+        STRIPS = 24000
+    };
+    static char xml[STRIPS * 200];
+    char *end = xml + sprintf(xml, "<model><resources><object id='1'>\n");
+    for (int i = 0; i < STRIPS; i++) {
+        end += sprintf(end,
+                       i % 1000 ? " <vertex x=\"%d\" y=\"0\" z=\"0\"/>\n"
+                                : "<vertex z='&#48;' y = '0' x='%d'></vertex>\n",
+                       i);
+        end += sprintf(end, "<vertex x=\"%d\" y=\"2\" z=\"0\" />\r\n", i);
+    }
+    for (int i = 0; i + 1 < STRIPS; i++) {
+        end += sprintf(end, "<triangle v1=\"%d\" v2=\"%d\" v3=\"%d\"/>\n", 2 * i, 2 * i + 2,
+                       2 * i + 1);
+    }
+    sprintf(end, "</object>" BUILD);
+    CHECK(shape_of(load(package(xml), NULL), NULL).area == STRIPS - 1, "area");
+    sprintf(end, "<triangle v1=\"0\" v2=\"48000\" v3=\"1\"/></object>" BUILD);
+    expect_refusal(package(xml), NULL, RST_ERR_FORMAT, "line 72001: \"v2\"");
+    sprintf(end, "</mesh>");
+    expect_refusal(package(xml), NULL, RST_ERR_FORMAT, "line 72001: mismatched");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +269,10 @@ int main(void)
         FORMAT_TEST(colors_and_textures_reach_the_triangles),
         FORMAT_TEST(a_slicer_s_modifiers_are_left_out),
         FORMAT_TEST(faults_and_bombs_are_refused),
+        FORMAT_TEST(layers_and_composites_blend_as_the_specification_says),
+        FORMAT_TEST(beams_have_their_radii_caps_balls_and_clipping),
+        FORMAT_TEST(only_3mf_s_own_elements_count),
+        FORMAT_TEST(a_document_of_many_windows_is_read_whole_and_faults_name_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

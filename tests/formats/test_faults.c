@@ -8,7 +8,8 @@ static const char *const samples[] = {
     AWKWARD "obj-concave.obj",     AWKWARD "obj-survey.obj",      AWKWARD "obj-vertex-colours.obj",
     AWKWARD "stl-nan-vertex.stl",  AWKWARD "stl-far.stl",         AWKWARD "clean.ply",
     AWKWARD "ply-big-endian.ply",  AWKWARD "gltf-two-roots.gltf", AWKWARD "glb-no-extension",
-    AWKWARD "3mf-split-parts.3mf", AWKWARD "obj-png16.obj"};
+    AWKWARD "3mf-split-parts.3mf", AWKWARD "obj-png16.obj",       FILES "bambu-filaments.3mf",
+    FILES "beams-optional.3mf",    FILES "leaf-alpha.obj",        FILES "smoothing-groups.obj"};
 
 /* Whatever is accepted must be valid. */
 static bool loads(const uint8_t *data, size_t size)

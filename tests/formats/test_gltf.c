@@ -166,6 +166,135 @@ TEST(limits_count_what_is_drawn)
                    RST_ERR_LIMIT, "texture pixels");
 }
 
+#define SPARSE(count)                                                                              \
+    "{'componentType':5126,'type':'VEC3','count':" count                                           \
+    ",'sparse':{'count':1,'indices':{'bufferView':1,'componentType':5121},'values':{'bufferView':" \
+    "0,'byteOffset':36}}}"
+
+TEST(sparse_morph_targets_stay_sparse)
+{
+    /* Vertex 2 moves by (2, 1, 1). The indices 2, 0, 0 leave vertex 1 out, and so renumber it. */
+    const rst_model *model = load(
+        document(
+            "," SPARSE("4") ",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}",
+            "'meshes':[{'weights':[0.5],'primitives':[{'mode':0,'attributes':{'POSITION':0},'"
+            "targets':[{'POSITION':1}]},"
+            "{'mode':1,'indices':2,'attributes':{'POSITION':0},'targets':[{'POSITION':1}]}]}]"),
+        NULL);
+    rst_pose *pose = NULL;
+    CHECK_OK(ctx, rst_pose_create(ctx, model, NULL, &pose));
+    for (size_t i = 0; i < 2; i++) {
+        const rst_pose_instance *instance = &pose->instances[i];
+        CHECK(!instance->part->targets->positions &&
+                  instance->part->targets->sparse_positions.count == 1,
+              "part %zu", i);
+        assert_memory_equal(&instance->positions[i ? 0 : 2], ((float[]){1, 1.5f, 1.5f}), 12);
+        assert_memory_equal(&instance->positions[i ? 1 : 0], ((float[]){0, 0, 1}), 12);
+    }
+    rst_pose_destroy(pose);
+}
+
+#define POINTER(sampler, path) \
+    "{'sampler':" sampler      \
+    ",'target':{'path':'pointer','extensions':{'KHR_animation_pointer':{'pointer':'" path "'}}}}"
+
+TEST(pointers_animate_nodes_materials_cameras_and_lights)
+{
+    /* The times are 0 and 1. Scalars go from 1 to 2, vectors from the first corner to the second,
+     * and the flag from on to off. */
+    const rst_model *model = load(
+        document(
+            ",{'bufferView':0,'byteOffset':4,'componentType':5126,'type':'SCALAR','count'"
+            ":2},{'"
+            "bufferView':0,'byteOffset':8,'componentType':5126,'type':'SCALAR','count':2}"
+            ","
+            "{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}",
+            ONE_MESH(
+                ",'material':0") ",'materials':[{'pbrMetallicRoughness':{'"
+                                 "baseColorTexture':{'"
+                                 "extensions':{'KHR_texture_transform':{'scale':[2,"
+                                 "2]}}}}}],"
+                                 "'cameras':[{'type':'perspective'}],'extensions':{'"
+                                 "KHR_lights_"
+                                 "punctual':{'lights':[{'type':'point'}]}},"
+                                 "'nodes':[{'children':[1]},{'mesh':0,'camera':0,'"
+                                 "extensions':{'"
+                                 "KHR_lights_punctual':{'light':0}}}],"
+                                 "'animations':[{'samplers':[{'input':1,'output':2},"
+                                 "{'input':1,'"
+                                 "output':0},{'input':1,'output':3,'interpolation':'"
+                                 "STEP'}],'"
+                                 "channels':[" POINTER("1", "/nodes/1/translation") "," POINTER("1", "/materials/0/emissiveFactor") "," POINTER(
+                                     "0",
+                                     "/materials/0/pbrMetallicRoughness/"
+                                     "baseColorTexture/"
+                                     "extensions/KHR_texture_transform/"
+                                     "rotation") "," POINTER("0",
+                                                             "/cam"
+                                                             "eras"
+                                                             "/0/"
+                                                             "pers"
+                                                             "pect"
+                                                             "ive/"
+                                                             "yfo"
+                                                             "v") "," POINTER("0",
+                                                                              "/extensions/"
+                                                                              "KHR_lights_"
+                                                                              "punctual/lights/0/"
+                                                                              "intensity") "," POINTER("2",
+                                                                                                       "/nodes/0/extensions/KHR_node_visibility/visible") "," POINTER("0",
+                                                                                                                                                                      "/materials/7/alphaCutoff") "]}]"),
+        NULL);
+    expect_warning(model, "/materials/7/alphaCutoff");
+    rst_pose *pose = NULL;
+    CHECK_OK(ctx, rst_pose_create(ctx, model,
+                                  &(rst_pose_desc){.animation = model->animations, .time = 0.5f},
+                                  &pose));
+    const rst_model_material *m = pose->instances->animated_material;
+    CHECK(pose->instances->world.m[12] == 1 && m->emissive.x == 1 &&
+              model->materials->emissive.x == 0,
+          "node and material");
+    CHECK(m->maps->transformed && near(m->maps->transform[2], 2 * sin(1.5)),
+          "the scale stays as it turns");
+    CHECK(pose->cameras->camera->fov_y == 1.5f && pose->lights->light->intensity == 1.5f,
+          "camera and light");
+    rst_pose_destroy(pose);
+    CHECK_OK(ctx,
+             rst_pose_create(ctx, model,
+                             &(rst_pose_desc){.animation = model->animations, .time = 1}, &pose));
+    CHECK(!pose->instance_count && !pose->light_count && pose->camera_count == 1,
+          "hidden with its parent");
+    rst_pose_destroy(pose);
+}
+
+TEST(half_a_surrogate_pair_does_not_spoil_a_name)
+{
+    const rst_model *model = load(
+        document(
+            "",
+            ONE_MESH("") ",'nodes':[{'mesh':0,'name':'\\ud83d \\ud83d\\ude00 \\udce9 \\\\udce9'}]"),
+        NULL);
+    assert_string_equal(model->nodes->name, "\xef\xbf\xbd \xf0\x9f\x98\x80 \xc3\xa9 \\udce9");
+}
+
+TEST(an_avif_texture_is_read)
+{
+    rst_bytes avif = read_file(FILES "leaf.avif"); /* leaf.png, encoded without loss */
+    write_file("leaf.avif", avif.data, avif.size);
+    const rst_model *model = load(
+        document("",
+                 ONE_MESH(",'material':0") ",'extensionsRequired':['EXT_texture_avif'],'images':[{'"
+                                           "uri':'leaf.avif'}],"
+                                           "'textures':[{'extensions':{'EXT_texture_avif':{'source'"
+                                           ":0}}}],'materials':[{'emissiveTexture':{'index':0}}]"),
+        NULL);
+    rst_image png;
+    CHECK_OK(ctx, rst_image_load(ctx, FILES "leaf.png", &png));
+    assert_memory_equal(decode(model->materials->maps[RST_MAP_EMISSIVE].image), png.pixels,
+                        png.row_bytes * (size_t)png.height);
+    rst_free(ctx, png.pixels);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +305,10 @@ int main(void)
         FORMAT_TEST(materials_maps_and_variants_are_read),
         FORMAT_TEST(damaged_documents_are_refused_with_the_place),
         FORMAT_TEST(limits_count_what_is_drawn),
+        FORMAT_TEST(sparse_morph_targets_stay_sparse),
+        FORMAT_TEST(pointers_animate_nodes_materials_cameras_and_lights),
+        FORMAT_TEST(half_a_surrogate_pair_does_not_spoil_a_name),
+        FORMAT_TEST(an_avif_texture_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -226,6 +226,84 @@ TEST(an_array_has_numpy_s_layout)
     assert_memory_equal(file.data + 128, ((float[]){1, 2, 3, 4, 5, 6}), 24);
 }
 
+TEST(a_png_may_have_any_number_of_other_chunks)
+{
+    static uint8_t plain[4096];
+    static uint8_t file[4096 + 3000 * 16];
+    size_t size = make_png(5, 4, 3, plain);
+    uint8_t *at = (uint8_t *)memcpy(file, plain, 33) + 33; /* the signature and IHDR */
+    for (int i = 0; i < 3000; i++) {
+        at = put_chunk(at, i % 3 == 0 ? "tEXt" : i % 3 == 1 ? "zTXt" : "iCCP", "k\0vv", 4);
+    }
+    memcpy(at, plain + 33, size - 33);
+    rst_image image;
+    CHECK_OK(ctx, rst_image_decode(ctx, file, (size_t)(at - file) + size - 33, &image));
+    expect_spng_reads(plain, size, &image);
+    rst_free(ctx, image.pixels);
+}
+
+TEST(run_length_bmp_has_runs_literals_and_jumps)
+{
+    /* From the bottom: a run of two and three literals; then a jump of three, and a run of two. */
+    static const uint8_t codes[2][20] = {
+        {2, 1, 0, 3, 2, 0, 1, 0, 0, 0, 0, 2, 3, 0, 2, 2, 0, 1},
+        {2, 0x11, 0, 3, 0x20, 0x10, 0, 0, 0, 2, 3, 0, 2, 0x22, 0, 1}};
+    static const uint8_t reds[] = {3, 3, 3, 30, 30, 20, 20, 30, 3, 20};
+    for (int nibbles = 0; nibbles < 2; nibbles++) {
+        uint8_t file[86] = {'B',
+                            'M',
+                            [10] = 66,
+                            [14] = 40,
+                            [18] = 5,
+                            [22] = 2,
+                            [26] = 1,
+                            [28] = nibbles ? 4 : 8,
+                            [30] = nibbles ? 2 : 1,
+                            [54] = 1,
+                            2,
+                            3,
+                            0,
+                            0,
+                            0,
+                            20,
+                            0,
+                            0,
+                            0,
+                            30};
+        memcpy(file + 66, codes[nibbles], sizeof *codes);
+        rst_image image;
+        CHECK_OK(ctx, rst_image_decode(ctx, file, sizeof file, &image));
+        for (size_t i = 0; i < COUNT(reds); i++) {
+            CHECK(image.pixels[4 * i] == reds[i] && image.pixels[4 * i + 3] == 255 &&
+                      image.pixels[2] == 1,
+                  "pixel %zu", i);
+        }
+        rst_free(ctx, image.pixels);
+        for (size_t size = 2; size < 80; size++) {
+            CHECK(rst_image_decode(ctx, file, size, &image) == RST_ERR_FORMAT, "cut to %zu", size);
+        }
+    }
+}
+
+TEST(sixty_five_large_textures_are_within_the_default_limits)
+{
+    static uint8_t tga[18 + 4096 * 32 * 4] = {[2] = 10, [13] = 16, [15] = 16, [16] = 24};
+    static char library[65 * 32];
+    static char obj[65 * 32 + 64] = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n";
+    memset(tga + 18, 0xff, sizeof tga - 18); /* runs of 128 white pixels */
+    for (int i = 0; i < 65; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d.tga", i);
+        write_file(name, tga, sizeof tga);
+        sprintf(library + strlen(library), "newmtl m%d\nmap_Kd %s\n", i, name);
+        sprintf(obj + strlen(obj), "usemtl m%d\nf 1 2 3\n", i);
+    }
+    write_text("a.mtl", library);
+    const rst_model *model = load_text(obj);
+    CHECK(model->image_count == 65 && model->images[64].height == 4096 && !model->warning_count,
+          "images");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -236,6 +314,9 @@ int main(void)
         FORMAT_TEST(tga_and_bmp_are_read_top_row_first_and_refused_when_cut),
         FORMAT_TEST(a_movie_holds_its_frames_and_keeps_time),
         FORMAT_TEST(an_array_has_numpy_s_layout),
+        FORMAT_TEST(a_png_may_have_any_number_of_other_chunks),
+        FORMAT_TEST(run_length_bmp_has_runs_literals_and_jumps),
+        FORMAT_TEST(sixty_five_large_textures_are_within_the_default_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

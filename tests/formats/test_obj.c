@@ -214,6 +214,41 @@ TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name)
     CHECK(first_part(load("a.obj", NULL))->material->base_color.y == 0, "renamed");
 }
 
+TEST(groups_are_objects_unless_the_file_has_several_of_its_own)
+{
+    const rst_model *model =
+        load_text(CORNERS "g default\ng a # one\nf 1 2 3\ng b\nf 1 2 3\ng a\nf 1 3 4");
+    CHECK(model->mesh_count == 2 && !strcmp(model->meshes->name, "a") &&
+              first_part(model)->index_count == 6,
+          "groups");
+    model = load_text(CORNERS "o a\ng red\nf 1 2 3\ng blue\nf 1 3 4\no b\ng red\nf 1 2 3");
+    CHECK(model->mesh_count == 2 && !strcmp(model->meshes[1].name, "b"), "objects");
+    assert_string_equal(load_text(CORNERS "o a\ng a_mesh\nf 1 2 3")->meshes->name, "a");
+}
+
+#define ROOF "v 0 0 1\nv 0 1 1\nv 1 0 0\nv -1 0 0\n"
+
+static rst_vec3 ridge_normal(const rst_model_part *part)
+{
+    CHECK(part->normals && part->positions[part->indices[0]].z == 1, "no normals");
+    return part->normals[part->indices[0]];
+}
+
+TEST(smoothing_groups_blend_only_their_own_faces)
+{
+    CHECK(near(ridge_normal(first_part(load_text(ROOF "s 1\nf 1 3 2\nf 1 2 4"))).z, 1),
+          "one group");
+    CHECK(near(ridge_normal(first_part(load_text(ROOF "s 1\nf 1 3 2\ns 2\nf 1 2 4"))).z, M_SQRT1_2),
+          "two");
+    const rst_model *model = load_text(
+        ROOF
+        "vn 0 1 0\ns on\ng a\nf 1 3 2\ng b\nf 1 2 4\ng c\nf 1//1 2//1 3//1\ng d\ns 0\nf 1 2 3");
+    CHECK(near(ridge_normal(model->meshes[1].parts).z, 1), "across objects");
+    CHECK(ridge_normal(model->meshes[2].parts).y == 1, "given normals stay");
+    CHECK(model->meshes[3].parts->flat_shaded && !model->meshes[3].parts->normals, "off");
+    CHECK(!first_part(load_text(ROOF "f 1 3 2"))->flat_shaded, "left to the renderer");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +261,8 @@ int main(void)
         FORMAT_TEST(materials_follow_what_exporters_mean),
         FORMAT_TEST(a_texture_shows_however_it_is_named),
         FORMAT_TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name),
+        FORMAT_TEST(groups_are_objects_unless_the_file_has_several_of_its_own),
+        FORMAT_TEST(smoothing_groups_blend_only_their_own_faces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

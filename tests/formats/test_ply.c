@@ -153,6 +153,67 @@ TEST(faults_are_named)
         RST_ERR_FORMAT, "1 of 2000000000 vertices");
 }
 
+#define XY "element vertex 4\nproperty float x\nproperty float y\n"
+#define ST "property float s\nproperty float t\n"
+#define RGB "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+#define TWO_FACES "element face 2\nproperty list uchar int vertex_indices\n"
+#define TEXCOORD "property list uchar float texcoord\n"
+#define TEXTURED "ply\nformat ascii 1.0\ncomment TextureFile t.png\n"
+
+TEST(every_mix_of_uvs_and_colors_shows_what_it_should)
+{
+    static const struct {
+        const char *text;
+        uint32_t colors[2];
+    } cases[] = {
+        {TEXTURED XY ST TWO_FACES RGB "end_header\n0 0 .25 .5\n1 0 .25 .5\n0 1 .25 .5\n1 1 1.75 "
+                                      ".5\n3 0 1 2 9 9 9\n3 2 1 3 9 9 99\n",
+         {0xff0000, 0x0000ff}},
+        {TEXTURED XY RGB TWO_FACES TEXCOORD
+         "end_header\n0 0 0 255 0\n1 0 0 255 0\n0 1 0 255 0\n1 1 0 255 0\n3 0 1 2 6 .75 .5 .75 .5 "
+         ".75 .5\n3 2 1 3 0\n",
+         {0x0000ff, 0x00ff00}},
+        {TEXTURED XY TWO_FACES TEXCOORD "property int texnumber\n" RGB
+                                        "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2 6 .2 .5 .2 .5 .2 "
+                                        ".5 0 9 9 9\n3 2 1 3 6 0 0 0 0 0 0 -1 0 255 0\n",
+         {0xff0000, 0x00ff00}},
+        {"ply\nformat ascii 1.0\n" XY ST RGB TWO_FACES RGB
+         "end_header\n0 0 0 0 99 99 99\n1 0 0 0 99 99 99\n0 1 0 0 99 99 99\n1 1 0 0 99 99 99\n3 0 "
+         "1 2 255 0 0\n3 2 1 3 0 255 0\n",
+         {0xff0000, 0x00ff00}},
+        {TEXTURED XY RGB TWO_FACES RGB "end_header\n0 0 255 0 0\n1 0 255 0 0\n0 1 255 0 0\n1 1 255 "
+                                       "0 0\n3 0 1 2 255 255 255\n3 2 1 3 255 255 255\n",
+         {0xff0000, 0xff0000}},
+        {TEXTURED XY TWO_FACES RGB "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2 1 0 0\n3 2 1 3 0 1 0\n",
+         {0xff0000, 0x00ff00}},
+    };
+    write_pixels("t.png", (uint8_t[]){255, 0, 0, 255, 0, 0, 255, 255}, 2);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const rst_model_mesh *mesh = load_text(cases[i].text)->meshes;
+        expect_color(color_at(mesh, 0.25f, 0.25f), cases[i].colors[0], cases[i].text);
+        expect_color(color_at(mesh, 0.7f, 0.7f), cases[i].colors[1], cases[i].text);
+    }
+}
+
+#define FACE_AND_EDGES                                                                  \
+    TEXTURED XY "element face 1\nproperty list uchar int vertex_indices\nelement edge " \
+                "2\nproperty int vertex1\nproperty int vertex2\n"
+
+TEST(edges_beside_faces_are_drawn_if_loose_or_colored)
+{
+    const rst_model_mesh *mesh =
+        load_text(FACE_AND_EDGES "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2\n1 0\n2 3\n")->meshes;
+    CHECK(mesh->part_count == 2 && mesh->parts[1].index_count == 2 &&
+              mesh->parts[1].positions[1].x == 1 && mesh->parts[1].positions[1].y == 1,
+          "loose");
+    mesh = load_text(FACE_AND_EDGES RGB
+                     "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2\n1 0 255 0 0\n2 3 0 0 255\n")
+               ->meshes;
+    CHECK(mesh->part_count == 2 && !mesh->parts->colors && mesh->parts[1].colors[1].x == 1 &&
+              mesh->parts[1].colors[2].z == 1,
+          "coloured");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +224,8 @@ int main(void)
         FORMAT_TEST(faint_splats_are_left_out),
         FORMAT_TEST(faces_may_have_colors_and_textures),
         FORMAT_TEST(faults_are_named),
+        FORMAT_TEST(every_mix_of_uvs_and_colors_shows_what_it_should),
+        FORMAT_TEST(edges_beside_faces_are_drawn_if_loose_or_colored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -139,12 +139,17 @@ static uint8_t *put_entry(uint8_t *at, const char *name, fuzz_input file)
 /* A whole archive, or its entries. */
 uint64_t fuzz_3mf(rst_context *context, fuzz_input in)
 {
-    static const char *const names[] = {"3D/3dmodel.model", "3D/part.model", "_rels/.rels",
-                                        "Metadata/Slic3r_PE_model.config", "3D/t.png"};
+    static const char *const names[] = {"3D/3dmodel.model",
+                                        "3D/part.model",
+                                        "_rels/.rels",
+                                        "Metadata/Slic3r_PE_model.config",
+                                        "3D/t.png",
+                                        "Metadata/project_settings.config",
+                                        "Metadata/Slic3r_PE.config"};
     if (in.size && *in.data == 'P') {
         return fuzz_model(context, in);
     }
-    uint8_t directory[512] = {0};
+    uint8_t directory[1024] = {0};
     uint8_t *listed = directory;
     uint8_t *zip = fuzz_alloc(in.size + 2 * sizeof directory, 1);
     uint8_t *at = zip;
@@ -202,6 +207,20 @@ uint64_t fuzz_image(rst_context *context, fuzz_input in)
         }
     }
     rst_model_destroy(model);
+    return hash;
+}
+
+/* As an environment. */
+uint64_t fuzz_radiance(rst_context *context, fuzz_input in)
+{
+    rst_float_image image;
+    uint64_t hash = 1;
+    if (in.size < 3 || memcmp(in.data, "#?R", 3) != 0 ||
+        rst_float_image_decode(context, in.data, in.size, &image) != RST_OK) {
+        return 0;
+    }
+    mix(&hash, image.pixels, (size_t)image.width * image.height * 3 * sizeof *image.pixels);
+    rst_free(context, image.pixels);
     return hash;
 }
 

@@ -4,13 +4,13 @@
 #include <float.h>
 
 const fuzz_target fuzz_targets[] = {
-    {"gltf", fuzz_gltf},       {"obj", fuzz_obj},         {"stl", fuzz_model},
-    {"ply", fuzz_model},       {"3mf", fuzz_3mf},         {"image", fuzz_image},
-    {"cameras", fuzz_cameras}, {"views", fuzz_views},     {"screen", fuzz_screen},
-    {"palette", fuzz_palette}, {"classic", fuzz_classic}, {"splats", fuzz_model},
-    {"spz", fuzz_model},       {"las", fuzz_model},       {"off", fuzz_model},
-    {"amf", fuzz_model},       {"x3d", fuzz_model},       {"zip", fuzz_model},
-    {"gzip", fuzz_model},
+    {"gltf", fuzz_gltf},         {"obj", fuzz_obj},         {"stl", fuzz_model},
+    {"ply", fuzz_model},         {"3mf", fuzz_3mf},         {"image", fuzz_image},
+    {"radiance", fuzz_radiance}, {"cameras", fuzz_cameras}, {"views", fuzz_views},
+    {"screen", fuzz_screen},     {"palette", fuzz_palette}, {"classic", fuzz_classic},
+    {"splats", fuzz_model},      {"spz", fuzz_model},       {"las", fuzz_model},
+    {"off", fuzz_model},         {"amf", fuzz_model},       {"x3d", fuzz_model},
+    {"zip", fuzz_model},         {"gzip", fuzz_model},
 };
 const size_t fuzz_target_count = COUNT(fuzz_targets);
 

@@ -1,12 +1,7 @@
-/* Reads TGA, BMP and Radiance HDR through stb_image. */
+/* Reads TGA and BMP through stb_image. */
 #include "formats/image/image.h"
 
 #include <stb_image.h>
-
-enum {
-    LONGEST_RUN = 0xff, /* as a Radiance file codes it */
-    RADIANCE_PIXELS_PER_BYTE = 16,
-};
 
 /* Given memory, stb reads past a file's end without a word, and leaves those pixels unwritten. */
 typedef struct stream {
@@ -23,10 +18,6 @@ static int read_stream(void *user, char *to, int wanted)
     s->cut_short |= count < wanted && (count == 0 || to != s->read_ahead);
     memcpy(to, s->next, (size_t)count);
     s->next += count;
-    if (!count && wanted) { /* stb would supply zeros, on which its Radiance decoder never ends */
-        *to = (char)LONGEST_RUN;
-        return 1;
-    }
     return count;
 }
 
@@ -80,38 +71,3 @@ static rst_result decode_bitmap(const rst_context *ctx, const rst_encoded_image 
 }
 
 const rst_image_codec rst_bitmap_codec = {measure_bitmap, decode_bitmap};
-
-static rst_result measure_radiance(rst_encoded_image *image)
-{
-    const uint8_t *size_line = memmem(image->data, image->size, "\n\n", 2);
-    size_t header = size_line ? (size_t)(size_line - image->data) : image->size;
-    if (image->size - header > 8 &&
-        (memcmp(size_line + 2, "-Y ", 3) != 0 || memmem(image->data, header, "_rle_xyze", 9))) {
-        image->unsupported =
-            "is a Radiance file that is turned, flipped or in XYZ, which is not supported";
-        return RST_ERR_UNSUPPORTED;
-    }
-    bool known = stbi_info_from_memory(image->data, (int)image->size, &image->width, &image->height,
-                                       &(int){0});
-    return known && (int64_t)image->width * image->height / RADIANCE_PIXELS_PER_BYTE <=
-                        (int64_t)image->size
-               ? RST_OK
-               : RST_ERR_FORMAT;
-}
-
-static rst_result decode_radiance(rst_context *ctx, rst_encoded_image *image, float *pixels)
-{
-    (void)ctx;
-    int width = 0;
-    int height = 0;
-    stream s = {image->data, image->data + image->size};
-    float *rows = stbi_loadf_from_callbacks(&callbacks, &s, &width, &height, &(int){0}, 3);
-    bool whole = rows && !s.cut_short && width == image->width && height == image->height;
-    if (whole) {
-        memcpy(pixels, rows, (size_t)width * (size_t)height * 3 * sizeof *pixels);
-    }
-    stbi_image_free(rows);
-    return whole ? RST_OK : RST_ERR_FORMAT;
-}
-
-const rst_image_codec rst_radiance_codec = {measure_radiance, .decode_floats = decode_radiance};

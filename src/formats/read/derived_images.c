@@ -21,7 +21,6 @@ typedef struct derive_job {
     layer first, second;
     size_t width, height;
     bool as_is; /* the second has alpha, or the first holds normals */
-    rst_srgb_encoder encoder;
 } derive_job;
 
 static float clamp01(float value)
@@ -71,27 +70,6 @@ static pixel sample(const derive_job *d, const layer *from, size_t x, size_t y)
     return from->pixels[y * from->width + x];
 }
 
-static pixel from_specular(const derive_job *d, pixel diffuse, pixel specular)
-{
-    const rst_specular_glossiness *f = &d->recipe->factors;
-    const float *linear = rst_srgb_table();
-    rst_specular_glossiness texel = {
-        {f->diffuse[0] * linear[diffuse.r], f->diffuse[1] * linear[diffuse.g],
-         f->diffuse[2] * linear[diffuse.b]},
-        {f->specular[0] * linear[specular.r], f->specular[1] * linear[specular.g],
-         f->specular[2] * linear[specular.b]},
-        f->glossiness * (float)specular.a / 255,
-    };
-    rst_model_material m;
-    rst_convert_specular(&texel, &m);
-    if (d->recipe->derivation == RST_DERIVE_SPECULAR_METAL_ROUGH) {
-        return (pixel){255, to_byte(m.roughness), to_byte(m.metallic), 255};
-    }
-    return (pixel){rst_encode_srgb(&d->encoder, m.base_color.x),
-                   rst_encode_srgb(&d->encoder, m.base_color.y),
-                   rst_encode_srgb(&d->encoder, m.base_color.z), diffuse.a};
-}
-
 /* The full range of heights counts as two texels. */
 static pixel from_heights(const derive_job *d, size_t x, size_t y)
 {
@@ -113,10 +91,8 @@ static pixel derive(const derive_job *d, size_t x, size_t y)
         return (pixel){first.r, first.g, first.b, d->as_is ? second.a : second.g};
     case RST_DERIVE_NORMALS:
         return d->as_is || !d->first.pixels ? first : from_heights(d, x, y);
-    case RST_DERIVE_METAL_ROUGH:
-        return (pixel){255, first.g, second.b, 255};
     default:
-        return from_specular(d, first, second);
+        return (pixel){255, first.g, second.b, 255};
     }
 }
 
@@ -149,7 +125,6 @@ static void prepare(derive_job *d)
     } else if (d->recipe->derivation == RST_DERIVE_NORMALS) {
         d->as_is = holds_normals(&d->first);
     }
-    rst_srgb_encoder_init(&d->encoder);
 }
 
 /* The inverse of rst_srgb_table: each step gets the nearest level. */
@@ -214,9 +189,8 @@ rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
                                  const rst_model_image **out)
 {
     /* Without the recipe's padding. */
-    uint64_t key[3 + sizeof recipe->factors / 8] = {recipe->derivation, (uintptr_t)recipe->first,
-                                                    (uintptr_t)recipe->second};
-    memcpy(key + 3, &recipe->factors, sizeof recipe->factors);
+    const uint64_t key[] = {recipe->derivation, (uintptr_t)recipe->first,
+                            (uintptr_t)recipe->second};
     const rst_model_image **known =
         rst_memo_get(reader, RST_MEMO_DERIVED_IMAGE, key, sizeof key, sizeof(void *));
     RST_NEED(reader, known);
@@ -229,12 +203,10 @@ rst_result rst_add_derived_image(rst_reader *reader, const rst_recipe *recipe,
     *kept = *recipe;
     const rst_model_image *first = recipe->first ? recipe->first : recipe->second;
     const rst_model_image *second = recipe->second ? recipe->second : first;
-    bool clear = recipe->derivation == RST_DERIVE_ALPHA ||
-                 (recipe->derivation == RST_DERIVE_SPECULAR_COLOR && !first->opaque);
     rst_model_image image = {.name = first->name,
                              .width = RST_MAX(first->width, second->width),
                              .height = RST_MAX(first->height, second->height),
-                             .opaque = !clear,
+                             .opaque = recipe->derivation != RST_DERIVE_ALPHA,
                              .decode = decode_derived,
                              .source = kept};
     RST_TRY(RST_CHARGE(reader, texture_pixels, (uint64_t)image.width * image.height));

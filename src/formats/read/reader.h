@@ -99,6 +99,7 @@ typedef enum rst_memo_kind {
     RST_MEMO_EDGE,
     RST_MEMO_X3D_NODE,
     RST_MEMO_X3D_FILE,
+    RST_MEMO_DXF_NAME,
 } rst_memo_kind;
 
 /* The value memoised under a key until the load ends: zeros at first, and NULL on failure. All

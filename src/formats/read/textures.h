@@ -30,17 +30,14 @@ typedef struct rst_specular_glossiness {
 void rst_convert_specular(const rst_specular_glossiness *from, rst_model_material *to);
 
 typedef enum rst_derivation {
-    RST_DERIVE_ALPHA,          /* the first's colour; the second's alpha or, lacking one, grey */
-    RST_DERIVE_NORMALS,        /* the first if it is a normal map, else the slopes of its grey */
-    RST_DERIVE_METAL_ROUGH,    /* roughness from the first's grey, metalness from the second's */
-    RST_DERIVE_SPECULAR_COLOR, /* from diffuse and specular-glossiness maps */
-    RST_DERIVE_SPECULAR_METAL_ROUGH,
+    RST_DERIVE_ALPHA,       /* the first's colour; the second's alpha or, lacking one, grey */
+    RST_DERIVE_NORMALS,     /* the first if it is a normal map, else the slopes of its grey */
+    RST_DERIVE_METAL_ROUGH, /* roughness from the first's grey, metalness from the second's */
 } rst_derivation;
 
 typedef struct rst_recipe {
     rst_derivation derivation;
     const rst_model_image *first, *second; /* one may be NULL, and is then white */
-    rst_specular_glossiness factors;
 } rst_recipe;
 
 /* Adds an image of the size of the recipe's larger one; without any, *out is NULL. */
