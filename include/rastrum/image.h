@@ -1,5 +1,5 @@
-/* Pictures in memory: comparison, contact sheets, and false colour for a frame's other outputs.
- * <rastrum/formats.h> reads and writes them as files.
+/* Pictures in memory: comparison, contact sheets, and the false colours and regions of a frame's
+ * data. <rastrum/formats.h> reads and writes them as files.
  *
  * Unless a call says otherwise, it fails only with RST_ERR_ARGUMENT, and `ctx` only receives the
  * message and may be NULL. */
@@ -59,7 +59,7 @@ RST_API rst_result rst_sheet_place(rst_context *ctx, const rst_image *sheet, siz
                                    const rst_image *picture);
 
 /* False colour. Each reads a value for every pixel of `out`, without padding, and fills its pixels.
- * They are all zeros where there is no surface. */
+ * The first three are all zeros where there is no surface. */
 
 /* From white at the nearest point to dark grey at the farthest. */
 RST_API rst_result rst_false_color_depth(rst_context *ctx, const float *depth,
@@ -72,6 +72,30 @@ RST_API rst_result rst_false_color_normals(rst_context *ctx, const rst_vec3 *nor
 /* 0xRRGGBB is id * 0x9e3779 modulo 2^24: neighbours stand apart, and no two below 2^24 share one.
  */
 RST_API rst_result rst_false_color_ids(rst_context *ctx, const uint32_t *ids, const rst_image *out);
+
+typedef enum rst_value_scale {
+    RST_VALUES_LINEAR_COLOR, /* encoded as sRGB; a fourth channel is premultiplied alpha */
+    RST_VALUES_UNIT,         /* 0 to 255 for 0 to 1 */
+    RST_VALUES_SIGNED,       /* 128 for 0, and the ends for the largest magnitude in the array */
+} rst_value_scale;
+
+/* Two to four floats a pixel become red, green and blue. It is opaque, unless they have alpha. */
+RST_API rst_result rst_false_color_floats(rst_context *ctx, const float *values, int channels,
+                                          rst_value_scale scale, const rst_image *out);
+
+/* Regions */
+
+/* The pixels that have one id, and the smallest box around them. */
+typedef struct rst_region {
+    uint32_t id;
+    int32_t x, y, width, height;
+    uint32_t area;
+} rst_region;
+
+/* Finds the region of each id but 0 in a frame's ids or classes, in rising order. Release *out
+ * with rst_free. It needs a context, and may fail with RST_ERR_MEMORY. */
+RST_API rst_result rst_find_regions(rst_context *ctx, const uint32_t *ids, int32_t width,
+                                    int32_t height, rst_region **out, size_t *count);
 
 RST_END_DECLS
 

@@ -89,7 +89,7 @@ typedef struct rst_name {
 } rst_name;
 
 /* Start from rst_options_default, and change it through the calls below, which note what was
- * given. Only `spelling` and `shot.outputs` are set directly. It may be copied. */
+ * given. Only `spelling`, `shot.outputs` and the lights are set directly. It may be copied. */
 typedef struct rst_options {
     rst_spelling spelling;
     uint64_t given[2]; /* a bit for each row of the table */
@@ -98,6 +98,16 @@ typedef struct rst_options {
     const char *cameras; /* the path of a file for rst_cameras_decode */
     int views, frames, columns;
     double fps;
+
+    int random_views, random_lights;
+    uint32_t seed;
+    double elevations[2];
+
+    uint32_t color, emissive; /* 0xAARRGGBB, for the shot's material */
+    bool normalize;
+    const char *environment, *background_image; /* paths for rst_options_load_files */
+    const rst_light *lights;                    /* borrowed */
+    size_t light_count;
 } rst_options;
 
 RST_API rst_options rst_options_default(void);
@@ -119,13 +129,28 @@ RST_API bool rst_options_given(const rst_options *options, const char *name);
 /* Fails if two of the options that were given do not go together. */
 RST_API rst_result rst_options_check(rst_context *ctx, const rst_options *options);
 
+/* Reads a light: its kind, and then any of position, direction, intensity, color, range, inner,
+ * outer and shadow, parted by spaces. For example "spot position=0,2,0 intensity=40 outer=30".
+ * It starts out white, at the origin, shining along -y, with an intensity of pi. */
+RST_API rst_result rst_light_parse(rst_context *ctx, const char *text, rst_light *light);
+
 /* From options to shots */
+
+/* Gives the renderer's scene the options' lights in place of its own, and with "normalize" scales
+ * and moves the model's object. Call it once before a series; `model` is as for rst_options_shot.
+ * It needs the renderer's context, and may fail with RST_ERR_MEMORY. */
+RST_API rst_result rst_options_set_scene(rst_context *ctx, const rst_options *options,
+                                         const rst_model *model, rst_renderer *renderer);
 
 /* Looks up the scene, animation and variant. A time alone means the first animation. */
 RST_API rst_result rst_options_pose(rst_context *ctx, const rst_options *options,
                                     const rst_model *model, rst_pose_desc *pose);
 
-/* The series holds each of "views" in turn, at each of "frames". 1 without those options. */
+/* The unit vector of "up", or else of the model's own up axis. Without a model that is +y. */
+RST_API void rst_options_up(const rst_options *options, const rst_model *model, double up[3]);
+
+/* The series holds each of "views" or "random-views" in turn, at each of "frames". 1 without those
+ * options. */
 RST_API size_t rst_options_view_count(const rst_options *options);
 
 /* The shot of one view of the series. `renderer` draws `model`, which is NULL for a scene of

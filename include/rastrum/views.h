@@ -1,6 +1,7 @@
-/* librastrum-formats: cameras as JSON, in Rastrum's own form (docs/command.md) or as NeRF's
- * transforms.json. Failures leave a message in the context and an empty result; any call may fail
- * with RST_ERR_ARGUMENT or RST_ERR_MEMORY. */
+/* librastrum-formats: the files that options name. Cameras are JSON, in Rastrum's own form
+ * (docs/command.md) or as NeRF's transforms.json; environments and backgrounds are pictures.
+ * Failures leave a message in the context and an empty result; any call may fail with
+ * RST_ERR_ARGUMENT or RST_ERR_MEMORY. */
 #ifndef RASTRUM_VIEWS_H
 #define RASTRUM_VIEWS_H
 
@@ -38,6 +39,19 @@ typedef struct rst_camera_record {
  * RST_ERR_UNSUPPORTED for NeRF's file and a camera that is orthographic or skewed. */
 RST_API rst_result rst_cameras_encode(rst_context *ctx, rst_camera_file_kind kind, size_t count,
                                       const rst_camera_record *records, rst_bytes *out);
+
+/* Keeps the last few environments and backgrounds that it loaded, while their files are unchanged.
+ */
+typedef struct rst_picture_cache rst_picture_cache;
+
+RST_API rst_result rst_picture_cache_create(rst_context *ctx, rst_picture_cache **out);
+RST_API void rst_picture_cache_destroy(rst_picture_cache *cache);
+
+/* Gives a scene of the cache's context the "environment", or else the studio. *background is the
+ * "background-image" for each shot's background_picture, or NULL. Both last until the next call
+ * with this cache. It fails like rst_image_load, and the scene then has the studio. */
+RST_API rst_result rst_options_load_files(rst_picture_cache *cache, const rst_options *options,
+                                          rst_scene *scene, const rst_texture **background);
 
 RST_END_DECLS
 

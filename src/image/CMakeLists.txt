@@ -1,1 +1,1 @@
-target_sources(rastrum PRIVATE compare.c false_color.c image.c sheet.c)
+target_sources(rastrum PRIVATE compare.c false_color.c image.c regions.c sheet.c)

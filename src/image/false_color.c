@@ -2,6 +2,8 @@
 #include "base/float_mode.h"
 #include "image/image.h"
 
+#include <rastrum/math.h>
+
 #include <math.h>
 
 enum {
@@ -76,6 +78,51 @@ rst_result rst_false_color_ids(rst_context *ctx, const uint32_t *ids, const rst_
         for (int32_t x = 0; x < image.width; x++, ids++, pixel += 4) {
             const uint32_t color = *ids * 0x9e3779u;
             put(pixel, *ids != 0, color >> 16, color >> 8, color);
+        }
+    }
+    return RST_OK;
+}
+
+/* The nearest of the 256 levels, by bisection. */
+static uint32_t srgb_level(const float *table, float linear)
+{
+    uint32_t level = 0;
+    for (uint32_t step = 128; step; step /= 2) {
+        level += linear > 0.5f * (table[level + step - 1] + table[level + step]) ? step : 0;
+    }
+    return level;
+}
+
+static uint32_t unit_level(float value)
+{
+    return (uint32_t)(RST_CLAMP(value, 0.0f, 1.0f) * 255 + 0.5f);
+}
+
+rst_result rst_false_color_floats(rst_context *ctx, const float *values, int channels,
+                                  rst_value_scale scale, const rst_image *out)
+{
+    RST_FLOAT_SCOPE;
+    rst_image image;
+    RST_TRY(check(ctx, values, out, &image));
+    RST_REQUIRE(ctx, channels >= 2 && channels <= 4 && (unsigned)scale <= RST_VALUES_SIGNED,
+                "there must be 2 to 4 channels, and a known scale");
+    const size_t count = (size_t)image.width * (size_t)image.height * (size_t)channels;
+    float largest = FLT_MIN;
+    for (size_t i = 0; scale == RST_VALUES_SIGNED && i < count; i++) {
+        largest = isfinite(values[i]) ? RST_MAX(fabsf(values[i]), largest) : largest;
+    }
+    const float *table = rst_srgb_table();
+    for (int32_t y = 0; y < image.height; y++) {
+        uint8_t *pixel = rst_image_row(&image, y);
+        for (int32_t x = 0; x < image.width; x++, values += channels, pixel += 4) {
+            const float alpha = channels == 4 ? values[3] : 1;
+            for (int c = 0; c < 3; c++) {
+                const float value = c < channels && alpha > 0 ? values[c] / alpha : 0;
+                pixel[c] = (uint8_t)(scale == RST_VALUES_UNIT     ? unit_level(value)
+                                     : scale == RST_VALUES_SIGNED ? signed_level(value / largest)
+                                                                  : srgb_level(table, value));
+            }
+            pixel[3] = (uint8_t)unit_level(alpha);
         }
     }
     return RST_OK;

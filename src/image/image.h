@@ -1,5 +1,5 @@
-/* Work on finished pictures, with no renderer and no files: compare.c, sheet.c and false_color.c
- * each take arrays that the caller owns. */
+/* Work on finished pictures, with no renderer and no files: each of the folder's other files
+ * takes arrays that the caller owns. */
 #ifndef RST_IMAGE_IMAGE_H
 #define RST_IMAGE_IMAGE_H
 

@@ -1,1 +1,1 @@
-target_sources(rastrum PRIVATE options.c shots.c table.c values.c)
+target_sources(rastrum PRIVATE options.c scene.c shots.c table.c values.c)

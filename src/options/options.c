@@ -30,7 +30,7 @@ const rst_option *rst_option_find(const char *name)
 
 rst_options rst_options_default(void)
 {
-    return (rst_options){.shot = rst_shot_default()};
+    return (rst_options){.shot = rst_shot_default(), .elevations = {-90, 90}};
 }
 
 static bool is_given(const rst_options *options, const rst_option *option)
@@ -128,5 +128,8 @@ rst_result rst_options_check(rst_context *ctx, const rst_options *options)
                     !rst_options_given(options, "style"),
                 "%s goes only with the palette style",
                 rst_option_spell(rst_option_find("icon"), options->spelling).text);
+    RST_REQUIRE(ctx, options->elevations[0] <= options->elevations[1],
+                "%s must have the lower angle first",
+                rst_option_spell(rst_option_find("elevations"), options->spelling).text);
     return RST_OK;
 }

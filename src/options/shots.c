@@ -104,7 +104,9 @@ static size_t frame_count(const rst_options *options)
 size_t rst_options_view_count(const rst_options *options)
 {
     const uint64_t count =
-        options ? (uint64_t)RST_MAX(options->views, 1) * frame_count(options) : 0;
+        options ? (uint64_t)RST_MAX(RST_MAX(options->views, options->random_views), 1) *
+                      frame_count(options)
+                : 0;
     return (size_t)RST_MIN(count, SIZE_MAX);
 }
 
@@ -116,7 +118,8 @@ static rst_aim choose_aim(const rst_options *options)
     if (rst_options_given(options, "camera")) {
         return RST_AIM_MODEL;
     }
-    const bool looks = rst_options_given(options, "eye") || rst_options_given(options, "target");
+    const bool looks = options->random_views || rst_options_given(options, "eye") ||
+                       rst_options_given(options, "target");
     return looks ? RST_AIM_LOOK : RST_AIM_FIT;
 }
 
@@ -165,6 +168,19 @@ static rst_result set_frame_time(rst_context *ctx, const rst_options *options,
     return follows ? pin_camera(renderer, shot) : RST_OK;
 }
 
+static void override_material(const rst_options *options, rst_material_override *material)
+{
+    /* In the order of the RST_OVERRIDE_ bits. */
+    static const char *const names[] = {"color", "metallic", "roughness", "transmission",
+                                        "emissive"};
+    for (size_t i = 0; i < RST_COUNT(names); i++) {
+        material->fields |= (uint32_t)rst_options_given(options, names[i]) << i;
+    }
+    const rst_vec4 emissive = rst_option_linear_color(options->emissive);
+    material->color = rst_option_linear_color(options->color);
+    material->emissive = (rst_vec3){emissive.x, emissive.y, emissive.z};
+}
+
 rst_result rst_options_shot(rst_context *ctx, const rst_options *options, const rst_model *model,
                             rst_renderer *renderer, size_t view, rst_shot *shot)
 {
@@ -175,11 +191,17 @@ rst_result rst_options_shot(rst_context *ctx, const rst_options *options, const 
     shot->style = shot->icon ? RST_STYLE_PALETTE : shot->style;
     shot->aim = choose_aim(options);
     shot->has_eye = rst_options_given(options, "eye");
+    override_material(options, &shot->material);
+    shot->has_gradient = rst_options_given(options, "background-bottom");
+    shot->skybox |= rst_options_given(options, "skybox-blur");
     shot->has_margin = rst_options_given(options, "margin");
     shot->has_target = rst_options_given(options, "target");
     RST_TRY(model ? look_up_names(ctx, options, model, shot) : refuse_names(ctx, options, shot));
     const size_t camera = view / frame_count(options), frame = view % frame_count(options);
-    if (options->views > 1) {
+    if (options->random_views) {
+        RST_TRY(rst_sample_sphere(ctx, options->seed, camera, options->elevations[0],
+                                  options->elevations[1], &shot->azimuth, &shot->elevation));
+    } else if (options->views > 1) {
         shot->hold |= RST_HOLD_TURNTABLE;
         shot->azimuth += 360 * (double)camera / options->views;
     }

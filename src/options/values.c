@@ -2,6 +2,8 @@
 #include "base/float_mode.h"
 #include "options/options.h"
 
+#include <rastrum/math.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -339,6 +341,13 @@ rst_result rst_option_parse(rst_context *ctx, const rst_option *option, rst_spel
                         rst_option_spell(option, spelling).text, text, describe_range(option).text);
     }
     return RST_OK;
+}
+
+rst_vec4 rst_option_linear_color(uint32_t argb)
+{
+    const float *linear = rst_srgb_table();
+    return (rst_vec4){linear[argb >> 16 & 255], linear[argb >> 8 & 255], linear[argb & 255],
+                      (float)(argb >> 24) / 255};
 }
 
 /* A default, such as 0 for "automatic", need not lie in the range that users may write. */

@@ -165,7 +165,10 @@ rst_result rst_model_info(rst_context *ctx, const rst_model *model, const rst_po
     bool failed = false;
     const rst_json_node json = {cJSON_CreateObject(), &failed};
     rst_json_add_text(json, "format", model->format);
-    rst_json_add_text(json, "up", model->up == RST_MODEL_Z_UP ? "+Z" : "+Y");
+    rst_json_add_text(json, "up",
+                      model->up == RST_MODEL_Z_UP     ? "+Z"
+                      : model->up == RST_MODEL_Y_DOWN ? "-Y"
+                                                      : "+Y");
     if (model->meters_per_unit > 0) {
         rst_json_add_number(json, "unit_meters", model->meters_per_unit);
     }

@@ -1,2 +1,2 @@
 target_sources(rastrum-formats PRIVATE
-    encode.c exr_encode.c file.c frame_outputs.c npy.c png_encode.c webp_encode.c)
+    encode.c exr_encode.c file.c frame_outputs.c npy.c picture_cache.c png_encode.c webp_encode.c)

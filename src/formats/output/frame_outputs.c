@@ -16,6 +16,13 @@ static const rst_output_info outputs[] = {
     {OUTPUT("depth", DEPTH, depth, FLOAT32, 1)},
     {OUTPUT("normals", NORMALS, normals, FLOAT32, 3)},
     {OUTPUT("ids", IDS, ids, UINT32, 1)},
+    {OUTPUT("classes", CLASSES, classes, UINT32, 1)},
+    {OUTPUT("positions", POSITIONS, positions, FLOAT32, 3)},
+    {OUTPUT("shading_normals", SHADING_NORMALS, shading_normals, FLOAT32, 3)},
+    {OUTPUT("albedo", ALBEDO, albedo, FLOAT32, 3)},
+    {OUTPUT("roughness_metallic", ROUGHNESS_METALLIC, roughness_metallic, FLOAT32, 2)},
+    {OUTPUT("flow", FLOW, flow, FLOAT32, 2)},
+    {OUTPUT("linear", LINEAR, linear, FLOAT32, 4)},
 };
 
 const rst_output_info *rst_output_at(size_t index)
@@ -41,9 +48,19 @@ rst_result rst_output_to_image(rst_context *ctx, const rst_output_info *output, 
     case RST_OUTPUT_DEPTH:
         return rst_false_color_depth(ctx, values, out);
     case RST_OUTPUT_NORMALS:
+    case RST_OUTPUT_SHADING_NORMALS:
         return rst_false_color_normals(ctx, values, out);
     case RST_OUTPUT_IDS:
+    case RST_OUTPUT_CLASSES:
         return rst_false_color_ids(ctx, values, out);
+    case RST_OUTPUT_ALBEDO:
+    case RST_OUTPUT_LINEAR:
+        return rst_false_color_floats(ctx, values, output->channels, RST_VALUES_LINEAR_COLOR, out);
+    case RST_OUTPUT_ROUGHNESS_METALLIC:
+        return rst_false_color_floats(ctx, values, output->channels, RST_VALUES_UNIT, out);
+    case RST_OUTPUT_POSITIONS:
+    case RST_OUTPUT_FLOW:
+        return rst_false_color_floats(ctx, values, output->channels, RST_VALUES_SIGNED, out);
     default:
         return rst_sheet_place(ctx, out, 0, &(rst_image){out->width, out->height, (void *)values});
     }
