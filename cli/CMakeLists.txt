@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
 
 # What the viewer shares with the command.
-add_library(rastrum_cli STATIC arguments.c help.c json.c options.c pick.c report.c loaded_model.c view.c)
+add_library(rastrum_cli STATIC arguments.c help.c json.c options.c pick.c report.c loaded_model.c variation.c view.c)
 target_include_directories(rastrum_cli PUBLIC .)
 target_link_libraries(rastrum_cli PUBLIC rastrum::formats PkgConfig::CJSON m)
 
@@ -12,7 +12,7 @@ add_executable(rastrum_command
     batch/tasks.c batch/walk.c batch/worker.c
     desktop/completions.c desktop/man_page.c desktop/thumbnailer.c
     icon.c icon/item.c icon/list.c
-    job/encode_queue.c job/pending_files.c job/plan.c job/render_job.c job/views.c)
+    job/encode_queue.c job/json_outputs.c job/pending_files.c job/plan.c job/render_job.c job/views.c)
 set_target_properties(rastrum_command PROPERTIES OUTPUT_NAME rastrum)
 target_link_libraries(rastrum_command PRIVATE rastrum_cli)
 

@@ -1,7 +1,11 @@
 /* Reads a subcommand's options, and runs it. */
 #include "command.h"
 
+#include "hash.h"
+
 #include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     FIRST_LONG_CODE = 256, /* getopt's code for an option without a letter, less its index */
@@ -60,11 +64,28 @@ static exit_status report_bad_option(const command *self, const given_option *kn
                   : report_usage(self, "%s has no option '%s'", self->name, argument);
 }
 
+/* Each use of --light adds one. */
+static rst_result add_light(rst_context *ctx, const char *text, settings *into)
+{
+    rst_options *options = &into->options;
+    rst_light *lights =
+        reallocarray((void *)options->lights, options->light_count + 1, sizeof *lights);
+    if (!lights) {
+        return fail_memory(ctx);
+    }
+    options->lights = lights;
+    into->lights_hash = hash_text(into->lights_hash, text);
+    return name_file(ctx, "--light", rst_light_parse(ctx, text, &lights[options->light_count++]));
+}
+
 static rst_result set_option(rst_context *ctx, const command *self, given_option given,
                              settings *into)
 {
     if (given.option == rst_option_find(given.option->name)) {
         return rst_options_set(ctx, &into->options, given.option->name, given.text);
+    }
+    if (strcmp(given.option->name, "light") == 0) {
+        return add_light(ctx, given.text, into);
     }
     void *fields = into;
     for (const rst_option *own = self->own_options; self->own_fields && own->name; own++) {
@@ -103,6 +124,9 @@ static exit_status check_settings(rst_context *ctx, const command *self, const s
         return report_usage(self, "%s expects %s, but also got '%s'", self->name, self->operands,
                             given->operands[self->most_operands]);
     }
+    if (given->environments && given->options.environment) {
+        return report_usage(self, "--random-environment leaves no room for --environment");
+    }
     return rst_options_check(ctx, &given->options) == RST_OK
                ? STATUS_DONE
                : report_usage(self, "%s", rst_error_message(ctx));
@@ -123,5 +147,7 @@ exit_status run_command(const command *self, int count, char **arguments)
         status = check_settings(ctx, self, &given);
     }
     rst_context_destroy(ctx);
-    return status == STATUS_DONE && !given.help ? self->run(&given) : status;
+    status = status == STATUS_DONE && !given.help ? self->run(&given) : status;
+    free((void *)given.options.lights);
+    return status;
 }

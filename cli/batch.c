@@ -5,15 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     SUFFIX_BYTES = 48,
     MOST_SHARDS = 1000000,
 };
 
-#define DATA_FORMATS "npy png jpg webp"
-
 /* clang-format off */
+#define OUTPUT_OPTION(kind, option, name, help) \
+    {option, "FORMAT", OPTIONS_OUTPUT, help ": npy, exr, png, jpg or webp", \
+     SETTING(TEXT, outputs[OUTPUT_##kind]), .words = "npy exr png jpg webp"},
+#define OUTPUT_LABEL(kind, option, name, help) "." option,
+
 static const rst_option own_options[] = {
     {"output", "DIR", OPTIONS_BATCH, "the folder to fill", SETTING(TEXT, folder), .letter = 'o'},
     {"list", "FILE", OPTIONS_BATCH, "models or folders, one a line; - is stdin",
@@ -25,16 +29,13 @@ static const rst_option own_options[] = {
      SETTING(INTEGER, jobs), 1, RST_MAX_THREADS, .letter = 'j'},
     {"force", NULL, OPTIONS_BATCH, "draw again even what is up to date", SETTING(FLAG, force)},
 
-    {"depth", "FORMAT", OPTIONS_OUTPUT, "also write depth: npy, png, jpg or webp",
-     SETTING(TEXT, outputs[OUTPUT_DEPTH]), .words = DATA_FORMATS},
-    {"normals", "FORMAT", OPTIONS_OUTPUT, "also write normals, likewise",
-     SETTING(TEXT, outputs[OUTPUT_NORMALS]), .words = DATA_FORMATS},
-    {"ids", "FORMAT", OPTIONS_OUTPUT, "also write object ids, likewise",
-     SETTING(TEXT, outputs[OUTPUT_IDS]), .words = DATA_FORMATS},
+    DATA_OUTPUTS(OUTPUT_OPTION)
     {"camera-out", "json", OPTIONS_OUTPUT, "also write the cameras",
      SETTING(TEXT, outputs[OUTPUT_CAMERA]), .words = "json"},
     {"transforms", "json", OPTIONS_OUTPUT, "also write them as NeRF's transforms",
      SETTING(TEXT, outputs[OUTPUT_TRANSFORMS]), .words = "json"},
+    {"boxes", "json", OPTIONS_OUTPUT, "also write each object's box and area",
+     SETTING(TEXT, outputs[OUTPUT_BOXES]), .words = "json"},
     {"join", NULL, OPTIONS_OUTPUT, "put the views on a sheet, or in an animated WebP",
      SETTING(FLAG, join)},
     {0},
@@ -45,19 +46,19 @@ static const rst_option own_options[] = {
 static const char *make_suffix(const view_plan *views, output_kind what, const char *extension,
                                char suffix[SUFFIX_BYTES])
 {
-    static const char *const labels[OUTPUT_COUNT] = {"",     ".depth",  ".normals",
-                                                     ".ids", ".camera", ".transforms"};
+    static const char *const labels[OUTPUT_COUNT] = {"", DATA_OUTPUTS(OUTPUT_LABEL) ".camera",
+                                                     ".transforms", ".boxes"};
     const settings *given = views->given;
     extension += *extension == '.';
-    const bool is_array = strcasecmp(extension, "npy") == 0;
+    const bool is_array = holds_values(given, what, extension);
     const bool joined = given->join || given->options.columns || given->options.fps > 0;
     char mark[16] = "";
-    if (views->is_series && !holds_cameras(what) && (is_array || !joined)) {
+    if (views->is_series && !is_json(what) && (is_array || !joined)) {
         snprintf(mark, sizeof mark, ".%%0%dd", 3 + (views->count > 1000) + (views->count > 10000));
     }
     snprintf(suffix, SUFFIX_BYTES, "%s%s.%.8s", mark, labels[what], extension);
-    const bool known = holds_cameras(what) ? strcasecmp(extension, "json") == 0
-                                           : is_array || rst_image_format_of(suffix);
+    const bool known = is_json(what) ? strcasecmp(extension, "json") == 0
+                                     : is_array || rst_image_format_of(suffix);
     return known && !strpbrk(extension, "./%") ? suffix : NULL;
 }
 
@@ -79,11 +80,24 @@ static exit_status plan_suffixes(rst_context *ctx, char suffixes[OUTPUT_COUNT][S
         names[what] = make_suffix(&wanted->views, (output_kind)what, extension, suffixes[what]);
         if (!names[what]) {
             return report_usage(&batch_command, "a batch names its own files: give %s, not '%s'",
-                                holds_cameras((output_kind)what) ? "json" : "npy, png, jpg or webp",
+                                is_json((output_kind)what) ? "json" : "npy, exr, png, jpg or webp",
                                 extension);
         }
     }
     return plan_outputs(ctx, &batch_command, names, wanted);
+}
+
+/* A missing one would fail each model with the same message. */
+static rst_result check_pictures(rst_context *ctx, const settings *given)
+{
+    const char *const paths[] = {given->options.environment, given->options.background_image};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        if (paths[i] && access(paths[i], R_OK) != 0) {
+            return fail_errno(ctx, paths[i], "open");
+        }
+    }
+    variation varied;
+    return choose_variation(ctx, given, 0, &varied);
 }
 
 static exit_status run_batch(rst_context *ctx, plan *wanted)
@@ -95,7 +109,8 @@ static exit_status run_batch(rst_context *ctx, plan *wanted)
         return status;
     }
     task_list list;
-    if (find_tasks(ctx, given, &list) == RST_OK && start_records(ctx, given->folder) == RST_OK) {
+    if (find_tasks(ctx, given, &list) == RST_OK && check_pictures(ctx, given) == RST_OK &&
+        start_records(ctx, given->folder) == RST_OK) {
         status = supervise(wanted, &list, rst_context_threads(ctx));
     } else {
         status = report_failure("%s", rst_error_message(ctx));

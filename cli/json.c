@@ -15,11 +15,31 @@ static void *watched_malloc(size_t bytes)
     return memory;
 }
 
-cJSON *json_document(void)
+static void start_watching(void)
 {
     cJSON_InitHooks(&(cJSON_Hooks){watched_malloc, free});
     out_of_memory = false;
+}
+
+cJSON *json_document(void)
+{
+    start_watching();
     return cJSON_CreateObject();
+}
+
+cJSON *json_list(void)
+{
+    start_watching();
+    return cJSON_CreateArray();
+}
+
+cJSON *json_append(cJSON *array, cJSON *item)
+{
+    if (!cJSON_AddItemToArray(array, item)) {
+        cJSON_Delete(item);
+        return NULL;
+    }
+    return item;
 }
 
 void json_add_numbers(cJSON *object, const char *key, const double *values, int count)

@@ -6,8 +6,12 @@
 
 #include <cJSON.h>
 
-/* A new document that is an object. */
+/* A new document that is an object, or an array. */
 cJSON *json_document(void);
+cJSON *json_list(void);
+
+/* Returns the item, or deletes it and returns NULL if either is NULL. */
+cJSON *json_append(cJSON *array, cJSON *item);
 
 void json_add_numbers(cJSON *object, const char *key, const double *values, int count);
 

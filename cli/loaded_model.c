@@ -28,7 +28,27 @@ rst_result open_watched_model(rst_context *ctx, const char *path, const settings
 void close_model(loaded_model *loaded)
 {
     rst_renderer_destroy(loaded->renderer);
+    rst_picture_cache_destroy(loaded->own_pictures);
     rst_model_destroy(loaded->model);
+}
+
+rst_result set_up_scene(loaded_model *loaded, const settings *given, const variation *varied,
+                        rst_picture_cache *pictures)
+{
+    rst_context *ctx = loaded->ctx;
+    if (varied) {
+        loaded->varied = *varied;
+    } else {
+        TRY(choose_variation(ctx, given, given->options.seed, &loaded->varied));
+    }
+    if (!pictures) {
+        TRY(rst_picture_cache_create(ctx, &loaded->own_pictures));
+    }
+    const rst_options options = vary(&given->options, &loaded->varied);
+    TRY(name_failure(loaded,
+                     rst_options_set_scene(ctx, &options, loaded->model, loaded->renderer)));
+    return rst_options_load_files(pictures ? pictures : loaded->own_pictures, &options,
+                                  rst_renderer_scene(loaded->renderer), &loaded->background);
 }
 
 rst_result name_failure(const loaded_model *loaded, rst_result result)
@@ -39,8 +59,11 @@ rst_result name_failure(const loaded_model *loaded, rst_result result)
 rst_result shot_of(const loaded_model *loaded, const rst_options *options, size_t view,
                    rst_shot *shot)
 {
-    return name_failure(loaded, rst_options_shot(loaded->ctx, options, loaded->model,
-                                                 loaded->renderer, view, shot));
+    const rst_options varied = vary(options, &loaded->varied);
+    TRY(name_failure(loaded, rst_options_shot(loaded->ctx, &varied, loaded->model, loaded->renderer,
+                                              view, shot)));
+    shot->background_picture = loaded->background;
+    return RST_OK;
 }
 
 void list_warnings(const loaded_model *loaded, void (*take)(void *user, const char *text),
@@ -84,6 +107,7 @@ exit_status run_on_model(const settings *given,
     }
     loaded_model loaded;
     rst_result result = open_model(ctx, given->operands[0], given, &loaded);
+    result = result == RST_OK ? set_up_scene(&loaded, given, NULL, NULL) : result;
     result = result == RST_OK ? work(&loaded, given) : result;
     if (result == RST_OK) {
         report_warnings(&loaded);

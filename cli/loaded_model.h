@@ -4,7 +4,9 @@
 
 #include "command.h"
 
-#include <rastrum/formats.h>
+#include "variation.h"
+
+#include <rastrum/views.h>
 
 typedef struct loaded_model {
     const char *path;
@@ -13,6 +15,11 @@ typedef struct loaded_model {
     rst_renderer *renderer;
     rst_pose_desc pose; /* that the options ask for */
     size_t blank_views;
+
+    /* From set_up_scene */
+    variation varied;
+    rst_picture_cache *own_pictures;
+    const rst_texture *background;
 } loaded_model;
 
 /* None prints. A failure's message is in the context, and names the file. Close it either way.
@@ -21,6 +28,11 @@ rst_result open_model(rst_context *ctx, const char *path, const settings *given,
 rst_result open_watched_model(rst_context *ctx, const char *path, const settings *given,
                               rst_file_watcher watcher, loaded_model *out);
 void close_model(loaded_model *loaded);
+
+/* Places and lights the model, before its first shot. Without `varied`, that goes by --seed.
+ * Without `pictures`, it has a cache of its own. */
+rst_result set_up_scene(loaded_model *loaded, const settings *given, const variation *varied,
+                        rst_picture_cache *pictures);
 
 /* rst_options_shot for this model. */
 rst_result shot_of(const loaded_model *loaded, const rst_options *options, size_t view,

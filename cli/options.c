@@ -8,7 +8,17 @@ static const rst_option first_options[] = {
      SETTING(TEXT, format), .words = "png jpg webp"},
     {"quality", "1..100", OPTIONS_ENCODING, "of the picture (JPEG: 90; WebP: lossless)",
      SETTING(INTEGER, quality), 1, 100},
+    {"depth-scale", "FACTOR", OPTIONS_ENCODING, "a PNG of depth holds depth times this, in 16 bits",
+     SETTING(DOUBLES, depth_scale), 0, 1e308, .open = true, .expects = "a number above 0"},
     {"json", NULL, OPTIONS_JSON, "print JSON", SETTING(FLAG, json)},
+};
+
+/* They follow the library's options of light. */
+static const rst_option light_options[] = {
+    {"light", "SPEC", RST_OPTIONS_LIGHT, "add one, such as 'point position=0,2,1 intensity=9'",
+     SETTING(TEXT, light)},
+    {"random-environment", "DIR", RST_OPTIONS_LIGHT, "one of its panoramas, chosen and turned by --seed",
+     SETTING(TEXT, environments)},
 };
 
 static const rst_option last_options[] = {
@@ -43,14 +53,18 @@ const rst_option *shared_option_at(size_t index)
         return &first_options[index];
     }
     index -= COUNT(first_options);
-    size_t row = 0;
-    while (row < index && rst_option_at(row)) {
-        row++;
+    size_t row_count = 0, after_light = 0;
+    for (const rst_option *row; (row = rst_option_at(row_count)); row_count++) {
+        after_light = row->group == RST_OPTIONS_LIGHT ? row_count + 1 : after_light;
     }
-    if (rst_option_at(row)) {
-        return rst_option_at(row);
+    if (index < after_light + COUNT(light_options)) {
+        return index < after_light ? rst_option_at(index) : &light_options[index - after_light];
     }
-    return index - row < COUNT(last_options) ? &last_options[index - row] : NULL;
+    index -= COUNT(light_options);
+    if (index < row_count) {
+        return rst_option_at(index);
+    }
+    return index - row_count < COUNT(last_options) ? &last_options[index - row_count] : NULL;
 }
 
 const rst_option *const *list_options(const command *self, const rst_option *list[MOST_OPTIONS + 1])

@@ -11,13 +11,29 @@ enum {
     MOST_OPTIONS = 160, /* of one command */
 };
 
+/* The outputs beside colour: kind, option, the library's name, and what it holds. */
+/* clang-format off */
+#define DATA_OUTPUTS(X) \
+    X(DEPTH, "depth", "depth", "depth in the model's units") \
+    X(NORMALS, "normals", "normals", "unit normals") \
+    X(IDS, "ids", "ids", "each pixel's object") \
+    X(POSITIONS, "positions", "positions", "each pixel's point") \
+    X(SHADING_NORMALS, "shading-normals", "shading_normals", "normals with normal maps") \
+    X(ALBEDO, "albedo", "albedo", "the base colour, unlit") \
+    X(ROUGHNESS_METALLIC, "roughness-metallic", "roughness_metallic", "those two factors") \
+    X(FLOW, "flow", "flow", "pixels moved since the last view") \
+    X(LINEAR, "linear", "linear", "HDR colour before the tone map")
+/* clang-format on */
+
+#define OUTPUT_KIND(kind, option, name, help) OUTPUT_##kind,
+
 typedef enum output_kind {
     OUTPUT_COLOR,
-    OUTPUT_DEPTH,
-    OUTPUT_NORMALS,
-    OUTPUT_IDS,
+    DATA_OUTPUTS(OUTPUT_KIND)
+    /* The rest are JSON. */
     OUTPUT_CAMERA,
     OUTPUT_TRANSFORMS,
+    OUTPUT_BOXES,
     OUTPUT_COUNT,
 } output_kind;
 
@@ -33,6 +49,11 @@ typedef struct settings {
     const char *outputs[OUTPUT_COUNT]; /* files; in a batch, formats */
     const char *format;
     int quality;
+    double depth_scale;
+
+    const char *light;        /* the last of them; all are in `options` */
+    uint64_t lights_hash;     /* of their texts */
+    const char *environments; /* a folder */
 
     const char *folder, *list, *shard_text;
     int shard, shards, jobs;

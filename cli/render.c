@@ -5,19 +5,20 @@
 #include <string.h>
 
 /* clang-format off */
+#define OUTPUT_OPTION(kind, option, name, help) \
+    {option, "FILE", OPTIONS_OUTPUT, help ": .npy, .exr or a picture", \
+     SETTING(TEXT, outputs[OUTPUT_##kind])},
+
 static const rst_option own_options[] = {
-    {"output", "FILE", OPTIONS_OUTPUT, "the picture: .png, .jpg or .webp; - is stdout",
+    {"output", "FILE", OPTIONS_OUTPUT, "the picture: .png, .jpg, .webp or .exr; - is stdout",
      SETTING(TEXT, outputs[OUTPUT_COLOR]), .letter = 'o'},
-    {"depth", "FILE", OPTIONS_OUTPUT, "depth in the model's units: .npy or a picture",
-     SETTING(TEXT, outputs[OUTPUT_DEPTH])},
-    {"normals", "FILE", OPTIONS_OUTPUT, "unit normals: .npy or a picture",
-     SETTING(TEXT, outputs[OUTPUT_NORMALS])},
-    {"ids", "FILE", OPTIONS_OUTPUT, "each pixel's object: .npy or a picture",
-     SETTING(TEXT, outputs[OUTPUT_IDS])},
+    DATA_OUTPUTS(OUTPUT_OPTION)
     {"camera-out", "FILE", OPTIONS_OUTPUT, "the camera's intrinsics and pose, as JSON",
      SETTING(TEXT, outputs[OUTPUT_CAMERA])},
     {"transforms", "FILE", OPTIONS_OUTPUT, "the cameras as NeRF's transforms.json",
      SETTING(TEXT, outputs[OUTPUT_TRANSFORMS])},
+    {"boxes", "FILE", OPTIONS_OUTPUT, "each object's box and area in the picture, as JSON",
+     SETTING(TEXT, outputs[OUTPUT_BOXES])},
     {0},
 };
 /* clang-format on */
@@ -48,6 +49,7 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
     }
     loaded_model loaded;
     if (open_model(ctx, given->operands[0], given, &loaded) == RST_OK &&
+        set_up_scene(&loaded, given, NULL, NULL) == RST_OK &&
         run_render_job(wanted, &loaded, "", NULL) == RST_OK) {
         report_warnings(&loaded);
     } else {

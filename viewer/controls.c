@@ -30,12 +30,13 @@ static rst_result take_camera(viewer *self)
     const double middle[3] = {model->origin[0] + low.x + half[0],
                               model->origin[1] + low.y + half[1],
                               model->origin[2] + low.z + half[2]};
-    const rst_up own = model->up == RST_MODEL_Z_UP ? RST_UP_PLUS_Z : RST_UP_PLUS_Y;
-    const int axis = (int)(self->shot.up ? self->shot.up : own) - RST_UP_PLUS_X;
-    double up[3] = {0};
-    up[axis / 2] = axis % 2 ? -1 : 1;
-    TRY(rst_orbit_start(self->loaded->ctx, &frame.camera, middle,
-                        hypot(hypot(half[0], half[1]), half[2]), up, &self->orbit));
+    double up[3];
+    rst_options_up(self->options, model, up);
+    const bool normalized = self->options->normalize;
+    const double origin[3] = {0};
+    const double radius = normalized ? sqrt(0.75) : hypot(hypot(half[0], half[1]), half[2]);
+    TRY(rst_orbit_start(self->loaded->ctx, &frame.camera, normalized ? origin : middle, radius, up,
+                        &self->orbit));
     self->shot.aim = RST_AIM_CAMERA;
     return RST_OK;
 }

@@ -52,7 +52,7 @@ static rst_result wait_for_change(viewer *self)
 
 static rst_result show(const loaded_model *loaded, const settings *given)
 {
-    viewer self = {.loaded = loaded};
+    viewer self = {.loaded = loaded, .options = &given->options};
     const rst_options *options = &given->options;
     TRY(shot_of(loaded, options, 0, &self.asked));
     self.shot = self.asked;
@@ -83,6 +83,7 @@ static exit_status run(const settings *given)
     }
     loaded_model loaded;
     rst_result result = open_model(ctx, given->operands[0], given, &loaded);
+    result = result == RST_OK ? set_up_scene(&loaded, given, NULL, NULL) : result;
     result = result == RST_OK ? show(&loaded, given) : result;
     exit_status status =
         result == RST_OK ? STATUS_DONE : report_failure("%s", rst_error_message(ctx));

@@ -8,6 +8,7 @@
 
 typedef struct viewer {
     const loaded_model *loaded;
+    const rst_options *options;
     SDL_Window *window;
     rst_shot asked; /* by the options */
     rst_shot shot;

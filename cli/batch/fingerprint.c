@@ -19,6 +19,7 @@ uint64_t fingerprint_options(const plan *wanted)
 {
     const settings *given = wanted->views.given;
     uint64_t hash = hash_number(hash_text(HASH_START, RST_VERSION), wanted->views.listed_hash);
+    hash = given->lights_hash ? hash_number(hash, given->lights_hash) : hash;
     for (const given_option *at = given->given; at->option; at++) {
         const bool affects_files = at->option->group & (OPTIONS_PICTURES | OPTIONS_OUTPUT) ||
                                    at->text == given->root || at->text == given->textures;
@@ -117,6 +118,19 @@ static bool fingerprint_spellings(const char *path, uint64_t *fingerprint)
     }
     *fingerprint = hash_number(*fingerprint, sum);
     return true;
+}
+
+bool fingerprint_pictures(const rst_options *options, uint64_t *fingerprint)
+{
+    const char *const paths[] = {options->environment, options->background_image};
+    bool known = true;
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        if (paths[i]) {
+            *fingerprint = hash_text(*fingerprint, paths[i]);
+            known &= fingerprint_model(paths[i], fingerprint);
+        }
+    }
+    return known;
 }
 
 bool fingerprint_side_file(const char *path, uint64_t *fingerprint)

@@ -10,6 +10,9 @@ uint64_t fingerprint_options(const plan *wanted);
 /* A model's own file. False for what cannot be fingerprinted, such as a pipe. */
 bool fingerprint_model(const char *path, uint64_t *fingerprint);
 
+/* The environment and the background. False like fingerprint_model. */
+bool fingerprint_pictures(const rst_options *options, uint64_t *fingerprint);
+
 /* A path that an rst_file_watcher was given. False if memory ran out. */
 bool fingerprint_side_file(const char *path, uint64_t *fingerprint);
 

@@ -2,6 +2,7 @@
 
 #include "batch/fingerprint.h"
 #include "batch/records.h"
+#include "hash.h"
 #include "job/pending_files.h"
 #include "job/render_job.h"
 #include "json.h"
@@ -17,6 +18,8 @@ typedef struct job {
     const settings *given;
     const task *model;
     char *prefix; /* of its files */
+    rst_picture_cache *pictures;
+    variation varied;
     loaded_model loaded;
     bool skipped;
 } job;
@@ -55,9 +58,7 @@ char *failure_line(const task *model, const char *cause)
 
 static void add_text(void *array, const char *text)
 {
-    if (array) {
-        cJSON_AddItemToArray(array, json_text(text));
-    }
+    json_append(array, json_text(text));
 }
 
 static char *success_line(const job *j)
@@ -71,6 +72,13 @@ static char *success_line(const job *j)
              i++) {
             add_text(files, path);
         }
+    }
+    const rst_options *options = &j->given->options;
+    if (options->random_views || options->random_lights || j->given->environments) {
+        cJSON_AddNumberToObject(line, "seed", j->varied.seed);
+    }
+    if (j->given->environments) {
+        cJSON_AddItemToObjectCS(line, "environment", json_text(j->varied.environment));
     }
     if (!j->skipped) {
         list_warnings(&j->loaded, add_text, cJSON_AddArrayToObject(line, "warnings"));
@@ -138,14 +146,20 @@ static rst_result draw(job *j, const record *kept, inputs *in)
 {
     const rst_file_watcher watcher = {add_side_file, in};
     TRY(open_watched_model(j->ctx, j->model->path, j->given, watcher, &j->loaded));
+    TRY(set_up_scene(&j->loaded, j->given, &j->varied, j->pictures));
     TRY(make_folders(j->ctx, j->prefix));
     return run_render_job(j->plan, &j->loaded, j->prefix, kept->stem);
 }
 
 static rst_result update(job *j, const record *kept)
 {
+    /* Like its shard, a model's seed goes by its name alone. */
+    const uint64_t seed = hash_number(key_of(j->model->name), j->given->options.seed);
+    TRY(choose_variation(j->ctx, j->given, (uint32_t)seed, &j->varied));
+    const rst_options options = vary(&j->given->options, &j->varied);
     inputs in = {j, fingerprint_options(j->plan)};
-    in.fingerprinted = fingerprint_model(j->model->path, &in.fingerprint);
+    in.fingerprinted = fingerprint_model(j->model->path, &in.fingerprint) &&
+                       fingerprint_pictures(&options, &in.fingerprint);
     j->skipped = !j->given->force && is_up_to_date(j, kept, in);
     if (j->skipped) {
         return RST_OK;
@@ -175,13 +189,13 @@ static rst_result lock_and_update(job *j)
     return result;
 }
 
-char *do_model(rst_context *ctx, const plan *wanted, const task *model)
+char *do_model(rst_context *ctx, rst_picture_cache *pictures, const plan *wanted, const task *model)
 {
     if (model->fault) {
         return failure_line(model, model->fault);
     }
     const settings *given = wanted->views.given;
-    job j = {ctx, wanted, given, model, join_path(given->folder, model->name)};
+    job j = {ctx, wanted, given, model, join_path(given->folder, model->name), pictures};
     rst_result result = j.prefix ? lock_and_update(&j) : fail_memory(ctx);
     char *line = result == RST_OK ? success_line(&j) : error_line(model, rst_error_message(ctx));
     close_model(&j.loaded);

@@ -6,7 +6,8 @@
 #include "job/plan.h"
 
 /* Both return a line to be freed, or NULL if memory ran out. */
-char *do_model(rst_context *ctx, const plan *wanted, const task *model);
+char *do_model(rst_context *ctx, rst_picture_cache *pictures, const plan *wanted,
+               const task *model);
 char *failure_line(const task *model, const char *cause);
 
 #endif

@@ -43,9 +43,11 @@ static _Noreturn void serve(int channel, const plan *wanted, int threads)
 {
     keep_freed_memory();
     rst_context *ctx = create_context(threads);
+    rst_picture_cache *pictures = NULL;
+    rst_picture_cache_create(ctx, &pictures);
     const task *model;
-    while (ctx && recv(channel, &model, sizeof(void *), MSG_WAITALL) == sizeof(void *)) {
-        char *line = do_model(ctx, wanted, model);
+    while (pictures && recv(channel, &model, sizeof(void *), MSG_WAITALL) == sizeof(void *)) {
+        char *line = do_model(ctx, pictures, wanted, model);
         if (!line || dprintf(channel, "%s", line) < 0) {
             break;
         }

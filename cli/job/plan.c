@@ -33,20 +33,38 @@ rst_image_format chosen_format(const settings *given)
     return rst_image_format_of(name);
 }
 
+bool holds_values(const settings *given, output_kind kind, const char *extension)
+{
+    return strcasecmp(extension, "npy") == 0 || strcasecmp(extension, "exr") == 0 ||
+           (kind == OUTPUT_DEPTH && given->depth_scale > 0 && strcasecmp(extension, "png") == 0);
+}
+
+#define OUTPUT_NAME(kind, option, name, help) name,
+
+static const rst_output_info *source_of(output_kind kind)
+{
+    static const char *const names[OUTPUT_COUNT] = {"color", DATA_OUTPUTS(OUTPUT_NAME) NULL, NULL,
+                                                    "ids"};
+    return rst_output_find(names[kind]);
+}
+
 static exit_status choose_format(const command *self, const settings *given, output *out)
 {
     const char *extension = extension_of(out->name);
-    const rst_image_format by_name = rst_image_format_of(out->name);
-    if (out->kind == OUTPUT_COLOR) {
-        out->encoding =
-            (rst_encode_desc){given->format ? chosen_format(given) : by_name, given->quality};
-        out->is_array = !out->encoding.format && strcasecmp(extension, "npy") == 0;
-    } else {
-        out->encoding.format = by_name;
-        out->is_array = !*extension || strcasecmp(extension, "npy") == 0;
+    const bool is_color = out->kind == OUTPUT_COLOR, is_forced = is_color && given->format;
+    out->encoding.format = is_forced ? chosen_format(given) : rst_image_format_of(out->name);
+    out->encoding.quality = is_color ? given->quality : 0;
+    out->is_array =
+        !is_forced && (*extension ? holds_values(given, out->kind, extension) : !is_color);
+    if (is_color && out->is_array && strcasecmp(extension, "exr") == 0) {
+        out->source = source_of(OUTPUT_LINEAR);
     }
     if (*extension && !out->encoding.format && !out->is_array) {
-        return report_usage(self, "'%s' must end in .png, .jpg, .webp or .npy", out->name);
+        return report_usage(self, "'%s' must end in .png, .jpg, .webp, .exr or .npy", out->name);
+    }
+    if (out->kind == OUTPUT_DEPTH && given->depth_scale > 0 &&
+        out->encoding.format != RST_IMAGE_PNG) {
+        return report_usage(self, "--depth-scale is for a PNG, and '%s' is none", out->name);
     }
     return STATUS_DONE;
 }
@@ -55,11 +73,11 @@ static exit_status choose_layout(const command *self, const view_plan *views, ou
 {
     if (out->mark || !views->is_series) {
         out->layout = LAYOUT_FILES;
-    } else if (holds_cameras(out->kind)) {
+    } else if (is_json(out->kind)) {
         out->layout = LAYOUT_LIST;
     } else if (out->is_array) {
-        return report_usage(self, "'%s' can hold one view; number the files, as in %%03d.npy",
-                            out->name);
+        return report_usage(self, "'%s' can hold one view; number the files, as in %%03d.%s",
+                            out->name, *extension_of(out->name) ? extension_of(out->name) : "npy");
     } else {
         const bool plays = out->encoding.format == RST_IMAGE_WEBP && !views->given->options.columns;
         out->layout = plays ? LAYOUT_MOVIE : LAYOUT_SHEET;
@@ -100,16 +118,15 @@ static exit_status add_output(rst_context *ctx, const command *self, output_kind
             return report_usage(self, "two outputs are both named '%s'", name);
         }
     }
-    if (!holds_cameras(what) && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
+    if (!is_json(what) && strcmp(name, "-") == 0 && isatty(STDOUT_FILENO)) {
         return report_usage(self, "standard output is a terminal; redirect it, or name a file");
     }
     output *out = &into->outputs[into->output_count++];
-    *out = (output){.kind = what, .name = name};
+    *out = (output){.kind = what, .name = name, .source = source_of(what)};
     if (into->views.is_series) {
         find_mark(out);
     }
-    exit_status status =
-        holds_cameras(what) ? STATUS_DONE : choose_format(self, into->views.given, out);
+    exit_status status = is_json(what) ? STATUS_DONE : choose_format(self, into->views.given, out);
     status = status == STATUS_DONE ? choose_layout(self, &into->views, out) : status;
     const bool joined = out->layout == LAYOUT_SHEET || out->layout == LAYOUT_MOVIE;
     return status == STATUS_DONE && joined ? check_joined(ctx, self, into, out) : status;

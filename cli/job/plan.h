@@ -10,7 +10,7 @@ typedef enum layout {
     LAYOUT_FILES, /* one for each view */
     LAYOUT_SHEET,
     LAYOUT_MOVIE,
-    LAYOUT_LIST, /* of cameras */
+    LAYOUT_LIST, /* in JSON */
 } layout;
 
 typedef struct output {
@@ -19,7 +19,8 @@ typedef struct output {
     const char *name;
     const char *mark, *after_mark; /* the %d in the name, if it is numbered */
     int digits;
-    bool is_array; /* .npy */
+    const rst_output_info *source; /* of the frame; NULL for cameras */
+    bool is_array;                 /* see holds_values */
     rst_encode_desc encoding;
 } output;
 
@@ -34,10 +35,13 @@ typedef struct plan {
 exit_status plan_outputs(rst_context *ctx, const command *self,
                          const char *const names[OUTPUT_COUNT], plan *into);
 
-static inline bool holds_cameras(output_kind kind)
+static inline bool is_json(output_kind kind)
 {
-    return kind == OUTPUT_CAMERA || kind == OUTPUT_TRANSFORMS;
+    return kind >= OUTPUT_CAMERA;
 }
+
+/* Whether a file of that extension holds an output's values, and not a picture of them. */
+bool holds_values(const settings *given, output_kind kind, const char *extension);
 
 /* What --format names; RST_IMAGE_AUTO if it is absent or unknown. */
 rst_image_format chosen_format(const settings *given);

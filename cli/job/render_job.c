@@ -1,8 +1,8 @@
 #include "job/render_job.h"
 
 #include "job/encode_queue.h"
+#include "job/json_outputs.h"
 #include "job/pending_files.h"
-#include "paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +12,7 @@ typedef struct output_writer {
     const output *out;
     rst_image sheet;
     rst_movie *movie;
-    rst_camera_record *cameras;
-    size_t camera_count;
+    json_output json;
 } output_writer;
 
 typedef struct render_job {
@@ -27,6 +26,7 @@ typedef struct render_job {
     size_t view;
     rst_shot shot;
     rst_frame frame;
+    rst_frame_camera previous_camera;
 } render_job;
 
 static rst_result name_output(const render_job *s, const output *out, rst_result result)
@@ -65,17 +65,21 @@ static rst_result write_picture(const render_job *s, const output *out, const rs
     return write_encoded(s, out, rst_image_encode(s->ctx, image, &out->encoding, &bytes), &bytes);
 }
 
+static void *values_of(const rst_frame *frame, const output *out)
+{
+    void *values;
+    memcpy(&values, (const char *)frame + out->source->frame_offset, sizeof values);
+    return values;
+}
+
 static rst_result write_array(const render_job *s, const output *out)
 {
     const rst_frame *f = &s->frame;
-    const rst_npy_desc arrays[] = {
-        [OUTPUT_COLOR] = {RST_NPY_UINT8, f->width, f->height, 4, f->pixels},
-        [OUTPUT_DEPTH] = {RST_NPY_FLOAT32, f->width, f->height, 1, f->depth},
-        [OUTPUT_NORMALS] = {RST_NPY_FLOAT32, f->width, f->height, 3, f->normals},
-        [OUTPUT_IDS] = {RST_NPY_UINT32, f->width, f->height, 1, f->ids},
-    };
+    const rst_output_desc desc = {out->source, f->width,
+                                  f->height,   values_of(f, out),
+                                  out->name,   .depth_scale = s->plan->views.given->depth_scale};
     rst_bytes bytes;
-    return write_encoded(s, out, rst_npy_encode(s->ctx, &arrays[out->kind], &bytes), &bytes);
+    return write_encoded(s, out, rst_output_encode(s->ctx, &desc, &bytes), &bytes);
 }
 
 static bool is_last_view(const render_job *s)
@@ -125,65 +129,26 @@ static rst_result add_false_color(const render_job *s, output_writer *c)
     if (!image.pixels) {
         return name_output(s, c->out, fail_memory(s->ctx));
     }
-    rst_result result =
-        c->out->kind == OUTPUT_DEPTH ? rst_false_color_depth(s->ctx, f->depth, &image)
-        : c->out->kind == OUTPUT_IDS ? rst_false_color_ids(s->ctx, f->ids, &image)
-                                     : rst_false_color_normals(s->ctx, f->normals, &image);
+    rst_result result = rst_output_to_image(s->ctx, c->out->source, values_of(f, c->out), &image);
     result = result == RST_OK ? add_picture(s, c, image.pixels) : result;
     rst_free(s->ctx, image.pixels);
     return result;
 }
 
-/* This view's picture, as a path from the folder of the camera file. */
-static rst_result name_picture(const render_job *s, const output *out, rst_camera_record *record)
+static rst_result add_json(const render_job *s, output_writer *c)
 {
-    const output *color = s->plan->outputs;
-    char picture[PATH_MAX], file[PATH_MAX];
-    if (color->kind != OUTPUT_COLOR || strcmp(color->name, "-") == 0) {
-        return RST_OK;
-    }
-    if (file_name(color, s->prefix, s->view, picture) && file_name(out, s->prefix, s->view, file)) {
-        record->image = path_from(file, picture);
-    }
-    return record->image ? RST_OK : fail_errno(s->ctx, out->name, "write");
-}
-
-static void forget_cameras(output_writer *c)
-{
-    while (c->camera_count) {
-        free((char *)c->cameras[--c->camera_count].image);
-    }
-}
-
-static rst_result add_camera(const render_job *s, output_writer *c)
-{
-    const bool is_list = c->out->layout == LAYOUT_LIST, is_nerf = c->out->kind == OUTPUT_TRANSFORMS;
-    if (!c->cameras) {
-        c->cameras = rst_alloc(s->ctx, is_list ? s->plan->views.count : 1, sizeof *c->cameras);
-    }
-    if (!c->cameras) {
-        return name_output(s, c->out, fail_memory(s->ctx));
-    }
-    rst_camera_record *record = &c->cameras[c->camera_count++];
-    *record = (rst_camera_record){s->frame.camera, s->shot.pose.animation, s->shot.pose.time};
-    TRY(is_nerf ? name_picture(s, c->out, record) : RST_OK);
-    if (is_list && !is_last_view(s)) {
-        return RST_OK;
-    }
-    const rst_camera_file_kind kind = is_nerf   ? RST_CAMERA_FILE_NERF
-                                      : is_list ? RST_CAMERA_FILE_LIST
-                                                : RST_CAMERA_FILE_ONE;
+    const json_view view = {s->plan, s->prefix, s->view, &s->shot, &s->frame};
+    TRY(name_output(s, c->out, add_json_view(s->ctx, c->out, &view, &c->json)));
     rst_bytes bytes;
-    const rst_result encoded =
-        rst_cameras_encode(s->ctx, kind, c->camera_count, c->cameras, &bytes);
-    forget_cameras(c);
-    return write_encoded(s, c->out, encoded, &bytes);
+    return c->out->layout == LAYOUT_LIST && !is_last_view(s)
+               ? RST_OK
+               : write_encoded(s, c->out, finish_json(s->ctx, c->out, &c->json, &bytes), &bytes);
 }
 
 static rst_result add_view(const render_job *s, output_writer *c)
 {
-    if (holds_cameras(c->out->kind)) {
-        return add_camera(s, c);
+    if (is_json(c->out->kind)) {
+        return add_json(s, c);
     }
     if (c->out->is_array) {
         return write_array(s, c->out);
@@ -192,21 +157,32 @@ static rst_result add_view(const render_job *s, output_writer *c)
                                         : add_false_color(s, c);
 }
 
+/* Flow is measured from the view before. The first view has none, and so no flow. */
+static rst_result mark_previous_view(render_job *s)
+{
+    rst_renderer *renderer = s->loaded->renderer;
+    rst_shot before;
+    TRY(shot_of_view(&s->plan->views, s->loaded, s->view - (s->view > 0), &before));
+    TRY(name_failure(s->loaded, rst_renderer_camera(renderer, &before, &s->previous_camera)));
+    s->shot.previous_camera = &s->previous_camera;
+    return name_failure(s->loaded, rst_scene_mark_previous(rst_renderer_scene(renderer)));
+}
+
 static rst_result draw_view(render_job *s)
 {
-    static const uint32_t needs[OUTPUT_COUNT] = {RST_OUTPUT_COLOR, RST_OUTPUT_DEPTH,
-                                                 RST_OUTPUT_NORMALS, RST_OUTPUT_IDS};
     loaded_model *loaded = s->loaded;
     TRY(shot_of_view(&s->plan->views, loaded, s->view, &s->shot));
     uint32_t outputs = 0;
     for (size_t i = 0; i < s->plan->output_count; i++) {
-        outputs |= needs[s->plan->outputs[i].kind];
+        const rst_output_info *source = s->plan->outputs[i].source;
+        outputs |= source ? source->bit : 0;
     }
     if (!outputs) {
         return name_failure(loaded,
                             rst_renderer_camera(loaded->renderer, &s->shot, &s->frame.camera));
     }
     s->shot.outputs = outputs;
+    TRY(outputs & RST_OUTPUT_FLOW ? mark_previous_view(s) : RST_OK);
     TRY(name_failure(loaded, rst_renderer_draw(loaded->renderer, &s->shot, &s->frame)));
     loaded->blank_views += s->frame.blank;
     const view_plan *views = &s->plan->views;
@@ -237,8 +213,7 @@ rst_result run_render_job(const plan *wanted, loaded_model *loaded, const char *
     for (size_t i = 0; i < wanted->output_count; i++) {
         rst_free(s.ctx, s.writers[i].sheet.pixels);
         rst_movie_destroy(s.writers[i].movie);
-        forget_cameras(&s.writers[i]);
-        rst_free(s.ctx, s.writers[i].cameras);
+        release_json(s.ctx, &s.writers[i].json);
     }
     release_queue(&queue);
     return finish_pending_files(s.ctx, result);

@@ -56,7 +56,8 @@ rst_result plan_views(rst_context *ctx, const settings *given, view_plan *out)
     }
     const size_t each = rst_options_view_count(options);
     out->count = out->camera_count * each;
-    out->is_series = options->views || options->frames || out->listed.kind != RST_CAMERA_FILE_ONE;
+    out->is_series = options->views || options->random_views || options->frames ||
+                     out->listed.kind != RST_CAMERA_FILE_ONE;
     return check_amount(ctx, out, each);
 }
 

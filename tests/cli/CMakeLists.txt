@@ -27,6 +27,12 @@ foreach(page datasets golden-images thumbnails)
         ${PROJECT_SOURCE_DIR}/docs/${page}.md ${RASTRUM_DOCS_PYTHON})
 endforeach()
 
+if(RASTRUM_PYTHON)
+    rastrum_script_test(docs_icons run_page.sh
+        ${PROJECT_SOURCE_DIR}/docs/icons.md ${RASTRUM_DOCS_PYTHON})
+    set_property(TEST docs_icons PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 set(game_page ${PROJECT_SOURCE_DIR}/docs/games.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${game_page})
 file(READ ${game_page} text)

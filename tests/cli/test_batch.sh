@@ -170,6 +170,30 @@ test_shards_are_disjoint_and_stable() {
     same "$(with done | sed s/moved/in/g)" "${parts[0]#in/0.stl }"
 }
 
+test_random_choices_go_by_the_seed_and_the_name_however_it_is_sharded() {
+    make_models 4
+    mkdir skies
+    for color in 203040 ffe0c0; do
+        rastrum render "$teapot" -s 16x8 --background $color -o skies/$color.png
+    done
+    local random=(--random-views 2 --elevations 10,50 --random-lights 2 --random-environment skies --normalize)
+    for shard in 0 1 2; do
+        expect 0 batch in -o parts "${random[@]}" --seed 7 --shard $shard/3
+    done
+    expect 0 batch in -o whole "${random[@]}" --seed 7 --jobs 1
+    diff -r -x .rastrum parts whole
+    same "$(cksum whole/*.png | cut -d' ' -f1 | sort -u | wc -l)" 8
+    local seed=$(jq 'select(.model == "in/2.stl").seed' ../out)
+    rastrum render in/2.stl -s 32 "${random[@]}" --seed $seed -o %d.png
+    cmp 1.png whole/2.stl.001.png
+    touch skies/*
+    expect 0 batch in -o whole "${random[@]}" --seed 7
+    same "$(with skipped)" ""
+    expect 0 batch in -o whole "${random[@]}" --seed 8
+    expect 1 cmp 1.png whole/2.stl.001.png
+    refused 1 absent.hdr batch in -o whole --environment absent.hdr
+}
+
 # A pipe that nobody writes to stands for a model that never ends.
 test_a_model_that_hangs_or_crashes_fails_alone() {
     make_models 2

@@ -86,6 +86,8 @@ TEST(bad_usage_gives_status_2_and_names_the_fault)
         {"--style toon", "toon"},
         {"--eye 1,2", "--eye"},
         {"--time 1s", "--time"},
+        {"--light sun", "directional, point or spot"},
+        {"--elevations 9,3", "--elevations"},
         {"--colour", "--colour"},
         {"-q", "-q"},
         {"--json", "--json"},
