@@ -2,6 +2,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 # Only the stable ABI is used, so one wheel serves every Python from 3.11 on.
 Python_add_library(rastrum_python MODULE
+    binding/classic_camera.c binding/classic_palette.c
     binding/cameras.c binding/contents.c binding/frames.c binding/images.c binding/meshes.c
     binding/module.c binding/objects.c binding/options.c binding/renderer.c binding/shared_context.c)
 target_compile_definitions(rastrum_python PRIVATE Py_LIMITED_API=0x030b0000)

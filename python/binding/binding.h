@@ -7,12 +7,21 @@
 #include <Python.h>
 
 #include <rastrum/formats.h>
-#include <rastrum/options.h>
+#include <rastrum/views.h>
 
 #include <stdlib.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns a failure to the caller. */
+#define TRY(call)                        \
+    do {                                 \
+        const rst_result tried = (call); \
+        if (tried != RST_OK) {           \
+            return tried;                \
+        }                                \
+    } while (0)
 
 static inline PyObject *none_if(bool done)
 {
@@ -72,6 +81,8 @@ typedef struct renderer_object {
     rst_model *model;
     rst_scene *scene;
     rst_renderer *renderer;
+    rst_picture_cache *pictures;
+    bool normalized; /* by the last call */
     char *name;
     PyObject *borrowed; /* a model's images; or for a scene, each object's address and model */
 } renderer_object;
@@ -130,6 +141,10 @@ PyObject *renderer_pick(renderer_object *self, PyObject *arguments);
 /* objects.c */
 PyObject *scene_add(renderer_object *self, PyObject *model);
 PyObject *scene_set_transforms(renderer_object *self, PyObject *matrices);
-PyObject *scene_set_lights(renderer_object *self, PyObject *lights);
+PyObject *scene_mark_previous(renderer_object *self, PyObject *unused);
+PyObject *pack_lights(PyObject *module, PyObject *lights);
+
+/* For "O&": where a handle keeps its rst_object *, or NULL for None. Hold the scene to read it. */
+int read_object(PyObject *handle, void *into);
 
 #endif

@@ -1,8 +1,6 @@
 /* The library's camera, as a tuple: CameraFields in _core.pyi. */
 #include "binding.h"
 
-#include <rastrum/views.h>
-
 int read_camera(PyObject *fields, void *into)
 {
     rst_frame_camera *c = into;

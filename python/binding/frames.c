@@ -10,7 +10,10 @@ typedef struct draw_job {
     size_t count;
     struct view {
         const rst_options *options;
-        Py_ssize_t index; /* in the options' series */
+        Py_ssize_t index;  /* in the options' series */
+        rst_object **only; /* optional */
+        bool has_previous;
+        rst_frame_camera previous; /* for optical flow */
     } * views;
     Py_buffer stacks[MOST_OUTPUTS];
     uint32_t outputs;
@@ -22,14 +25,21 @@ typedef struct draw_job {
 static bool read_views(PyObject *views, draw_job *job)
 {
     job->count = (size_t)PyTuple_Size(views);
+    if (!job->count) {
+        return PyErr_Format(PyExc_ValueError, "there is no view to draw");
+    }
     job->views = calloc(job->count, sizeof *job->views);
     job->shots = calloc(job->count, sizeof *job->shots);
     job->arrays = calloc(job->count, sizeof *job->arrays);
     job->frames = calloc(job->count, sizeof *job->frames);
     bool valid = (job->views && job->shots && job->arrays && job->frames) || PyErr_NoMemory();
     for (size_t i = 0; valid && i < job->count; i++) {
-        valid = PyArg_ParseTuple(PyTuple_GetItem(views, (Py_ssize_t)i), "O&n", read_options,
-                                 &job->views[i].options, &job->views[i].index);
+        struct view *view = &job->views[i];
+        PyObject *previous = Py_None;
+        valid = PyArg_ParseTuple(PyTuple_GetItem(views, (Py_ssize_t)i), "O&n|OO&", read_options,
+                                 &view->options, &view->index, &previous, read_object, &view->only);
+        view->has_previous = previous != Py_None;
+        valid = valid && (!view->has_previous || read_camera(previous, &view->previous));
     }
     return valid;
 }
@@ -80,21 +90,60 @@ static void release_job(draw_job *job)
     free(job->frames);
 }
 
+/* Nothing stays from the options of an earlier call. */
+static rst_result set_scene(renderer_object *self, const rst_options *options)
+{
+    static const double identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
+    if (self->normalized && !options->normalize) {
+        TRY(rst_object_set_transform(rst_scene_object(rst_renderer_scene(self->renderer), 0),
+                                     identity));
+    }
+    self->normalized = self->model && options->normalize;
+    return rst_options_set_scene(self->context.ctx, options, self->model, self->renderer);
+}
+
+/* A model's flow is measured from the view before in its series; a scene's from its last mark. */
+static rst_result mark_previous_view(renderer_object *self, struct view *view)
+{
+    rst_shot before;
+    rst_frame_camera camera;
+    TRY(rst_options_shot(self->context.ctx, view->options, self->model, self->renderer,
+                         (size_t)(view->index - (view->index > 0)), &before));
+    TRY(rst_renderer_camera(self->renderer, &before, &camera));
+    if (!view->has_previous && view->index > 0) {
+        view->previous = camera;
+        view->has_previous = true;
+    }
+    return self->model ? rst_scene_mark_previous(rst_renderer_scene(self->renderer)) : RST_OK;
+}
+
 static rst_result draw_views(renderer_object *self, draw_job *job)
 {
-    rst_result result = RST_OK;
-    for (size_t i = 0; i < job->count && result == RST_OK; i++) {
-        result = rst_options_shot(self->context.ctx, job->views[i].options, self->model,
-                                  self->renderer, (size_t)job->views[i].index, &job->shots[i]);
-        job->shots[i].outputs = job->outputs;
+    rst_context *ctx = self->context.ctx;
+    const rst_texture *background;
+    TRY(set_scene(self, job->views->options));
+    TRY(rst_options_load_files(self->pictures, job->views->options,
+                               rst_renderer_scene(self->renderer), &background));
+    const bool marks = job->outputs & RST_OUTPUT_FLOW && (self->model || job->views->index > 0);
+    for (size_t i = 0; i < job->count; i++) {
+        struct view *view = &job->views[i];
+        rst_shot *shot = &job->shots[i];
+        if (view->only && !*view->only) {
+            return rst_fail(ctx, RST_ERR_ARGUMENT, "the object was removed from its scene");
+        }
+        TRY(marks ? mark_previous_view(self, view) : RST_OK);
+        TRY(rst_options_shot(ctx, view->options, self->model, self->renderer, (size_t)view->index,
+                             shot));
+        shot->outputs = job->outputs;
+        shot->background_picture = background;
+        shot->only = view->only ? *view->only : NULL;
+        shot->previous_camera = view->has_previous ? &view->previous : NULL;
+        TRY(marks ? rst_renderer_draw_into(self->renderer, shot, &job->arrays[i], &job->frames[i])
+                  : RST_OK);
     }
-    for (size_t i = 0; i < job->count && result == RST_OK; i++) {
-        result = rst_context_is_cancelled(self->context.ctx)
-                     ? RST_ERR_MEMORY
-                     : rst_renderer_draw_into(self->renderer, &job->shots[i], &job->arrays[i],
-                                              &job->frames[i]);
-    }
-    return result;
+    return marks ? RST_OK
+                 : rst_renderer_draw_many(self->renderer, job->count, job->shots, job->arrays,
+                                          job->frames);
 }
 
 /* Appends the object's address and the index of each image that frames went without. */
@@ -207,7 +256,9 @@ static rst_result pick(renderer_object *self, const rst_options *options, size_t
         return rst_fail(ctx, RST_ERR_MEMORY, "%s", rst_result_name(RST_ERR_MEMORY));
     }
     rst_shot shot;
-    rst_result result = rst_options_shot(ctx, options, self->model, self->renderer, 0, &shot);
+    rst_result result = set_scene(self, options);
+    result =
+        result ? result : rst_options_shot(ctx, options, self->model, self->renderer, 0, &shot);
     result = result ? result : rst_renderer_pick(self->renderer, &shot, count, pixels, hits);
     context_take_gil(&self->context);
     for (size_t i = 0; result == RST_OK && i < count; i++) {

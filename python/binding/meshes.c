@@ -183,8 +183,8 @@ static bool read_material(const builder *b, PyObject *fields, rst_model_material
         if (!info || !PyArg_ParseTuple(value, "np", &image, &is_table)) {
             return false;
         }
-        const rst_model_sampler table = {RST_MODEL_CLAMP, RST_MODEL_CLAMP,
-                                         .mipmaps = RST_MODEL_MIPMAPS_NONE};
+        const rst_model_sampler table = {RST_MODEL_CLAMP, RST_MODEL_CLAMP, true, true,
+                                         RST_MODEL_MIPMAPS_NONE};
         material->maps[info->map] =
             (rst_model_map){&b->images[image], is_table ? table : (rst_model_sampler){0}};
     }

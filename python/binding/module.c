@@ -1,5 +1,6 @@
 /* The module: its types, constants and functions. */
 #include "binding.h"
+#include "classic.h"
 
 #include <rastrum/math.h>
 
@@ -62,7 +63,7 @@ PyMODINIT_FUNC PyInit__core(void)
         PyModule_AddFunctions(module, renderer_functions) < 0 ||
         PyModule_AddFunctions(module, options_functions) < 0 ||
         PyModule_AddFunctions(module, camera_functions) < 0 ||
-        PyModule_AddFunctions(module, image_functions) < 0) {
+        PyModule_AddFunctions(module, image_functions) < 0 || !add_classic_module(module)) {
         Py_XDECREF(module);
         return NULL;
     }

@@ -70,27 +70,55 @@ static int read_vec3(PyObject *values, void *into)
     return PyArg_Parse(values, "(fff)", &v->x, &v->y, &v->z);
 }
 
-PyObject *scene_set_lights(renderer_object *self, PyObject *lights)
+PyObject *scene_mark_previous(renderer_object *self, PyObject *unused)
 {
+    (void)unused;
+    return none_if(context_hold(&self->context) &&
+                   context_leave(&self->context, rst_scene_mark_previous(self->scene), NULL));
+}
+
+static rst_result check_lights(size_t count, const rst_light *lights)
+{
+    rst_scene *scene;
+    rst_result result = rst_scene_create(message_context(), &scene);
+    result = result == RST_OK ? rst_scene_set_lights(scene, count, lights) : result;
+    rst_scene_destroy(scene);
+    return result;
+}
+
+/* Gives an array of rst_light as bytes, for the option "lights". */
+PyObject *pack_lights(PyObject *module, PyObject *lights)
+{
+    (void)module;
     const Py_ssize_t count = PyTuple_Size(lights);
     rst_light *list = count < 0 ? NULL : calloc((size_t)count + 1, sizeof *list);
     bool valid = list || (count >= 0 && PyErr_NoMemory());
     for (Py_ssize_t i = 0; valid && i < count; i++) {
         rst_light *light = &list[i];
-        int kind = 0;
-        valid = PyArg_ParseTuple(PyTuple_GetItem(lights, i), "iO&O&O&ffff", &kind, read_point,
+        int kind = 0, shadow = 0;
+        valid = PyArg_ParseTuple(PyTuple_GetItem(lights, i), "iO&O&O&ffffp", &kind, read_point,
                                  light->position, read_vec3, &light->direction, read_vec3,
                                  &light->color, &light->intensity, &light->range,
-                                 &light->inner_angle, &light->outer_angle);
+                                 &light->inner_angle, &light->outer_angle, &shadow);
         light->kind = (rst_model_light_kind)kind;
+        light->shadow = shadow;
     }
-    valid =
-        valid && context_hold(&self->context) &&
-        context_leave(&self->context,
-                      rst_scene_set_lights(rst_renderer_scene(self->renderer), (size_t)count, list),
-                      NULL);
+    PyObject *packed =
+        valid && succeeded(check_lights((size_t)count, list))
+            ? PyBytes_FromStringAndSize((char *)list, count * (Py_ssize_t)sizeof *list)
+            : NULL;
     free(list);
-    return none_if(valid);
+    return packed;
+}
+
+int read_object(PyObject *handle, void *into)
+{
+    if (handle != Py_None && !PyObject_TypeCheck(handle, object_type)) {
+        PyErr_SetString(PyExc_TypeError, "an object must come from a scene");
+        return 0;
+    }
+    *(rst_object ***)into = handle == Py_None ? NULL : &((object_handle *)handle)->object;
+    return 1;
 }
 
 /* Between these two, the object exists and may be changed. */

@@ -1,8 +1,6 @@
 /* Keywords become an rst_options, by the library's table. */
 #include "binding.h"
 
-#include <rastrum/views.h>
-
 enum {
     MOST_NUMBERS = 8
 };
@@ -54,6 +52,12 @@ static bool set_option(rst_options *options, const char *name, PyObject *value)
     const rst_option *option = rst_option_find(name);
     double numbers[MOST_NUMBERS];
     Py_ssize_t count = 1;
+    if (strcmp(name, "lights") == 0) { /* from pack_lights */
+        options->lights = (const rst_light *)(void *)PyBytes_AsString(value);
+        options->light_count =
+            options->lights ? (size_t)PyBytes_Size(value) / sizeof(rst_light) : 0;
+        return options->lights != NULL;
+    }
     if (option && takes_text(option, value)) {
         const char *text;
         if (!PyUnicode_Check(value) && !PyBytes_Check(value)) {

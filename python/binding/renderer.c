@@ -5,6 +5,7 @@ static void destroy_renderer(renderer_object *self)
 {
     rst_renderer_destroy(self->renderer);
     rst_scene_destroy(self->scene);
+    rst_picture_cache_destroy(self->pictures);
     rst_model_destroy(self->model);
     context_close(&self->context);
     Py_XDECREF(self->borrowed);
@@ -30,10 +31,11 @@ static renderer_object *start_renderer(const char *name, int threads)
 static rst_result create_renderer(renderer_object *self)
 {
     rst_context *ctx = self->context.ctx;
-    if (self->model) {
+    rst_result result = rst_picture_cache_create(ctx, &self->pictures);
+    if (self->model && result == RST_OK) {
         return rst_renderer_create(ctx, self->model, &self->renderer);
     }
-    const rst_result result = rst_scene_create(ctx, &self->scene);
+    result = result == RST_OK ? rst_scene_create(ctx, &self->scene) : result;
     return result == RST_OK ? rst_renderer_create_for_scene(self->scene, &self->renderer) : result;
 }
 
@@ -130,7 +132,7 @@ static PyMethodDef methods[] = {
     {"parts", (PyCFunction)model_parts, METH_O},
     {"add", (PyCFunction)scene_add, METH_O},
     {"set_transforms", (PyCFunction)scene_set_transforms, METH_O},
-    {"set_lights", (PyCFunction)scene_set_lights, METH_O},
+    {"mark_previous", (PyCFunction)scene_mark_previous, METH_NOARGS},
     {NULL},
 };
 
@@ -145,6 +147,7 @@ PyMethodDef renderer_functions[] = {
     {"load", load, METH_VARARGS},
     {"build", build, METH_VARARGS},
     {"empty_scene", empty_scene, METH_VARARGS},
+    {"pack_lights", pack_lights, METH_O},
     {"far_origin", far_origin, METH_VARARGS},
     {NULL},
 };

@@ -12,6 +12,7 @@ scene.render(camera=rastrum.Camera.look_at((2, 1, 3)), ids=True)
 """
 
 from . import _core
+from ._annotation import Annotation
 from ._camera import Camera, load_cameras, save_cameras
 from ._colormap import apply_colormap
 from ._errors import (
@@ -36,6 +37,7 @@ __version__ = _core.VERSION
 
 __all__ = [
     "Animation",
+    "Annotation",
     "ArgumentError",
     "Camera",
     "Comparison",

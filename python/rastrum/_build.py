@@ -142,9 +142,8 @@ def _value_lookup(
 ) -> tuple[NDArray[np.float32], dict[str, tuple[int, bool]]]:
     """Values are interpolated and then looked up, so a triangle shows only the map's colours."""
     shares = _vertex_fractions(mesh, count)
-    table = _colormap.table(mesh.colormap)[None]
-    if np.isnan(shares).any():  # those look in a lower half
-        table = np.vstack([table, np.full_like(table, _colormap.MISSING)]).repeat(32, axis=0)
+    table = np.stack([_colormap.table(mesh.colormap)] * 2)
+    table[1] = _colormap.MISSING
     u = (np.nan_to_num(shares.clip(-1e3, 1e3), nan=0.5) * (table.shape[1] - 1) + 0.5) / table.shape[
         1
     ]

@@ -9,6 +9,7 @@ VERSION: str
 MAX_SIZE: int
 DEFAULT_FOV: float
 SRGB_TO_LINEAR: bytes
+classic: Any  # for palette.py and classic.py, which pass it buffers laid out as C structs
 
 Array = NDArray[Any]
 Point = tuple[float, float, float]
@@ -16,6 +17,9 @@ Size = tuple[int, ...]
 
 # pose, size, fx, fy, cx, cy, orthographic, near, far, skew
 CameraFields = tuple[Any, ...]
+
+# options, index in their series; and optionally the previous camera, and the only object
+View = tuple[Any, ...]
 
 # camera, blank
 ViewFields = tuple[CameraFields, bool]
@@ -53,7 +57,7 @@ class Object:
 
 class Renderer:
     def draw(
-        self, views: tuple[tuple[Options, int], ...], arrays: dict[str, Array], /
+        self, views: tuple[View, ...], arrays: dict[str, Array], /
     ) -> tuple[list[ViewFields], list[tuple[int, int]]]: ...
     def pick(self, options: Options, pixels: Array, records: Array, /) -> None: ...
 
@@ -68,7 +72,7 @@ class Renderer:
     # For a scene
     def add(self, model: Renderer, /) -> Object: ...
     def set_transforms(self, matrices: bytes, /) -> None: ...
-    def set_lights(self, lights: tuple[tuple[Any, ...], ...], /) -> None: ...
+    def mark_previous(self) -> None: ...
 
 def load(
     name: bytes, data: Any, root: bytes, textures: bytes, threads: int, limits: tuple[int, ...], /
@@ -82,6 +86,7 @@ def build(
     /,
 ) -> Renderer: ...
 def empty_scene(threads: int, /) -> Renderer: ...
+def pack_lights(lights: tuple[tuple[Any, ...], ...], /) -> bytes: ...
 def far_origin(low: Array, high: Array, /) -> Point | None: ...
 def options(values: dict[str, Any], /) -> Options: ...
 def option_table() -> list[tuple[str, str]]: ...

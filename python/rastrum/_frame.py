@@ -63,6 +63,41 @@ class Outputs:
         """(height, width): each `Object.id` of a scene, or the keys of `Model.objects()`."""
         return self._output("ids")
 
+    @property
+    def classes(self) -> NDArray[np.uint32]:
+        """(height, width): each `Object.class_id`."""
+        return self._output("classes")
+
+    @property
+    def positions(self) -> NDArray[np.float32]:
+        """(height, width, 3): in the world's coordinates."""
+        return self._output("positions")
+
+    @property
+    def shading_normals(self) -> NDArray[np.float32]:
+        """(height, width, 3): like `normals`, but with normal maps."""
+        return self._output("shading_normals")
+
+    @property
+    def albedo(self) -> NDArray[np.float32]:
+        """(height, width, 3): the base colour, linear."""
+        return self._output("albedo")
+
+    @property
+    def roughness_metallic(self) -> NDArray[np.float32]:
+        """(height, width, 2)"""
+        return self._output("roughness_metallic")
+
+    @property
+    def flow(self) -> NDArray[np.float32]:
+        """(height, width, 2): how many pixels the surface has moved right and down to get here."""
+        return self._output("flow")
+
+    @property
+    def linear(self) -> NDArray[np.float32]:
+        """(height, width, 4): the colour before the tone map, premultiplied and unclamped."""
+        return self._output("linear")
+
     def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.color, dtype) if copy else np.asarray(self.color, dtype)
 

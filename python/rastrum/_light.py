@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from . import _core
 from ._arrays import Color, linear_color, point
 from ._errors import ArgumentError
 
@@ -25,6 +27,7 @@ class Light:
     range        Where it has faded to nothing; 0 is infinite.
     inner_angle, outer_angle
                  Degrees from a spot's axis, between which it fades.
+    shadow       It casts shadows even without the option `shadow`.
     """
 
     kind: Literal["directional", "point", "spot"]
@@ -36,9 +39,14 @@ class Light:
     range: float = 0.0
     inner_angle: float = 0.0
     outer_angle: float = 45.0
+    shadow: bool = False
 
 
-def to_fields(light: Light) -> tuple[Any, ...]:
+def pack(lights: Iterable[Light]) -> bytes:
+    return _core.pack_lights(tuple(map(_to_fields, lights)))
+
+
+def _to_fields(light: Light) -> tuple[Any, ...]:
     if light.kind not in _KINDS:
         raise ArgumentError(f"a light's kind is {light.kind!r}, not one of {', '.join(_KINDS)}")
     return (
@@ -47,5 +55,5 @@ def to_fields(light: Light) -> tuple[Any, ...]:
         point("direction", light.direction),
         linear_color("color", light.color)[:3],
         *(light.intensity, light.range),
-        *(math.radians(light.inner_angle), math.radians(light.outer_angle)),
+        *(math.radians(light.inner_angle), math.radians(light.outer_angle), light.shadow),
     )

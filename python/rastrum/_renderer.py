@@ -13,15 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arrays import checked
 from ._calls import interruptibly
-from ._camera import Camera
+from ._camera import Camera, to_fields
 from ._errors import ArgumentError, warn
 from ._frame import HIT_TYPE, OUTPUTS, Frame, Frames, Hit, Outputs
 from ._options import Options, describe, split, to_library
 
 _QUICK_SECONDS = 0.05
 _MOST_QUICK_KINDS = 64
+_COSTLY = ("style", "samples", "supersample", "environment", "shadow", "no_ao")
 
-Views = tuple[tuple[_core.Options, int], ...]
+Views = tuple[Any, ...]
 Destination = Outputs | Mapping[str, NDArray[Any]]
 
 
@@ -45,16 +46,24 @@ class Renderer:
         """What was left out so far. Each was also issued as a ModelWarning."""
         return tuple(self._warnings)
 
-    def render(self, *, out: Destination | None = None, **options: Unpack[Options]) -> Frame:
+    def render(
+        self,
+        *,
+        out: Destination | None = None,
+        previous_camera: Camera | None = None,
+        **options: Unpack[Options],
+    ) -> Frame:
         """Draws one view; by default 512x512, framed and lit, on a transparent background.
 
         `out` has arrays to draw into: an earlier frame, or a dict such as {"depth": array}.
+        `previous_camera` is for `flow`, if the camera has moved.
         The keywords, with their defaults in brackets:
         """
-        outputs, values = split(options)
+        outputs, values = self._split(options)
         given = to_library(values, self._is_model)
         arrays = _arrays(outputs, given.size[::-1], out)
-        (view,) = self._draw(((given, 0),), arrays, values)
+        previous = _previous(previous_camera, given)
+        (view,) = self._draw(((given, 0, previous),), arrays, values)
         if view[1]:
             self._judge_blank(given, 1, 1)
         return Frame(arrays, view)
@@ -66,17 +75,22 @@ class Renderer:
         cameras: Iterable[Camera | str | int],
         *,
         out: Destination | None = None,
+        previous_cameras: Iterable[Camera] | None = None,
         **options: Unpack[Options],
     ) -> Frames:
         """Draws a view through each camera, into stacked arrays; otherwise like `render`.
 
         Small views are spread over the threads. They must have one size, which `size` can give.
         """
-        outputs, values = split(options)
+        outputs, values = self._split(options)
         if "camera" in values:
             raise ArgumentError("render_many has its cameras, and leaves no room for camera")
-        views = tuple((to_library({**values, "camera": c}, self._is_model), 0) for c in cameras)
-        if len({given.size for given, _ in views}) != 1:
+        each = [to_library({**values, "camera": camera}, self._is_model) for camera in cameras]
+        before: list[Any] = [None] * len(each) if previous_cameras is None else [*previous_cameras]
+        if len(before) != len(each):
+            raise ArgumentError("previous_cameras must hold one for each camera")
+        views = tuple((a, 0, _previous(b, a)) for a, b in zip(each, before, strict=True))
+        if len({given.size for given in each}) != 1:
             raise ArgumentError("render_many needs at least one camera, and all of one size")
         arrays = _arrays(outputs, (len(views), *views[0][0].size[::-1]), out)
         drawn = self._draw(views, arrays, values)
@@ -85,14 +99,23 @@ class Renderer:
         return Frames(arrays, drawn)
 
     def views(
-        self, count: int | None = None, *, frames: int | None = None, **options: Unpack[Options]
+        self,
+        count: int | None = None,
+        *,
+        frames: int | None = None,
+        random: bool = False,
+        **options: Unpack[Options],
     ) -> Iterator[Frame]:
         """Draws `count` views in even steps around the model, from `azimuth` on, at one scale.
 
-        With `frames`, each is drawn at that many moments over the whole animation.
+        With `frames`, each is drawn at that many moments over the whole animation. With `random`,
+        they come from a sphere by `seed`, within `elevations`. `flow` is from the view before.
         """
-        outputs, values = split(options)
-        given = to_library({**values, "views": count, "frames": frames}, self._is_model)
+        outputs, values = self._split(options)
+        given = to_library(
+            {**values, "random_views" if random else "views": count, "frames": frames},
+            self._is_model,
+        )
         blank = 0
         for index in range(given.count):
             arrays = _arrays(outputs, given.size[::-1], None)
@@ -114,7 +137,7 @@ class Renderer:
 
         Their `object` is a place in `Scene.objects`, or -1.
         """
-        values = split(options)[1]
+        values = self._split(options)[1]
         given = to_library(values, self._is_model)
         places = checked("pixels", pixels, np.float64, None, 2)
         size = given.size
@@ -127,6 +150,9 @@ class Renderer:
         self._call(("pick", len(places), *values), self._core.pick, given, centers, records)
         records["object"] = self._places_of(records["object"])
         return records
+
+    def _split(self, options: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+        return split(options)
 
     def _call(self, kind: tuple[Any, ...], function: Any, *arguments: Any) -> Any:
         start = perf_counter()
@@ -141,8 +167,7 @@ class Renderer:
     def _draw(
         self, views: Views, arrays: dict[str, NDArray[Any]], values: dict[str, Any]
     ) -> list[_core.ViewFields]:
-        texts = [value for value in values.values() if isinstance(value, str)]
-        kind = (len(views), views[0][0].size, *arrays, *values, *texts)
+        kind = (len(views), views[0][0].size, *arrays, *values, *map(values.get, _COSTLY))
         drawn: list[_core.ViewFields]
         drawn, damaged = self._call(kind, self._core.draw, views, arrays)
         for address, image in damaged:
@@ -171,6 +196,12 @@ class Renderer:
     def __reduce__(self) -> str:
         kind = type(self).__name__
         raise TypeError(f"a {kind} cannot be pickled: send its source, and load it there")
+
+
+def _previous(camera: Camera | None, given: _core.Options) -> _core.CameraFields | None:
+    if camera is None:
+        return None
+    return to_fields(camera if camera.size == given.size else camera.resized(given.size))
 
 
 def _arrays(

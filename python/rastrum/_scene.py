@@ -8,25 +8,28 @@ import os
 import pickle
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Unpack
 from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _light
+from ._annotation import Annotation, annotation
 from ._arrays import Color, by_columns, checked, linear_color
 from ._build import Texture, prepare
 from ._errors import ArgumentError
 from ._frame import Hit
 from ._light import Light
 from ._model import Model, Name, Source, build, load, to_meshes
+from ._options import Options, split, to_library
 from ._renderer import Renderer
 
 T = TypeVar("T")
 
 _IDENTITY = np.eye(4).tobytes()
 _OVERRIDES = ("color", "metallic", "roughness", "transmission", "emissive")  # RST_OVERRIDE_ bits
+_LABEL_PIXELS = 1 << 22  # of the objects that are drawn alone in one call
 _POSE = ("scene", "animation", "time", "variant")
 
 
@@ -195,6 +198,7 @@ class Scene(Renderer):
         self._threads = threads
         self._objects: dict[int, Object] = {}  # by address, in the library's order
         self._lights: tuple[Light, ...] = ()
+        self._packed_lights: bytes | None = None
         self._models: WeakValueDictionary[object, Model] = WeakValueDictionary()
         self._textures: WeakValueDictionary[object, Texture] = WeakValueDictionary()
 
@@ -256,8 +260,46 @@ class Scene(Renderer):
     @lights.setter
     def lights(self, lights: Iterable[Light]) -> None:
         lights = tuple(lights)
-        self._core.set_lights(tuple(map(_light.to_fields, lights)))
-        self._lights = lights
+        self._packed_lights, self._lights = _light.pack(lights), lights
+
+    def mark_previous(self) -> None:
+        """Notes where all objects and their vertices are now. `flow` is measured from there."""
+        self._core.mark_previous()
+
+    def annotate(self, **options: Unpack[Options]) -> list[Annotation]:
+        """The masks and boxes of each object that is in the view, even if others hide all of it.
+
+        Give it the camera of the frame that it describes, or the same options.
+        """
+        values = self._split(options)[1]
+        given = to_library(values, False)
+        seen = self._draw_labels(given, [None], values)
+        things = [thing for thing in self.objects if thing.visible]
+        at_once = max(_LABEL_PIXELS // seen["ids"].size, 1)
+        found = []
+        for first in range(0, len(things), at_once):
+            some = things[first : first + at_once]
+            alone = self._draw_labels(given, [thing._core for thing in some], values)
+            for thing, ids, depth in zip(some, alone["ids"], alone["depth"], strict=True):
+                found += annotation(thing, ids, depth, seen["ids"][0], seen["depth"][0])
+        return found
+
+    def _draw_labels(
+        self, given: _core.Options, only: list[Any], values: dict[str, Any]
+    ) -> dict[str, NDArray[Any]]:
+        shape = len(only), *given.size[::-1]
+        arrays: dict[str, NDArray[Any]] = {
+            "ids": np.empty(shape, "u4"),
+            "depth": np.empty(shape, "f4"),
+        }
+        self._draw(tuple((given, 0, None, core) for core in only), arrays, values)
+        return arrays
+
+    def _split(self, options: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
+        outputs, values = split(options)
+        if self._packed_lights:
+            values.setdefault("lights", self._packed_lights)
+        return outputs, values
 
     def _load(self, source: Source) -> Model:
         if hasattr(source, "read"):

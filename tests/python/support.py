@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import struct
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,21 @@ def command_pixels(folder, model, *options):
     done = run_command("render", model, "-o", folder / "command.png", *options)
     assert done.returncode == 0, done.stderr
     return np.asarray(Image.open(folder / "command.png").convert("RGBA"))
+
+
+def read_exr(data, height, width):
+    """ZIP scan lines of floats, by OpenEXR's file layout. Channels go by name."""
+    at = 8
+    while data[at]:  # an attribute's name, type, size and value
+        at = data.index(0, data.index(0, at) + 1) + 1
+        at += 4 + struct.unpack_from("<i", data, at)[0]
+    rows = []
+    for offset in struct.unpack_from(f"<{(height + 15) // 16}Q", data, at + 1):
+        top, size = struct.unpack_from("<ii", data, offset)
+        chunk = np.frombuffer(zlib.decompress(data[offset + 8 : offset + 8 + size]), np.uint8)
+        halves = (np.cumsum(chunk.astype(int) - 128) + 128).astype(np.uint8).reshape(2, -1)
+        rows.append(halves.T.copy().ravel().view("<f4").reshape(min(16, height - top), -1, width))
+    return np.concatenate(rows).transpose(0, 2, 1)
 
 
 def code_blocks(page, language):

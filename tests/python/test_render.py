@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
-from support import AWKWARD, TEAPOT, command_pixels, run_command, run_examples, write_show
+from support import AWKWARD, TEAPOT, command_pixels, read_exr, run_command, run_examples, write_show
 
 import rastrum
 
@@ -30,6 +30,16 @@ def teapot():
         ({"style": "wire", "background": (255, 128, 0)}, "--style wire --background ff8000"),
         ({"style": "palette", "icon": True}, "--style palette --icon"),
         ({"icon": True}, "--icon"),
+        ({"color": "#c04020", "metallic": 1, "ao": False}, "--color c04020 --metallic 1 --no-ao"),
+        (
+            {"background": "ffffff", "background_bottom": (0, 0, 64)},
+            "--background ffffff --background-bottom 000040",
+        ),
+        (
+            {"random_lights": 2, "seed": 5, "studio": False},
+            "--random-lights 2 --seed 5 --no-studio",
+        ),
+        ({"normalize": True, "eye": (1, 1, 2), "edges": True}, "--normalize --eye 1,1,2 --edges"),
         ({"shadow": True, "background": (1.0, 1.0, 1.0)}, "--shadow --background ffffff"),
         ({"azimuth": 200, "fixed_lights": True}, "--azimuth 200 --fixed-lights"),
         ({"up": "-X", "elevation": -40, "fov": 70}, "--up -X --elevation -40 --fov 70"),
@@ -40,6 +50,47 @@ def teapot():
 def test_options_give_the_commands_pixels(teapot, tmp_path, options, words):
     wanted = command_pixels(tmp_path, TEAPOT, *words.split())
     assert_array_equal(teapot.render(**options).color, wanted)
+
+
+def test_lights_and_pictures_are_the_commands_and_last_for_one_call(teapot, tmp_path):
+    plain = teapot.render(size=48).color
+    for name, color in ("sky.png", (40, 90, 255)), ("wall.png", (200, 10, 10)):
+        rastrum.save_image(tmp_path / name, np.full((8, 16, 3), color))
+    spot = rastrum.Light("spot", position=(0, 1, 0), intensity=9, color="ffc080", outer_angle=20)
+    files = {"environment": tmp_path / "sky.png", "background_image": tmp_path / "wall.png"}
+    frame = teapot.render(size=48, lights=[spot, rastrum.Light("directional")], **files)
+    words = [f"--{key.replace('_', '-')}={path}" for key, path in files.items()]
+    words += [
+        "--light=spot position=0,1,0 intensity=9 color=ffc080 outer=20",
+        "--light=directional",
+    ]
+    assert_array_equal(frame, command_pixels(tmp_path, TEAPOT, "--size=48", *words))
+    assert_array_equal(frame.color[0, 0], (200, 10, 10, 255))
+    assert not np.array_equal(frame, teapot.render(size=48, **files))
+    teapot.render(size=48, normalize=True)
+    assert_array_equal(teapot.render(size=48), plain)
+    rastrum.save_image(tmp_path / "wall.png", np.full((2, 2, 3), 77))
+    assert_array_equal(teapot.render(size=48, **files).color[0, 0], (77, 77, 77, 255))
+
+
+def test_depth_in_16_bits_and_openexr_hold_the_values(teapot, tmp_path):
+    frame = teapot.render(size=(40, 37), depth=True, linear=True)
+    frame.save(tmp_path / "depth.png", "depth", depth_scale=10_000)
+    assert_allclose(Image.open(tmp_path / "depth.png"), frame.depth * 10_000, atol=0.51)
+    with pytest.raises(rastrum.LimitError, match="16 bits"):
+        frame.encode("png", "depth", depth_scale=1e6)
+    words = (
+        "--size=40x37",
+        "--depth",
+        tmp_path / "d.png",
+        "--depth-scale=1e4",
+        "-o",
+        tmp_path / "c.exr",
+    )
+    assert run_command("render", TEAPOT, *words).returncode == 0
+    assert (tmp_path / "d.png").read_bytes() == (tmp_path / "depth.png").read_bytes()
+    assert_array_equal(read_exr((tmp_path / "c.exr").read_bytes(), 37, 40), frame.linear[..., ::-1])
+    assert_array_equal(read_exr(frame.encode("exr", "depth"), 37, 40)[..., 0], frame.depth)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +225,15 @@ def test_a_series_that_shows_nothing_fails_like_the_command(tmp_path):
 
 def test_every_option_of_the_library_is_a_keyword_that_help_shows():
     names = {name.replace("-", "_") for name, _ in rastrum._core.option_table()}
-    names -= {"views", "frames", "cameras", "columns", "fps"}  # arguments of other functions
+    names = {name.removeprefix("no_") for name in names}
+    names -= {
+        "views",
+        "random_views",
+        "frames",
+        "cameras",
+        "columns",
+        "fps",
+    }  # arguments of other functions
     assert names <= rastrum.Options.__optional_keys__
     text = pydoc.render_doc(rastrum.Model.render, renderer=pydoc.plaintext)
     assert all(f" {name} " in text for name in names)
@@ -239,16 +298,24 @@ def test_views_circle_the_model_and_make_an_animation(teapot, tmp_path):
 
 
 def test_views_and_their_data_are_the_commands(teapot, tmp_path):
-    kinds = ("depth", "normals", "ids")
+    kinds = ("depth", "normals", "ids", "positions", "albedo", "flow", "linear")
     outputs = [f"--{kind}={tmp_path}/{kind}-%d.npy" for kind in kinds]
     outputs += ["-o", tmp_path / "color-%d.png", "--camera-out", tmp_path / "cameras.json"]
+    outputs += ["--boxes", tmp_path / "boxes.json"]
     done = run_command("render", TEAPOT, "--size=80x60", "--views=3", *outputs)
     assert done.returncode == 0, done.stderr
     cameras = json.loads((tmp_path / "cameras.json").read_text())
+    boxes = json.loads((tmp_path / "boxes.json").read_text())
     for i, frame in enumerate(teapot.views(3, size=(80, 60), **dict.fromkeys(kinds, True))):
         assert frame.encode() == (tmp_path / f"color-{i}.png").read_bytes()
         for kind in kinds:
             assert_array_equal(getattr(frame, kind), np.load(tmp_path / f"{kind}-{i}.npy"))
+        assert [entry["id"] for entry in boxes[i]] == np.unique(frame.ids)[1:].tolist()
+        for entry in boxes[i]:
+            places = np.argwhere(entry["id"] == frame.ids.T)
+            assert entry["box"] == [*places.min(axis=0), *(np.ptp(places, axis=0) + 1)]
+            assert entry["area"] == len(places)
+        assert frame.flow.any() == (i > 0)
         assert rastrum.Camera.from_dict(cameras[i]).to_dict() == frame.camera.to_dict()
 
     (tmp_path / "last.json").write_text(json.dumps(frame.camera.to_dict()))
