@@ -42,7 +42,7 @@ typedef struct command {
 } command;
 
 extern const command render_command, batch_command, compare_command, info_command, pick_command,
-    view_command, icon_command, generate_command;
+    view_command, icon_command, gl_command, generate_command;
 extern const command *const commands[];
 extern const size_t command_count;
 

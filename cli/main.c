@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <string.h>
 
-const command *const commands[] = {&render_command, &batch_command,   &compare_command,
-                                   &info_command,   &pick_command,    &view_command,
-                                   &icon_command,   &generate_command};
+const command *const commands[] = {&render_command, &batch_command, &compare_command,
+                                   &info_command,   &pick_command,  &view_command,
+                                   &icon_command,   &gl_command,    &generate_command};
 const size_t command_count = COUNT(commands);
 
 static void print_overview(FILE *stream)
