@@ -1,5 +1,5 @@
 # Each example writes a picture into the current directory, which tests/examples then checks.
-foreach(name instances simd_shader cube custom_layer custom_shader gallery multi_pass svg_device)
+foreach(name instances simd_shader cube custom_layer custom_shader gallery game multi_pass svg_device)
     add_executable(example_${name} ${name}.c)
     target_link_libraries(example_${name} PRIVATE rastrum m)
     set_target_properties(example_${name} PROPERTIES

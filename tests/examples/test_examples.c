@@ -143,6 +143,34 @@ TEST(each_cell_of_the_gallery_shows_something_inside_its_frame)
     free(c.pixels);
 }
 
+/* The sum of one channel over 16 x 16 pixels. */
+static int patch(const render_target *c, int x, int y, int channel)
+{
+    int sum = 0;
+    for (int i = 0; i < 256; i++) {
+        sum += channel_of(target_at(c, x + i % 16, y + i / 16), channel);
+    }
+    return sum;
+}
+
+TEST(the_game_frame_shows_each_of_its_parts)
+{
+    const int blue = 0, green = 1, red = 2;
+    render_target c = load("game.ppm");
+    CHECK(patch(&c, 800, 4, blue) > patch(&c, 800, 4, red) &&
+              patch(&c, 920, 140, red) > patch(&c, 920, 140, blue),
+          "the sky runs from blue to orange");
+    CHECK(patch(&c, 580, 408, green) > 2 * patch(&c, 580, 408, red), "a tentacle is posed");
+    CHECK(3 * patch(&c, 760, 392, red) < 2 * patch(&c, 760, 490, red), "the head casts a shadow");
+    CHECK(2 * patch(&c, 255, 362, red) > 2.6 * patch(&c, 255, 362, blue),
+          "the fire's light is baked");
+    CHECK(patch(&c, 320, 265, red) > 250 * 256, "the flames add up");
+    CHECK(target_at(&c, 100, 500) == 0x40e0c0 && target_at(&c, 33, 474) == 0xffffff &&
+              target_at(&c, 36, 474) < 0x808080,
+          "the HUD has its bar, and an O with a hole");
+    free(c.pixels);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +182,7 @@ int main(void)
         cmocka_unit_test(the_cube_is_a_closed_checker_of_two_colors),
         cmocka_unit_test(the_svg_polygons_add_up_to_the_spheres_outline),
         cmocka_unit_test(each_cell_of_the_gallery_shows_something_inside_its_frame),
+        cmocka_unit_test(the_game_frame_shows_each_of_its_parts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

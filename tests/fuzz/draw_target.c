@@ -260,12 +260,12 @@ static rst_vertex_array take_array(fuzz_input *in, const rst_array_draw *draw, i
     rst_vertex_array array = {attribute,
                               (rst_component)(kind & 1 ? take_byte(in) % COUNT(sizes) : RST_FLOAT),
                               .copy = kind & 2};
-    array.components = array.type == RST_ARGB ? 4 : 1 + (int)take_choice(in, 4);
+    array.components = array.type == RST_ARGB ? 4 : 1 + (int)(take_choice(in, 4) % 40);
     array.divisor = kind >> 6 == 3 ? 1 + kind / 4 % 2 : 0;
     array.stride = kind / 8 % 8 == 7 ? RST_CONSTANT : 0;
     size_t count =
         array.divisor ? (draw->instance_count - 1) / array.divisor + 1 : draw->vertex_count;
-    count = (array.stride ? 1 : count) * (size_t)(array.components & 7);
+    count = (array.stride ? 1 : count) * (size_t)array.components;
     array.data = array.type == RST_FLOAT ? take_floats(in, count, 2)
                                          : take_noise(in, count * sizes[array.type]);
     return array;
