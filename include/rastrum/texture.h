@@ -227,7 +227,6 @@ typedef struct rst_coords {
     const float *w, *dw_dx, *dw_dy;
     const float *q, *dq_dx, *dq_dy;
 } rst_coords;
-#define RST_HAS_COORDS
 
 /* Samples at `count` places, of any number and alignment, from any thread. Channels whose pointer
  * is NULL are skipped. A NULL texture is white, and a NULL sampler is the default one. Does nothing

@@ -309,10 +309,31 @@ void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_s
     }
 }
 
+RST_INLINE bool is_constant(const void *vectors, size_t vector_count)
+{
+    const vint first = vi_splat(vi_load(vectors)[0]);
+    for (size_t i = 0; i < vector_count; i++) {
+        if (!vm_all(vi_equal(vi_load((const vint *)vectors + i), first))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* User interfaces draw their plain panels from one place in the atlas, so a whole batch may need
+ * only one sample. Other batches fail the test at their first vector. */
 void RST_KERNEL(rst_sample_texels)(const rst_texture *texture, const rst_sampler *sampler,
                                    const sample_points *points, size_t vector_count, vtexels *out)
 {
-    RST_KERNEL(rst_sample_layer_texels)(texture, sampler, points, NULL, vector_count, out);
+    const bool constant =
+        vector_count > 1 && is_constant(points->u, vector_count) &&
+        is_constant(points->v, vector_count) &&
+        (!sampler_uses_lod(sampler, texture) || is_constant(points->lod, vector_count));
+    RST_KERNEL(rst_sample_layer_texels)
+    (texture, sampler, points, NULL, constant ? 1 : vector_count, out);
+    for (size_t i = 1; constant && i < vector_count; i++) {
+        out[i] = out[0];
+    }
 }
 
 void RST_KERNEL(rst_texels_to_floats)(const vtexels *texels, size_t vector_count,

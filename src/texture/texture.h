@@ -75,20 +75,9 @@ typedef struct texture_image {
 
 texture_image rst_texture_layer(const rst_texture *texture, int level, int32_t layer);
 
-static inline texture_image rst_texture_image(const rst_texture *texture, int level)
-{
-    return rst_texture_layer(texture, level, 0);
-}
-
 /* After writing texels directly: derives the borders, the least alpha and, unless they are manual,
  * the smaller levels. The region must be valid, and a size of 0 means that nothing has changed. */
 void rst_texture_changed(rst_texture *texture, rst_texture_region region);
-
-static inline void rst_texture_refresh(rst_texture *texture)
-{
-    rst_texture_changed(texture, (rst_texture_region){0, 0, texture->width[0], texture->height[0],
-                                                      .layer_count = texture->layers[0]});
-}
 
 static inline int sampler_base_level(const rst_sampler *sampler, const rst_texture *texture)
 {
