@@ -1,5 +1,5 @@
 add_executable(bench main.c timing.c)
-target_include_directories(bench PRIVATE . ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(bench PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench PRIVATE rastrum m)
 
 target_sources(bench PRIVATE palette.c palette_plain.c)

@@ -1,9 +1,10 @@
 /* The `pbr` suite: the scene renderer beside llvmpipe with the same shading in GLSL. The model is
  * given base colour, packed occlusion, roughness and metalness, and a normal map without tangents.
- */
+ * Ambient occlusion has no twin there, so it is timed apart. */
 #include "frames/catalog.h"
 #include "frames/harness.h"
 #include "frames/llvmpipe.h"
+#include "render/shading/uniforms.h"
 #include "suites.h"
 #include "timing.h"
 
@@ -27,34 +28,34 @@ static const char vertex_source[] =
     "    position = gl_Vertex.xyz - gl_ModelViewMatrixInverse[3].xyz;"
     "}";
 
-/* It follows src/scene/studio.h and pixel_kernel.c, less all that this material does not use, and
- * with cheaper sRGB curves. The comparison of the two pictures fails if they drift apart. */
+/* It follows src/render/shading, less all that this material does not use, and with cheaper sRGB
+ * curves and texture filtering. The comparison of the two pictures fails if they drift apart. */
 static const char fragment_source[] =
     "#version 120\n"
-    "uniform sampler2D textures[3];"
+    "uniform sampler2D textures[4];"
     "varying vec3 normal, position;"
     "const mat3 turn = mat3(0.8660254, 0, -0.5, 0, 1, 0, 0.5, 0, 0.8660254);"
     "const mat3 boxes = turn * mat3(normalize(vec3(-0.56, 0.66, 0.5)),"
     "    normalize(vec3(0.86, 0.2, 0.47)), normalize(vec3(0.3, 0.72, -0.62)));"
-    "const vec3 strengths = vec3(0.8, 0.16, 0.24);"
+    "const vec3 strengths = vec3(0.55, 0.1, 0.17);"
     "vec3 decode(vec3 c) { return c * (0.0125 + c * (0.6822 + c * 0.3053)); }"
     "vec3 encode(vec3 c) {"
     "    vec3 root = sqrt(c);"
     "    return max(0.8252 * root + 0.3055 * sqrt(root) - 0.0526 * c - 0.0784, 0.0);"
     "}"
-    "float ambient(float up) { return 0.49 + 0.08 * up; }"
+    "float ambient(float up) { return 0.4 + 0.07 * up; }"
     "float specular(vec3 d, float roughness) {"
     "    float alpha = roughness * roughness, skirt = 0.004 + alpha * (0.4 + 0.45 * alpha);"
     "    vec3 cosines = d * boxes, falloff = skirt / (skirt + max(0.972 - cosines, 0.0));"
-    "    float room = mix(0.13 - 0.3 * d.y + 0.07 * cosines.x,"
-    "                     0.72 - 0.35 * d.y + 0.28 * cosines.x,"
+    "    float room = mix(0.12 - 0.25 * d.y + 0.06 * cosines.x,"
+    "                     0.62 - 0.29 * d.y + 0.23 * cosines.x,"
     "                     smoothstep(0.0, 1.0, 0.5 + (d.y + 0.06) * 0.06 / skirt));"
     "    return mix(room, ambient(d.y), alpha)"
     "        + dot(falloff * falloff * falloff, strengths) / (0.056 + skirt);"
     "}"
     "vec3 tone_map(vec3 c) {"
-    "    float least = min(min(min(c.r, c.g), c.b), 0.04);"
-    "    c -= least - 12.5 * least * least;"
+    "    float least = min(min(min(c.r, c.g), c.b), 0.08);"
+    "    c -= least - 6.25 * least * least;"
     "    float peak = max(max(c.r, c.g), c.b);"
     "    float lowered = 1.0 - 0.0576 / (peak - 0.52);"
     "    float excess = 0.15 * (peak - lowered);"
@@ -76,14 +77,21 @@ static const char fragment_source[] =
     "    vec3 base = decode(texture2D(textures[0], uv, -0.35).rgb);"
     "    vec3 orm = texture2D(textures[1], uv, -0.35).rgb;"
     "    vec3 n = bump(normalize(normal), uv), eye = -normalize(position);"
-    "    float cosine = clamp(dot(n, eye), 0.0, 1.0), x = 1.0 - cosine;"
-    "    float grazing = x * x * x * x * x * (1.0 - orm.g);"
-    "    vec3 d = normalize(mix(2.0 * cosine * n - eye, n, orm.g * orm.g));"
-    "    vec3 fresnel = mix(mix(vec3(0.04), base, orm.b), vec3(1), grazing);"
+    "    float cosine = clamp(dot(n, eye), 0.0, 1.0), alpha = orm.g * orm.g;"
+    "    vec2 place = vec2(sqrt(cosine), orm.g) * 0.9375 + 0.03125;"
+    "    vec2 split = texture2D(textures[3], place, -9.0).rg;"
+    "    vec4 f0 = vec4(base, 0.04);"
+    "    vec4 lobes = (f0 * (split.x - split.y) + split.y)"
+    "        / (1.0 - mix(f0, vec4(1), 1.0 / 21.0) * (1.0 - split.x));"
+    "    vec3 body = base * ((1.0 - orm.b) * (1.0 - mix(0.04, 1.0, split.y / split.x)));"
+    "    float lit = orm.r / (1.0 - max(max(body.r, body.g), body.b) * (1.0 - orm.r));"
+    "    float seen = clamp(pow(cosine + lit, exp2(-16.0 * alpha - 1.0)) - 1.0 + lit, 0.0, 1.0);"
+    "    float mirror = (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha);"
+    "    vec3 d = normalize(mix(n, 2.0 * dot(n, eye) * n - eye, mirror));"
     "    float diffuse = ambient(n.y) + dot(max(n * boxes, 0.0), strengths);"
-    "    vec3 c = fresnel * specular(d, orm.g)"
-    "        + base * (0.96 * (1.0 - orm.b) * (1.0 - grazing) * diffuse);"
-    "    gl_FragColor = vec4(encode(tone_map(c * orm.r * (1.7 - 0.7 * orm.r))), 1.0);"
+    "    vec3 c = mix(lobes.aaa, lobes.rgb, orm.b) * (specular(d, orm.g) * seen)"
+    "        + body * (diffuse * lit);"
+    "    gl_FragColor = vec4(encode(tone_map(c)), 1.0);"
     "}";
 
 typedef struct pbr_frame {
@@ -106,7 +114,7 @@ static rst_shot shot_of(const scene *s)
     shot.height = s->height;
     shot.samples = s->antialiased ? 4 : 1;
     shot.background = SCENE_BACKGROUND;
-    shot.fixed_lights = true;
+    shot.fixed_lights = shot.no_ao = true;
     shot.aim = RST_AIM_CAMERA;
     const double focal_length = 0.5 * s->height * scene_projection(s).m[5];
     shot.camera = (rst_frame_camera){
@@ -118,7 +126,7 @@ static rst_shot shot_of(const scene *s)
     return shot;
 }
 
-static double measure(const scene *s, int threads, void *pixels)
+static double measure(const scene *s, int threads, void *pixels, double *occluded)
 {
     rst_vec3 *positions = bench_need(calloc(s->vertex_count, sizeof *positions));
     rst_vec2 *uvs = bench_need(calloc(s->vertex_count, sizeof *uvs));
@@ -154,6 +162,8 @@ static double measure(const scene *s, int threads, void *pixels)
     bench_check(f.ctx, rst_renderer_create(f.ctx, &model, &f.renderer));
     double time = bench_measure(draw, &f, BUDGET).median;
     memcpy(pixels, f.frame.pixels, (size_t)s->width * s->height * 4);
+    f.shot.no_ao = false;
+    *occluded = bench_measure(draw, &f, BUDGET).median;
     rst_renderer_destroy(f.renderer);
     rst_context_destroy(f.ctx);
     free(positions);
@@ -189,18 +199,25 @@ static void build_pbr(scene *s)
     }
     uint8_t *packed = scene_add_texture(s, MAP_SIZE, MAP_SIZE);
     paint_maps(packed, scene_add_texture(s, MAP_SIZE, MAP_SIZE));
+    uint8_t *texel = scene_add_texture(s, RST_ALBEDO_STEPS, RST_ALBEDO_STEPS);
+    for (int i = 0; i < RST_ALBEDO_STEPS * RST_ALBEDO_STEPS; i++, texel += 4) {
+        for (int c = 0; c < 4; c++) {
+            const int value = rst_ggx_albedo[i / RST_ALBEDO_STEPS][i % RST_ALBEDO_STEPS][c % 2];
+            texel[c] = (uint8_t)((value * 255 + 500) / 1000);
+        }
+    }
 }
 
 static bool compare(const scene *s, int threads)
 {
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
-    double time = measure(s, threads, pixels), likeness = 0;
+    double occluded, time = measure(s, threads, pixels, &occluded), likeness = 0;
     llvmpipe_result *peer = llvmpipe_measure(s, threads, BUDGET);
     if (peer) {
         likeness = bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height);
-        printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f%s\n", (int)s->width, (int)s->height,
+        printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f %9.3f%s\n", (int)s->width, (int)s->height,
                s->antialiased ? 4 : 1, threads, time, peer->median, peer->median / time, likeness,
-               likeness >= LEAST_PSNR ? "" : "  the pictures differ");
+               occluded, likeness >= LEAST_PSNR ? "" : "  the pictures differ");
     }
     free(peer);
     free(pixels);
@@ -216,7 +233,7 @@ int bench_pbr(int argc, char **argv)
     }
     scene s = scene_start();
     build_pbr(&s);
-    puts("size      samples threads median ms  llvmpipe   ratio   PSNR");
+    puts("size      samples threads median ms  llvmpipe   ratio   PSNR   with AO");
     bool alike = true;
     for (int i = 0; i < 6; i++) {
         s.antialiased = i >= 2;

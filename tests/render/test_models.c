@@ -27,6 +27,8 @@ test_model *test_model_create(void)
 static void stop(test_model *set)
 {
     rst_renderer_destroy(set->renderer);
+    rst_environment_destroy(set->environment);
+    set->environment = NULL;
     rst_context_destroy(set->ctx);
 }
 

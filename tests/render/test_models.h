@@ -34,6 +34,7 @@ typedef struct test_model {
 
     rst_context *ctx;
     rst_renderer *renderer;
+    rst_environment *environment; /* optional; it ends with the context */
 } test_model;
 
 test_model *test_model_create(void);

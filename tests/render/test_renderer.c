@@ -134,6 +134,9 @@ static rst_result draw_and_pick(rst_context *ctx, const rst_model *model, rst_re
 {
     rst_shot shot = varied_shot(1);
     shot.width = shot.height = 24;
+    shot.edges = shot.has_gradient = true;
+    shot.supersample = 2;
+    shot.outputs |= RST_OUTPUT_LINEAR | RST_OUTPUT_FLOW | RST_OUTPUT_CLASSES;
     rst_frame frame;
     rst_frame_hit hit;
     rst_result result = *renderer ? RST_OK : rst_renderer_create(ctx, model, renderer);

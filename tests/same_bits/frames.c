@@ -1,7 +1,7 @@
 /* Whole frames of a model, in every style. */
 #include "case_run.h"
 
-#include "render/test_models.h"
+#include "render/test_light.h"
 
 /* What makes a ball skinned, morphed and animated. */
 typedef struct rig {
@@ -64,6 +64,35 @@ static rst_shot choose_shot(uint32_t seed, const rig *r)
     return shot;
 }
 
+static double overcast(dvec3 d)
+{
+    return 0.6 + 0.4 * d.y + 0.2 * rst_sin(9 * d.x);
+}
+
+static double sunny(dvec3 d)
+{
+    return 0.4 * overcast(d) + (dvec3_dot(d, (dvec3){0.48, 0.8, 0.36}) > 0.999 ? 300 : 0);
+}
+
+/* Between them, the seeds use every material feature and every pass. */
+static void choose_look(uint32_t seed, test_model *set, rst_shot *shot)
+{
+    const uint32_t bits = seed / 2;
+    rst_model_material *mapped = &set->materials[0], *glass = &set->materials[2];
+    if (bits & 1) {
+        mapped->metallic = mapped->diffuse_transmission = mapped->iridescence = 0.6f;
+        set->materials[1].anisotropy = 0.8f;
+        glass->thickness = glass->dispersion = glass->attenuation_distance = 1;
+        glass->attenuation_color = (rst_vec3){0.9f, 0.5f, 0.3f};
+    }
+    glass->roughness = bits & 2 ? 0.3f : 0;
+    shot->tone_map = (rst_tone_curve)(bits % 3);
+    shot->skybox = seed % 7 == 2;
+    shot->edges = seed % 7 == 1 || seed % 7 == 4;
+    shot->supersample = seed % 7 == 6 ? 2 : 1;
+    shot->has_gradient = seed % 7 == 3;
+}
+
 static void add_picks(case_run *t, test_model *set, const rst_shot *shot)
 {
     enum {
@@ -89,9 +118,13 @@ void run_frame(case_run *t, uint32_t seed)
     test_model *set = test_model_still_life();
     rig r = {0};
     add_rigged_ball(set, &r);
-    const rst_shot shot = choose_shot(seed, &r);
+    rst_shot shot = choose_shot(seed, &r);
+    choose_look(seed, set, &shot);
     case_run_enter(t);
     test_model_start(set, t->path);
+    if (seed % 3 == 2) {
+        set_environment(set, seed % 4 ? sunny : overcast);
+    }
     const rst_frame frame = test_model_draw(set, &shot);
     CHECK(!frame.blank, "seed %u", seed);
     case_run_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));

@@ -1,0 +1,237 @@
+/* Lights in their units, environments, shadows and tone maps. */
+#include "render/test_light.h"
+
+#include <math.h>
+#include <string.h>
+
+static test_model *white_wall(void)
+{
+    test_model *set = test_model_create();
+    make_matt(add_square(set, 0, 0, 0).material, 1);
+    return set;
+}
+
+/* KHR_lights_punctual, on a white wall that faces +z. */
+static double lamp_on_wall(const rst_light *light, rst_vec3 at)
+{
+    const dvec3 offset = {light->position[0] - at.x, light->position[1] - at.y, light->position[2]};
+    const double distance = dvec3_length(offset), cosine = offset.z / distance;
+    double value = light->intensity * cosine / (RST_PI * distance * distance);
+    if (light->range > 0) {
+        value *= fmax(1 - pow(distance / light->range, 4), 0);
+    }
+    if (light->kind == RST_MODEL_LIGHT_SPOT) {
+        const double outer = rst_cos(light->outer_angle), inner = rst_cos(light->inner_angle);
+        value *= pow(fmin(fmax((cosine - outer) / (inner - outer), 0), 1), 2);
+    }
+    return value;
+}
+
+TEST(forty_lamps_add_up_in_candela_with_their_cones_and_ranges)
+{
+    test_random random = {5};
+    rst_light lights[40];
+    for (size_t i = 0; i < COUNT(lights); i++) {
+        lights[i] = (rst_light){i % 2 ? RST_MODEL_LIGHT_SPOT : RST_MODEL_LIGHT_POINT,
+                                .direction = {0, 0, -1},
+                                .color = {1, 1, 1},
+                                .range = i % 3 ? 0 : 1.5f,
+                                .inner_angle = 0.3f,
+                                .outer_angle = 0.8f};
+        for (int k = 0; k < 3; k++) {
+            lights[i].position[k] = random_between(&random, k == 2 ? 0.5f : -1, 1);
+        }
+        lights[i].intensity = random_between(&random, 5, 500);
+    }
+    test_model *set = white_wall();
+    set_lights(set, COUNT(lights), lights);
+    rst_shot shot = linear_shot();
+    shot.exposure = -3;
+    const rst_frame frame = test_model_draw(set, &shot);
+    for (int i = 0; i < frame.width * frame.height; i += 7) {
+        double wanted = 0;
+        for (size_t k = 0; frame.ids[i] && k < COUNT(lights); k++) {
+            wanted += lamp_on_wall(&lights[k], frame.positions[i]) / 8;
+        }
+        CHECK(fabs(frame.linear[i].x - wanted) <= 0.003 * wanted, "%g, not %g", frame.linear[i].x,
+              wanted);
+    }
+    test_model_destroy(set);
+}
+
+TEST(tone_maps_follow_their_published_curves)
+{
+    static const struct {
+        rst_tone_curve curve;
+        float light;
+        int level;
+    } cases[] = {
+        {RST_TONE_LINEAR, 0.5f, 188},   {RST_TONE_LINEAR, 3, 255},
+        {RST_TONE_NEUTRAL, 0.54f, 188}, /* less 0.04 */
+        {RST_TONE_NEUTRAL, 1.04f, 241}, /* 1 - 0.24^2 / (1 - 0.52) = 0.88 */
+        {RST_TONE_ACES, 0.6f, 206},     /* 1.02449 / 1.65476 = 0.619 */
+    };
+    test_model *set = white_wall();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        rst_light light = distant_light((dvec3){0, 0, 1});
+        light.intensity *= cases[i].light;
+        set_lights(set, 1, &light);
+        rst_shot shot = linear_shot();
+        shot.tone_map = cases[i].curve;
+        const rst_frame frame = test_model_draw(set, &shot);
+        const int level = pixel_at(&frame, 0, 0, 0)[1];
+        CHECK(abs(level - cases[i].level) <= 1, "case %zu shows %d", i, level);
+    }
+    test_model_destroy(set);
+}
+
+static double brighter_toward_x(dvec3 d)
+{
+    return 1 + 0.9 * d.x;
+}
+
+/* A matt surface shows 1 + 0.9 * 2/3 * n.x under that. */
+TEST(an_environment_turns_scales_and_shows_as_a_skybox)
+{
+    test_model *set = white_wall();
+    set_environment(set, brighter_toward_x);
+    rst_shot shot = linear_shot();
+    shot.environment_strength = 2;
+    shot.skybox = true;
+    for (int degrees = 0; degrees < 360; degrees += 45) {
+        shot.environment_rotation = (float)degrees;
+        const rst_frame frame = test_model_draw(set, &shot);
+        const double behind = sin(degrees * RST_PI / 180); /* +x turns toward -z */
+        CHECK(fabs(light_at(&frame, 0, 0, 0) - 2 * (1 - 0.6 * behind)) < 0.02 &&
+                  fabs(frame.linear[0].x - 2 * (1 + 0.9 * behind)) < 0.02,
+              "at %d degrees, the wall is %g and the sky %g", degrees, light_at(&frame, 0, 0, 0),
+              frame.linear[0].x);
+    }
+    test_model_destroy(set);
+}
+
+static const dvec3 to_sun = {-0.6, 0.8, 0};
+
+/* A Gaussian whose integral is pi. */
+static double sunny(dvec3 d)
+{
+    const double sharpness = 3000;
+    return 0.2 + 0.5 * sharpness * exp(sharpness * (dvec3_dot(d, to_sun) - 1));
+}
+
+TEST(a_sun_keeps_its_energy_and_casts_a_shadow)
+{
+    test_model *set = test_model_create();
+    add_floor(set, 0, 6, 1);
+    add_ball(set, 0, 4, 0);
+    set_environment(set, sunny);
+    rst_shot shot = linear_shot();
+    shot.elevation = 90;
+    const rst_frame frame = test_model_draw(set, &shot);
+    const double lit = light_at(&frame, -3, 0, 0), shaded = light_at(&frame, 3, 0, 0);
+    CHECK(fabs(lit - (0.2 + to_sun.y)) < 0.02 && fabs(shaded - 0.2) < 0.02, "%g and %g", lit,
+          shaded);
+    test_model_destroy(set);
+}
+
+/* How far a ray passes from the middle of a ball, in radii. */
+static double clearance(dvec3 from, dvec3 direction, dvec3 middle, double radius)
+{
+    return dvec3_length(dvec3_cross(dvec3_subtract(middle, from), dvec3_unit(direction))) / radius;
+}
+
+TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
+{
+    const dvec3 middle = {0, 0.05, 0}, lamp = {-0.9, 1.25, 0.3};
+    test_model *set = test_model_create();
+    add_floor(set, 0, 15, 1);
+    add_ball(set, middle.x, middle.y, middle.z).node->scale = (rst_vec3){0.05f, 0.05f, 0.05f};
+    rst_shot shot = linear_shot();
+    shot.orthographic = false;
+    shot.aim = RST_AIM_LOOK;
+    shot.has_eye = shot.has_target = true;
+    shot.eye[0] = shot.eye[1] = shot.eye[2] = 0.3;
+    shot.fov = 75; /* up to the floor's far edge */
+    shot.width = shot.height = 256;
+    for (int kind = 0; kind < 3; kind++) {
+        rst_light light = distant_light(lamp);
+        light.kind = (rst_model_light_kind)kind;
+        memcpy(light.position, &lamp, sizeof lamp);
+        light.inner_angle = 1.2f;
+        light.outer_angle = 1.3f;
+        set_lights(set, 1, &light);
+        rst_frame frame = test_model_draw(set, &shot);
+        static rst_vec4 unshaded[256 * 256];
+        memcpy(unshaded, frame.linear, sizeof unshaded);
+        light.shadow = true;
+        set_lights(set, 1, &light);
+        frame = test_model_draw(set, &shot);
+        int dark = 0;
+        for (size_t i = 0; i < COUNT(unshaded); i++) {
+            const dvec3 at = dvec3_from(frame.positions[i]);
+            const dvec3 ray =
+                light.kind == RST_MODEL_LIGHT_DIRECTIONAL ? lamp : dvec3_subtract(lamp, at);
+            const double gap = clearance(at, ray, middle, 0.05);
+            if (frame.ids[i] == 1 && fabs(gap - 1) > 0.4) {
+                const double wanted = gap < 1 ? 0 : unshaded[i].x;
+                CHECK(fabs(frame.linear[i].x - wanted) <= 0.02 * unshaded[i].x,
+                      "kind %d, %g radii out: %g, not %g", kind, gap, frame.linear[i].x, wanted);
+                dark += gap < 1;
+            }
+        }
+        CHECK(dark > 30, "only %d pixels are in the shadow", dark);
+    }
+    test_model_destroy(set);
+}
+
+TEST(bad_lights_and_pictures_are_refused)
+{
+    test_model *set = white_wall();
+    set_lights(set, 0, NULL);
+    for (int i = 0; i < 3; i++) {
+        rst_light light = distant_light((dvec3){0, 0, i > 0});
+        light.intensity = i == 1 ? -1 : i == 2 ? NAN : 1;
+        CHECK(rst_scene_set_lights(rst_renderer_scene(set->renderer), 1, &light) ==
+                  RST_ERR_ARGUMENT,
+              "light %d", i);
+        const float pixel[3] = {0, i == 1 ? -1 : INFINITY, 0};
+        rst_environment *environment;
+        CHECK(rst_environment_create(set->ctx, &(rst_environment_desc){i > 0, 1, pixel},
+                                     &environment) == RST_ERR_ARGUMENT &&
+                  !environment,
+              "picture %d", i);
+    }
+    test_model_destroy(set);
+}
+
+TEST(any_allocation_of_an_environment_may_fail)
+{
+    static const float pixels[8 * 4 * 3] = {1, 2, 3};
+    rst_result result = RST_ERR_MEMORY;
+    for (long failing = 1; result != RST_OK; failing++) {
+        allocation_counts counts = {0};
+        rst_context *ctx = counted_context(&counts);
+        counts.failing = counts.made + failing;
+        rst_environment *environment;
+        result = rst_environment_create(ctx, &(rst_environment_desc){8, 4, pixels}, &environment);
+        CHECK(result == RST_OK ? failing > 1 : result == RST_ERR_MEMORY && !environment,
+              "allocation %ld", failing);
+        rst_environment_destroy(environment);
+        rst_context_destroy(ctx);
+        CHECK(counts.live == 0, "allocation %ld leaks", failing);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forty_lamps_add_up_in_candela_with_their_cones_and_ranges),
+        cmocka_unit_test(tone_maps_follow_their_published_curves),
+        cmocka_unit_test(an_environment_turns_scales_and_shows_as_a_skybox),
+        cmocka_unit_test(a_sun_keeps_its_energy_and_casts_a_shadow),
+        cmocka_unit_test(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor),
+        cmocka_unit_test(bad_lights_and_pictures_are_refused),
+        cmocka_unit_test(any_allocation_of_an_environment_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

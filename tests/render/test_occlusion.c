@@ -1,0 +1,88 @@
+/* Ambient occlusion in uniform light, where the truth is a form factor. */
+#include "render/test_light.h"
+
+#include <math.h>
+
+static rst_frame draw_from(test_model *set, double elevation)
+{
+    set_environment(set, uniform_radiance);
+    rst_shot shot = linear_shot();
+    shot.width = shot.height = 200;
+    shot.elevation = elevation;
+    shot.no_ao = false;
+    return test_model_draw(set, &shot);
+}
+
+static test_model *ball_over_floor(double height, float ball_grey)
+{
+    test_model *set = test_model_create();
+    add_floor(set, 0, 4, 1);
+    make_matt(add_ball(set, 0, height, 0).material, ball_grey);
+    return set;
+}
+
+/* A ball of radius 1 at distance d and height h hides h / d^3 of the light. */
+TEST(a_ball_darkens_the_floor_by_its_form_factor_without_noise)
+{
+    test_model *set = ball_over_floor(1, 0);
+    const rst_frame frame = draw_from(set, 50);
+    double squares = 0;
+    int count = 0;
+    for (int i = 2; i < frame.width * frame.height - 2; i++) {
+        if (frame.ids[i - 2] == 1 && frame.ids[i] == 1 && frame.ids[i + 2] == 1) {
+            const rst_vec3 at = frame.positions[i];
+            const double error = frame.linear[i].x - (1 - pow(1 + at.x * at.x + at.z * at.z, -1.5));
+            const double bend =
+                frame.linear[i - 1].x - 2.0 * frame.linear[i].x + frame.linear[i + 1].x;
+            CHECK(fabs(error) < 0.15 && fabs(bend) < 0.04, "at (%g, %g): error %g, bend %g", at.x,
+                  at.z, error, bend);
+            squares += error * error;
+            count++;
+        }
+    }
+    CHECK(count > 10000 && sqrt(squares / count) < 0.02, "the RMS error is %g",
+          sqrt(squares / count));
+    test_model_destroy(set);
+}
+
+TEST(a_ball_far_above_the_floor_has_no_halo)
+{
+    test_model *set = ball_over_floor(8, 0);
+    const rst_frame frame = draw_from(set, 90);
+    for (int i = 0; i < frame.width * frame.height; i++) {
+        CHECK(frame.ids[i] != 1 || frame.linear[i].x > 0.96, "the floor shows %g",
+              frame.linear[i].x);
+    }
+    test_model_destroy(set);
+}
+
+TEST(white_things_give_back_the_light_that_they_hide)
+{
+    test_model *set = ball_over_floor(1, 1);
+    const rst_frame frame = draw_from(set, 30);
+    for (int i = 0; i < frame.width * frame.height; i++) {
+        CHECK(!frame.ids[i] || fabs(frame.linear[i].x - 1.0) < 0.06, "%g", frame.linear[i].x);
+    }
+    test_model_destroy(set);
+}
+
+TEST(a_glowing_ball_lights_the_floor)
+{
+    test_model *set = ball_over_floor(1, 0);
+    set->materials[1].emissive = (rst_vec3){1, 0, 0};
+    const rst_frame frame = draw_from(set, 50);
+    const rst_vec4 color = frame.linear[index_at(&frame, 1.2, 0, 0.4)];
+    CHECK(fabs(color.x - 1.0) < 0.03 && color.y < 0.85, "%g red and %g green", color.x, color.y);
+    test_model_destroy(set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ball_darkens_the_floor_by_its_form_factor_without_noise),
+        cmocka_unit_test(a_ball_far_above_the_floor_has_no_halo),
+        cmocka_unit_test(white_things_give_back_the_light_that_they_hide),
+        cmocka_unit_test(a_glowing_ball_lights_the_floor),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
