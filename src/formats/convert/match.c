@@ -15,18 +15,6 @@ rst_match rst_match_3ds(const rst_file_head *head)
                               head, "3ds");
 }
 
-/* Lines come in pairs, of a group code and a value. 999 is a comment. */
-rst_match rst_match_dxf(const rst_file_head *head)
-{
-    const char *at = head->first_word;
-    while (at < head->end && rst_after_word(at, "999")) {
-        at = rst_next_line(rst_next_line(at, head->end), head->end);
-    }
-    const bool section = at < head->end && rst_after_word(at, "0") &&
-                         rst_after_word(rst_next_line(at, head->end), "SECTION");
-    return by_content_or_name(section || rst_head_starts(head, "AutoCAD Binary DXF"), head, "dxf");
-}
-
 /* Records are punched cards: column 73 names the section, and the rest count its lines. */
 rst_match rst_match_iges(const rst_file_head *head)
 {

@@ -89,6 +89,9 @@ static rst_result parse(parser *p, const char *text, size_t size)
 rst_result rst_sax_parse(rst_reader *reader, const char *text, size_t size,
                          const rst_sax_handler *handler)
 {
+    while (size > 1 && rst_ends_word(text[size - 1])) { /* such as zeros that pad the file */
+        size--;
+    }
     /* UTF-16 has been converted, whatever the declaration says. */
     const char *encoding = rst_utf8_valid_bytes(text, size) == size ? "UTF-8" : "ISO-8859-1";
     parser p = {reader, handler, XML_ParserCreate(encoding)};

@@ -1,0 +1,1 @@
+target_sources(rastrum-formats PRIVATE curves.c dxf.c entities.c)
