@@ -51,6 +51,11 @@ TEST(a_surface_has_the_color_that_its_author_saw)
     }
 }
 
+TEST(an_empty_library_gets_a_warning)
+{
+    expect_warning(with_library("", PLAIN "usemtl a\nf 1 2 3"), "not defined");
+}
+
 TEST(alpha_counts_only_where_a_map_has_some)
 {
     write_pixels("cut.png", (uint8_t[]){9, 9, 9, 255, 9, 9, 9, 0}, 2);
@@ -119,6 +124,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(a_surface_has_the_color_that_its_author_saw),
+        FORMAT_TEST(an_empty_library_gets_a_warning),
         FORMAT_TEST(alpha_counts_only_where_a_map_has_some),
         FORMAT_TEST(no_opacity_is_believed_only_beside_full_opacity),
         FORMAT_TEST(metal_and_glass_are_told_from_exporters_defaults),

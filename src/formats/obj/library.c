@@ -289,7 +289,7 @@ rst_result rst_obj_find_material(obj_library *library, const char *name, mtl_def
     *out = count ? bsearch(name, library->definitions.data, count, sizeof(mtl_definition),
                            compare_name)
                  : NULL;
-    if (*out || !count) {
+    if (*out || (!count && !library->files.size)) {
         return RST_OK;
     }
     mtl_definition **alike = find_alike(library->reader, name);
