@@ -35,7 +35,7 @@ TEST(a_surface_has_the_color_that_its_author_saw)
         {"newmtl a\nKd 1 0 0\nmap_Kd grey.png #diffuse", PLAIN "usemtl a\nf 1/1 2/1 3/1", 0xbc0000},
         {"# Exported from SketchUp\nnewmtl a\nKd 1 0 0\nmap_Kd grey.png",
          PLAIN "usemtl a\nf 1/1 2/1 3/1", 0xbcbcbc},
-        {"newmtl a\nKd 0.5 0.5 0.5\nmap_Kd grey.png", PLAIN "usemtl a\nf 1/1 2/1 3/1", 0xbcbcbc},
+        {"newmtl a\nKd 0.69 0.64 0.61\nmap_Kd grey.png", PLAIN "usemtl a\nf 1/1 2/1 3/1", 0xbcbcbc},
         {BLENDER "newmtl a\nKd 1 0 0\nmap_Kd grey.png", PLAIN "usemtl a\nf 1 2 3", 0xff0000},
         {"newmtl a\nKd 1 0 0\nmap_Ka grey.png", PLAIN "usemtl a\nf 1/1 2/1 3/1", 0xff0000},
         {"newmtl a\nKd 0 0 0", COLORED "usemtl a\nf 1 2 3", 0x00ff00},

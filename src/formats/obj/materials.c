@@ -48,10 +48,10 @@ static float brightest(rst_vec3 color)
     return RST_MAX(RST_MAX(color.x, color.y), color.z);
 }
 
-/* A grey is what exporters leave in a colour that they do not use. */
+/* A grey, or nearly one, is what exporters leave in a colour that they do not use. */
 static bool has_hue(rst_vec3 color)
 {
-    return RST_MIN(RST_MIN(color.x, color.y), color.z) < 0.9f * brightest(color);
+    return RST_MIN(RST_MIN(color.x, color.y), color.z) < 0.6f * brightest(color);
 }
 
 static rst_vec3 scaled(rst_vec3 color, float scale)
