@@ -1,7 +1,7 @@
 target_sources(rastrum-formats PRIVATE decode.c jpeg.c)
+rastrum_kernel_sources(rastrum-formats png_rows.c) # a kernel target may not be empty
 if(RASTRUM_WITH_PNG)
     target_sources(rastrum-formats PRIVATE png_decode.c)
-    rastrum_kernel_sources(rastrum-formats png_rows.c)
 endif()
 if(RASTRUM_WITH_WEBP)
     target_sources(rastrum-formats PRIVATE webp_decode.c)

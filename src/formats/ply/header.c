@@ -131,7 +131,8 @@ static rst_result parse_line(header_parser *p, const char *at)
         const char *name = rst_scratch_text(p->reader, rest, rst_rest_of_line(rest));
         RST_NEED(p->reader, header->textures[header->texture_count++] = name);
     }
-    header->from_blender |= rst_after_word(at, "comment") && !rest && memmem(at, rst_rest_of_line(at), "Blender", 7);
+    header->from_blender |=
+        rst_after_word(at, "comment") && !rest && memmem(at, rst_rest_of_line(at), "Blender", 7);
     /* Some writers leave out the word "comment", but a garbled declaration would shift the data. */
     bool remark = rst_after_prefix(at, "comment") || rst_after_prefix(at, "obj_info");
     size_t length = remark ? 0 : rst_rest_of_line(at);
