@@ -10,6 +10,7 @@ option(RASTRUM_PORTABLE_TESTS "Build the tests that need no outside library" ${P
 option(RASTRUM_FUZZ "Link the fuzz targets with libFuzzer, as the fuzz preset does" OFF)
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
 option(RASTRUM_VIEWER "Build the window of `rastrum view` (needs SDL2)" OFF)
+option(RASTRUM_GL "Build the OpenGL libraries (needs gl.xml, libglvnd, XCB and Python)" OFF)
 option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)
 option(RASTRUM_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -11,7 +11,12 @@ find_package(embree REQUIRED)
 target_sources(bench PRIVATE arrays.c pick.c)
 set_source_files_properties(pick.c PROPERTIES COMPILE_DEFINITIONS EMBREE_MAJOR=${embree_VERSION_MAJOR})
 target_link_libraries(bench PRIVATE embree)
+add_subdirectory(formats)
 add_subdirectory(frames)
+
+if(RASTRUM_GL)
+    add_subdirectory(gl)
+endif()
 
 if(RASTRUM_PYTHON)
     add_executable(frames_in_c python/frames_in_c.c timing.c)

@@ -13,6 +13,7 @@ static const struct {
     {"scaling", "start-up, large frames, threads and the other calls", bench_scaling},
     {"palette", "the palette rasterizer against plain C", bench_palette},
     {"splats", "a million Gaussian splats, against a plain reference", bench_splats},
+    {"formats", "PNG decoding beside libspng, and load times", bench_formats},
     {"pick", "BVH build and single rays, beside Embree", bench_pick},
     {"arrays", "array forms and classic pickers, beside single calls", bench_arrays},
     {NULL, NULL, NULL},

@@ -7,6 +7,7 @@ typedef int bench_suite(int argc, char **argv);
 bench_suite bench_palette;
 
 bench_suite bench_arrays;
+bench_suite bench_formats;
 bench_suite bench_pick;
 bench_suite bench_splats;
 

@@ -29,3 +29,7 @@ add_subdirectory(texture)
 if(RASTRUM_FORMATS)
     add_subdirectory(formats)
 endif()
+
+if(RASTRUM_GL)
+    add_subdirectory(gl)
+endif()
