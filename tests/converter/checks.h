@@ -17,7 +17,7 @@ static inline void expect_box(shape s, const double box[6], double tolerance)
 
 #define EXPECT_BOX(model, ...) expect_box(shape_of(model, NULL), (double[]){__VA_ARGS__}, 1e-4)
 
-static inline void expect_color(rst_vec4 got, double r, double g, double b, double a)
+static inline void expect_rgba(rst_vec4 got, double r, double g, double b, double a)
 {
     CHECK(fabs(got.x - r) + fabs(got.y - g) + fabs(got.z - b) + fabs(got.w - a) < 2e-3,
           "the colour is %g %g %g %g", got.x, got.y, got.z, got.w);

@@ -21,11 +21,11 @@ TEST(every_volume_is_read_with_its_colours)
     CHECK(model->up == RST_MODEL_Z_UP && model->meters_per_unit == 0.0254, "conventions");
     CHECK(model->mesh_count == 2 && has_node(model, "Wedge"), "two volumes");
     CHECK(near(shape_of(model, NULL).area, 1 + 1.5 + 3), "area");
-    expect_color(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 1);
+    expect_rgba(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 1);
     const rst_model_part *second = model->meshes[1].parts;
-    expect_color(second->material->base_color, 1, 1, 1, 1);
-    expect_color(second->colors[0], 0, 0, 1, 1);
-    expect_color(second->colors[second->vertex_count - 1], 0, 1, 0, 1);
+    expect_rgba(second->material->base_color, 1, 1, 1, 1);
+    expect_rgba(second->colors[0], 0, 0, 1, 1);
+    expect_rgba(second->colors[second->vertex_count - 1], 0, 1, 0, 1);
 }
 
 #define OBJECT \

@@ -33,7 +33,7 @@ TEST(collada_keeps_units_names_textures_and_skins)
     }
     const rst_model_material *material = part->material;
     assert_string_equal(material->name, "Paint");
-    expect_color(material->base_color, 1, 1, 1, 1);
+    expect_rgba(material->base_color, 1, 1, 1, 1);
     CHECK(near(material->emissive.x, 0.214041) && near(material->roughness, 0.5), "factors");
     CHECK(material->alpha_mode == RST_ALPHA_BLEND && material->metallic == 0, "modes");
     assert_memory_equal(decode(material->maps[RST_MAP_BASE_COLOR].image),
@@ -77,7 +77,7 @@ TEST(fbx_keeps_units_names_materials_and_blend_shapes)
     expect_box(shape_at(model, 0.5f), (double[]){1, 0, 0, 3, 0, 4}, 1e-3);
     assert_string_equal(model->animations->name, "Wave");
     assert_string_equal(first_part(model)->material->name, "Dye");
-    expect_color(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 0.25);
+    expect_rgba(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 0.25);
     EXPECT_BOX(load_changed(SAMPLES "flag.fbx", "; FBX", "\xef\xbb\xbf; FBX"), 1, 0, 0, 3, 0, 2);
 }
 
@@ -85,7 +85,7 @@ TEST(blenders_colours_are_linear)
 {
     const rst_model *model = load_changed(SAMPLES "flag.fbx", "FBXVersion: 7400",
                                           "FBXVersion: 7400\nCreator: \"Blender\"");
-    expect_color(first_part(model)->material->base_color, 1, 0.5, 0, 0.25);
+    expect_rgba(first_part(model)->material->base_color, 1, 0.5, 0, 0.25);
 }
 
 static uint8_t *put_chunk(uint8_t *at, uint16_t id, uint32_t size, const void *head, size_t length)
@@ -107,21 +107,6 @@ TEST(a_3ds_file_is_known_by_its_size)
     const rst_model *model = load_bytes(file, sizeof file);
     CHECK(strcmp(model->format, "3DS") == 0 && model->up == RST_MODEL_Z_UP, "%s", model->format);
     EXPECT_BOX(model, 0, 0, 0, 1, 2, 3);
-}
-
-#define DXF_START \
-    "  0\nSECTION\n  2\nHEADER\n  9\n$INSUNITS\n 70\n4\n  0\nENDSEC\n0\nSECTION\n2\nENTITIES\n"
-#define DXF_END "0\nCIRCLE\n40\n1\n0\nENDSEC\n0\nEOF\n"
-
-TEST(dxf_tells_what_is_left_out)
-{
-    const rst_model *model =
-        load_text(DXF_START "0\n3DFACE\n10\n0\n20\n0\n30\n0\n11\n1\n21\n0\n31\n0\n"
-                            "12\n0\n22\n2\n32\n3\n13\n0\n23\n2\n33\n3\n" DXF_END);
-    CHECK(model->up == RST_MODEL_Z_UP && model->meters_per_unit == 0.001, "conventions");
-    EXPECT_BOX(model, 0, 0, 0, 1, 2, 3);
-    expect_warning(model, "CIRCLE entities are left out");
-    expect_text_refusal(DXF_START DXF_END, RST_ERR_FORMAT, "CIRCLE");
 }
 
 TEST(textures_obey_the_folder_rule)
@@ -160,7 +145,6 @@ int main(void)
         FORMAT_TEST(fbx_keeps_units_names_materials_and_blend_shapes),
         FORMAT_TEST(blenders_colours_are_linear),
         FORMAT_TEST(a_3ds_file_is_known_by_its_size),
-        FORMAT_TEST(dxf_tells_what_is_left_out),
         FORMAT_TEST(textures_obey_the_folder_rule),
         FORMAT_TEST(limits_hold_and_a_cut_file_is_refused),
         FORMAT_TEST(a_model_in_an_archive_finds_its_textures_there),

@@ -45,7 +45,7 @@ TEST(every_point_format_keeps_millimetres_on_a_map)
         }
         CHECK(!part->colors == !(0x5ac >> format & 1), "the colours of format %d", format);
         if (part->colors) {
-            expect_color(part->colors[part->vertex_count - 1], LINEAR_HALF, 0, 0, 1);
+            expect_rgba(part->colors[part->vertex_count - 1], LINEAR_HALF, 0, 0, 1);
         }
     }
 }
@@ -53,7 +53,7 @@ TEST(every_point_format_keeps_millimetres_on_a_map)
 TEST(colours_may_be_bytes_or_absent)
 {
     make_file(2, 255);
-    expect_color(first_part(load_bytes(file, sizeof file))->colors[0], 1, 0, 0, 1);
+    expect_rgba(first_part(load_bytes(file, sizeof file))->colors[0], 1, 0, 0, 1);
     make_file(2, 0);
     CHECK(!first_part(load_bytes(file, sizeof file))->colors, "black is no colour");
 }

@@ -12,7 +12,7 @@ static void expect_balls(const rst_model *model)
     CHECK(fabs(s.volume / (2 * 4 * M_PI / 3 * inch * inch * inch) - 1) < 0.01, "volume %g",
           s.volume);
     CHECK(model->mesh_count == 1 && has_node(model, "Pair"), "one ball, placed twice");
-    expect_color(first_part(model)->material->base_color, 1, 0, 0, 1);
+    expect_rgba(first_part(model)->material->base_color, 1, 0, 0, 1);
 }
 
 TEST(step_keeps_units_names_colours_and_instances)
@@ -43,7 +43,7 @@ TEST(iges_is_read_from_memory)
     assert_string_equal(model->format, "IGES");
     EXPECT_BOX(model, 0, 0, 0, 1, 2, 3);
     CHECK(near(shape_of(model, NULL).area, 22), "area");
-    expect_color(first_part(model)->material->base_color, 0, 0, 1, 1);
+    expect_rgba(first_part(model)->material->base_color, 0, 0, 1, 1);
 }
 
 TEST(a_cut_file_is_refused)

@@ -8,7 +8,7 @@ TEST(a_concave_face_of_many_corners_keeps_its_colour)
         load_text("OFF\n12 1 0\n1 0 0\n2 0 0\n2 1 0\n3 1 0\n3 2 0\n2 2 0\n2 3 0\n1 3 0\n1 2 0\n"
                   "0 2 0\n0 1 0\n1 1 0\n12 0 1 2 3 4 5 6 7 8 9 10 11 255 0 0\n");
     CHECK(near(shape_of(model, NULL).area, 5), "a cross of five squares");
-    expect_color(first_part(model)->colors[0], 1, 0, 0, 1);
+    expect_rgba(first_part(model)->colors[0], 1, 0, 0, 1);
 }
 
 TEST(headers_are_read_as_people_write_them)
@@ -24,7 +24,7 @@ TEST(headers_are_read_as_people_write_them)
     }
     const rst_model *colored =
         load_text("COFF\n3 1 0\n0 0 0 1 .5 0 1\n1 0 0 0 0 0 1\n0 2 0 0 0 0 1\n3 0 1 2\n");
-    expect_color(first_part(colored)->colors[0], 1, LINEAR_HALF, 0, 1);
+    expect_rgba(first_part(colored)->colors[0], 1, LINEAR_HALF, 0, 1);
 }
 
 TEST(faults_are_named)

@@ -80,8 +80,8 @@ TEST(attributes_have_their_own_indices)
     CHECK(map->image && map->transformed && !model->warning_count, "the second url");
     const uint32_t first = part->indices ? part->indices[0] : 0,
                    last = part->indices ? part->indices[5] : 5;
-    expect_color(part->colors[first], 0, LINEAR_HALF, 0, 1);
-    expect_color(part->colors[last], 1, 0, 0, 1);
+    expect_rgba(part->colors[first], 0, LINEAR_HALF, 0, 1);
+    expect_rgba(part->colors[last], 1, 0, 0, 1);
     const rst_vec2 uv = part->uvs[0][last];
     const float *t = map->transform;
     CHECK(near(t[0] * uv.x + t[2] * uv.y + t[4], 2 * 1.5) &&
@@ -123,7 +123,7 @@ TEST(vrml_1_keeps_its_state_within_a_separator)
         "Separator { Material { diffuseColor 0 0 1 } Translation { translation 9 9 9 } }"
         "Translation { translation 1 0 0 } Scale { scaleFactor 2 2 2 } Cube { width 1 } }");
     EXPECT_BOX(model, 0, -2, -2, 2, 2, 2);
-    expect_color(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 0.75);
+    expect_rgba(first_part(model)->material->base_color, 1, LINEAR_HALF, 0, 0.75);
 }
 
 TEST(inlined_files_obey_the_folder_rule)

@@ -3,7 +3,7 @@
 
 static void expect_vector(rst_vec3 got, double x, double y, double z)
 {
-    expect_color((rst_vec4){got.x, got.y, got.z}, x, y, z, 0);
+    expect_rgba((rst_vec4){got.x, got.y, got.z}, x, y, z, 0);
 }
 
 #define PROPERTY(name) "property float " #name "\n"
@@ -29,8 +29,8 @@ TEST(plain_ply_has_logarithms_logits_and_channels_apart)
     expect_warning(model, "not finite");
     EXPECT_BOX(model, 1, 2, 3, 1, 2, 3);
     expect_vector(part->splats->scales[0], 1, M_E, 1 / M_E);
-    expect_color(part->splats->rotations[0], 0.2, 0.3, 0.4, 0.1);
-    expect_color(part->splats->colors[0], 0.7821, 0.5, 0.2179, 0.75);
+    expect_rgba(part->splats->rotations[0], 0.2, 0.3, 0.4, 0.1);
+    expect_rgba(part->splats->colors[0], 0.7821, 0.5, 0.2179, 0.75);
     expect_vector(part->splats->harmonics[1], 2, 5, 8);
 }
 
@@ -48,9 +48,9 @@ TEST(packed_ply_holds_fractions_of_its_chunks_ranges)
     expect_vector(part->positions[0], 0, 0, 0);
     expect_vector(part->positions[1], 1, 1, 1);
     expect_vector(splats->scales[1], exp(-3 + 2 * 1024.0 / 2047), exp(-3), exp(-3));
-    expect_color(splats->rotations[0], 0.0007, 0.0007, 0.0007, 1);
-    expect_color(splats->rotations[1], 1, 0.0007, 0.0007, 0.0007);
-    expect_color(splats->colors[0], 1, 128 / 255.0, 64 / 255.0, 1);
+    expect_rgba(splats->rotations[0], 0.0007, 0.0007, 0.0007, 1);
+    expect_rgba(splats->rotations[1], 1, 0.0007, 0.0007, 0.0007);
+    expect_rgba(splats->colors[0], 1, 128 / 255.0, 64 / 255.0, 1);
     expect_vector(splats->harmonics[3], 129 * 8 / 255.0 - 4, 132 * 8 / 255.0 - 4,
                   135 * 8 / 255.0 - 4);
 }
@@ -65,11 +65,11 @@ TEST(every_version_of_spz_gives_the_same_splats)
         assert_string_equal(model->format, "SPZ");
         expect_vector(first_part(model)->positions[1], 1, -0.5, 100 / 4096.0);
         expect_vector(splats->scales[1], exp(-1.25), exp(-0.625), exp(-1.875));
-        expect_color(splats->colors[1], 0.5184, 0.5922, 0.6659, 128 / 255.0);
+        expect_rgba(splats->colors[1], 0.5184, 0.5922, 0.6659, 128 / 255.0);
         if (i == 0) {
-            expect_color(splats->rotations[1], 0.0039, 0.0980, -0.2157, 0.9715);
+            expect_rgba(splats->rotations[1], 0.0039, 0.0980, -0.2157, 0.9715);
         } else { /* 0x40321876: y is the largest, and the others are 3, 134 and 118 511ths */
-            expect_color(splats->rotations[1], 0.0042, 0.9690, 0.1854, 0.1633);
+            expect_rgba(splats->rotations[1], 0.0042, 0.9690, 0.1854, 0.1633);
             expect_vector(splats->harmonics[3], -10 / 128.0, -8 / 128.0, -6 / 128.0);
         }
         CHECK(splats->antialiased == (i == 1), "flag");
