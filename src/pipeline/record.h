@@ -25,10 +25,12 @@ enum {
 };
 
 /* Runs the statement after it for the number of each set bit, from the lowest up. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `number` */
 #define FOR_EACH_BIT(number, mask)                                                   \
     for (uint32_t number##_rest = (mask), number = 0;                                \
          number##_rest && ((number) = (uint32_t)__builtin_ctz(number##_rest), true); \
          number##_rest &= number##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct vertex_layout {
     uint8_t sizes[16]; /* of a vertex's value, in bytes; 0 if absent */

@@ -45,7 +45,9 @@ void rst_view_update_classic(rst_view *view)
     const float *m = to_camera.m;
     view->classic = (cached_matrix){view->camera.serial, view->object.serial,
                                     rst_matrix_product(&to_camera, &view->mapping.info.projection)};
-    view->stacks_are_affine = m[3] == 0 && m[7] == 0 && m[11] == 0 && m[15] == 1;
+    /* The inverse of an affine matrix keeps its zeros, but may round its 1. */
+    view->stacks_are_affine =
+        m[3] == 0 && m[7] == 0 && m[11] == 0 && __builtin_fabsf(m[15] - 1) <= 0x1p-21f;
 }
 
 rst_result rst_view_configure(rst_view *view, const rst_view_desc *desc)

@@ -299,6 +299,21 @@ TEST(clip_planes_are_in_world_space_and_a_guard_band_of_one_clips_at_the_viewpor
     fixture_close(&s);
 }
 
+TEST(classic_points_tolerate_the_rounding_of_an_inverse_but_no_projection)
+{
+    fixture s = fixture_open_recorder((test_path){0}, WIDTH, HEIGHT, NULL);
+    const rst_stream positions = {&(rst_vec3){0, 0, -1}, 1};
+    rst_mat4 camera = RST_MAT4_IDENTITY;
+    rst_work_vertex out;
+    camera.m[15] = 0.99999994f;
+    rst_stack_load(rst_view_camera(s.view), &camera);
+    CHECK_OK(s.ctx, rst_view_transform(s.view, &positions, &out.point, &out.code));
+    camera.m[7] = 0.1f;
+    rst_stack_load(rst_view_camera(s.view), &camera);
+    CHECK_REFUSED(s.ctx, rst_view_transform(s.view, &positions, &out.point, &out.code), "affine");
+    fixture_close(&s);
+}
+
 /* A fan around a point in sight, whose rim runs far behind the eye and beyond the guard band. */
 TEST(clipped_neighbours_leave_no_crack_and_no_overlap)
 {
@@ -333,6 +348,7 @@ int main(void)
         cmocka_unit_test(the_default_matrix_is_the_views_for_every_kind_of_projection),
         cmocka_unit_test(
             clip_planes_are_in_world_space_and_a_guard_band_of_one_clips_at_the_viewport),
+        cmocka_unit_test(classic_points_tolerate_the_rounding_of_an_inverse_but_no_projection),
         cmocka_unit_test(clipped_neighbours_leave_no_crack_and_no_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
