@@ -208,7 +208,7 @@ def save_cameras(
     if format not in ("rastrum", "nerf"):
         raise ArgumentError(f"format is {format!r}, but must be rastrum or nerf")
     cameras = list(cameras)
-    names: list[Any] = [None] * len(cameras) if images is None else [*map(os.fspath, images)]
+    names: list[Any] = [None] * len(cameras) if images is None else [os.fspath(p) for p in images]
     if len(names) != len(cameras):
         raise ArgumentError("images must hold a path for each camera")
     records = tuple(map(_record, cameras, names))

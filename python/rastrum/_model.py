@@ -41,7 +41,7 @@ class Limits:
     unpacked_bytes  Of all that is decompressed (4 GiB).
     triangles       After instancing (250 million).
     instances       Placed parts, and nodes (4 million).
-    texture_pixels  Of all images (2**30).
+    texture_pixels  Of all images (2**32).
     node_depth      Levels of nodes (1024).
     """
 

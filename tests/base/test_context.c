@@ -93,6 +93,19 @@ TEST(a_message_can_wrap_the_last_one_and_stays_one_line)
     rst_context_destroy(ctx);
 }
 
+TEST(a_cancelled_context_allocates_nothing_until_it_is_resumed)
+{
+    rst_context *ctx = test_context((test_path){0});
+    rst_scene *scene;
+    rst_context_set_cancelled(ctx, true);
+    CHECK(rst_context_is_cancelled(ctx) && rst_scene_create(ctx, &scene) == RST_ERR_MEMORY,
+          "it ran");
+    rst_context_set_cancelled(ctx, false);
+    CHECK_OK(ctx, rst_scene_create(ctx, &scene));
+    rst_scene_destroy(scene);
+    rst_context_destroy(ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -101,6 +114,7 @@ int main(void)
         cmocka_unit_test(bad_descriptions_are_refused),
         cmocka_unit_test(allocations_are_aligned_and_overflow_is_refused),
         cmocka_unit_test(a_message_can_wrap_the_last_one_and_stays_one_line),
+        cmocka_unit_test(a_cancelled_context_allocates_nothing_until_it_is_resumed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

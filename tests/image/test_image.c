@@ -1,8 +1,6 @@
 /* Comparison, contact sheets and false colour, against values worked out by hand. */
 #include "support/support.h"
 
-#include <rastrum/image.h>
-
 #include <math.h>
 #include <string.h>
 
@@ -63,12 +61,63 @@ TEST(false_color_is_clear_where_there_is_no_surface)
           "ids");
 }
 
+TEST(floats_are_shown_by_their_scale)
+{
+    uint8_t pixels[8];
+    const rst_image out = {2, 1, pixels};
+    const float half_covered[] = {0.5f, 0.107f, 0, 0.5f, 9, -1, 0.5f, 1};
+    CHECK(!rst_false_color_floats(NULL, half_covered, 4, RST_VALUES_LINEAR_COLOR, &out) &&
+              !memcmp(pixels, (uint8_t[]){255, 127, 0, 128, 255, 0, 188, 255}, 8),
+          "linear colour");
+    CHECK(!rst_false_color_floats(NULL, (float[]){-8, 0, 4, 8}, 2, RST_VALUES_SIGNED, &out) &&
+              !memcmp(pixels, (uint8_t[]){0, 128, 128, 255, 191, 255, 128, 255}, 8),
+          "signed");
+}
+
+TEST(regions_are_those_of_a_search_for_each_id)
+{
+    enum {
+        WIDTH = 97,
+        HEIGHT = 61,
+        IDS = 1500
+    };
+    static uint32_t ids[WIDTH * HEIGHT];
+    test_random random = {3};
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        ids[i] = i && random_bits(&random) % 3 == 0 ? ids[i - 1] : random_bits(&random) % IDS << 21;
+    }
+    rst_context *ctx = test_context((test_path){0});
+    rst_region *regions;
+    size_t count, at = 0;
+    CHECK_OK(ctx, rst_find_regions(ctx, ids, WIDTH, HEIGHT, &regions, &count));
+    for (uint32_t id = 1 << 21; id < (uint32_t)IDS << 21; id += 1 << 21) {
+        int left = WIDTH, right = 0, top = -1, bottom = 0;
+        uint32_t area = 0;
+        for (int i = 0; i < WIDTH * HEIGHT; i++) {
+            if (ids[i] == id) {
+                left = i % WIDTH < left ? i % WIDTH : left;
+                right = i % WIDTH > right ? i % WIDTH : right;
+                bottom = i / WIDTH;
+                top = area++ ? top : bottom;
+            }
+        }
+        const rst_region wanted = {id, left, top, right - left + 1, bottom - top + 1, area};
+        CHECK(!area || (at < count && !memcmp(&regions[at++], &wanted, sizeof wanted)), "id %u",
+              id);
+    }
+    CHECK(at == count, "%zu regions, not %zu", count, at);
+    rst_free(ctx, regions);
+    rst_context_destroy(ctx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_comparison_counts_what_can_be_seen),
         cmocka_unit_test(a_sheet_goes_row_by_row_and_fills_its_gap),
         cmocka_unit_test(false_color_is_clear_where_there_is_no_surface),
+        cmocka_unit_test(floats_are_shown_by_their_scale),
+        cmocka_unit_test(regions_are_those_of_a_search_for_each_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

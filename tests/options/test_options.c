@@ -164,6 +164,26 @@ TEST(a_series_holds_each_view_at_each_frame)
     rst_renderer_destroy(renderer);
 }
 
+TEST(a_light_is_read_from_its_kind_and_keys)
+{
+    rst_light light;
+    CHECK_OK(ctx,
+             rst_light_parse(ctx, " Spot  position=1,2,3 color=ff0000 outer=30 shadow ", &light));
+    CHECK(light.kind == RST_MODEL_LIGHT_SPOT && light.position[2] == 3 && light.color.x == 1 &&
+              light.color.y == 0 && light.outer_angle == (float)(RST_PI / 6) && light.shadow &&
+              light.direction.y == -1,
+          "a field is wrong");
+    static const char *const cases[][2] = {
+        {"", "directional, point or spot"},      {"point size=1", "no 'size'"},
+        {"point intensity=-1", "0 or more"},     {"spot inner=50", "less than outer"},
+        {"directional direction=0,0,0", "zero"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CHECK(rst_light_parse(ctx, cases[i][0], &light) && says(cases[i][1]), "%s: %s", cases[i][0],
+              rst_error_message(ctx));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +195,7 @@ int main(void)
         cmocka_unit_test(options_that_do_not_go_together_are_refused),
         cmocka_unit_test(a_shot_that_was_filled_in_meets_the_same_ranges),
         cmocka_unit_test(a_series_holds_each_view_at_each_frame),
+        cmocka_unit_test(a_light_is_read_from_its_kind_and_keys),
     };
     ctx = test_context((test_path){0});
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

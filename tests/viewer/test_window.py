@@ -111,8 +111,8 @@ def test_a_click_picks_and_marks(desktop):
 
 
 def test_panning_and_zooming_follow_the_pointer(desktop):
-    desktop.open(TEAPOT, "--ortho")
-    start = picture(TEAPOT, ortho=True)
+    desktop.open(TEAPOT, "--ortho", "--no-ao")  # occlusion's samples do not move with the picture
+    start = picture(TEAPOT, ortho=True, ao=False)
     desktop.drag(3, 7, -5)
     desktop.wait_for(np.roll(start, (-5, 7), (0, 1)), share=0.995)
 
