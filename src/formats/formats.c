@@ -26,6 +26,7 @@ RST_DECLARE_READER(las);
 RST_DECLARE_READER(spz);
 RST_DECLARE_READER(zip);
 RST_DECLARE_READER(gzip);
+RST_DECLARE_READER(dxf);
 RST_DECLARE_READER(off);
 rst_read_fn rst_read_amf, rst_read_x3d;
 
@@ -41,6 +42,7 @@ const rst_format rst_formats[] = {
     {READER(classic, true, "RuneScape", "ob2", ""), .shared_extensions = "dat"},
     {READER(las, true, "LAS", "las", "application/vnd.las"), .shared_extensions = "laz"},
     {READER(spz, true, "SPZ", "spz", "model/x-spz")},
+    {READER(dxf, true, "DXF", "dxf", "image/vnd.dxf")},
     {READER(off, true, "OFF", "off", "application/vnd.off")},
     {READ_BY(amf, "AMF", "amf", "application/x-amf"), .xml_root = "amf"},
     {READ_BY(x3d, "VRML", "wrl vrml wrz", "model/vrml"), .signatures = {"#VRML"}},
@@ -51,7 +53,6 @@ const rst_format rst_formats[] = {
      .signatures = {"Kaydara FBX", "; FBX"}},
     {READ_BY(with_assimp, "Collada", "dae", "model/vnd.collada+xml"), .xml_root = "COLLADA"},
     {READ_BY(with_assimp, "3DS", "3ds", "image/x-3ds"), .match = rst_match_3ds},
-    {READ_BY(with_assimp, "DXF", "dxf", "image/vnd.dxf"), .match = rst_match_dxf},
     {READ_BY(with_occt, "STEP", "step stp stpz", "model/step"), .signatures = {"ISO-10303-21"}},
     {READ_BY(with_occt, "IGES", "iges igs", "model/iges"), .match = rst_match_iges},
 

@@ -177,7 +177,7 @@ TEST(a_smoothing_group_is_round_and_none_is_flat)
         double x = (column + 0.5 - SIDE / 2.0) / (SIDE / 2.0) * 5 * tan(M_PI / 12);
         double z = fmin(1 - fabs(x) * tan(M_PI / 8), (1 - fabs(x)) / tan(M_PI / 8));
         rst_vec3 normal = first.normals[PIXELS / 2 + column];
-        CHECK(fabs(atan2(normal.x, normal.z) - atan2(x, z)) < 3 * M_PI / 180, "column %d", column);
+        CHECK(fabs(atan2f(normal.x, normal.z) - atan2(x, z)) < 3 * M_PI / 180, "column %d", column);
     }
     draw("smooth-off.obj", NULL, false, &first);
     int covered = 0;

@@ -9,8 +9,8 @@ const fuzz_target fuzz_targets[] = {
     {"radiance", fuzz_radiance}, {"cameras", fuzz_cameras}, {"views", fuzz_views},
     {"screen", fuzz_screen},     {"palette", fuzz_palette}, {"classic", fuzz_classic},
     {"splats", fuzz_model},      {"spz", fuzz_model},       {"las", fuzz_model},
-    {"off", fuzz_model},         {"amf", fuzz_model},       {"x3d", fuzz_model},
-    {"zip", fuzz_model},         {"gzip", fuzz_model},
+    {"off", fuzz_model},         {"dxf", fuzz_model},       {"amf", fuzz_model},
+    {"x3d", fuzz_model},         {"zip", fuzz_model},       {"gzip", fuzz_model},
 };
 const size_t fuzz_target_count = COUNT(fuzz_targets);
 

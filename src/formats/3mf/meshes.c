@@ -87,13 +87,14 @@ static rst_result sort_triangles(mesh_builder *b, size_t count, const uint32_t *
 {
     part_plan *plans = b->plans.data;
     size_t plan_count = b->plans.size / sizeof *plans;
-    plans[0].end = plan_count > 1 ? 0 : count;
+    if (plan_count < 2 || !parts) {
+        return RST_OK;
+    }
     for (size_t i = 1; i < plan_count; i++) {
         plans[i].end = plans[i - 1].end + plans[i - 1].count;
     }
-    RST_NEED(b->mf->reader, plan_count == 1 || (b->order = rst_alloc(b->mf->reader->ctx, count,
-                                                                     sizeof *b->order)));
-    for (size_t i = 0; i < count && parts && b->order; i++) {
+    RST_NEED(b->mf->reader, b->order = rst_alloc(b->mf->reader->ctx, count, sizeof *b->order));
+    for (size_t i = 0; i < count; i++) {
         b->order[plans[parts[i]].end++] = (uint32_t)i;
     }
     return RST_OK;
