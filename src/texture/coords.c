@@ -1,6 +1,13 @@
 /* From a shader's coordinates to taps: projection, cube faces, level of detail and anisotropy. */
 #include "texture/taps.h"
 
+/* A footprint up to this much longer than wide gets one tap, as wide as its length. */
+#define ONE_TAP_RATIO 1.25f
+
+/* How many of its widths each of several taps may stand for. A bilinear filter reaches over two, so
+ * they still overlap: the strongest alias that passes between them keeps 13% of its contrast. */
+#define TAP_STRETCH (4.0f / 3)
+
 /* A coordinate, and its change from one pixel to the next. */
 typedef struct vcoord {
     vfloat value, dx, dy;
@@ -64,38 +71,62 @@ RST_INLINE vcoord in_texels(vcoord a, float size)
     return (vcoord){a.value, a.dx * size, a.dy * size};
 }
 
-/* A pixel's footprint is an ellipse, whose squared axes are the eigenvalues of J * transpose(J),
- * where J holds the derivatives in texels. It is covered by n taps along the major axis, each as
- * wide as the minor one, or as a texel (McCormack et al., "Feline", 1999). They are spaced so that
- * together they have the footprint's variance: major^2 = width^2 + (n^2 - 1) * spacing^2.
- * Returns the level of detail, and moves u and v to the first tap. */
-RST_INLINE vint find_line(vcoord *u, vcoord *v, const float per_size[2], float max_count,
-                          tap_lines *lines, size_t at)
+/* A pixel's footprint, in texels. Its squared axes are the eigenvalues of J * transpose(J), where J
+ * holds the derivatives. */
+typedef struct ellipse {
+    vfloat major2, minor2;   /* the minor one is a texel at least */
+    vfloat along_u, along_v; /* the major axis, of any length */
+} ellipse;
+
+RST_INLINE ellipse find_ellipse(vcoord u, vcoord v)
 {
-    const vfloat uu = u->dx * u->dx + u->dy * u->dy;
-    const vfloat vv = v->dx * v->dx + v->dy * v->dy;
-    const vfloat uv = u->dx * v->dx + u->dy * v->dy;
+    const vfloat uu = u.dx * u.dx + u.dy * u.dy;
+    const vfloat vv = v.dx * v.dx + v.dy * v.dy;
+    const vfloat uv = u.dx * v.dx + u.dy * v.dy;
     const vfloat mean = (uu + vv) * 0.5f, skew = (uu - vv) * 0.5f;
     const vfloat radius = vf_sqrt(skew * skew + uv * uv);
-    const vfloat major2 = mean + radius, minor2 = vf_max(mean - radius, vf_splat(1));
-    /* A tap may be stretched by a quarter before another is added. */
-    const vfloat count = vf_clamp(vf_floor(vf_sqrt(major2 / minor2) + 0.75f), 1, max_count);
-    const vmask several = vf_less(vf_splat(1), count);
-    lines->count[at] = vi_truncate(count);
-    if (!vm_any(several)) {
-        return lod_from_square(major2);
+    const vfloat larger = radius + vf_abs(skew);
+    const vmask wide = vf_less(vf_splat(0), skew);
+    return (ellipse){mean + radius, vf_max(mean - radius, vf_splat(1)), vf_select(wide, larger, uv),
+                     vf_select(wide, uv, larger)};
+}
+
+/* Covers each ellipse with n taps along its major axis, each as wide as the minor one (McCormack et
+ * al., "Feline", 1999). They are spaced so that together they have its variance:
+ * major^2 = width^2 + (n^2 - 1) * spacing^2. The points move to the first tap. */
+static void find_lines(const ellipse *ellipses, const float size[2], float max_count,
+                       size_t vector_count, sample_points *restrict points,
+                       tap_lines *restrict lines)
+{
+    vint longest = vi_splat(1);
+    for (size_t i = 0; i < vector_count; i++) {
+        const vfloat ratio = vf_sqrt(ellipses[i].major2 / ellipses[i].minor2);
+        const vfloat wanted = vf_clamp(-vf_floor(ratio * (-1 / TAP_STRETCH)), 2, max_count);
+        lines->count[i] =
+            vi_select(vf_less(vf_splat(ONE_TAP_RATIO), ratio), vi_truncate(wanted), vi_splat(1));
+        longest = vi_max(longest, lines->count[i]);
     }
-    const vfloat width2 = vf_select(several, vf_max(major2 / (count * count), minor2), major2);
-    const vmask along_u = vf_less(vf_splat(0), skew);
-    const vfloat larger = radius + vf_abs(skew); /* the major axis is (larger, uv) or its mirror */
-    const vfloat scale =
-        vf_sqrt((major2 - width2) / ((count * count - 1.0f) * (larger * larger + uv * uv)));
-    lines->step_u[at] = vf_select(along_u, larger, uv) * scale * per_size[0];
-    lines->step_v[at] = vf_select(along_u, uv, larger) * scale * per_size[1];
-    const vfloat back = (count - 1.0f) * 0.5f;
-    u->value = vf_select(several, u->value - lines->step_u[at] * back, u->value);
-    v->value = vf_select(several, v->value - lines->step_v[at] * back, v->value);
-    return lod_from_square(width2);
+    lines->longest = vi_reduce_max(longest);
+    for (size_t i = 0; i < vector_count; i++) {
+        const ellipse e = ellipses[i];
+        const vmask several = vi_less(vi_splat(1), lines->count[i]);
+        if (!vm_any(several)) {
+            points->lod[i] = lod_from_square(e.major2);
+            continue;
+        }
+        const vfloat count = vf_from_int(lines->count[i]);
+        /* Only when the count is at its limit do the taps grow wider than the minor axis. */
+        const float widest = 1 / (max_count * max_count * TAP_STRETCH * TAP_STRETCH);
+        const vfloat width2 = vf_max(e.major2 * widest, e.minor2);
+        points->lod[i] = lod_from_square(vf_select(several, width2, e.major2));
+        const vfloat length2 = e.along_u * e.along_u + e.along_v * e.along_v;
+        const vfloat scale = vf_sqrt((e.major2 - width2) / ((count * count - 1.0f) * length2));
+        lines->step_u[i] = e.along_u * (1 / size[0]) * scale;
+        lines->step_v[i] = e.along_v * (1 / size[1]) * scale;
+        const vfloat back = (count - 1.0f) * 0.5f;
+        points->u[i] = vf_select(several, points->u[i] - lines->step_u[i] * back, points->u[i]);
+        points->v[i] = vf_select(several, points->v[i] - lines->step_v[i] * back, points->v[i]);
+    }
 }
 
 /* What is the same for a whole batch. The common cases have it constant. */
@@ -112,10 +143,9 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
     const float unit = plan.type == RST_TEXTURE_CUBE ? 0.5f : 1;
     const float size[3] = {(float)texture->width[base] * unit, (float)texture->height[base] * unit,
                            (float)texture->layers[base]};
-    const float per_size[2] = {1 / size[0], 1 / size[1]};
     const float max_count = RST_MIN(sampler->max_anisotropy, RST_MAX_ANISOTROPY);
     const bool is_depth = texture->format == RST_FORMAT_DEPTH;
-    vint longest = vi_splat(1);
+    ellipse ellipses[BATCH_VECTORS];
     for (size_t i = 0, at = 0; i < vector_count; i++, at += RST_LANES) {
         vcoord u = load_coord(coords.u, coords.du_dx, coords.du_dy, at, plan.derivatives);
         vcoord v = load_coord(coords.v, coords.dv_dx, coords.dv_dy, at, plan.derivatives);
@@ -144,8 +174,7 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
         if (!plan.derivatives) {
             taps->points.lod[i] = lod_to_fixed(load_or_zero(coords.lod, at));
         } else if (plan.anisotropic) {
-            taps->points.lod[i] = find_line(&u, &v, per_size, max_count, lines, i);
-            longest = vi_max(longest, lines->count[i]);
+            ellipses[i] = find_ellipse(u, v);
         } else if (plan.type == RST_TEXTURE_3D) {
             taps->points.lod[i] = lod_from_square(vf_max(u.dx * u.dx + v.dx * v.dx + w.dx * w.dx,
                                                          u.dy * u.dy + v.dy * v.dy + w.dy * w.dy));
@@ -155,7 +184,10 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
         taps->points.u[i] = u.value;
         taps->points.v[i] = v.value;
     }
-    lines->longest = plan.anisotropic ? vi_reduce_max(longest) : 1;
+    lines->longest = 1;
+    if (plan.anisotropic) {
+        find_lines(ellipses, size, max_count, vector_count, &taps->points, lines);
+    }
 }
 
 void RST_KERNEL(rst_find_taps)(const rst_texture *texture, const rst_sampler *sampler,

@@ -113,7 +113,8 @@ RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
         return;
     }
     const int first = RST_MIN(from->first_level + second, TEXTURE_LEVELS - 8);
-    const int window = RST_LANES == 8 && from->last_level + second < first + 8 ? first : -1;
+    const bool fits = from->last_level + second < first + 8;
+    const int window = fits & (RST_LANES == 8) ? first : -1; /* other widths gain nothing */
     for (size_t i = 0; i < vector_count; i++) {
         const vint level = (points->lod[i] >> TEXTURE_LOD_BITS) + second;
         find_footprint(mixed_levels(texture, window, level), points->u[i], points->v[i], sampler,

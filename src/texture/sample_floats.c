@@ -89,7 +89,10 @@ static void add_packed(const vfloat *packed, const uint32_t *lanes, size_t vecto
 {
     const float *next = (const float *)packed;
     for (size_t i = 0; i < vector_count; i++) {
-        if (lanes[i]) {
+        if (lanes[i] == RST_ALL_LANES) {
+            sums[i] += vf_load(next);
+            next += RST_LANES;
+        } else if (lanes[i]) {
             const vfloat sum = sums[i] + (vfloat)vi_expand(vi_load(next), lanes[i]);
             sums[i] = vf_select(vm_from_bits(lanes[i]), sum, sums[i]);
             next += __builtin_popcount(lanes[i]);
@@ -116,8 +119,11 @@ static void add_lines(const rst_texture *texture, const rst_sampler *sampler,
     }
     for (size_t i = 0; i < vector_count; i++) {
         const vfloat per_count = 1.0f / vf_from_int(lines->count[i]);
-        for (uint32_t rest = wanted; rest; rest &= rest - 1) {
-            out->sums[__builtin_ctz(rest)][i] *= per_count;
+        RST_UNROLL
+        for (int k = 0; k < SUM_COUNT; k++) {
+            if (wanted >> k & 1) {
+                out->sums[k][i] *= per_count;
+            }
         }
     }
 }
@@ -181,10 +187,17 @@ static void filter_batch(const rst_texture *texture, const rst_sampler *sampler,
 static void store_channel(const tap_sums *sums, int source, float limit, bool encode,
                           size_t vector_count, float *out)
 {
+    if (source >= SOURCE_ZERO) {
+        for (size_t i = 0; i < vector_count; i++) {
+            vf_store(out + i * RST_LANES, vf_splat(source == SOURCE_ZERO ? 0.0f : 1.0f));
+        }
+        return;
+    }
     for (size_t i = 0; i < vector_count; i++) {
-        vfloat value = source >= SOURCE_ZERO ? vf_splat(source == SOURCE_ZERO ? 0.0f : 1.0f)
-                                             : vf_min(sums->sums[source][i], vf_splat(limit));
-        vf_store(out + i * RST_LANES, encode && source < 3 ? vf_srgb_encode(value) : value);
+        vf_store(out + i * RST_LANES, vf_min(sums->sums[source][i], vf_splat(limit)));
+    }
+    for (size_t i = 0; encode && source < 3 && i < vector_count; i++) {
+        vf_store(out + i * RST_LANES, vf_srgb_encode(vf_load(out + i * RST_LANES)));
     }
 }
 

@@ -230,7 +230,7 @@ TEST(a_sample_is_finite_and_depends_on_neither_the_instruction_set_nor_its_neigh
         contexts[path] = test_context(paths[path]);
     }
     for (uint32_t seed = 0; seed < 600; seed++) {
-        float want[4][PLACES], got[4][PLACES];
+        float want[4][PLACES] = {{0}}, got[4][PLACES] = {{0}};
         sample_random_case(contexts[count - 1], seed, 1, want);
         for (size_t path = 0; path < count; path++) {
             sample_random_case(contexts[path], seed, PLACES, got);
