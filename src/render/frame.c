@@ -54,7 +54,7 @@ static frame_plan plan_frame(const rst_draw_list *list, const rst_shot *shot)
     }
     /* Those surfaces have other outlines in colour than they have for depths and picks. */
     plan.fused = pbr && plan.gbuffer_outputs && plan.supersample == 1 && !has->blended &&
-                 !has->cutouts && !has->thin;
+                 !has->cutouts && !list->primitives[RST_MODEL_POINTS];
     return plan;
 }
 

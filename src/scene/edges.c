@@ -8,7 +8,6 @@ typedef struct edge_finder {
     const rst_vec3 *positions;
     size_t bucket_count;
     uint32_t *firsts, *nexts; /* a hash table of the edges by their ends */
-    bool *creases;
     rst_edge_list *list;
 } edge_finder;
 
@@ -22,16 +21,18 @@ static dvec3 normal_with(const rst_vec3 *positions, const rst_edge *edge, dvec3 
 }
 
 /* A face that lies on the first, as the back of a doubled sheet does, is the same face. */
-static void add_face(const edge_finder *f, uint32_t index, uint32_t corner)
+static void add_face(const edge_finder *f, uint32_t index, uint32_t corner, bool forward)
 {
     rst_edge *edge = &f->list->edges[index];
     const dvec3 first =
         normal_with(f->positions, edge, dvec3_from(f->positions[edge->opposite[0]]), 1);
     const dvec3 other = normal_with(f->positions, edge, dvec3_from(f->positions[corner]), 1);
     const double cosine = -dvec3_dot(first, other) / (dvec3_length(first) * dvec3_length(other));
+    edge->crowded |= !(cosine > -0.9999) || edge->opposite[1] != edge->opposite[0];
     if (cosine > -0.9999) {
         edge->opposite[1] = corner;
-        f->creases[index] |= cosine < RST_CREASE_COSINE;
+        edge->forward[1] = forward;
+        edge->crease |= cosine < RST_CREASE_COSINE;
     }
 }
 
@@ -45,12 +46,11 @@ static void add_edge(const edge_finder *f, uint32_t a, uint32_t b, uint32_t corn
         index = f->nexts[index];
     }
     if (index != NO_EDGE) {
-        add_face(f, index, corner);
+        add_face(f, index, corner, a < b);
         return;
     }
     index = (uint32_t)f->list->count++;
-    f->list->edges[index] = (rst_edge){{low, high}, {corner, corner}};
-    f->creases[index] = false;
+    f->list->edges[index] = (rst_edge){{low, high}, {corner, corner}, {a < b, a < b}};
     f->nexts[index] = *bucket;
     *bucket = index;
 }
@@ -65,10 +65,6 @@ static void add_triangles(const edge_finder *f, const rst_mesh_view *mesh, const
                      points[rst_mesh_vertex(mesh, 3 * triangle + (k + 1) % 3)],
                      points[rst_mesh_vertex(mesh, 3 * triangle + (k + 2) % 3)]);
         }
-    }
-    for (size_t i = 0; i < f->list->count; i++) {
-        rst_edge *edge = &f->list->edges[i];
-        edge->opposite[1] = edge->opposite[!f->creases[i]];
     }
 }
 
@@ -85,10 +81,9 @@ bool rst_geometry_find_edges(const rst_context *ctx, rst_geometry *geometry)
         .bucket_count = most,
         .firsts = rst_alloc(ctx, most, sizeof *f.firsts),
         .nexts = rst_alloc(ctx, most, sizeof *f.nexts),
-        .creases = rst_alloc(ctx, most, sizeof *f.creases),
         .list = rst_alloc(ctx, most + 1, sizeof(rst_edge)),
     };
-    if (points && f.firsts && f.nexts && f.creases && f.list && rst_weld(ctx, mesh, points)) {
+    if (points && f.firsts && f.nexts && f.list && rst_weld(ctx, mesh, points)) {
         memset(f.firsts, 0xff, most * sizeof *f.firsts);
         f.list->count = 0;
         add_triangles(&f, mesh, points);
@@ -99,13 +94,13 @@ bool rst_geometry_find_edges(const rst_context *ctx, rst_geometry *geometry)
     rst_free(ctx, points);
     rst_free(ctx, f.firsts);
     rst_free(ctx, f.nexts);
-    rst_free(ctx, f.creases);
     return geometry->edges != NULL;
 }
 
 /* An edge is on the silhouette if both its faces lie on one side of the plane through it and the
  * eye. That holds whichever way they wind. */
-size_t rst_visible_edges(const rst_geometry *geometry, dvec3 eye, double eye_w, uint32_t *indices)
+size_t rst_visible_edges(const rst_geometry *geometry, dvec3 eye, double eye_w, bool culled,
+                         uint32_t *indices)
 {
     const rst_vec3 *positions = geometry->mesh.positions;
     size_t count = 0;
@@ -117,7 +112,9 @@ size_t rst_visible_edges(const rst_geometry *geometry, dvec3 eye, double eye_w, 
             dvec3_dot(plane, dvec3_subtract(dvec3_from(positions[edge->opposite[0]]), start));
         const double second =
             dvec3_dot(plane, dvec3_subtract(dvec3_from(positions[edge->opposite[1]]), start));
-        if ((first > 0) == (second > 0)) {
+        const bool turned_away =
+            !edge->crowded && (first > 0) == edge->forward[0] && (second > 0) == edge->forward[1];
+        if ((edge->crease || (first > 0) == (second > 0)) && !(culled && turned_away)) {
             if (indices) {
                 memcpy(indices + count, edge->ends, sizeof edge->ends);
             }

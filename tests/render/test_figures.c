@@ -12,8 +12,10 @@ static bool is_red(const uint8_t *pixel)
 TEST(edges_follow_creases_and_outlines_but_not_facets_or_what_is_hidden)
 {
     test_model *set = test_model_create();
-    add_can(set, 0, 0, 0, 48);
+    add_can(set, 0, 0, 0, 48).node->scale.x = -1;
+    add_square(set, 2.5, 0, 0).node->rotation = (rst_vec4){0, 1, 0, 0};
     rst_shot shot = front_shot();
+    shot.width *= 2;
     shot.elevation = 30;
     shot.edges = true;
     shot.edge_color = 0xffff0000;
@@ -22,6 +24,7 @@ TEST(edges_follow_creases_and_outlines_but_not_facets_or_what_is_hidden)
     CHECK(is_red(pixel_at(&frame, 0, 1, 1)) && is_red(pixel_at(&frame, 0, -1, 1)), "no rims");
     CHECK(is_red(pixel_at(&frame, 1, 0, 0)) && is_red(pixel_at(&frame, -1, 0, 0)), "no outline");
     CHECK(!is_red(pixel_at(&frame, 0, -1, -1)), "the hidden rim shows");
+    CHECK(!is_red(pixel_at(&frame, 2.5, 1, 0)), "a culled face has a border");
     for (int i = -40; i <= 40; i++) {
         const double x = 0.02 * i;
         CHECK(!is_red(pixel_at(&frame, x, 0.3, sqrt(1 - x * x))) &&

@@ -18,6 +18,7 @@ static test_model *ball_and_wall(void)
     ball->metallic = 0.7f;
     const test_mesh wall = add_square(set, 1, 0.5, -1);
     wall.material->maps[RST_MAP_NORMAL].image = &set->checker;
+    add_square(set, -1, 1, 0).part->topology = RST_MODEL_LINES;
     test_model_start(set, (test_path){0});
     return set;
 }
@@ -105,7 +106,9 @@ TEST(flow_leads_back_to_where_the_earlier_camera_saw_the_surface)
             before.cy - before.fy * dvec3_dot(from_eye, (dvec3){m[4], m[5], m[6]}) / depth;
         const double dx = frame.ids[i] ? i % frame.width + 0.5 - x : 0,
                      dy = frame.ids[i] ? row + 0.5 - y : 0;
-        CHECK(hypot(frame.flow[i].x - dx, frame.flow[i].y - dy) < 0.02 && !frame.blank,
+        const double tolerance =
+            frame.ids[i] == 3 ? 0.1 : 0.02; /* a line is wider than its segment */
+        CHECK(hypot(frame.flow[i].x - dx, frame.flow[i].y - dy) < tolerance && !frame.blank,
               "(%g, %g), not (%g, %g)", frame.flow[i].x, frame.flow[i].y, dx, dy);
     }
     test_model_destroy(set);

@@ -13,8 +13,8 @@ rst_result rst_request_edges(const rst_draw_list *list)
     return RST_OK;
 }
 
-/* The eye in an item's own space, by Cramer's rule, and times the determinant: the point (x, y, z)
- * / w, or a direction. */
+/* The eye in an item's own space, by Cramer's rule, and times the determinant's size: the point (x,
+ * y, z) / w, or a direction. */
 static dvec3 local_eye(const rst_frame_camera *camera, const rst_affine *world, double *w)
 {
     const dvec3 eye = camera->orthographic ? rst_camera_column(camera, RST_BACK)
@@ -22,9 +22,11 @@ static dvec3 local_eye(const rst_frame_camera *camera, const rst_affine *world, 
                                                             rst_affine_axis(world, 3));
     const dvec3 x = rst_affine_axis(world, 0), y = rst_affine_axis(world, 1),
                 z = rst_affine_axis(world, 2);
-    *w = camera->orthographic ? 0 : rst_affine_determinant(world);
-    return (dvec3){dvec3_dot(eye, dvec3_cross(y, z)), dvec3_dot(eye, dvec3_cross(z, x)),
-                   dvec3_dot(eye, dvec3_cross(x, y))};
+    const double determinant = rst_affine_determinant(world);
+    *w = camera->orthographic ? 0 : fabs(determinant);
+    const dvec3 local = {dvec3_dot(eye, dvec3_cross(y, z)), dvec3_dot(eye, dvec3_cross(z, x)),
+                         dvec3_dot(eye, dvec3_cross(x, y))};
+    return dvec3_scale(local, determinant < 0 ? -1 : 1);
 }
 
 static rst_result submit_item(const rst_scene_view *view, const rst_draw_item *item, uint32_t color,
@@ -33,7 +35,9 @@ static rst_result submit_item(const rst_scene_view *view, const rst_draw_item *i
     const rst_geometry *geometry = item->geometry;
     double w;
     const dvec3 eye = local_eye(&view->camera, &item->world, &w);
-    const size_t count = rst_visible_edges(geometry, eye, w, NULL);
+    const bool culled = !item->material->double_sided && !view->two_sided &&
+                        item->mirrored == (rst_affine_determinant(&item->world) < 0);
+    const size_t count = rst_visible_edges(geometry, eye, w, culled, NULL);
     if (count == 0) {
         return RST_OK;
     }
@@ -41,7 +45,7 @@ static rst_result submit_item(const rst_scene_view *view, const rst_draw_item *i
     if (!indices) {
         return rst_out_of_memory(view->list->ctx);
     }
-    rst_visible_edges(geometry, eye, w, indices);
+    rst_visible_edges(geometry, eye, w, culled, indices);
     const rst_mat4 matrix = rst_clip_matrix(view, &item->world);
     const rst_vertex_array arrays[] = {
         {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, geometry->mesh.positions},
