@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rastrum VERSION 0.1.0 LANGUAGES C DESCRIPTION "A fast, bit-exact 3D renderer for the CPU")
+project(rastrum VERSION 0.2.0 LANGUAGES C DESCRIPTION "A fast, bit-exact 3D renderer for the CPU")
 
 set(RASTRUM_FORMATS AUTO CACHE STRING
     "Build librastrum-formats and the command: ON, OFF, or AUTO if their libraries are there")

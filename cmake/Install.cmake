@@ -41,7 +41,7 @@ set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/rastrum)
 set(generated ${PROJECT_BINARY_DIR}/install)
 configure_file(cmake/rastrum-config.cmake.in ${generated}/rastrum-config.cmake @ONLY)
 write_basic_package_version_file(${generated}/rastrum-config-version.cmake
-    COMPATIBILITY SameMinorVersion)
+    COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/rastrum-config.cmake ${generated}/rastrum-config-version.cmake src/base/Shaders.cmake
     DESTINATION ${package_directory})
 

@@ -33,7 +33,7 @@
 
 RST_BEGIN_DECLS
 
-#define RST_VERSION "0.1.0"
+#define RST_VERSION "0.2.0"
 #define RST_MAX_SIZE 16384 /* pixels along a side of a target or texture */
 #define RST_MAX_THREADS 256
 
