@@ -60,7 +60,13 @@ RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
                          (vfloat)vi_splat(texture->y_scale[level])};
 }
 
-/* `window` is the first of eight levels that hold all of them, or -1. */
+/* The first of eight levels that hold all of those, or -1. Only eight lanes gain by it. */
+RST_INLINE int level_window(int first, int last)
+{
+    first = RST_MIN(first, TEXTURE_LEVELS - 8);
+    return last < first + 8 && RST_LANES == 8 ? first : -1;
+}
+
 RST_INLINE vint window_entry(const int32_t table[TEXTURE_LEVELS], int window, vint level)
 {
     return window >= 0 ? vi_lookup8(table + window, level - window) : vi_lookup16(table, level);
@@ -112,9 +118,7 @@ RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
         }
         return;
     }
-    const int first = RST_MIN(from->first_level + second, TEXTURE_LEVELS - 8);
-    const bool fits = from->last_level + second < first + 8;
-    const int window = fits & (RST_LANES == 8) ? first : -1; /* other widths gain nothing */
+    const int window = level_window(from->first_level + second, from->last_level + second);
     for (size_t i = 0; i < vector_count; i++) {
         const vint level = (points->lod[i] >> TEXTURE_LOD_BITS) + second;
         find_footprint(mixed_levels(texture, window, level), points->u[i], points->v[i], sampler,
