@@ -333,6 +333,24 @@ static RST_NOINLINE void add_texels(const rst_texture *texture, const rst_sample
     }
 }
 
+/* Fetches the footprints of compressed texels, and filters them as a small texture. */
+static RST_NOINLINE void add_compressed(const rst_texture *texture, const rst_sampler *sampler,
+                                        footprints *found, const tap_list *taps, uint32_t wanted,
+                                        tap_sums *restrict out)
+{
+    float quads[RST_MAX_FRAGMENTS][4];
+    for (size_t n = 0; n < found->count; n++) {
+        vint *offsets = found->each[n].offsets;
+        texture->compressed->fetch_quads(texture, (const int32_t *)offsets, RST_LANES,
+                                         quads + n * RST_LANES);
+        offsets[0] = (vi_ramp() + (int32_t)(n * RST_LANES)) * 4;
+        offsets[1] = offsets[0] + 2;
+    }
+    rst_texture fetched = *texture;
+    fetched.texels = (uint32_t *)quads;
+    add_texels(&fetched, sampler, found, taps, wanted, out);
+}
+
 static RST_NOINLINE void find_any_footprints(const rst_texture *texture, const address_plan *plan,
                                              const tap_list *taps, const tap_levels *levels,
                                              size_t vector_count, int second, int side,
@@ -372,7 +390,8 @@ void RST_KERNEL(rst_add_taps)(const rst_texture *texture, const rst_sampler *sam
             for (size_t n = 0; plan.has_border && n < found.count; n++) {
                 out->sums[SUM_INSIDE][found.vectors[n]] += found.each[n].share;
             }
-            add_texels(texture, sampler, &found, taps, wanted, out);
+            (texture->compressed ? add_compressed : add_texels)(texture, sampler, &found, taps,
+                                                                wanted, out);
         }
     }
 }

@@ -15,6 +15,7 @@ typedef struct pcf_map {
     int32_t size[2], pitch;
     rst_address modes[2];
     float border;
+    const rst_texture *compressed; /* the texture, if its texels are */
 } pcf_map;
 
 typedef struct pcf_window {
@@ -39,7 +40,7 @@ RST_INLINE void find_window(const pcf_map *map, int taps, const vfloat uv[2], pc
         outside |= out->first[axis] | (map->size[axis] - 1 - taps - out->first[axis]);
     }
     out->offset = (out->first[1] + 1) * map->pitch + (out->first[0] + 1);
-    out->inside = !vm_any(vi_less(outside, vi_splat(0)));
+    out->inside = !map->compressed && !vm_any(vi_less(outside, vi_splat(0)));
 }
 
 static RST_NOINLINE void find_windows(const pcf_map *map, int taps, const sample_points *points,
@@ -48,6 +49,16 @@ static RST_NOINLINE void find_windows(const pcf_map *map, int taps, const sample
     for (size_t i = 0; i < vector_count; i++) {
         find_window(map, taps, (vfloat[2]){points->u[i], points->v[i]}, &out[i]);
     }
+}
+
+/* Gives a map of those quads alone, and turns the offsets into its own. */
+static RST_NOINLINE pcf_map fetch_compressed(const pcf_map *map, vint *offsets,
+                                             float quads[RST_LANES][4])
+{
+    map->compressed->compressed->fetch_quads(map->compressed, (const int32_t *)offsets, RST_LANES,
+                                             quads);
+    *offsets = vi_ramp() * 4;
+    return (pcf_map){(const uint32_t *)quads, .pitch = 2};
 }
 
 /* Near an edge, each texel is addressed by itself. */
@@ -72,7 +83,11 @@ static RST_NOINLINE void gather_window(const pcf_map *map, int taps, const pcf_w
             const vmask hit = vm_and(hits[0][x], hits[1][y]);
             out[y][x] = vf_splat(map->border);
             if (vm_any(hit)) {
-                const vint texel = vi_gather(map->texels, places[0][x] + places[1][y], RST_LANES);
+                vint offsets = places[0][x] + places[1][y];
+                float quads[RST_LANES][4];
+                const uint32_t *texels =
+                    map->compressed ? fetch_compressed(map, &offsets, quads).texels : map->texels;
+                const vint texel = vi_gather(texels, offsets, RST_LANES);
                 out[y][x] = vf_select(hit, (vfloat)texel, out[y][x]);
             }
         }
@@ -158,11 +173,15 @@ RST_INLINE void filter_clamped_taps(const pcf_map *map, rst_compare compare, con
             (positions[0] >> FRACTION_BITS);
     }
     for (size_t i = 0; i < vector_count; i++) {
+        float quads[RST_LANES][4];
+        const pcf_map from = RST_UNLIKELY(map->compressed)
+                                 ? fetch_compressed(map, &windows[i].offset, quads)
+                                 : (pcf_map){map->texels, .pitch = map->pitch};
         vfloat rows[2];
         RST_UNROLL
         for (int y = 0; y < 2; y++) {
             vfloat pair[MAX_WINDOW];
-            vf_load_short_records(pair, row_addresses(map, &windows[i], y, 0));
+            vf_load_short_records(pair, row_addresses(&from, &windows[i], y, 0));
             rows[y] = sum_row(pair, 1, compare, taps->reference[i], windows[i].fraction[0]);
         }
         out[i] = rows[0] + (rows[1] - rows[0]) * windows[i].fraction[1];
@@ -196,7 +215,8 @@ void RST_KERNEL(rst_filter_pcf)(const rst_texture *texture, const rst_sampler *s
                          {texture->width[level], texture->height[level]},
                          texture->pitch[level],
                          {sampler->address_u, sampler->address_v},
-                         (float)(sampler->border_color >> 16 & 255) * (1.0f / 255)};
+                         (float)(sampler->border_color >> 16 & 255) * (1.0f / 255),
+                         texture->compressed ? texture : NULL};
     /* Shadow maps use one of these two, for ordinary and for reversed Z. */
     if (sampler->compare == RST_COMPARE_LESS_EQUAL) {
         filter_with(&map, count, RST_COMPARE_LESS_EQUAL, true, taps, vector_count, out);

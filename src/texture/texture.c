@@ -225,6 +225,30 @@ rst_result rst_texture_create(rst_context *ctx, const rst_texture_desc *desc, rs
     return RST_OK;
 }
 
+static void expand_texels(const rst_texture *texture, uint32_t *to)
+{
+    RST_FLOAT_SCOPE;
+    const int32_t pitch = texture->pitch[0];
+    for (int32_t y = 0; y < texture->height[0] + 2; y += 2) {
+        for (int32_t x = 0; x < pitch; x += 2) {
+            const int32_t offset = RST_MIN(y, texture->height[0]) * pitch + RST_MIN(x, pitch - 2);
+            float quad[4];
+            texture->compressed->fetch_quads(texture, &offset, 1, &quad);
+            memcpy(to + offset, quad, 2 * sizeof *quad);
+            memcpy(to + offset + pitch, quad + 2, 2 * sizeof *quad);
+        }
+    }
+}
+
+void rst_texture_expand(rst_texture *texture)
+{
+    if (texture->compressed) {
+        expand_texels(texture, texture->texels);
+        rst_free(texture->ctx, texture->compressed);
+        texture->compressed = NULL;
+    }
+}
+
 rst_result rst_texture_clone(const rst_texture *texture, rst_texture **out)
 {
     RST_REQUIRE(texture ? texture->ctx : NULL, out, "rst_texture_clone needs a place for the copy");
@@ -232,12 +256,17 @@ rst_result rst_texture_clone(const rst_texture *texture, rst_texture **out)
     RST_REQUIRE(NULL, texture, "texture is NULL");
     RST_TRY(allocate_like(texture, out));
     memcpy((*out)->texels, texture->texels, texture->word_count * sizeof(uint32_t));
+    (*out)->compressed = NULL;
+    if (texture->compressed) {
+        expand_texels(texture, (*out)->texels);
+    }
     return RST_OK;
 }
 
 void rst_texture_destroy(rst_texture *texture)
 {
     if (texture) {
+        rst_free(texture->ctx, texture->compressed);
         rst_free(texture->ctx, texture);
     }
 }

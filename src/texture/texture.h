@@ -32,6 +32,13 @@ typedef enum texel_type {
     TEXEL_HALF4, /* that word, then one of blue and alpha */
 } texel_type;
 
+/* The head of a block in which a raster device keeps a 2D depth texture of one level. */
+typedef struct compressed_texels {
+    /* For each offset, the texel there, the next, and the two below them. */
+    void (*fetch_quads)(const rst_texture *texture, const int32_t *offsets, size_t count,
+                        float (*quads)[4]);
+} compressed_texels;
+
 /* A level holds its layers one after another. Each has a border of one texel, which repeats its far
  * side or, in a cube, the next face. So a bilinear pair is always one load. The tables are by
  * level, and repeat the last one to their end. */
@@ -54,6 +61,7 @@ struct rst_texture {
     rst_context *ctx;
     size_t word_count;
     uint32_t *texels;
+    compressed_texels *compressed; /* owned; if not NULL, `texels` cannot be read directly */
 };
 
 static inline size_t texel_words(texel_type texel)
@@ -74,6 +82,9 @@ typedef struct texture_image {
 } texture_image;
 
 texture_image rst_texture_layer(const rst_texture *texture, int level, int32_t layer);
+
+/* Writes compressed texels out, so that they can be read and changed. */
+void rst_texture_expand(rst_texture *texture);
 
 /* After writing texels directly: derives the borders, the least alpha and, unless they are manual,
  * the smaller levels. The region must be valid, and a size of 0 means that nothing has changed. */

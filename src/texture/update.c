@@ -193,8 +193,24 @@ rst_result rst_texture_update(rst_texture *texture, const rst_texture_region *re
     rst_texture_region box = region ? *region : (rst_texture_region){0};
     pixel_source from = {pixels, layout ? *layout : (rst_pixel_layout){0}};
     RST_TRY(complete_transfer(texture, &box, &from.layout, pixels));
+    rst_texture_expand(texture);
     rst_texture_write(texture, box, &from);
     return RST_OK;
+}
+
+static void read_region(const rst_texture *texture, rst_texture_region box, rst_pixel_layout to,
+                        void *pixels)
+{
+    const rst_convert_kernels *kernels =
+        RST_SELECT_KERNELS(rst_convert, rst_context_isa(texture->ctx));
+    const pixel_source from = rst_texture_as_source(texture, box.level);
+    for (int32_t layer = 0; layer < box.layer_count; layer++) {
+        for (int32_t y = 0; y < box.height; y++) {
+            kernels->convert_row(&from, (texel_place){box.x, box.y + y, box.layer + layer},
+                                 box.width, to.format,
+                                 (char *)pixels + layer * to.layer_bytes + y * to.row_bytes);
+        }
+    }
 }
 
 rst_result rst_texture_read(const rst_texture *texture, const rst_texture_region *region,
@@ -207,15 +223,13 @@ rst_result rst_texture_read(const rst_texture *texture, const rst_texture_region
     RST_REQUIRE(texture->ctx, to.format <= RST_FORMAT_BGRA8 || rst_format_info(to.format).floats,
                 "a texture can be read as RGBA8, BGRA8 or a float format, not as format %d",
                 (int)to.format);
-    const rst_convert_kernels *kernels =
-        RST_SELECT_KERNELS(rst_convert, rst_context_isa(texture->ctx));
-    const pixel_source from = rst_texture_as_source(texture, box.level);
-    for (int32_t layer = 0; layer < box.layer_count; layer++) {
-        for (int32_t y = 0; y < box.height; y++) {
-            kernels->convert_row(&from, (texel_place){box.x, box.y + y, box.layer + layer},
-                                 box.width, to.format,
-                                 (char *)pixels + layer * to.layer_bytes + y * to.row_bytes);
-        }
+    if (texture->compressed) {
+        rst_texture *expanded = NULL;
+        RST_TRY(rst_texture_clone(texture, &expanded));
+        read_region(expanded, box, to, pixels);
+        rst_texture_destroy(expanded);
+    } else {
+        read_region(texture, box, to, pixels);
     }
     return RST_OK;
 }
