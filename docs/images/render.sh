@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders models.jpg and styles.png again. Needs build/rastrum, ImageMagick and $RASTRUM_MODELS.
+# Renders models.jpg, materials.jpg and styles.png again. Needs build/rastrum, ImageMagick and $RASTRUM_MODELS.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 tiles=$(mktemp -d)
@@ -9,7 +9,7 @@ sheet=()
 # tile CAPTION MODEL [OPTIONS]
 tile() {
     local picture=$tiles/${#sheet[@]}.png
-    ../../build/rastrum render "${@:2}" --size 400 -o "$picture"
+    ../../build/rastrum render "${@:2}" --size 400 --supersample 2 -o "$picture"
     sheet+=(-label "$1" "$picture")
 }
 
@@ -32,6 +32,17 @@ tile 'Fox: PixelMannen, tomkranis, AsoboStudio,\nscurest, CC BY 4.0' "$models/fe
 tile 'City Builder Bits: Kay Lousberg, CC0' "$models/formats/building_A.obj" --shadow
 tile 'examples/teapot.glb' ../../examples/teapot.glb --shadow
 assemble models.jpg
+
+teapot=../../examples/teapot.glb
+tile '--metallic 1 --roughness 0.25' $teapot --color e8a070 --metallic 1 --roughness 0.25 --shadow
+tile '--transmission 1' $teapot --color d0f0e8 --transmission 1 --roughness 0 \
+    --background 283c5a --background-bottom e0d0b8
+tile '--color ffffff --edges' $teapot --color ffffff --roughness 1 --edges
+tile '--no-studio and three lights' $teapot --color ffffff --no-studio --background 101014 \
+    --light 'directional direction=1,-1,-0.6 color=ffc890 shadow' \
+    --light 'directional direction=-1,-0.3,0.6 color=6090ff intensity=5 shadow' \
+    --light 'directional direction=0,1,-0.4 color=603030'
+assemble materials.jpg
 
 for style in pbr classic wire; do
     tile "--style $style" ../../examples/teapot.glb --style "$style"
