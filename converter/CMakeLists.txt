@@ -33,7 +33,7 @@ find_path(ASSIMP_INCLUDE_DIR assimp/cimport.h)
 find_library(ASSIMP_LIBRARY assimp)
 if(ASSIMP_INCLUDE_DIR AND ASSIMP_LIBRARY AND RASTRUM_WITH_MESHOPT)
     rastrum_converter(rastrum-convert-assimp
-        assimp/animations.c assimp/collada.c assimp/dxf.c assimp/main.c
+        assimp/animations.c assimp/collada.c assimp/main.c
         assimp/materials.c assimp/meshes.c assimp/nodes.c)
     target_include_directories(rastrum-convert-assimp SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIR})
     target_link_libraries(rastrum-convert-assimp PRIVATE

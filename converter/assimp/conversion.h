@@ -17,9 +17,8 @@ typedef struct named_node {
 typedef struct conversion {
     glb out;
     const struct aiScene *scene;
-    bool has_materials; /* if not, assimp has made one up */
-    bool from_blender;  /* its colours are linear; other programs write what the screen shows */
-    const char *clips;  /* the text of a Collada file, for the names that assimp loses */
+    bool from_blender; /* its colours are linear; other programs write what the screen shows */
+    const char *clips; /* the text of a Collada file, for the names that assimp loses */
     size_t node_count;
     named_node *nodes;   /* sorted by name */
     int (*materials)[2]; /* 1 + the GLB's index, without and with vertex colours; 0 until used */
@@ -28,9 +27,6 @@ typedef struct conversion {
 
 /* collada.c: takes the text over. */
 file_bytes mend_collada(file_bytes text);
-
-/* dxf.c */
-void warn_of_dxf_entities(const char *text);
 
 /* nodes.c */
 

@@ -17,13 +17,12 @@ typedef struct conventions {
 } conventions;
 
 /* Reads them, and sets the root's transform so that the file's own coordinates stay. */
-typedef conventions conventions_fn(const struct aiScene *scene, const char *text);
+typedef conventions conventions_fn(const struct aiScene *scene);
 
 typedef struct format {
     const char *name;
     const char *file_name; /* by which assimp chooses its reader */
     conventions_fn *conventions;
-    bool has_materials;
 } format;
 
 /* Assimp reads the model from memory. None of these formats needs another file. */
@@ -139,9 +138,8 @@ static bool keep_up_axis(const struct aiScene *scene, struct aiMatrix4x4 upright
     return z_up;
 }
 
-static conventions fbx_conventions(const struct aiScene *scene, const char *text)
+static conventions fbx_conventions(const struct aiScene *scene)
 {
-    (void)text;
     static const char *const keys[3][2] = {
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     float rows[4][4] = {[3][3] = 1};
@@ -157,9 +155,8 @@ static conventions fbx_conventions(const struct aiScene *scene, const char *text
 }
 
 /* Assimp has put both into the root's transform. */
-static conventions collada_conventions(const struct aiScene *scene, const char *text)
+static conventions collada_conventions(const struct aiScene *scene)
 {
-    (void)text;
     struct aiMatrix4x4 root = scene->mRootNode->mTransformation, unscale;
     const float unit = fabsf(root.b1) + fabsf(root.b2) + fabsf(root.b3);
     aiMatrix4Scaling(&unscale, &(struct aiVector3D){1 / unit, 1 / unit, 1 / unit});
@@ -169,34 +166,18 @@ static conventions collada_conventions(const struct aiScene *scene, const char *
     return (conventions){strtod(digits, NULL), keep_up_axis(scene, root)};
 }
 
-static conventions z_up_conventions(const struct aiScene *scene, const char *text)
+static conventions z_up_conventions(const struct aiScene *scene)
 {
-    (void)text;
     aiIdentityMatrix4(&scene->mRootNode->mTransformation);
     return (conventions){0, true};
-}
-
-static conventions dxf_conventions(const struct aiScene *scene, const char *text)
-{
-    static const double meters[] = {0, 0.0254, 0.3048, 1609.344, 0.001, 0.01, 1, 1000};
-    conventions found = z_up_conventions(scene, text);
-    const char *variable = strstr(text, "$INSUNITS");
-    if (variable) {
-        char *value = NULL;
-        strtoul(variable + strlen("$INSUNITS"), &value, 10); /* its group code */
-        const unsigned long unit = strtoul(value, NULL, 10);
-        found.meters_per_unit = unit < sizeof meters / sizeof meters[0] ? meters[unit] : 0;
-    }
-    return found;
 }
 
 static const format *find_format(const char *name)
 {
     static const format formats[] = {
-        {"FBX", "model.fbx", fbx_conventions, true},
-        {"Collada", "model.dae", collada_conventions, true},
-        {"3DS", "model.3ds", z_up_conventions, true},
-        {"DXF", "model.dxf", dxf_conventions},
+        {"FBX", "model.fbx", fbx_conventions},
+        {"Collada", "model.dae", collada_conventions},
+        {"3DS", "model.3ds", z_up_conventions},
     };
     for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
         if (strcmp(formats[i].name, name) == 0) {
@@ -213,7 +194,6 @@ static conversion start_conversion(model_file *model, bool collada_names)
     conversion c = {
         .out = glb_start(),
         .scene = scene,
-        .has_materials = model->format->has_materials,
         .from_blender = writer && writer->mType == AI_AISTRING &&
                         strstr(((const struct aiString *)writer->mData)->data, "Blender"),
         .materials = allocate(scene->mNumMaterials, sizeof *c.materials),
@@ -231,9 +211,6 @@ int main(int argc, char **argv)
     if (collada) {
         model.bytes = mend_collada(model.bytes);
     }
-    if (strcmp(kind->name, "DXF") == 0) {
-        warn_of_dxf_entities(model.bytes.data);
-    }
     conversion c = start_conversion(&model, true);
     if (collada) {
         /* Assimp finds joints and animated nodes by name, but only a node's id must be unique. */
@@ -242,7 +219,7 @@ int main(int argc, char **argv)
         }
         c.clips = model.bytes.data;
     }
-    const conventions found = kind->conventions(c.scene, model.bytes.data);
+    const conventions found = kind->conventions(c.scene);
     channel_send_conventions(found.meters_per_unit, found.z_up);
     add_animations(&c);
     fill_nodes(&c);

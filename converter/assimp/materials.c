@@ -234,8 +234,8 @@ static int add_material(conversion *c, unsigned index, bool vertex_colors)
     struct aiString name = {0};
     aiGetMaterialString(m.from, AI_MATKEY_NAME, &name);
     const bool textured = has_color_texture(c, index);
-    const bool made_up = !c->has_materials || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 ||
-                         strcmp(name.data, "%%%DEFAULT") == 0;
+    const bool made_up =
+        strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0 || strcmp(name.data, "%%%DEFAULT") == 0;
     if (made_up && !textured) {
         return glb_add_material(&c->out, "", NULL, vertex_colors, &m.json);
     }

@@ -1,5 +1,5 @@
 # The converter programs, and the readers of the rarer formats.
-foreach(name amf archive child las off x3d)
+foreach(name allocations amf archive child dxf las off x3d)
     rastrum_test(formats_${name} test_${name}.c)
     target_link_libraries(test_formats_${name} PRIVATE formats_support)
 endforeach()
@@ -7,7 +7,7 @@ endforeach()
 foreach(name assimp occt)
     if(TARGET rastrum-convert-${name})
         rastrum_test(converter_${name} test_${name}.c)
-        target_link_libraries(test_converter_${name} PRIVATE formats_support)
+        target_link_libraries(test_converter_${name} PRIVATE formats_support ${CMAKE_DL_LIBS})
         add_dependencies(test_converter_${name} rastrum-convert-${name})
         set_tests_properties(converter_${name} PROPERTIES
             ENVIRONMENT RASTRUM_CONVERTERS=${PROJECT_BINARY_DIR})

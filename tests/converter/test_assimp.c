@@ -1,5 +1,6 @@
 #include "converter/checks.h"
 
+#include <dlfcn.h>
 #include <sys/stat.h>
 
 static void write_textures(void)
@@ -40,8 +41,8 @@ TEST(collada_keeps_units_names_textures_and_skins)
                         ((uint8_t[]){10, 20, 30, 0, 40, 50, 60, 255}), 8);
 }
 
-/* Loads a sample with a piece of its text replaced. */
-static const rst_model *load_changed(const char *path, const char *from, const char *to)
+/* Writes a sample, with a piece of its text replaced, as "changed". */
+static void write_changed(const char *path, const char *from, const char *to)
 {
     const rst_bytes file = read_file(path);
     const char *text = (const char *)file.data, *at = memmem(text, file.size, from, strlen(from));
@@ -51,6 +52,11 @@ static const rst_model *load_changed(const char *path, const char *from, const c
     snprintf(changed, sizeof changed, "%.*s%s%.*s", (int)(at - text), text, to,
              (int)(text + file.size - rest), rest);
     write_text("changed", changed);
+}
+
+static const rst_model *load_changed(const char *path, const char *from, const char *to)
+{
+    write_changed(path, from, to);
     return load("changed", NULL);
 }
 
@@ -113,7 +119,7 @@ TEST(textures_obey_the_folder_rule)
 {
     write_textures();
     CHECK(mkdir("inner", 0700) == 0, "mkdir");
-    load_changed(SAMPLES "arm.dae", "paint.png", "../paint.png");
+    write_changed(SAMPLES "arm.dae", "paint.png", "../paint.png");
     copy_sample("changed", "inner/arm.dae");
     expect_warning(load("inner/arm.dae", NULL), "outside the model's folder");
     CHECK(load("inner/arm.dae", &(rst_load_desc){.root = "."})->image_count == 1, "with a root");
@@ -126,6 +132,16 @@ TEST(limits_hold_and_a_cut_file_is_refused)
     const rst_bytes file = read_file(SAMPLES "arm.dae");
     write_file("cut.dae", file.data, file.size / 2);
     expect_refusal("cut.dae", NULL, RST_ERR_FORMAT, "assimp cannot read it as Collada");
+}
+
+TEST(the_programs_memory_is_limited)
+{
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace")) {
+        skip(); /* there the program cannot limit itself */
+    }
+    write_changed(SAMPLES "arm.dae", "count=\"12\"", "count=\"400000000\"");
+    expect_refusal("changed", &(rst_load_desc){.limits.unpacked_bytes = 1 << 20}, RST_ERR_LIMIT,
+                   "more memory");
 }
 
 TEST(a_model_in_an_archive_finds_its_textures_there)
@@ -147,6 +163,7 @@ int main(void)
         FORMAT_TEST(a_3ds_file_is_known_by_its_size),
         FORMAT_TEST(textures_obey_the_folder_rule),
         FORMAT_TEST(limits_hold_and_a_cut_file_is_refused),
+        FORMAT_TEST(the_programs_memory_is_limited),
         FORMAT_TEST(a_model_in_an_archive_finds_its_textures_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

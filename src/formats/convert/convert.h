@@ -8,6 +8,6 @@
 rst_read_fn rst_read_with_assimp, rst_read_with_occt;
 
 /* For the formats that a plain signature does not tell. */
-rst_match_fn rst_match_3ds, rst_match_dxf, rst_match_iges;
+rst_match_fn rst_match_3ds, rst_match_iges;
 
 #endif
