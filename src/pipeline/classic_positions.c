@@ -24,25 +24,29 @@ RST_INLINE void transform_positions(vertex_cache *cache, position_path path)
     vuint summary = {0}; /* the codes that some vertex has, and above them those that some lack */
     for (size_t at = 0; at < count; at += RST_LANES) {
         vfloat point[4];
-        vint codes;
+        vint codes = {0};
         rst_prefetch((const char *)positions.data + at * positions.stride, PREFETCH_DISTANCE,
                      prefetched_bytes, false);
         load_points(point, positions.data, positions.stride, at,
                     path.transformed ? count : readable, path.transformed);
-        if (path.transformed) {
-            vfloat tail[4];
-            load_points(tail, (const char *)positions.data + sizeof(float), positions.stride, at,
-                        count, true);
-            codes = (vint)tail[3] & (RST_CLIP_NEEDED | RST_CLIP_REJECT);
-        } else {
+        if (!path.transformed) {
             transform_for_draw(point, &matrix, path.orthographic);
-            codes = clip_codes(point, volume);
         }
-        codes |= finiteness_code(point);
-        vint both = (vint)((vuint)codes | ~(vuint)codes << 16);
-        summary |= (vuint)(at + RST_LANES <= count
-                               ? both
-                               : vi_select(vm_first((int)(count - at)), both, vi_splat(0)));
+        if (!path.transformed && !path.orthographic && all_inside(point, volume)) {
+            summary |= 0xffff0000;
+        } else {
+            if (path.transformed) {
+                vfloat tail[4];
+                load_points(tail, (const char *)positions.data + sizeof(float), positions.stride,
+                            at, count, true);
+                codes = (vint)tail[3] & (RST_CLIP_NEEDED | RST_CLIP_REJECT);
+            } else {
+                codes = clip_codes(point, volume);
+            }
+            codes |= finiteness_code(point);
+            vint both = (vint)((vuint)codes | ~(vuint)codes << 16);
+            summary |= (vuint)vi_select(vm_first((int)(count - at)), both, vi_splat(0));
+        }
         if (path.projects) {
             project(point, &screen, bias);
         }

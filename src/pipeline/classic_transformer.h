@@ -64,6 +64,17 @@ RST_INLINE vint finiteness_code(const vfloat point[4])
     return (0x7f7fffff - largest) >> 31 & CLIP_NOT_FINITE;
 }
 
+/* In a perspective volume: true only if every code is 0 and every point finite, and much cheaper.
+ */
+RST_INLINE bool all_inside(const vfloat point[4], rst_volume volume)
+{
+    const uint32_t farthest = rst_float_bits(RST_MIN(volume.far_z, 0x1p100f));
+    const vuint z = (vuint)point[2];
+    const vuint widest = (vuint)vi_max((vint)vf_abs(point[0]), (vint)vf_abs(point[1]));
+    const vuint signs = z | (z - rst_float_bits(volume.near_z)) | (farthest - z) | (z - widest);
+    return !vm_any(vi_less((vint)signs, vi_splat(0)));
+}
+
 RST_INLINE void project(vfloat point[4], const screen_map *map, float bias)
 {
     point[0] = point[0] * map->scale[0] * point[3] + map->offset[0];

@@ -33,7 +33,8 @@ static rst_state *own_state(chain_walk *walk)
     return &walk->changed_state;
 }
 
-RST_INLINE rst_result take_stream(chain_walk *walk, const rst_layer_stream *wanted, int slot)
+RST_INLINE rst_result take_stream(chain_walk *walk, const rst_layer_stream *wanted, int slot,
+                                  rst_stream *out)
 {
     rst_context *ctx = walk->view->ctx;
     const size_t vertex_count = walk->draw->vertex_count;
@@ -62,7 +63,7 @@ RST_INLINE rst_result take_stream(chain_walk *walk, const rst_layer_stream *want
         }
         stream = (rst_stream){copy.data, stream.count, copy.stride};
     }
-    walk->streams[slot] = stream;
+    *out = stream;
     return RST_OK;
 }
 
@@ -271,6 +272,10 @@ static rst_result record_pass(chain_walk *walk, const draw_plan *plan)
 
 RST_INLINE rst_result walk_layer(chain_walk *walk, const bound_layer *bound, layer_output *out)
 {
+    if (bound->is_plain) {
+        out->layer = NULL;
+        return take_stream(walk, bound->layer.streams, bound->slot, &out->values);
+    }
     if (bound->type == RST_LAYER_TEXTURE) {
         *out = (layer_output){{walk->draw->streams[bound->slot].data, 1, 0}};
         return RST_OK;
@@ -282,7 +287,8 @@ RST_INLINE rst_result walk_layer(chain_walk *walk, const bound_layer *bound, lay
         change_state(walk, &bound->states);
     }
     for (int i = 0; i < bound->stream_count; i++) {
-        RST_TRY(take_stream(walk, &bound->layer.streams[i], bound->slot + i));
+        RST_TRY(take_stream(walk, &bound->layer.streams[i], bound->slot + i,
+                            &walk->streams[bound->slot + i]));
     }
     if (bound->stream_count) {
         *out = (layer_output){walk->streams[bound->slot]};

@@ -222,6 +222,8 @@ static rst_result bind_chain(rst_material *material, const rst_material_desc *de
         bound_layer *bound = &material->layers[place];
         const rst_role role = bound->layer.provides;
         bound->may_stop_chain = stop_shows && bound->is_transformed && role == RST_ROLE_POSITIONS;
+        bound->is_plain = bound->stream_count == 1 && !bound->layer.prepare && !bound->layer.run &&
+                          !bound->may_stop_chain && bound->type != RST_LAYER_TEXTURE;
         stop_shows |= !bound->type || role == RST_ROLE_POSITIONS || role == RST_ROLE_WORK_VERTICES;
     }
     RST_REQUIRE(ctx, draws, "the material has no draw layer");

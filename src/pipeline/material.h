@@ -28,6 +28,7 @@ typedef struct bound_layer {
     bool is_read_whole;  /* by another layer, so it cannot wait for the view's end */
     bool is_transformed; /* its positions are drawn, or read as work vertices */
     bool may_stop_chain; /* in an exact view, if they are all out of sight */
+    bool is_plain;       /* it only passes one stream on */
     draw_plan plan;      /* of a draw layer */
 } bound_layer;
 

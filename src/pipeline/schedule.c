@@ -224,8 +224,8 @@ static rst_result sort_far_to_near(schedule *self, size_t *item_count)
     return RST_OK;
 }
 
-static void draw_primitives(const schedule *self, const draw_record *record, size_t first,
-                            size_t count, rst_sink *sink)
+RST_INLINE void draw_primitives(const schedule *self, const draw_record *record, size_t first,
+                                size_t count, rst_sink *sink)
 {
     for (size_t done = 0; done < count && !sink->stopped;) {
         primitive_range range = next_range(record, first + done, count - done);
