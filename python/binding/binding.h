@@ -23,6 +23,15 @@
         }                                \
     } while (0)
 
+/* Raises MemoryError unless it was. */
+static inline bool allocated(bool was)
+{
+    if (!was) {
+        PyErr_NoMemory();
+    }
+    return was;
+}
+
 static inline PyObject *none_if(bool done)
 {
     return done ? Py_NewRef(Py_None) : NULL;
@@ -127,7 +136,7 @@ PyObject *with_item(PyObject *list, size_t index, PyObject *item);
 PyObject *bytes_object(rst_context *ctx, rst_bytes bytes);
 
 PyObject *model_describe(renderer_object *self, PyObject *unused);
-PyObject *model_info(renderer_object *self, PyObject *options);
+PyObject *model_info(renderer_object *self, PyObject *object);
 PyObject *model_bounds_and_objects(renderer_object *self, PyObject *options);
 PyObject *model_parts(renderer_object *self, PyObject *options);
 

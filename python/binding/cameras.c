@@ -96,7 +96,7 @@ static PyObject *encode_cameras(PyObject *module, PyObject *arguments)
     }
     const size_t count = (size_t)PyTuple_Size(list);
     rst_camera_record *records = rst_alloc(ctx, count, sizeof *records);
-    bool valid = records || PyErr_NoMemory();
+    bool valid = allocated(records);
     for (size_t i = 0; valid && i < count; i++) {
         int has_time = 0;
         valid =

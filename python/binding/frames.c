@@ -26,13 +26,14 @@ static bool read_views(PyObject *views, draw_job *job)
 {
     job->count = (size_t)PyTuple_Size(views);
     if (!job->count) {
-        return PyErr_Format(PyExc_ValueError, "there is no view to draw");
+        PyErr_SetString(PyExc_ValueError, "there is no view to draw");
+        return false;
     }
     job->views = calloc(job->count, sizeof *job->views);
     job->shots = calloc(job->count, sizeof *job->shots);
     job->arrays = calloc(job->count, sizeof *job->arrays);
     job->frames = calloc(job->count, sizeof *job->frames);
-    bool valid = (job->views && job->shots && job->arrays && job->frames) || PyErr_NoMemory();
+    bool valid = allocated(job->views && job->shots && job->arrays && job->frames);
     for (size_t i = 0; valid && i < job->count; i++) {
         struct view *view = &job->views[i];
         PyObject *previous = Py_None;

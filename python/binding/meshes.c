@@ -252,6 +252,6 @@ bool build_model(renderer_object *self, PyObject *meshes, PyObject *images, cons
     for (size_t i = 0; valid && i < count && !b.out_of_memory; i++) {
         valid = read_mesh(&b, PyTuple_GetItem(meshes, (Py_ssize_t)i), i);
     }
-    return valid && (!b.out_of_memory || PyErr_NoMemory()) && context_enter(&self->context) &&
+    return valid && allocated(!b.out_of_memory) && context_enter(&self->context) &&
            context_leave(&self->context, rst_model_validate(self->context.ctx, model), self->name);
 }

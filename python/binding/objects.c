@@ -92,7 +92,7 @@ PyObject *pack_lights(PyObject *module, PyObject *lights)
     (void)module;
     const Py_ssize_t count = PyTuple_Size(lights);
     rst_light *list = count < 0 ? NULL : calloc((size_t)count + 1, sizeof *list);
-    bool valid = list || (count >= 0 && PyErr_NoMemory());
+    bool valid = count >= 0 && allocated(list);
     for (Py_ssize_t i = 0; valid && i < count; i++) {
         rst_light *light = &list[i];
         int kind = 0, shadow = 0;
@@ -225,7 +225,7 @@ static PyObject *set_pose(object_handle *self, PyObject *arguments)
     const size_t count = (size_t)PyTuple_Size(pairs);
     rst_node_pose *nodes = calloc(count + 1, sizeof *nodes);
     size_t *indices = calloc(count + 1, sizeof *indices);
-    bool valid = (nodes && indices) || PyErr_NoMemory();
+    bool valid = allocated(nodes && indices);
     for (size_t i = 0; valid && i < count; i++) {
         valid = PyArg_ParseTuple(PyTuple_GetItem(pairs, (Py_ssize_t)i), "nO&", &indices[i],
                                  read_matrix, nodes[i].matrix);

@@ -29,6 +29,7 @@ class Texture:
                 f"{name} is {width}x{height}, but each side must be from 1 to {_core.MAX_SIZE}"
             )
         self.opaque = np.shape(values)[2] == 3 or bool(array[..., 3].min() == 255)
+        self.source = b""  # the array's bytes, once a second model has had it
         self.fields = array.tobytes(), height, width, self.opaque
 
 
@@ -67,8 +68,15 @@ class _Textures:
         if self.by_content is None:
             return Texture(name, values)
         array = np.ascontiguousarray(values)
+        # The array may have changed since it was last seen. Comparing is faster than hashing.
+        identity = id(values), array.shape, array.dtype.str
+        texture = self.by_content.get(identity)
+        if texture and texture.source and texture.source.startswith(array.data):
+            return texture
         key = array.shape, array.dtype.str, hashlib.sha256(array.data).digest()
-        texture = self.by_content[key] = self.by_content.get(key) or Texture(name, array)
+        if texture := self.by_content.get(key):
+            texture.source = texture.source or array.tobytes()
+        texture = self.by_content[key] = self.by_content[identity] = texture or Texture(name, array)
         return texture
 
 

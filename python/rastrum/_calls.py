@@ -9,7 +9,7 @@ from . import _core
 
 T = TypeVar("T")
 
-_CANCEL_ROUNDS = 20
+_CANCEL_ROUNDS = 5
 _CANCEL_SECONDS = 0.01
 
 os.register_at_fork(before=_core.before_fork, after_in_parent=_core.after_fork)

@@ -52,6 +52,16 @@ class _Setting(Generic[T]):
         thing._settings = settings
 
 
+class _Poses:
+    """Matrices as the library stores them. While `is_whole`, they are those of all of a scene's
+    objects in order, so that `set_poses` need not visit the objects."""
+
+    __slots__ = ("data", "is_whole")
+
+    def __init__(self, data: bytes, is_whole: bool = False) -> None:
+        self.data, self.is_whole = data, is_whole
+
+
 class Object:
     """A model in a scene; `Scene.add` makes one. Setting an attribute changes the next frame."""
 
@@ -81,7 +91,7 @@ class Object:
 
     def __init__(self, core: _core.Object, model: Model, name: str) -> None:
         self._core, self._model, self._address = core, model, core.address
-        self._pose: tuple[bytes, int] = _IDENTITY, 0
+        self._pose = _Poses(_IDENTITY), 0
         self._settings: dict[str, Any] = {}
         self.name = name
 
@@ -96,14 +106,15 @@ class Object:
 
         The array is read-only: assign a new one.
         """
-        data, index = self._pose
-        return np.frombuffer(data, np.float64, 16, 128 * index).reshape(4, 4).T
+        poses, index = self._pose
+        return np.frombuffer(poses.data, np.float64, 16, 128 * index).reshape(4, 4).T
 
     @pose.setter
     def pose(self, matrix: ArrayLike) -> None:
         data = by_columns("pose", matrix)
         self._core.set_transform(data)
-        self._pose = data, 0
+        self._pose[0].is_whole = False
+        self._pose = _Poses(data), 0
 
     @property
     def node_poses(self) -> Mapping[str | int, ArrayLike]:
@@ -197,6 +208,7 @@ class Scene(Renderer):
         super().__init__(_core.empty_scene(threads or 0), "scene")
         self._threads = threads
         self._objects: dict[int, Object] = {}  # by address, in the library's order
+        self._poses = _Poses(b"")
         self._lights: tuple[Light, ...] = ()
         self._packed_lights: bytes | None = None
         self._models: WeakValueDictionary[object, Model] = WeakValueDictionary()
@@ -229,6 +241,7 @@ class Scene(Renderer):
             thing._core.remove()
             raise
         self._objects[thing._address] = thing
+        self._poses.is_whole = False
         self._quick.clear()
         return thing
 
@@ -238,6 +251,7 @@ class Scene(Renderer):
             raise ArgumentError("the object is not in this scene")
         thing._core.remove()
         del self._objects[thing._address]
+        self._poses.is_whole = False
 
     @property
     def objects(self) -> tuple[Object, ...]:
@@ -249,8 +263,12 @@ class Scene(Renderer):
         array = checked("poses", poses, np.float64, len(self._objects), 4, 4)
         data = array.transpose(0, 2, 1).tobytes()
         self._core.set_transforms(data)
+        if self._poses.is_whole:
+            self._poses.data = data
+            return
+        self._poses = _Poses(data, is_whole=True)
         for index, thing in enumerate(self._objects.values()):
-            thing._pose = data, index
+            thing._pose = self._poses, index
 
     @property
     def lights(self) -> tuple[Light, ...]:

@@ -104,6 +104,8 @@ def test_a_texture_is_kept_once_however_many_meshes_have_it():
     assert len(rastrum.load(meshes).info()["images"]) == 1
     scene = rastrum.Scene()
     assert len({id(scene.add(mesh).model._textures[0]) for mesh in meshes}) == 1
+    texture[-1, -1] = 1
+    assert scene.add(meshes[0]).model._textures != scene.objects[0].model._textures
 
 
 @pytest.mark.parametrize(

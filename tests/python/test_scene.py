@@ -66,6 +66,10 @@ def test_all_poses_come_from_one_array_and_picking_follows():
         assert hit.object is seen
         assert hit.id == seen.id == scene.render(**VIEW).ids[int(y), int(x)]
         assert np.abs(hit.position - (2, 0, 0)).max() == pytest.approx(0.5)
+    first.pose = moved(0, 9, 0)
+    assert_array_equal([first.pose, second.pose], [moved(0, 9, 0), poses[1]])
+    scene.set_poses(poses)
+    assert_array_equal(first.pose, poses[0])
     assert scene.pick_many([(x, y), (0, 0)], **VIEW)["object"].tolist() == [1, -1]
 
 
