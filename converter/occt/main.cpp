@@ -30,7 +30,7 @@
 namespace
 {
 
-using std::string_view_literals::operator""sv;
+using namespace std::string_view_literals;
 
 /* How far a triangle may stray from its surface, in diagonals of the model's box: about a pixel of
  * a 1080p picture. Small curved faces are held to the angle. */
