@@ -309,6 +309,7 @@ void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const tile_run *run, const ti
          try_blend(tile, state, mode, COLOR_BYTES, one, one, one, spans, count) ||
          try_blend(tile, state, mode, COLOR_BYTES, color, color, zero, spans, count) ||
          try_blend(tile, state, mode, COLOR_LINEAR, one, one, zero, spans, count) ||
+         try_blend(tile, state, mode, COLOR_LINEAR, one, one, rest, spans, count) ||
          try_blend(tile, state, mode, COLOR_FLOAT, one, one, zero, spans, count) ||
          try_blend(tile, state, mode, COLOR_FLOAT, one, one, rest, spans, count))) {
         return;

@@ -13,7 +13,8 @@
 #include "raster/depth_stencil.h"
 
 enum {
-    ENOUGH_SPANS = 128, /* to shade at once */
+    ENOUGH_SPANS = 128,                  /* to shade at once */
+    VISITS_PER_MEASUREMENT = 2 * BLOCKS, /* of hierarchical Z, which costs far less than those */
 };
 
 typedef enum cover_output {
@@ -132,22 +133,68 @@ RST_INLINE vfloat next_bound(depth_bound *bound, const vdepth *plane, int sample
     return samples > 1 ? z + bound->to_sample : z;
 }
 
+/* Whether hierarchical Z can serve, once it has any tolerance that the run needs. */
+RST_INLINE bool may_skip_hidden(const raster_tile *tile, depth_mode mode)
+{
+    return mode.less_wins &&
+           !(mode.extended && tile->run.state->coverage.features & COVER_STENCIL_HIDDEN);
+}
+
+RST_INLINE bool skips_hidden(const raster_tile *tile, depth_mode mode)
+{
+    return may_skip_hidden(tile, mode) &&
+           (!mode.extended || !has_line_tolerance(tile) || tile->hi_z_state.has_tolerance);
+}
+
+/* A bit for each cell that the triangle may touch and be seen in. */
+static uint32_t find_visible_cells(const raster_tile *tile, size_t triangle, int samples)
+{
+    const tile_setup *setup = &tile->setup;
+    const vdepth plane = splat_depth(setup, triangle);
+    const vshort first = (vshort)vi_splat(setup->first_pixel[triangle]);
+    const vshort last = (vshort)vi_splat(setup->last_pixel[triangle]);
+    const vfloat to_sample = start_bound(setup, triangle, samples, false, vi_splat(0), 0).to_sample;
+    uint32_t visible = 0;
+    for (int32_t cell = 0; cell < CELLS; cell += RST_LANES) {
+        const vint x = ((vi_ramp() + cell) & (CELLS_ACROSS - 1)) * CELL_SIZE;
+        const vint y = (vi_ramp() + cell) / CELLS_ACROSS * CELL_SIZE;
+
+        /* The part of the triangle's box in the cell. */
+        const vint low = (vint)vs_max((vshort)(x | y << 16), first);
+        const vint high = (vint)vs_min((vshort)(x | y << 16) + (CELL_SIZE - 1), last);
+        const vint xs[2] = {low & 0xffff, high & 0xffff};
+        const vint ys[2] = {low >> 16, high >> 16};
+        vuint misses = (vuint)((xs[1] - xs[0]) | (ys[1] - ys[0]));
+        RST_UNROLL
+        for (size_t k = 0; k < 3; k++) {
+            const int32_t a = setup->a[k][triangle];
+            const int32_t b = setup->b[k][triangle];
+            misses |= (vuint)(x + (a > 0 ? CELL_SIZE - BLOCK_WIDTH : 0)) * (uint32_t)a +
+                      (vuint)(y + (b > 0 ? CELL_SIZE - BLOCK_HEIGHT : 0)) * (uint32_t)b +
+                      (uint32_t)setup->greatest_c[k][triangle];
+        }
+        const vfloat near_x = vf_from_int(vi_select(vf_less(plane.dx, vf_splat(0)), xs[1], xs[0]));
+        const vfloat near_y = vf_from_int(vi_select(vf_less(plane.dy, vf_splat(0)), ys[1], ys[0]));
+        const vfloat nearest = depth_at(&plane, near_x, near_y) + to_sample;
+        const vmask hidden = vf_less(vf_load(&tile->cell_hi_z[cell]), nearest);
+        visible |= vm_bits(vm_and(not_negative((vint)misses), vm_not(hidden))) << cell;
+    }
+    return visible;
+}
+
 /* Tests a strip of blocks from top to bottom, a lane for each column. */
-RST_INLINE void list_strip(raster_tile *tile, cover_mode mode, size_t triangle, int32_t column,
-                           block_lists *lists, size_t counts[2])
+RST_INLINE void list_strip(raster_tile *tile, cover_mode mode, size_t triangle, rst_rect box,
+                           int32_t column, block_lists *lists, size_t counts[2])
 {
     const tile_setup *setup = &tile->setup;
     const uint32_t features = mode.depth.extended ? tile->run.state->coverage.features : 0;
-    const bool skips_hidden = mode.depth.less_wins && !(features & COVER_STENCIL_HIDDEN) &&
-                              !(features & COVER_TOLERANCE && tile->run.parallelograms);
+    const bool uses_hi_z = skips_hidden(tile, mode.depth);
     const bool lowers_bounds =
         mode.depth.writes && !mode.boxed && !(features & COVER_STENCIL_REJECTS);
-    const int32_t first = setup->first_pixel[triangle];
-    const int32_t last = setup->last_pixel[triangle];
-    const int32_t first_row = (int32_t)((uint32_t)first >> 16) / BLOCK_HEIGHT;
-    const int32_t last_row = (int32_t)((uint32_t)last >> 16) / BLOCK_HEIGHT;
-    const vint x = (vi_ramp() + column) * BLOCK_WIDTH;
-    const vint outside_box = (x + (BLOCK_WIDTH - 1) - (first & 0xffff)) | ((last & 0xffff) - x);
+    const int32_t first_row = box.top;
+    const vint columns = vi_ramp() + column;
+    const vint x = columns * BLOCK_WIDTH;
+    const vint outside_box = (columns - box.left) | (box.right - 1 - columns);
     vuint least[3];
     vuint spread[3]; /* from the least value in a block to the greatest */
     vuint step[3];
@@ -166,13 +213,13 @@ RST_INLINE void list_strip(raster_tile *tile, cover_mode mode, size_t triangle, 
         start_bound(setup, triangle, mode.samples, true, x, first_row * BLOCK_HEIGHT);
     vint blocks = vi_ramp() + (first_row * BLOCK_COLUMNS + column);
     float *hi_z = &tile->hi_z[first_row * BLOCK_COLUMNS + column];
-    for (int32_t row = first_row; row <= last_row; row++, hi_z += BLOCK_COLUMNS) {
+    for (int32_t row = first_row; row < box.bottom; row++, hi_z += BLOCK_COLUMNS) {
         const vint misses = outside_box | (vint)((least[0] + spread[0]) | (least[1] + spread[1]) |
                                                  (least[2] + spread[2]));
         const vmask not_inside =
             vi_less(misses | (vint)(least[0] | least[1] | least[2]), vi_splat(0));
         uint32_t touched = vm_bits(vi_less(misses, vi_splat(0))) ^ RST_ALL_LANES;
-        if (skips_hidden) {
+        if (uses_hi_z) {
             const vfloat limit = vf_load(hi_z);
             touched &= ~vm_bits(vf_less(limit, next_bound(&nearest, &plane, mode.samples)));
             if (lowers_bounds) {
@@ -193,17 +240,39 @@ RST_INLINE void list_strip(raster_tile *tile, cover_mode mode, size_t triangle, 
     }
 }
 
+/* The box around some cells, in blocks. */
+RST_INLINE rst_rect blocks_of_cells(uint32_t cells)
+{
+    const uint32_t columns = (cells | cells >> 4 | cells >> 8 | cells >> 12) & 15;
+    return (rst_rect){__builtin_ctz(columns) * (CELL_SIZE / BLOCK_WIDTH),
+                      __builtin_ctz(cells) / CELLS_ACROSS * (CELL_SIZE / BLOCK_HEIGHT),
+                      (32 - __builtin_clz(columns)) * (CELL_SIZE / BLOCK_WIDTH),
+                      ((31 - __builtin_clz(cells)) / CELLS_ACROSS + 1) *
+                          (CELL_SIZE / BLOCK_HEIGHT)};
+}
+
 RST_INLINE void visit_large(raster_tile *tile, cover_mode mode, size_t triangle)
 {
     const tile_setup *setup = &tile->setup;
     block_lists lists;
     size_t counts[2] = {0}; /* inside and crossed */
-    const int32_t first_column = (setup->first_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
-    const int32_t last_column = (setup->last_pixel[triangle] & 0xffff) / BLOCK_WIDTH;
-    int32_t column = RST_MIN(first_column, BLOCK_COLUMNS - RST_LANES);
+    const uint32_t first = (uint32_t)setup->first_pixel[triangle];
+    const uint32_t last = (uint32_t)setup->last_pixel[triangle];
+    rst_rect box = {
+        (int32_t)((first & 0xffff) / BLOCK_WIDTH), (int32_t)((first >> 16) / BLOCK_HEIGHT),
+        (int32_t)((last & 0xffff) / BLOCK_WIDTH + 1), (int32_t)((last >> 16) / BLOCK_HEIGHT + 1)};
+    if (tile->hi_z_state.has_cells && skips_hidden(tile, mode.depth)) {
+        const uint32_t cells = find_visible_cells(tile, triangle, mode.samples);
+        if (!cells) {
+            return;
+        }
+        box = rst_rect_intersect(box, blocks_of_cells(cells));
+    }
+    int32_t column = RST_MIN(box.left, BLOCK_COLUMNS - RST_LANES);
     do {
-        list_strip(tile, mode, triangle, column, &lists, counts);
-    } while (RST_LANES < BLOCK_COLUMNS && (column += RST_LANES) <= last_column);
+        list_strip(tile, mode, triangle, box, column, &lists, counts);
+    } while (RST_LANES < BLOCK_COLUMNS && (column += RST_LANES) < box.right);
+    tile->hi_z_state.visits += counts[1] + (mode.depth.writes ? 0 : counts[0]);
 
     const triangle_lanes lanes = splat_triangle(setup, triangle);
     vfloat *depths = tile->depths;
@@ -323,13 +392,16 @@ static bool scissor_cuts_blocks(const raster_tile *tile, const coverage_state *c
 static depth_mode early_depth_mode(const raster_tile *tile, depth_mode mode)
 {
     const raster_state *state = tile->run.state;
+    const uint32_t features = state->coverage.features;
+    const bool is_tolerant = has_line_tolerance(tile);
     /* The writes that are pending can only make the test stricter, unless both directions pass. */
-    if (shader_writes_depth(state) ||
-        state->coverage.features & (COVER_STENCIL_HIDDEN | COVER_TOLERANCE) ||
-        (mode.writes && mode.passes == (PASS_LESS | PASS_GREATER))) {
+    if (shader_writes_depth(state) || features & COVER_STENCIL_HIDDEN ||
+        (is_tolerant && features & (COVER_STENCIL | COVER_COUNTS)) ||
+        (mode.writes &&
+         (is_tolerant ? !mode.less_wins : mode.passes == (PASS_LESS | PASS_GREATER)))) {
         return (depth_mode){PASS_ALWAYS};
     }
-    return (depth_mode){mode.passes, mode.less_wins};
+    return (depth_mode){mode.passes, mode.less_wins, false, is_tolerant};
 }
 
 static cover_mode choose_mode(const raster_tile *tile)
@@ -397,8 +469,23 @@ static void cover_as(raster_tile *tile, cover_mode mode, size_t count)
         mode.samples = 1;
         mode.depth.extended = true;
         cover_group(tile, mode, count);
+    } else if (mode.samples == 4 && mode.output == OUTPUT_SPANS && depth.less_wins &&
+               !depth.writes) {
+        cover_group(
+            tile,
+            (cover_mode){4, OUTPUT_SPANS, mode.boxed, {depth.passes, true, false, depth.extended}},
+            count);
     } else {
         cover_group(tile, mode, count);
+    }
+}
+
+static void update_hi_z(raster_tile *tile, depth_mode mode)
+{
+    const hi_z_state *state = &tile->hi_z_state;
+    if (state->visits >= VISITS_PER_MEASUREMENT && may_skip_hidden(tile, mode) &&
+        (state->is_stale || !skips_hidden(tile, mode))) {
+        RST_KERNEL(rst_tile_measure_hi_z)(tile, has_line_tolerance(tile));
     }
 }
 
@@ -411,11 +498,14 @@ void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end)
     if (depth.writes && depth.passes & PASS_GREATER) {
         reset_hi_z(tile, __builtin_inff());
     }
+    tile->hi_z_state.has_tolerance &= !depth.writes || has_line_tolerance(tile);
     const cover_mode mode = choose_mode(tile);
     while (tile->covered_count < end) {
         size_t count = RST_MIN(end - tile->covered_count, GROUP_TRIANGLES);
         RST_KERNEL(rst_tile_set_up)(tile, tile->covered_count, count);
+        update_hi_z(tile, mode.depth);
         cover_as(tile, mode, count);
+        tile->hi_z_state.is_stale |= depth.writes;
         tile->covered_count += count;
     }
     if (tile->passed_samples) {

@@ -25,6 +25,17 @@ RST_INLINE depth_mode run_depth_mode(const raster_tile *tile)
                         coverage->depth_writes, coverage->features & COVER_EXTENDED};
 }
 
+RST_INLINE bool has_line_tolerance(const raster_tile *tile)
+{
+    return tile->run.state->coverage.features & COVER_TOLERANCE && tile->run.parallelograms;
+}
+
+/* Whether testing a sample can change anything but the fragment's fate. */
+RST_INLINE bool test_has_effects(const coverage_state *coverage)
+{
+    return coverage->depth_writes || coverage->features & (COVER_STENCIL | COVER_COUNTS);
+}
+
 RST_INLINE vmask comparison_passes(vfloat value, vfloat reference, uint32_t passes)
 {
     switch (passes) {
@@ -86,8 +97,8 @@ RST_INLINE vmask test_depth_with_tolerance(raster_tile *tile, depth_mode mode, s
     const vfloat stored = tile->depths[at];
     vmask passed = test_depth(mode, &tile->depths[at], z, missed);
     if (tile->run.parallelograms) {
-        vfloat nearer = mode.passes & PASS_GREATER ? z + *tolerance : z - *tolerance;
-        return vm_or(passed, vm_and(not_negative(missed), depth_passes(mode, nearer, stored)));
+        vfloat farther = mode.passes & PASS_GREATER ? stored - *tolerance : stored + *tolerance;
+        return vm_or(passed, vm_and(not_negative(missed), depth_passes(mode, z, farther)));
     }
     if (mode.writes) {
         *tolerance = vf_select(passed, vf_splat(tile->setup.tolerance[triangle]), *tolerance);

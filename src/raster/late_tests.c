@@ -26,11 +26,13 @@ RST_INLINE vint alpha_to_coverage(vint alpha, vint pixels, int samples)
     return count * 2 + (alpha >> 7);
 }
 
-static void find_survivors(raster_tile *tile, const raster_state *state)
+/* False if all samples stay. */
+static bool find_survivors(raster_tile *tile, const raster_state *state)
 {
     tile_fragments *fragments = &tile->fragments;
     const bool has_discards = state->shade && state->given.shader->discards;
     const vfloat reference = vf_splat((float)state->given.alpha_reference);
+    vint lost = vi_splat(0);
     for (size_t i = 0; i < fragments->count; i += RST_LANES) {
         vint alpha = alpha_bytes(fragments, tile->target->color, i);
         vmask kept = comparison_passes(vf_from_int(alpha), reference, state->alpha_passes);
@@ -41,8 +43,11 @@ static void find_survivors(raster_tile *tile, const raster_state *state)
                              ? alpha_to_coverage(alpha, vi_load(fragments->pixel + i),
                                                  tile->target->desc.samples)
                              : vi_splat(ALL_SURVIVE);
-        vi_store(fragments->survivors + i, vi_select(kept, survivors, vi_splat(0)));
+        survivors = vi_select(kept, survivors, vi_splat(0));
+        vi_store(fragments->survivors + i, survivors);
+        lost |= survivors ^ ALL_SURVIVE;
     }
+    return !vm_all(vi_equal(lost, vi_splat(0)));
 }
 
 RST_INLINE void test_spans(raster_tile *tile, depth_mode mode, int samples, bool tests,
@@ -83,17 +88,16 @@ void RST_KERNEL(rst_tile_test_late)(raster_tile *tile, const tile_run *run, tile
     const raster_state *state = run->state;
     const int samples = tile->target->samples;
     const bool has_depths = shader_writes_depth(state);
-    find_survivors(tile, state);
-    if (run->shading == SHADE_SORTED) {
-        test_spans(tile, (depth_mode){0}, samples, false, false, spans, count);
+    const bool loses_samples = find_survivors(tile, state);
+    /* Without a write or anything else to do, the test before shading has settled it. */
+    if (!test_has_effects(&state->coverage) && !has_depths) {
+        test_spans(tile, (depth_mode){0}, samples, false, false, spans, loses_samples ? count : 0);
         return;
     }
-    /* Without a write or anything else to do, the test before shading has settled it. */
     const depth_mode mode = run_depth_mode(tile);
-    const bool tests = mode.writes || mode.extended || has_depths;
     if (samples == 1 && mode.less_wins && !mode.extended && !has_depths) {
-        test_spans(tile, (depth_mode){mode.passes, true, true}, 1, tests, false, spans, count);
+        test_spans(tile, (depth_mode){mode.passes, true, true}, 1, true, false, spans, count);
     } else {
-        test_spans(tile, mode, samples, tests, has_depths, spans, count);
+        test_spans(tile, mode, samples, true, has_depths, spans, count);
     }
 }

@@ -174,6 +174,7 @@ static void open_tile(raster_tile *tile, int column, int row, rst_rect area)
     tile->stencils = tile->colors = tile->outputs = NULL;
     tile->depth_sign = 0;
     tile->depths_are_open = false;
+    tile->hi_z_state = (hi_z_state){0};
     tile->prefetched_rows = tile->area.top;
     tile->run = (tile_run){0};
 }

@@ -23,6 +23,10 @@ enum {
     BLOCK_ROWS = TILE_SIZE / BLOCK_HEIGHT,
     BLOCKS = BLOCK_COLUMNS * BLOCK_ROWS,
 
+    CELL_SIZE = 16, /* pixels, for the coarser level of hierarchical Z */
+    CELLS_ACROSS = TILE_SIZE / CELL_SIZE,
+    CELLS = CELLS_ACROSS * CELLS_ACROSS,
+
     MAX_TRIANGLES = 16384, /* in a tile while the visibility buffer waits */
     GROUP_TRIANGLES = 64,  /* set up at a time */
     SMALL_COLUMNS = 4,     /* the largest box of blocks that is listed from a table */
@@ -103,6 +107,13 @@ typedef struct tile_run {
     bool parallelograms;
 } tile_run;
 
+typedef struct hi_z_state {
+    size_t visits;      /* of blocks that might have been skipped, since the bounds were measured */
+    bool is_stale;      /* depths have been written since */
+    bool has_cells;     /* `cell_hi_z` holds */
+    bool has_tolerance; /* the bounds hold for lines and points with a tolerance too */
+} hi_z_state;
+
 typedef struct raster_tile {
     /* By block column and row: each lane's pixel, as x | y << 16 and as floats. */
     vint column_pixels[BLOCK_COLUMNS], row_pixels[BLOCK_ROWS];
@@ -126,6 +137,7 @@ typedef struct raster_tile {
     bool depths_are_open;
     int clear_visibility_samples; /* for so many, the visibility buffer holds no ids */
 
+    hi_z_state hi_z_state;
     tile_run run;
     size_t triangle_count, covered_count, span_count;
     int32_t prefetched_rows; /* of the caller's pixels */
@@ -138,6 +150,7 @@ typedef struct raster_tile {
 
     _Alignas(
         64) float hi_z[BLOCKS + RST_LANES]; /* hierarchical Z: no depth in the block is greater */
+    float cell_hi_z[CELLS];
     tile_setup setup;
     tile_fragments fragments;
     vint pixels[BLOCKS * 4]; /* resolved; on the plainest target, `colors` itself */
@@ -192,10 +205,15 @@ RST_INLINE vdepth splat_depth(const tile_setup *setup, size_t triangle)
 
 /* Depth depends on the pixel's position alone. Rounding keeps it monotonic along each axis, so its
  * values at a block's corners bound those inside. */
+RST_INLINE vfloat depth_at(const vdepth *plane, vfloat x, vfloat y)
+{
+    return (x - plane->x) * plane->dx + ((y - plane->y) * plane->dy + plane->z);
+}
+
 RST_INLINE vfloat depth_in_block(const raster_tile *tile, const vdepth *plane, size_t block)
 {
-    vfloat in_row = (tile->row_y[block / BLOCK_COLUMNS] - plane->y) * plane->dy + plane->z;
-    return (tile->column_x[block % BLOCK_COLUMNS] - plane->x) * plane->dx + in_row;
+    return depth_at(plane, tile->column_x[block % BLOCK_COLUMNS],
+                    tile->row_y[block / BLOCK_COLUMNS]);
 }
 
 RST_INLINE vfloat block_depth(const raster_tile *tile, size_t triangle, size_t block)
@@ -209,6 +227,7 @@ RST_INLINE void reset_hi_z(raster_tile *tile, float farthest)
     for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
         vf_store(&tile->hi_z[block], vf_splat(farthest));
     }
+    tile->hi_z_state = (hi_z_state){.is_stale = farthest == __builtin_inff()};
 }
 
 RST_INLINE const raster_header *header_at(const raster_tile *tile, uint32_t offset)
@@ -227,6 +246,9 @@ void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count);
 
 /* coverage.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
 void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end);
+
+/* hi_z.c */
+void RST_KERNEL(rst_tile_measure_hi_z)(raster_tile *tile, bool with_tolerance);
 
 /* visibility.c */
 

@@ -87,6 +87,7 @@ static rst_result grow_full_wave(raster_device *raster, uint32_t end_order)
                         "a pass's triangles that sort their fragments take more than 2 GB");
     }
     size_t bytes = RST_MIN(raster->wave_bytes, WAVE_LIMIT / 2) * 2;
+    bytes *= bytes < USUAL_WAVE_LIMIT ? 2 : 1;
     char *wave = rst_alloc(raster->ctx, bytes, 1);
     if (!wave) {
         return rst_out_of_memory(raster->ctx);
