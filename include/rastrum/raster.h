@@ -89,6 +89,12 @@ typedef struct rst_raster_desc {
      * target then keeps no copy of its own, so each pass starts them afresh. */
     float *depths, *distances, *surface_z, *extras;
     uint32_t *ids;
+
+    /* For a shadow map with many more texels than will be sampled. Where a tile has few triangles,
+     * the depth texture keeps their planes, and works out each texel when it is sampled. The values
+     * are the same. It takes effect with no_color, no planes, a 2D texture of one level, and a pass
+     * that clears all of it. Reading or changing such a texture first expands it, which is slow. */
+    bool compress_depth;
 } rst_raster_desc;
 
 /* Release it with rst_device_destroy. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out is NULL. */

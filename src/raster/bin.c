@@ -88,7 +88,7 @@ static uint32_t store_colors(char *to, size_t stride, const rst_batch *batch, co
 static void store_floats(char *to, size_t stride, rst_attribute from, size_t floats,
                          const uint32_t *used, size_t count)
 {
-    for (size_t i = 0; i < count; i++, to += stride) {
+    for (size_t i = 0; floats && i < count; i++, to += stride) {
         const char *source = element(from, used[i]);
         size_t at = 0;
         for (; at + 16 <= 4 * floats; at += 16) {

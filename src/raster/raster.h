@@ -141,6 +141,26 @@ typedef struct raster_target {
     bool persists[BUFFER_COUNT]; /* from pass to pass */
 } raster_target;
 
+/* What a compressed depth texture holds; see compressed_depth.c. */
+enum {
+    COMPRESSED_TRIANGLES = 32, /* in a tile, at most */
+    COMPRESSED_FIELDS = 14,
+};
+
+typedef struct compressed_tile {
+    bool is_compressed; /* or else its texels are stored */
+    bool is_reversed;
+    uint8_t count;
+} compressed_tile;
+
+typedef struct compressed_depth {
+    compressed_texels head;
+    size_t tiles_across;
+    float clear_depth;
+    int32_t *triangles; /* later in the same block */
+    compressed_tile tiles[];
+} compressed_depth;
+
 #define ALL_ORDERS UINT32_MAX
 
 /* A copy between a plane and the caller's memory. */
@@ -158,6 +178,7 @@ typedef struct rst_raster_kernels {
     void (*prepare_worker)(const raster_device *raster, raster_worker *worker);
     void (*draw_tile)(void *tile_scratch, int column, int row);
     void (*copy_plane)(void *tile_scratch, int column, int row, const plane_copy *copy);
+    compressed_texels compressed_head;
 } rst_raster_kernels;
 RST_DECLARE_KERNELS(rst_raster_kernels, rst_raster);
 
@@ -179,7 +200,8 @@ struct raster_device {
     rst_buffer storage[BUFFER_COUNT];
     bool is_used[BUFFER_COUNT]; /* stencil and tolerance take memory only after their first use */
 
-    uint32_t depth_revision; /* of the depth texture, when the device last wrote it */
+    compressed_depth *compressed; /* of the depth texture, if the wave being drawn may use it */
+    uint32_t depth_revision;      /* of the depth texture, when the device last wrote it */
 
     rst_pass pass;
     uint32_t pass_number;

@@ -346,15 +346,14 @@ static void output_color(raster_tile *tile)
     contents->was_output = true;
 }
 
-/* A texture takes finite values only. */
 static void output_plane(raster_tile *tile, const raster_plane *plane, raster_rows rows,
-                         bool finite)
+                         bool to_texture)
 {
     const tile_contents *contents = tile->contents;
     const size_t count = (size_t)plane->count;
     if (contents->is_clear[plane->buffer]) {
         const vfloat value = (vfloat)vi_splat((int32_t)contents->cleared[plane->buffer][0]);
-        const uint32_t word = (uint32_t)((vint)(finite ? vf_finite(value, FLT_MAX) : value))[0];
+        const uint32_t word = (uint32_t)((vint)(to_texture ? depth_texel(value) : value))[0];
         RST_KERNEL(rst_tile_fill_rows)
         (tile, (const uint32_t[]){word, word, word, word}, count, rows);
         return;
@@ -365,7 +364,7 @@ static void output_plane(raster_tile *tile, const raster_plane *plane, raster_ro
         const int32_t sign = buffer_sign(tile, plane->buffer);
         for (size_t block = 0; block < BLOCKS; block++) {
             vfloat value = (vfloat)(vi_load(from.first + block * from.per_block) ^ sign);
-            tile->loaded[block] = (vint)(finite ? vf_finite(value, FLT_MAX) : value);
+            tile->loaded[block] = (vint)(to_texture ? depth_texel(value) : value);
         }
         from = (tile_words){tile->loaded, 1, 1};
     }

@@ -155,6 +155,22 @@ static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
     }
 }
 
+static bool try_to_compress(raster_tile *tile, const bin_reader *readers, size_t reader_count)
+{
+    raster_entry entries[COMPRESSED_TRIANGLES];
+    size_t count = 0;
+    for (const bin_reader *reader = readers; reader < readers + reader_count; reader++) {
+        for (uint32_t at = reader->at; at != reader->end;
+             at = next_entry(tile->wave, at, reader->end)) {
+            if (count == COMPRESSED_TRIANGLES) {
+                return false;
+            }
+            entries[count++] = *entry_at(tile, at);
+        }
+    }
+    return RST_KERNEL(rst_tile_compress)(tile, entries, count);
+}
+
 static void open_tile(raster_tile *tile, int column, int row, rst_rect area)
 {
     const raster_device *raster = tile->raster;
@@ -201,6 +217,13 @@ static void draw_tile(void *scratch, int column, int row)
     if (tile->contents->pass != raster->pass_number) {
         RST_KERNEL(rst_tile_begin_pass)(tile);
     }
+    if (raster->compressed) {
+        tile->contents->texels_are_clear = false;
+        raster->compressed->tiles[row * tile->target->tiles_across + column].is_compressed = false;
+        if (try_to_compress(tile, readers, reader_count)) {
+            return;
+        }
+    }
     if (reader_count) {
         for (size_t i = 0; i < reader_count; i++) {
             read_order(tile, &readers[i]);
@@ -236,5 +259,5 @@ static void prepare_worker(const raster_device *raster, raster_worker *worker)
     }
 }
 
-const rst_raster_kernels RST_KERNEL(rst_raster) = {sizeof(raster_tile), prepare_worker, draw_tile,
-                                                   copy_plane};
+const rst_raster_kernels RST_KERNEL(rst_raster) = {
+    sizeof(raster_tile), prepare_worker, draw_tile, copy_plane, {RST_KERNEL(rst_fetch_compressed)}};

@@ -14,6 +14,7 @@
 #define RST_RASTER_TILE_H
 
 #include "raster/triangle.h"
+#include "texture/half.h"
 #include "texture/sample.h"
 
 enum {
@@ -222,6 +223,12 @@ RST_INLINE vfloat block_depth(const raster_tile *tile, size_t triangle, size_t b
     return depth_in_block(tile, &plane, block);
 }
 
+/* A depth as a texture keeps it: finite, and with one kind of zero. */
+RST_INLINE vfloat depth_texel(vfloat depth)
+{
+    return vf_finite(depth, FLT_MAX) + 0.0f;
+}
+
 RST_INLINE void reset_hi_z(raster_tile *tile, float farthest)
 {
     for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
@@ -246,6 +253,11 @@ void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count);
 
 /* coverage.c: rasterizes the triangles of the run that are not covered yet, up to `end`. */
 void RST_KERNEL(rst_tile_cover)(raster_tile *tile, size_t end);
+
+/* compressed_depth.c: false, with nothing done, if the triangles must be drawn. */
+bool RST_KERNEL(rst_tile_compress)(raster_tile *tile, const raster_entry *entries, size_t count);
+void RST_KERNEL(rst_fetch_compressed)(const rst_texture *texture, const int32_t *offsets,
+                                      size_t count, float (*quads)[4]);
 
 /* hi_z.c */
 void RST_KERNEL(rst_tile_measure_hi_z)(raster_tile *tile, bool with_tolerance);

@@ -169,13 +169,68 @@ void rst_raster_forget_texels(raster_device *raster)
     }
 }
 
-static rst_result draw_wave(raster_device *raster, uint32_t end_order)
+static bool replaces_depth_texture(const raster_device *raster)
 {
-    const rst_texture *depth_texture = raster->target.desc.depth_texture;
-    if (depth_texture && depth_texture->revision != raster->depth_revision) {
+    const rst_texture *texture = raster->target.desc.depth_texture;
+    return !raster->pass.clear.keep_depth &&
+           rst_rect_equal(raster->pass.area,
+                          (rst_rect){0, 0, texture->width[0], texture->height[0]});
+}
+
+static bool compresses_depth(const raster_device *raster)
+{
+    const raster_target *target = &raster->target;
+    const rst_texture *texture = target->desc.depth_texture;
+    return target->desc.compress_depth && texture && texture->type == RST_TEXTURE_2D &&
+           texture->level_count == 1 && !target->color && !target->desc.planes &&
+           !target->has_arrays && !raster->spills && replaces_depth_texture(raster);
+}
+
+static rst_result compress_texture(raster_device *raster, rst_texture *texture)
+{
+    const size_t tiles = raster_tile_count(&raster->target);
+    const size_t head_bytes =
+        rst_round_up(sizeof(compressed_depth) + tiles * sizeof(compressed_tile), 64);
+    if (!texture->compressed) {
+        texture->compressed = rst_alloc(
+            texture->ctx,
+            head_bytes + tiles * COMPRESSED_TRIANGLES * COMPRESSED_FIELDS * sizeof(int32_t), 1);
+    }
+    raster->compressed = (compressed_depth *)texture->compressed;
+    if (!raster->compressed) {
+        return rst_out_of_memory(raster->ctx);
+    }
+    *raster->compressed = (compressed_depth){
+        raster->kernels->compressed_head, (size_t)raster->target.tiles_across,
+        raster->pass.clear.depth, (int32_t *)((char *)raster->compressed + head_bytes)};
+    return RST_OK;
+}
+
+static rst_result prepare_depth_texture(raster_device *raster)
+{
+    rst_texture *texture = raster->target.desc.depth_texture;
+    if (!texture) {
+        return RST_OK;
+    }
+    if (texture->revision != raster->depth_revision) {
         rst_raster_forget_texels(raster);
     }
+    if (compresses_depth(raster)) {
+        return compress_texture(raster, texture);
+    }
+    if (replaces_depth_texture(raster)) {
+        rst_free(texture->ctx, texture->compressed);
+        texture->compressed = NULL;
+    }
+    rst_texture_expand(texture);
+    return RST_OK;
+}
+
+static rst_result draw_wave(raster_device *raster, uint32_t end_order)
+{
+    raster->compressed = NULL;
     rst_result result = rst_raster_reserve_samples(raster);
+    result = result == RST_OK ? prepare_depth_texture(raster) : result;
     if (result == RST_OK) {
         raster->end_order = end_order;
         rst_parallel_ranges(raster->ctx, rect_area(raster->tiles), draw_tile, raster);
@@ -212,6 +267,7 @@ static bool should_keep_wave(const raster_device *raster)
         spilled +=
             storage_bytes(raster, buffer, true) - storage_bytes(raster, buffer, raster->spills);
     }
+    spilled *= compresses_depth(raster) ? 4 : 1; /* the texture would have to be drawn in full */
     return raster->wave_bytes < RST_MIN(spilled / 2, WAVE_LIMIT);
 }
 
@@ -305,7 +361,11 @@ rst_result rst_raster_end(void *user)
     const rst_raster_desc *desc = &raster->target.desc;
     rst_result result = draw_wave(raster, ALL_ORDERS);
     update_texture(raster, desc->texture, desc->level, desc->layer);
-    update_texture(raster, desc->depth_texture, desc->depth_level, desc->depth_layer);
+    if (raster->compressed) {
+        desc->depth_texture->revision++;
+    } else {
+        update_texture(raster, desc->depth_texture, desc->depth_level, desc->depth_layer);
+    }
     raster->depth_revision = desc->depth_texture ? desc->depth_texture->revision : 0;
     return result;
 }

@@ -124,6 +124,89 @@ TEST(a_depth_texture_holds_the_depths_whoever_wrote_it_last)
     target_close(&plain);
 }
 
+/* Some tiles get many triangles, some few and some none. */
+static void draw_casters(const render_target *c, uint32_t seed)
+{
+    test_random random = {seed};
+    rst_state state = {.cull = RST_CULL_NONE,
+                       .depth_compare = seed & 1 ? RST_COMPARE_GREATER_EQUAL : RST_COMPARE_LESS};
+    target_begin(c, (rst_clear){.keep_depth = seed % 5 == 4, .has_depth = seed & 1});
+    for (uint32_t i = 0; i < 40 + seed; i++) {
+        rst_vertex corners[3];
+        for (int k = 0; k < 3; k++) {
+            const rst_vec3 p = i < 40 ? random_near(&random, (rst_vec3){30, 30, 0}, 25)
+                                      : random_near(&random, (rst_vec3){100, 70, 0}, 120);
+            corners[k] = (rst_vertex){p.x, p.y, random_between(&random, 0, 1), 1, WHITE};
+        }
+        state.depth_offset.slope = i % 7 > 4 ? 1.5f : 0;
+        state.scissor = i == 50 ? (rst_rect){0, 0, SIDE, 100} : (rst_rect){0};
+        target_draw(c, &state, RST_TRIANGLES, corners, 3);
+    }
+    target_end(c);
+}
+
+static uint64_t hash_samples(const rst_texture *texture, uint32_t seed)
+{
+    enum {
+        POINTS = 4000
+    };
+    static float values[4][POINTS];
+    test_random random = {seed};
+    for (int i = 0; i < 3 * POINTS; i++) {
+        values[i % 3][i / 3] = random_between(&random, -0.05f, 1.05f);
+    }
+    uint64_t hash = HASH_START;
+    for (uint32_t i = 0; i < 24; i++) {
+        const rst_sampler sampler = {i % 2,
+                                     RST_MIP_NONE,
+                                     i / 2 % 4,
+                                     i / 2 % 4,
+                                     .compare = i < 8 ? 0 : RST_COMPARE_LESS_EQUAL,
+                                     .pcf_taps = i < 16 ? 0 : 3};
+        rst_texture_sample(texture, &sampler, &(rst_coords){values[0], values[1], .w = values[2]},
+                           POINTS, (float *[4]){values[3]});
+        hash = hash_bytes(hash, values[3], sizeof values[3]);
+    }
+    return hash;
+}
+
+TEST(a_compressed_depth_texture_samples_reads_and_updates_as_a_plain_one)
+{
+    static float texels[2][AREA];
+    test_path paths[TEST_MAX_PATHS];
+    const size_t path_count = test_paths(paths);
+    const rst_pixel_layout layout = {RST_FORMAT_DEPTH};
+    for (size_t p = 0; p < path_count - 2; p++) {
+        render_target c = target_open(paths[p], (rst_raster_desc){1, 1});
+        rst_texture *textures[2] = {NULL};
+        for (uint32_t seed = 0; seed < 36; seed += 3) {
+            for (int i = 0; i < 2; i++) {
+                const rst_texture_desc desc = {SIDE, SIDE, .format = RST_FORMAT_DEPTH};
+                CHECK_OK(c.ctx,
+                         textures[i] ? RST_OK : rst_texture_create(c.ctx, &desc, &textures[i]));
+                configure(&c, (rst_raster_desc){.no_color = true,
+                                                .depth_texture = textures[i],
+                                                .compress_depth = i});
+                draw_casters(&c, seed);
+                if (seed % 4 == 2) {
+                    CHECK_OK(c.ctx,
+                             rst_texture_update(textures[i], &(rst_texture_region){70, 70, 1, 1},
+                                                &layout, &(float){0.5f}));
+                }
+                CHECK_OK(c.ctx, rst_texture_read(textures[i], NULL, &layout, texels[i]));
+            }
+            CHECK(hash_bytes(0, texels[0], sizeof texels[0]) ==
+                          hash_bytes(0, texels[1], sizeof texels[1]) &&
+                      hash_samples(textures[0], seed) == hash_samples(textures[1], seed),
+                  "seed %u, %s", seed, target_name(&c));
+        }
+        configure(&c, (rst_raster_desc){1, 1, c.pixels});
+        rst_texture_destroy(textures[0]);
+        rst_texture_destroy(textures[1]);
+        target_close(&c);
+    }
+}
+
 TEST(a_pass_draws_into_one_level_and_face_and_rebuilds_the_levels_below)
 {
     render_target c = target_open((test_path){0}, (rst_raster_desc){128, 128});
@@ -187,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arrays_receive_the_planes_and_any_number_of_extra_outputs),
         cmocka_unit_test(a_depth_texture_holds_the_depths_whoever_wrote_it_last),
+        cmocka_unit_test(a_compressed_depth_texture_samples_reads_and_updates_as_a_plain_one),
         cmocka_unit_test(a_pass_draws_into_one_level_and_face_and_rebuilds_the_levels_below),
         cmocka_unit_test(a_device_that_is_configured_again_draws_as_a_new_one),
     };
