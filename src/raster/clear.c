@@ -1,9 +1,12 @@
 /* A clear in the middle of a pass is a rectangle that replaces what is there. Like any opaque draw,
- * it saves the shading of what it hides. */
+ * it saves the shading of what it hides. A tile that it fills without masks only notes the values,
+ * as at the start of a pass. */
 #include "base/float_mode.h"
 #include "raster/raster.h"
 
 #include <math.h>
+
+const char rst_raster_clear_mark;
 
 static void copy_varyings(const rst_fragments *fragments)
 {
@@ -17,11 +20,14 @@ static uint32_t to_byte(float value)
     return (uint32_t)rintf(RST_CLAMP(value, 0, 1) * 255);
 }
 
-static rst_state clearing_state(const rst_raster_clear_desc *clear, const raster_target *target)
+static rst_state clearing_state(const rst_raster_clear_desc *clear, const raster_target *target,
+                                rst_rect area)
 {
     static const rst_shader exact_color = {copy_varyings, .varyings = 4};
     return (rst_state){
         .shader = target->color > COLOR_BYTES ? &exact_color : NULL,
+        .uniforms = &rst_raster_clear_mark,
+        .scissor = area,
         .cull = RST_CULL_NONE,
         .depth = clear->clears_depth ? RST_DEPTH_TEST_AND_WRITE : RST_DEPTH_OFF,
         .depth_compare = RST_COMPARE_ALWAYS,
@@ -29,7 +35,7 @@ static rst_state clearing_state(const rst_raster_clear_desc *clear, const raster
         .keep = (clear->clears_color ? clear->keep : RST_KEEP_COLOR) | RST_KEEP_PLANES,
         .stencil = {.on_pass = clear->clears_stencil ? RST_STENCIL_REPLACE : RST_STENCIL_KEEP,
                     .reference = clear->stencil,
-                    .kept_bits = clear->kept_stencil_bits},
+                    .kept_bits = clear->clears_stencil ? clear->kept_stencil_bits : 0},
     };
 }
 
@@ -58,7 +64,7 @@ rst_result rst_raster_clear(rst_device *device, const rst_raster_clear_desc *cle
                                       to_byte(rgba[1]) << 8 | to_byte(rgba[2])};
         memcpy(colors[i], rgba, sizeof colors[i]);
     }
-    const rst_state state = clearing_state(clear, &raster->target);
+    const rst_state state = clearing_state(clear, &raster->target, area);
     return rst_device_draw(device, &state,
                            &(rst_screen_draw){RST_QUADS, corners, rst_rect_is_empty(area) ? 0 : 4,
                                               .varyings = (const float *)colors,

@@ -26,11 +26,16 @@ static packed_triangles *tile_triangles(const compressed_depth *map, size_t tile
 static bool is_plain_depth(raster_tile *tile)
 {
     const depth_mode mode = run_depth_mode(tile);
-    const rst_rect whole = {tile->left, tile->top, tile->left + tile->area.right,
-                            tile->top + tile->area.bottom};
     return tile->run.shading == SHADE_NEVER && !tile->run.parallelograms && mode.less_wins &&
-           mode.writes && !mode.extended &&
-           rst_rect_equal(rst_rect_intersect(whole, tile->run.state->coverage.scissor), whole);
+           mode.writes && !mode.extended;
+}
+
+static rst_rect scissor_in_tile(const raster_tile *tile)
+{
+    const rst_rect scissor = tile->run.state->coverage.scissor;
+    return rst_rect_intersect(tile->area,
+                              (rst_rect){scissor.left - tile->left, scissor.top - tile->top,
+                                         scissor.right - tile->left, scissor.bottom - tile->top});
 }
 
 /* Appends the triangles that were just set up. */
@@ -52,12 +57,15 @@ static void append_setup(const tile_setup *setup, size_t count, size_t at,
 bool RST_KERNEL(rst_tile_compress)(raster_tile *tile, const raster_entry *entries, size_t count)
 {
     int32_t fields[COMPRESSED_FIELDS][COMPRESSED_TRIANGLES + RST_LANES];
+    rst_rect scissor = {0};
     for (size_t first = 0, end = 0; first < count; first = end) {
         tile->run = run_of(tile, header_at(tile, entries[first].header));
         if (first == 0) {
             tile->depth_sign = tile->run.state->greater_is_nearer ? INT32_MIN : 0;
+            scissor = scissor_in_tile(tile);
         }
-        if (!is_plain_depth(tile)) {
+        if (!is_plain_depth(tile) || rst_rect_is_empty(scissor) ||
+            !rst_rect_equal(scissor, scissor_in_tile(tile))) {
             tile->run = (tile_run){0};
             tile->depth_sign = 0;
             return false;
@@ -85,7 +93,13 @@ bool RST_KERNEL(rst_tile_compress)(raster_tile *tile, const raster_entry *entrie
                 vi_select(used, vi_load(&fields[k][first]), vi_splat(fields[k][count - 1]));
         }
     }
-    map->tiles[index] = (compressed_tile){true, tile->depth_sign != 0, (uint8_t)count};
+    map->tiles[index] = (compressed_tile){true,
+                                          tile->depth_sign != 0,
+                                          (uint8_t)count,
+                                          (uint8_t)scissor.left,
+                                          (uint8_t)scissor.top,
+                                          (uint8_t)(scissor.right - scissor.left),
+                                          (uint8_t)(scissor.bottom - scissor.top)};
     return true;
 }
 
@@ -93,12 +107,12 @@ bool RST_KERNEL(rst_tile_compress)(raster_tile *tile, const raster_entry *entrie
 RST_INLINE void evaluate_quad(const compressed_depth *map, size_t index, uint32_t x, uint32_t y,
                               float quad[4])
 {
-    const compressed_tile tile = map->tiles[index];
-    const int32_t sign = tile.is_reversed ? INT32_MIN : 0;
+    const compressed_tile *tile = &map->tiles[index];
+    const int32_t sign = tile->is_reversed ? INT32_MIN : 0;
     const vfloat clear = (vfloat)((vint)vf_splat(map->clear_depth) ^ sign);
     vfloat depths[4] = {clear, clear, clear, clear};
     const packed_triangles *packed = tile_triangles(map, index);
-    for (size_t first = 0; first < tile.count; first += RST_LANES, packed++) {
+    for (size_t first = 0; first < tile->count; first += RST_LANES, packed++) {
         const vuint *fields = (const vuint *)packed->fields;
         vuint missed[4] = {{0}};
         RST_UNROLL
@@ -127,7 +141,7 @@ RST_INLINE void evaluate_quad(const compressed_depth *map, size_t index, uint32_
     vf_transpose4(depths);
     vfloat nearest = vf_min(vf_min(depths[0], depths[1]), vf_min(depths[2], depths[3]));
     VI_FOLD_GROUPS(nearest, vf_min);
-    nearest = depth_texel((vfloat)((vint)nearest ^ sign));
+    nearest = (vfloat)((vint)nearest ^ sign);
     memcpy(quad, &nearest, 4 * sizeof *quad);
 }
 
@@ -137,43 +151,78 @@ static uint32_t wrap(int32_t position, int32_t size)
     return (uint32_t)(position < 0 ? size - 1 : position < size ? position : 0);
 }
 
-static RST_NOINLINE void fetch_across_tiles(const rst_texture *texture, int32_t left, int32_t top,
-                                            float quad[4])
+/* Whether the scissor holds a square of texels. */
+RST_INLINE bool is_drawn_on(const compressed_tile *tile, uint32_t x, uint32_t y, uint32_t side)
+{
+    return x >= tile->left && y >= tile->top && x + side <= (uint32_t)tile->left + tile->width &&
+           y + side <= (uint32_t)tile->top + tile->height;
+}
+
+static RST_NOINLINE float evaluate_texel(const compressed_depth *map, size_t index, uint32_t x,
+                                         uint32_t y)
+{
+    float quad[4];
+    evaluate_quad(map, index, x, y, quad);
+    return quad[0];
+}
+
+RST_INLINE void fetch_singly(const rst_texture *texture, int32_t left, int32_t top, float clear,
+                             float quad[4])
 {
     const compressed_depth *map = (const compressed_depth *)texture->compressed;
+    RST_UNROLL
     for (int32_t i = 0; i < 4; i++) {
         const uint32_t x = wrap(left + i % 2, texture->width[0]);
         const uint32_t y = wrap(top + i / 2, texture->height[0]);
         const size_t index = y / TILE_SIZE * map->tiles_across + x / TILE_SIZE;
-        float from_here[4];
-        if (map->tiles[index].is_compressed) {
-            evaluate_quad(map, index, x % TILE_SIZE, y % TILE_SIZE, from_here);
+        if (!map->tiles[index].is_compressed) {
+            quad[i] = rst_bits_float(texture->texels[(y + 1) * (size_t)texture->pitch[0] + x + 1]);
+        } else if (is_drawn_on(&map->tiles[index], x % TILE_SIZE, y % TILE_SIZE, 1)) {
+            quad[i] = evaluate_texel(map, index, x % TILE_SIZE, y % TILE_SIZE);
         } else {
-            from_here[0] =
-                rst_bits_float(texture->texels[(y + 1) * (size_t)texture->pitch[0] + x + 1]);
+            quad[i] = clear;
         }
-        quad[i] = from_here[0];
     }
+}
+
+RST_INLINE bool fetch_within_tile(const rst_texture *texture, uint32_t x, uint32_t y, float clear,
+                                  float quad[4])
+{
+    const compressed_depth *map = (const compressed_depth *)texture->compressed;
+    if (x >= (uint32_t)texture->width[0] - 1 || y >= (uint32_t)texture->height[0] - 1 ||
+        x % TILE_SIZE == TILE_SIZE - 1 || y % TILE_SIZE == TILE_SIZE - 1) {
+        return false;
+    }
+    const size_t index = y / TILE_SIZE * map->tiles_across + x / TILE_SIZE;
+    const compressed_tile *tile = &map->tiles[index];
+    if (!tile->is_compressed) {
+        const uint32_t *texels = texture->texels + (y + 1) * (size_t)texture->pitch[0] + x + 1;
+        memcpy(quad, texels, 2 * sizeof *quad);
+        memcpy(quad + 2, texels + texture->pitch[0], 2 * sizeof *quad);
+    } else if (is_drawn_on(tile, x % TILE_SIZE, y % TILE_SIZE, 2)) {
+        evaluate_quad(map, index, x % TILE_SIZE, y % TILE_SIZE, quad);
+    } else if (!tile->count) {
+        quad[0] = quad[1] = quad[2] = quad[3] = clear;
+    } else {
+        return false;
+    }
+    return true;
 }
 
 void RST_KERNEL(rst_fetch_compressed)(const rst_texture *texture, const int32_t *offsets,
                                       size_t count, float (*quads)[4])
 {
-    const compressed_depth *map = (const compressed_depth *)texture->compressed;
+    const float clear = ((const compressed_depth *)texture->compressed)->clear_depth;
     const uint32_t pitch = (uint32_t)texture->pitch[0];
     for (size_t i = 0; i < count; i++) {
-        const uint32_t offset = (uint32_t)offsets[i];
-        const uint32_t x = offset % pitch - 1;
-        const uint32_t y = offset / pitch - 1;
-        const size_t index = y / TILE_SIZE * map->tiles_across + x / TILE_SIZE;
-        if (x >= (uint32_t)texture->width[0] - 1 || y >= (uint32_t)texture->height[0] - 1 ||
-            x % TILE_SIZE == TILE_SIZE - 1 || y % TILE_SIZE == TILE_SIZE - 1) {
-            fetch_across_tiles(texture, (int32_t)x, (int32_t)y, quads[i]);
-        } else if (map->tiles[index].is_compressed) {
-            evaluate_quad(map, index, x % TILE_SIZE, y % TILE_SIZE, quads[i]);
-        } else {
-            memcpy(&quads[i][0], texture->texels + offset, 2 * sizeof(float));
-            memcpy(&quads[i][2], texture->texels + offset + pitch, 2 * sizeof(float));
+        const uint32_t x = (uint32_t)offsets[i] % pitch - 1;
+        const uint32_t y = (uint32_t)offsets[i] / pitch - 1;
+        if (!fetch_within_tile(texture, x, y, clear, quads[i])) {
+            fetch_singly(texture, (int32_t)x, (int32_t)y, clear, quads[i]);
         }
+    }
+    for (size_t i = 0; i < count; i += RST_GROUPS) {
+        const vmask used = vm_first((int)RST_MIN(4 * (count - i), RST_LANES));
+        vi_store_masked(quads[i], used, (vint)depth_texel((vfloat)vi_load_masked(quads[i], used)));
     }
 }

@@ -151,6 +151,7 @@ typedef struct compressed_tile {
     bool is_compressed; /* or else its texels are stored */
     bool is_reversed;
     uint8_t count;
+    uint8_t left, top, width, height; /* the scissor, outside which texels are clear */
 } compressed_tile;
 
 typedef struct compressed_depth {

@@ -91,6 +91,9 @@ typedef struct raster_state {
     rst_state given;
 } raster_state;
 
+/* The `uniforms` of the states with which clear.c draws. */
+extern const char rst_raster_clear_mark;
+
 static inline bool same_coverage(const coverage_state *a, const coverage_state *b)
 {
     return memcmp(a, b, offsetof(coverage_state, passed_samples)) == 0 &&

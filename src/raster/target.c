@@ -4,13 +4,6 @@
 #include "raster/tile.h"
 #include "texture/half.h"
 
-static rst_rect whole_area(const raster_tile *tile)
-{
-    const rst_raster_desc *desc = &tile->target->desc;
-    return (rst_rect){0, 0, RST_MIN(TILE_SIZE, desc->width - tile->left),
-                      RST_MIN(TILE_SIZE, desc->height - tile->top)};
-}
-
 static vmask lanes_in_area(const raster_tile *tile, size_t block)
 {
     rst_rect area = tile->area;
@@ -83,7 +76,7 @@ static void clear_buffer(raster_tile *tile, sample_buffer buffer, const uint32_t
 {
     tile_contents *contents = tile->contents;
     const size_t size = sizeof contents->cleared[buffer];
-    if (!tile->target->persists[buffer] || rst_rect_equal(tile->area, whole_area(tile))) {
+    if (!tile->target->persists[buffer] || rst_rect_equal(tile->area, whole_tile_area(tile))) {
         contents->is_clear[buffer] = true;
         memcpy(contents->cleared[buffer], words, size);
         return;
@@ -112,19 +105,18 @@ static void clear_to_word(raster_tile *tile, sample_buffer buffer, uint32_t word
     clear_buffer(tile, buffer, (const uint32_t[]){word, word, word, word});
 }
 
-static void clear_color(raster_tile *tile)
+/* To the floats, if there are any. */
+static void clear_color(raster_tile *tile, uint32_t argb, const float *rgba)
 {
     const raster_target *target = tile->target;
-    const rst_clear *clear = &tile->raster->pass.clear;
     vint vectors[4];
-    if (clear->has_float_color) {
-        const float *rgba = clear->float_color;
+    if (rgba) {
         words_from_floats(target->color,
                           (const vfloat[]){vf_splat(rgba[0]), vf_splat(rgba[1]), vf_splat(rgba[2]),
                                            vf_splat(rgba[3])},
                           vectors);
     } else {
-        words_from_bytes(target, vi_splat((int32_t)clear->color), vectors);
+        words_from_bytes(target, vi_splat((int32_t)argb), vectors);
     }
     if (target->premultiplied) {
         premultiply_words(target->color, vectors);
@@ -161,7 +153,28 @@ void RST_KERNEL(rst_tile_begin_pass)(raster_tile *tile)
         clear_to_word(tile, BUFFER_OUTPUTS, 0);
     }
     if (!clear->keep_color && target->color) {
-        clear_color(tile);
+        clear_color(tile, clear->color, clear->has_float_color ? clear->float_color : NULL);
+    }
+}
+
+void RST_KERNEL(rst_tile_clear)(raster_tile *tile, const raster_state *state, const float *vertex)
+{
+    tile_contents *contents = tile->contents;
+    if (state->writes_color) {
+        clear_color(tile, rst_float_bits(vertex[VERTEX_COLORS / 4]),
+                    state->shade ? vertex + state->varying_offset / 4 : NULL);
+        contents->color_is_outside = false;
+        contents->color_changed = true;
+        tile->colors = NULL;
+    }
+    if (state->coverage.depth_writes) {
+        clear_to_word(tile, BUFFER_DEPTH, rst_float_bits(vertex[2]));
+        contents->depth_is_outside = tile->depths_are_open = false;
+        contents->depth_changed = contents->planes_changed = true;
+    }
+    if (state->coverage.features & COVER_STENCIL) {
+        clear_to_word(tile, BUFFER_STENCIL, state->given.stencil.reference);
+        tile->stencils = NULL;
     }
 }
 
@@ -194,7 +207,7 @@ static void open_depths(raster_tile *tile, bool greater_is_nearer)
     }
     if (contents->depth_is_outside) {
         const rst_rect area = tile->area;
-        tile->area = whole_area(tile);
+        tile->area = whole_tile_area(tile);
         load_plane(tile, BUFFER_DEPTH, tile->target->depth_texels, false);
         tile->area = area;
         contents->depth_is_outside = false;
@@ -383,7 +396,7 @@ static void output_depth_texture(raster_tile *tile)
     }
     output_plane(tile, &tile->target->planes[__builtin_ctz(RST_PLANE_DEPTH)],
                  tile->target->depth_texels, true);
-    contents->texels_are_clear = is_clear && rst_rect_equal(tile->area, whole_area(tile));
+    contents->texels_are_clear = is_clear && rst_rect_equal(tile->area, whole_tile_area(tile));
     contents->texel = word;
     contents->was_output = true;
 }

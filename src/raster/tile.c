@@ -84,14 +84,42 @@ RST_INLINE uint32_t next_entry(const char *wave, uint32_t at, uint32_t end)
     return at;
 }
 
+/* Whether a clear leaves nothing of the buffers that it touches. */
+static bool clears_tile(const raster_tile *tile, const raster_state *state)
+{
+    const rst_rect area = whole_tile_area(tile);
+    const rst_rect pixels = {tile->left, tile->top, tile->left + area.right,
+                             tile->top + area.bottom};
+    return rst_rect_equal(rst_rect_intersect(pixels, state->coverage.scissor), pixels) &&
+           !(state->writes_color && state->given.keep & RST_KEEP_COLOR) &&
+           !state->given.stencil.kept_bits;
+}
+
+/* Takes an entry that is not rasterized now. */
+static bool take_other_entry(raster_tile *tile, const raster_entry *entry)
+{
+    const raster_header *header = header_at(tile, entry->header);
+    const raster_state *state = raster_state_at(tile->raster, header->state);
+    if (header->shading == SHADE_SORTED) {
+        RST_KERNEL(rst_tile_add_sorted)(tile, entry);
+        return true;
+    }
+    if (header->uniforms != &rst_raster_clear_mark || !clears_tile(tile, state)) {
+        return false;
+    }
+    finish_triangles(tile);
+    tile->run = (tile_run){0};
+    RST_KERNEL(rst_tile_clear)(tile, state, (const float *)(tile->wave + entry->vertices[0]));
+    return true;
+}
+
 /* Copies entries for as long as they share a header, up to the end of a group. False at the end of
  * the bin. */
 static bool read_batch(raster_tile *tile, bin_reader *reader)
 {
     const char *wave = tile->wave;
     const uint32_t header = entry_at(tile, reader->at)->header;
-    if (header_at(tile, header)->shading == SHADE_SORTED) {
-        RST_KERNEL(rst_tile_add_sorted)(tile, entry_at(tile, reader->at));
+    if (RST_UNLIKELY(take_other_entry(tile, entry_at(tile, reader->at)))) {
         reader->at = next_entry(wave, reader->at, reader->end);
         return reader->at != reader->end;
     }
@@ -214,15 +242,15 @@ static void draw_tile(void *scratch, int column, int row)
         return;
     }
     open_tile(tile, column, row, raster->pass.area);
-    if (tile->contents->pass != raster->pass_number) {
-        RST_KERNEL(rst_tile_begin_pass)(tile);
-    }
     if (raster->compressed) {
         tile->contents->texels_are_clear = false;
         raster->compressed->tiles[row * tile->target->tiles_across + column].is_compressed = false;
         if (try_to_compress(tile, readers, reader_count)) {
             return;
         }
+    }
+    if (tile->contents->pass != raster->pass_number) {
+        RST_KERNEL(rst_tile_begin_pass)(tile);
     }
     if (reader_count) {
         for (size_t i = 0; i < reader_count; i++) {

@@ -165,6 +165,14 @@ typedef struct raster_tile {
     uint16_t span_slots[MAX_SPANS + 1];
 } raster_tile;
 
+/* All that the target has of the tile. */
+RST_INLINE rst_rect whole_tile_area(const raster_tile *tile)
+{
+    const rst_raster_desc *desc = &tile->target->desc;
+    return (rst_rect){0, 0, RST_MIN(TILE_SIZE, desc->width - tile->left),
+                      RST_MIN(TILE_SIZE, desc->height - tile->top)};
+}
+
 RST_INLINE vint block_pixels(const raster_tile *tile, size_t block)
 {
     return tile->column_pixels[block % BLOCK_COLUMNS] | tile->row_pixels[block / BLOCK_COLUMNS];
@@ -298,6 +306,7 @@ void RST_KERNEL(rst_tile_find_ids)(const raster_tile *tile, void *ids);
 
 /* target.c */
 void RST_KERNEL(rst_tile_begin_pass)(raster_tile *tile);
+void RST_KERNEL(rst_tile_clear)(raster_tile *tile, const raster_state *state, const float *vertex);
 void RST_KERNEL(rst_tile_open_buffers)(raster_tile *tile, const raster_state *state);
 void RST_KERNEL(rst_tile_output)(raster_tile *tile); /* all that is due after this wave */
 void RST_KERNEL(rst_tile_copy_plane)(raster_tile *tile, const plane_copy *copy);

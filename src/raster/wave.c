@@ -12,6 +12,7 @@
 
 enum {
     BYTES_PER_PRIMITIVE = 96,
+    TASKS_PER_WORKER = 256,
     WAVE_GROWTH = 4
 };
 
@@ -136,13 +137,23 @@ rst_result rst_raster_reserve_samples(raster_device *raster)
     return fits ? RST_OK : rst_out_of_memory(raster->ctx);
 }
 
-static void draw_tile(void *argument, size_t index, int worker)
+/* Most tiles of a huge target take less time than handing out a task does. */
+static size_t tiles_per_task(const raster_device *raster)
+{
+    return RST_CLAMP(rect_area(raster->tiles) / (TASKS_PER_WORKER * (size_t)raster->worker_count),
+                     1, 16);
+}
+
+static void draw_tiles(void *argument, size_t task, int worker)
 {
     const raster_device *raster = argument;
     const int across = raster->tiles.right - raster->tiles.left;
-    raster->kernels->draw_tile(raster->workers[worker].tile_scratch,
-                               raster->tiles.left + (int)index % across,
-                               raster->tiles.top + (int)index / across);
+    const size_t count = tiles_per_task(raster);
+    for (size_t i = task * count; i < RST_MIN((task + 1) * count, rect_area(raster->tiles)); i++) {
+        raster->kernels->draw_tile(raster->workers[worker].tile_scratch,
+                                   raster->tiles.left + (int)i % across,
+                                   raster->tiles.top + (int)i / across);
+    }
 }
 
 /* Next time, any worker may get the tile that needed most. A steady frame then allocates nothing.
@@ -183,7 +194,8 @@ static bool compresses_depth(const raster_device *raster)
     const rst_texture *texture = target->desc.depth_texture;
     return target->desc.compress_depth && texture && texture->type == RST_TEXTURE_2D &&
            texture->level_count == 1 && !target->color && !target->desc.planes &&
-           !target->has_arrays && !raster->spills && replaces_depth_texture(raster);
+           !target->has_arrays && !raster->is_used[BUFFER_STENCIL] &&
+           !raster->is_used[BUFFER_TOLERANCE] && !raster->spills && replaces_depth_texture(raster);
 }
 
 static rst_result compress_texture(raster_device *raster, rst_texture *texture)
@@ -233,7 +245,9 @@ static rst_result draw_wave(raster_device *raster, uint32_t end_order)
     result = result == RST_OK ? prepare_depth_texture(raster) : result;
     if (result == RST_OK) {
         raster->end_order = end_order;
-        rst_parallel_ranges(raster->ctx, rect_area(raster->tiles), draw_tile, raster);
+        const size_t count = tiles_per_task(raster);
+        rst_parallel_ranges(raster->ctx, (rect_area(raster->tiles) + count - 1) / count, draw_tiles,
+                            raster);
         level_sort_buffers(raster);
     }
     for (int i = 0; i < raster->worker_count; i++) {

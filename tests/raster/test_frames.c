@@ -60,6 +60,7 @@ static void choose_clear(test_random *random, rst_raster_clear_desc *clear)
 {
     const uint32_t bits = random_bits(random);
     *clear = (rst_raster_clear_desc){random_rect(random), bits & 1, bits & 2, bits & 4};
+    clear->area = bits & 8 ? clear->area : (rst_rect){0, 0, WIDTH, HEIGHT - (bits >> 4 & 1)};
     for (int i = 0; i < 4; i++) {
         clear->color[i] = (float)random_below(random, 256) / 255;
     }

@@ -139,7 +139,7 @@ static void draw_casters(const render_target *c, uint32_t seed)
             corners[k] = (rst_vertex){p.x, p.y, random_between(&random, 0, 1), 1, WHITE};
         }
         state.depth_offset.slope = i % 7 > 4 ? 1.5f : 0;
-        state.scissor = i == 50 ? (rst_rect){0, 0, SIDE, 100} : (rst_rect){0};
+        state.scissor = i == 50 || seed % 9 == 3 ? (rst_rect){1, 1, SIDE - 1, 100} : (rst_rect){0};
         target_draw(c, &state, RST_TRIANGLES, corners, 3);
     }
     target_end(c);
