@@ -94,6 +94,13 @@ static inline dvec3 rst_affine_point(const rst_affine *affine, dvec3 point)
     return dvec3_add(sum, rst_affine_axis(affine, 3));
 }
 
+static inline double rst_affine_mean_scale(const rst_affine *a)
+{
+    return (dvec3_length(rst_affine_axis(a, 0)) + dvec3_length(rst_affine_axis(a, 1)) +
+            dvec3_length(rst_affine_axis(a, 2))) /
+           3;
+}
+
 static inline double rst_affine_determinant(const rst_affine *affine)
 {
     return dvec3_dot(rst_affine_axis(affine, 0),

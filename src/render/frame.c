@@ -154,7 +154,7 @@ static rst_result draw_color(rst_frame_passes *passes, const rst_scene_view *vie
     }
     RST_TRY(plan->fused ? rst_gbuffer_attach(&passes->gbuffer, gbuffer, &color.pass, &color.target)
                         : RST_OK);
-    RST_TRY(rst_color_pass(submitter, &color, &passes->color));
+    RST_TRY(rst_color_pass(submitter, &color));
     if (plan->fused) {
         rst_gbuffer_resolve(&passes->gbuffer, gbuffer, view);
     }
@@ -187,7 +187,7 @@ static rst_result draw_linear(rst_frame_passes *passes, const rst_scene_view *vi
     };
     RST_TRY(prepare_light(passes, shot, &color, NULL, &lighting));
     lighting.maps_tones = false;
-    return rst_color_pass(&passes->submitter, &color, &passes->color);
+    return rst_color_pass(&passes->submitter, &color);
 }
 
 /* A background that is partly transparent may come back a little rounded. */
@@ -243,8 +243,7 @@ static rst_result draw_meshes(rst_frame_passes *passes, const rst_scene_view *vi
         RST_TRY(rst_gbuffer_pass(submitter, view, &unlit, &gbuffer, &passes->gbuffer));
     }
     if (shot->outputs & RST_OUTPUT_FLOW) {
-        RST_TRY(rst_flow_pass(submitter, view, &unlit, shot->previous_camera, &passes->gbuffer,
-                              arrays.flow));
+        RST_TRY(rst_flow_pass(submitter, view, &unlit, shot->previous_camera, arrays.flow));
     }
     return RST_OK;
 }
@@ -289,7 +288,6 @@ void rst_frame_passes_release(rst_frame_passes *passes)
     rst_ground_shadow_release(ctx, &passes->ground);
     rst_occlusion_release(ctx, &passes->occlusion);
     rst_refraction_release(ctx, &passes->refraction);
-    rst_target_release(&passes->color);
     rst_gbuffer_release(ctx, &passes->gbuffer);
     rst_splat_buffers_release(ctx, &passes->splats);
     rst_backdrop_release(ctx, &passes->backdrop);

@@ -19,7 +19,6 @@ typedef struct rst_frame_passes {
     rst_ground_shadow ground;
     rst_occlusion occlusion;
     rst_refraction refraction;
-    rst_render_target color;
     rst_gbuffer gbuffer;
     rst_splat_buffers splats;
     rst_backdrop backdrop;

@@ -73,16 +73,16 @@ rst_alpha_test rst_surface_test(const rst_draw_item *item);
 /* What recording keeps from pass to pass. Start with `ctx`, and zeros elsewhere. */
 typedef struct rst_submitter {
     rst_context *ctx;
-    rst_arena arena;    /* for what lasts until the frame ends, as the variants do */
-    rst_buffer buckets; /* a hash table of the pass's variants */
+    rst_arena arena;          /* for what lasts until the frame ends, as the variants do */
+    rst_buffer buckets;       /* a hash table of the pass's variants */
+    rst_render_target target; /* all passes share it, and so its memory */
 } rst_submitter;
 
 /* Records all items in an open target. */
 rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_view *target);
 
 /* Opens the target, with nothing as its background, submits, and ends it. */
-rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass,
-                         rst_render_target *target);
+rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass);
 
 /* A draw of a mesh's primitives, without arrays. */
 rst_array_draw rst_mesh_draw(const rst_mesh_view *mesh, rst_model_topology topology);

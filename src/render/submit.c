@@ -121,11 +121,9 @@ static void fill_item_uniforms(const rst_scene_pass *pass, const rst_draw_item *
     if (uniforms->material->tangent >= 0 || uniforms->material->scale >= 0) {
         const dvec3 axes[3] = {rst_affine_axis(world, 0), rst_affine_axis(world, 1),
                                rst_affine_axis(world, 2)};
-        const double lengths =
-            dvec3_length(axes[0]) + dvec3_length(axes[1]) + dvec3_length(axes[2]);
         uniforms->tangents = scaled_columns(axes, 1);
         uniforms->handedness = rst_affine_determinant(world) < 0 ? -1 : 1;
-        uniforms->scale = (float)(lengths / (3 * pass->view->unit));
+        uniforms->scale = (float)(rst_affine_mean_scale(world) / pass->view->unit);
     }
 }
 
@@ -211,15 +209,16 @@ rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_
     return RST_OK;
 }
 
-rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass,
-                         rst_render_target *target)
+rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass)
 {
+    rst_render_target *target = &submitter->target;
     RST_TRY(rst_target_begin(target, (rst_viewport){0}, 0));
     return rst_target_end(target, rst_submit(submitter, pass, target->view));
 }
 
 void rst_submitter_release(rst_submitter *submitter)
 {
+    rst_target_release(&submitter->target);
     rst_arena_free(submitter->ctx, &submitter->arena);
     rst_buffer_free(submitter->ctx, &submitter->buckets);
 }

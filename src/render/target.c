@@ -27,7 +27,9 @@ rst_result rst_resize_texture(rst_context *ctx, const rst_texture_desc *desc, rs
 {
     rst_texture_level level;
     if (*texture && rst_texture_get_level(*texture, 0, &level) && level.width == desc->width &&
-        level.height == desc->height) {
+        level.height == desc->height &&
+        rst_texture_get_level(*texture, 1, &level) ==
+            (!desc->no_mipmaps && (desc->width | desc->height) > 1)) {
         return RST_OK;
     }
     rst_texture_destroy(*texture);

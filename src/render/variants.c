@@ -58,6 +58,9 @@ static void bind_maps(const rst_scene_pass *pass, const rst_draw_item *item,
         const rst_property property = (rst_property)__builtin_ctz(maps);
         rst_map_binding binding = rst_bind_map(pass->view, item, property);
         if (binding.texture) {
+            if (pass->kind == RST_PASS_OCCLUDERS) { /* their colours are blurred afterwards */
+                binding.sampler.max_anisotropy = 0;
+            }
             binding.uv = claim_uv_set(variant, binding.uv);
             bound[rst_property_describe(property)->map] = binding;
             uniforms->mapped |= 1u << property;

@@ -53,9 +53,9 @@ static rst_result record(rst_submitter *submitter, const rst_color_desc *desc, r
                : RST_OK;
 }
 
-rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc,
-                          rst_render_target *target)
+rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc)
 {
+    rst_render_target *target = &submitter->target;
     RST_TRY(rst_target_configure(submitter->ctx, target, desc->target));
     RST_TRY(rst_target_begin(target, (rst_viewport){0}, desc->background));
     return rst_target_end(target, record(submitter, desc, target->view));

@@ -174,15 +174,15 @@ rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view
     rst_scene_pass pass = {RST_PASS_GBUFFER, view, lighting};
     rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true};
     RST_TRY(rst_gbuffer_attach(gbuffer, desc, &pass, &target));
-    RST_TRY(rst_target_configure(submitter->ctx, &gbuffer->target, target));
-    RST_TRY(rst_draw_pass(submitter, &pass, &gbuffer->target));
+    RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
+    RST_TRY(rst_draw_pass(submitter, &pass));
     rst_gbuffer_resolve(gbuffer, desc, view);
     return RST_OK;
 }
 
 rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
                          const rst_lighting *lighting, const rst_frame_camera *previous,
-                         rst_gbuffer *gbuffer, rst_vec2 *flow)
+                         rst_vec2 *flow)
 {
     rst_scene_view then = *view;
     if (previous) {
@@ -194,12 +194,11 @@ rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
     const rst_scene_pass pass = {RST_PASS_FLOW, view, lighting, .previous = &then};
     const rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true,
                                     .extra_outputs = 2, .extras = (float *)flow};
-    RST_TRY(rst_target_configure(submitter->ctx, &gbuffer->target, target));
-    return rst_draw_pass(submitter, &pass, &gbuffer->target);
+    RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
+    return rst_draw_pass(submitter, &pass);
 }
 
 void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer)
 {
-    rst_target_release(&gbuffer->target);
     rst_buffer_free(ctx, &gbuffer->extras);
 }

@@ -109,9 +109,9 @@ rst_result rst_ground_shadow_pass(rst_submitter *submitter, const rst_scene_view
     const double half_width = RST_MAX(list->half.x, list->half.z) / list->radius + GROUND_MARGIN;
     const rst_scene_view below = view_from_below(view, half_width);
     RST_TRY(rst_target_configure(
-        list->ctx, &ground->target,
+        list->ctx, &submitter->target,
         (rst_raster_desc){GROUND_SIZE, GROUND_SIZE, .no_color = true, .depths = scratch->depths}));
-    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SHADOW, &below}, &ground->target));
+    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SHADOW, &below}));
     shade_ground(&below, view->floor, half_width, scratch);
     RST_TRY(rst_resize_texture(list->ctx, &(rst_texture_desc){GROUND_SIZE, GROUND_SIZE},
                                &ground->texture));
@@ -150,7 +150,6 @@ rst_result rst_ground_shadow_draw(const rst_ground_shadow *ground, const rst_sce
 
 void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground)
 {
-    rst_target_release(&ground->target);
     rst_texture_destroy(ground->texture);
     rst_buffer_free(ctx, &ground->scratch);
 }

@@ -89,8 +89,9 @@ static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
 }
 
 static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view *view,
-                                 const rst_occlusion_job *job, rst_render_target *target)
+                                 const rst_occlusion_job *job)
 {
+    rst_render_target *target = &submitter->target;
     const int32_t width = view->camera.width, height = view->camera.height;
     rst_lighting lighting = *job->lighting;
     lighting.eye = rst_place_eye(view);
@@ -101,10 +102,8 @@ static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view 
                                    .extra_outputs = job->drawn_emission ? 3 : 0,
                                    .extras = job->drawn_emission};
     RST_TRY(rst_target_configure(submitter->ctx, target, first));
-    RST_TRY(rst_draw_pass(
-        submitter,
-        &(rst_scene_pass){RST_PASS_OCCLUDERS, view, &lighting, .state.depth_offset = peel_offset},
-        target));
+    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_OCCLUDERS, view, &lighting,
+                                                       .state.depth_offset = peel_offset}));
     lighting.peeled = job->drawn_front;
     const rst_raster_desc second = {width,
                                     height,
@@ -113,8 +112,7 @@ static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view 
                                     .extra_outputs = 1,
                                     .extras = job->drawn_sides};
     RST_TRY(rst_target_configure(submitter->ctx, target, second));
-    return rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SECOND_LAYER, view, &lighting},
-                         target);
+    return rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SECOND_LAYER, view, &lighting});
 }
 
 /* As a radiance. A light from one side reaches a quarter of all facings. */
@@ -165,7 +163,7 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
     lay_out(&job, glows, occlusion->memory.data);
     const rst_scene_view small =
         rst_scene_view_resample(view, scale, 4 * job.input.columns, 4 * job.input.rows, 4 * border);
-    RST_TRY(draw_occluders(submitter, &small, &job, &occlusion->target));
+    RST_TRY(draw_occluders(submitter, &small, &job));
 
     const rst_occlusion_kernels *kernels = RST_SELECT_KERNELS(rst_occlude, rst_context_isa(ctx));
     aim_rays(&job);
@@ -180,6 +178,5 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
 
 void rst_occlusion_release(const rst_context *ctx, rst_occlusion *occlusion)
 {
-    rst_target_release(&occlusion->target);
     rst_buffer_free(ctx, &occlusion->memory);
 }

@@ -9,7 +9,6 @@
  * studio. They last until the pass runs again. */
 
 typedef struct rst_shadow_maps {
-    rst_render_target target;
     rst_buffer textures; /* of pointers */
     rst_buffer depths;   /* of a small picture that tells how far the camera sees */
 } rst_shadow_maps;
@@ -21,7 +20,6 @@ void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps);
 /* ground_shadow.c: a soft shadow, as a textured square under the scene. */
 
 typedef struct rst_ground_shadow {
-    rst_render_target target;
     rst_buffer scratch;
     rst_texture *texture;
     rst_affine placement; /* of the square from -1 to 1 in x and z */
@@ -43,7 +41,6 @@ void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground
 /* occlusion.c: fills in lighting->occlusion, which lasts until the pass runs again. */
 
 typedef struct rst_occlusion {
-    rst_render_target target;
     rst_buffer memory;
 } rst_occlusion;
 
@@ -64,8 +61,7 @@ typedef struct rst_color_desc {
     float edge_width; /* 0: no edges */
 } rst_color_desc;
 
-rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc,
-                          rst_render_target *target);
+rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc);
 
 /* edges.c: records the lines along creases, borders and silhouettes. */
 
@@ -77,7 +73,6 @@ rst_result rst_submit_edges(const rst_scene_pass *pass, uint32_t color, float wi
  * of the frame, and its lighting is the same. */
 
 typedef struct rst_refraction {
-    rst_render_target target;
     rst_texture *colors[2], *depths;
     rst_buffer scratch;
 } rst_refraction;
@@ -95,7 +90,6 @@ void rst_refraction_release(const rst_context *ctx, rst_refraction *refraction);
      RST_OUTPUT_ROUGHNESS_METALLIC)
 
 typedef struct rst_gbuffer {
-    rst_render_target target;
     rst_gbuffer_layout layout;
     rst_buffer extras;
 } rst_gbuffer;
@@ -121,7 +115,7 @@ rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view
 /* `previous` is the camera then, in the world; or NULL. */
 rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
                          const rst_lighting *lighting, const rst_frame_camera *previous,
-                         rst_gbuffer *gbuffer, rst_vec2 *flow);
+                         rst_vec2 *flow);
 void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer);
 
 /* eye_dome.c: shades a picture by its depths. A cloud of points that nothing can light needs it. */

@@ -7,11 +7,9 @@
  * needs. */
 #include "render/passes/passes.h"
 
-#define CASCADE_RATIO                                                                          \
-    4.0                 /* of a cascade's far depth to its near one, unless there are too many \
-                         */
-#define BORDER 4.0      /* texels around what a tile must hold; the filter uses half of them */
-#define FACE_SLOPE 1.02 /* cube faces overlap, as a point is lifted before it is looked up */
+#define CASCADE_RATIO 4.0 /* of its far depth to its near one, unless that makes too many */
+#define BORDER 4.0        /* texels around what a tile must hold; the filter uses half of them */
+#define FACE_SLOPE 1.02   /* cube faces overlap, as a point is lifted before it is looked up */
 
 enum {
     MOST_CASCADES = RST_MAX_SHADOW_TILES / 6,
@@ -61,10 +59,10 @@ static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *
                                 RST_MAX((int32_t)(view->camera.height * scale), 1), 0);
     const float *depths = maps->depths.data;
     RST_TRY(
-        rst_target_configure(submitter->ctx, &maps->target,
+        rst_target_configure(submitter->ctx, &submitter->target,
                              (rst_raster_desc){small.camera.width, small.camera.height,
                                                .no_color = true, .distances = maps->depths.data}));
-    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_GBUFFER, &small}, &maps->target));
+    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_GBUFFER, &small}));
     double nearest = view->far_z;
     for (int32_t i = 0; i < small.camera.width * small.camera.height; i++) {
         nearest = depths[i] > 0 ? RST_MIN(nearest, depths[i] * view->unit) : nearest;
@@ -214,13 +212,12 @@ static rst_result reserve_texture(rst_context *ctx, rst_shadow_maps *maps, size_
     }
     const rst_texture_desc desc = {RST_MAX(size, old.width),
                                    RST_MAX(power_of_two_from(size * tiles), old.height),
-                                   .format = RST_FORMAT_DEPTH};
+                                   .format = RST_FORMAT_DEPTH, .no_mipmaps = true};
     RST_TRY(rst_resize_texture(ctx, &desc, texture));
     *map =
         (rst_shadow_map){*texture, (float)size / (float)desc.width,
                          (float)size / (float)desc.height, 1 - (float)BORDER / (float)size, tiles};
-    return rst_target_configure(ctx, &maps->target,
-                                (rst_raster_desc){.no_color = true, .depth_texture = *texture});
+    return RST_OK;
 }
 
 typedef struct shadow_job {
@@ -251,9 +248,14 @@ static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
     if (!map) {
         return rst_out_of_memory(ctx);
     }
-    RST_TRY(reserve_texture(ctx, job->maps, job->done++, size, count, map));
+    RST_TRY(reserve_texture(ctx, job->maps, job->done, size, count, map));
     const rst_affine to_upright = rst_shading_to_upright(view);
-    rst_render_target *target = &job->maps->target;
+    rst_render_target *target = &job->submitter->target;
+    RST_TRY(rst_target_configure(
+        ctx, target,
+        (rst_raster_desc){.no_color = true,
+                          .depth_texture =
+                              ((rst_texture **)job->maps->textures.data)[job->done++]}));
     for (int i = 0; i < count; i++) {
         const rst_scene_view tile = tile_view(view, &plans[i], size);
         const double texel = (light->distant ? 1 : tile.unit) / (tile.camera.fx * view->unit);
@@ -293,7 +295,6 @@ rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *v
 
 void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps)
 {
-    rst_target_release(&maps->target);
     for (size_t i = 0; i < maps->textures.size / sizeof(void *); i++) {
         rst_texture_destroy(((rst_texture **)maps->textures.data)[i]);
     }

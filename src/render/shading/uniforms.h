@@ -17,9 +17,7 @@
 #include <rastrum/scene.h>
 #include <rastrum/vertex_shader.h>
 
-#define RST_STUDIO_MEAN                                                       \
-    0.605f /* radiance: the room's, and a quarter of the softboxes' strengths \
-            */
+#define RST_STUDIO_MEAN 0.605f /* radiance: the room's, and a quarter of the softboxes' */
 #define RST_OCCLUDER_RANGE 3.0f
 #define RST_GLASS_CLARITY 0.75f /* styles that cannot refract take this part of its alpha away */
 
