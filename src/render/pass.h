@@ -17,9 +17,9 @@ typedef enum rst_pass_kind {
     RST_PASS_WIRES,     /* and its lines */
     RST_PASS_GBUFFER,   /* depth, ids and the pass's `outputs` */
     RST_PASS_FLOW,
-    RST_PASS_SHADOW,       /* depth of what stops light */
-    RST_PASS_SECOND_LAYER, /* depth and side of what lies next behind `lighting->peeled` */
-    RST_PASS_GLASS,        /* depth of what refracts */
+    RST_PASS_SHADOW,     /* depth of what stops light */
+    RST_PASS_BACK_FACES, /* the same, of the faces that turn away */
+    RST_PASS_GLASS,      /* depth of what refracts */
 } rst_pass_kind;
 
 typedef struct rst_scene_pass {
@@ -31,6 +31,7 @@ typedef struct rst_scene_pass {
     const rst_gbuffer_layout *gbuffer; /* where; NULL if they are only depth and ids */
     const rst_scene_view *previous;    /* for RST_PASS_FLOW */
     bool without_glass;
+    bool numbers_items; /* ids are 1 + the places in the draw list */
 
     /* Its depth_offset, line_tolerance and the like. The rest is the materials'. */
     rst_state state;

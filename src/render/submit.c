@@ -14,7 +14,7 @@ static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
     case RST_PASS_WIRES:
         return !triangles;
     case RST_PASS_OCCLUDERS:
-    case RST_PASS_SECOND_LAYER:
+    case RST_PASS_BACK_FACES:
         return !triangles || clear;
     case RST_PASS_SHADOW:
         return clear;
@@ -154,8 +154,7 @@ static rst_result record(const rst_scene_pass *pass, rst_view *target, const rst
     draw.arrays = arrays;
     draw.array_count = count;
     draw.matrix = &matrix;
-    draw.id = pass->outputs & RST_OUTPUT_CLASSES ? (uint32_t)(item - pass->view->list->items) + 1
-                                                 : item->id;
+    draw.id = pass->numbers_items ? (uint32_t)(item - pass->view->list->items) + 1 : item->id;
     if (variant->uniforms.varyings) {
         fill_item_uniforms(pass, item, &uniforms);
         draw.shader = &variant->vertex_shader;

@@ -248,9 +248,7 @@ static void choose_shaders(const rst_scene_pass *pass, const rst_draw_item *item
     variant->wants_back =
         uniforms->vertex_light == RST_VERTEX_STUDIO && variant->key.topology == RST_MODEL_TRIANGLES;
     needs need = pbr ? pbr_needs(pass, item, variant)
-                     : (needs){.normals = facets || pass->kind == RST_PASS_OCCLUDERS,
-                               .positions = pass->kind == RST_PASS_SECOND_LAYER &&
-                                            pass->view->camera.orthographic};
+                     : (needs){.normals = facets || pass->kind == RST_PASS_OCCLUDERS};
     need.normals |= (pass->outputs & (RST_OUTPUT_NORMALS | RST_OUTPUT_SHADING_NORMALS)) != 0;
     need.tangents |=
         uniforms->maps[RST_MAP_NORMAL].texture && pass->outputs & RST_OUTPUT_SHADING_NORMALS;
@@ -263,14 +261,13 @@ static void choose_shaders(const rst_scene_pass *pass, const rst_draw_item *item
                             : 0);
     }
     const bool glass = pbr && uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0;
-    variant->shader.shade = pbr                                   ? kernels->pbr
-                            : facets                              ? kernels->facets
-                            : color                               ? kernels->plain
-                            : pass->kind == RST_PASS_OCCLUDERS    ? kernels->occluder
-                            : pass->kind == RST_PASS_SECOND_LAYER ? kernels->second_layer
-                            : pass->kind == RST_PASS_FLOW         ? kernels->flow
-                                                                  : kernels->gbuffer;
-    const bool peels = pass->kind == RST_PASS_SECOND_LAYER || (glass && pass->lighting->peeled);
+    variant->shader.shade = pbr                                ? kernels->pbr
+                            : facets                           ? kernels->facets
+                            : color                            ? kernels->plain
+                            : pass->kind == RST_PASS_OCCLUDERS ? kernels->occluder
+                            : pass->kind == RST_PASS_FLOW      ? kernels->flow
+                                                               : kernels->gbuffer;
+    const bool peels = glass && pass->lighting->peeled;
     variant->shader.inputs |= peels ? RST_INPUT_POSITION | RST_INPUT_FACING : 0;
     variant->shader.discards = uniforms->cutoff > 0 || peels;
     variant->shader.opaque = !uniforms->blended && !glass && pass->kind != RST_PASS_OCCLUDERS &&
@@ -283,17 +280,18 @@ static void choose_state(const rst_scene_pass *pass, const rst_model_material *m
     const rst_variant_key *key = &variant->key;
     const rst_material_uniforms *uniforms = &variant->uniforms;
     rst_state *state = &variant->state;
-    const bool both = material->double_sided || pass->view->two_sided ||
-                      pass->kind == RST_PASS_SHADOW || pass->kind == RST_PASS_SECOND_LAYER;
+    const bool backs = pass->kind == RST_PASS_BACK_FACES;
+    const bool both = !backs && (material->double_sided || pass->view->two_sided ||
+                                 pass->kind == RST_PASS_SHADOW);
     variant->wants_back &= both;
     if (pass->kind <= RST_PASS_WIRES || uniforms->gbuffer || pass->kind == RST_PASS_FLOW ||
         variant->shader.discards) {
         state->shader = &variant->shader;
         state->uniforms = uniforms;
     }
-    state->cull = both && !variant->wants_back ? RST_CULL_NONE
-                  : key->mirrored != key->back ? RST_CULL_COUNTERCLOCKWISE
-                                               : RST_CULL_CLOCKWISE;
+    state->cull = both && !variant->wants_back            ? RST_CULL_NONE
+                  : key->mirrored != (key->back || backs) ? RST_CULL_COUNTERCLOCKWISE
+                                                          : RST_CULL_CLOCKWISE;
     state->flags |= key->mirrored ? RST_STATE_CLOCKWISE_FRONT : 0;
     if (both && pass->kind < RST_PASS_SHADOW) {
         state->back_face_offset = behind_its_twin;

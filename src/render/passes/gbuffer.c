@@ -56,6 +56,7 @@ rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc
     const rst_gbuffer_layout *layout = &gbuffer->layout;
     gbuffer->layout = lay_out(desc, view);
     pass->outputs = desc->outputs;
+    pass->numbers_items = desc->outputs & RST_OUTPUT_CLASSES;
     pass->gbuffer = layout->count ? layout : NULL;
     if (desc->outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
         *(view->camera.orthographic ? &target->surface_z : &target->distances) =

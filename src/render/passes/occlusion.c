@@ -9,9 +9,6 @@
 #define REACH 0.7       /* of a ray, as a part of the picture's side */
 #define BORDER 0.1      /* likewise: what lies this far outside the frame still counts */
 
-/* So that the first layer does not seem to lie behind itself. */
-static const rst_depth_offset peel_offset = {.slope = -1.0f / 32, .ulps = -256};
-
 /* The order in which the texels of a block take their directions: a Bayer matrix, so that any few
  * neighbours cover the circle evenly. */
 static const uint8_t bayer[RST_OCCLUSION_LAYERS] = {0, 8,  2, 10, 12, 4, 14, 6,
@@ -77,7 +74,8 @@ static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
     carver first = c;
     job->drawn_front = carve(&first, drawn);
     job->drawn_back = carve(&first, drawn);
-    job->drawn_sides = carve(&first, drawn);
+    job->drawn_items[0] = carve(&first, drawn);
+    job->drawn_items[1] = carve(&first, drawn);
     job->drawn_albedo = carve(&first, drawn);
     job->drawn_emission = glows ? carve(&first, 3 * drawn) : NULL;
     for (int i = 0; i < (glows ? RST_SUM_COUNT : RST_SUM_EMISSION); i++) {
@@ -100,19 +98,16 @@ static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view 
                                    job->drawn_albedo,
                                    .depths = job->drawn_front,
                                    .extra_outputs = job->drawn_emission ? 3 : 0,
-                                   .extras = job->drawn_emission};
+                                   .extras = job->drawn_emission,
+                                   .ids = job->drawn_items[0]};
     RST_TRY(rst_target_configure(submitter->ctx, target, first));
-    RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_OCCLUDERS, view, &lighting,
-                                                       .state.depth_offset = peel_offset}));
-    lighting.peeled = job->drawn_front;
-    const rst_raster_desc second = {width,
-                                    height,
-                                    .no_color = true,
-                                    .depths = job->drawn_back,
-                                    .extra_outputs = 1,
-                                    .extras = job->drawn_sides};
+    rst_scene_pass pass = {RST_PASS_OCCLUDERS, view, &lighting, .numbers_items = true};
+    RST_TRY(rst_draw_pass(submitter, &pass));
+    pass.kind = RST_PASS_BACK_FACES;
+    const rst_raster_desc second = {width, height, .no_color = true, .depths = job->drawn_back,
+                                    .ids = job->drawn_items[1]};
     RST_TRY(rst_target_configure(submitter->ctx, target, second));
-    return rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_SECOND_LAYER, view, &lighting});
+    return rst_draw_pass(submitter, &pass);
 }
 
 /* As a radiance. A light from one side reaches a quarter of all facings. */

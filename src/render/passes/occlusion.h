@@ -70,7 +70,7 @@ typedef struct rst_occlusion_job {
 
     /* The picture as it was drawn, with a border of `border` blocks beyond the frame. */
     float *drawn_front, *drawn_back, *drawn_emission;
-    float *drawn_sides; /* 1 where the second layer is a back face */
+    uint32_t *drawn_items[2]; /* whose front face is nearest, and whose back face */
     uint32_t *drawn_albedo;
     int32_t border;
 

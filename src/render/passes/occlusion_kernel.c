@@ -99,7 +99,8 @@ RST_INLINE ptrdiff_t layered_index(rst_layered_size size, int32_t x, int32_t y)
     return ((ptrdiff_t)((y & 3) * 4 + (x & 3)) * size.rows + (y >> 2)) * size.stride + (x >> 2);
 }
 
-/* A surface is as thick as the gap to a back face right behind it. Otherwise it is a sheet. */
+/* A surface is as thick as the gap to the nearest back face, if that is its own. Otherwise it is a
+ * sheet. */
 static void deinterleave(void *argument, size_t row, int worker)
 {
     (void)worker;
@@ -113,7 +114,9 @@ static void deinterleave(void *argument, size_t row, int worker)
             const bool inside = x >= 0 && x < size.columns;
             const size_t from = inside ? (size_t)(y * size.columns + x) * 4 + layer % 4 : 0;
             const float front = inside ? job->drawn_front[from] : 0, back = job->drawn_back[from];
-            const float far = job->drawn_sides[from] > 0 && back < front ? back : front;
+            const float far = job->drawn_items[0][from] == job->drawn_items[1][from] && back < front
+                                  ? back
+                                  : front;
             job->front[start + x] =
                 front > 0 ? front * job->z_scale + job->z_offset : RST_NO_SURFACE;
             job->back[start + x] = front > 0 ? far * job->z_scale + job->z_offset : RST_NO_SURFACE;

@@ -244,20 +244,6 @@ static void shade_occluder(const rst_fragments *fragments)
     }
 }
 
-static void shade_second_layer(const rst_fragments *fragments)
-{
-    const rst_material_uniforms *material = fragments->uniforms;
-    if (material->has_alpha) {
-        read_base_color(fragments);
-    }
-    peel(fragments, material->lighting);
-    EACH_VECTOR(i, fragments->count)
-    {
-        vf_store(fragments->extra[0] + i,
-                 vf_positive(vf_load(fragments->facing + i) * -material->front));
-    }
-}
-
 /* The varyings are x, y and w in the previous frame's clip space, then in this one's. */
 static void shade_flow(const rst_fragments *fragments)
 {
@@ -277,5 +263,5 @@ static void shade_flow(const rst_fragments *fragments)
 }
 
 const rst_fragment_kernels RST_KERNEL(rst_scene_fragments) = {
-    shade_pbr,          shade_facets, shade_plain, shade_gbuffer, shade_occluder,
-    shade_second_layer, shade_flow,   shade_sky,   map_tones};
+    shade_pbr,      shade_facets, shade_plain, shade_gbuffer,
+    shade_occluder, shade_flow,   shade_sky,   map_tones};

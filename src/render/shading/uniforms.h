@@ -178,14 +178,13 @@ typedef struct rst_vertex_kernels {
 
 typedef struct rst_fragment_kernels {
     rst_shader_fn *pbr;
-    rst_shader_fn *facets;       /* `plain`, lit as the vertices of each triangle would be */
-    rst_shader_fn *plain;        /* base colour and emission */
-    rst_shader_fn *gbuffer;      /* only the extra outputs, which the others write too */
-    rst_shader_fn *occluder;     /* what it sends to its neighbours; emission as extra outputs */
-    rst_shader_fn *second_layer; /* 1 as an extra output where it is a back face */
-    rst_shader_fn *flow;         /* in pixels, as extra outputs */
-    rst_shader_fn *sky;          /* its uniforms are an rst_lighting */
-    rst_tone_fn *tone_map;       /* likewise */
+    rst_shader_fn *facets;   /* `plain`, lit as the vertices of each triangle would be */
+    rst_shader_fn *plain;    /* base colour and emission */
+    rst_shader_fn *gbuffer;  /* only the extra outputs, which the others write too */
+    rst_shader_fn *occluder; /* what it sends to its neighbours; emission as extra outputs */
+    rst_shader_fn *flow;     /* in pixels, as extra outputs */
+    rst_shader_fn *sky;      /* its uniforms are an rst_lighting */
+    rst_tone_fn *tone_map;   /* likewise */
 } rst_fragment_kernels;
 
 RST_DECLARE_KERNELS(rst_vertex_kernels, rst_scene_vertices);
