@@ -196,7 +196,7 @@ rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_
     const rst_draw_list *list = pass->view->list;
     RST_TRY(clear_variants(submitter, list->item_count));
     /* Lines and points come after the surfaces that they may lie on. */
-    for (int thin = 0; thin <= list->has.thin; thin++) {
+    for (int thin = 0; thin <= (list->has.thin || list->has.splats); thin++) {
         for (size_t i = 0; i < list->item_count; i++) {
             const rst_draw_item *item = &list->items[i];
             if ((item->geometry->topology != RST_MODEL_TRIANGLES) == thin && !skips(pass, item) &&
