@@ -18,8 +18,8 @@ enum {
     EXIT_NOT_LOADED = 127,   /* from the dynamic loader */
 };
 
-/* A program may take the base time, and more for each megabyte that it is given: about fifty times
- * what the slowest of its formats needs. */
+/* A program may take the base time, and more for each megabyte that it is given: a hundred times
+ * what ordinary files need. */
 typedef struct program {
     const char *name, *library, *packages;
     double base_seconds, seconds_per_megabyte;
