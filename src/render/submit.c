@@ -1,6 +1,14 @@
 /* Records the draws of all items. Those that look alike share a state, so they shade together. */
 #include "render/variants.h"
 
+/* Such glass hardly dims the environment, and what lies behind it needs its own occlusion. */
+static bool is_window(const rst_model_material *material)
+{
+    const rst_vec4 color = material->base_color;
+    return !(material->thickness > 0) && !material->maps[RST_MAP_TRANSMISSION].image &&
+           RST_MIN(RST_MIN(color.x, color.y), color.z) > 0.7f;
+}
+
 static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
 {
     const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
@@ -15,7 +23,7 @@ static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
         return !triangles;
     case RST_PASS_OCCLUDERS:
     case RST_PASS_BACK_FACES:
-        return !triangles || clear;
+        return !triangles || (clear && is_window(item->material));
     case RST_PASS_SHADOW:
         return clear;
     case RST_PASS_GLASS:

@@ -249,6 +249,8 @@ static void choose_shaders(const rst_scene_pass *pass, const rst_draw_item *item
         uniforms->vertex_light == RST_VERTEX_STUDIO && variant->key.topology == RST_MODEL_TRIANGLES;
     needs need = pbr ? pbr_needs(pass, item, variant)
                      : (needs){.normals = facets || pass->kind == RST_PASS_OCCLUDERS};
+    need.scale |= pass->kind == RST_PASS_OCCLUDERS && rst_item_is_glass(item) &&
+                  uniforms->factors[RST_PROPERTY_THICKNESS][0] > 0;
     need.normals |= (pass->outputs & (RST_OUTPUT_NORMALS | RST_OUTPUT_SHADING_NORMALS)) != 0;
     need.tangents |=
         uniforms->maps[RST_MAP_NORMAL].texture && pass->outputs & RST_OUTPUT_SHADING_NORMALS;

@@ -228,6 +228,10 @@ static void shade_occluder(const rst_fragments *fragments)
     add_reflectance(fragments);
     RST_KERNEL(rst_read_normals)(fragments, normals);
     RST_KERNEL(rst_sample_environment)(environment, fragments->count, normals, NULL, NULL, light);
+    if (material->scale >= 0) { /* a volume passes on what it does not absorb */
+        channel path;
+        RST_KERNEL(rst_cross_volume)(fragments, &path, light);
+    }
     const rst_vec3 mean = environment->mean;
     const vvec3 scale =
         v3_splat((rst_vec3){1 / (RST_OCCLUDER_RANGE * mean.x), 1 / (RST_OCCLUDER_RANGE * mean.y),

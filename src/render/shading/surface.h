@@ -124,7 +124,12 @@ void RST_KERNEL(rst_sample_shadow)(const surface *s, const rst_shadow_map *map,
                                    const channel to_light[3], channel *visibility);
 void RST_KERNEL(rst_add_direct_light)(surface *s);
 
-/* transmission_kernel.c: also fills in `see_through`. */
+/* transmission_kernel.c */
+
+/* Finds the length of the way through a volume, and dims `passed` by the Beer-Lambert law. */
+void RST_KERNEL(rst_cross_volume)(const rst_fragments *fragments, channel *path, channel passed[3]);
+
+/* Also fills in `see_through`. */
 void RST_KERNEL(rst_add_transmitted_light)(surface *s);
 
 RST_INLINE vvec3 fragment_position(const rst_fragments *fragments, size_t i)

@@ -153,19 +153,23 @@ static void disperse(const surface *s, float ior, const channel *path, channel s
     seen[2] = other[2];
 }
 
-/* The Beer-Lambert law. */
-static void absorb(surface *s, const channel *path)
+void RST_KERNEL(rst_cross_volume)(const rst_fragments *fragments, channel *path, channel passed[3])
 {
-    const rst_material_uniforms *material = s->material;
+    const rst_material_uniforms *material = fragments->uniforms;
+    const size_t count = material->scale >= 0 ? fragments->count : 0;
+    RST_KERNEL(rst_read_property)(fragments, RST_PROPERTY_THICKNESS, path);
+    EACH_VECTOR(i, count)
+    {
+        put(path, i, get(path, i) * vf_load(fragments->varying[material->scale] + i));
+    }
     const float *color = material->factors[RST_PROPERTY_ATTENUATION_COLOR];
-    const float per_unit =
-        material->lighting->unit / material->factors[RST_PROPERTY_ATTENUATION_DISTANCE][0];
-    for (int c = 0; c < 3; c++) {
-        const vfloat stops = vf_log2(vf_splat(color[c])) * RST_MIN(per_unit, 1e30f);
-        EACH_VECTOR(i, s->count)
+    const float distance = material->factors[RST_PROPERTY_ATTENUATION_DISTANCE][0];
+    for (int c = 0; c < 3 && distance > 0; c++) {
+        const vfloat stops =
+            vf_log2(vf_splat(color[c])) * RST_MIN(material->lighting->unit / distance, 1e30f);
+        EACH_VECTOR(i, count)
         {
-            put(s->transmission + c, i,
-                get(s->transmission + c, i) * vf_exp2(stops * get(path, i)));
+            put(passed + c, i, get(passed + c, i) * vf_exp2(stops * get(path, i)));
         }
     }
 }
@@ -177,14 +181,7 @@ void RST_KERNEL(rst_add_transmitted_light)(surface *s)
     const float ior = given == 0 ? HIGHEST_IOR : RST_CLAMP(given, 1, HIGHEST_IOR);
     const bool solid = has_factor(material, RST_PROPERTY_THICKNESS);
     channel path, seen[4];
-    RST_KERNEL(rst_read_property)(s->fragments, RST_PROPERTY_THICKNESS, &path);
-    EACH_VECTOR(i, solid ? s->count : 0)
-    {
-        put(&path, i, get(&path, i) * vf_load(s->fragments->varying[material->scale] + i));
-    }
-    if (solid && has_factor(material, RST_PROPERTY_ATTENUATION_DISTANCE)) {
-        absorb(s, &path);
-    }
+    RST_KERNEL(rst_cross_volume)(s->fragments, &path, s->transmission);
     look_behind(s, ior, &path, seen);
     if (solid && has_factor(material, RST_PROPERTY_DISPERSION)) {
         disperse(s, ior, &path, seen);
