@@ -301,7 +301,7 @@ static void add_diffuse(surface *s, const ambient_occlusion *occlusion, const ch
 
 static void add_diffuse_transmission(surface *s)
 {
-    channel backwards[3], light[3];
+    channel backwards[3] = {0}, light[3]; /* GCC cannot tell that there is a fragment */
     EACH_VECTOR(i, s->count)
     {
         put3(backwards, i, v3_scale(get3(s->specular.normal, i), vf_splat(-1)));
