@@ -268,6 +268,28 @@ TEST(the_other_outputs_describe_the_same_splat)
     test_cloud_destroy(cloud);
 }
 
+TEST(splats_cast_a_shadow_on_the_ground)
+{
+    test_cloud *cloud = test_cloud_create(2000, 0, 3);
+    for (size_t i = 0; i < cloud->part.vertex_count; i++) {
+        cloud->scales[i] = (rst_vec3){0};
+    }
+    fixture f = start((test_path){0});
+    add(&f, &cloud->model, identity, 1);
+    look_from(&f, 0, 9, 6);
+    size_t covered[2] = {0};
+    for (int shadow = 0; shadow < 2; shadow++) {
+        f.shot.shadow = shadow;
+        draw(&f);
+        for (size_t i = 0; i < PIXELS; i++) {
+            covered[shadow] += f.frame.pixels[4 * i + 3] > 0;
+        }
+    }
+    CHECK(covered[1] > covered[0] + 500, "%zu pixels, then %zu", covered[0], covered[1]);
+    finish(&f);
+    test_cloud_destroy(cloud);
+}
+
 /* Their lists exceed the budget, for several rows of tiles and then within one row. */
 TEST(splats_that_each_fill_the_picture_are_drawn_in_parts)
 {
@@ -324,6 +346,7 @@ int main(void)
         cmocka_unit_test(no_background_shows_at_a_smooth_edge_in_front_of_splats),
         cmocka_unit_test(a_splats_normal_is_its_thinnest_axis_on_the_side_that_is_seen),
         cmocka_unit_test(the_other_outputs_describe_the_same_splat),
+        cmocka_unit_test(splats_cast_a_shadow_on_the_ground),
         cmocka_unit_test(splats_that_each_fill_the_picture_are_drawn_in_parts),
         cmocka_unit_test(every_path_gives_the_same_bits_even_for_absurd_splats),
     };
