@@ -336,12 +336,17 @@ def required(elements: list[ElementTree.Element]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def generate(registry: ElementTree.Element) -> tuple[str, str]:
-    commands = {each.name: each for each in map(read_command, registry.findall("commands/command"))}
+def offered_parts(registry: ElementTree.Element) -> list[ElementTree.Element]:
     versions = registry.findall("feature[@api='gl']")
     parts = [each for each in versions if float(each.get("number", 0)) <= VERSION]
     parts += [registry.findall(f"*/extension[@name='GL_{name}']")[0] for name in EXTENSIONS]
-    offered = required(parts)
+    return parts
+
+
+def generate(registry: ElementTree.Element) -> tuple[str, str]:
+    commands = {each.name: each for each in map(read_command, registry.findall("commands/command"))}
+    versions = registry.findall("feature[@api='gl']")
+    offered = required(offered_parts(registry))
     later = [name for name in required(versions) if name not in offered]
 
     prototypes: dict[str, str] = {}

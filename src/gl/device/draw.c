@@ -94,6 +94,10 @@ static bool validate(gl_context *gl, gl_draw_kind kind)
     pipeline->geometry = gl_geometry_state(gl, kind);
     rst_state state = gl_fragment_state(gl, kind, &buffers);
     state.cull = gl_cull_state(gl, &pipeline->geometry);
+    if (!gl_rasterizes_as(gl, kind, GL_FILL)) { /* an outline takes its polygon's slope */
+        pipeline->geometry.outline_slope = state.depth_offset.slope;
+        state.depth_offset.slope = 0;
+    }
     if (!program || !gl_add_texturing(gl, view, &pixels, &pipeline->vertex, &state) ||
         !gl_succeeds(gl, rst_view_set_state(view, &state)) ||
         !gl_succeeds(gl, rst_view_set_geometry(view, &pipeline->geometry))) {

@@ -36,9 +36,10 @@ static void add_light(gl_vertex_program *program, const gl_light_source *source)
     program->needs_eye |= light->is_local;
 }
 
-static void set_up_lighting(const gl_lighting_state *lighting, gl_draw_kind kind,
-                            gl_vertex_setup *out)
+static void set_up_lighting(const gl_state *state, gl_draw_kind kind, gl_vertex_setup *out)
 {
+    const gl_lighting_state *lighting = &state->lighting;
+    bool culls_back = state->polygon.cull && state->polygon.cull_face == GL_BACK;
     gl_vertex_program *program = &out->program;
     for (int i = 0; i < MAX_LIGHTS; i++) {
         if (lighting->lights[i].enabled) {
@@ -49,7 +50,7 @@ static void set_up_lighting(const gl_lighting_state *lighting, gl_draw_kind kind
     program->lights_vertices = program->needs_normal = true;
     program->local_viewer &= lighting->local_viewer;
     program->needs_eye |= program->local_viewer;
-    program->two_side = lighting->two_side && kind.corners == 3;
+    program->two_side = lighting->two_side && kind.corners == 3 && !culls_back;
     program->separate_specular = lighting->color_control == GL_SEPARATE_SPECULAR_COLOR;
     out->shader.outputs |= RST_WRITES_DIFFUSE |
                            (program->separate_specular ? RST_WRITES_SPECULAR : 0) |
@@ -144,7 +145,7 @@ void gl_set_up_vertices(gl_context *gl, gl_draw_kind kind, const gl_fragment_nee
     out->passed = 1u << ATTRIBUTE_POSITION;
 
     if (needs->color && state->lighting.enabled && !kind.in_window_space) {
-        set_up_lighting(&state->lighting, kind, out);
+        set_up_lighting(state, kind, out);
     } else {
         out->passed |= (uint32_t)needs->color << ATTRIBUTE_COLOR | (uint32_t)needs->secondary_color
                                                                        << ATTRIBUTE_SECONDARY_COLOR;

@@ -225,7 +225,12 @@ void gl_read_area(gl_context *gl, gl_slice from, gl_plane plane, rst_rect area, 
         (!device && plane != PLANE_COLOR && !fetch_plane(gl, image, plane))) {
         return;
     }
-    if (device) {
+    if (device && plane == PLANE_DEPTH && image->holder->depth_texture) {
+        gl_size size = gl_rect_size(area);
+        rst_texture_read(image->holder->depth_texture,
+                         &(rst_texture_region){area.left, area.top, size.width, size.height},
+                         &(rst_pixel_layout){RST_FORMAT_DEPTH, 4 * pitch}, values);
+    } else if (device) {
         rst_raster_read_area(device, gl_device_plane(plane), area, values, 4 * pitch);
     }
     size_t width = (size_t)(area.right - area.left);

@@ -100,7 +100,7 @@ GLenum gl_pixels_error(const gl_pixels *pixels)
                                                                       : GL_INVALID_ENUM;
     }
     if (!l.format || l.type < GL_BYTE || l.type > GL_FLOAT) {
-        return GL_INVALID_ENUM;
+        return l.packed ? GL_INVALID_OPERATION : GL_INVALID_ENUM;
     }
     if (type == GL_UNSIGNED_INT_24_8 || type == GL_FLOAT_32_UNSIGNED_INT_24_8_REV) {
         return format == GL_DEPTH_STENCIL ? GL_NO_ERROR : GL_INVALID_OPERATION;

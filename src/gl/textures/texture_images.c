@@ -348,6 +348,9 @@ void gl_get_tex_image(gl_context *gl, GLenum target, GLint level, GLenum format,
     out.size =
         (gl_size){size.width + 2 * margin.x, size.height + 2 * margin.y, size.depth + 2 * margin.z};
     uint32_t ones = 0, kept = readable_bits(image->format->base, &ones);
+    if (format == GL_LUMINANCE || format == GL_LUMINANCE_ALPHA) {
+        kept &= 0xffff0000; /* red, and not the sum that glReadPixels takes */
+    }
     for (gl_plane plane = 0; plane < PLANE_COUNT; plane++) {
         for (int z = 0; z < size.depth && gl_format_has_plane(format, plane); z++) {
             uint32_t *values = gl_copy_area(gl, (gl_slice){image, z}, plane, gl_image_area(image));

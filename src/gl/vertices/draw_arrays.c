@@ -114,8 +114,11 @@ static bool start_draw(gl_context *gl, GLenum mode, GLenum index_type, bool valu
         gl_submit_error(gl, values_fit ? GL_INVALID_ENUM : GL_INVALID_VALUE);
         return false;
     }
-    return (gl->compiler.mode || gl_can_draw(gl)) &&
-           gl->client.vertex.arrays[ATTRIBUTE_POSITION].enabled;
+    bool has_positions = gl->client.vertex.arrays[ATTRIBUTE_POSITION].enabled;
+    if (!has_positions) {
+        gl_submit_error(gl, GL_NO_ERROR); /* between glBegin and glEnd it is one all the same */
+    }
+    return (gl->compiler.mode || gl_can_draw(gl)) && has_positions;
 }
 
 static void draw_run(gl_context *gl, GLenum mode, size_t first, size_t count)
