@@ -157,8 +157,13 @@ static bool configure(gl_context *gl, const gl_buffers *buffers, rst_texture *de
 {
     gl_target *target = buffers->target;
     gl_slice color = buffers->slices[PLANE_COLOR];
-    rst_raster_desc desc = {buffers->size.width, buffers->size.height, .samples = buffers->samples,
-                            .no_color = !color.image, .depth_texture = depth_texture};
+    rst_raster_desc desc = {buffers->size.width,
+                            buffers->size.height,
+                            .samples = buffers->samples,
+                            .no_color = !color.image,
+                            .depth_texture = depth_texture,
+                            .compress_depth =
+                                buffers->size.width * buffers->size.height >= 2048 * 2048};
     if (color.image) {
         desc.pixels = gl_image_row(color.image, PLANE_COLOR, 0, color.layer);
         desc.row_bytes = 4 * gl_image_pitch(color.image, PLANE_COLOR);
