@@ -27,22 +27,22 @@ uint32_t shown_pixel(canvas *shown, int x, int y);
 bool can_have_version(int major, int minor);
 
 /* A test on a new canvas, with coordinates in pixels. It must leave no error. */
-#define GL_TEST(name)                         \
-    static void name##_body(void);            \
-    TEST(name)                                \
-    {                                         \
-        canvas *own = open_canvas(NULL);      \
-        use_pixel_coordinates();              \
-        name##_body();                        \
-        CHECK_ERROR(GL_NO_ERROR);             \
-        close_canvas(own);                    \
-    }                                         \
+#define GL_TEST(name)                    \
+    static void name##_body(void);       \
+    TEST(name)                           \
+    {                                    \
+        canvas *own = open_canvas(NULL); \
+        use_pixel_coordinates();         \
+        name##_body();                   \
+        CHECK_ERROR(GL_NO_ERROR);        \
+        close_canvas(own);               \
+    }                                    \
     static void name##_body(void)
 
-#define CHECK_ERROR(expected)                                \
-    do {                                                     \
-        GLenum error = glGetError();                         \
-        CHECK(error == (expected), "error %#x", error);      \
+#define CHECK_ERROR(expected)                           \
+    do {                                                \
+        GLenum error = glGetError();                    \
+        CHECK(error == (expected), "error %#x", error); \
     } while (0)
 
 /* Colours are 0xRRGGBBAA. */
@@ -83,7 +83,8 @@ static inline GLuint plain_texture(GLenum format, uint32_t color)
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, 1, 1, 0, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8, &color);
+    glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, 1, 1, 0, GL_RGBA, GL_UNSIGNED_INT_8_8_8_8,
+                 &color);
     glEnable(GL_TEXTURE_2D);
     return texture;
 }

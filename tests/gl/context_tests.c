@@ -64,7 +64,8 @@ TEST(contexts_on_several_threads_share_objects)
     worker workers[3];
     for (size_t i = 0; i < COUNT(threads); i++) {
         workers[i] = (worker){first, texture};
-        CHECK(pthread_create(&threads[i], NULL, draw_with_shared_objects, &workers[i]) == 0, "thread");
+        CHECK(pthread_create(&threads[i], NULL, draw_with_shared_objects, &workers[i]) == 0,
+              "thread");
     }
     for (size_t i = 0; i < COUNT(threads); i++) {
         pthread_join(threads[i], NULL);
@@ -104,7 +105,8 @@ static uint64_t hash_scene(const test_scene *scene, test_path path)
         glReadPixels(0, 0, FRAME, FRAME, GL_RGBA, GL_UNSIGNED_BYTE, pixels[0]);
         glReadPixels(0, 0, FRAME, FRAME, GL_DEPTH_COMPONENT, GL_FLOAT, pixels[1]);
         for (size_t i = 0; i < COUNT(pixels[0]); i++) {
-            hash = (hash ^ hash >> 32 ^ pixels[0][i] ^ (uint64_t)pixels[1][i] << 32) * 0x100000001b3;
+            hash =
+                (hash ^ hash >> 32 ^ pixels[0][i] ^ (uint64_t)pixels[1][i] << 32) * 0x100000001b3;
         }
     }
     CHECK_ERROR(GL_NO_ERROR);
@@ -163,7 +165,8 @@ static uint32_t draw_with_odd_numbers(int rounding, float matrix[16])
 TEST(the_programs_rounding_mode_does_not_matter)
 {
     float nearest[16], upward[16];
-    CHECK(draw_with_odd_numbers(FE_TONEAREST, nearest) == draw_with_odd_numbers(FE_UPWARD, upward) &&
+    CHECK(draw_with_odd_numbers(FE_TONEAREST, nearest) ==
+                  draw_with_odd_numbers(FE_UPWARD, upward) &&
               memcmp(nearest, upward, sizeof nearest) == 0,
           "upward");
 }

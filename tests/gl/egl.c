@@ -11,8 +11,14 @@ struct canvas {
 
 static EGLDisplay open_display(EGLConfig *config)
 {
-    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-                             EGL_ALPHA_SIZE,   8,               EGL_STENCIL_SIZE,    8,
+    const EGLint wanted[] = {EGL_SURFACE_TYPE,
+                             EGL_PBUFFER_BIT,
+                             EGL_RENDERABLE_TYPE,
+                             EGL_OPENGL_BIT,
+                             EGL_ALPHA_SIZE,
+                             8,
+                             EGL_STENCIL_SIZE,
+                             8,
                              EGL_NONE};
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     EGLint count = 0;
@@ -28,9 +34,10 @@ canvas *open_canvas(canvas *share)
     CHECK(opened, "out of memory");
     EGLConfig config = NULL;
     EGLDisplay display = open_display(&config);
-    *opened = (canvas){display, eglCreateContext(display, config, share ? share->context : NULL, NULL),
-                       eglCreatePbufferSurface(display, config,
-                                               (EGLint[]){EGL_WIDTH, SIZE, EGL_HEIGHT, SIZE, EGL_NONE})};
+    *opened =
+        (canvas){display, eglCreateContext(display, config, share ? share->context : NULL, NULL),
+                 eglCreatePbufferSurface(display, config,
+                                         (EGLint[]){EGL_WIDTH, SIZE, EGL_HEIGHT, SIZE, EGL_NONE})};
     use_canvas(opened);
     return opened;
 }

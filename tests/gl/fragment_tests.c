@@ -22,7 +22,8 @@ static double texture_function(GLenum mode, GLenum format, int channel, const do
 GL_TEST(texture_functions_follow_the_tables_on_every_unit)
 {
     const GLenum modes[] = {GL_REPLACE, GL_MODULATE, GL_ADD, GL_BLEND};
-    const GLenum formats[] = {GL_ALPHA, GL_LUMINANCE, GL_LUMINANCE_ALPHA, GL_INTENSITY, GL_RGB, GL_RGBA};
+    const GLenum formats[] = {GL_ALPHA,     GL_LUMINANCE, GL_LUMINANCE_ALPHA,
+                              GL_INTENSITY, GL_RGB,       GL_RGBA};
     const double texel[4] = {0.2, 0.4, 0.8, 0.6}, fragment[4] = {0.6, 0.8, 0.4, 0.2};
     glColor4dv(fragment);
     for (GLenum i = 0; i < COUNT(modes) * COUNT(formats); i++) {
@@ -198,7 +199,8 @@ GL_TEST(a_shadow_map_shades_each_draw_as_it_was_then)
     plain_texture(GL_RGBA, 0);
     GLint map = 0;
     glGetIntegerv(GL_TEXTURE_BINDING_2D, &map);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, SIZE, SIZE, 0, GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, SIZE, SIZE, 0, GL_DEPTH_COMPONENT, GL_FLOAT,
+                 NULL);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_R_TO_TEXTURE);
     glBindFramebuffer(GL_FRAMEBUFFER, new_framebuffer(SIZE, 0));

@@ -37,8 +37,8 @@ canvas *open_canvas(canvas *share)
     XVisualInfo *visual = glXGetVisualFromFBConfig(display, config);
     CHECK(opened && visual, "out of memory");
     Window root = DefaultRootWindow(display);
-    XSetWindowAttributes attributes = {.colormap =
-                                           XCreateColormap(display, root, visual->visual, AllocNone)};
+    XSetWindowAttributes attributes = {
+        .colormap = XCreateColormap(display, root, visual->visual, AllocNone)};
     *opened = (canvas){glXCreateContext(display, visual, share ? share->context : NULL, True),
                        XCreateWindow(display, root, 0, 0, SIZE, SIZE, 0, visual->depth, InputOutput,
                                      visual->visual, CWColormap | CWBorderPixel, &attributes)};
@@ -80,12 +80,12 @@ static int ignore_error(Display *failed, XErrorEvent *error)
 bool can_have_version(int major, int minor)
 {
     open_display();
-    PFNGLXCREATECONTEXTATTRIBSARBPROC create =
-        (PFNGLXCREATECONTEXTATTRIBSARBPROC)glXGetProcAddress((GLubyte *)"glXCreateContextAttribsARB");
+    PFNGLXCREATECONTEXTATTRIBSARBPROC create = (PFNGLXCREATECONTEXTATTRIBSARBPROC)glXGetProcAddress(
+        (GLubyte *)"glXCreateContextAttribsARB");
     XErrorHandler before = XSetErrorHandler(ignore_error);
-    GLXContext context = create(display, config, NULL, True,
-                                (int[]){GLX_CONTEXT_MAJOR_VERSION_ARB, major,
-                                        GLX_CONTEXT_MINOR_VERSION_ARB, minor, None});
+    GLXContext context = create(
+        display, config, NULL, True,
+        (int[]){GLX_CONTEXT_MAJOR_VERSION_ARB, major, GLX_CONTEXT_MINOR_VERSION_ARB, minor, None});
     XSetErrorHandler(before);
     if (context) {
         glXDestroyContext(display, context);

@@ -29,6 +29,7 @@ int main(int argc, char **argv)
         first_seed = (uint32_t)strtoul(argv[1], NULL, 10);
         seed_count = (uint32_t)strtoul(argv[2], NULL, 10);
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_calls_are_safe_and_give_the_same_bits)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_calls_are_safe_and_give_the_same_bits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,14 +128,18 @@ static rst_depth_offset depth_offset(const gl_context *gl, gl_draw_kind kind, co
                                           : (rst_depth_offset){slope, .constant = units * 0x1p-23f};
 }
 
-static void set_multisampling(const gl_multisample_state *multisample, rst_state *out)
+static void set_multisampling(gl_context *gl, rst_state *out)
 {
+    const gl_multisample_state *multisample = &gl->state.multisample;
     if (!multisample->enabled) {
         out->flags |= RST_STATE_NO_MULTISAMPLE;
         return;
     }
     out->flags |= (multisample->alpha_to_coverage ? RST_STATE_ALPHA_TO_COVERAGE : 0) |
                   (multisample->alpha_to_one ? RST_STATE_ALPHA_TO_ONE : 0);
+    if (multisample->coverage && gl_is_first_shortfall(gl, SHORTFALL_SAMPLE_COVERAGE)) {
+        gl_explain("GL_SAMPLE_COVERAGE has no effect");
+    }
 }
 
 uint32_t gl_kept_channels(const gl_context *gl, const gl_buffers *buffers)
@@ -176,7 +180,7 @@ rst_state gl_fragment_state(gl_context *gl, gl_draw_kind kind, const gl_buffers 
     bool multisamples = buffers->samples && state->multisample.enabled;
     out.line_width = multisamples ? width : MAX(floorf(width + 0.5f), 1);
     if (buffers->samples) {
-        set_multisampling(&state->multisample, &out);
+        set_multisampling(gl, &out);
     }
     if (state->color.alpha_test && state->color.alpha_function != GL_ALWAYS) {
         out.alpha_compare = comparison(state->color.alpha_function);
