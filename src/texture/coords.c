@@ -2,7 +2,7 @@
 #include "texture/taps.h"
 
 /* A footprint up to this much longer than wide gets one tap, as wide as its length. */
-#define ONE_TAP_RATIO 1.25f
+#define ONE_TAP_RATIO 1.5f
 
 /* How many of its widths each of several taps may stand for. A bilinear filter reaches over two, so
  * they still overlap: the strongest alias that passes between them keeps 13% of its contrast. */
@@ -129,6 +129,17 @@ static void find_lines(const ellipse *ellipses, const float size[2], float max_c
     }
 }
 
+/* With taps to pay for, two levels are blended only over the middle half of the way between them,
+ * as GPUs do. That moves the level of detail by a quarter at most, and without a step. */
+static void narrow_level_blends(float lod_bias, size_t vector_count, vint *lods)
+{
+    const vint bias = lod_to_fixed(vf_splat(lod_bias));
+    for (size_t i = 0; i < vector_count; i++) {
+        const vint fraction = (lods[i] + bias) & (LOD_ONE - 1);
+        lods[i] += vi_clamp(2 * fraction - LOD_ONE / 2, 0, LOD_ONE) - fraction;
+    }
+}
+
 /* What is the same for a whole batch. The common cases have it constant. */
 typedef struct coord_plan {
     rst_texture_type type;
@@ -185,8 +196,9 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
         taps->points.v[i] = v.value;
     }
     lines->longest = 1;
-    if (plan.anisotropic) {
+    if (plan.anisotropic && vector_count > 0) {
         find_lines(ellipses, size, max_count, vector_count, &taps->points, lines);
+        narrow_level_blends(sampler->lod_bias, vector_count, taps->points.lod);
     }
 }
 

@@ -34,7 +34,9 @@ static sample_plan plan_sums(const rst_texture *texture, const rst_sampler *samp
                              float *const rgba[4])
 {
     const bool border = sampler_has_border(sampler, texture);
-    sample_plan plan = {.wanted = border << SUM_INSIDE};
+    /* The byte filter mixes the border in by itself. */
+    sample_plan plan = {.wanted = (border && !rst_sampler_filters_bytes(sampler, texture))
+                                  << SUM_INSIDE};
     for (int k = 0; k < 4; k++) {
         const int picked = sampler->swizzle[k] ? sampler->swizzle[k] - RST_SWIZZLE_RED : k;
         plan.sources[k] = picked < SOURCE_ZERO ? channel_source(texture, picked, border,
@@ -48,75 +50,95 @@ static sample_plan plan_sums(const rst_texture *texture, const rst_sampler *samp
     return plan;
 }
 
-static void clear_sums(tap_sums *sums, uint32_t wanted, size_t vector_count)
+/* Each tap by itself. */
+static void filter_taps(const rst_texture *texture, const rst_sampler *sampler,
+                        const tap_list *taps, size_t vector_count, uint32_t wanted, tap_sums *out)
 {
-    for (; wanted; wanted &= wanted - 1) {
-        memset(sums->sums[__builtin_ctz(wanted)], 0, vector_count * sizeof(vfloat));
-    }
-}
-
-/* Packs tap number `tap` of the lines that have one. Returns how many vectors they fill. */
-static size_t pack_taps(const tap_list *firsts, const tap_lines *lines, int tap,
-                        size_t vector_count, uint32_t *restrict lanes, tap_list *restrict out)
-{
-    float *u = (float *)out->points.u, *v = (float *)out->points.v;
-    int32_t *lod = (int32_t *)out->points.lod;
-    size_t count = 0;
-    for (size_t i = 0; i < vector_count; i++) {
-        const uint32_t bits = lanes[i] = vm_bits(vi_less(vi_splat(tap), lines->count[i]));
-        if (bits) {
-            const vfloat tap_u = firsts->points.u[i] + lines->step_u[i] * (float)tap;
-            const vfloat tap_v = firsts->points.v[i] + lines->step_v[i] * (float)tap;
-            vi_store(u + count, vi_compress((vint)tap_u, bits));
-            vi_store(v + count, vi_compress((vint)tap_v, bits));
-            vi_store(lod + count, vi_compress(firsts->points.lod[i], bits));
-            count += (size_t)__builtin_popcount(bits);
+    if (rst_sampler_filters_bytes(sampler, texture)) {
+        vtexels texels[BATCH_VECTORS];
+        float *rgba[4];
+        for (int k = 0; k < 4; k++) {
+            rgba[k] = wanted >> k & 1 ? (float *)out->sums[k] : NULL;
         }
+        RST_KERNEL(rst_sample_layer_texels)
+        (texture, sampler, &taps->points, NULL, vector_count, texels);
+        RST_KERNEL(rst_texels_to_floats)(texels, vector_count, rgba);
+        return;
     }
-    if (count % RST_LANES) { /* the rest of the last vector repeats its first tap */
-        const size_t last = count / RST_LANES;
-        const vmask used = vm_first((int)(count % RST_LANES));
-        sample_points *points = &out->points;
-        points->u[last] = vf_select(used, points->u[last], vf_splat(points->u[last][0]));
-        points->v[last] = vf_select(used, points->v[last], vf_splat(points->v[last][0]));
-        points->lod[last] = vi_select(used, points->lod[last], vi_splat(points->lod[last][0]));
+    for (uint32_t rest = wanted; rest; rest &= rest - 1) {
+        memset(out->sums[__builtin_ctz(rest)], 0, vector_count * sizeof(vfloat));
     }
-    return (count + RST_LANES - 1) / RST_LANES;
+    RST_KERNEL(rst_add_taps)(texture, sampler, taps, vector_count, wanted, out);
 }
 
-static void add_packed(const vfloat *packed, const uint32_t *lanes, size_t vector_count,
-                       vfloat *restrict sums)
+/* The taps after each sample's first are packed into full vectors, so a sample costs only its own
+ * taps. A run is the same tap of some lanes in one vector. */
+typedef struct packed_taps {
+    tap_list taps;
+    size_t count, run_count;
+    uint16_t lanes[RST_MAX_FRAGMENTS];
+    uint8_t vectors[RST_MAX_FRAGMENTS];
+} packed_taps;
+
+RST_INLINE void pack_run(packed_taps *packed, size_t vector, uint32_t lanes, vfloat u, vfloat v,
+                         vint lod)
 {
-    const float *next = (const float *)packed;
-    for (size_t i = 0; i < vector_count; i++) {
-        if (lanes[i] == RST_ALL_LANES) {
-            sums[i] += vf_load(next);
-            next += RST_LANES;
-        } else if (lanes[i]) {
-            const vfloat sum = sums[i] + (vfloat)vi_expand(vi_load(next), lanes[i]);
-            sums[i] = vf_select(vm_from_bits(lanes[i]), sum, sums[i]);
-            next += __builtin_popcount(lanes[i]);
-        }
-    }
+    sample_points *points = &packed->taps.points;
+    const size_t count = packed->count;
+    vi_store((float *)points->u + count, vi_compress((vint)u, lanes));
+    vi_store((float *)points->v + count, vi_compress((vint)v, lanes));
+    vi_store((int32_t *)points->lod + count, vi_compress(lod, lanes));
+    packed->count = count + (size_t)__builtin_popcount(lanes);
+    packed->lanes[packed->run_count] = (uint16_t)lanes;
+    packed->vectors[packed->run_count++] = (uint8_t)vector;
 }
 
-/* The taps after the first are packed into full vectors, so a sample costs only its own taps. */
+static void add_packed_taps(const rst_texture *texture, const rst_sampler *sampler,
+                            packed_taps *packed, uint32_t wanted, tap_sums *restrict out)
+{
+    sample_points *points = &packed->taps.points;
+    const size_t last = (packed->count - 1) / RST_LANES; /* its spare lanes repeat its first */
+    const vmask used = vm_first((int)(packed->count - last * RST_LANES));
+    points->u[last] = vf_select(used, points->u[last], vf_splat(points->u[last][0]));
+    points->v[last] = vf_select(used, points->v[last], vf_splat(points->v[last][0]));
+    points->lod[last] = vi_select(used, points->lod[last], vi_splat(points->lod[last][0]));
+    tap_sums results;
+    filter_taps(texture, sampler, &packed->taps, last + 1, wanted, &results);
+    for (size_t run = 0, at = 0; run < packed->run_count; run++) {
+        const uint32_t lanes = packed->lanes[run];
+        RST_UNROLL
+        for (int k = 0; k < SUM_COUNT; k++) {
+            if (wanted >> k & 1) {
+                vfloat *sum = &out->sums[k][packed->vectors[run]];
+                const vint tap = vi_expand(vi_load((const float *)results.sums[k] + at), lanes);
+                *sum = vf_select(vm_from_bits(lanes), *sum + (vfloat)tap, *sum);
+            }
+        }
+        at += (size_t)__builtin_popcount(lanes);
+    }
+    packed->count = packed->run_count = 0;
+}
+
 static void add_lines(const rst_texture *texture, const rst_sampler *sampler,
-                      const tap_list *firsts, const tap_lines *lines, size_t vector_count,
+                      const sample_points *firsts, const tap_lines *lines, size_t vector_count,
                       uint32_t wanted, tap_sums *out)
 {
-    for (int tap = 1; tap < lines->longest; tap++) {
-        uint32_t lanes[BATCH_VECTORS];
-        tap_list taps;
-        tap_sums packed;
-        const size_t packed_count = pack_taps(firsts, lines, tap, vector_count, lanes, &taps);
-        clear_sums(&packed, wanted, packed_count);
-        RST_KERNEL(rst_add_taps)(texture, sampler, &taps, packed_count, wanted, &packed);
-        for (uint32_t rest = wanted; rest; rest &= rest - 1) {
-            const int k = __builtin_ctz(rest);
-            add_packed(packed.sums[k], lanes, vector_count, out->sums[k]);
+    packed_taps packed;
+    packed.count = packed.run_count = 0;
+    for (size_t i = 0; i < vector_count; i++) {
+        for (int tap = 1;; tap++) {
+            const uint32_t lanes = vm_bits(vi_less(vi_splat(tap), lines->count[i]));
+            if (!lanes) {
+                break;
+            }
+            if (packed.count + RST_LANES > RST_MAX_FRAGMENTS) {
+                add_packed_taps(texture, sampler, &packed, wanted, out);
+            }
+            pack_run(&packed, i, lanes, firsts->u[i] + lines->step_u[i] * (float)tap,
+                     firsts->v[i] + lines->step_v[i] * (float)tap, firsts->lod[i]);
         }
     }
+    add_packed_taps(texture, sampler, &packed, wanted, out);
     for (size_t i = 0; i < vector_count; i++) {
         const vfloat per_count = 1.0f / vf_from_int(lines->count[i]);
         RST_UNROLL
@@ -171,10 +193,9 @@ static void filter_batch(const rst_texture *texture, const rst_sampler *sampler,
         RST_KERNEL(rst_filter_pcf)(texture, sampler, taps, vector_count, out->sums[0]);
         return;
     }
-    clear_sums(out, wanted, vector_count);
-    RST_KERNEL(rst_add_taps)(texture, sampler, taps, vector_count, wanted, out);
+    filter_taps(texture, sampler, taps, vector_count, wanted, out);
     if (lines->longest > 1) {
-        add_lines(texture, sampler, taps, lines, vector_count, wanted, out);
+        add_lines(texture, sampler, &taps->points, lines, vector_count, wanted, out);
     }
     if (wanted >> SUM_INSIDE & 1) {
         add_border(texture, sampler, taps, vector_count, wanted, out);
@@ -223,7 +244,7 @@ static void sample_floats(const rst_texture *texture, const rst_sampler *sampler
 static bool sample_bytes(const rst_texture *texture, const rst_sampler *sampler,
                          const rst_coords *coords, size_t vector_count, vtexels *out)
 {
-    if (!rst_sampler_filters_bytes(sampler, texture)) {
+    if (!rst_sampler_filters_bytes(sampler, texture) || sampler_is_anisotropic(sampler, texture)) {
         return false;
     }
     tap_list taps;

@@ -20,7 +20,6 @@ bool rst_sampler_filters_bytes(const rst_sampler *sampler, const rst_texture *te
     const bool is_plain =
         sampler->flags & RST_SAMPLER_RAW || (!texture->srgb && !texture->alpha_weighted);
     return texture->type != RST_TEXTURE_3D && texture->texel == TEXEL_BYTES && is_plain &&
-           !sampler_is_anisotropic(sampler, texture) &&
            sampler_magnify_filter(sampler) == sampler->filter && sampler->base_level == 0 &&
            !(sampler->flags & RST_SAMPLER_CLAMP_LOD) &&
            !(swizzle[0] | swizzle[1] | swizzle[2] | swizzle[3]);
@@ -28,7 +27,8 @@ bool rst_sampler_filters_bytes(const rst_sampler *sampler, const rst_texture *te
 
 bool rst_sampler_is_basic(const rst_sampler *sampler, const rst_texture *texture)
 {
-    return texture->type == RST_TEXTURE_2D && rst_sampler_filters_bytes(sampler, texture);
+    return texture->type == RST_TEXTURE_2D && !sampler_is_anisotropic(sampler, texture) &&
+           rst_sampler_filters_bytes(sampler, texture);
 }
 
 bool rst_sampler_needs_derivatives(const rst_sampler *sampler, const rst_texture *texture)

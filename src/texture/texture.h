@@ -140,7 +140,7 @@ static inline bool sampler_weights_by_alpha(const rst_sampler *sampler, const rs
            !(sampler->flags & RST_SAMPLER_RAW);
 }
 
-/* Whether sample_bytes.c can do the filtering. */
+/* Whether sample_bytes.c can filter its taps. */
 bool rst_sampler_filters_bytes(const rst_sampler *sampler, const rst_texture *texture);
 
 /* Whether rst_sample_texels serves a stage, given u, v and a level of detail alone. */
