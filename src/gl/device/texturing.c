@@ -3,6 +3,8 @@
  * and the pixel shader otherwise. */
 #include "gl/textures/texture.h"
 
+#include "base/isa.h"
+
 static gl_combiner combiner(GLenum function, GLenum first, GLenum operand)
 {
     return (gl_combiner){
@@ -232,7 +234,8 @@ void gl_set_up_texturing(gl_context *gl, gl_draw_kind kind, const gl_buffers *bu
             (rst_fog){mode, gl_pack_color(fog->color), fog->start, fog->end, fog->density};
     }
     if (needs_shader(gl, kind, program)) {
-        program->shader = (rst_shader){gl_pixel_shader_portable, RST_VARIANTS(gl_pixel_shader)};
+        program->shader =
+            (rst_shader){RST_SELECT_KERNELS(gl_pixel_shader, rst_context_isa(gl->group->ctx))};
         needs->fog = program->fog.mode != RST_FOG_OFF;
     }
 }
