@@ -34,7 +34,7 @@ def make_lists(side: int, count: int, fill: int) -> tuple[NDArray[Any], NDArray[
     x = numbers[:, :1] % (WIDTH + 1 - side) + numbers[:, 3::4] % side
     y = numbers[:, 1:2] % (HEIGHT + 1 - side) + numbers[:, 4::4] % side
     z = 384 + numbers[:, 6::4] % 256
-    tint = 0 if fill == palette.TEXTURED else 16384 + 128 * (numbers[:, 2:3] % 256)
+    tint = (fill != palette.TEXTURED) * (16384 + 128 * (numbers[:, 2:3] % 256))
     triangles, mappings = np.zeros(count, palette.TRIANGLE), np.zeros(count, palette.MAPPING)
     triangles["x"], triangles["y"], triangles["shade"] = x, y, tint + 2 + numbers[:, 5::4] % 125
     triangles["fill"], triangles["mapping"] = fill, np.arange(count)
