@@ -13,7 +13,7 @@ enum {
 
 #define FACTOR(field)                            \
 #field, offsetof(rst_model_material, field), \
-        sizeof(((rst_model_material *)0)->field) / sizeof(float)
+        sizeof(((rst_model_material *)0)->field) / sizeof(float[1])
 #define MAP(name, kind, channel, encoding) name, RST_MAP_##kind, channel, encoding
 #define NO_MAP NULL, 0, 0, false
 #define SRGB true

@@ -71,15 +71,25 @@ static bool is_invisible(const rst_model_material *material)
            (material->alpha_mode == RST_ALPHA_MASK && alpha < material->alpha_cutoff);
 }
 
+static bool has_alpha(const rst_draw_item *item)
+{
+    const rst_model_image *image = item->material->maps[RST_MAP_BASE_COLOR].image;
+    return item->material->base_color.w < 1 || (image && !image->opaque) ||
+           item->geometry->mesh.colors;
+}
+
+bool rst_item_is_blended(const rst_draw_item *item)
+{
+    return (item->material->alpha_mode == RST_ALPHA_BLEND && has_alpha(item)) ||
+           (item->geometry->topology != RST_MODEL_TRIANGLES && item->material->transmission > 0);
+}
+
 static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
 {
     const rst_model_material *material = item->material;
-    const rst_model_image *image = material->maps[RST_MAP_BASE_COLOR].image;
     const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
     const bool lit = !material->unlit && rst_item_takes_light(item),
                glass = rst_item_is_glass(item);
-    const bool has_alpha =
-        material->base_color.w < 1 || (image && !image->opaque) || item->geometry->mesh.colors;
     const rst_vec3 glow = material->emissive;
     has->splats |= item->instance->part->splats != NULL;
     if (item->instance->part->splats) {
@@ -89,9 +99,8 @@ static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
     has->lit_triangles |= lit && triangles;
     has->unlit |= !lit;
     has->thin |= !triangles;
-    has->blended |= (material->alpha_mode == RST_ALPHA_BLEND && has_alpha) ||
-                    (!triangles && material->transmission > 0);
-    has->cutouts |= material->alpha_mode == RST_ALPHA_MASK && has_alpha;
+    has->blended |= rst_item_is_blended(item);
+    has->cutouts |= material->alpha_mode == RST_ALPHA_MASK && has_alpha(item);
     has->glass |= glass;
     has->rough_glass |=
         glass && (material->roughness > 0 || material->maps[RST_MAP_GLOSSINESS].image);

@@ -39,6 +39,8 @@ static inline bool rst_item_is_glass(const rst_draw_item *item)
            item->geometry->topology == RST_MODEL_TRIANGLES;
 }
 
+bool rst_item_is_blended(const rst_draw_item *item);
+
 /* What some item is or has. They decide which passes a frame needs. */
 typedef struct rst_draw_traits {
     bool lit_triangles, unlit, thin; /* the last: lines or points */

@@ -52,9 +52,10 @@ static frame_plan plan_frame(const rst_draw_list *list, const rst_shot *shot)
         plan.only_splats = !has->meshes && !palette && !plan.skybox && !shot->shadow;
         plan.gbuffer_outputs |= plan.only_splats ? 0 : RST_OUTPUT_DEPTH;
     }
+    plan.gbuffer_outputs |= plan.gbuffer_outputs && has->blended ? RST_OUTPUT_DEPTH : 0;
     /* Those surfaces have other outlines in colour than they have for depths and picks. */
-    plan.fused = pbr && plan.gbuffer_outputs && plan.supersample == 1 && !has->blended &&
-                 !has->cutouts && !list->primitives[RST_MODEL_POINTS];
+    plan.fused = pbr && plan.gbuffer_outputs && plan.supersample == 1 && !has->cutouts &&
+                 !list->primitives[RST_MODEL_POINTS];
     return plan;
 }
 
@@ -155,10 +156,8 @@ static rst_result draw_color(rst_frame_passes *passes, const rst_scene_view *vie
     RST_TRY(plan->fused ? rst_gbuffer_attach(&passes->gbuffer, gbuffer, &color.pass, &color.target)
                         : RST_OK);
     RST_TRY(rst_color_pass(submitter, &color));
-    if (plan->fused) {
-        rst_gbuffer_resolve(&passes->gbuffer, gbuffer, view);
-    }
-    return RST_OK;
+    return plan->fused ? rst_gbuffer_resolve(submitter, view, &lighting, gbuffer, &passes->gbuffer)
+                       : RST_OK;
 }
 
 static rst_result draw_supersampled(rst_frame_passes *passes, const rst_scene_view *view,
@@ -230,7 +229,8 @@ static rst_result draw_meshes(rst_frame_passes *passes, const rst_scene_view *vi
 {
     rst_submitter *submitter = &passes->submitter;
     const rst_lighting unlit = rst_basic_lighting(view, shot);
-    const rst_gbuffer_desc gbuffer = {plan->gbuffer_outputs, shot->camera_normals, &arrays};
+    const rst_gbuffer_desc gbuffer = {plan->gbuffer_outputs, shot->camera_normals, &arrays,
+                                      view->list->has.blended};
     if (shot->outputs & RST_OUTPUT_COLOR) {
         RST_TRY(plan->supersample > 1
                     ? draw_supersampled(passes, view, shot, plan, arrays.pixels)

@@ -30,7 +30,7 @@ typedef struct rst_scene_pass {
     uint32_t outputs;                  /* RST_OUTPUT_ bits that its shaders write beside colour */
     const rst_gbuffer_layout *gbuffer; /* where; NULL if they are only depth and ids */
     const rst_scene_view *previous;    /* for RST_PASS_FLOW */
-    bool without_glass;
+    bool without_glass, without_blended, only_blended;
     bool numbers_items; /* ids are 1 + the places in the draw list */
 
     /* Its depth_offset, line_tolerance and the like. The rest is the materials'. */

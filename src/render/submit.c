@@ -16,6 +16,9 @@ static bool skips(const rst_scene_pass *pass, const rst_draw_item *item)
     if (item->instance->part->splats) { /* they have their own pass; their centres cast shadows */
         return pass->kind != RST_PASS_SHADOW;
     }
+    if (pass->without_blended || pass->only_blended) {
+        return rst_item_is_blended(item) != pass->only_blended;
+    }
     switch (pass->kind) {
     case RST_PASS_PBR:
         return pass->without_glass && rst_item_is_glass(item);

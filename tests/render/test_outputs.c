@@ -19,6 +19,9 @@ static test_model *ball_and_wall(void)
     const test_mesh wall = add_square(set, 1, 0.5, -1);
     wall.material->maps[RST_MAP_NORMAL].image = &set->checker;
     add_square(set, -1, 1, 0).part->topology = RST_MODEL_LINES;
+    const test_mesh veil = add_square(set, -0.7, -0.8, 1.7);
+    veil.material->alpha_mode = RST_ALPHA_BLEND;
+    veil.material->base_color.w = 0.5f;
     test_model_start(set, (test_path){0});
     return set;
 }
@@ -45,6 +48,10 @@ TEST(each_output_describes_the_surface_at_its_pixel)
           "the material is wrong");
     CHECK(frame.classes[ball] == 77 && frame.classes[0] == 0 && frame.ids[wall] == 2,
           "the labels are wrong");
+    CHECK(frame.ids[index_at(&frame, -0.6, -0.6, 0)] == 4 &&
+              frame.ids[index_at(&frame, -0.1, -0.1, 0)] == 1 &&
+              frame.albedo[index_at(&frame, -0.6, -0.6, 0)].x == 0.6f,
+          "the veil does not cut the ball");
     CHECK(frame.normals[wall].z > 0.9999f && frame.shading_normals[wall].z < 0.95f &&
               frame.shading_normals[wall].x > 0.2f,
           "the normals are wrong");

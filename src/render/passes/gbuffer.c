@@ -4,6 +4,7 @@ typedef struct resolve_job {
     const rst_gbuffer *gbuffer;
     const rst_gbuffer_desc *desc;
     const rst_scene_view *view;
+    rst_raster_desc blended;
 } resolve_job;
 
 /* One of the values that shaders write as extra outputs. */
@@ -49,25 +50,31 @@ static rst_gbuffer_layout lay_out(const rst_gbuffer_desc *desc, const rst_scene_
     return layout;
 }
 
+static void attach(const rst_gbuffer_layout *layout, uint32_t outputs,
+                   const rst_frame_arrays *arrays, rst_scene_pass *pass, rst_raster_desc *target)
+{
+    pass->outputs = outputs;
+    pass->numbers_items = outputs & RST_OUTPUT_CLASSES;
+    pass->gbuffer = layout->count ? layout : NULL;
+    if (outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
+        *(pass->view->camera.orthographic ? &target->surface_z : &target->distances) =
+            arrays->depth;
+    }
+    target->ids = outputs & (RST_OUTPUT_IDS | RST_OUTPUT_CLASSES) ? arrays->ids : NULL;
+    target->extra_outputs = layout->count;
+}
+
 rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
                               rst_scene_pass *pass, rst_raster_desc *target)
 {
     const rst_scene_view *view = pass->view;
     const rst_gbuffer_layout *layout = &gbuffer->layout;
     gbuffer->layout = lay_out(desc, view);
-    pass->outputs = desc->outputs;
-    pass->numbers_items = desc->outputs & RST_OUTPUT_CLASSES;
-    pass->gbuffer = layout->count ? layout : NULL;
-    if (desc->outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
-        *(view->camera.orthographic ? &target->surface_z : &target->distances) =
-            desc->arrays->depth;
-    }
-    target->ids = desc->outputs & (RST_OUTPUT_IDS | RST_OUTPUT_CLASSES) ? desc->arrays->ids : NULL;
+    attach(layout, desc->outputs, desc->arrays, pass, target);
 
     /* A lone value goes straight to its array. */
     extra_output extras[EXTRA_KINDS];
     list_extras(layout, desc->arrays, extras);
-    target->extra_outputs = layout->count;
     for (int k = 0; k < EXTRA_KINDS; k++) {
         target->extras = extras[k].first == 0 && extras[k].count == layout->count ? extras[k].array
                                                                                   : target->extras;
@@ -81,7 +88,30 @@ rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc
         }
         target->extras = gbuffer->extras.data;
     }
+    gbuffer->drawn_extras = target->extras;
     return RST_OK;
+}
+
+/* As drawn, a depth is 0 for nothing; else a distance or, if orthographic, a reversed Z. */
+static void merge_blended(const resolve_job *job, size_t first, size_t end)
+{
+    const rst_raster_desc *from = &job->blended;
+    const rst_frame_arrays *to = job->desc->arrays;
+    const float *depths = from->surface_z ? from->surface_z : from->distances;
+    const size_t extras = (size_t)from->extra_outputs;
+    for (size_t i = first; i < end; i++) {
+        const float depth = depths[i], other = to->depth[i];
+        if (!(depth > 0) || (from->surface_z ? depth < other : other > 0 && depth > other)) {
+            continue;
+        }
+        to->depth[i] = depth;
+        if (from->ids) {
+            to->ids[i] = from->ids[i];
+        }
+        for (size_t k = i * extras; k < (i + 1) * extras; k++) {
+            job->gbuffer->drawn_extras[k] = from->extras[k];
+        }
+    }
 }
 
 static void resolve_depths(const rst_scene_view *view, float *depths, size_t count)
@@ -147,6 +177,9 @@ static void resolve_rows(void *argument, size_t task, int worker)
     const size_t first = task * ROWS_PER_TASK * view->camera.width;
     const size_t end =
         RST_MIN((task + 1) * ROWS_PER_TASK, (size_t)view->camera.height) * view->camera.width;
+    if (job->desc->blended_apart) {
+        merge_blended(job, first, end);
+    }
     if (outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
         resolve_depths(view, arrays->depth + first, end - first);
     }
@@ -159,26 +192,51 @@ static void resolve_rows(void *argument, size_t task, int worker)
     resolve_extras(job, first, end);
 }
 
-void rst_gbuffer_resolve(const rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
-                         const rst_scene_view *view)
+static rst_result draw_blended(rst_submitter *submitter, const rst_lighting *lighting,
+                               rst_buffer *memory, resolve_job *job)
+{
+    const rst_frame_camera *camera = &job->view->camera;
+    const rst_gbuffer_layout *layout = &job->gbuffer->layout;
+    const size_t count = (size_t)camera->width * camera->height;
+    const uint64_t bytes = (uint64_t)count * (2 + layout->count) * sizeof(float);
+    if (bytes >= SIZE_MAX || !rst_buffer_reserve(submitter->ctx, memory, (size_t)bytes)) {
+        return rst_out_of_memory(submitter->ctx);
+    }
+    float *values = memory->data;
+    rst_scene_pass pass = {RST_PASS_GBUFFER, job->view, lighting, .only_blended = true};
+    job->blended = (rst_raster_desc){camera->width, camera->height, .no_color = true,
+                                     .extras = layout->count ? values + 2 * count : NULL};
+    attach(layout, job->desc->outputs,
+           &(rst_frame_arrays){.depth = values, .ids = (uint32_t *)(values + count)}, &pass,
+           &job->blended);
+    RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, job->blended));
+    return rst_draw_pass(submitter, &pass);
+}
+
+rst_result rst_gbuffer_resolve(rst_submitter *submitter, const rst_scene_view *view,
+                               const rst_lighting *lighting, const rst_gbuffer_desc *desc,
+                               rst_gbuffer *gbuffer)
 {
     resolve_job job = {gbuffer, desc, view};
+    RST_TRY(desc->blended_apart ? draw_blended(submitter, lighting, &gbuffer->blended, &job)
+                                : RST_OK);
     rst_parallel_for(view->list->ctx,
                      ((size_t)view->camera.height + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
                      resolve_rows, &job);
+    return RST_OK;
 }
 
 rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
                             const rst_lighting *lighting, const rst_gbuffer_desc *desc,
                             rst_gbuffer *gbuffer)
 {
-    rst_scene_pass pass = {RST_PASS_GBUFFER, view, lighting};
+    rst_scene_pass pass = {RST_PASS_GBUFFER, view, lighting,
+                           .without_blended = desc->blended_apart};
     rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true};
     RST_TRY(rst_gbuffer_attach(gbuffer, desc, &pass, &target));
     RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
     RST_TRY(rst_draw_pass(submitter, &pass));
-    rst_gbuffer_resolve(gbuffer, desc, view);
-    return RST_OK;
+    return rst_gbuffer_resolve(submitter, view, lighting, desc, gbuffer);
 }
 
 rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
@@ -202,4 +260,5 @@ rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
 void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer)
 {
     rst_buffer_free(ctx, &gbuffer->extras);
+    rst_buffer_free(ctx, &gbuffer->blended);
 }

@@ -92,6 +92,8 @@ void rst_refraction_release(const rst_context *ctx, rst_refraction *refraction);
 typedef struct rst_gbuffer {
     rst_gbuffer_layout layout;
     rst_buffer extras;
+    float *drawn_extras; /* those, or the array of a lone value */
+    rst_buffer blended;  /* the depths, ids and extras of blended items */
 } rst_gbuffer;
 
 /* `arrays` has one for each output; and `depth` for positions, and `ids` for classes. */
@@ -99,13 +101,16 @@ typedef struct rst_gbuffer_desc {
     uint32_t outputs;
     bool camera_normals;
     const rst_frame_arrays *arrays;
+    /* Blended items are drawn apart, and merged by `depth`: in a colour pass they hide nothing. */
+    bool blended_apart;
 } rst_gbuffer_desc;
 
 /* Makes a pass and its target write the outputs; after it, they are to be resolved. */
 rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
                               rst_scene_pass *pass, rst_raster_desc *target);
-void rst_gbuffer_resolve(const rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
-                         const rst_scene_view *view);
+rst_result rst_gbuffer_resolve(rst_submitter *submitter, const rst_scene_view *view,
+                               const rst_lighting *lighting, const rst_gbuffer_desc *desc,
+                               rst_gbuffer *gbuffer);
 
 /* Both, around a pass of their own. */
 rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
