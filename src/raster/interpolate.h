@@ -1,7 +1,7 @@
 /* Perspective-correct values for a vector of fragments, each of which may have its own triangle.
  *
- * Nothing is stored per triangle: the planes come straight from the vertices. That takes no
- * division, and costs little more than loading stored planes would. */
+ * The planes come straight from the vertices, without a division, so that a triangle which is
+ * hidden or has a few pixels costs nothing beforehand. */
 #ifndef RST_RASTER_INTERPOLATE_H
 #define RST_RASTER_INTERPOLATE_H
 
@@ -204,7 +204,7 @@ RST_INLINE void load_group_corners(vcorners *corners, const raster_tile *tile,
 
 /* locate.c: the first finds the groups, and the second, once they have planes, the rest. */
 void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
-                                     fragment_locations *out);
+                                     bool with_triangles, fragment_locations *out);
 void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, bool affine,
                                       fragment_locations *out);
 

@@ -1,8 +1,8 @@
 /* Finds the triangles of a batch of fragments, and where each fragment lies in its own. */
 #include "raster/interpolate.h"
 
-void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
-                                     fragment_locations *out)
+RST_INLINE void find_groups(const raster_tile *tile, size_t vector_count, bool with_triangles,
+                            fragment_locations *out)
 {
     size_t count = 0;
     int32_t previous = -1; /* the triangle of the last vector, if it had only one */
@@ -15,7 +15,9 @@ void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_coun
             previous = group->shared ? numbers[0] : -1;
             RST_UNROLL
             for (size_t lane = 0; lane < RST_LANES; lane++) {
-                group->triangles[lane] = tile->triangles[(uint32_t)numbers[lane]];
+                if (with_triangles) {
+                    group->triangles[lane] = tile->triangles[(uint32_t)numbers[lane]];
+                }
             }
         }
         out->groups[count - 1].end = i + 1;
@@ -23,6 +25,16 @@ void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_coun
     }
     out->vector_count = vector_count;
     out->group_count = count;
+}
+
+void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
+                                     bool with_triangles, fragment_locations *out)
+{
+    if (with_triangles) {
+        find_groups(tile, vector_count, true, out);
+    } else {
+        find_groups(tile, vector_count, false, out);
+    }
 }
 
 RST_INLINE void locate(const raster_tile *tile, bool multisampled, bool affine,

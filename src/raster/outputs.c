@@ -35,7 +35,7 @@ static void find_depths(raster_tile *tile)
     tile_fragments *fragments = &tile->fragments;
     fragment_locations locations;
     RST_KERNEL(rst_group_fragments)
-    (tile, (fragments->count + RST_LANES - 1) / RST_LANES, &locations);
+    (tile, (fragments->count + RST_LANES - 1) / RST_LANES, true, &locations);
     for (size_t g = 0; g < locations.group_count; g++) {
         const fragment_group *group = &locations.groups[g];
         vcorners corners;

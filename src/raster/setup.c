@@ -22,22 +22,24 @@ typedef struct sample_pattern {
 
 /* The edge through (x, y) along (dx, dy), with the inside on its right. */
 RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, vint y, vint dx,
-                            vint dy, sample_pattern samples)
+                            vint dy, bool is_short, sample_pattern samples)
 {
     vint a = -dy;
     vint b = dx;
     /* A sample on the edge is inside if that is a left or a top edge. */
     vint facing = vi_select(vi_equal(a, vi_splat(0)), b, a);
     vwide at_origin = wide_dot(a, -x, b, -y, facing >> 31);
-    vint c = (vint)((vuint)(at_origin.low >> SUBPIXEL_BITS) +
-                    ((vuint)at_origin.high << (32 - SUBPIXEL_BITS)));
+    vint c = at_origin.low >> SUBPIXEL_BITS;
+    if (!is_short) {
+        c = (vint)((vuint)c + ((vuint)at_origin.high << (32 - SUBPIXEL_BITS)));
 
-    /* Across the tile the value changes by less than 2^30 from the middle. One that is further from
-     * zero than that would overflow, and only its sign matters. */
-    vint to_middle = (a + b) * (TILE_SIZE / 2);
-    vfloat middle = wide_to_float(at_origin) * (1.0f / SUBPIXELS) + vf_from_int(to_middle);
-    vint limit = vi_round(vf_clamp(middle, -0x1p30f, 0x1p30f));
-    c = vi_select(vf_less(vf_abs(middle), vf_splat(0x1p30f)), c, limit - to_middle);
+        /* Across the tile the value changes by less than 2^30 from the middle. One that is further
+         * from zero than that would overflow, and only its sign matters. */
+        vint to_middle = (a + b) * (TILE_SIZE / 2);
+        vfloat middle = wide_to_float(at_origin) * (1.0f / SUBPIXELS) + vf_from_int(to_middle);
+        vint limit = vi_round(vf_clamp(middle, -0x1p30f, 0x1p30f));
+        c = vi_select(vf_less(vf_abs(middle), vf_splat(0x1p30f)), c, limit - to_middle);
+    }
 
     vi_store(&setup->a[edge][at], a);
     vi_store(&setup->b[edge][at], b);
@@ -60,7 +62,7 @@ RST_INLINE void set_up_edge(tile_setup *setup, size_t at, size_t edge, vint x, v
 }
 
 RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, vfloat area,
-                             bool parallelograms, sample_pattern samples)
+                             bool parallelograms, bool is_short, sample_pattern samples)
 {
     vint flip = (vint)area >> 31;
     RST_UNROLL
@@ -73,7 +75,7 @@ RST_INLINE void set_up_edges(tile_setup *setup, size_t at, const vtriangle *t, v
             dy = edge == 1 ? t->y[0] - t->y[1] : vi_splat(0);
         }
         set_up_edge(setup, at, edge, t->x[end], t->y[end], (dx ^ flip) - flip, (dy ^ flip) - flip,
-                    samples);
+                    is_short, samples);
     }
 }
 
@@ -205,6 +207,19 @@ RST_INLINE void set_up_visits(tile_setup *setup, size_t at, const vtriangle *t, 
              (vint)(((vuint)box.right - 1) | ((vuint)box.bottom - 1) << 16));
 }
 
+/* Whether all corners are within 32 pixels of the tile, so that 32 bits hold E(0, 0) and the area.
+ */
+RST_INLINE bool are_short(const vtriangle *t)
+{
+    const int32_t margin = 32 * SUBPIXELS;
+    vint bits = vi_splat(0);
+    RST_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        bits |= (t->x[k] + margin) | (t->y[k] + margin);
+    }
+    return vm_all(vi_equal(bits & -(TILE_SIZE * SUBPIXELS + 2 * margin), vi_splat(0)));
+}
+
 RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool parallelograms,
                              sample_pattern samples)
 {
@@ -230,9 +245,16 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
             t.x[k] = vi_round(words[0]) - tile->left * SUBPIXELS;
             t.y[k] = vi_round(words[1]) - tile->top * SUBPIXELS;
         }
-        vfloat area = triangle_area(&t);
         vrect box = triangle_pixels(&t, parallelograms, samples.count > 1, limit);
-        set_up_edges(setup, at, &t, area, parallelograms, samples);
+        vfloat area;
+        if (!parallelograms && are_short(&t)) {
+            area = vf_from_int((t.x[1] - t.x[0]) * (t.y[2] - t.y[0]) -
+                               (t.x[2] - t.x[0]) * (t.y[1] - t.y[0]));
+            set_up_edges(setup, at, &t, area, false, true, samples);
+        } else {
+            area = triangle_area(&t);
+            set_up_edges(setup, at, &t, area, parallelograms, false, samples);
+        }
         set_up_depth(tile, at, &corners, area, samples);
         set_up_visits(setup, at, &t, box);
         vfloat fields[4];

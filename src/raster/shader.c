@@ -221,7 +221,7 @@ void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run)
     rst_fragments batch = {.uniforms = run->uniforms, .isa = rst_context_isa(tile->raster->ctx)};
     fragment_locations locations;
     RST_KERNEL(rst_group_fragments)
-    (tile, rst_round_up(fragments->count, 16) / RST_LANES, &locations);
+    (tile, rst_round_up(fragments->count, 16) / RST_LANES, true, &locations);
     for (size_t g = 0; g < locations.group_count; g++) {
         vcorners corners;
         load_group_corners(&corners, tile, &locations.groups[g], 0, 4);

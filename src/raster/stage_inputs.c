@@ -19,19 +19,99 @@ typedef struct interpolation {
     bool varies[2]; /* some triangle's corners differ in their diffuse, or their specular colour */
 } interpolation;
 
-/* Returns the bits in which the corners differ. */
-RST_INLINE vint take_colors(vcorner_colors *colors, const vcorners *corners, size_t word)
+RST_INLINE vcorner_colors take_colors(const vcorners *corners, size_t word)
 {
-    RST_UNROLL
-    for (size_t k = 0; k < 3; k++) {
-        colors->corners[k] = (vint)corners->words[k][word];
-    }
+    return (vcorner_colors){{(vint)corners->words[0][word], (vint)corners->words[1][word],
+                             (vint)corners->words[2][word]}};
+}
+
+RST_INLINE vint color_differences(const vcorner_colors *colors)
+{
     return (colors->corners[0] ^ colors->corners[1]) | (colors->corners[0] ^ colors->corners[2]);
 }
 
+/* Where triangles have tens of pixels, most vectors hold several of them, and each triangle turns
+ * up in several vectors. It then pays to work out each one's planes once, and to gather those. */
+typedef union stored_planes {
+    struct {
+        vplanes planes;
+        vvarying u, v;
+        vcorner_colors diffuse;
+        vint unused;
+    };
+    vfloat words[STORED_WORDS];
+} stored_planes;
+
+RST_INLINE void derive_planes(const raster_tile *tile, const vcorners *corners, stored_planes *out)
+{
+    out->planes = find_planes(tile, corners);
+    out->u = make_varying(&out->planes, corners, WORD_U);
+    out->v = make_varying(&out->planes, corners, WORD_V);
+    out->diffuse = take_colors(corners, WORD_DIFFUSE);
+    out->unused = vi_splat(0);
+}
+
+static bool has_specular(const rst_state *state)
+{
+    return state->shade == RST_SHADE_SPECULAR || state->fog.mode == RST_FOG_VERTEX;
+}
+
+static bool stored_planes_serve(const raster_state *state)
+{
+    return !state->shade && !has_specular(&state->given) &&
+           state->stage_count == (int)state->basic_stages && state->stage_count < 2;
+}
+
+void RST_KERNEL(rst_tile_store_planes)(raster_tile *tile, const raster_state *state,
+                                       size_t fragments)
+{
+    const size_t count = tile->triangle_count;
+    if (tile->has_stored_planes || count > MAX_STORED_PLANES || fragments < 6 * count ||
+        !stored_planes_serve(state)) {
+        return;
+    }
+    for (size_t i = count; i % RST_LANES != 0; i++) {
+        tile->triangles[i] = tile->triangles[0];
+    }
+    for (size_t first = 0; first < count; first += RST_LANES) {
+        vcorners corners;
+        load_corners(&corners, (lane_triangles){tile->wave, &tile->triangles[first], false}, 0, 8);
+        stored_planes all;
+        derive_planes(tile, &corners, &all);
+        RST_UNROLL
+        for (size_t word = 0; word < STORED_WORDS; word += 4) {
+            vf_store_records(&tile->stored_planes[first][word], sizeof tile->stored_planes[0],
+                             &all.words[word]);
+        }
+    }
+    tile->has_stored_planes = true;
+}
+
+RST_INLINE void load_stored_planes(const raster_tile *tile, const fragment_group *group,
+                                   stored_planes *out)
+{
+    const uint32_t *numbers = (const uint32_t *)tile->fragments.triangle + group->first * RST_LANES;
+    if (group->shared) {
+        const float *words = tile->stored_planes[numbers[0]];
+        RST_UNROLL
+        for (size_t word = 0; word < STORED_WORDS / 2; word++) {
+            out->words[2 * word] = (vfloat)vi_splat((int32_t)rst_float_bits(words[2 * word]));
+            out->words[2 * word + 1] =
+                (vfloat)vi_splat((int32_t)rst_float_bits(words[2 * word + 1]));
+        }
+        return;
+    }
+    const size_t size = sizeof tile->stored_planes[0];
+    vf_load_long_records(&out->words[0],
+                         (vaddresses){&tile->stored_planes[0][0], size, numbers, 1});
+    vf_load_long_records(&out->words[8],
+                         (vaddresses){&tile->stored_planes[0][8], size, numbers, 1});
+    vf_load_records(&out->words[16], (vaddresses){&tile->stored_planes[0][16], size, numbers, 1});
+}
+
 /* Returns whether all diffuse colours are opaque white. */
-RST_INLINE bool find_all_planes(const raster_tile *tile, int uv_sets, bool specular,
-                                fragment_locations *locations, interpolation *self)
+RST_INLINE bool find_all_planes(const raster_tile *tile, bool are_stored, int uv_sets,
+                                bool specular, fragment_locations *locations, interpolation *self)
 {
     vint differences[3] = {{0}}; /* in the two colours, and in rhw */
     vint common_bits = vi_splat(-1);
@@ -39,24 +119,31 @@ RST_INLINE bool find_all_planes(const raster_tile *tile, int uv_sets, bool specu
         fragment_group *group = &locations->groups[g];
         stage_planes *out = &self->of_group[g];
         vcorners corners;
-        load_group_corners(&corners, tile, group, 0, 8);
-        const vplanes planes = find_planes(tile, &corners);
-        group->planes = planes;
-        differences[2] |= (vint)planes.total_slope.x | (vint)planes.total_slope.y;
-        differences[0] |= take_colors(&out->colors[0], &corners, WORD_DIFFUSE);
-        common_bits &= out->colors[0].corners[0];
+        stored_planes found;
+        if (are_stored) {
+            load_stored_planes(tile, group, &found);
+        } else {
+            load_group_corners(&corners, tile, group, 0, 8);
+            derive_planes(tile, &corners, &found);
+        }
+        group->planes = found.planes;
+        out->colors[0] = found.diffuse;
+        differences[0] |= color_differences(&found.diffuse);
+        differences[2] |= (vint)found.planes.total_slope.x | (vint)found.planes.total_slope.y;
+        common_bits &= found.diffuse.corners[0];
         if (specular) {
-            differences[1] |= take_colors(&out->colors[1], &corners, WORD_SPECULAR);
+            out->colors[1] = take_colors(&corners, WORD_SPECULAR);
+            differences[1] |= color_differences(&out->colors[1]);
         }
         if (uv_sets > 0) {
-            out->u[0] = make_varying(&planes, &corners, WORD_U);
-            out->v[0] = make_varying(&planes, &corners, WORD_V);
+            out->u[0] = found.u;
+            out->v[0] = found.v;
         }
         if (uv_sets > 1) {
             RST_FORGET(group);
             load_group_corners(&corners, tile, group, VERTEX_SECOND_UV, 2);
-            out->u[1] = make_varying(&planes, &corners, 0);
-            out->v[1] = make_varying(&planes, &corners, 1);
+            out->u[1] = make_varying(&found.planes, &corners, 0);
+            out->v[1] = make_varying(&found.planes, &corners, 1);
         }
     }
     self->affine = vm_all(vi_equal(differences[2] & INT32_MAX, vi_splat(0)));
@@ -162,18 +249,21 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
 {
     const rst_state *given = &state->given;
     const bool flat = given->shade == RST_SHADE_FLAT;
-    const bool specular = given->shade == RST_SHADE_SPECULAR || given->fog.mode == RST_FOG_VERTEX;
+    const bool specular = has_specular(given);
+    const bool are_stored = tile->has_stored_planes && stored_planes_serve(state);
     const int sets = state->basic_stages > 1 ? 2 : (int)state->basic_stages;
     fragment_locations *locations = &out->locations;
     interpolation self;
     self.locations = locations;
-    RST_KERNEL(rst_group_fragments)(tile, vector_count, locations);
-    if (!specular && sets == 0) {
-        out->is_white = find_all_planes(tile, 0, false, locations, &self);
+    RST_KERNEL(rst_group_fragments)(tile, vector_count, !are_stored, locations);
+    if (are_stored) {
+        out->is_white = find_all_planes(tile, true, 1, false, locations, &self);
+    } else if (!specular && sets == 0) {
+        out->is_white = find_all_planes(tile, false, 0, false, locations, &self);
     } else if (!specular && sets == 1) {
-        out->is_white = find_all_planes(tile, 1, false, locations, &self);
+        out->is_white = find_all_planes(tile, false, 1, false, locations, &self);
     } else {
-        out->is_white = find_all_planes(tile, sets, specular, locations, &self);
+        out->is_white = find_all_planes(tile, false, sets, specular, locations, &self);
     }
     RST_KERNEL(rst_locate_fragments)(tile, self.affine, locations);
 

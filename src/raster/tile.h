@@ -28,9 +28,11 @@ enum {
     CELLS_ACROSS = TILE_SIZE / CELL_SIZE,
     CELLS = CELLS_ACROSS * CELLS_ACROSS,
 
-    MAX_TRIANGLES = 16384, /* in a tile while the visibility buffer waits */
-    GROUP_TRIANGLES = 64,  /* set up at a time */
-    SMALL_COLUMNS = 4,     /* the largest box of blocks that is listed from a table */
+    MAX_TRIANGLES = 16384,    /* in a tile while the visibility buffer waits */
+    GROUP_TRIANGLES = 64,     /* set up at a time */
+    MAX_STORED_PLANES = 1024, /* triangles; see stage_inputs.c */
+    STORED_WORDS = 20,
+    SMALL_COLUMNS = 4, /* the largest box of blocks that is listed from a table */
     SMALL_BLOCKS = RST_LANES == 16 ? 16 : 32,
     STATE_SLOTS = 256, /* a hash table of the states in the visibility buffer */
     MAX_SPANS = TILE_PIXELS * MAX_SAMPLES,
@@ -139,6 +141,7 @@ typedef struct raster_tile {
     int clear_visibility_samples; /* for so many, the visibility buffer holds no ids */
 
     hi_z_state hi_z_state;
+    bool has_stored_planes; /* for the triangles in the visibility buffer */
     tile_run run;
     size_t triangle_count, covered_count, span_count;
     int32_t prefetched_rows; /* of the caller's pixels */
@@ -157,6 +160,7 @@ typedef struct raster_tile {
     vint pixels[BLOCKS * 4]; /* resolved; on the plainest target, `colors` itself */
     vint loaded[BLOCKS * 4];
     vint visibility[BLOCKS * MAX_SAMPLES];
+    float stored_planes[MAX_STORED_PLANES][STORED_WORDS];
     shader_arrays shader;
     tile_triangle triangles[MAX_TRIANGLES + RST_LANES];
     uint32_t object_ids[MAX_TRIANGLES];
@@ -291,6 +295,10 @@ void RST_KERNEL(rst_tile_draw_sorted)(raster_tile *tile);
 /* shade.c */
 void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_span *spans,
                                 size_t count);
+
+/* stage_inputs.c: if that pays for about so many fragments. */
+void RST_KERNEL(rst_tile_store_planes)(raster_tile *tile, const raster_state *state,
+                                       size_t fragments);
 
 /* stages.c and shader.c: fill in the fragments' colours. */
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state);

@@ -107,6 +107,7 @@ static size_t list_spans_of_slot(raster_tile *tile, size_t first, size_t end, in
 
 static void shade_slot(raster_tile *tile, size_t slot, size_t first, size_t end)
 {
+    RST_KERNEL(rst_tile_store_planes)(tile, tile->slots[slot].state, (end - first) * RST_LANES);
     RST_KERNEL(rst_tile_shade)(tile, &tile->slots[slot], tile->spans + first, end - first);
 }
 
@@ -157,6 +158,7 @@ void RST_KERNEL(rst_tile_shade_visible)(raster_tile *tile)
             tile->visibility[i] = vi_splat(NO_TRIANGLE);
         }
     }
+    tile->has_stored_planes = false;
     tile->first_deferred_row = tile->end_deferred_row = 0;
     while (tile->used_slot_count) {
         tile->slots[tile->used_slots[--tile->used_slot_count]].state = NULL;
