@@ -177,7 +177,13 @@ static uint32_t store_vertices(const binner *self, const bin_shapes *shapes, siz
     filled.shading = (uint16_t)(least_alpha == 255 && !state->stage_count
                                     ? state->opaque_shading
                                     : rst_raster_shading_order(state, least_alpha));
-    self->worker->binned_sorted |= filled.shading == SHADE_SORTED;
+    raster_worker *worker = self->worker;
+    worker->binned_sorted |= filled.shading == SHADE_SORTED;
+    if (filled.shading == SHADE_DEFERRED) {
+        worker->last_opaque = filled.order + 1;
+    } else if (!worker->first_shaded && shades_at_once((shading_order)filled.shading)) {
+        worker->first_shaded = filled.order + 1;
+    }
     memcpy(self->raster->wave + header, &filled, sizeof filled);
     return header;
 }

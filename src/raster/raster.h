@@ -72,7 +72,8 @@ typedef enum sort_buffer {
 typedef struct raster_worker {
     _Alignas(64) rst_buffer bins; /* a raster_bin for each tile */
     raster_page vertex_page, segment_page;
-    bool binned_sorted; /* in this wave */
+    bool binned_sorted;                 /* these three are of this wave */
+    uint32_t first_shaded, last_opaque; /* orders, plus 1, of batches shaded at once and deferred */
     bool out_of_memory;
     void *bin_scratch, *tile_scratch;
     rst_buffer tile_samples; /* for the buffers that need not outlast a tile */
@@ -208,8 +209,9 @@ struct raster_device {
     uint32_t pass_number;
     rst_rect tiles; /* those that the pass touches */
     rst_buffer states;
-    bool spills;     /* the pass takes several waves, so all buffers must outlast a tile */
-    bool is_flushed; /* nothing has been submitted since the pixels were finished */
+    bool spills;        /* the pass takes several waves, so all buffers must outlast a tile */
+    bool wants_prepass; /* the wave has opaque batches after some that are shaded at once */
+    bool is_flushed;    /* nothing has been submitted since the pixels were finished */
 
     uint32_t end_order; /* of the wave being drawn; ALL_ORDERS if it finishes the pixels */
     char *wave;

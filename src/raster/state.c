@@ -279,6 +279,9 @@ rst_result rst_raster_compile(const raster_device *raster, const rst_state *stat
     compile_blend(out, &raster->target);
     compile_shading(out, rst_context_isa(raster->ctx));
     out->may_discard = may_discard(out, out->shade ? least_result_alpha(out, 0) : 0);
+    out->always_replaces = !out->merges && !shader_writes_depth(out) &&
+                           replaces(out->color_function, false) &&
+                           replaces(out->alpha_function, false);
     out->opaque_shading = rst_raster_shading_order(out, 255);
     return check_for_target(raster, out);
 }

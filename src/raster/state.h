@@ -15,6 +15,11 @@ typedef enum shading_order {
     SHADE_SORTED,   /* at the end of the pass, from far to near */
 } shading_order;
 
+static inline bool shades_at_once(shading_order order)
+{
+    return order == SHADE_EARLY_Z || order == SHADE_LATE_Z;
+}
+
 /* Which results of a comparison pass. */
 enum {
     PASS_LESS = 1,
@@ -85,7 +90,8 @@ typedef struct raster_state {
     rst_blend_function color_function, alpha_function;
     bool may_discard, premultiplies;
     bool writes_color, writes_outputs;
-    bool merges; /* a mask or logic operation needs the old sample, whatever the alpha */
+    bool merges;          /* a mask or logic operation needs the old sample, whatever the alpha */
+    bool always_replaces; /* all of a sample that it passes, whatever the alpha */
     bool greater_is_nearer;
     shading_order opaque_shading; /* for vertices whose alpha is 255, and no stages */
     rst_state given;

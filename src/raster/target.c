@@ -377,6 +377,7 @@ static void output_plane(raster_tile *tile, const raster_plane *plane, raster_ro
         const int32_t sign = buffer_sign(tile, plane->buffer);
         for (size_t block = 0; block < BLOCKS; block++) {
             vfloat value = (vfloat)(vi_load(from.first + block * from.per_block) ^ sign);
+            value = plane->buffer == BUFFER_DEPTH ? value + 0.0f : value; /* -0 and 0 tie */
             tile->loaded[block] = (vint)(to_texture ? depth_texel(value) : value);
         }
         from = (tile_words){tile->loaded, 1, 1};

@@ -160,20 +160,20 @@ static void read_order(const raster_tile *tile, bin_reader *reader)
     reader->order = header_at(tile, entry_at(tile, reader->at)->header)->order;
 }
 
-/* Each bin is in order already, and a chunk lies in one bin alone. */
+/* Each bin is in order already, and a chunk lies in one bin alone. NULL at the end of the wave. */
+static bin_reader *next_reader(const raster_tile *tile, bin_reader *readers, size_t count)
+{
+    size_t first = 0;
+    for (size_t i = 1; i < count; i++) {
+        first = readers[i].order < readers[first].order ? i : first;
+    }
+    return count && readers[first].order < tile->raster->end_order ? &readers[first] : NULL;
+}
+
 static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
 {
-    while (count) {
-        size_t first = 0;
-        for (size_t i = 1; i < count; i++) {
-            first = readers[i].order < readers[first].order ? i : first;
-        }
-        bin_reader *reader = &readers[first];
-        uint32_t order = reader->order;
-        if (order >= tile->raster->end_order) {
-            return;
-        }
-        while (reader->order == order) {
+    for (bin_reader *reader; (reader = next_reader(tile, readers, count));) {
+        for (const uint32_t order = reader->order; reader->order == order;) {
             if (!read_batch(tile, reader)) {
                 *reader = readers[--count];
                 break;
@@ -183,20 +183,43 @@ static void merge_bins(raster_tile *tile, bin_reader *readers, size_t count)
     }
 }
 
+/* Copies the entries in drawing order. Returns more than `most` if they do not fit. */
+static size_t list_entries(const raster_tile *tile, const bin_reader *bins, size_t bin_count,
+                           raster_entry *entries, size_t most)
+{
+    bin_reader readers[RST_MAX_THREADS];
+    memcpy(readers, bins, bin_count * sizeof *bins);
+    size_t count = 0;
+    for (bin_reader *reader; (reader = next_reader(tile, readers, bin_count)); count++) {
+        if (count == most) {
+            return most + 1;
+        }
+        entries[count] = *entry_at(tile, reader->at);
+        reader->at = next_entry(tile->wave, reader->at, reader->end);
+        if (reader->at == reader->end) {
+            *reader = readers[--bin_count];
+        } else {
+            read_order(tile, reader);
+        }
+    }
+    return count;
+}
+
 static bool try_to_compress(raster_tile *tile, const bin_reader *readers, size_t reader_count)
 {
     raster_entry entries[COMPRESSED_TRIANGLES];
-    size_t count = 0;
-    for (const bin_reader *reader = readers; reader < readers + reader_count; reader++) {
-        for (uint32_t at = reader->at; at != reader->end;
-             at = next_entry(tile->wave, at, reader->end)) {
-            if (count == COMPRESSED_TRIANGLES) {
-                return false;
-            }
-            entries[count++] = *entry_at(tile, at);
-        }
+    const size_t count = list_entries(tile, readers, reader_count, entries, RST_COUNT(entries));
+    return count <= RST_COUNT(entries) && RST_KERNEL(rst_tile_compress)(tile, entries, count);
+}
+
+/* With more triangles than this, covering them twice costs more than the shading that it saves. */
+static void try_prepass(raster_tile *tile, const bin_reader *readers, size_t reader_count)
+{
+    raster_entry entries[512];
+    const size_t count = list_entries(tile, readers, reader_count, entries, RST_COUNT(entries));
+    if (count <= RST_COUNT(entries)) {
+        RST_KERNEL(rst_tile_prepass)(tile, entries, count);
     }
-    return RST_KERNEL(rst_tile_compress)(tile, entries, count);
 }
 
 static void open_tile(raster_tile *tile, int column, int row, rst_rect area)
@@ -242,6 +265,9 @@ static void draw_tile(void *scratch, int column, int row)
         return;
     }
     open_tile(tile, column, row, raster->pass.area);
+    for (size_t i = 0; i < reader_count; i++) {
+        read_order(tile, &readers[i]);
+    }
     if (raster->compressed) {
         tile->contents->texels_are_clear = false;
         raster->compressed->tiles[row * tile->target->tiles_across + column].is_compressed = false;
@@ -253,8 +279,8 @@ static void draw_tile(void *scratch, int column, int row)
         RST_KERNEL(rst_tile_begin_pass)(tile);
     }
     if (reader_count) {
-        for (size_t i = 0; i < reader_count; i++) {
-            read_order(tile, &readers[i]);
+        if (raster->wants_prepass) {
+            try_prepass(tile, readers, reader_count);
         }
         merge_bins(tile, readers, reader_count);
         finish_triangles(tile);

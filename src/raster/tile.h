@@ -271,6 +271,9 @@ bool RST_KERNEL(rst_tile_compress)(raster_tile *tile, const raster_entry *entrie
 void RST_KERNEL(rst_fetch_compressed)(const rst_texture *texture, const int32_t *offsets,
                                       size_t count, float (*quads)[4]);
 
+/* prepass.c: before the entries are drawn. */
+void RST_KERNEL(rst_tile_prepass)(raster_tile *tile, const raster_entry *entries, size_t count);
+
 /* hi_z.c */
 void RST_KERNEL(rst_tile_measure_hi_z)(raster_tile *tile, bool with_tolerance);
 

@@ -32,6 +32,7 @@ static void empty_wave(raster_device *raster)
         }
         worker->vertex_page = worker->segment_page = (raster_page){0};
         worker->binned_sorted = false;
+        worker->first_shaded = worker->last_opaque = 0;
     }
 }
 
@@ -238,6 +239,19 @@ static rst_result prepare_depth_texture(raster_device *raster)
     return RST_OK;
 }
 
+static bool has_opaque_after_shaded(const raster_device *raster)
+{
+    uint32_t first_shaded = UINT32_MAX;
+    uint32_t last_opaque = 0;
+    for (int i = 0; i < raster->worker_count; i++) {
+        const raster_worker *worker = &raster->workers[i];
+        first_shaded =
+            worker->first_shaded ? RST_MIN(worker->first_shaded, first_shaded) : first_shaded;
+        last_opaque = RST_MAX(worker->last_opaque, last_opaque);
+    }
+    return first_shaded <= last_opaque;
+}
+
 static rst_result draw_wave(raster_device *raster, uint32_t end_order)
 {
     raster->compressed = NULL;
@@ -245,6 +259,7 @@ static rst_result draw_wave(raster_device *raster, uint32_t end_order)
     result = result == RST_OK ? prepare_depth_texture(raster) : result;
     if (result == RST_OK) {
         raster->end_order = end_order;
+        raster->wants_prepass = has_opaque_after_shaded(raster);
         const size_t count = tiles_per_task(raster);
         rst_parallel_ranges(raster->ctx, (rect_area(raster->tiles) + count - 1) / count, draw_tiles,
                             raster);

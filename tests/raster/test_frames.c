@@ -31,6 +31,7 @@ typedef struct test_frame {
     render_target target;
     int samples;
     bool has_planes, reversed;
+    bool is_plain; /* mostly opaque writers and blended layers, as a depth prepass needs */
     test_random random;
     rst_pass pass;
     flat_draw draws[DRAWS];
@@ -87,6 +88,16 @@ static void choose_draw(test_frame *f, flat_draw *draw)
     }
     state->passed_samples = sorts || random_below(random, 3) ? NULL : &draw->counted;
     state->back_face_offset.constant = (float)sometimes(random, 2) / 8;
+
+    if (f->is_plain && random_below(random, 12)) {
+        const bool writes = random_below(random, 2);
+        const rst_compare nearer = f->reversed ? RST_COMPARE_GREATER_EQUAL : RST_COMPARE_LESS_EQUAL;
+        *state = (rst_state){.cull = RST_CULL_NONE,
+                             .depth = writes ? 0 : RST_DEPTH_TEST_ONLY,
+                             .depth_compare = writes ? nearer : state->depth_compare,
+                             .alpha_reference = state->alpha_reference,
+                             .blend = writes ? RST_BLEND_OFF : state->blend};
+    }
 
     const float reach = random_below(random, 3) ? 130 : 12;
     const rst_vec3 center = random_near(random, (rst_vec3){WIDTH / 2.0f, HEIGHT / 2.0f, 0}, 35);
@@ -283,6 +294,7 @@ TEST(passes_of_random_states_equal_a_loop_over_samples)
         f->samples = seed & 1 ? 4 : 1;
         f->has_planes = seed & 2;
         f->reversed = seed & 4;
+        f->is_plain = seed % 3 == 2;
         f->random = (test_random){seed};
         f->target = target_open(paths[seed / 8 % path_count],
                                 (rst_raster_desc){WIDTH, HEIGHT, .samples = f->samples,
