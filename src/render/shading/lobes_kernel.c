@@ -121,9 +121,9 @@ RST_INLINE void put_lobe(const surface *s, ggx_lobe *lobe, size_t i, fresnel_end
     }
 }
 
-/* Compiled with and without `varied`, where a non-metal needs only one channel. Leaves in
+/* Compiled for each use of the flags: a plain non-metal needs only one channel. Leaves in
  * `metallic` the weight of the body. */
-RST_INLINE void weigh_base(surface *s, base_inputs *base, bool varied)
+RST_INLINE void weigh_base(surface *s, base_inputs *base, bool varied, bool has_metal)
 {
     const vvec3 plain_f0 = v3_grey(vf_splat(reflectance_of(s->material)));
     EACH_VECTOR(i, s->count)
@@ -138,7 +138,7 @@ RST_INLINE void weigh_base(surface *s, base_inputs *base, bool varied)
         const fresnel_ends dielectric = scatter(f0, f90, albedo);
         const fresnel_ends mixed = {v3_mix(dielectric.f0, metal.f0, metallic),
                                     v3_mix(dielectric.f90, metal.f90, metallic)};
-        put_lobe(s, &s->specular, i, mixed, albedo);
+        put_lobe(s, &s->specular, i, has_metal ? mixed : dielectric, albedo);
         const vfloat mean_fresnel = vf_mix(v3_max(f0), f90, albedo.grazing / albedo.total);
         const vfloat body = (1.0f - metallic) * (1.0f - mean_fresnel);
         put(&base->metallic, i, body);
@@ -266,9 +266,11 @@ void RST_KERNEL(rst_build_lobes)(surface *s)
     (fragments, &base.metallic, &s->specular.roughness, &s->occlusion);
     read_reflectances(s, &base);
     if (base.varied) {
-        weigh_base(s, &base, true);
+        weigh_base(s, &base, true, true);
+    } else if (has_factor(material, RST_PROPERTY_METALLIC)) {
+        weigh_base(s, &base, false, true);
     } else {
-        weigh_base(s, &base, false);
+        weigh_base(s, &base, false, false);
     }
     split_body(s, &base.metallic);
     if (s->has_anisotropy) {
