@@ -7,7 +7,7 @@ One thread draws colour, depth and ids of small boxes. Times are medians, in pro
 
 import resource
 import sys
-from statistics import median
+from collections.abc import Callable
 from time import process_time
 
 import numpy as np
@@ -16,8 +16,10 @@ import rastrum
 
 ROUNDS = 15
 
+Draw = Callable[[int, bool], None]
 
-def scatter(count, size):
+
+def scatter(count: int, size: tuple[int, int]) -> Draw:
     """Returns a function that draws a step, moved or not."""
     poses = np.tile(np.eye(4), (2, count, 1, 1))
     poses[..., :3, 3] = np.random.default_rng(1).uniform(-1, 1, (count, 3))
@@ -27,7 +29,7 @@ def scatter(count, size):
         scene.add(box, pose, id=number)
     camera = rastrum.Camera.look_at((2, 2, 4), size=size, fov=40)
 
-    def draw(step, moved):
+    def draw(step: int, moved: bool) -> None:
         if moved:
             scene.set_poses(poses[step % 2])
         scene.render(camera=camera, ao=False, depth=True, ids=True)
@@ -35,22 +37,22 @@ def scatter(count, size):
     return draw
 
 
-def milliseconds(draw, *arguments):
+def milliseconds(draw: Draw, step: int, moved: bool) -> float:
     start = process_time()
-    draw(*arguments)
+    draw(step, moved)
     return (process_time() - start) * 1e3
 
 
-def main():
+def main() -> None:
     print("objects  still, ms  moved, ms  ratio")
     for count in 100, 1000, 10_000:
         draw = scatter(count, (640, 480))
         pairs = [[milliseconds(draw, i, moved) for moved in (True, False)] for i in range(ROUNDS)]
-        moved, still = map(median, zip(*pairs, strict=True))
+        moved, still = np.median(pairs, axis=0)
         print(f"{count:7} {still:10.2f} {moved:10.2f} {moved / still:6.2f}")
 
     steps = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
-    draw, peaks = scatter(10, 32), []
+    draw, peaks = scatter(10, (32, 32)), []
     for step in range(steps):
         draw(step, True)
         if step in (steps // 100, steps - 1):

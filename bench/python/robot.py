@@ -11,8 +11,10 @@ median steps are compared, in processor time. A picture shows the last step from
 import os
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 from statistics import median
 from time import process_time
+from typing import Any, Literal
 
 os.environ.update(PYOPENGL_PLATFORM="osmesa", LP_NUM_THREADS="0", OPENBLAS_NUM_THREADS="1")
 
@@ -30,8 +32,12 @@ EYE, TARGET, FOV, NEAR, FAR = (1.3, -1.0, 1.5), (0.1, 0, 0.85), 45, 0.1, 10
 TABLE_TOP = 0.625
 THINGS = "duck_vhacd.urdf", "teddy_vhacd.urdf", "objects/mug.urdf", "lego/lego.urdf"
 
+Array = np.ndarray[Any, Any]
+Size = tuple[int, int]
+Draw = Callable[[Array], Any]  # from the shapes' poses to a picture
 
-def matrix(position, quaternion):
+
+def matrix(position: Sequence[float], quaternion: Sequence[float]) -> Array:
     pose = np.eye(4)
     pose[:3, :3] = np.reshape(pybullet.getMatrixFromQuaternion(quaternion), (3, 3))
     pose[:3, 3] = position
@@ -39,7 +45,7 @@ def matrix(position, quaternion):
 
 
 class World:
-    def __init__(self):
+    def __init__(self) -> None:
         pybullet.connect(pybullet.DIRECT)
         pybullet.setAdditionalSearchPath(pybullet_data.getDataPath())
         table = pybullet.loadURDF("table/table.urdf")
@@ -48,7 +54,7 @@ class World:
         bodies = table, self.arm, *self.things
         self.shapes = [shape for body in bodies for shape in pybullet.getVisualShapeData(body)]
 
-    def move(self, step):
+    def move(self, step: int) -> Array:
         """Returns each shape's pose."""
         for joint, angle in enumerate((0, 0.2, 0, -1.9, 0, 2.1, 0.8)):
             pybullet.resetJointState(self.arm, joint, angle + 0.3 * np.sin(0.1 * step + joint))
@@ -58,22 +64,24 @@ class World:
             pybullet.resetBasePositionAndOrientation(thing, place, turn)
         return np.array([self.pose_of(shape) for shape in self.shapes])
 
-    def pose_of(self, shape):
+    def pose_of(self, shape: tuple[Any, ...]) -> Array:
         body, link, _, scale, _, position, turn, *_ = shape
         if link < 0:
             inertial = matrix(*pybullet.getDynamicsInfo(body, -1)[3:5])
             frame = matrix(*pybullet.getBasePositionAndOrientation(body)) @ np.linalg.inv(inertial)
         else:
             frame = matrix(*pybullet.getLinkState(body, link, computeForwardKinematics=True)[4:6])
-        return frame @ matrix(position, turn) @ np.diag([*scale, 1])
+        return np.asarray(frame @ matrix(position, turn) @ np.diag([*scale, 1]))
 
 
-def with_rastrum(world, size, samples):
+def with_rastrum(world: World, size: Size, samples: Literal[1, 4]) -> Draw:
     scene = rastrum.Scene(threads=1)
     for number, shape in enumerate(world.shapes, 1):
         scene.add(shape[4].decode(), id=number)
     camera = rastrum.Camera.look_at(EYE, TARGET, "+Z", size=size, fov=FOV, near=NEAR, far=FAR)
-    options = {
+    options: rastrum.Options = {
+        "depth": True,
+        "ids": True,
         "camera": camera,
         "up": "+Z",
         "ao": False,
@@ -81,14 +89,14 @@ def with_rastrum(world, size, samples):
         "background": "ffffff",
     }
 
-    def draw(poses):
+    def draw(poses: Array) -> Any:
         scene.set_poses(poses)
-        return scene.render(depth=True, ids=True, **options).color
+        return scene.render(**options).color
 
     return draw
 
 
-def with_tiny_renderer(size):
+def with_tiny_renderer(size: Size) -> Draw:
     view = pybullet.computeViewMatrix(EYE, TARGET, (0, 0, 1))
     lens = pybullet.computeProjectionMatrixFOV(FOV, size[0] / size[1], NEAR, FAR)
     assert pybullet.isNumpyEnabled(), "without NumPy, PyBullet would be unfairly slow"
@@ -97,7 +105,7 @@ def with_tiny_renderer(size):
     ]
 
 
-def with_pyrender(world, size):
+def with_pyrender(world: World, size: Size) -> Draw:
     scene = pyrender.Scene(ambient_light=(0.3, 0.3, 0.3))
     parts = [trimesh.load(shape[4].decode(), force="scene").dump() for shape in world.shapes]
     nodes = [scene.add(pyrender.Mesh.from_trimesh(list(meshes))) for meshes in parts]
@@ -106,7 +114,7 @@ def with_pyrender(world, size):
     scene.add(pyrender.DirectionalLight(intensity=2), pose=eye)
     renderer = pyrender.OffscreenRenderer(*size)
 
-    def draw(poses):
+    def draw(poses: Array) -> Any:
         for node, pose in zip(nodes, poses, strict=True):
             scene.set_pose(node, pose)
         return renderer.render(scene)[0]
@@ -114,9 +122,10 @@ def with_pyrender(world, size):
     return draw
 
 
-def measure(world, renderers):
+def measure(world: World, renderers: dict[str, Draw]) -> tuple[dict[str, float], dict[str, Array]]:
     """Each one's median milliseconds, and its last picture."""
-    times, pictures = {name: [] for name in renderers}, {}
+    times: dict[str, list[float]] = {name: [] for name in renderers}
+    pictures = {}
     for turn in range(ROUNDS):
         for name, draw in renderers.items():
             for step in range(-1, STEPS):  # the first warms the caches
@@ -127,7 +136,7 @@ def measure(world, renderers):
     return {name: median(values) for name, values in times.items()}, pictures
 
 
-def main():
+def main() -> None:
     warnings.simplefilter("ignore", rastrum.ModelWarning)  # three files name absent materials
     world = World()
     triangles = sum(len(rastrum.load(shape[4].decode()).faces) for shape in world.shapes)
