@@ -1,4 +1,9 @@
-/* What the sources of posing share. */
+/* src/model holds one asset as plain data (<rastrum/model.h>), and what can be worked out from it
+ * alone. validate.c checks a model. pose.c flattens its nodes at one time into placed parts, with
+ * animation.c for the keys, pointers.c for animated materials and deform.c for morphs and skins;
+ * bounds.c measures the result. triangulate.c serves the readers.
+ *
+ * This is what the sources of posing share. */
 #ifndef RST_MODEL_POSE_H
 #define RST_MODEL_POSE_H
 

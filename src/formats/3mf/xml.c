@@ -201,9 +201,13 @@ static void run_task(void *argument, size_t index, int worker)
     if (index == 0) {
         p->inflated = rst_zip_stream_read(p->stream, p->next_window, p->next_size);
         p->next_window[p->next_size] = '\0';
-    } else if (!rst_xml_find_runs(p->reader->ctx, p->handler, &p->pieces[index - 1])) {
+        return;
+    }
+    rst_xml_piece piece = p->pieces[index - 1]; /* a copy, as neighbours share a cache line */
+    if (!rst_xml_find_runs(p->reader->ctx, p->handler, &piece)) {
         p->out_of_memory = true;
     }
+    p->pieces[index - 1] = piece;
 }
 
 static void split_window(parser *p, char *window, size_t size)
