@@ -90,7 +90,6 @@ static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
     const bool triangles = item->geometry->topology == RST_MODEL_TRIANGLES;
     const bool lit = !material->unlit && rst_item_takes_light(item),
                glass = rst_item_is_glass(item);
-    const rst_vec3 glow = material->emissive;
     has->splats |= item->instance->part->splats != NULL;
     if (item->instance->part->splats) {
         return;
@@ -104,7 +103,6 @@ static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
     has->glass |= glass;
     has->rough_glass |=
         glass && (material->roughness > 0 || material->maps[RST_MAP_GLOSSINESS].image);
-    has->emission |= lit && (glow.x + glow.y + glow.z) * material->emissive_strength > 0;
 }
 
 /* `items` must have room. `first_id` is for an object without an id of its own. */

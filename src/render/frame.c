@@ -94,7 +94,7 @@ static rst_result prepare_light(rst_frame_passes *passes, const rst_shot *shot,
     const bool ambient = lighting->environment.strength > 0;
     const bool key_light = shot->shadow && ambient && !lighting->environment.picture;
     RST_TRY(rst_shadow_map_pass(submitter, view, key_light, &passes->shadows, lighting));
-    if (!shot->no_ao && view->list->has.lit_triangles && (ambient || view->list->has.emission)) {
+    if (!shot->no_ao && view->list->has.lit_triangles && ambient) {
         RST_TRY(rst_occlusion_pass(submitter, view, &passes->occlusion, lighting));
     }
     lighting->behind.backdrop = backdrop;

@@ -211,6 +211,7 @@ static void place_picture(const rst_environment *picture, double degrees, rst_li
     lighting->environment.to_picture = (rst_mat4){{c, 0, -s, 0, 0, 1, 0, 0, s, 0, c}};
     const rst_sun *sun = &picture->sun;
     if (sun->radius > 0 && strength > 0) {
+        lighting->has_sun = true;
         lighting->lights[lighting->light_count++] = (rst_light_uniforms){
             .distant = true,
             .casts_shadows = true,
@@ -246,8 +247,11 @@ rst_result rst_place_lights(rst_submitter *submitter, const rst_scene_view *view
     if (picture) {
         place_picture(picture, shot->environment_rotation, lighting);
     }
-    const dvec3 mean = picture ? dvec3_from(picture->mean)
-                               : (dvec3){RST_STUDIO_MEAN, RST_STUDIO_MEAN, RST_STUDIO_MEAN};
+    /* A sun reaches a quarter of all facings. */
+    const dvec3 mean =
+        picture ? dvec3_add(dvec3_from(picture->mean),
+                            dvec3_scale(dvec3_from(picture->sun.illuminance), 0.25 / RST_PI))
+                : (dvec3){RST_STUDIO_MEAN, RST_STUDIO_MEAN, RST_STUDIO_MEAN};
     lighting->environment.mean = bounded(
         dvec3_add(dvec3_scale(mean, lighting->environment.strength), (dvec3){1e-30, 1e-30, 1e-30}));
     add_punctual_lights(view, model_scale, lighting);

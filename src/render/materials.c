@@ -38,8 +38,8 @@ static uint32_t wanted_properties(rst_pass_kind kind, uint32_t outputs, const rs
     if (kind == RST_PASS_PBR) {
         wanted = ~((uint32_t) !(material->transmission > 0) << RST_PROPERTY_THICKNESS);
     } else if (colored) {
-        wanted |= 1 << RST_PROPERTY_EMISSIVE | (uint32_t)rst_material_reflects_color(material)
-                                                   << RST_PROPERTY_SPECULAR_COLOR;
+        wanted |= (uint32_t)(kind != RST_PASS_OCCLUDERS) << RST_PROPERTY_EMISSIVE |
+                  (uint32_t)rst_material_reflects_color(material) << RST_PROPERTY_SPECULAR_COLOR;
     }
     if (outputs & RST_OUTPUT_SHADING_NORMALS) {
         wanted |= 1 << RST_PROPERTY_NORMAL_SCALE;

@@ -12,7 +12,7 @@ typedef enum rst_pass_kind {
     RST_PASS_PBR,
     RST_PASS_CLASSIC,
     RST_PASS_PALETTE,
-    RST_PASS_OCCLUDERS, /* albedo and emission of what stops light */
+    RST_PASS_OCCLUDERS, /* the colour of what stops light */
     RST_PASS_CLAY,      /* the wire style's surfaces */
     RST_PASS_WIRES,     /* and its lines */
     RST_PASS_GBUFFER,   /* depth, ids and the pass's `outputs` */

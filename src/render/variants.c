@@ -249,6 +249,7 @@ static void choose_shaders(const rst_scene_pass *pass, const rst_draw_item *item
         uniforms->vertex_light == RST_VERTEX_STUDIO && variant->key.topology == RST_MODEL_TRIANGLES;
     needs need = pbr ? pbr_needs(pass, item, variant)
                      : (needs){.normals = facets || pass->kind == RST_PASS_OCCLUDERS};
+    need.positions |= pass->kind == RST_PASS_OCCLUDERS && pass->lighting->has_sun;
     need.scale |= pass->kind == RST_PASS_OCCLUDERS && rst_item_is_glass(item) &&
                   uniforms->factors[RST_PROPERTY_THICKNESS][0] > 0;
     need.normals |= (pass->outputs & (RST_OUTPUT_NORMALS | RST_OUTPUT_SHADING_NORMALS)) != 0;
@@ -300,6 +301,13 @@ static void choose_state(const rst_scene_pass *pass, const rst_model_material *m
     }
     state->depth_compare = state->depth_compare ? state->depth_compare : RST_NEARER_WINS;
     state->blend = uniforms->blended ? RST_BLEND_PREMULTIPLIED : RST_BLEND_OFF;
+    if (!uniforms->blended && pass->kind == RST_PASS_PBR &&
+        uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0) {
+        /* Glass replaces what it covers, with a colour that is premultiplied already. */
+        state->blend = RST_BLEND_FUNCTIONS;
+        state->color_function = state->alpha_function =
+            (rst_blend_function){.source = RST_FACTOR_ONE, .destination = RST_FACTOR_ZERO};
+    }
     if (uniforms->blended) {
         state->depth = RST_DEPTH_TEST_ONLY;
         state->keep |= RST_KEEP_PLANES;

@@ -54,6 +54,14 @@ static uint64_t hash_position(rst_vec3 p)
     return ((hash ^ hash >> 32) + rst_float_bits(p.z + 0.0f)) * mix;
 }
 
+/* A sine that should be 0 comes out as 1e-16, which floats keep, but only beside 0. */
+static rst_vec3 flush_rounding(rst_vec3 p)
+{
+    const float least = 0x1p-24f * RST_MAX(RST_MAX(fabsf(p.x), fabsf(p.y)), fabsf(p.z));
+    return (rst_vec3){fabsf(p.x) < least ? 0 : p.x, fabsf(p.y) < least ? 0 : p.y,
+                      fabsf(p.z) < least ? 0 : p.z};
+}
+
 bool rst_weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *points)
 {
     int bits = 4;
@@ -66,13 +74,13 @@ bool rst_weld(const rst_context *ctx, const rst_mesh_view *mesh, uint32_t *point
         return false;
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        rst_vec3 p = mesh->positions[i];
+        const rst_vec3 p = flush_rounding(mesh->positions[i]);
         points[i] = i;
         if (!same(p, p)) {
             continue;
         }
         size_t slot = (size_t)(hash_position(p) >> (64 - bits));
-        while (table[slot] && !same(mesh->positions[table[slot] - 1], p)) {
+        while (table[slot] && !same(flush_rounding(mesh->positions[table[slot] - 1]), p)) {
             slot = (slot + 1) & (slots - 1);
         }
         table[slot] = table[slot] ? table[slot] : i + 1;

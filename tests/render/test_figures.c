@@ -34,6 +34,22 @@ TEST(edges_follow_creases_and_outlines_but_not_facets_or_what_is_hidden)
     test_model_destroy(set);
 }
 
+TEST(a_seam_that_differs_by_a_sines_rounding_is_no_edge)
+{
+    test_model *set = test_model_create();
+    add_ball(set, 0, 0, 0);
+    for (size_t row = 0; row < 17; row++) {
+        set->positions[0][33 * row + 32].x = -2e-16f;
+    }
+    rst_shot shot = front_shot();
+    shot.edges = true;
+    shot.edge_color = 0xffff0000;
+    shot.edge_width = 4;
+    const rst_frame frame = test_model_draw(set, &shot);
+    CHECK(!is_red(pixel_at(&frame, 0, 0, 1)), "the seam shows");
+    test_model_destroy(set);
+}
+
 TEST(a_margin_is_left_on_each_side)
 {
     test_model *set = test_model_create();
@@ -150,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_follow_creases_and_outlines_but_not_facets_or_what_is_hidden),
+        cmocka_unit_test(a_seam_that_differs_by_a_sines_rounding_is_no_edge),
         cmocka_unit_test(a_margin_is_left_on_each_side),
         cmocka_unit_test(a_gradient_or_a_picture_lies_behind_the_model),
         cmocka_unit_test(supersampling_comes_closer_to_the_true_coverage),

@@ -123,6 +123,24 @@ TEST(clear_glass_vanishes_in_a_white_furnace)
     test_model_destroy(set);
 }
 
+TEST(on_a_transparent_background_glass_reflects_as_much_as_before_black)
+{
+    double reflected[2];
+    for (int walled = 0; walled < 2; walled++) {
+        test_model *set = pane_before_edge(0, 0);
+        set->nodes[2].translation[0] = walled ? -1 : -3;
+        rst_shot shot = linear_shot();
+        shot.no_studio = false;
+        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_vec4 color = frame.linear[index_at(&frame, -0.5, 0, 0)];
+        CHECK(fabs(color.w - (walled ? 1 : 0.04)) < 0.01, "alpha is %g", color.w);
+        reflected[walled] = color.x;
+        test_model_destroy(set);
+    }
+    CHECK(reflected[1] > 0.01 && fabs(reflected[0] / reflected[1] - 1) < 0.01, "%g and %g",
+          reflected[0], reflected[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_volume_absorbs_by_beers_law),
         cmocka_unit_test(rougher_glass_blurs_more),
         cmocka_unit_test(clear_glass_vanishes_in_a_white_furnace),
+        cmocka_unit_test(on_a_transparent_background_glass_reflects_as_much_as_before_black),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

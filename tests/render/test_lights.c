@@ -147,15 +147,16 @@ TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
     add_floor(set, 0, 15, 1);
     add_ball(set, middle.x, middle.y, middle.z).node->scale = (rst_vec3){0.05f, 0.05f, 0.05f};
     rst_shot shot = linear_shot();
-    shot.orthographic = false;
     shot.aim = RST_AIM_LOOK;
     shot.has_eye = shot.has_target = true;
-    shot.eye[0] = shot.eye[1] = shot.eye[2] = 0.3;
-    shot.fov = 75; /* up to the floor's far edge */
     shot.width = shot.height = 256;
-    for (int kind = 0; kind < 3; kind++) {
+    for (int kind = 0; kind < 9;
+         kind++) { /* wide, up to the floor's far edge; long; orthographic */
+        shot.eye[0] = shot.eye[1] = shot.eye[2] = kind < 3 ? 0.3 : 5;
+        shot.fov = kind < 3 ? 75 : 4;
+        shot.orthographic = kind >= 6;
         rst_light light = distant_light(lamp);
-        light.kind = (rst_model_light_kind)kind;
+        light.kind = (rst_model_light_kind)(kind % 3);
         memcpy(light.position, &lamp, sizeof lamp);
         light.inner_angle = 1.2f;
         light.outer_angle = 1.3f;

@@ -66,13 +66,24 @@ TEST(white_things_give_back_the_light_that_they_hide)
     test_model_destroy(set);
 }
 
-TEST(a_glowing_ball_lights_the_floor)
+static double sun_behind(dvec3 d)
 {
-    test_model *set = ball_over_floor(1, 0);
-    set->materials[1].emissive = (rst_vec3){1, 0, 0};
-    const rst_frame frame = draw_from(set, 50);
-    const rst_vec4 color = frame.linear[index_at(&frame, 1.2, 0, 0.4)];
-    CHECK(fabs(color.x - 1.0) < 0.03 && color.y < 0.85, "%g red and %g green", color.x, color.y);
+    return 0.01 + (dvec3_dot(d, (dvec3){0, 0.6, -0.8}) > 0.999 ? 500 : 0);
+}
+
+TEST(what_lies_in_shadow_bounces_no_sunlight)
+{
+    test_model *set = ball_over_floor(1, 1);
+    const test_mesh wall = add_square(set, 0, 0, -4);
+    wall.node->scale = (rst_vec3){20, 20, 1};
+    set_environment(set, sun_behind);
+    rst_shot shot = linear_shot();
+    shot.aim = RST_AIM_LOOK;
+    shot.has_eye = shot.has_target = true;
+    shot.eye[1] = shot.eye[2] = 6;
+    shot.no_ao = false;
+    const rst_frame frame = test_model_draw(set, &shot);
+    CHECK(light_at(&frame, 1.1, 0, 0) < 0.015, "%g", light_at(&frame, 1.1, 0, 0));
     test_model_destroy(set);
 }
 
@@ -82,7 +93,7 @@ int main(void)
         cmocka_unit_test(a_ball_darkens_the_floor_by_its_form_factor_without_noise),
         cmocka_unit_test(a_ball_far_above_the_floor_has_no_halo),
         cmocka_unit_test(white_things_give_back_the_light_that_they_hide),
-        cmocka_unit_test(a_glowing_ball_lights_the_floor),
+        cmocka_unit_test(what_lies_in_shadow_bounces_no_sunlight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,7 +58,7 @@ static void *carve_layers(carver *c, rst_layered_size size)
     return values ? values + size.stride - size.columns : NULL;
 }
 
-static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
+static uint64_t lay_out(rst_occlusion_job *job, char *block)
 {
     carver c = {block};
     const uint64_t drawn =
@@ -67,9 +67,6 @@ static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
     job->front = carve_layers(&c, job->input);
     job->back = carve_layers(&c, job->input);
     job->albedo = carve_layers(&c, job->input);
-    for (int i = 0; glows && i < 3; i++) {
-        job->emission[i] = carve_layers(&c, job->input);
-    }
     /* The drawn picture is not needed once it is in layers, so the results take its place. */
     carver first = c;
     job->drawn_front = carve(&first, drawn);
@@ -77,8 +74,7 @@ static uint64_t lay_out(rst_occlusion_job *job, bool glows, char *block)
     job->drawn_items[0] = carve(&first, drawn);
     job->drawn_items[1] = carve(&first, drawn);
     job->drawn_albedo = carve(&first, drawn);
-    job->drawn_emission = glows ? carve(&first, 3 * drawn) : NULL;
-    for (int i = 0; i < (glows ? RST_SUM_COUNT : RST_SUM_EMISSION); i++) {
+    for (int i = 0; i < RST_SUM_COUNT; i++) {
         job->sums[i] = carve_layers(&c, job->output);
     }
     job->texels =
@@ -93,12 +89,7 @@ static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view 
     const int32_t width = view->camera.width, height = view->camera.height;
     rst_lighting lighting = *job->lighting;
     lighting.eye = rst_place_eye(view);
-    const rst_raster_desc first = {width,
-                                   height,
-                                   job->drawn_albedo,
-                                   .depths = job->drawn_front,
-                                   .extra_outputs = job->drawn_emission ? 3 : 0,
-                                   .extras = job->drawn_emission,
+    const rst_raster_desc first = {width, height, job->drawn_albedo, .depths = job->drawn_front,
                                    .ids = job->drawn_items[0]};
     RST_TRY(rst_target_configure(submitter->ctx, target, first));
     rst_scene_pass pass = {RST_PASS_OCCLUDERS, view, &lighting, .numbers_items = true};
@@ -108,14 +99,6 @@ static rst_result draw_occluders(rst_submitter *submitter, const rst_scene_view 
                                     .ids = job->drawn_items[1]};
     RST_TRY(rst_target_configure(submitter->ctx, target, second));
     return rst_draw_pass(submitter, &pass);
-}
-
-/* As a radiance. A light from one side reaches a quarter of all facings. */
-static rst_vec3 mean_sunlight(const rst_environment_uniforms *environment)
-{
-    const dvec3 sun =
-        environment->picture ? dvec3_from(environment->picture->sun.illuminance) : (dvec3){0, 0, 0};
-    return dvec3_round(dvec3_scale(sun, environment->strength * 0.25 / RST_PI));
 }
 
 rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *view,
@@ -143,19 +126,17 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
         .growth = (float)rst_pow(reach, 1.0 / RST_OCCLUSION_STEPS),
         .z_scale = 1 / lighting->eye.z_scale,
         .z_offset = -lighting->eye.z_offset / lighting->eye.z_scale,
-        .sunlight = mean_sunlight(&lighting->environment),
         .border = border,
         .input = {columns + 2 * border, rows + 2 * border,
                   columns + 2 * border + (int32_t)(reach / 4) + 18},
         .output = {padded, rows + 2, padded + 1},
         .texel_stride = 4 * padded,
     };
-    const bool glows = view->list->has.emission;
-    const uint64_t bytes = lay_out(&job, glows, NULL);
+    const uint64_t bytes = lay_out(&job, NULL);
     if (bytes >= SIZE_MAX || !rst_buffer_reserve(ctx, &occlusion->memory, (size_t)bytes)) {
         return rst_out_of_memory(ctx);
     }
-    lay_out(&job, glows, occlusion->memory.data);
+    lay_out(&job, occlusion->memory.data);
     const rst_scene_view small =
         rst_scene_view_resample(view, scale, 4 * job.input.columns, 4 * job.input.rows, 4 * border);
     RST_TRY(draw_occluders(submitter, &small, &job));
@@ -166,8 +147,8 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
     rst_parallel_for(ctx, (size_t)job.input.rows, kernels->deinterleave, &job);
     rst_parallel_for(ctx, (size_t)job.output.rows, kernels->march, &job);
     rst_parallel_for(ctx, (size_t)rows, kernels->blur, &job);
-    lighting->occlusion =
-        (rst_occlusion_map){job.texels, 4 * columns, 4 * rows, job.texel_stride, (float)scale};
+    lighting->occlusion = (rst_occlusion_map){job.texels,   4 * columns, 4 * rows, job.texel_stride,
+                                              (float)scale, job.right,   job.up};
     return RST_OK;
 }
 

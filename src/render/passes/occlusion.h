@@ -50,8 +50,7 @@ enum {
     RST_SUM_ALL,
     RST_SUM_SENT, /* red, green and blue from what hides, times RST_SUM_HIDDEN */
     RST_SUM_ALBEDO = RST_SUM_SENT + 3, /* its grey, likewise */
-    RST_SUM_EMISSION,                  /* likewise; only if anything glows */
-    RST_SUM_COUNT = RST_SUM_EMISSION + 3
+    RST_SUM_COUNT
 };
 
 /* Layers of `rows` rows, `stride` values apart; each row is preceded by padding. */
@@ -65,18 +64,17 @@ typedef struct rst_occlusion_job {
     float focal_length;      /* in texels */
     float growth;            /* of each step over the one before */
     float z_scale, z_offset; /* from Z to closeness */
-    rst_vec3 sunlight;       /* its mean over all facings */
     rst_occlusion_ray *rays; /* by layer */
 
     /* The picture as it was drawn, with a border of `border` blocks beyond the frame. */
-    float *drawn_front, *drawn_back, *drawn_emission;
+    float *drawn_front, *drawn_back;
     uint32_t *drawn_items[2]; /* whose front face is nearest, and whose back face */
     uint32_t *drawn_albedo;
     int32_t border;
 
     /* The same, in layers. */
     rst_layered_size input;
-    float *front, *back, *emission[3];
+    float *front, *back;
     uint32_t *albedo;
 
     /* In layers, with a border of one block. */

@@ -121,9 +121,6 @@ static void deinterleave(void *argument, size_t row, int worker)
                 front > 0 ? front * job->z_scale + job->z_offset : RST_NO_SURFACE;
             job->back[start + x] = front > 0 ? far * job->z_scale + job->z_offset : RST_NO_SURFACE;
             job->albedo[start + x] = job->drawn_albedo[from];
-            for (int c = 0; job->drawn_emission && c < 3; c++) {
-                job->emission[c][start + x] = RST_MIN(job->drawn_emission[3 * from + c], 1e9f);
-            }
         }
     }
 }
@@ -200,14 +197,14 @@ RST_INLINE vfloat weigh(const int32_t table[RST_SECTORS / 4][16], vuint sectors,
 }
 
 RST_INLINE void march_ray(const rst_occlusion_job *job, const receiver *r,
-                          const rst_occlusion_ray *ray, bool glows, vfloat sums[RST_SUM_COUNT])
+                          const rst_occlusion_ray *ray, vfloat sums[RST_SUM_COUNT])
 {
     const vfloat tangent = (r->dx * ray->x + r->dy * ray->y) * r->scale;
     const vuint hemisphere =
         sectors_above(tangent + SLOPE_BIAS * (1.0f + vf_abs(tangent)), ray->dither);
     const float shrink = 1 / job->growth;
     vuint open = hemisphere;
-    vvec3 albedo = v3_grey(vf_splat(0)), emission = albedo;
+    vvec3 albedo = v3_grey(vf_splat(0));
     vfloat grey = vf_splat(0);
     for (const rst_occlusion_step *step = ray->steps; step < ray->steps + RST_OCCLUSION_STEPS;
          step++) {
@@ -237,13 +234,6 @@ RST_INLINE void march_ray(const rst_occlusion_job *job, const receiver *r,
                                        vf_from_int(color >> 16 & 255)},
                                weight);
         grey += vf_from_int((vint)((vuint)color >> 24)) * weight;
-        if (glows) {
-            emission = v3_add_scaled(emission,
-                                     (vvec3){vf_load(job->emission[0] + at),
-                                             vf_load(job->emission[1] + at),
-                                             vf_load(job->emission[2] + at)},
-                                     weight);
-        }
     }
     const vuint hidden = hemisphere ^ open;
     const vfloat solid_angle = weigh(ray->solid_angle, hidden, tangent);
@@ -252,18 +242,18 @@ RST_INLINE void march_ray(const rst_occlusion_job *job, const receiver *r,
     sums[RST_SUM_ALL_LIGHT] += weigh(ray->light, hemisphere, tangent);
     sums[RST_SUM_HIDDEN] += solid_angle;
     sums[RST_SUM_ALL] += weigh(ray->solid_angle, hemisphere, tangent);
-    const vfloat colors[7] = {albedo.x,   albedo.y,   albedo.z,  grey,
-                              emission.x, emission.y, emission.z};
-    const int count = glows ? 7 : 4;
+    const vfloat colors[4] = {albedo.x, albedo.y, albedo.z, grey};
     RST_UNROLL
-    for (int c = 0; c < count; c++) {
+    for (int c = 0; c < 4; c++) {
         sums[RST_SUM_SENT + c] += colors[c] * per_sector;
     }
 }
 
-RST_INLINE void march_row(const rst_occlusion_job *job, int32_t row, bool glows)
+static void march(void *argument, size_t task, int worker)
 {
-    const int count = glows ? RST_SUM_COUNT : RST_SUM_EMISSION;
+    (void)worker;
+    const rst_occlusion_job *job = argument;
+    const int32_t row = (int32_t)task;
     const int32_t shift = 4 * (job->border - 1);
     for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
         for (int32_t column = 0; column < job->output.columns; column += RST_LANES) {
@@ -272,10 +262,10 @@ RST_INLINE void march_row(const rst_occlusion_job *job, int32_t row, bool glows)
             receiver r;
             const bool any = find_receiver(job, x + shift, y + shift, &r);
             for (int k = 0; any && k < RST_OCCLUSION_RAYS; k++) {
-                march_ray(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS + k], glows, sums);
+                march_ray(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS + k], sums);
             }
             RST_UNROLL
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < RST_SUM_COUNT; i++) {
                 vf_store(job->sums[i] + layered_index(job->output, x, y),
                          vf_select(r.present, sums[i], vf_splat(0)));
             }
@@ -283,32 +273,20 @@ RST_INLINE void march_row(const rst_occlusion_job *job, int32_t row, bool glows)
     }
 }
 
-static void march(void *argument, size_t row, int worker)
-{
-    (void)worker;
-    const rst_occlusion_job *job = argument;
-    if (job->drawn_emission) {
-        march_row(job, (int32_t)row, true);
-    } else {
-        march_row(job, (int32_t)row, false);
-    }
-}
-
-/* 5 x 5 texels with half weights at the rim hold each layer once. Those off the receiver's plane
- * count less: the tolerance is a slope of one half. */
-RST_INLINE void gather_sums(const rst_occlusion_job *job, const receiver *r, int count,
+/* A tent of 7 x 7 texels holds each layer equally. Those off the receiver's plane count less. */
+RST_INLINE void gather_sums(const rst_occlusion_job *job, const receiver *r,
                             vfloat sums[RST_SUM_COUNT])
 {
     const int32_t shift = 4 * (job->border - 1);
-    for (int32_t dy = -2; dy <= 2; dy++) {
-        for (int32_t dx = -2; dx <= 2; dx++) {
+    for (int32_t dy = -3; dy <= 3; dy++) {
+        for (int32_t dx = -3; dx <= 3; dx++) {
             const vfloat plane = r->closeness + r->dx * (float)dx + r->dy * (float)dy;
             const vfloat off = (front_at(job, r, dx, dy) - plane) * r->scale;
-            const float box = (dx % 2 || !dx ? 1 : 0.5f) * (dy % 2 || !dy ? 1 : 0.5f);
-            const vfloat weight = box * vf_positive(1.0f - off * off * (1.0f / 9));
+            const float tent = (float)((4 - RST_MAX(dx, -dx)) * (4 - RST_MAX(dy, -dy))) / 16;
+            const vfloat weight = tent * vf_positive(1.0f - 0.5f * off * off);
             const ptrdiff_t at = layered_index(job->output, r->x + dx - shift, r->y + dy - shift);
             RST_UNROLL
-            for (int i = 0; i < count; i++) {
+            for (int i = 0; i < RST_SUM_COUNT; i++) {
                 sums[i] += weight * vf_load(job->sums[i] + at);
             }
         }
@@ -328,8 +306,8 @@ RST_INLINE vuint to_high_half(vfloat value)
 /* What hides the part h of the hemisphere is itself about as open as the receiver, and gets the
  * light that bounces between them. With albedo a it sends h a (1 - h) / (1 - h a) of the mean
  * light, so a white scene in uniform light stays white. */
-RST_INLINE void pack_texels(const rst_occlusion_job *job, const vfloat sums[RST_SUM_COUNT],
-                            vfloat fields[4])
+RST_INLINE void pack_texels(const rst_occlusion_job *job, const receiver *r,
+                            const vfloat sums[RST_SUM_COUNT], vfloat fields[4])
 {
     const vfloat per_all = MOST_HIDDEN / vf_max(sums[RST_SUM_ALL], vf_splat(1));
     const vfloat open = 1.0f - vf_min(sums[RST_SUM_HIDDEN] * per_all, vf_splat(MOST_HIDDEN));
@@ -337,17 +315,18 @@ RST_INLINE void pack_texels(const rst_occlusion_job *job, const vfloat sums[RST_
         1.0f - MOST_HIDDEN * vf_saturate(sums[RST_SUM_HIDDEN_LIGHT] /
                                          vf_max(sums[RST_SUM_ALL_LIGHT], vf_splat(1)));
     const vfloat returned = vf_min(sums[RST_SUM_ALBEDO] * per_all * (1.0f / 255), 1.0f - open);
-    const rst_vec3 mean = job->lighting->environment.mean, sun = job->sunlight;
-    const float light[3] = {mean.x + sun.x, mean.y + sun.y, mean.z + sun.z};
+    const rst_vec3 mean = job->lighting->environment.mean;
+    const float light[3] = {mean.x, mean.y, mean.z};
     vuint indirect[3];
     for (int c = 0; c < 3; c++) {
         const vfloat sent = sums[RST_SUM_SENT + c] * open * (light[c] * (RST_OCCLUDER_RANGE / 255));
-        indirect[c] =
-            to_high_half((sent + sums[RST_SUM_EMISSION + c]) * per_all / (1.0f - returned));
+        indirect[c] = to_high_half(sent * per_all / (1.0f - returned));
     }
     fields[1] = (vfloat)(to_fraction(lit) | to_fraction(open) << 16);
     fields[2] = (vfloat)(indirect[0] | indirect[1] << 16);
-    fields[3] = (vfloat)indirect[2];
+    const vvec3 facing = v3_unit((vvec3){-r->dx * r->scale, r->dy * r->scale, vf_splat(1)});
+    fields[3] = (vfloat)(indirect[2] | (vuint)vi_round(facing.x * 127.0f + 128.0f) << 16 |
+                         (vuint)vi_round(facing.y * 127.0f + 128.0f) << 24);
 }
 
 static void blur(void *argument, size_t row, int worker)
@@ -361,12 +340,8 @@ static void blur(void *argument, size_t row, int worker)
             vfloat sums[RST_SUM_COUNT] = {0}, fields[4] = {0};
             receiver r;
             if (find_receiver(job, x + 4 * job->border, y + 4 * job->border, &r)) {
-                if (job->drawn_emission) {
-                    gather_sums(job, &r, RST_SUM_COUNT, sums);
-                } else {
-                    gather_sums(job, &r, RST_SUM_EMISSION, sums);
-                }
-                pack_texels(job, sums, fields);
+                gather_sums(job, &r, sums);
+                pack_texels(job, &r, sums, fields);
             }
             fields[0] = r.closeness;
             vf_store_records(job->texels + (size_t)y * job->texel_stride + x,

@@ -7,9 +7,11 @@
  * needs. */
 #include "render/passes/passes.h"
 
-#define CASCADE_RATIO 4.0 /* of its far depth to its near one, unless that makes too many */
-#define BORDER 4.0        /* texels around what a tile must hold; the filter uses half of them */
-#define FACE_SLOPE 1.02   /* cube faces overlap, as a point is lifted before it is looked up */
+#define CASCADE_RATIO 4.0   /* of its far depth to its near one, unless that makes too many */
+#define LONGEST_CASCADE 2.0 /* times its width, likewise */
+#define SURVEY_MARGIN 0.05
+#define BORDER 4.0      /* texels around what a tile must hold; the filter uses half of them */
+#define FACE_SLOPE 1.02 /* cube faces overlap, as a point is lifted before it is looked up */
 
 enum {
     MOST_CASCADES = RST_MAX_SHADOW_TILES / 6,
@@ -28,7 +30,7 @@ static const bounds empty = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINI
 
 typedef struct cascades {
     int count;
-    double ends[MOST_CASCADES + 1];
+    double depths[MOST_CASCADES][2];
 } cascades;
 
 static void grow(bounds *box, dvec3 point)
@@ -40,39 +42,79 @@ static void grow(bounds *box, dvec3 point)
     }
 }
 
-/* The first and last cascade reach to the view's own planes, so nothing is missed that the small
- * picture does not show. */
-static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *view,
-                                rst_shadow_maps *maps, cascades *out)
+/* Of what the camera sees, at that depth. */
+static double width_at(const rst_frame_camera *camera, double depth)
 {
-    *out = (cascades){1, {view->near_z, view->far_z}};
-    if (view->camera.orthographic || view->far_z < 2 * CASCADE_RATIO * view->near_z) {
-        return RST_OK;
-    }
-    const size_t count = (size_t)SURVEY_SIZE * SURVEY_SIZE;
-    if (!rst_buffer_reserve(submitter->ctx, &maps->depths, count * sizeof(float))) {
+    return RST_MAX(camera->width / camera->fx, camera->height / camera->fy) *
+           (camera->orthographic ? 1 : depth);
+}
+
+/* Narrows the range to the depths in a small picture, if that shows anything. */
+static rst_result survey(rst_submitter *submitter, const rst_scene_view *view,
+                         rst_shadow_maps *maps, double range[2])
+{
+    if (!rst_buffer_reserve(submitter->ctx, &maps->depths,
+                            sizeof(float[SURVEY_SIZE][SURVEY_SIZE]))) {
         return rst_out_of_memory(submitter->ctx);
     }
     const double scale = (double)SURVEY_SIZE / RST_MAX(view->camera.width, view->camera.height);
     const rst_scene_view small =
         rst_scene_view_resample(view, scale, RST_MAX((int32_t)(view->camera.width * scale), 1),
                                 RST_MAX((int32_t)(view->camera.height * scale), 1), 0);
-    const float *depths = maps->depths.data;
-    RST_TRY(
-        rst_target_configure(submitter->ctx, &submitter->target,
-                             (rst_raster_desc){small.camera.width, small.camera.height,
-                                               .no_color = true, .distances = maps->depths.data}));
+    float *z = maps->depths.data, nearest = 0, farthest = 1;
+    RST_TRY(rst_target_configure(
+        submitter->ctx, &submitter->target,
+        (rst_raster_desc){small.camera.width, small.camera.height, .no_color = true, .depths = z}));
     RST_TRY(rst_draw_pass(submitter, &(rst_scene_pass){RST_PASS_GBUFFER, &small}));
-    double nearest = view->far_z;
     for (int32_t i = 0; i < small.camera.width * small.camera.height; i++) {
-        nearest = depths[i] > 0 ? RST_MIN(nearest, depths[i] * view->unit) : nearest;
+        nearest = RST_MAX(nearest, z[i]);
+        farthest = z[i] > 0 ? RST_MIN(farthest, z[i]) : farthest;
     }
-    const double ratio = view->far_z / nearest;
-    out->count = RST_CLAMP((int)ceil(rst_log2(ratio) / rst_log2(CASCADE_RATIO)), 1, MOST_CASCADES);
-    for (int i = 1; i < out->count; i++) {
-        out->ends[i] = nearest * rst_pow(ratio, (double)i / out->count);
+    if (nearest > 0) {
+        const double low = rst_depth_of(view, nearest), high = rst_depth_of(view, farthest);
+        range[0] = RST_MAX(range[0], low - SURVEY_MARGIN * width_at(&view->camera, low));
+        range[1] =
+            RST_MIN(range[1], high + SURVEY_MARGIN * (high - low + width_at(&view->camera, high)));
     }
-    out->ends[out->count] = view->far_z;
+    return RST_OK;
+}
+
+static int cascades_needed(const rst_frame_camera *camera, const double range[2])
+{
+    const double by_length =
+        (range[1] - range[0]) / (LONGEST_CASCADE * width_at(camera, 0.5 * (range[0] + range[1])));
+    const double by_ratio =
+        camera->orthographic ? 1 : rst_log2(range[1] / range[0]) / rst_log2(CASCADE_RATIO);
+    const double needed = ceil(RST_MAX(by_length, by_ratio));
+    return needed > 1 ? (int)RST_MIN(needed, MOST_CASCADES - 1) : 1;
+}
+
+/* What the small picture misses must have shadows too. So the first and last cascade reach to the
+ * view's own planes or, where that would make them coarse, one more covers all. */
+static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *view,
+                                rst_shadow_maps *maps, cascades *out)
+{
+    double seen[2] = {view->near_z, view->far_z};
+    *out = (cascades){1, {{seen[0], seen[1]}}};
+    if (cascades_needed(&view->camera, seen) == 1) {
+        return RST_OK;
+    }
+    RST_TRY(survey(submitter, view, maps, seen));
+    const int count = out->count = cascades_needed(&view->camera, seen);
+    for (int i = 0; i < 2 * count; i++) {
+        const int end = (i + 1) / 2;
+        const double t = (double)end / count;
+        out->depths[i / 2][i % 2] = view->camera.orthographic || !(seen[0] > 0)
+                                        ? seen[0] + t * (seen[1] - seen[0])
+                                        : seen[0] * rst_pow(seen[1] / seen[0], t);
+    }
+    double *first = out->depths[0], *last = out->depths[count - 1];
+    if (first[0] - view->near_z > 0.5 * (first[1] - first[0]) ||
+        view->far_z - last[1] > 0.5 * (last[1] - last[0])) {
+        first = last = out->depths[out->count++];
+    }
+    first[0] = view->near_z;
+    last[1] = view->far_z;
     return RST_OK;
 }
 
@@ -163,7 +205,7 @@ static int plan_tiles(const rst_scene_view *view, const cascades *slices,
     for (int i = 0; i < slices->count * faces; i++) {
         tile_plan *plan = &plans[count];
         plan->camera = cameras[i % faces];
-        count += receiver_bounds(&view->camera, slices->ends + i / faces, &to_light[i % faces],
+        count += receiver_bounds(&view->camera, slices->depths[i / faces], &to_light[i % faces],
                                  &scenes[i % faces], &plan->crop) &&
                  (light->distant || to_slopes(&plan->crop));
     }

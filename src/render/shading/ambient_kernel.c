@@ -134,14 +134,15 @@ typedef struct ambient_occlusion {
     bool present;
 } ambient_occlusion;
 
-/* Bilinear weights, less the texels that lie off the fragment's own surface (joint bilateral
- * upsampling: Kopf et al. 2007). A fragment that has none, as on glass or a hair, is unoccluded. */
+/* Bilinear weights, less the texels that lie off the fragment's surface or face another way (joint
+ * bilateral upsampling: Kopf et al. 2007). A fragment that has none, as on glass or a hair, is
+ * unoccluded. */
 static void sample_occlusion(const surface *s, ambient_occlusion *out)
 {
     const rst_fragments *fragments = s->fragments;
     const rst_eye_uniforms *eye = &s->material->lighting->eye;
     const rst_occlusion_map *map = &s->material->lighting->occlusion;
-    const float texel = 1 / (map->scale * eye->focal_length), none = 1e-3f;
+    const float texel = 1 / (map->scale * eye->focal_length), none = 1e-5f;
     EACH_VECTOR(i, s->count)
     {
         const vfloat x = (vf_load(fragments->x + i) + 0.5f) * map->scale - 0.5f;
@@ -158,6 +159,9 @@ static void sample_occlusion(const surface *s, ambient_occlusion *out)
         const vfloat slant =
             vf_clamp(v3_dot(get3(s->vertex_normal, i), get3(s->to_eye, i)), 0.1f, 1);
         const vfloat per_step = slant / (2 * texel * (eye->orthographic ? vf_splat(1) : closeness));
+        const vvec3 normal = get3(s->vertex_normal, i);
+        const vvec3 facing = v3_unit((vvec3){v3_dot(normal, v3_splat(map->right)),
+                                             v3_dot(normal, v3_splat(map->up)), slant});
         vfloat total = vf_splat(none), lit = 65535 * total, open = lit;
         vvec3 indirect = v3_grey(vf_splat(0));
         RST_UNROLL
@@ -168,13 +172,20 @@ static void sample_occlusion(const surface *s, ambient_occlusion *out)
             const vfloat steps = (fields[0] - closeness) * per_step;
             const vfloat area =
                 (corner % 2 ? across : 1.0f - across) * (corner / 2 ? down : 1.0f - down);
-            const vfloat weight = (area + 0.01f) * vf_positive(1.0f - 0.25f * steps * steps);
+            const vuint packed = (vuint)fields[3];
+            const vfloat turn_x =
+                vf_from_int((vint)(packed >> 16 & 255) - 128) * (1.0f / 127) - facing.x;
+            const vfloat turn_y = vf_from_int((vint)(packed >> 24) - 128) * (1.0f / 127) - facing.y;
+            const vfloat alike =
+                vf_max(1.0f - 2.0f * (turn_x * turn_x + turn_y * turn_y), vf_splat(0.01f));
+            const vfloat weight =
+                (area + 0.05f) * alike * vf_positive(1.0f - 0.25f * steps * steps);
             const vuint fractions = (vuint)fields[1], red_green = (vuint)fields[2];
             total += weight;
             lit += weight * vf_from_int((vint)(fractions & 0xffff));
             open += weight * vf_from_int((vint)(fractions >> 16));
             const vvec3 light = {(vfloat)(red_green << 16), (vfloat)(red_green & 0xffff0000),
-                                 (vfloat)((vuint)fields[3] << 16)};
+                                 (vfloat)(packed << 16)};
             indirect = v3_add_scaled(indirect, light, weight);
         }
         const vfloat inverse = 1.0f / total;

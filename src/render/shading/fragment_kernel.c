@@ -217,34 +217,52 @@ static void shade_gbuffer(const rst_fragments *fragments)
     write_gbuffer(fragments);
 }
 
+static void add_sunlight(const surface *s, const rst_light_uniforms *sun, channel light[3])
+{
+    channel visibility;
+    if (sun->shadow) {
+        RST_KERNEL(rst_sample_shadow)(s, sun->shadow, NULL, &visibility);
+    }
+    EACH_VECTOR(i, s->count)
+    {
+        const vfloat cosine =
+            vf_positive(-v3_dot(get3(s->vertex_normal, i), v3_splat(sun->direction)));
+        add3(light, i,
+             v3_scale(v3_splat(sun->color), sun->shadow ? cosine * get(&visibility, i) : cosine));
+    }
+}
+
 /* The colour is the light that it sends, as a part of RST_OCCLUDER_RANGE times the environment's
  * mean; alpha is its albedo. */
 static void shade_occluder(const rst_fragments *fragments)
 {
     const rst_material_uniforms *material = fragments->uniforms;
     const rst_environment_uniforms *environment = &material->lighting->environment;
-    channel normals[3], light[3];
+    surface s;
+    s.fragments = fragments;
+    s.count = fragments->count;
+    channel light[3];
     read_base_color(fragments);
     add_reflectance(fragments);
-    RST_KERNEL(rst_read_normals)(fragments, normals);
-    RST_KERNEL(rst_sample_environment)(environment, fragments->count, normals, NULL, NULL, light);
+    RST_KERNEL(rst_read_normals)(fragments, s.vertex_normal);
+    RST_KERNEL(rst_sample_environment)(environment, s.count, s.vertex_normal, NULL, NULL, light);
+    if (material->lighting->has_sun) {
+        add_sunlight(&s, material->lighting->lights, light);
+    }
     if (material->scale >= 0) { /* a volume passes on what it does not absorb */
         channel path;
         RST_KERNEL(rst_cross_volume)(fragments, &path, light);
     }
+    const vfloat bounce = vf_splat(environment->picture ? 1 : STUDIO_BOUNCE);
     const rst_vec3 mean = environment->mean;
     const vvec3 scale =
         v3_splat((rst_vec3){1 / (RST_OCCLUDER_RANGE * mean.x), 1 / (RST_OCCLUDER_RANGE * mean.y),
                             1 / (RST_OCCLUDER_RANGE * mean.z)});
     EACH_VECTOR(i, fragments->count)
     {
-        const vvec3 albedo = v3_reload(fragments->color, i);
+        const vvec3 albedo = v3_scale(v3_reload(fragments->color, i), bounce);
         v3_store(fragments->color, i, v3_multiply(v3_multiply(albedo, get3(light, i)), scale));
         vf_store(fragments->color[3] + i, (albedo.x + albedo.y + albedo.z) * (1.0f / 3));
-    }
-    if (fragments->extra[0]) {
-        read_property(fragments, RST_PROPERTY_EMISSIVE, light);
-        copy_channels(fragments, 0, light, 3);
     }
 }
 

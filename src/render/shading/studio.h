@@ -13,6 +13,10 @@
 /* What each softbox adds to a white surface that faces it. */
 static const float softbox_strengths[RST_SOFTBOXES] = {0.55f, 0.1f, 0.17f};
 
+/* The part of the light between surfaces that is kept. With all of it, a white part's pockets and
+ * bosses would fill with light and vanish. */
+#define STUDIO_BOUNCE 0.5f
+
 #define SOFTBOX_SIZE 0.028f /* 1 - the cosine of its angular radius */
 
 /* The room's diffuse light. */

@@ -23,7 +23,7 @@
 
 enum {
     RST_SOFTBOXES = 3,         /* the first is the key light */
-    RST_MAX_SHADOW_TILES = 24, /* four cascades of six cube faces */
+    RST_MAX_SHADOW_TILES = 30, /* five cascades of six cube faces */
     RST_ALBEDO_STEPS = 16,
     RST_NONE = -1, /* as the place of a varying or an output */
 };
@@ -71,7 +71,7 @@ typedef struct rst_light_uniforms {
 typedef struct rst_environment_uniforms {
     const rst_environment *picture; /* NULL: the studio */
     float strength;
-    rst_vec3 mean;                     /* radiance, times the strength, without a sun; above 0 */
+    rst_vec3 mean;                     /* radiance, times the strength, with its sun; above 0 */
     rst_mat4 to_picture;               /* a rotation */
     rst_vec3 softboxes[RST_SOFTBOXES]; /* unit directions to the studio's */
     const rst_shadow_map *key_shadow;  /* optional */
@@ -83,13 +83,15 @@ typedef struct rst_occlusion_texel {
     float closeness;
     uint16_t lit,
         open; /* the part of the environment's light that arrives; and of the hemisphere */
-    uint16_t indirect[4]; /* light from what hides the rest: the high halves of floats */
+    uint16_t indirect[3]; /* light from what hides the rest: the high halves of floats */
+    uint8_t facing[2];    /* the x and y of its normal as the eye sees it, from -1 to 1 */
 } rst_occlusion_texel;
 
 typedef struct rst_occlusion_map {
     const rst_occlusion_texel *texels; /* NULL: there is none */
     int32_t width, height, stride;
     float scale; /* texels for each pixel */
+    rst_vec3 right, up;
 } rst_occlusion_map;
 
 /* What is seen through glass. Where `color` is empty, it is the environment's picture if there is
@@ -105,6 +107,7 @@ typedef struct rst_lighting {
     rst_environment_uniforms environment;
     size_t light_count;
     rst_light_uniforms *lights;
+    bool has_sun; /* the environment's, which is then the first light */
     rst_occlusion_map occlusion;
     rst_refraction_source behind;
     const float *peeled; /* optional, for each pixel: a Z that the pass must lie behind */
@@ -181,7 +184,7 @@ typedef struct rst_fragment_kernels {
     rst_shader_fn *facets;   /* `plain`, lit as the vertices of each triangle would be */
     rst_shader_fn *plain;    /* base colour and emission */
     rst_shader_fn *gbuffer;  /* only the extra outputs, which the others write too */
-    rst_shader_fn *occluder; /* what it sends to its neighbours; emission as extra outputs */
+    rst_shader_fn *occluder; /* what it sends to its neighbours */
     rst_shader_fn *flow;     /* in pixels, as extra outputs */
     rst_shader_fn *sky;      /* its uniforms are an rst_lighting */
     rst_tone_fn *tone_map;   /* likewise */
