@@ -1,7 +1,7 @@
 /* Finds a sun: a small disc that gives much of a picture's light. As a light of its own it can cast
  * sharp shadows, which a prefiltered picture cannot.
  *
- * Within a cone around the brightest texel, all that exceeds the sky just outside the cone is the
+ * Within a cone around the brightest spot, all that exceeds the sky just outside the cone is the
  * sun's. It moves from the picture to the light, so the total stays the same. */
 #include "scene/environment.h"
 
@@ -106,8 +106,19 @@ rst_sun rst_extract_sun(const rst_sphere_image *image)
     int32_t x = 0, y = 0;
     const double total = find_peak(image, &x, &y);
     sky_sums sums = {0};
-    sweep_around(image, x, y, MEASURE_SKY, &sums);
-    sweep_around(image, x, y, MEASURE_SUN, &sums);
+    /* An overexposed sun's brightest texel may lie on its rim, so the cone moves to its middle. */
+    for (int round = 0; round < 3; round++) {
+        if (dvec3_length(sums.direction) > 0) {
+            const dvec3 middle = dvec3_unit(sums.direction);
+            const double per_radian = image->width / (2 * RST_PI);
+            x = (int32_t)((rst_atan2(middle.z, middle.x) + RST_PI) * per_radian) % image->width;
+            y = RST_MIN((int32_t)(rst_acos(RST_CLAMP(middle.y, -1, 1)) * per_radian),
+                        image->width / 2 - 1);
+        }
+        sums = (sky_sums){0};
+        sweep_around(image, x, y, MEASURE_SKY, &sums);
+        sweep_around(image, x, y, MEASURE_SUN, &sums);
+    }
     const double strength = rst_luminance(sums.excess);
     if (!(strength > LEAST_SHARE * total)) {
         return (rst_sun){0};

@@ -66,6 +66,7 @@ TEST(white_things_give_back_the_light_that_they_hide)
     test_model_destroy(set);
 }
 
+/* Evenly bright, as an overexposed one is. */
 static double sun_behind(dvec3 d)
 {
     return 0.01 + (dvec3_dot(d, (dvec3){0, 0.6, -0.8}) > 0.999 ? 500 : 0);
