@@ -123,7 +123,8 @@ typedef struct rst_pixel_layout {
 RST_API rst_result rst_texture_update(rst_texture *texture, const rst_texture_region *region,
                                       const rst_pixel_layout *layout, const void *pixels);
 
-/* Copies a region out, as RGBA8, BGRA8 or a float format. NULL means what it does for an update. */
+/* Copies a region out, as RGBA8, BGRA8 or a float format. NULL means what it does for an update.
+ * It fails with RST_ERR_ARGUMENT or, for a depth texture that was drawn into, RST_ERR_MEMORY. */
 RST_API rst_result rst_texture_read(const rst_texture *texture, const rst_texture_region *region,
                                     const rst_pixel_layout *layout, void *pixels);
 

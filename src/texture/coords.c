@@ -18,11 +18,16 @@ RST_INLINE vfloat load_or_zero(const float *array, size_t at)
     return array ? vf_load(array + at) : vf_splat(0);
 }
 
+/* `optional` is for w and q, whose arrays may be missing. */
 RST_INLINE vcoord load_coord(const float *value, const float *dx, const float *dy, size_t at,
-                             bool derivatives)
+                             bool derivatives, bool optional)
 {
-    return (vcoord){load_or_zero(value, at), load_or_zero(derivatives ? dx : NULL, at),
-                    load_or_zero(derivatives ? dy : NULL, at)};
+    vcoord coord = {optional ? load_or_zero(value, at) : vf_load(value + at)};
+    if (derivatives) {
+        coord.dx = optional ? load_or_zero(dx, at) : vf_load(dx + at);
+        coord.dy = optional ? load_or_zero(dy, at) : vf_load(dy + at);
+    }
+    return coord;
 }
 
 /* (a / b)' = (a' - (a / b) * b') / b */
@@ -32,38 +37,77 @@ RST_INLINE vcoord divide(vcoord a, vcoord b, vfloat per_b)
     return (vcoord){value, (a.dx - value * b.dx) * per_b, (a.dy - value * b.dy) * per_b};
 }
 
-RST_INLINE vcoord select_coord(vmask mask, vcoord chosen, vcoord otherwise)
+/* Which axis of a direction is the major one, and the other two divided by it. */
+typedef struct cube_projection {
+    vmask on_x, on_y;
+    vfloat s, t, per_major;
+} cube_projection;
+
+typedef struct cube_axes {
+    vfloat s, t, major;
+} cube_axes;
+
+RST_INLINE cube_axes pick_cube_axes(vmask on_x, vmask on_y, vfloat x, vfloat y, vfloat z)
 {
-    return (vcoord){vf_select(mask, chosen.value, otherwise.value),
-                    vf_select(mask, chosen.dx, otherwise.dx),
-                    vf_select(mask, chosen.dy, otherwise.dy)};
+    return (cube_axes){vf_select(on_x, z, x), vf_select(on_y, z, y),
+                       vf_select(on_x, x, vf_select(on_y, y, z))};
 }
 
-RST_INLINE vfloat flip_sign(vfloat value, vint sign_bit)
+/* The face, and u and v on it (OpenGL 1.5, table 3.19). */
+RST_INLINE cube_projection project_on_cube(const rst_coords *coords, size_t i, tap_list *taps)
 {
-    return (vfloat)((vint)value ^ sign_bit);
-}
-
-/* Returns the face, and leaves u and v on it (OpenGL 1.5, table 3.19). Their derivatives are in
- * half faces, and may have the wrong sign, which the level of detail does not mind. */
-RST_INLINE vint project_on_cube(vcoord *u, vcoord *v, vcoord z)
-{
-    const vcoord x = *u, y = *v;
+    const size_t at = i * RST_LANES;
+    const vfloat x = vf_load(coords->u + at), y = vf_load(coords->v + at);
+    const vfloat z = load_or_zero(coords->w, at);
+    const vmask on_x = vf_less_equal(vf_max(vf_abs(y), vf_abs(z)), vf_abs(x));
+    const vmask on_y = vm_and(vm_not(on_x), vf_less_equal(vf_abs(z), vf_abs(y)));
+    const cube_axes axes = pick_cube_axes(on_x, on_y, x, y, z);
     const vint minus = vi_splat(INT32_MIN), plus = vi_splat(0);
-    const vfloat size_y = vf_abs(y.value), size_z = vf_abs(z.value);
-    const vmask on_x = vf_less_equal(vf_max(size_y, size_z), vf_abs(x.value));
-    const vmask on_y = vm_and(vm_not(on_x), vf_less_equal(size_z, size_y));
-    const vcoord major = select_coord(on_x, x, select_coord(on_y, y, z));
-    const vint sign = vi_select(vf_less(major.value, vf_splat(0)), minus, plus);
-    const vfloat per_major = 1.0f / major.value;
-    const vcoord s = divide(select_coord(on_x, z, x), major, per_major);
-    const vcoord t = divide(select_coord(on_y, z, y), major, per_major);
+    const vint sign = vi_select(vf_less(axes.major, vf_splat(0)), minus, plus);
+    const vfloat per_major = 1.0f / axes.major, s = axes.s * per_major, t = axes.t * per_major;
     const vint flip_s = vi_select(on_x, minus, vi_select(on_y, sign, plus));
     const vint flip_t = vi_select(on_y, plus, sign ^ minus);
-    *u = (vcoord){flip_sign(s.value, flip_s) * 0.5f + 0.5f, s.dx, s.dy};
-    *v = (vcoord){flip_sign(t.value, flip_t) * 0.5f + 0.5f, t.dx, t.dy};
-    return vi_select(on_x, plus, vi_select(on_y, vi_splat(2), vi_splat(4))) +
-           (vint)((vuint)sign >> 31);
+    taps->points.u[i] = (vfloat)((vint)s ^ flip_s) * 0.5f + 0.5f;
+    taps->points.v[i] = (vfloat)((vint)t ^ flip_t) * 0.5f + 0.5f;
+    taps->face[i] = vi_select(on_x, plus, vi_select(on_y, vi_splat(2), vi_splat(4))) +
+                    (vint)((vuint)sign >> 31);
+    return (cube_projection){on_x, on_y, s, t, per_major};
+}
+
+/* The squared step on the face for a step of the direction, by the quotient rule. */
+RST_INLINE vfloat cube_step(const cube_projection *p, const float *du, const float *dv,
+                            const float *dw, size_t at, vfloat scale)
+{
+    const cube_axes step =
+        pick_cube_axes(p->on_x, p->on_y, vf_load(du + at), vf_load(dv + at), load_or_zero(dw, at));
+    const vfloat ds = (step.s - p->s * step.major) * scale,
+                 dt = (step.t - p->t * step.major) * scale;
+    return ds * ds + dt * dt;
+}
+
+static void find_cube_taps(const rst_coords coords, float size, bool derivatives,
+                           size_t vector_count, tap_list *restrict taps)
+{
+    cube_projection projections[BATCH_VECTORS];
+    for (size_t i = 0; i < vector_count; i++) {
+        projections[i] = project_on_cube(&coords, i, taps);
+    }
+    for (size_t i = 0, at = 0; i < vector_count; i++, at += RST_LANES) {
+        if (!derivatives) {
+            taps->points.lod[i] = lod_to_fixed(load_or_zero(coords.lod, at));
+            continue;
+        }
+        const cube_projection *p = &projections[i];
+        const vfloat scale = p->per_major * (size / 2);
+        taps->points.lod[i] = lod_from_square(
+            vf_max(cube_step(p, coords.du_dx, coords.dv_dx, coords.dw_dx, at, scale),
+                   cube_step(p, coords.du_dy, coords.dv_dy, coords.dw_dy, at, scale)));
+    }
+}
+
+RST_INLINE vfloat as_reference(const rst_texture *texture, vfloat value)
+{
+    return texture->format == RST_FORMAT_DEPTH ? vf_clamp(value, 0, 1) : value;
 }
 
 RST_INLINE vcoord in_texels(vcoord a, float size)
@@ -151,30 +195,26 @@ RST_INLINE void find_taps(const rst_texture *texture, const rst_sampler *sampler
                           tap_list *restrict taps, tap_lines *restrict lines)
 {
     const int base = sampler_base_level(sampler, texture);
-    const float unit = plan.type == RST_TEXTURE_CUBE ? 0.5f : 1;
-    const float size[3] = {(float)texture->width[base] * unit, (float)texture->height[base] * unit,
+    const float size[3] = {(float)texture->width[base], (float)texture->height[base],
                            (float)texture->layers[base]};
     const float max_count = RST_MIN(sampler->max_anisotropy, RST_MAX_ANISOTROPY);
-    const bool is_depth = texture->format == RST_FORMAT_DEPTH;
     ellipse ellipses[BATCH_VECTORS];
     for (size_t i = 0, at = 0; i < vector_count; i++, at += RST_LANES) {
-        vcoord u = load_coord(coords.u, coords.du_dx, coords.du_dy, at, plan.derivatives);
-        vcoord v = load_coord(coords.v, coords.dv_dx, coords.dv_dy, at, plan.derivatives);
-        vcoord w = load_coord(coords.w, coords.dw_dx, coords.dw_dy, at, plan.derivatives);
+        vcoord u = load_coord(coords.u, coords.du_dx, coords.du_dy, at, plan.derivatives, false);
+        vcoord v = load_coord(coords.v, coords.dv_dx, coords.dv_dy, at, plan.derivatives, false);
+        vcoord w = load_coord(coords.w, coords.dw_dx, coords.dw_dy, at, plan.derivatives, true);
         if (plan.projective) {
-            const vcoord q = load_coord(coords.q, coords.dq_dx, coords.dq_dy, at, plan.derivatives);
+            const vcoord q =
+                load_coord(coords.q, coords.dq_dx, coords.dq_dy, at, plan.derivatives, true);
             const vfloat per_q = 1.0f / q.value;
             u = divide(u, q, per_q);
             v = divide(v, q, per_q);
             w = divide(w, q, per_q);
         }
         if (plan.compares) {
-            vfloat reference = plan.type == RST_TEXTURE_CUBE ? load_or_zero(coords.q, at) : w.value;
-            taps->reference[i] = is_depth ? vf_clamp(reference, 0, 1) : reference;
+            taps->reference[i] = as_reference(texture, w.value);
         }
-        if (plan.type == RST_TEXTURE_CUBE) {
-            taps->face[i] = project_on_cube(&u, &v, w);
-        } else if (plan.type == RST_TEXTURE_3D) {
+        if (plan.type == RST_TEXTURE_3D) {
             taps->w[i] = w.value;
         } else if (plan.type == RST_TEXTURE_1D) {
             v = (vcoord){vf_splat(0.5f)};
@@ -211,18 +251,26 @@ void RST_KERNEL(rst_find_taps)(const rst_texture *texture, const rst_sampler *sa
     const coord_plan plan = {
         .type = texture->type,
         .derivatives = derivatives,
-        .projective = coords->q && texture->type != RST_TEXTURE_CUBE,
+        .projective = coords->q != NULL,
         .anisotropic = derivatives && sampler_is_anisotropic(sampler, texture),
         .compares = sampler_compares(sampler, texture),
     };
-    if (plan.type == RST_TEXTURE_2D && derivatives && !plan.projective && !plan.compares) {
-        const coord_plan surface = {RST_TEXTURE_2D, true, .anisotropic = plan.anisotropic};
+    const bool flat = plan.type == RST_TEXTURE_2D && !plan.projective;
+    if (plan.type == RST_TEXTURE_CUBE) {
+        const float size = (float)texture->width[sampler_base_level(sampler, texture)];
+        find_cube_taps(*coords, size, derivatives, vector_count, taps);
+        for (size_t i = 0; plan.compares && i < vector_count; i++) {
+            taps->reference[i] = as_reference(texture, load_or_zero(coords->q, i * RST_LANES));
+        }
+        lines->longest = 1;
+    } else if (flat && plan.anisotropic) {
+        const coord_plan slanted = {RST_TEXTURE_2D, true, .anisotropic = true};
+        find_taps(texture, sampler, *coords, slanted, vector_count, taps, lines);
+    } else if (flat && derivatives && !plan.compares) {
+        const coord_plan surface = {RST_TEXTURE_2D, true};
         find_taps(texture, sampler, *coords, surface, vector_count, taps, lines);
-    } else if (plan.type == RST_TEXTURE_CUBE && derivatives && !plan.compares) {
-        const coord_plan cube = {RST_TEXTURE_CUBE, true};
-        find_taps(texture, sampler, *coords, cube, vector_count, taps, lines);
-    } else if (!derivatives) {
-        const coord_plan given_lod = {plan.type, false, plan.projective, false, plan.compares};
+    } else if (plan.type == RST_TEXTURE_2D && !derivatives) {
+        const coord_plan given_lod = {RST_TEXTURE_2D, false, plan.projective, false, plan.compares};
         find_taps(texture, sampler, *coords, given_lod, vector_count, taps, lines);
     } else {
         find_taps(texture, sampler, *coords, plan, vector_count, taps, lines);
