@@ -45,6 +45,7 @@ rst_result set_up_scene(loaded_model *loaded, const settings *given, const varia
         TRY(rst_picture_cache_create(ctx, &loaded->own_pictures));
     }
     const rst_options options = vary(&given->options, &loaded->varied);
+    loaded->warning = rst_options_warning(&options, loaded->model);
     TRY(name_failure(loaded,
                      rst_options_set_scene(ctx, &options, loaded->model, loaded->renderer)));
     return rst_options_load_files(pictures ? pictures : loaded->own_pictures, &options,
@@ -80,6 +81,9 @@ void list_warnings(const loaded_model *loaded, void (*take)(void *user, const ch
                      model->images[i].name);
             take(user, text);
         }
+    }
+    if (loaded->warning) {
+        take(user, loaded->warning);
     }
     if (loaded->blank_views) {
         snprintf(text, sizeof text, "the camera sees nothing of the model in %zu view%s",

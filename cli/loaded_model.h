@@ -20,6 +20,7 @@ typedef struct loaded_model {
     variation varied;
     rst_picture_cache *own_pictures;
     const rst_texture *background;
+    const char *warning;
 } loaded_model;
 
 /* None prints. A failure's message is in the context, and names the file. Close it either way.

@@ -106,7 +106,7 @@ typedef struct rst_options {
     uint32_t color, emissive; /* 0xAARRGGBB, for the shot's material */
     bool normalize;
     const char *environment, *background_image; /* paths for rst_options_load_files */
-    const rst_light *lights;                    /* borrowed */
+    const rst_light *lights; /* borrowed; a direction of zeros is straight down */
     size_t light_count;
 } rst_options;
 
@@ -131,7 +131,8 @@ RST_API rst_result rst_options_check(rst_context *ctx, const rst_options *option
 
 /* Reads a light: its kind, and then any of position, direction, intensity, color, range, inner,
  * outer and shadow, parted by spaces. For example "spot position=0,2,0 intensity=40 outer=30".
- * It starts out white, at the origin, shining along -y, with an intensity of pi. */
+ * It starts out white, at the origin, with an intensity of pi and a direction of zeros, which
+ * in the options stands for straight down. */
 RST_API rst_result rst_light_parse(rst_context *ctx, const char *text, rst_light *light);
 
 /* From options to shots */
@@ -164,6 +165,9 @@ RST_API rst_result rst_options_shot(rst_context *ctx, const rst_options *options
  * frames deserve only a warning. */
 RST_API rst_result rst_options_check_blank(rst_context *ctx, const rst_options *options,
                                            size_t blank, size_t count);
+
+/* A static line if the options are valid, but unlikely to give what was meant; else NULL. */
+RST_API const char *rst_options_warning(const rst_options *options, const rst_model *model);
 
 /* Frames a second at which `count` views play, of which `shot` is one: "fps", or else real time for
  * an animation and three seconds for a turn, but at most 50. */

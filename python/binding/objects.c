@@ -79,10 +79,15 @@ PyObject *scene_mark_previous(renderer_object *self, PyObject *unused)
 
 static rst_result check_lights(size_t count, const rst_light *lights)
 {
-    rst_scene *scene;
-    rst_result result = rst_scene_create(message_context(), &scene);
-    result = result == RST_OK ? rst_scene_set_lights(scene, count, lights) : result;
-    rst_scene_destroy(scene);
+    rst_context *ctx = message_context();
+    const rst_model nothing = {0};
+    rst_options options = rst_options_default();
+    options.lights = lights;
+    options.light_count = count;
+    rst_renderer *renderer;
+    TRY(rst_renderer_create(ctx, &nothing, &renderer));
+    const rst_result result = rst_options_set_scene(ctx, &options, &nothing, renderer);
+    rst_renderer_destroy(renderer);
     return result;
 }
 

@@ -148,6 +148,15 @@ static PyObject *check_blank(options_object *self, PyObject *arguments)
     return none_if(result == RST_OK);
 }
 
+static PyObject *warning(options_object *self, PyObject *renderer)
+{
+    if (!PyObject_TypeCheck(renderer, renderer_type)) {
+        return PyErr_Format(PyExc_TypeError, "options are judged for a renderer");
+    }
+    return Py_BuildValue("z",
+                         rst_options_warning(&self->options, ((renderer_object *)renderer)->model));
+}
+
 static PyObject *get_size(options_object *self, void *unused)
 {
     (void)unused;
@@ -199,6 +208,7 @@ static PyObject *option_table(PyObject *module, PyObject *unused)
 static PyMethodDef methods[] = {
     {"with_camera", (PyCFunction)with_camera, METH_O},
     {"with_camera_file", (PyCFunction)with_camera_file, METH_VARARGS},
+    {"warning", (PyCFunction)warning, METH_O},
     {"check_blank", (PyCFunction)check_blank, METH_VARARGS},
     {NULL},
 };

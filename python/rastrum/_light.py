@@ -20,7 +20,7 @@ _KINDS = ("directional", "point", "spot")  # rst_model_light_kind
 class Light:
     """As in glTF, with a unit of the world taken for a metre.
 
-    direction    In which a directional or spot light shines.
+    direction    In which a directional or spot light shines; by default down the up axis.
     position     Of a point or spot light.
     intensity    Lux if directional, else candela. A white matt surface under pi lux shows white.
     color        sRGB.
@@ -32,7 +32,7 @@ class Light:
 
     kind: Literal["directional", "point", "spot"]
     _: KW_ONLY
-    direction: ArrayLike = (0, -1, 0)
+    direction: ArrayLike | None = None
     position: ArrayLike = (0, 0, 0)
     intensity: float = math.pi
     color: Color = "#ffffff"
@@ -49,10 +49,13 @@ def pack(lights: Iterable[Light]) -> bytes:
 def _to_fields(light: Light) -> tuple[Any, ...]:
     if light.kind not in _KINDS:
         raise ArgumentError(f"a light's kind is {light.kind!r}, not one of {', '.join(_KINDS)}")
+    direction = (0, 0, 0) if light.direction is None else point("direction", light.direction)
+    if light.direction is not None and not any(direction):
+        raise ArgumentError("a light's direction is zero")
     return (
         _KINDS.index(light.kind),
         point("position", light.position),
-        point("direction", light.direction),
+        direction,
         linear_color("color", light.color)[:3],
         *(light.intensity, light.range),
         *(math.radians(light.inner_angle), math.radians(light.outer_angle), light.shadow),

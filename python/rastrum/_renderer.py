@@ -170,6 +170,8 @@ class Renderer:
         kind = (len(views), views[0][0].size, *arrays, *values, *map(values.get, _COSTLY))
         drawn: list[_core.ViewFields]
         drawn, damaged = self._call(kind, self._core.draw, views, arrays)
+        if warning := views[0][0].warning(self._core):
+            self._warn_once(f"{self.name}: {warning}")
         for address, image in damaged:
             self._warn_of_image(address, image)
         return drawn

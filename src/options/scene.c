@@ -1,4 +1,5 @@
 /* The options that change a scene, not a shot: lights, and the model's place. */
+#include "scene/scene.h"
 #include "base/float_mode.h"
 #include "camera/camera.h"
 #include "camera/sampling.h"
@@ -58,7 +59,7 @@ rst_result rst_light_parse(rst_context *ctx, const char *text, rst_light *light)
 {
     RST_FLOAT_SCOPE;
     RST_REQUIRE(ctx, text && light, "text or light is NULL");
-    light_fields fields = {{.direction = {0, -1, 0}, .intensity = (float)RST_PI, .outer_angle = 45},
+    light_fields fields = {{.direction = {NAN}, .intensity = (float)RST_PI, .outer_angle = 45},
                            0xffffffff};
     text += strspn(text, " \t");
     for (bool is_first = true; is_first || *text; is_first = false) {
@@ -70,11 +71,12 @@ rst_result rst_light_parse(rst_context *ctx, const char *text, rst_light *light)
                          : read_light_key(ctx, word, &fields));
         text += length + strspn(text + length, " \t");
     }
-    RST_REQUIRE(ctx, dvec3_length(dvec3_from(fields.light.direction)) > 0, "direction is zero");
+    RST_REQUIRE(ctx, dvec3_length(dvec3_from(fields.light.direction)) != 0, "direction is zero");
     RST_REQUIRE(ctx, fields.light.inner_angle < fields.light.outer_angle,
                 "inner must be less than outer");
     const rst_vec4 color = rst_option_linear_color(fields.color);
     *light = fields.light;
+    light->direction.x = isnan(light->direction.x) ? 0 : light->direction.x; /* it was not given */
     light->color = (rst_vec3){color.x, color.y, color.z};
     light->inner_angle = (float)(light->inner_angle * RADIANS);
     light->outer_angle = (float)(light->outer_angle * RADIANS);
@@ -112,21 +114,34 @@ static rst_light random_light(const rst_options *options, const double up[3], si
     };
 }
 
-static rst_result set_lights(rst_context *ctx, const rst_options *options, const rst_model *model,
-                             rst_scene *scene)
+static bool has_direction(const rst_light *light)
 {
-    if (options->random_lights <= 0) {
+    return dvec3_length(dvec3_from(light->direction)) != 0;
+}
+
+static rst_result set_lights(rst_context *ctx, const rst_options *options, rst_scene *scene)
+{
+    bool is_complete = options->random_lights <= 0;
+    for (size_t i = 0; i < options->light_count; i++) {
+        is_complete &= has_direction(&options->lights[i]);
+    }
+    if (is_complete) {
         return rst_scene_set_lights(scene, options->light_count, options->lights);
     }
+    const rst_object *first = rst_scene_object(scene, 0); /* a scene has its up axis */
     double up[3];
-    rst_options_up(options, model, up);
-    const size_t given = options->light_count, count = given + (size_t)options->random_lights;
+    rst_options_up(options, first ? first->asset->model : NULL, up);
+    const size_t given = options->light_count,
+                 count = given + (size_t)RST_MAX(options->random_lights, 0);
     rst_light *lights = rst_alloc(ctx, count, sizeof *lights);
     if (!lights) {
         return rst_out_of_memory(ctx);
     }
     for (size_t i = 0; i < count; i++) {
         lights[i] = i < given ? options->lights[i] : random_light(options, up, i - given);
+        if (!has_direction(&lights[i])) {
+            lights[i].direction = dvec3_round(dvec3_scale(rst_dvec3_load(up), -1));
+        }
     }
     const rst_result result = rst_scene_set_lights(scene, count, lights);
     rst_free(ctx, lights);
@@ -168,6 +183,16 @@ rst_result rst_options_set_scene(rst_context *ctx, const rst_options *options,
     RST_REQUIRE(ctx, model || !options->normalize,
                 "normalize is for one model; in a scene, each object has its own pose");
     rst_scene *scene = rst_renderer_scene(renderer);
-    RST_TRY(set_lights(ctx, options, model, scene));
+    RST_TRY(set_lights(ctx, options, scene));
     return options->normalize ? normalize(ctx, options, model, rst_scene_object(scene, 0)) : RST_OK;
+}
+
+const char *rst_options_warning(const rst_options *options, const rst_model *model)
+{
+    const bool is_dark = options && model && options->shot.no_studio &&
+                         options->shot.style == RST_STYLE_PBR && !options->shot.icon &&
+                         !options->environment && !options->light_count &&
+                         !options->random_lights && !model->light_count;
+    return is_dark ? "the studio is off and there is no light, so only what glows or is unlit shows"
+                   : NULL;
 }

@@ -171,7 +171,7 @@ TEST(a_light_is_read_from_its_kind_and_keys)
              rst_light_parse(ctx, " Spot  position=1,2,3 color=ff0000 outer=30 shadow ", &light));
     CHECK(light.kind == RST_MODEL_LIGHT_SPOT && light.position[2] == 3 && light.color.x == 1 &&
               light.color.y == 0 && light.outer_angle == (float)(RST_PI / 6) && light.shadow &&
-              light.direction.y == -1,
+              light.direction.x == 0 && light.direction.y == 0,
           "a field is wrong");
     static const char *const cases[][2] = {
         {"", "directional, point or spot"},      {"point size=1", "no 'size'"},

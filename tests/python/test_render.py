@@ -73,6 +73,20 @@ def test_lights_and_pictures_are_the_commands_and_last_for_one_call(teapot, tmp_
     assert_array_equal(teapot.render(size=48, **files).color[0, 0], (77, 77, 77, 255))
 
 
+def test_a_light_shines_down_the_up_axis_and_no_light_is_a_warning(tmp_path):
+    path = AWKWARD / "clean.stl"
+    model, scene = rastrum.load(path), rastrum.Scene()
+    scene.add(model)
+    down = model.render(studio=False, lights=[rastrum.Light("directional", direction=(0, 0, -1))])
+    assert_array_equal(scene.render(studio=False, lights=[rastrum.Light("directional")]), down)
+    assert_array_equal(command_pixels(tmp_path, path, "--no-studio", "--light=directional"), down)
+    with pytest.warns(rastrum.ModelWarning, match="there is no light"):
+        model.render(studio=False, size=16)
+    assert "no light" in run_command("render", path, "-o", tmp_path / "a.png", "--no-studio").stderr
+    with pytest.raises(rastrum.ArgumentError, match="intensity"):
+        scene.lights = [rastrum.Light("point", intensity=-1)]
+
+
 def test_depth_in_16_bits_and_openexr_hold_the_values(teapot, tmp_path):
     frame = teapot.render(size=(40, 37), depth=True, linear=True)
     frame.save(tmp_path / "depth.png", "depth", depth_scale=10_000)
