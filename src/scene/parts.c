@@ -122,15 +122,27 @@ static rst_material_override merge_overrides(const rst_material_override *own,
     };
 }
 
+static rst_vec3 greyed(rst_vec3 color)
+{
+    const float grey = (color.x + color.y + color.z) / 3;
+    return (rst_vec3){grey, grey, grey};
+}
+
 static rst_model_material overridden(rst_model_material material, const rst_material_override *o)
 {
+    const bool reflects_color = rst_material_reflects_color(&material);
     if (o->fields & RST_OVERRIDE_COLOR) {
         material.base_color = o->color;
         material.alpha_mode = o->color.w < 1 ? RST_ALPHA_BLEND : RST_ALPHA_OPAQUE;
-        material.maps[RST_MAP_BASE_COLOR].image = NULL;
+        material.sheen_color = greyed(material.sheen_color);
+        material.specular_color = greyed(material.specular_color);
+        material.attenuation_distance = 0;
+        material.diffuse_transmission_color = (rst_vec3){o->color.x, o->color.y, o->color.z};
+        material.maps[RST_MAP_BASE_COLOR].image = material.maps[RST_MAP_SHEEN_COLOR].image = NULL;
+        material.maps[RST_MAP_SPECULAR_COLOR].image = NULL;
+        material.maps[RST_MAP_DIFFUSE_TRANSMISSION_COLOR].image = NULL;
     }
-    if (o->fields & (RST_OVERRIDE_COLOR | RST_OVERRIDE_METALLIC) &&
-        rst_material_reflects_color(&material)) {
+    if (o->fields & (RST_OVERRIDE_COLOR | RST_OVERRIDE_METALLIC) && reflects_color) {
         material.ior = rst_model_default_material()->ior;
         material.specular_color = rst_model_default_material()->specular_color;
         material.maps[RST_MAP_SPECULAR_COLOR].image = NULL;

@@ -50,6 +50,21 @@ TEST(a_seam_that_differs_by_a_sines_rounding_is_no_edge)
     test_model_destroy(set);
 }
 
+TEST(a_grey_override_leaves_no_tint_in_any_layer)
+{
+    test_model *set = test_model_create();
+    rst_model_material *m = add_ball(set, 0, 0, 0).material;
+    m->sheen_color = m->specular_color = m->diffuse_transmission_color = (rst_vec3){0, 0.2f, 1};
+    m->sheen_roughness = m->diffuse_transmission = 0.5f;
+    rst_shot shot = front_shot();
+    shot.material = (rst_material_override){RST_OVERRIDE_COLOR, {0.5f, 0.5f, 0.5f, 1}};
+    const rst_frame frame = test_model_draw(set, &shot);
+    for (size_t i = 0; i < (size_t)frame.width * frame.height; i++) {
+        CHECK(frame.pixels[4 * i] == frame.pixels[4 * i + 2] && !frame.blank, "pixel %zu", i);
+    }
+    test_model_destroy(set);
+}
+
 TEST(a_margin_is_left_on_each_side)
 {
     test_model *set = test_model_create();
@@ -167,6 +182,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_follow_creases_and_outlines_but_not_facets_or_what_is_hidden),
         cmocka_unit_test(a_seam_that_differs_by_a_sines_rounding_is_no_edge),
+        cmocka_unit_test(a_grey_override_leaves_no_tint_in_any_layer),
         cmocka_unit_test(a_margin_is_left_on_each_side),
         cmocka_unit_test(a_gradient_or_a_picture_lies_behind_the_model),
         cmocka_unit_test(supersampling_comes_closer_to_the_true_coverage),
