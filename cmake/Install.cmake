@@ -1,5 +1,5 @@
 # `cmake --install`: libraries, headers, the command, a CMake package and pkg-config files.
-# `cpack`: the same as a .deb.
+# `cpack`: the same as Debian packages.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -84,5 +84,13 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
+
+    # The converters' libraries are large, so they get a package of their own.
+    set(CPACK_DEB_COMPONENT_INSTALL ON)
+    set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME rastrum)
+    set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS rastrum-converters)
+    set(CPACK_DEBIAN_CONVERTERS_PACKAGE_DEPENDS "rastrum (= ${PROJECT_VERSION})")
+    set(CPACK_DEBIAN_CONVERTERS_DESCRIPTION "Lets Rastrum read FBX, Collada, 3DS, STEP and IGES.")
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/src)
     include(CPack)
 endif()
