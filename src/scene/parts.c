@@ -138,7 +138,7 @@ static rst_model_material overridden(rst_model_material material, const rst_mate
         material.specular_color = greyed(material.specular_color);
         material.attenuation_distance = 0;
         material.diffuse_transmission_color = (rst_vec3){o->color.x, o->color.y, o->color.z};
-        material.maps[RST_MAP_BASE_COLOR].image = material.maps[RST_MAP_SHEEN_COLOR].image = NULL;
+        material.maps[RST_MAP_BASE_COLOR].image = material.maps[RST_MAP_SHEEN].image = NULL;
         material.maps[RST_MAP_SPECULAR_COLOR].image = NULL;
         material.maps[RST_MAP_DIFFUSE_TRANSMISSION_COLOR].image = NULL;
     }
