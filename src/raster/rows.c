@@ -16,10 +16,15 @@ static char *area_row(const raster_tile *tile, raster_rows rows, size_t words, i
 void RST_KERNEL(rst_tile_prefetch_pixels)(raster_tile *tile)
 {
     const size_t words = (size_t)tile->target->pixel_words;
+    const size_t row_bytes = TILE_SIZE * words * sizeof(uint32_t);
     const int32_t end = RST_MIN(tile->prefetched_rows + 4, tile->area.bottom);
+
+    /* A pass that keeps the colour has read these already, and will soon read the next tile's. */
+    const size_t distance =
+        tile->raster->pass.clear.keep_color && !tile->target->desc.hdr ? row_bytes : 0;
     for (; words && tile->prefetched_rows < end; tile->prefetched_rows++) {
-        rst_prefetch(area_row(tile, pixel_rows(tile->target), words, tile->prefetched_rows), 0,
-                     TILE_SIZE * words * sizeof(uint32_t) + RST_CACHE_LINE, true);
+        rst_prefetch(area_row(tile, pixel_rows(tile->target), words, tile->prefetched_rows),
+                     distance, row_bytes + RST_CACHE_LINE, true);
     }
 }
 

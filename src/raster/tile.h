@@ -2,14 +2,13 @@
  *
  * Its pixels lie in blocks of one vector: four across, and as many down as the lanes allow.
  *
- *   tile.c -> setup.c -> coverage.c -+-> visibility.c -+-> shade.c -> blend.c, outputs.c
- *                                    +-> sorted.c ---^ |   (stages.c or shader.c, late_tests.c)
- *                                    +-----------------+
+ *   tile.c -> setup.c -> coverage.c -> spans -> shade.c -> blend.c and outputs.c -> target.c
  *
- * coverage.c finds the samples that triangles take. Opaque ones go to the visibility buffer, those
- * with sorted fragments to sorted.c, and the rest straight on, as spans. shade.c packs spans into
- * full vectors and shades them. target.c keeps the tile's buffers; on their way out, resolve.c
- * turns samples into pixels and rows.c turns blocks into rows. */
+ * coverage.c finds the samples that triangles take. Those of opaque ones wait in the visibility
+ * buffer (visibility.c), those to be sorted wait in sorted.c, and the rest are shaded at once.
+ * shade.c packs spans into full vectors, and runs stages.c or shader.c and then late_tests.c on
+ * them. target.c keeps the tile's buffers; on their way out, resolve.c turns samples into pixels
+ * and rows.c turns blocks into rows. hi_z.c, prepass.c and compressed_depth.c only save work. */
 #ifndef RST_RASTER_TILE_H
 #define RST_RASTER_TILE_H
 
