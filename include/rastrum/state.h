@@ -224,6 +224,10 @@ enum {
 
     /* All samples take the coverage and depth of the pixel's centre, so edges are not smoothed. */
     RST_STATE_NO_MULTISAMPLE = 1 << 9,
+
+    /* With four samples, values are taken at the pixel's centre even where the triangle misses it,
+     * as on a GPU. They may then lie outside the vertices' range. */
+    RST_STATE_SHADE_AT_CENTER = 1 << 10,
 };
 
 /* rgb becomes f*rgb + (1-f)*colour, where d = 1 / rhw and f is: */

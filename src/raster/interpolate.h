@@ -205,8 +205,8 @@ RST_INLINE void load_group_corners(vcorners *corners, const raster_tile *tile,
 /* locate.c: the first finds the groups, and the second, once they have planes, the rest. */
 void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
                                      bool with_triangles, fragment_locations *out);
-void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, bool affine,
-                                      fragment_locations *out);
+void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, const raster_state *state,
+                                      bool affine, fragment_locations *out);
 
 /* shader.c: fills in the inputs that the state lists. */
 void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,

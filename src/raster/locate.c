@@ -55,9 +55,10 @@ RST_INLINE void locate(const raster_tile *tile, bool multisampled, bool affine,
     }
 }
 
-void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, bool affine, fragment_locations *out)
+void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, const raster_state *state,
+                                      bool affine, fragment_locations *out)
 {
-    if (tile->target->samples > 1) {
+    if (tile->target->samples > 1 && !(state->given.flags & RST_STATE_SHADE_AT_CENTER)) {
         locate(tile, true, false, out);
     } else if (affine) {
         locate(tile, false, true, out);

@@ -227,7 +227,7 @@ void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run)
         load_group_corners(&corners, tile, &locations.groups[g], 0, 4);
         locations.groups[g].planes = find_planes(tile, &corners);
     }
-    RST_KERNEL(rst_locate_fragments)(tile, false, &locations);
+    RST_KERNEL(rst_locate_fragments)(tile, run->state, false, &locations);
     RST_KERNEL(rst_interpolate_inputs)(tile, run->state, &locations, &batch);
     for (int i = 0; i < 4; i++) {
         batch.color[i] = tile->shader.result[i];

@@ -15,7 +15,8 @@ typedef struct stage_planes {
 typedef struct interpolation {
     stage_planes of_group[BATCH_VECTORS];
     const fragment_locations *locations;
-    bool affine;    /* every triangle has one rhw, as those that face the eye do */
+    bool extrapolates; /* fragments may lie outside their triangles */
+    bool affine;       /* every triangle has one rhw, as those that face the eye do */
     bool varies[2]; /* some triangle's corners differ in their diffuse, or their specular colour */
 } interpolation;
 
@@ -162,6 +163,31 @@ RST_INLINE vshort mix_channels(vshort corner, vshort first, vshort second, vshor
     return corner + vs_multiply_fraction(change, vs_splat(256));
 }
 
+/* Outside a triangle, red, green and blue go on along their planes. Alpha stays as it is, between
+ * the corners', on which the choice of a shading order has relied. */
+static void extrapolate_colors(const interpolation *self, size_t which, vint *restrict out)
+{
+    const fragment_locations *locations = self->locations;
+    for (size_t i = 0; i < locations->vector_count; i++) {
+        const size_t group = locations->group_of[i];
+        const vpoint *slopes = locations->groups[group].planes.weight_slopes;
+        const vint *corners = self->of_group[group].colors[which].corners;
+        vfloat first =
+            vf_clamp(dot(slopes[0], locations->offsets[i]) * locations->per_total[i], -1e4f, 1e4f);
+        vfloat second =
+            vf_clamp(dot(slopes[1], locations->offsets[i]) * locations->per_total[i], -1e4f, 1e4f);
+        vint color = (vint)((vuint)out[i] & 0xff000000u);
+        RST_UNROLL
+        for (int shift = 0; shift < 24; shift += 8) {
+            vint a = corners[0] >> shift & 255;
+            vfloat value = vf_from_int(a) + first * vf_from_int((corners[1] >> shift & 255) - a) +
+                           second * vf_from_int((corners[2] >> shift & 255) - a);
+            color |= vi_round(vf_clamp(value, 0, 255)) << shift;
+        }
+        out[i] = color;
+    }
+}
+
 static void interpolate_colors(const interpolation *self, size_t which, bool flat,
                                vint *restrict out)
 {
@@ -189,6 +215,9 @@ static void interpolate_colors(const interpolation *self, size_t which, bool fla
             mix_channels(a.blue_red, b.blue_red, c.blue_red, spread_low(first), spread_low(second)),
             mix_channels(a.green_alpha, b.green_alpha, c.green_alpha, spread_low(first),
                          spread_low(second))});
+    }
+    if (self->extrapolates) {
+        extrapolate_colors(self, which, out);
     }
 }
 
@@ -265,7 +294,8 @@ void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_st
     } else {
         out->is_white = find_all_planes(tile, false, sets, specular, locations, &self);
     }
-    RST_KERNEL(rst_locate_fragments)(tile, self.affine, locations);
+    self.extrapolates = tile->target->samples > 1 && given->flags & RST_STATE_SHADE_AT_CENTER;
+    RST_KERNEL(rst_locate_fragments)(tile, state, self.affine, locations);
 
     for (int i = 0; i < sets; i++) {
         if (state->basic_stages >> i & 1) {

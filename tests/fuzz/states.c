@@ -274,7 +274,7 @@ static void take_features(fuzz_input *in, fuzz_device *e, rst_state *state)
 {
     static const rst_shader moves_depth = {shade, .inputs = 127, .writes_depth = true};
     const uint8_t parts = take_byte(in);
-    state->flags = take_word(in) % (2 * RST_STATE_NO_MULTISAMPLE);
+    state->flags = take_word(in) % (2 * RST_STATE_SHADE_AT_CENTER);
     state->keep = take_choice(in, 2 * RST_KEEP_PLANES);
     if (parts & 1) {
         take_stencil(in, &state->stencil);

@@ -311,6 +311,39 @@ TEST(lines_interpolate_color_and_depth_between_their_ends)
     target_close(&c);
 }
 
+/* Red where u, which equals x at the vertices, was not taken at the pixel's centre. */
+static void mark_moved(const rst_fragments *f)
+{
+    for (size_t i = 0; i < f->count; i++) {
+        f->color[0][i] = fabsf(f->uv[0].u[i] - f->x[i]) > 0.01f ? 1.0f : 0.0f;
+        f->color[1][i] = f->color[2][i] = 0;
+    }
+}
+
+TEST(edge_fragments_move_to_a_covered_sample_unless_shaded_at_the_center)
+{
+    static const rst_shader shader = {mark_moved, .inputs = RST_INPUT_POSITION | RST_INPUT_UV0,
+                                      .opaque = true};
+    const rst_vertex corners[3] = {{3, 2, .u = 3}, {20, 60, .u = 20}, {75, 31, .u = 75}};
+    const snapped shape = snap_triangle(corners);
+    render_target c = target_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT, .samples = 4});
+    for (int at_center = 0; at_center < 2; at_center++) {
+        target_begin(&c, (rst_clear){BLACK});
+        target_draw(
+            &c, &(rst_state){.shader = &shader, .flags = at_center ? RST_STATE_SHADE_AT_CENTER : 0},
+            RST_TRIANGLES, corners, 3);
+        target_end(&c);
+        int moved = 0;
+        for (int at = 0; at < WIDTH * HEIGHT; at++) {
+            moved += c.pixels[at] != BLACK;
+            CHECK(c.pixels[at] == BLACK || !reference_coverage(&shape, at % WIDTH, at / WIDTH, 1),
+                  "pixel %d moved, though its centre is covered", at);
+        }
+        CHECK(at_center ? moved == 0 : moved > 20, "%d fragments moved", moved);
+    }
+    target_close(&c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -318,6 +351,7 @@ int main(void)
         cmocka_unit_test(every_sampler_matches_the_formula_in_both_stages_and_in_shaders),
         cmocka_unit_test(shaders_receive_every_input_with_its_derivatives),
         cmocka_unit_test(lines_interpolate_color_and_depth_between_their_ends),
+        cmocka_unit_test(edge_fragments_move_to_a_covered_sample_unless_shaded_at_the_center),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
