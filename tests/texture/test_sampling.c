@@ -224,13 +224,13 @@ static void sample_random_case(rst_context *ctx, uint32_t seed, size_t step, flo
 TEST(a_sample_is_finite_and_depends_on_neither_the_instruction_set_nor_its_neighbours)
 {
     test_path paths[TEST_MAX_PATHS];
-    rst_context *contexts[TEST_MAX_PATHS];
+    rst_context *contexts[TEST_MAX_PATHS] = {NULL};
     const size_t count = test_paths(paths) - 3;
     for (size_t path = 0; path < count; path++) {
         contexts[path] = test_context(paths[path]);
     }
     for (uint32_t seed = 0; seed < 600; seed++) {
-        float want[4][PLACES] = {{0}}, got[4][PLACES] = {{0}};
+        float want[4][PLACES], got[4][PLACES];
         sample_random_case(contexts[count - 1], seed, 1, want);
         for (size_t path = 0; path < count; path++) {
             sample_random_case(contexts[path], seed, PLACES, got);
