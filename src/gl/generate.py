@@ -131,7 +131,7 @@ class Command:
 
     @property
     def function(self) -> str:
-        return "gl" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), self.family)
+        return "gl" + re.sub("[A-Z]", r"_\g<0>", self.family).lower()
 
     @property
     def signature(self) -> str:
