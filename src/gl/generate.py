@@ -34,7 +34,7 @@ EXTENSIONS = """
     ARB_seamless_cube_map ARB_texture_non_power_of_two EXT_compiled_vertex_array
     EXT_framebuffer_blit EXT_framebuffer_multisample EXT_framebuffer_object
     EXT_packed_depth_stencil EXT_texture_filter_anisotropic EXT_texture_sRGB
-""".split()
+""".split()  # noqa: SIM905
 
 # These patterns match a command's name without "gl" and without its suffixes.
 
@@ -222,7 +222,9 @@ def arguments_of(command: Command) -> list[Argument]:
             for each in command.parameters
         ]
         if "*" in last.type:
-            arguments[-1] = Argument("gl_input", "values", f"(gl_input){{{type_enum}, {last.name}}}")
+            arguments[-1] = Argument(
+                "gl_input", "values", f"(gl_input){{{type_enum}, {last.name}}}"
+            )
         return arguments
     if command.is_one_of(
         r"(Copy|Compressed)?Tex(Sub)?Image|FramebufferTexture|DrawPixels|Bitmap|PolygonStipple"
@@ -309,7 +311,8 @@ def entry(command: Command, arguments: list[Argument]) -> str:
             f"{'&record.image' if has_image else 'NULL'});",
             "}",
         ]
-        statement = f"if (gl->compiler.mode != GL_COMPILE{condition.replace('&& !', '|| ')}) {{ {statement} }}"
+        runs = "gl->compiler.mode != GL_COMPILE" + condition.replace("&& !", "|| ")
+        statement = f"if ({runs}) {{ {statement} }}"
     body = "".join(f"        {line}\n" for line in [*lines, statement])
     returns = command.result != "void"
     return f"""

@@ -102,17 +102,18 @@ void gl_delete(gl_context *gl, gl_objects *table, GLsizei count, const GLuint *n
         gl_object *object = gl_find(table, names[i]);
         if (object) {
             unbind(gl, object);
-            unlink_object(gl->group, table, link_to(table, names[i]));
+            gl_remove_range(gl->group, table, names[i], 1);
         }
     }
 }
 
 void gl_remove_range(gl_group *group, gl_objects *table, GLuint first, GLuint count)
 {
-    if (count < table->count) {
+    if (count < table->bucket_count) {
         for (GLuint i = 0; i < count; i++) {
-            if (gl_find(table, first + i)) {
-                unlink_object(group, table, link_to(table, first + i));
+            gl_object **link = link_to(table, first + i);
+            if (*link) {
+                unlink_object(group, table, link);
             }
         }
         return;

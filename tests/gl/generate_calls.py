@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[2] / "src/gl"))
-import generate
+import generate  # noqa: E402
 
 # They say how much of the program's memory is touched, or how long a command takes.
 COUNTS = r"n|count|size|mapsize|drawcount|width|height|depth|[uv]?stride|[uv]?order|[ij][12]|range"

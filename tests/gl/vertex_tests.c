@@ -94,7 +94,8 @@ static void draw_random_polygons(void)
         glBegin(mode);
         for (int i = 0; i < 8; i++) {
             bool is_strip = mode == GL_TRIANGLE_STRIP || mode == GL_QUAD_STRIP;
-            float angle = (float)(is_strip ? (i % 2 ? i / 2 + 1 : -i / 2) : i) * 0.78f;
+            int step = is_strip ? (i % 2 ? i / 2 + 1 : -i / 2) : i;
+            float angle = (float)step * 0.78f;
             if (mode > GL_TRIANGLES) { /* the first takes the colour that is current */
                 glColor3ub((GLubyte)random_bits(&random), (GLubyte)(30 * i), 200);
             }

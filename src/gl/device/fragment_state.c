@@ -131,6 +131,7 @@ static rst_depth_offset depth_offset(const gl_context *gl, gl_draw_kind kind, co
 static void set_multisampling(gl_context *gl, rst_state *out)
 {
     const gl_multisample_state *multisample = &gl->state.multisample;
+    out->flags |= RST_STATE_SHADE_AT_CENTER;
     if (!multisample->enabled) {
         out->flags |= RST_STATE_NO_MULTISAMPLE;
         return;

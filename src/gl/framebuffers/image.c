@@ -133,7 +133,7 @@ bool gl_allocate_plane(gl_image *image, gl_plane plane)
 
 bool gl_fetch_from_cache(gl_image *image)
 {
-    if (image->cache_is_newer) {
+    if (image->texture && image->cache_is_newer) {
         if (!gl_allocate_plane(image, PLANE_DEPTH)) {
             return false;
         }

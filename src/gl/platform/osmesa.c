@@ -156,13 +156,16 @@ GLboolean OSMesaMakeCurrent(OSMesaContext ctx, void *buffer, GLenum type, GLsize
         return GL_FALSE;
     }
     pthread_mutex_lock(&lock);
-    bool done = !ctx || !ctx->is_current || ctx == OSMesaGetCurrentContext();
-    if (done) {
+    bool done = !ctx || !ctx->is_current;
+    if (ctx && ctx == OSMesaGetCurrentContext()) {
+        /* Without a flush: a program that resizes has freed the old buffer by now. */
+        done = bind_buffer(ctx, buffer, type, width, height);
+    } else if (done) {
         release_current();
-    }
-    if (done && ctx) {
-        done = ctx->is_current = bind_buffer(ctx, buffer, type, width, height) &&
-                                 gl_make_current(ctx->gl, &ctx->surface, &ctx->surface);
+        if (ctx) {
+            done = ctx->is_current = bind_buffer(ctx, buffer, type, width, height) &&
+                                     gl_make_current(ctx->gl, &ctx->surface, &ctx->surface);
+        }
     }
     pthread_mutex_unlock(&lock);
     return done;
