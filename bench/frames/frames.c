@@ -152,7 +152,7 @@ static void print_likeness(const scene *s, double likeness, report *r)
     bool hard_edges = s->point_sampled || s->lines || s->surface == SURFACE_CUTOUT;
     double usual = hard_edges ? LEAST_PSNR_HARD_EDGES : LEAST_PSNR;
     bool alike =
-        likeness >= (s->program && s->program->least_psnr ? s->program->least_psnr : usual);
+        likeness >= (s->program && s->program->least_psnr > 0 ? s->program->least_psnr : usual);
     printf("  %8.1f%s", likeness, alike ? "" : "  the pictures differ");
     r->failed |= !alike;
 }
