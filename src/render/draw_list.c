@@ -134,11 +134,27 @@ static void collect_object(rst_draw_list *list, const rst_object *object, uint32
     }
 }
 
+/* An object, its parts and their instances lie far apart, and each leads to the next. */
+static void prefetch_after(const rst_scene *scene, size_t index)
+{
+    const rst_object *later = rst_scene_object(scene, index + 8),
+                     *next = rst_scene_object(scene, index + 4);
+    if (later) {
+        __builtin_prefetch(later->parts.data);
+    }
+    if (next && next->parts.size) {
+        const rst_pose_instance *instance = ((const rst_object_part *)next->parts.data)->instance;
+        __builtin_prefetch(instance);
+        __builtin_prefetch(&instance->mirrored);
+    }
+}
+
 static void collect_objects(rst_draw_list *list, bool keep_invisible)
 {
     uint32_t next_id = 1;
     for (size_t i = 0; i < rst_scene_object_count(list->scene); i++) {
         const rst_object *object = rst_scene_object(list->scene, i);
+        prefetch_after(list->scene, i);
         if (object->visible) {
             collect_object(list, object, next_id, keep_invisible);
         }
@@ -152,7 +168,9 @@ static rst_result update_objects(rst_draw_list *list)
     for (size_t i = 0; i < rst_scene_object_count(list->scene); i++) {
         rst_object *object = rst_scene_object(list->scene, i);
         RST_TRY(rst_object_update(object, &list->override));
-        list->model_lights += object->visible ? object->pose->light_count : 0;
+        if (object->visible && object->asset->model->light_count) {
+            list->model_lights += object->pose->light_count;
+        }
         parts += object->parts.size / sizeof(rst_object_part);
     }
     if (parts > SIZE_MAX / sizeof(rst_draw_item) ||
