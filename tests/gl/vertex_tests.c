@@ -90,7 +90,8 @@ static void draw_random_polygons(void)
 {
     test_random random = {7};
     for (GLenum mode = GL_TRIANGLES; mode <= GL_POLYGON; mode++) {
-        float x = (float)(mode % 3 * 20 + 10), y = (float)(mode / 7 * 30 + 15);
+        const GLenum row = mode / 7;
+        float x = (float)(mode % 3 * 20 + 10), y = (float)(row * 30 + 15);
         glBegin(mode);
         for (int i = 0; i < 8; i++) {
             bool is_strip = mode == GL_TRIANGLE_STRIP || mode == GL_QUAD_STRIP;
