@@ -8,7 +8,7 @@ import re
 import sys
 from html import escape
 
-LEFT, TOP, ROW, PER_TIMES, GOAL, LONGEST = 90, 34, 22, 38, 10, 15
+LEFT, TOP, ROW, PER_TIMES, TICK, LONGEST = 90, 34, 22, 38, 10, 15
 INK, BAR = "#777", "#2f6fb7"
 
 
@@ -23,7 +23,7 @@ def mark(times: int, label: str, bottom: int) -> list[str]:
 
 
 def main() -> None:
-    rows = re.findall(r"^(\S+) +\d+ (?:tr|ln) .* ([\d.]+)x +[\d.]+$", sys.stdin.read(), re.M)
+    rows = re.findall(r"^(\S+) +\d+ (?:tr|ln) .* ([\d.]+)x +\S+$", sys.stdin.read(), re.M)
     if not rows:
         sys.exit("chart.py: the input is not that of `bench frames` beside llvmpipe")
     bottom = TOP + ROW * len(rows)
@@ -40,7 +40,7 @@ def main() -> None:
             f'<rect x="{LEFT}" y="{y}" width="{length:.0f}" height="{ROW - 5}" fill="{BAR}"/>',
             text(LEFT + length + 6, y + 13, f"{ratio}x"),
         ]
-    parts += mark(1, "llvmpipe", bottom) + mark(GOAL, "the goal", bottom)
+    parts += mark(1, "llvmpipe", bottom) + mark(TICK, f"{TICK}x", bottom)
     print("\n".join([*parts, "</svg>"]))
 
 
