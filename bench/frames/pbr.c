@@ -1,6 +1,7 @@
 /* The `pbr` suite: the scene renderer beside llvmpipe with the same shading in GLSL. The model is
  * given base colour, packed occlusion, roughness and metalness, and a normal map without tangents.
  * Ambient occlusion has no twin there, so it is timed apart. */
+#include "device/programs.h"
 #include "frames/catalog.h"
 #include "frames/harness.h"
 #include "frames/llvmpipe.h"
@@ -29,7 +30,7 @@ static const char vertex_source[] =
     "}";
 
 /* It follows src/render/shading, less all that this material does not use, and with cheaper sRGB
- * curves and no anisotropic filtering. The comparison of the two pictures fails if they drift
+ * curves. The comparison of the two pictures fails if they drift
  * apart. */
 static const char fragment_source[] =
     "#version 120\n"
@@ -209,6 +210,27 @@ static void build_pbr(scene *s)
     }
 }
 
+static void filter_anisotropically(const scene *s, const GLuint *textures)
+{
+    (void)s;
+    (void)textures; /* each is bound to its unit */
+    for (GLenum unit = 3; unit-- > 0;) {
+        glActiveTexture(GL_TEXTURE0 + unit);
+        glTexParameterf(GL_TEXTURE_2D, GL_TEXTURE_MAX_ANISOTROPY, RST_MAX_ANISOTROPY);
+    }
+}
+
+/* Llvmpipe's anisotropic filter is very slow, so the main ratio spares it that. */
+static double time_anisotropic_peer(scene s, int threads)
+{
+    static const scene_program program = {.peer_open = filter_anisotropically};
+    s.program = &program;
+    llvmpipe_result *peer = llvmpipe_measure(&s, threads, BUDGET);
+    const double time = peer ? peer->median : NAN;
+    free(peer);
+    return time;
+}
+
 static bool compare(const scene *s, int threads)
 {
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
@@ -216,9 +238,10 @@ static bool compare(const scene *s, int threads)
     llvmpipe_result *peer = llvmpipe_measure(s, threads, BUDGET);
     if (peer) {
         likeness = bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height);
-        printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f %9.3f%s\n", (int)s->width, (int)s->height,
-               s->antialiased ? 4 : 1, threads, time, peer->median, peer->median / time, likeness,
-               occluded, likeness >= LEAST_PSNR ? "" : "  the pictures differ");
+        printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f %9.3f %12.1fx%s\n", (int)s->width,
+               (int)s->height, s->antialiased ? 4 : 1, threads, time, peer->median,
+               peer->median / time, likeness, occluded, time_anisotropic_peer(*s, threads) / time,
+               likeness >= LEAST_PSNR ? "" : "  the pictures differ");
     }
     free(peer);
     free(pixels);
@@ -234,7 +257,7 @@ int bench_pbr(int argc, char **argv)
     }
     scene s = scene_start();
     build_pbr(&s);
-    puts("size      samples threads median ms  llvmpipe   ratio   PSNR   with AO");
+    puts("size      samples threads median ms  llvmpipe   ratio   PSNR   with AO   anisotropic");
     bool alike = true;
     for (int i = 0; i < 6; i++) {
         s.antialiased = i >= 2;
