@@ -167,7 +167,9 @@ enum {
     RST_KEEP_BLUE = 1 << 2,
     RST_KEEP_ALPHA = 1 << 3,
     RST_KEEP_COLOR = 15,
-    RST_KEEP_PLANES = 1 << 4, /* all but depth and stencil; see rst_plane */
+    RST_KEEP_PLANES = 1 << 4,   /* all but depth and stencil; see rst_plane */
+    RST_KEEP_SAMPLE_0 = 1 << 5, /* the sample mask: shift it left for each further sample */
+    RST_KEEP_SAMPLES = 15 << 5,
 };
 
 typedef enum rst_stencil_op {

@@ -182,7 +182,6 @@ void gl_explain(const char *format, ...) RST_PRINTF(1, 2);
 typedef enum gl_shortfall {
     SHORTFALL_TEXTURE_BORDER,
     SHORTFALL_POLYGON_SMOOTH,
-    SHORTFALL_SAMPLE_COVERAGE,
     SHORTFALL_LATER_VERSION,
 } gl_shortfall;
 

@@ -32,7 +32,8 @@ static rst_state clearing_state(const rst_raster_clear_desc *clear, const raster
         .depth = clear->clears_depth ? RST_DEPTH_TEST_AND_WRITE : RST_DEPTH_OFF,
         .depth_compare = RST_COMPARE_ALWAYS,
         .blend = RST_BLEND_OFF,
-        .keep = (clear->clears_color ? clear->keep : RST_KEEP_COLOR) | RST_KEEP_PLANES,
+        .keep =
+            (clear->clears_color ? clear->keep & RST_KEEP_COLOR : RST_KEEP_COLOR) | RST_KEEP_PLANES,
         .stencil = {.on_pass = clear->clears_stencil ? RST_STENCIL_REPLACE : RST_STENCIL_KEEP,
                     .reference = clear->stencil,
                     .kept_bits = clear->clears_stencil ? clear->kept_stencil_bits : 0},

@@ -1,4 +1,4 @@
-/* The tests that wait for a fragment's colour: discards, alpha to coverage and the alpha test, and
+/* The tests that wait for a fragment's colour: discards, sample masks and the alpha test, and
  * then stencil and depth. They take the samples that fail out of the spans. */
 #include "raster/depth_stencil.h"
 
@@ -89,6 +89,12 @@ void RST_KERNEL(rst_tile_test_late)(raster_tile *tile, const tile_run *run, tile
     const int samples = tile->target->samples;
     const bool has_depths = shader_writes_depth(state);
     const bool loses_samples = find_survivors(tile, state);
+    for (size_t i = 0; i < count && state->given.keep & RST_KEEP_SAMPLES; i++) {
+        for (int s = 0; s < RST_MIN(samples, CENTER_SAMPLE); s++) {
+            spans[i].samples[s] =
+                state->given.keep & RST_KEEP_SAMPLE_0 << s ? 0 : spans[i].samples[s];
+        }
+    }
     /* Without a write or anything else to do, the test before shading has settled it. */
     if (!test_has_effects(&state->coverage) && !has_depths) {
         test_spans(tile, (depth_mode){0}, samples, false, false, spans, loses_samples ? count : 0);

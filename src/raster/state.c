@@ -59,7 +59,8 @@ static bool may_discard(const raster_state *state, uint32_t least_alpha)
                         (least_alpha <= reference ? PASS_EQUAL : 0) |
                         (reference < 255 ? PASS_GREATER : 0);
     return possible & ~state->alpha_passes || (given->shader && given->shader->discards) ||
-           (given->flags & RST_STATE_ALPHA_TO_COVERAGE && least_alpha < 255);
+           (given->flags & RST_STATE_ALPHA_TO_COVERAGE && least_alpha < 255) ||
+           given->keep & RST_KEEP_SAMPLES;
 }
 
 static bool replaces(rst_blend_function function, bool opaque)

@@ -194,6 +194,25 @@ GL_TEST(a_blit_resolves_samples_unless_multisampling_is_off)
     CHECK_PIXEL(40, 4, 0xff0000ff, 0);
 }
 
+GL_TEST(sample_coverage_and_its_inverse_share_a_pixel)
+{
+    GLuint samples = new_framebuffer(SIZE, 4), plain = new_framebuffer(SIZE, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, samples);
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_SAMPLE_COVERAGE);
+    for (int inverted = 0; inverted < 2; inverted++) {
+        glSampleCoverage(0.25f, (GLboolean)inverted);
+        glColor3f((float)!inverted, 0, (float)inverted);
+        glRecti(10 * inverted, 0, 20 + 10 * inverted, 9);
+    }
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, plain);
+    glBlitFramebuffer(0, 0, SIZE, SIZE, 0, 0, SIZE, SIZE, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, plain);
+    CHECK_PIXEL(4, 4, 0x40000040, 1);
+    CHECK_PIXEL(14, 4, 0x4000bfff, 1);
+    CHECK_PIXEL(24, 4, 0x0000bfbf, 1);
+}
+
 GL_TEST(a_shadow_map_shades_each_draw_as_it_was_then)
 {
     plain_texture(GL_RGBA, 0);
@@ -253,6 +272,7 @@ int run_fragment_tests(void)
         cmocka_unit_test(pixels_and_bitmaps_land_at_the_raster_position),
         cmocka_unit_test(a_query_counts_what_passes_the_stencil_test),
         cmocka_unit_test(a_blit_resolves_samples_unless_multisampling_is_off),
+        cmocka_unit_test(sample_coverage_and_its_inverse_share_a_pixel),
         cmocka_unit_test(a_shadow_map_shades_each_draw_as_it_was_then),
         cmocka_unit_test(a_texture_that_was_drawn_on_gets_mip_levels),
     };

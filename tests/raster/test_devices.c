@@ -186,7 +186,7 @@ TEST(bad_draws_and_states_are_refused_and_draw_nothing)
         {.line_width = -1},
         {.line_tolerance = NAN},
         {.flags = 1 << 30},
-        {.keep = 2 * RST_KEEP_PLANES},
+        {.keep = RST_KEEP_SAMPLE_0 << 4},
         {.logic_op = RST_LOGIC_SET + 1},
         {.alpha_function.equation = RST_EQUATION_MAX + 1},
         {.back_stencil.on_pass = RST_STENCIL_DECREMENT_WRAP + 1},

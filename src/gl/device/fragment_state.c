@@ -128,7 +128,7 @@ static rst_depth_offset depth_offset(const gl_context *gl, gl_draw_kind kind, co
                                           : (rst_depth_offset){slope, .constant = units * 0x1p-23f};
 }
 
-static void set_multisampling(gl_context *gl, rst_state *out)
+static void set_multisampling(const gl_context *gl, rst_state *out)
 {
     const gl_multisample_state *multisample = &gl->state.multisample;
     out->flags |= RST_STATE_SHADE_AT_CENTER;
@@ -138,8 +138,10 @@ static void set_multisampling(gl_context *gl, rst_state *out)
     }
     out->flags |= (multisample->alpha_to_coverage ? RST_STATE_ALPHA_TO_COVERAGE : 0) |
                   (multisample->alpha_to_one ? RST_STATE_ALPHA_TO_ONE : 0);
-    if (multisample->coverage && gl_is_first_shortfall(gl, SHORTFALL_SAMPLE_COVERAGE)) {
-        gl_explain("GL_SAMPLE_COVERAGE has no effect");
+    if (multisample->coverage) {
+        const uint32_t covered =
+            (RST_KEEP_SAMPLE_0 << (int)(4 * multisample->value + 0.5f)) - RST_KEEP_SAMPLE_0;
+        out->keep |= multisample->invert ? covered : RST_KEEP_SAMPLES & ~covered;
     }
 }
 
@@ -180,9 +182,6 @@ rst_state gl_fragment_state(gl_context *gl, gl_draw_kind kind, const gl_buffers 
     float width = (float)gl_clamp(state->line.width, 0, MAX_POINT_SIZE);
     bool multisamples = buffers->samples && state->multisample.enabled;
     out.line_width = multisamples ? width : MAX(floorf(width + 0.5f), 1);
-    if (buffers->samples) {
-        set_multisampling(gl, &out);
-    }
     if (state->color.alpha_test && state->color.alpha_function != GL_ALWAYS) {
         out.alpha_compare = comparison(state->color.alpha_function);
         out.alpha_reference = gl_byte(state->color.alpha_reference);
@@ -199,6 +198,9 @@ rst_state gl_fragment_state(gl_context *gl, gl_draw_kind kind, const gl_buffers 
     out.keep = gl_kept_channels(gl, buffers);
     if (out.keep != RST_KEEP_COLOR) {
         set_blending(&state->color, gl_format_bits(color->format, GL_ALPHA), &out);
+    }
+    if (buffers->samples) {
+        set_multisampling(gl, &out);
     }
     if (gl->query && !gl->draws_on_front) {
         out.passed_samples = &gl->query->samples;

@@ -49,7 +49,7 @@ static const char *unsupported_feature(const rst_state *state, rst_blend_functio
         {moves_depth(state->depth_offset) || moves_depth(state->back_face_offset) ||
              state->line_tolerance != 0,
          "depth offsets but depth_bias"},
-        {state->keep & RST_KEEP_COLOR, "colour mask"},
+        {state->keep & (RST_KEEP_COLOR | RST_KEEP_SAMPLES), "colour or sample mask"},
         {state->passed_samples != NULL, "occlusion queries"},
         {state->flags & ~RST_STATE_CLOCKWISE_FRONT, "use for these RST_STATE_ flags"},
     };
