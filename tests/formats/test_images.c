@@ -242,6 +242,18 @@ TEST(a_png_may_have_any_number_of_other_chunks)
     rst_free(ctx, image.pixels);
 }
 
+TEST(an_index_past_a_bmps_palette_is_black)
+{
+    static const uint8_t file[62] = {'B',      'M',      [10] = 58, [14] = 40, [18] = 2,
+                                     [22] = 1, [26] = 1, [28] = 8,  [54] = 3,  2,
+                                     1,        0,        0,         200};
+    rst_image image;
+    CHECK_OK(ctx, rst_image_decode(ctx, file, sizeof file, &image));
+    assert_memory_equal(image.pixels, ((uint8_t[]){1, 2, 3, 255, 0, 0, 0, 255}), 8);
+    rst_free(ctx, image.pixels);
+    assert_int_equal(rst_image_decode(ctx, file, sizeof file - 3, &image), RST_ERR_FORMAT);
+}
+
 TEST(run_length_bmp_has_runs_literals_and_jumps)
 {
     /* From the bottom: a run of two and three literals; then a jump of three, and a run of two. */
@@ -315,6 +327,7 @@ int main(void)
         FORMAT_TEST(a_movie_holds_its_frames_and_keeps_time),
         FORMAT_TEST(an_array_has_numpy_s_layout),
         FORMAT_TEST(a_png_may_have_any_number_of_other_chunks),
+        FORMAT_TEST(an_index_past_a_bmps_palette_is_black),
         FORMAT_TEST(run_length_bmp_has_runs_literals_and_jumps),
         FORMAT_TEST(sixty_five_large_textures_are_within_the_default_limits),
     };

@@ -28,9 +28,9 @@ struct rst_encoded_image {
 };
 
 extern const rst_image_codec rst_png_codec, rst_jpeg_codec, rst_webp_codec, rst_avif_codec,
-    rst_bitmap_codec, rst_radiance_codec, rst_exr_codec, rst_run_length_bmp_codec;
+    rst_bitmap_codec, rst_radiance_codec, rst_exr_codec, rst_indexed_bmp_codec;
 
-bool rst_is_run_length_bmp(const uint8_t *data, size_t size);
+bool rst_is_indexed_bmp(const uint8_t *data, size_t size);
 
 /* Recognises the format and reads the header. On failure *why completes "the image ...":
  * RST_ERR_FORMAT, RST_ERR_UNSUPPORTED, RST_ERR_LIMIT or RST_ERR_MEMORY. */

@@ -37,8 +37,8 @@ static const stbi_io_callbacks callbacks = {read_stream, skip_stream, stream_has
 
 static rst_result measure_bitmap(rst_encoded_image *image)
 {
-    if (rst_is_run_length_bmp(image->data, image->size)) {
-        image->codec = &rst_run_length_bmp_codec;
+    if (rst_is_indexed_bmp(image->data, image->size)) {
+        image->codec = &rst_indexed_bmp_codec;
         return image->codec->measure(image);
     }
     int channels = 0;

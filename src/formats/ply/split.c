@@ -91,6 +91,9 @@ RST_INLINE bool skip_record(scanner *s, const ply_element *element)
 /* Passes over a chunk's worth of records, `most` at most, and returns how many. */
 static uint64_t skip_records(scanner *s, const ply_element *element, uint64_t most)
 {
+    if (element->least_bytes == 0) { /* it has no properties */
+        return most;
+    }
     if (!element->has_lists) {
         uint64_t held = (s->source->size - s->offset) / element->least_bytes;
         uint64_t count = RST_MIN(RST_MIN(most, held), rst_records_per_chunk(element->least_bytes));
