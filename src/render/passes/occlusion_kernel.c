@@ -322,7 +322,7 @@ RST_INLINE void pack_texels(const rst_occlusion_job *job, const receiver *r,
         const vfloat sent = sums[RST_SUM_SENT + c] * open * (light[c] * (RST_OCCLUDER_RANGE / 255));
         indirect[c] = to_high_half(sent * per_all / (1.0f - returned));
     }
-    fields[1] = (vfloat)(to_fraction(lit) | to_fraction(open) << 16);
+    fields[1] = (vfloat)to_fraction(lit);
     fields[2] = (vfloat)(indirect[0] | indirect[1] << 16);
     const vvec3 facing = v3_unit((vvec3){-r->dx * r->scale, r->dy * r->scale, vf_splat(1)});
     fields[3] = (vfloat)(indirect[2] | (vuint)vi_round(facing.x * 127.0f + 128.0f) << 16 |

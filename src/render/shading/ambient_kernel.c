@@ -130,7 +130,7 @@ void RST_KERNEL(rst_sample_sky)(const rst_lighting *lighting, size_t count,
 }
 
 typedef struct ambient_occlusion {
-    channel lit, open, indirect[3]; /* as in an rst_occlusion_texel */
+    channel lit, indirect[3]; /* as in an rst_occlusion_texel */
     bool present;
 } ambient_occlusion;
 
@@ -162,7 +162,7 @@ static void sample_occlusion(const surface *s, ambient_occlusion *out)
         const vvec3 normal = get3(s->vertex_normal, i);
         const vvec3 facing = v3_unit((vvec3){v3_dot(normal, v3_splat(map->right)),
                                              v3_dot(normal, v3_splat(map->up)), slant});
-        vfloat total = vf_splat(none), lit = 65535 * total, open = lit;
+        vfloat total = vf_splat(none), lit = 65535 * total;
         vvec3 indirect = v3_grey(vf_splat(0));
         RST_UNROLL
         for (int corner = 0; corner < 4; corner++) {
@@ -180,17 +180,15 @@ static void sample_occlusion(const surface *s, ambient_occlusion *out)
                 vf_max(1.0f - 2.0f * (turn_x * turn_x + turn_y * turn_y), vf_splat(0.01f));
             const vfloat weight =
                 (area + 0.05f) * alike * vf_positive(1.0f - 0.25f * steps * steps);
-            const vuint fractions = (vuint)fields[1], red_green = (vuint)fields[2];
+            const vuint red_green = (vuint)fields[2];
             total += weight;
-            lit += weight * vf_from_int((vint)(fractions & 0xffff));
-            open += weight * vf_from_int((vint)(fractions >> 16));
+            lit += weight * vf_from_int((vint)fields[1]);
             const vvec3 light = {(vfloat)(red_green << 16), (vfloat)(red_green & 0xffff0000),
                                  (vfloat)(packed << 16)};
             indirect = v3_add_scaled(indirect, light, weight);
         }
         const vfloat inverse = 1.0f / total;
         put(&out->lit, i, lit * inverse * (1.0f / 65535));
-        put(&out->open, i, open * inverse * (1.0f / 65535));
         put3(out->indirect, i, v3_scale(indirect, inverse));
     }
 }
@@ -210,7 +208,6 @@ static void find_occlusion(const surface *s, ambient_occlusion *out)
         const vfloat baked = get(&s->occlusion, i), albedo = v3_max(get3(s->diffuse, i));
         const vfloat bounced = baked / vf_max(1.0f - albedo * (1.0f - baked), vf_splat(1e-3f));
         put(&out->lit, i, on_screen ? vf_min(get(&out->lit, i), bounced) : bounced);
-        put(&out->open, i, on_screen ? get(&out->open, i) : vf_splat(1));
         if (!on_screen) {
             put3(out->indirect, i, v3_grey(vf_splat(0)));
         }

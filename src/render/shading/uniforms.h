@@ -81,8 +81,7 @@ typedef struct rst_environment_uniforms {
 /* A texel of the ambient occlusion. */
 typedef struct rst_occlusion_texel {
     float closeness;
-    uint16_t lit,
-        open; /* the part of the environment's light that arrives; and of the hemisphere */
+    uint32_t lit;         /* the part of the environment's light that arrives, out of 65535 */
     uint16_t indirect[3]; /* light from what hides the rest: the high halves of floats */
     uint8_t facing[2];    /* the x and y of its normal as the eye sees it, from -1 to 1 */
 } rst_occlusion_texel;
