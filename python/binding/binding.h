@@ -6,6 +6,17 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+/* From 3.13 on, Python.h ignores that macro. But a wheel must also run on 3.11 and 3.12, which take
+ * '#' formats only through these functions of the stable ABI. */
+#if PY_VERSION_HEX >= 0x030d0000
+PyAPI_FUNC(int) _PyArg_Parse_SizeT(PyObject *, const char *, ...);
+PyAPI_FUNC(int) _PyArg_ParseTuple_SizeT(PyObject *, const char *, ...);
+PyAPI_FUNC(PyObject *) _Py_BuildValue_SizeT(const char *, ...);
+#define PyArg_Parse _PyArg_Parse_SizeT
+#define PyArg_ParseTuple _PyArg_ParseTuple_SizeT
+#define Py_BuildValue _Py_BuildValue_SizeT
+#endif
+
 #include <rastrum/formats.h>
 #include <rastrum/views.h>
 
