@@ -9,8 +9,8 @@
 
 RST_BEGIN_DECLS
 
-/* rst_transform_point and rst_transform_vec4. `out` may be the input, but not overlap it otherwise.
- */
+/* rst_transform_point and rst_transform_vec4. `out` may be the input array itself, but must not
+ * overlap it in any other way. */
 RST_API rst_result rst_transform_points(rst_context *ctx, rst_mat4 matrix, const rst_vec3 *points,
                                         size_t count, rst_vec3 *out);
 RST_API rst_result rst_transform_vec4s(rst_context *ctx, rst_mat4 matrix, const rst_vec4 *vectors,
@@ -22,7 +22,7 @@ RST_API rst_result rst_frustum_sees_spheres(rst_context *ctx, const rst_frustum 
 RST_API rst_result rst_frustum_sees_boxes(rst_context *ctx, const rst_frustum *frustum,
                                           const rst_box *boxes, size_t count, bool *seen);
 
-/* The first bone always counts; the others count up to the first of them whose weight is 0. */
+/* The first bone always counts. Among the others, the first weight of 0 ends the list. */
 typedef struct rst_skinned_vertex {
     rst_vec3 position;
     uint16_t bones[4];

@@ -92,9 +92,9 @@ RST_API rst_result rst_context_create(const rst_context_desc *desc, rst_context 
 /* Destroy the objects made from a context first. Like every destroy call, it accepts NULL. */
 RST_API void rst_context_destroy(rst_context *ctx);
 
-/* Any thread, or a signal handler, may ask a running call to give up. While a context is cancelled,
- * it allocates nothing, so a call that needs memory fails early with RST_ERR_MEMORY, and leaves its
- * objects usable. Long loops that allocate nothing may ask, and fail likewise. */
+/* Any thread, or a signal handler, may cancel a running call. While a context is cancelled, all of
+ * its allocations fail, so the call soon returns RST_ERR_MEMORY and leaves its objects usable.
+ * Some long loops also check the flag, and fail in the same way. Set it to false to go on. */
 RST_API void rst_context_set_cancelled(rst_context *ctx, bool cancelled);
 RST_API bool rst_context_is_cancelled(const rst_context *ctx);
 
@@ -116,7 +116,7 @@ RST_API bool rst_isa_available(rst_isa isa);
 /* The rest serves code that extends the library: layers, devices and file readers. */
 
 /* Sets the error message, printf style, and returns `result`. The arguments may include the
- * current message. `ctx` may be NULL. Among parallel tasks it only returns `result`. */
+ * current message. `ctx` may be NULL. Inside a parallel task it sets no message. */
 RST_API rst_result rst_fail(rst_context *ctx, rst_result result, const char *format, ...)
     RST_PRINTF(3, 4);
 
@@ -126,7 +126,7 @@ RST_API void *rst_alloc(const rst_context *ctx, size_t count, size_t size);
 RST_API void *rst_alloc_zeroed(const rst_context *ctx, size_t count, size_t size);
 RST_API void rst_free(const rst_context *ctx, void *memory);
 
-/* `worker` is below rst_context_threads, and no two running tasks of a loop share one. */
+/* `worker` is below rst_context_threads, and no two tasks that run at once have the same. */
 typedef void rst_task_fn(void *argument, size_t index, int worker);
 
 /* Runs task for each index in [0, count) on the context's threads, and returns when all are done.

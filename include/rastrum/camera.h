@@ -27,11 +27,12 @@ typedef struct rst_frame_camera {
 } rst_frame_camera;
 
 /* Fails unless the size is in range, the pose is a rotation and a translation to within 1%, the
- * lens is finite with fx and fy above 0, and the depths rise. The calls below check the same. */
+ * lens is finite with fx and fy above 0, and near_z is less than any far_z. The calls below check
+ * the same. */
 RST_API rst_result rst_frame_camera_check(rst_context *ctx, const rst_frame_camera *camera);
 
-/* Gives the camera a picture of another size. Pixels keep their shape, and all that was in sight
- * stays so, in the middle. */
+/* Gives the camera a picture of another size. Pixels keep their shape, and the whole old
+ * view fits in the middle of the new one. */
 RST_API rst_result rst_frame_camera_resize(rst_context *ctx, rst_frame_camera *camera,
                                            int32_t width, int32_t height);
 
@@ -46,8 +47,8 @@ RST_API rst_result rst_frame_camera_unproject(rst_context *ctx, const rst_frame_
 RST_API rst_result rst_frame_camera_from_fov(rst_context *ctx, int32_t width, int32_t height,
                                              double fov, rst_frame_camera *camera);
 
-/* Sets the pose alone. Eye and target must be finite and apart, and `up` not zero. Where the camera
- * looks along `up`, which then gives no roll, one of the world's axes is taken for it. */
+/* Sets the pose alone. Eye and target must be finite and apart, and `up` not zero. If the camera
+ * looks straight along `up`, one of the world's axes is used in its place. */
 RST_API rst_result rst_frame_camera_look_at(rst_context *ctx, rst_frame_camera *camera,
                                             const double eye[3], const double target[3],
                                             const double up[3]);
@@ -71,7 +72,7 @@ typedef struct rst_orbit {
     double up[3];    /* of unit length */
 } rst_orbit;
 
-/* Takes over a camera's view of a sphere, with the pivot at the depth of the sphere's centre. */
+/* Starts from a camera that looks at a sphere. The pivot is at the depth of the sphere's centre. */
 RST_API rst_result rst_orbit_start(rst_context *ctx, const rst_frame_camera *camera,
                                    const double center[3], double radius, const double up[3],
                                    rst_orbit *orbit);
@@ -102,8 +103,8 @@ RST_API rst_result rst_look_at(rst_context *ctx, rst_vec3 eye, rst_vec3 target, 
 RST_API rst_result rst_perspective(rst_context *ctx, float fov_y, float aspect, float z_near,
                                    float z_far, rst_mat4 *projection);
 
-/* A pinhole camera, in pixels. OpenCV puts pixel centres on whole numbers: add 0.5 to its cx, cy.
- */
+/* A pinhole camera, in pixels. OpenCV has pixel centres on whole numbers, so add 0.5 to its cx and
+ * cy. */
 typedef struct rst_intrinsics {
     float fx, fy; /* focal lengths, above 0 */
     float cx, cy; /* where the view axis meets the image */
@@ -125,8 +126,8 @@ typedef struct rst_camera {
     int32_t width, height; /* pixels, above 0 */
 } rst_camera;
 
-/* The matrices of a frame's camera. `z_near` and `z_far` stand in where it cuts nothing, and must
- * then suit rst_perspective or rst_orthographic. */
+/* The matrices of a frame's camera. `z_near` and `z_far` replace those of its own that are 0, and
+ * must then suit rst_perspective or rst_orthographic. */
 RST_API rst_result rst_frame_camera_matrices(rst_context *ctx, const rst_frame_camera *camera,
                                              float z_near, float z_far, rst_camera *matrices);
 

@@ -11,8 +11,8 @@
 
 RST_BEGIN_DECLS
 
-/* The vertical angle is fov / sqrt(aspect^2 + 1). Needs 0 < fov < pi, aspect > 0, z_near < z_far.
- */
+/* The vertical angle is fov / sqrt(aspect^2 + 1).
+ * Needs 0 < fov < pi, aspect > 0 and z_near < z_far. */
 RST_API rst_result rst_classic_perspective(rst_context *ctx, float fov, float aspect, float z_near,
                                            float z_far, rst_mat4 *projection);
 
@@ -21,7 +21,7 @@ RST_API rst_result rst_classic_orthographic(rst_context *ctx, float left, float 
                                             float top, float z_near, float z_far,
                                             rst_mat4 *projection);
 
-/* The world that a look-at shows without mirroring it. */
+/* The handedness of the world. A look-at shows a world of the other kind mirrored. */
 typedef enum rst_handedness {
     RST_RIGHT_HANDED, /* x is forward x up; the matrix has determinant -1 */
     RST_LEFT_HANDED,  /* x is up x forward */

@@ -77,8 +77,8 @@ typedef struct rst_item {
     const rst_replacement *recolors, *retextures;
     size_t recolor_count, retexture_count;
 
-    /* One of these at most, and that item may have neither. Its own outline, highlight and shadow
-     * do not count. */
+    /* Set at most one. The inner item cannot be a note or placeholder itself, and its outline,
+     * highlight and shadow are ignored. */
     const struct rst_item *note_of; /* is laid over this icon, outlined and 1.5 times as far off */
     const struct rst_item *placeholder_of; /* lies under this model, and is outlined with it */
 } rst_item;
@@ -106,9 +106,9 @@ RST_API rst_result rst_item_renderer_set_texture(rst_item_renderer *renderer, ui
 /* The renderer's own palette, to draw lit items with; NULL for NULL. Leave its brightness alone. */
 RST_API rst_palette *rst_item_renderer_palette(rst_item_renderer *renderer);
 
-/* Resizes, recolours, retextures and lights an item's model, for rst_palette_draw_model. Its texels
- * are the renderer's, so destroy it first. RST_ERR_IO or RST_ERR_FORMAT if a texture that it shows
- * is missing or damaged. */
+/* Resizes, recolours, retextures and lights an item's model, for rst_palette_draw_model. The result
+ * borrows the renderer's texels, so destroy it first. RST_ERR_IO or RST_ERR_FORMAT if a texture
+ * that it shows is missing or damaged. */
 RST_API rst_result rst_item_light(rst_item_renderer *renderer, const rst_item *item,
                                   rst_palette_model **out);
 

@@ -37,10 +37,10 @@ typedef enum rst_component {
 typedef struct rst_vertex_array {
     int attribute; /* RST_ATTRIBUTE_..., or any number below RST_MAX_ATTRIBUTES */
     rst_component type;
-    int components; /* 1..4; varyings of RST_FLOAT that no shader reads may have all there are */
+    int components; /* 1..4; up to 32 for RST_FLOAT varyings that no vertex shader reads */
     const void *data;
     size_t stride;    /* bytes; default: no padding. RST_CONSTANT: one element serves all */
-    size_t count;     /* optional: the elements that there are, to have the draw checked */
+    size_t count;     /* optional: the number of elements, for checking the draw */
     uint32_t divisor; /* if not 0, instance i takes element i / divisor for all its vertices */
     bool copy;        /* copy the elements in use now; otherwise borrowed until the view ends */
 } rst_vertex_array;
@@ -58,8 +58,8 @@ typedef struct rst_array_draw {
     size_t index_count;
     bool copy_indices;
 
-    /* Instead of indices, with RST_TRIANGLES. Its bounds count if the matrix transforms the very
-     * positions that it was prepared from. */
+    /* Instead of indices, with RST_TRIANGLES. Its bounds cull only if the matrix transforms the
+     * same array of positions that it was prepared from. */
     const rst_prepared *prepared;
 
     /* Takes RST_ATTRIBUTE_POSITION to clip space, unless the shader writes positions. Any matrix
@@ -127,8 +127,7 @@ typedef struct rst_geometry_state {
     int clip_plane_count;
     rst_vec4 clip_planes[RST_MAX_CLIP_PLANES];
 
-    /* The lines and points of those modes add this times their face's max(|dZ/dX|, |dZ/dY|) to Z.
-     */
+    /* Lines and points of those modes add this times their face's max(|dZ/dX|, |dZ/dY|) to Z. */
     float outline_slope;
 } rst_geometry_state;
 

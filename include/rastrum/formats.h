@@ -26,8 +26,9 @@ typedef struct rst_load_limits {
 
 /* Learns which other files a model depends on, as a cache must. `notice` is called on the loading
  * thread with the absolute path of each file that the reader is about to open or look for, found or
- * not, and maybe more than once. A last name that does not exist stands for its spellings in any
- * letter case. The path lasts for the call, which must not use the context. */
+ * not, and maybe more than once. If the file does not exist, the reader also tries its name in
+ * other letter cases, without a further notice. The path lasts for the call, which must not use the
+ * context. */
 typedef struct rst_file_watcher {
     void (*notice)(void *user, const char *path);
     void *user;
@@ -97,7 +98,7 @@ RST_API rst_result rst_model_load_memory(rst_context *ctx, const void *data, siz
 RST_API rst_result rst_model_load_stdin(rst_context *ctx, const rst_load_desc *desc,
                                         rst_model **out);
 
-/* Whether the name ends like that of a model we read, in any letter case: for walking folders. */
+/* Whether the extension, in any letter case, is that of a readable format. For walking folders. */
 RST_API bool rst_is_model_path(const char *path);
 
 /* A format that is read, or that is known and refused by name. Lists are separated by spaces. */
@@ -117,7 +118,7 @@ RST_API const rst_model_format *rst_model_format_of(const char *path);
  * (.xml), it looks into the file on disk. */
 RST_API const rst_model_format *rst_model_format_of_file(rst_context *ctx, const char *path);
 
-/* The length of the text's longest start that is well-formed UTF-8. */
+/* The length of the longest prefix of the text that is well-formed UTF-8. */
 RST_API size_t rst_utf8_valid_bytes(const char *text, size_t size);
 
 /* Reading images */

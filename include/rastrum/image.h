@@ -59,7 +59,7 @@ RST_API rst_result rst_sheet_place(rst_context *ctx, const rst_image *sheet, siz
                                    const rst_image *picture);
 
 /* False colour. Each reads a value for every pixel of `out`, without padding, and fills its pixels.
- * The first three are all zeros where there is no surface. */
+ * The first three give transparent black where there is no surface. */
 
 /* From white at the nearest point to dark grey at the farthest. */
 RST_API rst_result rst_false_color_depth(rst_context *ctx, const float *depth,
@@ -69,8 +69,8 @@ RST_API rst_result rst_false_color_depth(rst_context *ctx, const float *depth,
 RST_API rst_result rst_false_color_normals(rst_context *ctx, const rst_vec3 *normals,
                                            const rst_image *out);
 
-/* 0xRRGGBB is id * 0x9e3779 modulo 2^24: neighbours stand apart, and no two below 2^24 share one.
- */
+/* The colour 0xRRGGBB is id * 0x9e3779 modulo 2^24. Consecutive ids get very different colours, and
+ * no two ids below 2^24 get the same. */
 RST_API rst_result rst_false_color_ids(rst_context *ctx, const uint32_t *ids, const rst_image *out);
 
 typedef enum rst_value_scale {

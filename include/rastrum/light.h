@@ -36,7 +36,7 @@ typedef struct rst_environment rst_environment;
 RST_API rst_result rst_environment_create(rst_context *ctx, const rst_environment_desc *desc,
                                           rst_environment **out);
 
-/* Not while a scene that is still drawn has it. */
+/* A scene that has this environment must not be drawn afterwards. */
 RST_API void rst_environment_destroy(rst_environment *environment);
 
 RST_END_DECLS

@@ -38,7 +38,7 @@ enum {
     RST_LAYER_NORMALS,        /* x, y, z floats; provides four varyings: their product with the
                                  object matrix, without translation and not normalised */
     RST_LAYER_ENVIRONMENT,    /* normals; a table of rst_environment_light; an rst_surface for each
-                                 vertex. Provides  the nearest colours, lit */
+                                 vertex. Provides the nearest colours, lit */
     RST_LAYER_DATA,           /* a table of `size`-byte elements, for layers that depend on it */
     RST_LAYER_STATES,         /* none; changes the state for the rest of the chain */
     RST_LAYER_SORT,           /* none; later draw layers are sorted by depth (see rst_view_draw) */
@@ -193,7 +193,7 @@ typedef struct rst_material rst_material;
 RST_API rst_result rst_material_create(rst_context *ctx, const rst_material_desc *desc,
                                        rst_material **out);
 
-/* Not before the views that drew with it have ended. */
+/* End the views that drew with it first. */
 RST_API void rst_material_destroy(rst_material *material);
 
 /* The first stream slot of the layer at that place in the chain; -1 if it takes none. */

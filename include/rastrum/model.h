@@ -24,7 +24,7 @@ typedef struct rst_model_image rst_model_image;
 typedef rst_result rst_image_decoder(const rst_context *ctx, const rst_model_image *image,
                                      uint8_t *pixels, size_t row_bytes);
 
-/* Either `pixels` or `decode` is set. A loaded image stays encoded until somebody asks for it. */
+/* Either `pixels` or `decode` is set. A loaded image stays encoded until `decode` is called. */
 struct rst_model_image {
     const char *name;
     int32_t width, height; /* 1..RST_MAX_SIZE */
@@ -118,8 +118,8 @@ typedef struct rst_model_material {
     rst_model_map maps[RST_MAP_COUNT];
 
     float clearcoat_normal_scale;
-    float thickness; /* of what transmits, in the mesh's units; 0 is a thin wall, which bends no
-                        light */
+    /* Of a transmissive volume, in the mesh's units. 0 is a thin wall, which bends no light. */
+    float thickness;
     rst_vec3 attenuation_color;         /* what is left of white light after... */
     float attenuation_distance;         /* ...this distance in the world; 0 absorbs nothing */
     float dispersion;                   /* 20 over the Abbe number */
@@ -131,7 +131,7 @@ typedef struct rst_model_material {
 } rst_model_material;
 
 /* A material's factors and maps as rows of one table, which readers, descriptions and shaders
- * share. The names are in the order of the rows. */
+ * share. Each of these constants is the index of a row. */
 typedef enum rst_property {
     RST_PROPERTY_BASE_COLOR,
     RST_PROPERTY_METALLIC,
@@ -194,7 +194,7 @@ typedef enum rst_model_topology {
     RST_MODEL_POINTS,
 } rst_model_topology;
 
-/* Displacements of only some vertices. Those that the part lacks are ignored. */
+/* Displacements of only some vertices. Indices past the part's vertices are ignored. */
 typedef struct rst_model_sparse {
     size_t count;
     const uint32_t *vertices; /* strictly rising */
@@ -361,9 +361,8 @@ typedef enum rst_model_pointer_kind {
 typedef struct rst_model_pointer {
     rst_model_channel keys; /* without a node or property; 1 to 4 floats wide */
     rst_model_pointer_kind kind;
-    size_t index; /* of the node, material, camera or light */
-    size_t
-        offset; /* bytes to the float fields that it sets: in that struct, or in `uv_transform` */
+    size_t index;  /* of the node, material, camera or light */
+    size_t offset; /* in bytes, of the floats that it sets: in that struct, or `uv_transform` */
     rst_model_map_kind map;
     float uv_transform[5]; /* the map's at rest: offset in u and v, rotation, scale in u and v */
 } rst_model_pointer;
@@ -417,8 +416,8 @@ typedef struct rst_model {
 
     struct rst_model_memory *memory; /* NULL in a model that you filled in */
 
-    /* glTF's rule: parts without normals have flat faces, and given normals are not second-guessed.
-     * Otherwise smooth normals are generated for parts that have none, or none that fit. */
+    /* glTF's rule: parts without normals have flat faces, and given normals are always used.
+     * Otherwise smooth normals are generated for parts that have none, or wrong ones. */
     bool flat_shaded;
 } rst_model;
 
@@ -429,8 +428,8 @@ RST_API const rst_model_material *rst_model_default_material(void);
  * `colored`, a white one to go with vertex colours or a texture. */
 RST_API rst_model_material rst_model_plain_material(bool colored);
 
-/* Whether the box between two corners lies so far out for its size that its contents would fall
- * apart as floats. If so, `origin` gets its middle, for a mesh's or a model's; otherwise zeros. */
+/* Whether a box lies so far from the origin, for its size, that floats would lose its detail. If
+ * so, `origin` receives its centre, to serve as a mesh's or a model's origin; otherwise zeros. */
 RST_API bool rst_model_far_origin(const double low[3], const double high[3], double origin[3]);
 
 /* Checks a model that you filled in: pointers, counts, enums, indices, joints, and that no node is
@@ -486,8 +485,8 @@ typedef struct rst_pose_instance {
     const rst_vec3 *positions;
     const rst_vec3 *normals;
     const rst_vec4 *tangents;
-    const rst_model_material
-        *animated_material; /* `material` at this time, or NULL if it is still */
+    /* `material` at this time; NULL if the animation does not change it. */
+    const rst_model_material *animated_material;
 } rst_pose_instance;
 
 typedef struct rst_pose_camera {

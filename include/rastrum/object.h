@@ -55,8 +55,8 @@ RST_API rst_result rst_scene_set_transforms(rst_scene *scene, size_t count, cons
 RST_API rst_result rst_object_set_visible(rst_object *object, bool visible);
 
 /* What a frame's `ids` and `classes` hold where the object is seen. Objects may share either.
- * With an id of 0, as at first, each of its placed meshes gets a number of its own: they count
- * from 1 through all objects that have no id, hidden ones included. */
+ * With an id of 0, as at first, each of its placed meshes gets a number of its own. Those numbers
+ * run from 1 through all objects without an id, hidden ones included. */
 RST_API rst_result rst_object_set_label(rst_object *object, uint32_t id, uint32_t class_id);
 
 /* The model's scene, animation, time, variant and node poses, which are copied. NULL is the default

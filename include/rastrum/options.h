@@ -1,5 +1,5 @@
 /* Options by name. One table gives each its type, range, conflicts and help; the command, camera
- * files, the viewer and Python only spell them, and so can a program of yours.
+ * files, the viewer and Python all use it, and so can a program of yours.
  *
  *     rst_options options = rst_options_default();
  *     rst_options_set(ctx, &options, "size", "640x480");
@@ -27,7 +27,7 @@ RST_BEGIN_DECLS
 typedef enum rst_option_type {
     RST_OPTION_FLAG,    /* no text, "true" or "false": bool */
     RST_OPTION_INTEGER, /* int or uint32_t; one of `words`, if there are any */
-    RST_OPTION_DOUBLES, /* as many as fill the field, parted by commas */
+    RST_OPTION_DOUBLES, /* as many as fill the field, separated by commas */
     RST_OPTION_FLOATS,  /* likewise */
     RST_OPTION_SIZE,    /* 800x600, or one number for a square: two int32_t */
     RST_OPTION_WORD,    /* one of `words` in any letter case: an enum that counts from `low` */
@@ -58,9 +58,9 @@ typedef struct rst_option {
     size_t offset, size;  /* of its field */
     double low, high;     /* the range of each number; both 0 for any that is finite */
     bool open;            /* the range leaves out its ends */
-    const char *words;    /* optional: the values, parted by spaces */
+    const char *words;    /* optional: the values, separated by spaces */
     const char *expects;  /* optional: ends the message "..., but must be" */
-    const char *excludes; /* optional: the options that may not be given too, parted by spaces */
+    const char *excludes; /* optional: the options that may not be given too, separated by spaces */
     const char *because;  /* the reason for that, such as "sets the whole view" */
     char letter;          /* optional: its short form on a command line */
 } rst_option;
@@ -82,7 +82,7 @@ RST_API rst_result rst_option_parse(rst_context *ctx, const rst_option *option,
 
 /* A set of options */
 
-/* Text is looked up among the names, and then as a number. Without text, `index` counts. */
+/* Text is looked up among the names, and then as a number. Without text, `index` is used. */
 typedef struct rst_name {
     const char *text;
     int64_t index;
@@ -130,7 +130,7 @@ RST_API bool rst_options_given(const rst_options *options, const char *name);
 RST_API rst_result rst_options_check(rst_context *ctx, const rst_options *options);
 
 /* Reads a light: its kind, and then any of position, direction, intensity, color, range, inner,
- * outer and shadow, parted by spaces. For example "spot position=0,2,0 intensity=40 outer=30".
+ * outer and shadow, separated by spaces. For example "spot position=0,2,0 intensity=40 outer=30".
  * It starts out white, at the origin, with an intensity of pi and a direction of zeros, which
  * in the options stands for straight down. */
 RST_API rst_result rst_light_parse(rst_context *ctx, const char *text, rst_light *light);
@@ -160,13 +160,13 @@ RST_API rst_result rst_options_shot(rst_context *ctx, const rst_options *options
                                     const rst_model *model, rst_renderer *renderer, size_t view,
                                     rst_shot *shot);
 
-/* Judges a series of which `blank` frames showed nothing. RST_ERR_FORMAT if that is all `count` of
- * them, and the camera was fitted to nothing but them: the fault is then the model's. Other blank
- * frames deserve only a warning. */
+/* Checks a series of `count` frames, of which `blank` showed nothing. RST_ERR_FORMAT if all were
+ * blank although the camera was fitted to the model, without "hold": the model is then at fault.
+ * Other blank frames deserve only a warning. */
 RST_API rst_result rst_options_check_blank(rst_context *ctx, const rst_options *options,
                                            size_t blank, size_t count);
 
-/* A static line if the options are valid, but unlikely to give what was meant; else NULL. */
+/* A static message if the options are valid, but unlikely to give what was meant; else NULL. */
 RST_API const char *rst_options_warning(const rst_options *options, const rst_model *model);
 
 /* Frames a second at which `count` views play, of which `shot` is one: "fps", or else real time for

@@ -82,8 +82,8 @@ typedef struct rst_movie_desc {
 RST_API rst_result rst_movie_create(rst_context *ctx, const rst_movie_desc *desc, rst_movie **out);
 RST_API void rst_movie_destroy(rst_movie *movie);
 
-/* Copies a frame of the movie's size. A few at a time are encoded on all of the context's threads.
- */
+/* Copies a frame of the movie's size. Frames are encoded a few at a time, on all of the context's
+ * threads. */
 RST_API rst_result rst_movie_add(rst_movie *movie, const rst_image *frame);
 
 /* Gives the file of at least one frame. After it, the movie can only be destroyed. */
@@ -152,6 +152,11 @@ typedef struct rst_output_desc {
 /* Gives the file of one output. Without an extension, colour is a PNG and the others are arrays.
  * RST_ERR_UNSUPPORTED for an extension that does not suit it. */
 RST_API rst_result rst_output_encode(rst_context *ctx, const rst_output_desc *desc, rst_bytes *out);
+
+/* rst_output_encode, then rst_file_prepare for desc->path, and it fails as they do. A .npy is
+ * written straight from the values, so it takes no memory. */
+RST_API rst_result rst_output_prepare(rst_context *ctx, const rst_output_desc *desc,
+                                      const char *stem, rst_pending_file **out);
 
 RST_END_DECLS
 

@@ -9,9 +9,8 @@
  *   Filters and the level of detail are its own;
  * - RST_FOG_VERTEX toward black, as the light level: the specular colour's alpha then moves a
  *   colour along its ramp of the palette, where darker vertex colours might pick another ramp;
- * - the preset blends and the factors that need no constant, on sRGB bytes with premultiplied
- * alpha. RST_BLEND_OFF writes opaque pixels, and SOURCE_ALPHA as a source factor leaves alpha
- * alone.
+ * - the preset blends and the factors that need no constant, on premultiplied sRGB bytes.
+ *   RST_BLEND_OFF writes opaque pixels, and a source factor of SOURCE_ALPHA leaves alpha alone.
  *
  * A draw that asks for more, such as a shader or stencil, gives RST_ERR_UNSUPPORTED. */
 #ifndef RASTRUM_PALETTE_DEVICE_H

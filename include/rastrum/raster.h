@@ -11,17 +11,16 @@ RST_BEGIN_DECLS
  * too. Depth and stencil are cleared as the pass says. The others come from the last fragment that
  * passed its tests, are never blended, and are cleared to 0 with the colour. */
 typedef enum rst_plane {
-    RST_PLANE_DEPTH = 1 << 0,    /* float: Z */
-    RST_PLANE_DISTANCE = 1 << 1, /* float: 1 / rhw, in perspective views far more exact than Z */
-    RST_PLANE_ID = 1 << 2,       /* uint32_t: the draw's id */
-    RST_PLANE_EXTRA = 1 << 3,    /* `extra_outputs` floats: a shader's extra outputs */
-    RST_PLANE_SURFACE_Z =
-        1 << 4,                 /* float: Z without the state's depth_offset and back_face_offset */
-    RST_PLANE_STENCIL = 1 << 5, /* uint32_t: 0..255 */
+    RST_PLANE_DEPTH = 1 << 0,     /* float: Z */
+    RST_PLANE_DISTANCE = 1 << 1,  /* float: 1 / rhw; more exact than Z under perspective */
+    RST_PLANE_ID = 1 << 2,        /* uint32_t: the draw's id */
+    RST_PLANE_EXTRA = 1 << 3,     /* `extra_outputs` floats: a shader's extra outputs */
+    RST_PLANE_SURFACE_Z = 1 << 4, /* float: Z without depth_offset and back_face_offset */
+    RST_PLANE_STENCIL = 1 << 5,   /* uint32_t: 0..255 */
 } rst_plane;
 
-/* Samples on their way out of an HDR target. Each array holds `count` values, aligned to 64 bytes.
- */
+/* Samples of an HDR target, to be tone-mapped. Each array holds `count` values, and is aligned to
+ * 64 bytes. */
 typedef struct rst_tone_batch {
     size_t count; /* a multiple of 16, up to RST_MAX_FRAGMENTS */
     const void *uniforms;
@@ -74,8 +73,7 @@ typedef struct rst_raster_desc {
     rst_tone_map tone_map;
 
     bool no_color;     /* depth and planes alone: give no pixels and no texture */
-    int extra_outputs; /* for RST_PLANE_EXTRA: 1..RST_MAX_EXTRA_OUTPUTS; default RST_EXTRA_OUTPUTS
-                        */
+    int extra_outputs; /* for RST_PLANE_EXTRA: 1..RST_MAX_EXTRA_OUTPUTS; default 4 */
 
     /* Keeps the depths in a texture of one float, as for a shadow map. It needs one sample, and
      * sets the size if nothing else does. The pass cannot sample it. */

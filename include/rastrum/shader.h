@@ -63,8 +63,9 @@ typedef struct rst_shader {
 } rst_shader;
 
 /* Samples a texture for a whole batch, from inside a shader. Each array holds fragments->count
- * values. Results are in 0..1; channels whose pointer is NULL are skipped. A NULL texture is white,
- * and a NULL sampler is the default one. Does nothing if coordinates are missing. */
+ * values. Results are in 0..1, except from a float texture. Channels whose pointer is NULL are
+ * skipped. A NULL texture is white, and a NULL sampler is the default one. Does nothing if
+ * coordinates are missing. */
 RST_API void rst_sample(const rst_fragments *fragments, const rst_texture *texture,
                         const rst_sampler *sampler, const rst_coords *coords, float *const rgba[4]);
 

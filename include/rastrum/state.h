@@ -124,8 +124,8 @@ typedef struct rst_blend_function {
     rst_equation equation;
 } rst_blend_function;
 
-/* S is the fragment and D the stored pixel. But for the first and the last, all four channels
- * blend alike. */
+/* S is the fragment and D the stored pixel. Except with RST_BLEND_OVER and RST_BLEND_FUNCTIONS,
+ * all four channels blend alike. */
 typedef enum rst_blend {
     RST_BLEND_OVER,  /* S*Sa + D*(1-Sa), and alpha Sa + Da*(1-Sa): what is opaque stays so */
     RST_BLEND_ALPHA, /* S*Sa + D*(1-Sa) */
@@ -220,8 +220,7 @@ enum {
     RST_STATE_SPRITE_UV1 = 1 << 6,
     RST_STATE_SPRITE_BOTTOM_UP = 1 << 7, /* from the bottom left instead */
 
-    /* As in OpenGL, a depth offset's ulps are those of the triangle's greatest Z, not each pixel's.
-     */
+    /* As in OpenGL, a depth offset's ulps are of the triangle's greatest Z, not of each pixel's. */
     RST_STATE_TRIANGLE_ULPS = 1 << 8,
 
     /* All samples take the coverage and depth of the pixel's centre, so edges are not smoothed. */
@@ -268,8 +267,8 @@ typedef struct rst_state {
     float point_size; /* the side of a point's square, up to RST_MAX_POINT_SIZE; default 1 pixel */
     rst_rect scissor; /* all zeros: none */
 
-    /* If not NULL, it has grown by the number of samples that passed all tests when the pass ends.
-     */
+    /* An occlusion query; optional. By the end of the pass, the number of samples that passed all
+     * tests has been added to it. */
     uint64_t *passed_samples;
     uint32_t flags;   /* RST_STATE_ bits */
     uint32_t keep;    /* RST_KEEP_ bits */
@@ -280,8 +279,7 @@ typedef struct rst_state {
     rst_stencil stencil, back_stencil;
     rst_depth_offset depth_offset;
 
-    /* Added for back faces alone, so that of two coincident faces the one that faces the eye wins.
-     */
+    /* Added for back faces alone, so that the front one of two coincident faces wins. */
     rst_depth_offset back_face_offset;
 
     /* Shows lines and points that lie on a surface, whatever its slope. Give the same value to the

@@ -56,7 +56,7 @@ typedef enum rst_texture_type {
 /* What alpha means to the filters of a four-byte texture. In float textures it is data. */
 typedef enum rst_texture_alpha {
     RST_TEXTURE_ALPHA_DEFAULT, /* OPACITY with `srgb` or an `alpha_cutoff`, else DATA */
-    RST_TEXTURE_ALPHA_OPACITY, /* colours are weighted by it, so invisible texels lend none */
+    RST_TEXTURE_ALPHA_OPACITY, /* colours are weighted by it, so invisible texels add none */
     RST_TEXTURE_ALPHA_DATA,    /* a channel like the others: premultiplied, unused or not opacity */
 } rst_texture_alpha;
 
@@ -78,7 +78,7 @@ typedef struct rst_texture_desc {
     rst_texture_alpha alpha;
 
     /* For a cut-out in a four-byte 2D texture: texels are visible where alpha >= alpha_cutoff,
-     * which is in 0..1. Sampled alpha is then the share of the pixel that is visible: 0 or 1 up
+     * which is in 0..1. Sampled alpha is then the fraction of the pixel that is visible: 0 or 1 up
      * close, and between them from afar. Draw it with alpha to coverage. */
     float alpha_cutoff;
 } rst_texture_desc;
@@ -93,11 +93,11 @@ RST_API rst_result rst_texture_create(rst_context *ctx, const rst_texture_desc *
 /* Makes a copy, in the same context. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out is NULL. */
 RST_API rst_result rst_texture_clone(const rst_texture *texture, rst_texture **out);
 
-/* Not before the passes that use it have ended, and any device that draws into it is destroyed. */
+/* First end the passes that use it, and destroy any device that draws into it. */
 RST_API void rst_texture_destroy(rst_texture *texture);
 
-/* A box in one mip level. A size of 0 reaches to the level's end, so all zeros is all of level 0.
- */
+/* A box in one mip level. A size of 0 reaches to the level's end, so all zeros means the whole of
+ * level 0. */
 typedef struct rst_texture_region {
     int32_t x, y, width, height;
     int level;
@@ -203,8 +203,8 @@ typedef struct rst_sampler {
     uint8_t flags;                   /* RST_SAMPLER_ bits */
 
     /* An rst_compare other than DEFAULT, for textures of one float: each texel counts as 1 if
-     * "reference compare texel" holds, else as 0. Filtering those is percentage-closer filtering.
-     */
+     * "reference compare texel" holds, else as 0. The results are then filtered, which is
+     * percentage-closer filtering (PCF). */
     uint8_t compare;
 
     /* 2..RST_MAX_PCF_TAPS, in 2D: the mean of n x n bilinear comparisons, a texel apart, in the

@@ -1,6 +1,7 @@
 /* The pipeline's parts, each usable alone: matrices, stacks, the transformer, the clipper and the
- * depth sort. Every operation rounds to a 32-bit float, in the original's order. Functions without
- * a context return RST_ERR_ARGUMENT for a NULL or bad argument, and then write nothing. */
+ * depth sort. Every operation rounds to a 32-bit float, in the order of EAGL2 (docs/porting.md).
+ * Functions without a context return RST_ERR_ARGUMENT for a NULL or bad argument, and then write
+ * nothing. */
 #ifndef RASTRUM_TRANSFORM_H
 #define RASTRUM_TRANSFORM_H
 
@@ -110,8 +111,7 @@ RST_API rst_result rst_transform(rst_context *ctx, const rst_transform_desc *des
 
 /* Clips a triangle in clip space against the `planes` (RST_CLIP_ bits) of a volume; an orthographic
  * one has near 0 and far 1. `count` receives 0, or at least 3. Crossings are interpolated from the
- * inner vertex, so that neighbours agree; if `exact`, from the earlier one, as the original does.
- */
+ * inner vertex, so that neighbours agree; if `exact`, from the earlier one, as in an exact view. */
 RST_API rst_result rst_clip_triangle(const rst_volume *volume, uint32_t planes, bool exact,
                                      const rst_vertex triangle[3],
                                      rst_vertex polygon[RST_MAX_CLIP_VERTICES], int *count);
@@ -121,7 +121,7 @@ typedef struct rst_sort_item {
     uint32_t value;
 } rst_sort_item;
 
-/* Sorts by rising key, and leaves equal keys in the order that the original does. A NaN key is a
+/* Sorts by rising key, and leaves equal keys in the order that EAGL2 does. A NaN key is a
  * bad argument. */
 RST_API rst_result rst_depth_sort(rst_sort_item *items, size_t count);
 

@@ -15,8 +15,8 @@ RST_BEGIN_DECLS
  * nothing for colours of type RST_ARGB and for other values of type RST_FLOAT. */
 enum {
     RST_ATTRIBUTE_POSITION,
-    RST_ATTRIBUTE_DIFFUSE,  /* without either, white */
-    RST_ATTRIBUTE_SPECULAR, /* without either, opaque black */
+    RST_ATTRIBUTE_DIFFUSE,  /* default: white */
+    RST_ATTRIBUTE_SPECULAR, /* default: opaque black */
     RST_ATTRIBUTE_UV0,
     RST_ATTRIBUTE_UV1,
 
@@ -27,7 +27,7 @@ enum {
     RST_ATTRIBUTE_VARYINGS2,
     RST_ATTRIBUTE_VARYINGS3,
 
-    RST_ATTRIBUTE_POINT_SIZE, /* pixels; without either, the state's */
+    RST_ATTRIBUTE_POINT_SIZE, /* pixels; default: the state's */
     RST_ATTRIBUTE_EDGE_FLAG,  /* 0 leaves a vertex, and the edge that it starts, out of the point
                                  and line modes of triangles, quads and polygons */
     RST_ATTRIBUTE_NORMAL,     /* this and those after it mean nothing to the pipeline */

@@ -82,7 +82,7 @@ typedef struct rst_prepare_desc {
 RST_API rst_result rst_prepared_create(rst_context *ctx, const rst_prepare_desc *desc,
                                        rst_prepared **out);
 
-/* Not before the views that drew it have ended. */
+/* End the views that drew it first. */
 RST_API void rst_prepared_destroy(rst_prepared *mesh);
 
 typedef struct rst_draw {
@@ -101,14 +101,14 @@ typedef struct rst_draw {
 
     uint32_t id; /* what RST_PLANE_ID receives */
 
-    /* Instead of indices, with RST_TRIANGLES. Its bounds count if the draw's positions are the
+    /* Instead of indices, with RST_TRIANGLES. Its bounds cull only if the draw's positions are the
      * stream that it was prepared from. */
     const rst_prepared *prepared;
 
     bool copy; /* copy the streams and indices now, so that they may change after the call */
 } rst_draw;
 
-/* Opens a pass on the device, which clears the viewport. Several views make a frame by turns. */
+/* Opens a pass on the device, which clears the viewport. Views of one device take turns. */
 RST_API rst_result rst_view_begin(rst_view *view);
 
 /* Records a draw with the current matrices and state. The material, streams and indices are

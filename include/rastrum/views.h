@@ -40,8 +40,8 @@ typedef struct rst_camera_record {
 RST_API rst_result rst_cameras_encode(rst_context *ctx, rst_camera_file_kind kind, size_t count,
                                       const rst_camera_record *records, rst_bytes *out);
 
-/* Keeps the last few environments and backgrounds that it loaded, while their files are unchanged.
- */
+/* Keeps the last few environments and backgrounds that it loaded, for as long as their files are
+ * unchanged. */
 typedef struct rst_picture_cache rst_picture_cache;
 
 RST_API rst_result rst_picture_cache_create(rst_context *ctx, rst_picture_cache **out);
