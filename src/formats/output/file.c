@@ -1,8 +1,7 @@
 /* Writes a file whole or not at all. */
 #include "formats/names.h"
+#include "formats/output/output.h"
 #include "formats/read/source.h"
-
-#include <rastrum/formats.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,19 +16,31 @@ enum {
     MOST_ATTEMPTS = 10000
 };
 
-/* Closes the file in any case. */
-static bool write_and_close(int file, const char *data, size_t size)
+static bool write_all(int file, const char *data, size_t size)
 {
     while (size) {
         ssize_t written = write(file, data, size);
         if (written < 0 && errno != EINTR) {
-            int error = errno;
-            close(file);
-            errno = error;
             return false;
         }
         data += RST_MAX(written, 0);
         size -= (size_t)RST_MAX(written, 0);
+    }
+    return true;
+}
+
+/* Closes the file in any case. */
+static bool write_and_close(int file, const rst_file_content *content)
+{
+    bool written = write_all(file, content->head, content->head_size);
+    for (size_t y = 0; written && y < content->row_count; y++) {
+        written = write_all(file, content->rows + y * content->row_stride, content->row_size);
+    }
+    if (!written) {
+        const int error = errno;
+        close(file);
+        errno = error;
+        return false;
     }
     return close(file) == 0;
 }
@@ -87,7 +98,7 @@ static void remove_quietly(const char *path)
 }
 
 /* `temporary` stays empty if the bytes went straight to a device or pipe. */
-static bool write_temporary(const char *path, const char *stem, const void *data, size_t size,
+static bool write_temporary(const char *path, const char *stem, const rst_file_content *content,
                             char temporary[PATH_MAX], char target[PATH_MAX])
 {
     struct stat status;
@@ -95,7 +106,7 @@ static bool write_temporary(const char *path, const char *stem, const void *data
     /* A file without links is open somewhere, and reached through /dev/stdout or the like. */
     if (exists && (!S_ISREG(status.st_mode) || !status.st_nlink)) {
         const int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-        return file >= 0 && write_and_close(file, data, size);
+        return file >= 0 && write_and_close(file, content);
     }
     if ((exists && access(path, W_OK) != 0) || !follow_links(path, target)) {
         return false;
@@ -108,7 +119,7 @@ static bool write_temporary(const char *path, const char *stem, const void *data
     if (exists) {
         fchmod(file, status.st_mode & 0777); /* some file systems have no permissions */
     }
-    if (!write_and_close(file, data, size)) {
+    if (!write_and_close(file, content)) {
         remove_quietly(temporary);
         return false;
     }
@@ -123,14 +134,11 @@ static rst_result fail_write(rst_context *ctx, const char *path)
     return result;
 }
 
-rst_result rst_file_prepare(rst_context *ctx, const char *path, const char *stem, const void *data,
-                            size_t size, rst_pending_file **out)
+rst_result rst_prepare_content(rst_context *ctx, const char *path, const char *stem,
+                               const rst_file_content *content, rst_pending_file **out)
 {
-    RST_REQUIRE(ctx, out, "out is NULL");
-    *out = NULL;
-    RST_REQUIRE(ctx, ctx && path && (data || !size), "ctx, path or data is NULL");
     char temporary[PATH_MAX] = "", target[PATH_MAX] = "";
-    if (!write_temporary(path, stem, data, size, temporary, target)) {
+    if (!write_temporary(path, stem, content, temporary, target)) {
         return fail_write(ctx, path);
     }
     if (!*temporary) {
@@ -147,6 +155,15 @@ rst_result rst_file_prepare(rst_context *ctx, const char *path, const char *stem
                                memcpy(names + first, target, second)};
     *out = file;
     return RST_OK;
+}
+
+rst_result rst_file_prepare(rst_context *ctx, const char *path, const char *stem, const void *data,
+                            size_t size, rst_pending_file **out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = NULL;
+    RST_REQUIRE(ctx, ctx && path && (data || !size), "ctx, path or data is NULL");
+    return rst_prepare_content(ctx, path, stem, &(rst_file_content){data, size}, out);
 }
 
 rst_result rst_file_commit(rst_context *ctx, rst_pending_file *file)

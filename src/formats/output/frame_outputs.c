@@ -81,6 +81,18 @@ static rst_result encode_picture(rst_context *ctx, const rst_output_desc *desc, 
     return result;
 }
 
+static bool is_npy(const rst_output_desc *desc)
+{
+    const char *extension = rst_extension(desc->path);
+    return *extension ? rst_same_name(extension, "npy") : desc->output->bit != RST_OUTPUT_COLOR;
+}
+
+static rst_npy_desc array_of(const rst_output_desc *desc)
+{
+    return (rst_npy_desc){desc->output->type, desc->width, desc->height, desc->output->channels,
+                          desc->values};
+}
+
 rst_result rst_output_encode(rst_context *ctx, const rst_output_desc *desc, rst_bytes *out)
 {
     RST_REQUIRE(ctx, out, "out is NULL");
@@ -89,12 +101,12 @@ rst_result rst_output_encode(rst_context *ctx, const rst_output_desc *desc, rst_
     RST_REQUIRE(ctx, desc->depth_scale >= 0 && isfinite(desc->depth_scale),
                 "the depth's scale is %g, but must be finite and above 0", desc->depth_scale);
     const rst_output_info *output = desc->output;
-    rst_npy_desc array = {output->type, desc->width, desc->height, output->channels, desc->values};
+    rst_npy_desc array = array_of(desc);
     RST_TRY(rst_check_array(ctx, &array, &array));
     const char *extension = rst_extension(desc->path);
     const rst_image_format format = rst_image_format_of(desc->path);
     const bool is_depth = output->bit == RST_OUTPUT_DEPTH, is_bytes = output->type == RST_NPY_UINT8;
-    if (rst_same_name(extension, "npy") || (!*extension && output->bit != RST_OUTPUT_COLOR)) {
+    if (is_npy(desc)) {
         return rst_npy_encode(ctx, &array, out);
     }
     if (rst_same_name(extension, "exr") && !is_bytes) {
@@ -111,4 +123,21 @@ rst_result rst_output_encode(rst_context *ctx, const rst_output_desc *desc, rst_
     }
     return rst_fail(ctx, RST_ERR_UNSUPPORTED, "the name must end in .png, .jpg, .webp%s or .npy",
                     is_bytes ? "" : ", .exr");
+}
+
+rst_result rst_output_prepare(rst_context *ctx, const rst_output_desc *desc, const char *stem,
+                              rst_pending_file **out)
+{
+    RST_REQUIRE(ctx, out, "out is NULL");
+    *out = NULL;
+    RST_REQUIRE(ctx, desc && desc->output && desc->path, "desc, its output or its path is NULL");
+    if (is_npy(desc)) {
+        const rst_npy_desc array = array_of(desc);
+        return rst_prepare_npy(ctx, desc->path, stem, &array, out);
+    }
+    rst_bytes bytes;
+    RST_TRY(rst_name_failure(ctx, rst_output_encode(ctx, desc, &bytes), desc->path));
+    const rst_result result = rst_file_prepare(ctx, desc->path, stem, bytes.data, bytes.size, out);
+    rst_free(ctx, bytes.data);
+    return result;
 }

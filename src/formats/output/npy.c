@@ -1,4 +1,5 @@
 /* Writes NumPy's .npy format, version 1.0. */
+#include "formats/names.h"
 #include "formats/output/output.h"
 
 #include <stdio.h>
@@ -68,10 +69,30 @@ rst_result rst_npy_encode(rst_context *ctx, const rst_npy_desc *array, rst_bytes
     return RST_OK;
 }
 
+rst_result rst_prepare_npy(rst_context *ctx, const char *path, const char *stem,
+                           const rst_npy_desc *array, rst_pending_file **out)
+{
+    rst_npy_desc checked;
+    RST_TRY(rst_name_failure(ctx, rst_check_array(ctx, array, &checked), path));
+    char header[HEADER_BYTES];
+    write_header(&checked, header);
+    rst_file_content content = {header,
+                                sizeof header,
+                                checked.data,
+                                packed_row_bytes(&checked),
+                                checked.row_bytes,
+                                (size_t)checked.height};
+    if (content.row_stride == content.row_size) { /* one write serves all rows */
+        content.row_size *= content.row_count;
+        content.row_count = 1;
+    }
+    return rst_prepare_content(ctx, path, stem, &content, out);
+}
+
 rst_result rst_npy_save(rst_context *ctx, const char *path, const rst_npy_desc *array)
 {
     RST_REQUIRE(ctx, path, "path is NULL");
-    rst_bytes bytes;
-    rst_result encoded = rst_npy_encode(ctx, array, &bytes);
-    return rst_save_bytes(ctx, path, encoded, bytes);
+    rst_pending_file *file = NULL;
+    RST_TRY(rst_prepare_npy(ctx, path, NULL, array, &file));
+    return rst_file_commit(ctx, file);
 }
