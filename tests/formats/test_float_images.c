@@ -76,6 +76,36 @@ TEST(openexr_is_read_in_lines_tiles_and_layers)
     CHECK(rst_image_load(ctx, paths[0], &(rst_image){0}) == RST_ERR_UNSUPPORTED, "as a texture");
 }
 
+/* The library decodes what we compressed. The noise in the lower rows cannot be compressed. */
+TEST(openexr_is_written_without_loss)
+{
+    enum {
+        WIDTH = 5,
+        HEIGHT = 300
+    };
+    static float values[HEIGHT][WIDTH + 1][3];
+    test_random generator = {1};
+    for (int i = 0; i < HEIGHT * WIDTH * 3; i++) {
+        const uint32_t noise = random_bits(&generator) % 0x7f000000;
+        float *value = &values[i / 3 / WIDTH][i / 3 % WIDTH][i % 3];
+        *value = (float)i;
+        if (i > HEIGHT * WIDTH * 2) {
+            memcpy(value, &noise, sizeof noise);
+        }
+    }
+    const rst_npy_desc array = {RST_NPY_FLOAT32, WIDTH, HEIGHT, 3, values, sizeof *values};
+    rst_bytes file;
+    rst_float_image image;
+    CHECK_OK(ctx, rst_exr_encode(ctx, &array, "RGB", &file));
+    CHECK_OK(ctx, rst_float_image_decode(ctx, file.data, file.size, &image));
+    CHECK(image.width == WIDTH && image.height == HEIGHT, "size");
+    for (size_t y = 0; y < HEIGHT; y++) {
+        assert_memory_equal(image.pixels + y * WIDTH * 3, values[y], sizeof **values * WIDTH);
+    }
+    rst_free(ctx, image.pixels);
+    rst_free(ctx, file.data);
+}
+
 TEST(an_ordinary_picture_is_made_linear)
 {
     write_pixels("a.png", (uint8_t[]){0, 128, 255, 0, 255, 0, 128, 255}, 2);
@@ -96,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(radiance_is_read_with_and_without_runs),
         FORMAT_TEST(openexr_is_read_in_lines_tiles_and_layers),
+        FORMAT_TEST(openexr_is_written_without_loss),
         FORMAT_TEST(an_ordinary_picture_is_made_linear),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

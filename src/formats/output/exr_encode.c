@@ -1,4 +1,5 @@
-/* Writes OpenEXR through OpenEXRCore, which is opened on first use. */
+/* Writes OpenEXR through OpenEXRCore, which is opened on first use. The chunks are compressed
+ * here, with libdeflate and on all threads, as the library would use zlib on one. */
 #include "formats/output/output.h"
 
 #if RST_WITH_EXR
@@ -6,15 +7,20 @@
 #include "base/buffer.h"
 #include "formats/shared_library.h"
 
+#include <libdeflate.h>
 #include <openexr.h>
 
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(exr_start_write) X(exr_finish) X(exr_add_part) X(exr_initialize_required_attr_simple) \
-    X(exr_add_channel) X(exr_write_header) X(exr_write_scanline_chunk_info) \
-    X(exr_encoding_initialize) X(exr_encoding_choose_default_routines) X(exr_encoding_run) \
-    X(exr_encoding_destroy)
+    X(exr_add_channel) X(exr_write_header) X(exr_write_scanline_chunk)
 /* clang-format on */
+
+enum {
+    CHUNK_ROWS = 16, /* what ZIP compression has */
+    BATCH_CHUNKS = 16,
+    LEVEL = 1,
+};
 
 typedef struct exr_writer {
     FUNCTIONS(RST_FUNCTION_FIELD)
@@ -23,6 +29,10 @@ typedef struct exr_writer {
     const char *names;
     exr_context_t exr;
     rst_buffer file;
+
+    /* The chunks that are being compressed. */
+    int32_t first_row;
+    rst_bytes batch[BATCH_CHUNKS];
 } exr_writer;
 
 /* The table of chunks comes before them, and is written last. */
@@ -65,29 +75,74 @@ static bool write_header(exr_writer *w)
     return !failed && !w->exr_write_header(w->exr);
 }
 
-/* Writes the chunk that starts at row *y, and moves on to the next. */
-static bool write_chunk(exr_writer *w, int32_t *y)
+/* A chunk holds each row's channels one after another, in the order of their names. */
+static void gather_rows(const exr_writer *w, size_t first, size_t count, uint8_t *out)
 {
-    const rst_npy_desc *array = w->array;
-    exr_chunk_info_t chunk = {0};
-    exr_encode_pipeline_t pipeline = EXR_ENCODE_PIPELINE_INITIALIZER;
-    if (w->exr_write_scanline_chunk_info(w->exr, 0, *y, &chunk) ||
-        w->exr_encoding_initialize(w->exr, 0, &chunk, &pipeline)) {
-        return false;
+    const size_t width = (size_t)w->array->width, channels = (size_t)w->array->channels;
+    for (size_t c = 0; c < channels; c++) {
+        size_t rank = 0;
+        for (size_t k = 0; k < channels; k++) {
+            rank += (uint8_t)w->names[k] < (uint8_t)w->names[c];
+        }
+        for (size_t y = 0; y < count; y++) {
+            const uint8_t *from =
+                (const uint8_t *)w->array->data + (first + y) * w->array->row_bytes;
+            uint8_t *to = out + (y * channels + rank) * width * 4;
+            for (size_t x = 0; x < width; x++) {
+                memcpy(to + x * 4, from + (x * channels + c) * 4, 4);
+            }
+        }
     }
-    for (int i = 0; i < pipeline.channel_count; i++) { /* the file sorts them by name */
-        exr_coding_channel_info_t *channel = &pipeline.channels[i];
-        channel->encode_from_ptr = (const uint8_t *)array->data + (size_t)*y * array->row_bytes +
-                                   4 * (strchr(w->names, *channel->channel_name) - w->names);
-        channel->user_pixel_stride = 4 * array->channels;
-        channel->user_line_stride = (int32_t)array->row_bytes;
-        channel->user_bytes_per_element = 4;
-        channel->user_data_type = channel->data_type;
+}
+
+/* ZIP's predictor: the even bytes and then the odd ones, each less the one before it, plus 128. */
+static void predict(const uint8_t *restrict raw, size_t size, uint8_t *restrict out)
+{
+    const size_t half = size / 2;
+    out[0] = raw[0];
+    out[half] = (uint8_t)(raw[1] - raw[size - 2] + 128);
+    for (size_t i = 1; i < half; i++) {
+        out[i] = (uint8_t)(raw[2 * i] - raw[2 * i - 2] + 128);
+        out[half + i] = (uint8_t)(raw[2 * i + 1] - raw[2 * i - 1] + 128);
     }
-    const bool written = !w->exr_encoding_choose_default_routines(w->exr, 0, &pipeline) &&
-                         !w->exr_encoding_run(w->exr, 0, &pipeline);
-    w->exr_encoding_destroy(w->exr, &pipeline);
-    *y += chunk.height;
+}
+
+/* Leaves the chunk without data when out of memory. */
+static void compress_chunk(void *argument, size_t index, int worker)
+{
+    (void)worker;
+    exr_writer *w = argument;
+    const size_t first = (size_t)w->first_row + index * CHUNK_ROWS;
+    const size_t rows = RST_MIN((size_t)w->array->height - first, CHUNK_ROWS);
+    const size_t size = rows * (size_t)w->array->width * (size_t)w->array->channels * 4;
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+    uint8_t *bytes = compressor ? rst_alloc(w->ctx, size, 2) : NULL;
+    size_t packed = 0;
+    if (bytes) {
+        gather_rows(w, first, rows, bytes);
+        predict(bytes, size, bytes + size);
+        packed = libdeflate_zlib_compress(compressor, bytes + size, size, bytes, size - 1);
+        if (!packed) { /* a chunk that does not shrink is stored as it is */
+            gather_rows(w, first, rows, bytes);
+        }
+    }
+    w->batch[index] = (rst_bytes){bytes, packed ? packed : size};
+    libdeflate_free_compressor(compressor);
+}
+
+static bool write_batch(rst_context *ctx, exr_writer *w)
+{
+    const int32_t left = (w->array->height - w->first_row - 1) / CHUNK_ROWS + 1;
+    const int32_t count = RST_MIN(left, BATCH_CHUNKS);
+    rst_parallel_for(ctx, (size_t)count, compress_chunk, w);
+    bool written = true;
+    for (int32_t i = 0; i < count; i++) {
+        const rst_bytes chunk = w->batch[i];
+        written = written && chunk.data &&
+                  !w->exr_write_scanline_chunk(w->exr, 0, w->first_row + i * CHUNK_ROWS, chunk.data,
+                                               chunk.size);
+        rst_free(ctx, chunk.data);
+    }
     return written;
 }
 
@@ -100,14 +155,16 @@ static rst_result encode(rst_context *ctx, const rst_npy_desc *array, const char
                         "OpenEXR needs " RST_EXR_SONAME " to be installed");
     }
     bool written = write_header(&w);
-    for (int32_t y = 0; written && y < array->height;) {
-        written = write_chunk(&w, &y);
+    for (; written && w.first_row < array->height; w.first_row += BATCH_CHUNKS * CHUNK_ROWS) {
+        written = write_batch(ctx, &w);
     }
     written &= w.exr && !w.exr_finish(&w.exr);
-    const rst_result result =
-        written ? rst_copy_bytes(ctx, w.file.data, w.file.size, out) : rst_out_of_memory(ctx);
-    rst_buffer_free(ctx, &w.file);
-    return result;
+    if (!written) {
+        rst_buffer_free(ctx, &w.file);
+        return rst_out_of_memory(ctx);
+    }
+    *out = (rst_bytes){w.file.data, w.file.size};
+    return RST_OK;
 }
 
 #else
@@ -130,7 +187,6 @@ rst_result rst_exr_encode(rst_context *ctx, const rst_npy_desc *array, const cha
     RST_TRY(rst_check_array(ctx, array, &checked));
     RST_REQUIRE(ctx, checked.type == RST_NPY_FLOAT32 || checked.type == RST_NPY_UINT32,
                 "OpenEXR holds only floats and unsigned integers of 32 bits");
-    RST_REQUIRE(ctx, checked.row_bytes <= INT32_MAX / 16, "row_bytes is over 128 MiB");
     bool named = names && strlen(names) == (size_t)checked.channels;
     for (int i = 0; named && i < checked.channels; i++) {
         named = strchr(names, names[i]) == names + i;
