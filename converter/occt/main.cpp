@@ -6,7 +6,10 @@
 #include <BRepMesh_IncrementalMesh.hxx>
 #include <BRep_Builder.hxx>
 #include <GCPnts_TangentialDeflection.hxx>
+#include <IGESCAFControl.hxx>
 #include <IGESCAFControl_Reader.hxx>
+#include <IGESData_IGESModel.hxx>
+#include <IGESGraph_Color.hxx>
 #include <RWMesh_FaceIterator.hxx>
 #include <STEPCAFControl_Controller.hxx>
 #include <STEPCAFControl_Reader.hxx>
@@ -16,10 +19,15 @@
 #include <TDocStd_Document.hxx>
 #include <TopoDS.hxx>
 #include <TopoDS_Compound.hxx>
+#include <TransferBRep.hxx>
+#include <Transfer_TransientProcess.hxx>
 #include <XCAFDoc_DocumentTool.hxx>
 #include <XCAFDoc_ShapeTool.hxx>
 #include <XCAFPrs_DocumentExplorer.hxx>
+#include <XSControl_TransferReader.hxx>
+#include <XSControl_WorkSession.hxx>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <map>
@@ -90,9 +98,9 @@ std::string temporary_copy(file_bytes bytes)
     return "/dev/fd/" + std::to_string(fileno(file));
 }
 
-template <typename reader_type> void read(const char *name, Handle(TDocStd_Document) & document)
+template <typename reader_type>
+void read(reader_type &reader, const char *name, Handle(TDocStd_Document) & document)
 {
-    reader_type reader;
     if (reader.ReadFile(name) != IFSelect_RetDone) {
         channel_fail("its syntax is wrong, or it is cut short");
     }
@@ -101,13 +109,61 @@ template <typename reader_type> void read(const char *name, Handle(TDocStd_Docum
     }
 }
 
+using color = std::array<float, 4>; /* linear; all zeros for none */
+
+/* Colours that override the document's, by face. */
+using face_colors = std::map<const TopoDS_TShape *, color>;
+
+color color_of(const Handle(IGESData_IGESEntity) & entity)
+{
+    Quantity_Color c;
+    if (const auto defined = Handle(IGESGraph_Color)::DownCast(entity->Color())) {
+        double rgb[3];
+        defined->RGBIntensity(rgb[0], rgb[1], rgb[2]);
+        for (double &percent : rgb) {
+            percent = std::clamp(percent, 0.0, 100.0);
+        }
+        c.SetValues(rgb[0] / 100, rgb[1] / 100, rgb[2] / 100, Quantity_TOC_sRGB);
+    } else if (entity->DefColor() == IGESData_DefValue) {
+        c = IGESCAFControl::DecodeColor(entity->RankColor());
+    } else {
+        return {};
+    }
+    return {float(c.Red()), float(c.Green()), float(c.Blue()), 1};
+}
+
+/* The library loses the colour of a face that has a location of its own, as a surface of
+ * revolution does. So the faces' colours are taken from their entities. */
+face_colors read_iges(Handle(TDocStd_Document) & document)
+{
+    IGESCAFControl_Reader reader;
+    read(reader, temporary_copy(whole_iges()).c_str(), document);
+    const Handle(IGESData_IGESModel) model = reader.IGESModel();
+    const auto results = reader.WS()->TransferReader()->TransientProcess();
+    face_colors colors;
+    for (int i = 1; i <= model->NbEntities(); i++) {
+        const TopoDS_Shape shape = TransferBRep::ShapeResult(results, model->Entity(i));
+        const color own = color_of(model->Entity(i));
+        if (!shape.IsNull() && shape.ShapeType() == TopAbs_FACE && own != color{}) {
+            colors[shape.TShape().get()] = own;
+        }
+    }
+    return colors;
+}
+
+void read_step(Handle(TDocStd_Document) & document)
+{
+    STEPCAFControl_Controller::Init();
+    Handle(channel_controller)(new channel_controller)->AutoRecord();
+    STEPCAFControl_Reader reader;
+    read(reader, MODEL_NAME, document);
+}
+
 /* Triangles or lines of one colour. */
 struct primitive {
     std::vector<float> positions, normals;
     std::vector<uint32_t> indices;
 };
-
-using color = std::array<float, 4>; /* linear; all zeros for none */
 
 color color_of(const XCAFPrs_Style &style)
 {
@@ -136,7 +192,7 @@ std::string name_of(const TDF_Label &label)
 class writer
 {
   public:
-    explicit writer(const Handle(TDocStd_Document) & document)
+    writer(const Handle(TDocStd_Document) & document, const face_colors &colors) : overrides(colors)
     {
         tessellate(document);
         std::vector<cJSON *> parents;
@@ -168,6 +224,7 @@ class writer
         gp_XYZ middle;
     };
 
+    const face_colors &overrides;
     glb out = glb_start();
     double deflection = 0;
     bool has_faces = false;
@@ -234,8 +291,10 @@ class writer
         std::map<color, primitive> surfaces;
         for (RWMesh_FaceIterator face(from.RefLabel, TopLoc_Location(), true, from.Style);
              face.More(); face.Next()) {
+            const auto own = overrides.find(face.Face().TShape().get());
+            const color rgba = own != overrides.end() ? own->second : color_of(face.FaceStyle());
             if (face.FaceStyle().IsVisible()) {
-                add_face(surfaces[color_of(face.FaceStyle())], face, added.middle);
+                add_face(surfaces[rgba], face, added.middle);
             }
         }
         for (TopExp_Explorer face(shape, TopAbs_FACE); face.More(); face.Next()) {
@@ -319,15 +378,14 @@ int main(int argc, char **argv)
         Handle(TDocStd_Document) document = new TDocStd_Document("BinXCAF");
         XCAFDoc_DocumentTool::Set(document->Main(), false);
         XCAFDoc_DocumentTool::SetLengthUnit(document, METERS_PER_UNIT);
+        face_colors overrides;
         if (strcmp(format, "IGES") == 0) {
-            read<IGESCAFControl_Reader>(temporary_copy(whole_iges()).c_str(), document);
+            overrides = read_iges(document);
         } else {
-            STEPCAFControl_Controller::Init();
-            Handle(channel_controller)(new channel_controller)->AutoRecord();
-            read<STEPCAFControl_Reader>(MODEL_NAME, document);
+            read_step(document);
         }
         channel_send_conventions(METERS_PER_UNIT, true);
-        writer(document).finish();
+        writer(document, overrides).finish();
     } catch (const Standard_OutOfMemory &) {
         channel_out_of_memory();
     } catch (const std::bad_alloc &) {

@@ -46,6 +46,16 @@ TEST(iges_is_read_from_memory)
     expect_rgba(first_part(model)->material->base_color, 0, 0, 1, 1);
 }
 
+/* tubes.igs has two surfaces of revolution: one with a numbered colour, one with a defined one.
+ */
+TEST(a_face_with_a_location_keeps_its_colour)
+{
+    const rst_model *model = load(SAMPLES "tubes.igs", NULL);
+    assert_int_equal(model->material_count, 2);
+    expect_rgba(model->materials[0].base_color, 0, 1, 0, 1);
+    expect_rgba(model->materials[1].base_color, 1, 0.214041, 0, 1);
+}
+
 TEST(a_cut_file_is_refused)
 {
     static const char *const paths[] = {SAMPLES "balls.step", SAMPLES "block.igs"};
@@ -62,6 +72,7 @@ int main(void)
         FORMAT_TEST(step_keeps_units_names_colours_and_instances),
         FORMAT_TEST(the_parts_of_an_assembly_obey_the_folder_rule),
         FORMAT_TEST(iges_is_read_from_memory),
+        FORMAT_TEST(a_face_with_a_location_keeps_its_colour),
         FORMAT_TEST(a_cut_file_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
