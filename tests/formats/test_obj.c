@@ -249,6 +249,31 @@ TEST(smoothing_groups_blend_only_their_own_faces)
     CHECK(!first_part(load_text(ROOF "f 1 3 2"))->flat_shaded, "left to the renderer");
 }
 
+/* It has enough vertices for several tasks. */
+TEST(a_smooth_tube_has_radial_normals)
+{
+    enum {
+        SIDES = 10000
+    };
+    static char text[SIDES * 160];
+    for (int groups = 1; groups <= 2; groups++) {
+        char *end = text + sprintf(text, groups == 1 ? "s 1\n" : "s 2\nf 1 2 3\no tube\ns 1\n");
+        for (int i = 0; i < SIDES; i++) {
+            const double x = 1000 * cos(2 * M_PI * i / SIDES), y = 1000 * sin(2 * M_PI * i / SIDES);
+            const int next = (i + 1) % SIDES;
+            end += sprintf(end, "v %.9g %.9g 0\nv %.9g %.9g 1\nf %d %d %d %d\n", x, y, x, y,
+                           2 * i + 1, 2 * next + 1, 2 * next + 2, 2 * i + 2);
+        }
+        const rst_model_part *part = load_text(text)->meshes[groups - 1].parts;
+        assert_int_equal(part->vertex_count, 2 * SIDES);
+        for (size_t i = 0; i < part->vertex_count; i++) {
+            const rst_vec3 p = part->positions[i], n = part->normals[i];
+            CHECK(hypot(n.x - p.x / 1000, n.y - p.y / 1000) < 2e-4 && fabs(n.z) < 1e-6,
+                  "vertex %zu of %d groups", i, groups);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -263,6 +288,7 @@ int main(void)
         FORMAT_TEST(libraries_are_found_in_lists_folders_and_under_the_model_s_name),
         FORMAT_TEST(groups_are_objects_unless_the_file_has_several_of_its_own),
         FORMAT_TEST(smoothing_groups_blend_only_their_own_faces),
+        FORMAT_TEST(a_smooth_tube_has_radial_normals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
