@@ -9,7 +9,7 @@ enum {
 };
 
 rst_context *ctx;
-static char folder[64];
+static char folder[RST_MAX_PATH];
 static rst_model *models[MOST_KEPT];
 static void *blocks[MOST_KEPT];
 static size_t model_count, block_count;
@@ -18,7 +18,8 @@ int enter_folder(void **state)
 {
     (void)state;
     ctx = test_context((test_path){.threads = 3});
-    snprintf(folder, sizeof folder, "/tmp/rastrum-test-XXXXXX");
+    const char *parent = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/rastrum-test-XXXXXX", parent && *parent ? parent : "/tmp");
     return mkdtemp(folder) ? chdir(folder) : -1;
 }
 

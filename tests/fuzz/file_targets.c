@@ -136,6 +136,39 @@ static uint8_t *put_entry(uint8_t *at, const char *name, fuzz_input file)
     return put(at, (uint16_t[]){(uint16_t)strlen(name), 0}, 4);
 }
 
+enum {
+    MAX_ENTRIES = 8,
+    MAX_NAME = 63,
+};
+
+static fuzz_input make_zip(const char *const *names, const fuzz_input *files, uint16_t count)
+{
+    uint8_t directory[MAX_ENTRIES * (46 + MAX_NAME)] = {0};
+    size_t most = 2 * sizeof directory;
+    for (size_t i = 0; i < count; i++) {
+        most += files[i].size;
+    }
+    uint8_t *listed = directory;
+    uint8_t *zip = fuzz_alloc(most, 1);
+    uint8_t *at = zip;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = names[i];
+        listed = put_entry(put(listed, "PK\1\2\24", 6), name, files[i]) + 10;
+        listed = put(put(listed, &(uint32_t){(uint32_t)(at - zip)}, 4), name, strlen(name));
+        at = put_entry(put(at, "PK\3\4", 4), name, files[i]);
+        at = put(put(at, name, strlen(name)), files[i].data, files[i].size);
+    }
+    uint32_t extent[] = {(uint32_t)(listed - directory), (uint32_t)(at - zip)};
+    at = put(put(at, directory, extent[0]), "PK\5\6", 4);
+    at = put(put(at, (uint16_t[]){0, 0, count, count}, 8), extent, 8) + 2;
+    return (fuzz_input){zip, (size_t)(at - zip)};
+}
+
+static bool is_whole_zip(fuzz_input in)
+{
+    return in.size && *in.data == 'P';
+}
+
 /* A whole archive, or its entries. */
 uint64_t fuzz_3mf(rst_context *context, fuzz_input in)
 {
@@ -146,26 +179,51 @@ uint64_t fuzz_3mf(rst_context *context, fuzz_input in)
                                         "3D/t.png",
                                         "Metadata/project_settings.config",
                                         "Metadata/Slic3r_PE.config"};
-    if (in.size && *in.data == 'P') {
+    if (is_whole_zip(in)) {
         return fuzz_model(context, in);
     }
-    uint8_t directory[1024] = {0};
-    uint8_t *listed = directory;
-    uint8_t *zip = fuzz_alloc(in.size + 2 * sizeof directory, 1);
-    uint8_t *at = zip;
+    fuzz_input files[COUNT(names)];
     uint16_t count = 0;
-    for (; count < COUNT(names) && in.size; count++) {
-        const char *name = names[count];
-        fuzz_input file = take_file(&in);
-        listed = put_entry(put(listed, "PK\1\2\24", 6), name, file) + 10;
-        listed = put(put(listed, &(uint32_t){(uint32_t)(at - zip)}, 4), name, strlen(name));
-        at = put_entry(put(at, "PK\3\4", 4), name, file);
-        at = put(put(at, name, strlen(name)), file.data, file.size);
+    while (count < COUNT(names) && in.size) {
+        files[count++] = take_file(&in);
     }
-    uint32_t extent[] = {(uint32_t)(listed - directory), (uint32_t)(at - zip)};
-    at = put(put(at, directory, extent[0]), "PK\5\6", 4);
-    at = put(put(at, (uint16_t[]){0, 0, count, count}, 8), extent, 8) + 2;
-    return fuzz_model(context, (fuzz_input){zip, (size_t)(at - zip)});
+    return fuzz_model(context, make_zip(names, files, count));
+}
+
+/* Names and entries in turn. An entry that is named as an archive holds all that follow it. */
+static fuzz_input take_zip(fuzz_input *in, int depth)
+{
+    const char *names[MAX_ENTRIES];
+    fuzz_input files[MAX_ENTRIES];
+    uint16_t count = 0;
+    for (; count < MAX_ENTRIES && in->size; count++) {
+        const fuzz_input name = take_file(in);
+        names[count] = memcpy(fuzz_alloc(MAX_NAME + 1, 1), name.data,
+                              name.size < MAX_NAME ? name.size : MAX_NAME);
+        files[count] =
+            strstr(names[count], ".zip") && depth < 3 ? take_zip(in, depth + 1) : take_file(in);
+    }
+    return make_zip(names, files, count);
+}
+
+/* A whole archive, or what take_zip takes. */
+uint64_t fuzz_zip(rst_context *context, fuzz_input in)
+{
+    return fuzz_model(context, is_whole_zip(in) ? in : take_zip(&in, 0));
+}
+
+/* A whole file, or its content, which becomes one stored block. */
+uint64_t fuzz_gzip(rst_context *context, fuzz_input in)
+{
+    if (!in.size || *in.data == 0x1f || in.size > UINT16_MAX) {
+        return fuzz_model(context, in);
+    }
+    const uint16_t size = (uint16_t)in.size;
+    uint8_t *gzip = fuzz_alloc(size + 23, 1);
+    uint8_t *at = put(gzip, (uint8_t[11]){0x1f, 0x8b, 8, [10] = 1}, 11);
+    at = put(put(at, (uint16_t[]){size, (uint16_t)~size}, 4), in.data, size);
+    put(at, (uint32_t[]){libdeflate_crc32(0, in.data, size), size}, 8);
+    return fuzz_model(context, (fuzz_input){gzip, size + 23});
 }
 
 static void fix_png_checksums(uint8_t *png, size_t size)

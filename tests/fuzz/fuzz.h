@@ -25,8 +25,8 @@ typedef struct fuzz_input {
 
 /* Returns a hash of the pixels or other outcome, and 0 if the input was refused. */
 typedef uint64_t fuzz_fn(rst_context *ctx, fuzz_input in);
-fuzz_fn fuzz_gltf, fuzz_obj, fuzz_model, fuzz_3mf, fuzz_image, fuzz_radiance, fuzz_cameras,
-    fuzz_views, fuzz_screen, fuzz_palette, fuzz_classic;
+fuzz_fn fuzz_gltf, fuzz_obj, fuzz_model, fuzz_3mf, fuzz_zip, fuzz_gzip, fuzz_image, fuzz_radiance,
+    fuzz_cameras, fuzz_views, fuzz_screen, fuzz_palette, fuzz_classic;
 
 typedef struct fuzz_target {
     const char *name;

@@ -10,7 +10,7 @@ const fuzz_target fuzz_targets[] = {
     {"screen", fuzz_screen},     {"palette", fuzz_palette}, {"classic", fuzz_classic},
     {"splats", fuzz_model},      {"spz", fuzz_model},       {"las", fuzz_model},
     {"off", fuzz_model},         {"dxf", fuzz_model},       {"amf", fuzz_model},
-    {"x3d", fuzz_model},         {"zip", fuzz_model},       {"gzip", fuzz_model},
+    {"x3d", fuzz_model},         {"zip", fuzz_zip},         {"gzip", fuzz_gzip},
 };
 const size_t fuzz_target_count = COUNT(fuzz_targets);
 
