@@ -20,6 +20,15 @@ bool rst_buffer_reserve(const rst_context *ctx, rst_buffer *buffer, size_t bytes
     return true;
 }
 
+bool rst_buffer_reserve_exactly(const rst_context *ctx, rst_buffer *buffer, uint64_t bytes)
+{
+    if (bytes <= buffer->capacity) {
+        return true;
+    }
+    rst_buffer_free(ctx, buffer);
+    return bytes < SIZE_MAX && rst_buffer_reserve(ctx, buffer, (size_t)bytes);
+}
+
 void rst_buffer_free(const rst_context *ctx, rst_buffer *buffer)
 {
     rst_free(ctx, buffer->data);

@@ -12,6 +12,10 @@ typedef struct rst_buffer {
 
 /* Makes room for `bytes` in all, keeping the first `size`. False when out of memory. */
 bool rst_buffer_reserve(const rst_context *ctx, rst_buffer *buffer, size_t bytes);
+
+/* The same for a large buffer whose contents are not needed: it is not doubled, and the old memory
+ * is freed first. */
+bool rst_buffer_reserve_exactly(const rst_context *ctx, rst_buffer *buffer, uint64_t bytes);
 void rst_buffer_free(const rst_context *ctx, rst_buffer *buffer);
 
 /* Appends `bytes` uninitialised bytes and returns them, or NULL when out of memory. */

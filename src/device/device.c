@@ -75,6 +75,7 @@ rst_result rst_device_open(rst_device *device, const rst_pass *pass, const void 
     }
     device->owner = owner;
     device->next_order = 0;
+    device->is_ending = false;
     device->queue.draw_count = 0;
     device->queue.records.size = 0;
     rst_arena_reset(&device->queue.arena);

@@ -29,6 +29,15 @@ typedef struct rst_sink {
     void *argument;
 } rst_sink;
 
+/* `run` may be called more than once for a chunk, and must emit the same batches each time. */
+typedef struct rst_job {
+    size_t chunk_count, primitive_count;
+    void (*run)(void *argument, size_t chunk, rst_sink *sink);
+    void *argument;
+} rst_job;
+
+struct rst_raster_clear_desc;
+
 /* A device that takes batches from all threads at once, in waves of bounded memory. */
 typedef struct rst_wave_device {
     /* States are numbered from 0 in each pass. */
@@ -49,6 +58,15 @@ typedef struct rst_wave_device {
     rst_result (*finish)(void *user);
 
     bool calls_shade_kept; /* see rst_sink */
+
+    /* Optional: takes a job that is all of its pass, which it may then run several times, through
+     * rst_device_run. */
+    rst_result (*run_pass)(rst_device *device, const rst_job *job);
+
+    /* Optional: the state of a rectangle that clears `area`. Its vertices have the depth, and the
+     * colour both as diffuse and as four varyings. */
+    rst_state (*clearing_state)(const void *user, const struct rst_raster_clear_desc *clear,
+                                rst_rect area);
 } rst_wave_device;
 
 /* The memory in which the pipeline keeps a pass's draws until it runs them (pipeline/record.h). The
@@ -66,6 +84,7 @@ struct rst_device {
     const rst_wave_device *waves; /* NULL for a device that takes batches in order */
     const void *owner;            /* what opened the pass: a view or the device; else NULL */
     uint32_t next_order;
+    bool is_ending;         /* the next job is the last of the pass */
     rst_buffer states;      /* the distinct rst_states of the pass */
     rst_buffer state_table; /* a hash table of their numbers, plus 1 */
     rst_draw_queue queue;
@@ -86,13 +105,6 @@ static inline const rst_state *rst_device_state(const rst_device *device, uint32
 {
     return (const rst_state *)device->states.data + number;
 }
-
-/* `run` may be called more than once for a chunk, and must emit the same batches each time. */
-typedef struct rst_job {
-    size_t chunk_count, primitive_count;
-    void (*run)(void *argument, size_t chunk, rst_sink *sink);
-    void *argument;
-} rst_job;
 
 rst_result rst_device_run(rst_device *device, const rst_job *job);
 

@@ -68,7 +68,10 @@ rst_result rst_device_run(rst_device *device, const rst_job *job)
         return rst_fail(device->ctx, RST_ERR_LIMIT, "a pass holds more than 2^32 draws");
     }
     if (device->waves) {
-        return run_in_waves(device, job);
+        const bool is_whole_pass = device->is_ending && device->next_order == 0;
+        device->is_ending = false;
+        return is_whole_pass && device->waves->run_pass ? device->waves->run_pass(device, job)
+                                                        : run_in_waves(device, job);
     }
     rst_sink sink = {.device = device};
     for (size_t chunk = 0; chunk < job->chunk_count && !sink.stopped; chunk++) {

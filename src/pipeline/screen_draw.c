@@ -1,6 +1,10 @@
-/* rst_device_draw: an array draw in screen space, in any pass. */
+/* Array draws in screen space, in any pass: rst_device_draw, and the rectangle of a clear. */
 #include "base/float_mode.h"
 #include "pipeline/record.h"
+
+#include <rastrum/raster.h>
+
+#include <math.h>
 
 static rst_result check_indices(rst_context *ctx, const rst_array_draw *draw)
 {
@@ -69,4 +73,40 @@ rst_result rst_device_draw(rst_device *device, const rst_state *state, const rst
     const bool waits = device->owner != device;
     RST_TRY(record(device, state ? state : &default_state, draw, waits));
     return waits ? RST_OK : rst_queue_run(device);
+}
+
+static uint32_t to_byte(float value)
+{
+    return (uint32_t)rintf(RST_CLAMP(value, 0, 1) * 255);
+}
+
+rst_result rst_raster_clear(rst_device *device, const rst_raster_clear_desc *clear)
+{
+    RST_FLOAT_SCOPE;
+    RST_REQUIRE(device ? device->ctx : NULL,
+                device && device->waves && device->waves->clearing_state,
+                "rst_raster_clear needs a raster device");
+    RST_REQUIRE(device->ctx, clear, "rst_raster_clear needs a description");
+    const float *rgba = clear->color;
+    RST_REQUIRE(device->ctx,
+                isfinite(clear->depth) && isfinite(rgba[0]) && isfinite(rgba[1]) &&
+                    isfinite(rgba[2]) && isfinite(rgba[3]),
+                "the depth and colour to clear to must be finite");
+    const rst_rect whole = {0, 0, device->desc.width, device->desc.height};
+    const rst_rect area =
+        rst_rect_is_unset(clear->area) ? whole : rst_rect_intersect(clear->area, whole);
+    rst_vertex corners[4];
+    float colors[4][4];
+    for (int i = 0; i < 4; i++) {
+        corners[i] = (rst_vertex){(float)(i < 2 ? area.left : area.right) - 0.5f,
+                                  (float)(i % 3 ? area.bottom : area.top) - 0.5f, clear->depth, 1,
+                                  to_byte(rgba[3]) << 24 | to_byte(rgba[0]) << 16 |
+                                      to_byte(rgba[1]) << 8 | to_byte(rgba[2])};
+        memcpy(colors[i], rgba, sizeof colors[i]);
+    }
+    const rst_state state = device->waves->clearing_state(device->desc.user, clear, area);
+    return rst_device_draw(device, &state,
+                           &(rst_screen_draw){RST_QUADS, corners, rst_rect_is_empty(area) ? 0 : 4,
+                                              .varyings = (const float *)colors,
+                                              .varying_count = 4});
 }

@@ -203,6 +203,7 @@ rst_result rst_view_end(rst_view *view)
         return RST_ERR_ARGUMENT;
     }
     RST_REQUIRE(view->ctx, view_is_open(view), "rst_view_end needs rst_view_begin");
+    view->device->is_ending = true;
     rst_result submitted = rst_queue_run(view->device);
     rst_result closed = rst_device_close(view->device);
     view->state_serial++;

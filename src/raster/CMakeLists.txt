@@ -1,4 +1,4 @@
-target_sources(rastrum PRIVATE clear.c planes.c raster.c state.c wave.c)
+target_sources(rastrum PRIVATE bands.c clear.c planes.c raster.c state.c wave.c)
 rastrum_kernel_sources(rastrum
     bin.c blend.c compressed_depth.c coverage.c cull.c hi_z.c late_tests.c locate.c outputs.c prepass.c resolve.c rows.c setup.c shade.c shader.c
     sorted.c stage_inputs.c stages.c target.c tile.c visibility.c)

@@ -4,8 +4,9 @@
  *              (all threads)    (wave.c)                      (a thread for each tile; see tile.h)
  *
  * A pass is drawn in as few waves as memory allows. Everything in a wave lies in one block of
- * memory and is named by its byte offset. raster.c makes devices, state.c compiles states, and
- * planes.c and clear.c serve the calls between draws. */
+ * memory and is named by its byte offset. bands.c splits a pass that would need too much memory.
+ * raster.c makes devices, state.c compiles states, and planes.c and clear.c serve the calls between
+ * draws. */
 #ifndef RST_RASTER_RASTER_H
 #define RST_RASTER_RASTER_H
 
@@ -55,6 +56,22 @@ enum {
     PAGE_BYTES = 16384
 };
 
+/* What a pass that can be drawn in bands keeps to. */
+enum {
+    WAVE_BYTES = 64 << 20,
+    WORKING_BYTES = 48 << 20,   /* for samples between waves, or else for sorting fragments */
+    SPARE_BYTES = 8 << 20,      /* of the one that may stay allocated while the other is used */
+    LEAST_SORT_BYTES = 6 << 20, /* of a worker, however many there are */
+};
+
+typedef struct raster_bands {
+    bool may_narrow; /* the band can start again with fewer rows... */
+    bool may_redraw; /* ...even after some of it has been drawn */
+    bool sorts;      /* some state sorts its fragments */
+    bool overflowed; /* it must start again */
+    bool ended;      /* the last band has been drawn */
+} raster_bands;
+
 typedef struct raster_page {
     uint32_t next, end;
 } raster_page;
@@ -75,6 +92,7 @@ typedef struct raster_worker {
     bool binned_sorted;                 /* these three are of this wave */
     uint32_t first_shaded, last_opaque; /* orders, plus 1, of batches shaded at once and deferred */
     bool out_of_memory;
+    bool sorts_too_much; /* that is why */
     void *bin_scratch, *tile_scratch;
     rst_buffer tile_samples; /* for the buffers that need not outlast a tile */
     rst_buffer sorting[SORT_BUFFER_COUNT];
@@ -209,6 +227,7 @@ struct raster_device {
     uint32_t pass_number;
     rst_rect tiles; /* those that the pass touches */
     rst_buffer states;
+    raster_bands bands;
     bool spills;        /* the pass takes several waves, so all buffers must outlast a tile */
     bool wants_prepass; /* the wave has opaque batches after some that are shaded at once */
     bool is_flushed;    /* nothing has been submitted since the pixels were finished */
@@ -263,10 +282,25 @@ rst_result rst_raster_drain(void *user, uint32_t end_order, bool starved);
 rst_result rst_raster_finish(void *user);
 rst_result rst_raster_end(void *user);
 
+/* bands.c and clear.c: the others. */
+rst_result rst_raster_run_pass(rst_device *device, const rst_job *job);
+rst_state rst_raster_clearing_state(const void *user, const rst_raster_clear_desc *clear,
+                                    rst_rect area);
+
 /* After someone else may have written the depth texture. */
 void rst_raster_forget_texels(raster_device *raster);
 
 /* Allocates the buffers that are in use, where they are missing. */
 rst_result rst_raster_reserve_samples(raster_device *raster);
+
+/* How much more the pass's samples would take if they had to outlast a wave. */
+uint64_t rst_raster_spill_bytes(const raster_device *raster);
+
+/* Frees the buffers that do not persist, if they take more than that. None may hold samples. */
+void rst_raster_trim_samples(raster_device *raster, uint64_t most_bytes);
+
+/* Makes room for `bytes` in one of a worker's sort buffers. On failure the worker says why. */
+bool rst_raster_grow_sorting(const raster_device *raster, raster_worker *worker, rst_buffer *buffer,
+                             uint64_t bytes);
 
 #endif

@@ -34,20 +34,18 @@ typedef struct block_stacks {
 
 static bool reserve(raster_tile *tile, rst_buffer *buffer, size_t count, size_t size)
 {
-    const bool fits = count <= (SIZE_MAX - buffer->size) / size &&
-                      rst_buffer_reserve(tile->raster->ctx, buffer, buffer->size + count * size);
-    tile->worker->out_of_memory |= !fits;
-    return fits;
+    const uint64_t bytes = buffer->size + (uint64_t)count * size;
+    return bytes <= buffer->capacity ||
+           rst_raster_grow_sorting(tile->raster, tile->worker, buffer, bytes);
 }
 
 void RST_KERNEL(rst_tile_add_sorted)(raster_tile *tile, const raster_entry *entry)
 {
-    sorted_triangle *triangle = rst_buffer_push(
-        tile->raster->ctx, &tile->worker->sorting[SORT_TRIANGLES], sizeof *triangle);
-    if (triangle) {
-        triangle->entry = *entry;
+    rst_buffer *buffer = &tile->worker->sorting[SORT_TRIANGLES];
+    if (reserve(tile, buffer, 1, sizeof(sorted_triangle))) {
+        ((sorted_triangle *)((char *)buffer->data + buffer->size))->entry = *entry;
+        buffer->size += sizeof(sorted_triangle);
     }
-    tile->worker->out_of_memory |= !triangle;
 }
 
 /* Rasterizing. */

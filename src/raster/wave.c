@@ -2,12 +2,13 @@
  *
  * When a wave is full, its triangles are normally drawn, and the samples wait in memory for the
  * next one. It grows instead if it holds fragments to sort, which must all be known at once, or if
- * that takes less memory than the samples would. */
+ * that takes less memory than the samples would. Where either would take too much, bands.c starts
+ * the pass again on fewer rows, if it can. */
 #include "base/parallel.h"
 #include "raster/raster.h"
 
-/* A wave starts small and grows with the frames that it sees, up to the usual limit. */
-#define USUAL_WAVE_LIMIT ((size_t)64 << 20)
+/* A wave starts small and grows with the frames that it sees, up to WAVE_BYTES. Only a pass that
+ * cannot be drawn in bands takes it further. */
 #define WAVE_LIMIT ((size_t)1 << 31)
 
 enum {
@@ -34,6 +35,12 @@ static void empty_wave(raster_device *raster)
         worker->binned_sorted = false;
         worker->first_shaded = worker->last_opaque = 0;
     }
+}
+
+/* A wave that grows is copied, so no size is close below the greatest. */
+static size_t usual_wave_size(size_t bytes)
+{
+    return bytes > WAVE_BYTES / 8 ? WAVE_BYTES : bytes;
 }
 
 static rst_result grow_empty_wave(raster_device *raster, size_t bytes)
@@ -88,8 +95,9 @@ static rst_result grow_full_wave(raster_device *raster, uint32_t end_order)
         return rst_fail(raster->ctx, RST_ERR_LIMIT,
                         "a pass's triangles that sort their fragments take more than 2 GB");
     }
-    size_t bytes = RST_MIN(raster->wave_bytes, WAVE_LIMIT / 2) * 2;
-    bytes *= bytes < USUAL_WAVE_LIMIT ? 2 : 1;
+    const size_t bytes = raster->wave_bytes < WAVE_BYTES
+                             ? usual_wave_size(raster->wave_bytes * WAVE_GROWTH)
+                             : RST_MIN(raster->wave_bytes, WAVE_LIMIT / 2) * 2;
     char *wave = rst_alloc(raster->ctx, bytes, 1);
     if (!wave) {
         return rst_out_of_memory(raster->ctx);
@@ -111,14 +119,30 @@ static uint64_t storage_bytes(const raster_device *raster, sample_buffer buffer,
     return raster->is_used[buffer] ? tiles * buffer_bytes(target, buffer) : 0;
 }
 
-/* Without copying or doubling: a buffer that is too small holds nothing yet. */
-static bool reserve_exactly(const rst_context *ctx, rst_buffer *buffer, uint64_t bytes)
+uint64_t rst_raster_spill_bytes(const raster_device *raster)
 {
-    if (bytes <= buffer->capacity) {
-        return true;
+    uint64_t bytes = 0;
+    for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        bytes +=
+            storage_bytes(raster, buffer, true) - storage_bytes(raster, buffer, raster->spills);
     }
-    rst_buffer_free(ctx, buffer);
-    return bytes < SIZE_MAX && rst_buffer_reserve(ctx, buffer, (size_t)bytes);
+    return bytes;
+}
+
+void rst_raster_trim_samples(raster_device *raster, uint64_t most_bytes)
+{
+    const bool *persists = raster->target.persists;
+    uint64_t bytes = 0;
+    for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
+        bytes += persists[buffer] ? 0
+                                  : RST_MAX(raster->storage[buffer].capacity,
+                                            storage_bytes(raster, buffer, raster->spills));
+    }
+    for (sample_buffer buffer = 0; bytes > most_bytes && buffer < BUFFER_COUNT; buffer++) {
+        if (!persists[buffer]) {
+            rst_buffer_free(raster->ctx, &raster->storage[buffer]);
+        }
+    }
 }
 
 rst_result rst_raster_reserve_samples(raster_device *raster)
@@ -126,14 +150,15 @@ rst_result rst_raster_reserve_samples(raster_device *raster)
     bool fits = true;
     size_t tile_bytes = 0;
     for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        fits = fits && reserve_exactly(raster->ctx, &raster->storage[buffer],
-                                       storage_bytes(raster, buffer, raster->spills));
+        fits = fits && rst_buffer_reserve_exactly(raster->ctx, &raster->storage[buffer],
+                                                  storage_bytes(raster, buffer, raster->spills));
         if (raster->is_used[buffer] && !raster->target.persists[buffer]) {
             tile_bytes += buffer_bytes(&raster->target, buffer);
         }
     }
     for (int i = 0; fits && i < raster->worker_count; i++) {
-        fits = reserve_exactly(raster->ctx, &raster->workers[i].tile_samples, tile_bytes);
+        fits =
+            rst_buffer_reserve_exactly(raster->ctx, &raster->workers[i].tile_samples, tile_bytes);
     }
     return fits ? RST_OK : rst_out_of_memory(raster->ctx);
 }
@@ -157,20 +182,75 @@ static void draw_tiles(void *argument, size_t task, int worker)
     }
 }
 
+static uint64_t sorting_bytes(const raster_worker *worker)
+{
+    uint64_t bytes = 0;
+    for (int kind = 0; kind < SORT_BUFFER_COUNT; kind++) {
+        bytes += worker->sorting[kind].capacity;
+    }
+    return bytes;
+}
+
+/* Of one worker. */
+static uint64_t sorting_limit(const raster_device *raster)
+{
+    return (uint64_t)RST_MAX(WORKING_BYTES / raster->worker_count, LEAST_SORT_BYTES);
+}
+
+bool rst_raster_grow_sorting(const raster_device *raster, raster_worker *worker, rst_buffer *buffer,
+                             uint64_t bytes)
+{
+    const uint64_t added = RST_MAX(bytes, 2 * (uint64_t)buffer->capacity);
+    worker->sorts_too_much |= raster->bands.may_narrow && raster->bands.may_redraw &&
+                              sorting_bytes(worker) + added > sorting_limit(raster);
+    const bool fits = !worker->sorts_too_much && bytes < SIZE_MAX &&
+                      rst_buffer_reserve(raster->ctx, buffer, (size_t)bytes);
+    worker->out_of_memory |= !fits;
+    return fits;
+}
+
+/* Frees the sort buffers, if they take more than that. */
+static void trim_sorting(raster_device *raster, uint64_t most_bytes)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < raster->worker_count; i++) {
+        bytes += sorting_bytes(&raster->workers[i]);
+    }
+    for (int i = 0; bytes > most_bytes && i < raster->worker_count; i++) {
+        for (int kind = 0; kind < SORT_BUFFER_COUNT; kind++) {
+            rst_buffer_free(raster->ctx, &raster->workers[i].sorting[kind]);
+        }
+    }
+}
+
 /* Next time, any worker may get the tile that needed most. A steady frame then allocates nothing.
  */
 static void level_sort_buffers(raster_device *raster)
 {
+    size_t most[SORT_BUFFER_COUNT] = {0};
+    uint64_t total = 0;
     for (int kind = 0; kind < SORT_BUFFER_COUNT; kind++) {
-        size_t most = 0;
         for (int i = 0; i < raster->worker_count; i++) {
-            most = RST_MAX(most, raster->workers[i].sorting[kind].capacity);
+            most[kind] = RST_MAX(most[kind], raster->workers[i].sorting[kind].capacity);
         }
-        for (int i = 0; i < raster->worker_count; i++) {
-            raster_worker *worker = &raster->workers[i];
-            worker->out_of_memory |= !reserve_exactly(raster->ctx, &worker->sorting[kind], most);
+        total += most[kind];
+    }
+    for (int i = 0; total <= sorting_limit(raster) && i < raster->worker_count; i++) {
+        raster_worker *worker = &raster->workers[i];
+        for (int kind = 0; kind < SORT_BUFFER_COUNT; kind++) {
+            worker->out_of_memory |=
+                !rst_buffer_reserve_exactly(raster->ctx, &worker->sorting[kind], most[kind]);
         }
     }
+}
+
+/* Ends the band's draws. bands.c takes the error back, so it needs no message. */
+static rst_result overflow(raster_device *raster, uint32_t end_order)
+{
+    raster->bands.overflowed = true;
+    raster->end_order = end_order;
+    empty_wave(raster);
+    return RST_ERR_LIMIT;
 }
 
 void rst_raster_forget_texels(raster_device *raster)
@@ -265,12 +345,19 @@ static rst_result draw_wave(raster_device *raster, uint32_t end_order)
                             raster);
         level_sort_buffers(raster);
     }
+    bool out_of_memory = false, sorts_too_much = false;
     for (int i = 0; i < raster->worker_count; i++) {
-        result = raster->workers[i].out_of_memory ? rst_out_of_memory(raster->ctx) : result;
-        raster->workers[i].out_of_memory = false;
+        raster_worker *worker = &raster->workers[i];
+        sorts_too_much |= worker->sorts_too_much;
+        out_of_memory |= worker->out_of_memory && !worker->sorts_too_much;
+        worker->out_of_memory = worker->sorts_too_much = false;
+    }
+    if (sorts_too_much && !out_of_memory) {
+        trim_sorting(raster, 0);
+        return overflow(raster, end_order);
     }
     empty_wave(raster);
-    return result;
+    return out_of_memory ? rst_out_of_memory(raster->ctx) : result;
 }
 
 rst_result rst_raster_expect(void *user, size_t primitives)
@@ -278,42 +365,48 @@ rst_result rst_raster_expect(void *user, size_t primitives)
     raster_device *raster = user;
     size_t overhead =
         (rect_area(raster->tiles) * SEGMENT_BYTES + 4 * PAGE_BYTES) * raster->worker_count;
-    size_t bytes = overhead + RST_MIN(primitives, USUAL_WAVE_LIMIT / 32) * BYTES_PER_PRIMITIVE;
+    size_t bytes = overhead + RST_MIN(primitives, WAVE_BYTES / 32) * BYTES_PER_PRIMITIVE;
     raster->is_flushed = false;
-    return wave_is_empty(raster) ? grow_empty_wave(raster, RST_MIN(bytes, USUAL_WAVE_LIMIT))
-                                 : RST_OK;
+    return wave_is_empty(raster) ? grow_empty_wave(raster, usual_wave_size(bytes)) : RST_OK;
 }
 
-static bool should_keep_wave(const raster_device *raster)
+static bool holds_sorted(const raster_device *raster)
 {
     for (int i = 0; i < raster->worker_count; i++) {
         if (raster->workers[i].binned_sorted) {
             return true;
         }
     }
-    uint64_t spilled = 0;
-    for (sample_buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        spilled +=
-            storage_bytes(raster, buffer, true) - storage_bytes(raster, buffer, raster->spills);
-    }
-    spilled *= compresses_depth(raster) ? 4 : 1; /* the texture would have to be drawn in full */
-    return raster->wave_bytes < RST_MIN(spilled / 2, WAVE_LIMIT);
+    return false;
 }
 
 rst_result rst_raster_drain(void *user, uint32_t end_order, bool starved)
 {
     raster_device *raster = user;
-    if (should_keep_wave(raster)) {
+    const bool compresses = compresses_depth(raster);
+    const bool may_narrow =
+        raster->bands.may_narrow && !compresses && (!raster->spills || raster->bands.may_redraw);
+    /* A compressed texture would have to be drawn in full. */
+    const uint64_t spilled = rst_raster_spill_bytes(raster) * (compresses ? 4 : 1);
+    if (may_narrow && (raster->bands.sorts || spilled > WORKING_BYTES || starved)) {
+        return raster->wave_bytes >= WAVE_BYTES ? overflow(raster, end_order)
+                                                : grow_full_wave(raster, end_order);
+    }
+    if (holds_sorted(raster) || raster->wave_bytes < RST_MIN(spilled / 2, WAVE_LIMIT)) {
         return grow_full_wave(raster, end_order);
     }
-    raster->spills = true;
+    if (!raster->spills) {
+        raster->spills = true;
+        trim_sorting(raster, SPARE_BYTES);
+        rst_raster_trim_samples(raster, WORKING_BYTES);
+    }
     RST_TRY(draw_wave(raster, end_order));
     if (starved && raster->wave_bytes >= WAVE_LIMIT) {
         return rst_fail(raster->ctx, RST_ERR_LIMIT,
                         "a draw has too many triangles that each cover thousands of tiles");
     }
-    size_t limit = starved ? WAVE_LIMIT : USUAL_WAVE_LIMIT;
-    return grow_empty_wave(raster, RST_MIN(raster->wave_bytes, limit / WAVE_GROWTH) * WAVE_GROWTH);
+    const size_t grown = RST_MIN(raster->wave_bytes, WAVE_LIMIT / WAVE_GROWTH) * WAVE_GROWTH;
+    return grow_empty_wave(raster, starved && grown > WAVE_BYTES ? grown : usual_wave_size(grown));
 }
 
 rst_result rst_raster_add_state(void *user, const rst_state *state)
@@ -352,6 +445,7 @@ rst_result rst_raster_begin(void *user, const rst_pass *pass)
     raster->tiles = tiles_under(pass->area);
     raster->states.size = 0;
     raster->spills = raster->is_flushed = false;
+    raster->bands = (raster_bands){0};
     raster->is_used[BUFFER_STENCIL] |= !clear->keep_stencil && clear->stencil;
     return RST_OK;
 }
@@ -388,6 +482,9 @@ rst_result rst_raster_end(void *user)
 {
     raster_device *raster = user;
     const rst_raster_desc *desc = &raster->target.desc;
+    if (raster->bands.ended) {
+        return RST_OK;
+    }
     rst_result result = draw_wave(raster, ALL_ORDERS);
     update_texture(raster, desc->texture, desc->level, desc->layer);
     if (raster->compressed) {

@@ -1,6 +1,6 @@
 /* The palette device beside the exact rasterizer, whose pixels it should cover, and the raster
  * device, whose states it should follow. */
-#include "palette/counting_allocator.h"
+#include "support/counting_allocator.h"
 #include "support/support.h"
 
 #include <rastrum/palette_device.h>

@@ -1,6 +1,6 @@
 /* The palette style beside the classic one, which shares none of its drawing. The materials are
  * mostly unlit, so that the two should differ only by rounding. */
-#include "palette/counting_allocator.h"
+#include "support/counting_allocator.h"
 #include "support/support.h"
 
 #include <math.h>

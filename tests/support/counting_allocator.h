@@ -1,6 +1,6 @@
 /* A context on one thread that measures its memory. */
-#ifndef TEST_PALETTE_COUNTING_ALLOCATOR_H
-#define TEST_PALETTE_COUNTING_ALLOCATOR_H
+#ifndef TEST_COUNTING_ALLOCATOR_H
+#define TEST_COUNTING_ALLOCATOR_H
 
 #include "support/support.h"
 
