@@ -3,6 +3,8 @@ project(rastrum VERSION 0.2.0 LANGUAGES C DESCRIPTION "A fast, bit-exact 3D rend
 
 set(RASTRUM_FORMATS AUTO CACHE STRING
     "Build librastrum-formats and the command: ON, OFF, or AUTO if their libraries are there")
+set(RASTRUM_GL AUTO CACHE STRING
+    "Build the OpenGL libraries: ON, OFF, or AUTO if what they need is there and the command is installed")
 set(RASTRUM_WITHOUT_ISAS "" CACHE STRING "Instruction sets to leave out, such as sse41;avx512")
 option(RASTRUM_INSTALL "Add the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(RASTRUM_TESTS "Build the tests and examples (needs cmocka)" OFF)
@@ -10,7 +12,6 @@ option(RASTRUM_PORTABLE_TESTS "Build the tests that need no outside library" ${P
 option(RASTRUM_FUZZ "Link the fuzz targets with libFuzzer, as the fuzz preset does" OFF)
 option(RASTRUM_BENCH "Build the benchmark (needs EGL and Embree)" OFF)
 option(RASTRUM_VIEWER "Build the window of `rastrum view` (needs SDL2)" OFF)
-option(RASTRUM_GL "Build the OpenGL libraries (needs gl.xml, libglvnd, XCB and Python)" OFF)
 option(RASTRUM_PYTHON "Build the Python package (needs Python 3.11 or later)" OFF)
 option(RASTRUM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -26,7 +27,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Dependencies.cmake)
-
+include(cmake/Codecs.cmake)
 include(cmake/Options.cmake)
 include(cmake/Kernels.cmake)
 

@@ -1,6 +1,5 @@
 # The converter programs (channel.h). Each is built if its library is there, and nothing links them.
 
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(CONVERTER_JSON REQUIRED QUIET IMPORTED_TARGET libcjson)
 include(GNUInstallDirs)
 
@@ -38,6 +37,8 @@ if(ASSIMP_INCLUDE_DIR AND ASSIMP_LIBRARY AND RASTRUM_WITH_MESHOPT)
     target_include_directories(rastrum-convert-assimp SYSTEM PRIVATE ${ASSIMP_INCLUDE_DIR})
     target_link_libraries(rastrum-convert-assimp PRIVATE
         ${ASSIMP_LIBRARY} meshoptimizer::meshoptimizer)
+else()
+    message(STATUS "Rastrum: building without FBX, Collada and 3DS, which need assimp and meshoptimizer")
 endif()
 
 # Open CASCADE's own CMake package demands all of its modules, Tcl's and VTK's too.
@@ -54,4 +55,6 @@ if(OCCT_INCLUDE_DIR AND CMAKE_CXX_COMPILER_LOADED)
         find_library(OCCT_${name} NAMES ${names} REQUIRED)
         target_link_libraries(rastrum-convert-occt PRIVATE ${OCCT_${name}})
     endforeach()
+else()
+    message(STATUS "Rastrum: building without STEP and IGES, which need Open CASCADE")
 endif()

@@ -129,8 +129,8 @@ static rst_result handle_message(conversion *c)
 static rst_result not_installed(const conversion *c, const char *problem)
 {
     return RST_FAIL(c->reader, RST_ERR_UNSUPPORTED,
-                    "%s needs the program %s, which %s; install %s (on Debian: %s) and build "
-                    "Rastrum again",
+                    "%s needs the program %s, which %s; install the package rastrum-converters, or "
+                    "build Rastrum with %s (on Debian: %s)",
                     c->reader->format->about.name, c->program->name, problem, c->program->library,
                     c->program->packages);
 }
