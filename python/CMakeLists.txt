@@ -14,7 +14,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux) # the process may hold another version of t
 endif()
 
 if(SKBUILD)
-    install(TARGETS rastrum_python LIBRARY DESTINATION rastrum COMPONENT python)
+    get_property(stubs GLOBAL PROPERTY RASTRUM_WHEEL_STUBS)
+    if(stubs)
+        add_dependencies(rastrum_python ${stubs})
+        set_property(TARGET rastrum_python APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+    endif()
+    install(TARGETS rastrum_python ${stubs} LIBRARY DESTINATION rastrum COMPONENT python)
 else() # PYTHONPATH=build/python finds the whole package
     file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rastrum/*.py)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rastrum)
