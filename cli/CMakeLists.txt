@@ -2,12 +2,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
 
 # What the viewer shares with the command.
-add_library(rastrum_cli STATIC arguments.c help.c json.c options.c pick.c report.c loaded_model.c variation.c view.c)
+add_library(rastrum_cli STATIC arguments.c help.c json.c options.c paths.c pick.c report.c loaded_model.c variation.c view.c)
 target_include_directories(rastrum_cli PUBLIC .)
 target_link_libraries(rastrum_cli PUBLIC rastrum::formats PkgConfig::CJSON m)
 
 add_executable(rastrum_command
-    batch.c compare.c generate.c gl.c info.c main.c paths.c render.c text_file.c
+    batch.c compare.c generate.c gl.c info.c main.c render.c text_file.c
     batch/model_job.c batch/progress.c batch/records.c batch/fingerprint.c batch/supervisor.c
     batch/tasks.c batch/walk.c batch/worker.c
     desktop/completions.c desktop/man_page.c desktop/thumbnailer.c

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "hash.h"
+#include "variation.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -18,13 +19,13 @@ static int option_code(const settings *given, size_t index)
 }
 
 typedef struct getopt_tables {
-    struct option names[MOST_OPTIONS + 1];
-    char letters[2 * MOST_OPTIONS + 2];
+    struct option names[MAX_OPTIONS + 1];
+    char letters[2 * MAX_OPTIONS + 2];
 } getopt_tables;
 
 static void fill_tables(const command *self, settings *into, getopt_tables *tables)
 {
-    const rst_option *list[MOST_OPTIONS + 1];
+    const rst_option *list[MAX_OPTIONS + 1];
     list_options(self, list);
     char *letter = tables->letters;
     *letter++ = ':';
@@ -115,7 +116,7 @@ static exit_status parse_arguments(rst_context *ctx, const command *self, int co
     return STATUS_DONE;
 }
 
-static exit_status check_settings(rst_context *ctx, const command *self, const settings *given)
+static exit_status complete_settings(rst_context *ctx, const command *self, settings *given)
 {
     if (given->operand_count < self->least_operands) {
         return report_usage(self, "%s expects %s", self->name, self->operands);
@@ -125,11 +126,13 @@ static exit_status check_settings(rst_context *ctx, const command *self, const s
                             given->operands[self->most_operands]);
     }
     if (given->environments && given->options.environment) {
-        return report_usage(self, "--random-environment leaves no room for --environment");
+        return report_usage(self, "--random-environment cannot be used with --environment");
     }
-    return rst_options_check(ctx, &given->options) == RST_OK
-               ? STATUS_DONE
-               : report_usage(self, "%s", rst_error_message(ctx));
+    if (rst_options_check(ctx, &given->options) != RST_OK) {
+        return report_usage(self, "%s", rst_error_message(ctx));
+    }
+    return list_panoramas(ctx, given) == RST_OK ? STATUS_DONE
+                                                : report_failure("%s", rst_error_message(ctx));
 }
 
 exit_status run_command(const command *self, int count, char **arguments)
@@ -144,10 +147,11 @@ exit_status run_command(const command *self, int count, char **arguments)
     if (status == STATUS_DONE && given.help) {
         print_help(self);
     } else if (status == STATUS_DONE) {
-        status = check_settings(ctx, self, &given);
+        status = complete_settings(ctx, self, &given);
     }
     rst_context_destroy(ctx);
     status = status == STATUS_DONE && !given.help ? self->run(&given) : status;
+    release_panoramas(&given);
     free((void *)given.options.lights);
     return status;
 }

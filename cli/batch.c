@@ -9,7 +9,7 @@
 
 enum {
     SUFFIX_BYTES = 48,
-    MOST_SHARDS = 1000000,
+    MAX_SHARDS = 1000000,
 };
 
 /* clang-format off */
@@ -96,8 +96,7 @@ static rst_result check_pictures(rst_context *ctx, const settings *given)
             return fail_errno(ctx, paths[i], "open");
         }
     }
-    variation varied;
-    return choose_variation(ctx, given, 0, &varied);
+    return RST_OK;
 }
 
 static exit_status run_batch(rst_context *ctx, plan *wanted)
@@ -125,7 +124,7 @@ static bool parse_shard(const char *text, settings *into)
     char *slash, *end = NULL;
     const long shard = strtol(text, &slash, 10);
     const long shards = slash != text && *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
-    if (shards < 1 || shards > MOST_SHARDS || *end || shard < 0 || shard > shards) {
+    if (shards < 1 || shards > MAX_SHARDS || *end || shard < 0 || shard > shards) {
         return false;
     }
     into->shard = (int)(shard % shards);

@@ -52,8 +52,7 @@ static inline bool shares_option(const command *self, const rst_option *entry)
 }
 
 /* Fills and returns `list`: the command's own options, the shared ones that it takes, and NULL. */
-const rst_option *const *list_options(const command *self,
-                                      const rst_option *list[MOST_OPTIONS + 1]);
+const rst_option *const *list_options(const command *self, const rst_option *list[MAX_OPTIONS + 1]);
 
 /* The first argument is the name by which it was called, and a NULL follows the last. */
 exit_status run_command(const command *self, int count, char **arguments);

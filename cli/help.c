@@ -35,7 +35,7 @@ void print_help(const command *self)
 {
     printf("usage: rastrum %s %s [OPTIONS]\n\n%s", self->name, self->operands, self->details);
     const char *heading = NULL;
-    const rst_option *list[MOST_OPTIONS + 1];
+    const rst_option *list[MAX_OPTIONS + 1];
     for (const rst_option *const *entry = list_options(self, list); *entry; entry++) {
         if (heading != group_heading((*entry)->group)) {
             heading = group_heading((*entry)->group);

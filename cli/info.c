@@ -68,7 +68,11 @@ static rst_result describe(const loaded_model *loaded, const settings *given)
     }
     cJSON_Delete(json);
     rst_free(loaded->ctx, text.data);
-    return printable ? RST_OK : fail_memory(loaded->ctx);
+    if (!printable) {
+        return fail_memory(loaded->ctx);
+    }
+    report_warnings(loaded);
+    return RST_OK;
 }
 
 static exit_status run(const settings *given)

@@ -3,13 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-rst_result open_model(rst_context *ctx, const char *path, const settings *given, loaded_model *out)
-{
-    return open_watched_model(ctx, path, given, (rst_file_watcher){0}, out);
-}
-
-rst_result open_watched_model(rst_context *ctx, const char *path, const settings *given,
-                              rst_file_watcher watcher, loaded_model *out)
+rst_result open_model(rst_context *ctx, const char *path, const settings *given,
+                      rst_file_watcher watcher, loaded_model *out)
 {
     const bool piped = strcmp(path, "-") == 0;
     *out = (loaded_model){.path = piped ? "standard input" : path, .ctx = ctx};
@@ -32,15 +27,11 @@ void close_model(loaded_model *loaded)
     rst_model_destroy(loaded->model);
 }
 
-rst_result set_up_scene(loaded_model *loaded, const settings *given, const variation *varied,
+rst_result set_up_scene(loaded_model *loaded, const settings *given, variation varied,
                         rst_picture_cache *pictures)
 {
     rst_context *ctx = loaded->ctx;
-    if (varied) {
-        loaded->varied = *varied;
-    } else {
-        TRY(choose_variation(ctx, given, given->options.seed, &loaded->varied));
-    }
+    loaded->varied = varied;
     if (!pictures) {
         TRY(rst_picture_cache_create(ctx, &loaded->own_pictures));
     }
@@ -102,6 +93,12 @@ void report_warnings(const loaded_model *loaded)
     list_warnings(loaded, print_warning, (void *)loaded->path);
 }
 
+rst_result open_operand(rst_context *ctx, const settings *given, loaded_model *out)
+{
+    TRY(open_model(ctx, given->operands[0], given, (rst_file_watcher){0}, out));
+    return set_up_scene(out, given, choose_variation(given, given->options.seed), NULL);
+}
+
 exit_status run_on_model(const settings *given,
                          rst_result (*work)(const loaded_model *loaded, const settings *given))
 {
@@ -110,15 +107,9 @@ exit_status run_on_model(const settings *given,
         return STATUS_FAILED;
     }
     loaded_model loaded;
-    rst_result result = open_model(ctx, given->operands[0], given, &loaded);
-    result = result == RST_OK ? set_up_scene(&loaded, given, NULL, NULL) : result;
-    result = result == RST_OK ? work(&loaded, given) : result;
-    if (result == RST_OK) {
-        report_warnings(&loaded);
-    } else {
-        report_failure("%s", rst_error_message(ctx));
-    }
+    const bool done = open_operand(ctx, given, &loaded) == RST_OK && work(&loaded, given) == RST_OK;
+    const exit_status status = done ? STATUS_DONE : report_failure("%s", rst_error_message(ctx));
     close_model(&loaded);
     rst_context_destroy(ctx);
-    return result == RST_OK ? STATUS_DONE : STATUS_FAILED;
+    return status;
 }

@@ -23,17 +23,18 @@ typedef struct loaded_model {
     const char *warning;
 } loaded_model;
 
-/* None prints. A failure's message is in the context, and names the file. Close it either way.
- */
-rst_result open_model(rst_context *ctx, const char *path, const settings *given, loaded_model *out);
-rst_result open_watched_model(rst_context *ctx, const char *path, const settings *given,
-                              rst_file_watcher watcher, loaded_model *out);
+/* These print nothing. A failure's message is in the context, and names the file. Close the model
+ * even after a failure. */
+rst_result open_model(rst_context *ctx, const char *path, const settings *given,
+                      rst_file_watcher watcher, loaded_model *out);
 void close_model(loaded_model *loaded);
 
-/* Places and lights the model, before its first shot. Without `varied`, that goes by --seed.
- * Without `pictures`, it has a cache of its own. */
-rst_result set_up_scene(loaded_model *loaded, const settings *given, const variation *varied,
+/* Places and lights the model, before its first shot. Without `pictures`, it has its own cache. */
+rst_result set_up_scene(loaded_model *loaded, const settings *given, variation varied,
                         rst_picture_cache *pictures);
+
+/* open_model and set_up_scene, for the first operand and --seed. */
+rst_result open_operand(rst_context *ctx, const settings *given, loaded_model *out);
 
 /* rst_options_shot for this model. */
 rst_result shot_of(const loaded_model *loaded, const rst_options *options, size_t view,
@@ -47,7 +48,7 @@ void list_warnings(const loaded_model *loaded, void (*take)(void *user, const ch
                    void *user);
 void report_warnings(const loaded_model *loaded);
 
-/* Opens the first operand, calls `work`, and reports either its failure or the warnings. */
+/* Opens the first operand, calls `work`, and reports a failure. Warnings are left to `work`. */
 exit_status run_on_model(const settings *given,
                          rst_result (*work)(const loaded_model *loaded, const settings *given));
 

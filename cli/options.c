@@ -13,11 +13,11 @@ static const rst_option first_options[] = {
     {"json", NULL, OPTIONS_JSON, "print JSON", SETTING(FLAG, json)},
 };
 
-/* They follow the library's options of light. */
+/* In help, these follow the library's lighting options. */
 static const rst_option light_options[] = {
-    {"light", "SPEC", RST_OPTIONS_LIGHT, "add one, such as 'point position=0,2,1 intensity=9'",
+    {"light", "SPEC", RST_OPTIONS_LIGHT, "add a light, such as 'point position=0,2,1 intensity=9'",
      SETTING(TEXT, light)},
-    {"random-environment", "DIR", RST_OPTIONS_LIGHT, "one of its panoramas, chosen and turned by --seed",
+    {"random-environment", "DIR", RST_OPTIONS_LIGHT, "a panorama from it, chosen and turned by --seed",
      SETTING(TEXT, environments)},
 };
 
@@ -47,36 +47,46 @@ static const rst_option last_options[] = {
 };
 /* clang-format on */
 
-const rst_option *shared_option_at(size_t index)
+_Static_assert(COUNT(first_options) + COUNT(light_options) + COUNT(last_options) +
+                       8 * sizeof(((rst_options *)0)->given) <=
+                   MAX_OPTIONS,
+               "a list must hold these rows and all of the library's");
+
+static size_t append_rows(const rst_option **list, size_t count, const rst_option *rows,
+                          size_t row_count)
 {
-    if (index < COUNT(first_options)) {
-        return &first_options[index];
+    for (size_t i = 0; i < row_count; i++) {
+        list[count++] = &rows[i];
     }
-    index -= COUNT(first_options);
-    size_t row_count = 0, after_light = 0;
-    for (const rst_option *row; (row = rst_option_at(row_count)); row_count++) {
-        after_light = row->group == RST_OPTIONS_LIGHT ? row_count + 1 : after_light;
-    }
-    if (index < after_light + COUNT(light_options)) {
-        return index < after_light ? rst_option_at(index) : &light_options[index - after_light];
-    }
-    index -= COUNT(light_options);
-    if (index < row_count) {
-        return rst_option_at(index);
-    }
-    return index - row_count < COUNT(last_options) ? &last_options[index - row_count] : NULL;
+    return count;
 }
 
-const rst_option *const *list_options(const command *self, const rst_option *list[MOST_OPTIONS + 1])
+const rst_option *const *list_shared_options(const rst_option *list[MAX_OPTIONS + 1])
+{
+    size_t count = append_rows(list, 0, first_options, COUNT(first_options));
+    const rst_option *row;
+    for (size_t i = 0; (row = rst_option_at(i)); i++) {
+        const rst_option *next = rst_option_at(i + 1);
+        list[count++] = row;
+        if (row->group == RST_OPTIONS_LIGHT && (!next || next->group != RST_OPTIONS_LIGHT)) {
+            count = append_rows(list, count, light_options, COUNT(light_options));
+        }
+    }
+    list[append_rows(list, count, last_options, COUNT(last_options))] = NULL;
+    return list;
+}
+
+const rst_option *const *list_options(const command *self, const rst_option *list[MAX_OPTIONS + 1])
 {
     size_t count = 0;
     for (const rst_option *own = self->own_options; own && own->name; own++) {
         list[count++] = own;
     }
-    const rst_option *option;
-    for (size_t i = 0; count < MOST_OPTIONS && (option = shared_option_at(i)); i++) {
-        if (shares_option(self, option)) {
-            list[count++] = option;
+    const rst_option *shared[MAX_OPTIONS + 1];
+    for (const rst_option *const *at = list_shared_options(shared); *at && count < MAX_OPTIONS;
+         at++) {
+        if (shares_option(self, *at)) {
+            list[count++] = *at;
         }
     }
     list[count] = NULL;

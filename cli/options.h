@@ -1,4 +1,4 @@
-/* What a command line can say. The options of a picture are rows of the library's table; those of
+/* The command line's options. The options of a picture are rows of the library's table; those of
  * files, limits and threads are rows of the same kind, here or beside their command. Parsing, help,
  * the man page and the completions all come from those rows. */
 #ifndef CLI_OPTIONS_H
@@ -8,7 +8,7 @@
 #include <rastrum/options.h>
 
 enum {
-    MOST_OPTIONS = 160, /* of one command */
+    MAX_OPTIONS = 160, /* of one command */
 };
 
 /* The outputs beside colour: kind, option, the library's name, and what it holds. */
@@ -54,6 +54,8 @@ typedef struct settings {
     const char *light;        /* the last of them; all are in `options` */
     uint64_t lights_hash;     /* of their texts */
     const char *environments; /* a folder */
+    char **panoramas;         /* the paths of the pictures in it */
+    size_t panorama_count;
 
     const char *folder, *list, *shard_text;
     int shard, shards, jobs;
@@ -68,7 +70,7 @@ typedef struct settings {
     char **arguments; /* as run_command got them, options first */
     char **operands;
     int operand_count;
-    given_option given[MOST_OPTIONS + 1]; /* all of the command's, in the order of its help */
+    given_option given[MAX_OPTIONS + 1]; /* all of the command's, in the order of its help */
 } settings;
 
 /* The groups of options, beside the library's RST_OPTIONS_. */
@@ -95,8 +97,8 @@ enum {
     RST_OPTION_##kind, offsetof(fields, member), sizeof(((fields *)0)->member)
 #define SETTING(kind, member) FIELD_OF(settings, kind, member)
 
-/* The options that commands share, the library's among them, in the order of help; then NULL. */
-const rst_option *shared_option_at(size_t index);
+/* Fills and returns `list`: the options that commands share, in the order of help, and NULL. */
+const rst_option *const *list_shared_options(const rst_option *list[MAX_OPTIONS + 1]);
 
 const char *group_heading(unsigned group);
 

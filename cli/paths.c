@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
 char *join_path(const char *folder, const char *name)
 {
     const bool has_slash = !*folder || folder[strlen(folder) - 1] == '/';
@@ -18,6 +23,12 @@ const char *path_under(const char *folder, const char *path)
     size_t length = strlen(folder);
     length -= length && folder[length - 1] == '/';
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot + 1 : "";
 }
 
 static const char *last_name(const char *path)

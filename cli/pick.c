@@ -69,6 +69,7 @@ static rst_result pick(const loaded_model *loaded, const settings *given)
     rst_frame_hit hit;
     TRY(shot_of(loaded, &given->options, 0, &shot));
     TRY(name_failure(loaded, rst_renderer_pick(loaded->renderer, &shot, 1, &pixel, &hit)));
+    report_warnings(loaded);
     return print_hit(loaded, &hit);
 }
 

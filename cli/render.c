@@ -48,8 +48,7 @@ static exit_status render(rst_context *ctx, const settings *given, plan *wanted)
         return status;
     }
     loaded_model loaded;
-    if (open_model(ctx, given->operands[0], given, &loaded) == RST_OK &&
-        set_up_scene(&loaded, given, NULL, NULL) == RST_OK &&
+    if (open_operand(ctx, given, &loaded) == RST_OK &&
         run_render_job(wanted, &loaded, "", NULL) == RST_OK) {
         report_warnings(&loaded);
     } else {

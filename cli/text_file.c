@@ -4,13 +4,13 @@
 #include <string.h>
 
 enum {
-    MOST_BYTES = 1 << 30
+    MAX_BYTES = 1 << 30
 };
 
 static rst_result read_stream(rst_context *ctx, const char *path, FILE *file, char **text,
                               size_t *size)
 {
-    for (size_t room = 1 << 16; room <= MOST_BYTES; room *= 2) {
+    for (size_t room = 1 << 16; room <= MAX_BYTES; room *= 2) {
         char *larger = realloc(*text, room + 1);
         if (!larger) {
             return fail_memory(ctx);

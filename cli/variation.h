@@ -4,17 +4,20 @@
 
 #include "command.h"
 
-#include <limits.h>
-
 typedef struct variation {
     uint32_t seed;
-    char environment[PATH_MAX]; /* from --random-environment; else empty */
+    const char *environment; /* from --random-environment; else NULL */
     float rotation;
 } variation;
 
-rst_result choose_variation(rst_context *ctx, const settings *given, uint32_t seed, variation *out);
+/* Lists the folder of --random-environment, if that was given. Release the list either way. */
+rst_result list_panoramas(rst_context *ctx, settings *into);
+void release_panoramas(settings *given);
 
-/* A copy of the options, which borrows from the variation. */
+/* It borrows from the settings. */
+variation choose_variation(const settings *given, uint32_t seed);
+
+/* A copy of the options, with the variation's choices. */
 rst_options vary(const rst_options *options, const variation *varied);
 
 #endif

@@ -75,23 +75,11 @@ static rst_result show(const loaded_model *loaded, const settings *given)
     return RST_OK;
 }
 
+/* The window closes with the process. SDL_Quit can destroy it before the X server has read SDL's
+ * last message to it, and Xlib then exits with an error. */
 static exit_status run(const settings *given)
 {
-    rst_context *ctx = create_context(given->threads);
-    if (!ctx) {
-        return STATUS_FAILED;
-    }
-    loaded_model loaded;
-    rst_result result = open_model(ctx, given->operands[0], given, &loaded);
-    result = result == RST_OK ? set_up_scene(&loaded, given, NULL, NULL) : result;
-    result = result == RST_OK ? show(&loaded, given) : result;
-    exit_status status =
-        result == RST_OK ? STATUS_DONE : report_failure("%s", rst_error_message(ctx));
-    /* The window goes with the process. SDL_Quit can destroy it before the X server has read SDL's
-     * last message to it, and Xlib then exits with an error. */
-    close_model(&loaded);
-    rst_context_destroy(ctx);
-    return status;
+    return run_on_model(given, show);
 }
 
 int main(int argc, char **argv)

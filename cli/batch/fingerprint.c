@@ -37,7 +37,7 @@ static uint64_t hash_status(uint64_t hash, const struct stat *status)
     return hash_number(hash, (uint64_t)status->st_mtim.tv_nsec);
 }
 
-/* Archives and copies may set the time of modification, but nothing can set that of change. */
+/* Archivers and cp -p can set a file's mtime, but not its ctime. */
 static uint64_t hash_input(uint64_t hash, const struct stat *status)
 {
     hash = hash_number(hash_status(hash, status), (uint64_t)status->st_ctim.tv_sec);
@@ -70,7 +70,7 @@ static int has_letters(const void *name, const void *entry)
     return strcasecmp(name, (*(const struct dirent *const *)entry)->d_name);
 }
 
-/* Neighbours come in turn, and share the answer. NULL if memory ran out. */
+/* Cached, as the next models are likely to lie in the same folder. NULL if memory ran out. */
 static const listing *list_folder(const char *folder)
 {
     static listing kept[KEPT_LISTINGS];
@@ -96,7 +96,7 @@ static const listing *list_folder(const char *folder)
     return slot;
 }
 
-/* Readers take a name in any letter case, so a missing one counts the spellings that exist. */
+/* Readers take a name in any letter case, so for a missing file this hashes its other spellings. */
 static bool fingerprint_spellings(const char *path, uint64_t *fingerprint)
 {
     char folder[PATH_MAX];

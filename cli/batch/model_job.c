@@ -2,7 +2,6 @@
 
 #include "batch/fingerprint.h"
 #include "batch/records.h"
-#include "hash.h"
 #include "job/pending_files.h"
 #include "job/render_job.h"
 #include "json.h"
@@ -19,7 +18,6 @@ typedef struct job {
     const task *model;
     char *prefix; /* of its files */
     rst_picture_cache *pictures;
-    variation varied;
     loaded_model loaded;
     bool skipped;
 } job;
@@ -75,10 +73,10 @@ static char *success_line(const job *j)
     }
     const rst_options *options = &j->given->options;
     if (options->random_views || options->random_lights || j->given->environments) {
-        cJSON_AddNumberToObject(line, "seed", j->varied.seed);
+        cJSON_AddNumberToObject(line, "seed", j->model->varied.seed);
     }
     if (j->given->environments) {
-        cJSON_AddItemToObjectCS(line, "environment", json_text(j->varied.environment));
+        cJSON_AddItemToObjectCS(line, "environment", json_text(j->model->varied.environment));
     }
     if (!j->skipped) {
         list_warnings(&j->loaded, add_text, cJSON_AddArrayToObject(line, "warnings"));
@@ -145,18 +143,15 @@ static bool is_up_to_date(const job *j, const record *kept, inputs in)
 static rst_result draw(job *j, const record *kept, inputs *in)
 {
     const rst_file_watcher watcher = {add_side_file, in};
-    TRY(open_watched_model(j->ctx, j->model->path, j->given, watcher, &j->loaded));
-    TRY(set_up_scene(&j->loaded, j->given, &j->varied, j->pictures));
+    TRY(open_model(j->ctx, j->model->path, j->given, watcher, &j->loaded));
+    TRY(set_up_scene(&j->loaded, j->given, j->model->varied, j->pictures));
     TRY(make_folders(j->ctx, j->prefix));
     return run_render_job(j->plan, &j->loaded, j->prefix, kept->stem);
 }
 
 static rst_result update(job *j, const record *kept)
 {
-    /* Like its shard, a model's seed goes by its name alone. */
-    const uint64_t seed = hash_number(key_of(j->model->name), j->given->options.seed);
-    TRY(choose_variation(j->ctx, j->given, (uint32_t)seed, &j->varied));
-    const rst_options options = vary(&j->given->options, &j->varied);
+    const rst_options options = vary(&j->given->options, &j->model->varied);
     inputs in = {j, fingerprint_options(j->plan)};
     in.fingerprinted = fingerprint_model(j->model->path, &in.fingerprint) &&
                        fingerprint_pictures(&options, &in.fingerprint);

@@ -34,8 +34,9 @@ bool is_in_shard(const settings *given, uint64_t key)
 static bool add_task(const search *s, const char *path, const char *name, const char *fault)
 {
     task_list *list = s->list;
+    const uint64_t key = key_of(name);
     list->found++;
-    if (!is_in_shard(s->given, key_of(name))) {
+    if (!is_in_shard(s->given, key)) {
         return true;
     }
     if (list->count == list->capacity) {
@@ -50,7 +51,9 @@ static bool add_task(const search *s, const char *path, const char *name, const 
     if (texts) {
         char *own_name = stpcpy(texts, path) + 1, *own_fault = stpcpy(own_name, name) + 1;
         stpcpy(own_fault, fault);
-        list->tasks[list->count++] = (task){texts, own_name, *fault ? own_fault : NULL};
+        const uint32_t seed = (uint32_t)hash_number(key, s->given->options.seed);
+        list->tasks[list->count++] =
+            (task){texts, own_name, *fault ? own_fault : NULL, choose_variation(s->given, seed)};
     }
     return texts != NULL;
 }
@@ -155,18 +158,21 @@ static size_t folder_length(const char *name)
     return slash ? (size_t)(slash - name) : 0;
 }
 
-/* The models of a folder stay together, so that a worker lists that folder once. */
-static int by_name(const void *first, const void *second)
+/* The models of a panorama stay together, so that a worker prefilters it once; among them those of
+ * a folder, so that it lists the folder once. Tasks with one name end up side by side. */
+static int compare_tasks(const void *first, const void *second)
 {
     const task *a = first, *b = second;
     const size_t a_length = folder_length(a->name), b_length = folder_length(b->name);
-    int order = strncmp(a->name, b->name, a_length < b_length ? a_length : b_length);
+    int order = a->varied.environment ? strcmp(a->varied.environment, b->varied.environment) : 0;
+    order = order ? order : strncmp(a->name, b->name, a_length < b_length ? a_length : b_length);
     order = order ? order : (a_length > b_length) - (a_length < b_length);
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->path, b->path);
 }
 
-/* A model that was named twice is done once. Only /a/b beside a/b can truly share a name. */
+/* A model that was named twice is done once. Different files share a name only if one is /a/b
+ * and the other a/b. */
 static void drop_repeats(task_list *list)
 {
     size_t kept = 0;
@@ -207,7 +213,7 @@ rst_result find_tasks(rst_context *ctx, const settings *given, task_list *out)
         TRY(add_listed(ctx, &s, given->list));
     }
     if (out->count) {
-        qsort(out->tasks, out->count, sizeof *out->tasks, by_name);
+        qsort(out->tasks, out->count, sizeof *out->tasks, compare_tasks);
         drop_repeats(out);
     }
     return out->found ? RST_OK

@@ -2,16 +2,17 @@
 #ifndef CLI_TASKS_H
 #define CLI_TASKS_H
 
-#include "command.h"
+#include "variation.h"
 
 typedef struct task {
     char *path;
     const char *name;  /* relative, and without ".." */
     const char *fault; /* if not NULL, why it cannot be done */
+    variation varied;  /* like its shard, it depends on the name alone */
 } task;
 
 typedef struct task_list {
-    task *tasks; /* of this shard, by folder and then by name */
+    task *tasks; /* of this shard: by panorama, then by folder, then by name */
     size_t count, capacity;
     size_t found; /* in all shards */
 } task_list;

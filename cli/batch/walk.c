@@ -27,11 +27,6 @@ static int is_shown(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int by_name(const struct dirent **a, const struct dirent **b)
-{
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 static int by_text(const void *a, const void *b)
 {
     return strcmp(a, b);
@@ -65,7 +60,7 @@ static bool visit_entry(directory_walk *w, const char *path, int type)
 static bool visit_entries(directory_walk *w, const char *folder)
 {
     struct dirent **entries;
-    const int count = scandir(folder, &entries, is_shown, by_name);
+    const int count = scandir(folder, &entries, is_shown, compare_entries);
     if (count < 0) {
         return w->how->unreadable(w->how->user, folder);
     }

@@ -17,7 +17,8 @@
 #include <sys/prctl.h>
 #endif
 
-/* Even if the parent is killed outright. Elsewhere, the closed channel ends it after its model. */
+/* On Linux the worker ends with its parent, even after SIGKILL. Elsewhere it ends after its current
+ * model, when it finds the channel closed. */
 static void end_with(pid_t parent)
 {
     signal(SIGTERM, SIG_DFL);

@@ -5,7 +5,7 @@
 /* The command's option after `entry`; its first after NULL, and NULL after its last. */
 static const rst_option *next_option(const command *self, const rst_option *entry)
 {
-    const rst_option *list[MOST_OPTIONS + 1];
+    const rst_option *list[MAX_OPTIONS + 1];
     const rst_option *const *at = list_options(self, list);
     while (entry && *at++ != entry) {
     }

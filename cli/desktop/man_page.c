@@ -60,7 +60,7 @@ static bool is_shared(const rst_option *entry)
 {
     size_t takers = 0;
     for (size_t i = 0; i < command_count; i++) {
-        const rst_option *list[MOST_OPTIONS + 1];
+        const rst_option *list[MAX_OPTIONS + 1];
         for (const rst_option *const *at = list_options(commands[i], list); *at; at++) {
             takers += *at == entry;
         }
@@ -73,7 +73,7 @@ static void print_command(const command *self)
     print_between(".SS \"rastrum ", self->name, " ");
     print_between("", self->operands, "\"\n");
     print_details(self->details);
-    const rst_option *list[MOST_OPTIONS + 1];
+    const rst_option *list[MAX_OPTIONS + 1];
     for (const rst_option *const *entry = list_options(self, list); *entry; entry++) {
         const char *help = option_help(self, *entry);
         if (!is_shared(*entry) || help != (*entry)->help) {
@@ -86,8 +86,9 @@ static void print_shared_options(void)
 {
     unsigned group = 0;
     const char *heading = NULL;
-    const rst_option *entry;
-    for (size_t row = 0; (entry = shared_option_at(row)); row++) {
+    const rst_option *list[MAX_OPTIONS + 1];
+    for (const rst_option *const *at = list_shared_options(list); *at; at++) {
+        const rst_option *entry = *at;
         if (!is_shared(entry)) {
             continue;
         }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* `before` and `after` surround each of the words, which are parted by spaces. */
+/* `before` and `after` surround each of the words, which are separated by spaces. */
 static void print_each(const char *before, const char *words, const char *after)
 {
     for (size_t length; *words; words += length + (words[length] == ' ')) {

@@ -6,13 +6,13 @@
 #include <string.h>
 
 enum {
-    MOST_REPLACEMENTS = 255 /* as many as an item's definition can hold */
+    MAX_REPLACEMENTS = 255 /* as many as an item's definition can hold */
 };
 
 typedef struct loaded_item {
     rst_item item;
     rst_classic_model *model;
-    rst_replacement recolors[MOST_REPLACEMENTS], retextures[MOST_REPLACEMENTS];
+    rst_replacement recolors[MAX_REPLACEMENTS], retextures[MAX_REPLACEMENTS];
 } loaded_item;
 
 /* Java's shorts are signed, so -1 stands for 65535. NULL if there is no such number. */
@@ -25,18 +25,18 @@ static const char *read_short(const char *text, uint16_t *out)
 }
 
 static rst_result read_replacements(rst_context *ctx, const char *name, const char *text,
-                                    rst_replacement out[MOST_REPLACEMENTS], size_t *count)
+                                    rst_replacement out[MAX_REPLACEMENTS], size_t *count)
 {
     *count = 0;
     for (const char *at = text; at && *at; at += *at == ',') {
         rst_replacement pair;
         at = read_short(at, &pair.from);
         at = at && *at == ':' ? read_short(at + 1, &pair.to) : NULL;
-        if (!at || (*at && *at != ',') || *count == MOST_REPLACEMENTS) {
+        if (!at || (*at && *at != ',') || *count == MAX_REPLACEMENTS) {
             return rst_fail(ctx, RST_ERR_ARGUMENT,
                             "%s is '%.100s', but must be up to %d pairs of 16-bit numbers, like "
                             "952:43960,61:90",
-                            name, text, MOST_REPLACEMENTS);
+                            name, text, MAX_REPLACEMENTS);
         }
         out[(*count)++] = pair;
     }

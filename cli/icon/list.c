@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 enum {
-    MOST_VALUE_BYTES = 4096 /* more than the longest list of replacements */
+    MAX_VALUE_BYTES = 4096 /* more than the longest list of replacements */
 };
 
 typedef struct list_entry {
@@ -37,19 +37,19 @@ typedef struct list_job {
 /* An item, and the texts that its settings point to. */
 typedef struct parsed_item {
     item_settings settings;
-    char path[PATH_MAX], recolor[MOST_VALUE_BYTES], retexture[MOST_VALUE_BYTES];
+    char path[PATH_MAX], recolor[MAX_VALUE_BYTES], retexture[MAX_VALUE_BYTES];
 } parsed_item;
 
 /* Writes a number, [a, b] or [[a, b], [c, d]] as a command line does: a; a,b; or a:b,c:d. */
 static bool spell_numbers(const cJSON *value, const char *separators, char *text, size_t *length)
 {
-    if (cJSON_IsNumber(value) && *length + 32 < MOST_VALUE_BYTES) {
+    if (cJSON_IsNumber(value) && *length + 32 < MAX_VALUE_BYTES) {
         *length += (size_t)snprintf(text + *length, 32, "%.15g", value->valuedouble);
         return true;
     }
     bool fits = cJSON_IsArray(value) && *separators;
     for (const cJSON *part = value->child; fits && part; part = part->next) {
-        fits = spell_numbers(part, separators + 1, text, length) && *length + 1 < MOST_VALUE_BYTES;
+        fits = spell_numbers(part, separators + 1, text, length) && *length + 1 < MAX_VALUE_BYTES;
         if (fits && part->next) {
             text[(*length)++] = *separators;
         }
@@ -68,7 +68,7 @@ static rst_result read_option(rst_context *ctx, const cJSON *value, parsed_item 
     if (!option->name) {
         return rst_fail(ctx, RST_ERR_FORMAT, "an item has no key \"%.100s\"", value->string);
     }
-    char numbers[MOST_VALUE_BYTES];
+    char numbers[MAX_VALUE_BYTES];
     const char *text = NULL;
     const char *wanted = "a number, or a list of them";
     if (option->type == RST_OPTION_FLAG) {

@@ -8,7 +8,7 @@
 enum {
     LARGEST_PIXELS = 2 << 20,
     PICTURES_A_THREAD = 4, /* they differ in cost, and this evens it out */
-    MOST_PIXELS = 32 << 20,
+    MAX_PIXELS = 32 << 20,
 };
 
 static size_t pixel_count(const rst_image *image)
@@ -46,7 +46,7 @@ rst_result queue_picture(encode_queue *queue, const char *path, const rst_image 
     memcpy(picture->image.pixels, image->pixels, 4 * pixel_count(image));
     const bool full = queue->count == COUNT(queue->pictures) ||
                       queue->count == PICTURES_A_THREAD * (size_t)rst_context_threads(queue->ctx) ||
-                      queue->count * pixel_count(image) >= MOST_PIXELS;
+                      queue->count * pixel_count(image) >= MAX_PIXELS;
     return full ? flush_queue(queue) : RST_OK;
 }
 

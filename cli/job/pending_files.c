@@ -1,13 +1,16 @@
 #include "job/pending_files.h"
 
+#include "paths.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A handler may run on any thread. If the list is in use, it leaves its work to unlock_list. */
+/* A signal handler may run on any thread. If the list is locked, unlock_list does its work. */
 static rst_pending_file *pending;
 static atomic_bool list_in_use, silent;
 static atomic_int caught;
@@ -77,25 +80,58 @@ static rst_result noted(rst_result written)
     return written;
 }
 
-rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes)
+static bool is_written_at_once(const char *path)
 {
-    if (strcmp(path, "-") == 0) {
-        bool written = fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size && !fflush(stdout);
-        return written ? RST_OK : fail_errno(ctx, "standard output", "write");
-    }
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        return noted(rst_file_write(ctx, path, bytes.data, bytes.size)); /* it may block */
+    return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+/* A pipe may block, so this leaves the list unlocked for a signal's handler. */
+static rst_result write_at_once(rst_context *ctx, const char *path, rst_bytes bytes)
+{
+    if (strcmp(path, "-") != 0) {
+        return noted(rst_file_write(ctx, path, bytes.data, bytes.size));
     }
-    lock_list();
-    rst_pending_file *file;
-    const rst_result result =
-        noted(rst_file_prepare(ctx, path, stem, bytes.data, bytes.size, &file));
+    const bool written = fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size && !fflush(stdout);
+    return written ? RST_OK : fail_errno(ctx, "standard output", "write");
+}
+
+static void add_and_unlock(rst_pending_file *file)
+{
     if (file) {
         file->next = pending;
         pending = file;
     }
     unlock_list();
+}
+
+rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path, rst_bytes bytes)
+{
+    if (is_written_at_once(path)) {
+        return write_at_once(ctx, path, bytes);
+    }
+    lock_list();
+    rst_pending_file *file;
+    const rst_result result =
+        noted(rst_file_prepare(ctx, path, stem, bytes.data, bytes.size, &file));
+    add_and_unlock(file);
+    return result;
+}
+
+rst_result write_pending_array(rst_context *ctx, const char *stem, const rst_output_desc *array)
+{
+    /* A signal waits while the list is locked, so what takes long to encode is encoded first. */
+    if (strcasecmp(extension_of(array->path), "npy") != 0 || is_written_at_once(array->path)) {
+        rst_bytes bytes;
+        TRY(name_file(ctx, array->path, rst_output_encode(ctx, array, &bytes)));
+        const rst_result result = write_pending_file(ctx, stem, array->path, bytes);
+        rst_free(ctx, bytes.data);
+        return result;
+    }
+    lock_list();
+    rst_pending_file *file;
+    const rst_result result = noted(rst_output_prepare(ctx, array, stem, &file));
+    add_and_unlock(file);
     return result;
 }
 

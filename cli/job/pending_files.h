@@ -20,6 +20,9 @@ void remove_pending_on_signal(bool silently);
 rst_result write_pending_file(rst_context *ctx, const char *stem, const char *path,
                               rst_bytes bytes);
 
+/* The same for the values of an output. A .npy file is written without a copy of them. */
+rst_result write_pending_array(rst_context *ctx, const char *stem, const rst_output_desc *array);
+
 /* Puts the pending files in place if `result` is RST_OK, else removes them. Returns the outcome. */
 rst_result finish_pending_files(rst_context *ctx, rst_result result);
 

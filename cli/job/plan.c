@@ -1,5 +1,7 @@
 #include "job/plan.h"
 
+#include "paths.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +19,6 @@ static void find_mark(output *out)
             out->digits = padded ? at[2] - '0' : 1;
         }
     }
-}
-
-static const char *extension_of(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : "";
 }
 
 rst_image_format chosen_format(const settings *given)

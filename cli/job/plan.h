@@ -48,8 +48,8 @@ rst_image_format chosen_format(const settings *given);
 
 size_t file_count(const plan *self, const output *out);
 
-/* `prefix` and the output's name, with the number filled in. False, and errno, if it is too long.
- */
+/* `prefix` and the output's name, with the number filled in. False, with errno set, if that is
+ * too long. */
 bool file_name(const output *out, const char *prefix, size_t number, char path[PATH_MAX]);
 
 #endif

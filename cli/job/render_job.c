@@ -29,40 +29,41 @@ typedef struct render_job {
     rst_frame_camera previous_camera;
 } render_job;
 
-static rst_result name_output(const render_job *s, const output *out, rst_result result)
+static rst_result name_output(const render_job *job, const output *out, rst_result result)
 {
     if (result != RST_OK) {
-        rst_fail(s->ctx, result, "%s%s: %s", s->prefix, out->name, rst_error_message(s->ctx));
+        rst_fail(job->ctx, result, "%s%s: %s", job->prefix, out->name, rst_error_message(job->ctx));
     }
     return result;
 }
 
-static rst_result write_output(const render_job *s, const output *out, rst_bytes bytes)
+static rst_result write_output(const render_job *job, const output *out, rst_bytes bytes)
 {
     char path[PATH_MAX];
-    return file_name(out, s->prefix, s->view, path)
-               ? write_pending_file(s->ctx, s->stem, path, bytes)
-               : fail_errno(s->ctx, out->name, "write");
+    return file_name(out, job->prefix, job->view, path)
+               ? write_pending_file(job->ctx, job->stem, path, bytes)
+               : fail_errno(job->ctx, out->name, "write");
 }
 
-static rst_result write_encoded(const render_job *s, const output *out, rst_result encoded,
+static rst_result write_encoded(const render_job *job, const output *out, rst_result encoded,
                                 const rst_bytes *bytes)
 {
-    TRY(name_output(s, out, encoded));
-    rst_result result = write_output(s, out, *bytes);
-    rst_free(s->ctx, bytes->data);
+    TRY(name_output(job, out, encoded));
+    rst_result result = write_output(job, out, *bytes);
+    rst_free(job->ctx, bytes->data);
     return result;
 }
 
-static rst_result write_picture(const render_job *s, const output *out, const rst_image *image)
+static rst_result write_picture(const render_job *job, const output *out, const rst_image *image)
 {
     char path[PATH_MAX];
-    if (out->mark && is_worth_queueing(s->queue, image) &&
-        file_name(out, s->prefix, s->view, path)) {
-        return queue_picture(s->queue, path, image, out->encoding);
+    if (out->mark && is_worth_queueing(job->queue, image) &&
+        file_name(out, job->prefix, job->view, path)) {
+        return queue_picture(job->queue, path, image, out->encoding);
     }
     rst_bytes bytes;
-    return write_encoded(s, out, rst_image_encode(s->ctx, image, &out->encoding, &bytes), &bytes);
+    return write_encoded(job, out, rst_image_encode(job->ctx, image, &out->encoding, &bytes),
+                         &bytes);
 }
 
 static void *values_of(const rst_frame *frame, const output *out)
@@ -72,149 +73,158 @@ static void *values_of(const rst_frame *frame, const output *out)
     return values;
 }
 
-static rst_result write_array(const render_job *s, const output *out)
+static rst_result write_array(const render_job *job, const output *out)
 {
-    const rst_frame *f = &s->frame;
-    const rst_output_desc desc = {out->source, f->width,
-                                  f->height,   values_of(f, out),
-                                  out->name,   .depth_scale = s->plan->views.given->depth_scale};
-    rst_bytes bytes;
-    return write_encoded(s, out, rst_output_encode(s->ctx, &desc, &bytes), &bytes);
-}
-
-static bool is_last_view(const render_job *s)
-{
-    return s->view + 1 == s->plan->views.count;
-}
-
-static rst_result add_to_sheet(const render_job *s, output_writer *c, const rst_image *image)
-{
-    if (!c->sheet.pixels) {
-        rst_sheet_desc desc = s->plan->sheet;
-        desc.background = c->out->kind == OUTPUT_COLOR ? s->shot.background : 0;
-        TRY(name_output(s, c->out, rst_sheet_create(s->ctx, &desc, &c->sheet)));
+    char path[PATH_MAX];
+    if (!file_name(out, job->prefix, job->view, path)) {
+        return fail_errno(job->ctx, out->name, "write");
     }
-    TRY(name_output(s, c->out, rst_sheet_place(s->ctx, &c->sheet, s->view, image)));
-    return is_last_view(s) ? write_picture(s, c->out, &c->sheet) : RST_OK;
+    const rst_output_desc desc = {.output = out->source,
+                                  .width = job->frame.width,
+                                  .height = job->frame.height,
+                                  .values = values_of(&job->frame, out),
+                                  .path = path,
+                                  .depth_scale = job->plan->views.given->depth_scale};
+    return write_pending_array(job->ctx, job->stem, &desc);
 }
 
-static rst_result add_to_movie(const render_job *s, output_writer *c, const rst_image *image)
+static bool is_last_view(const render_job *job)
 {
-    if (!c->movie) {
-        const view_plan *views = &s->plan->views;
-        const rst_movie_desc desc = {image->width, image->height,
-                                     rst_options_frame_rate(views->cameras, &s->shot, views->count),
-                                     c->out->encoding.quality};
-        TRY(name_output(s, c->out, rst_movie_create(s->ctx, &desc, &c->movie)));
+    return job->view + 1 == job->plan->views.count;
+}
+
+static rst_result add_to_sheet(const render_job *job, output_writer *writer, const rst_image *image)
+{
+    if (!writer->sheet.pixels) {
+        rst_sheet_desc desc = job->plan->sheet;
+        desc.background = writer->out->kind == OUTPUT_COLOR ? job->shot.background : 0;
+        TRY(name_output(job, writer->out, rst_sheet_create(job->ctx, &desc, &writer->sheet)));
     }
-    TRY(name_output(s, c->out, rst_movie_add(c->movie, image)));
+    TRY(name_output(job, writer->out, rst_sheet_place(job->ctx, &writer->sheet, job->view, image)));
+    return is_last_view(job) ? write_picture(job, writer->out, &writer->sheet) : RST_OK;
+}
+
+static rst_result add_to_movie(const render_job *job, output_writer *writer, const rst_image *image)
+{
+    if (!writer->movie) {
+        const view_plan *views = &job->plan->views;
+        const rst_movie_desc desc = {
+            image->width, image->height,
+            rst_options_frame_rate(views->cameras, &job->shot, views->count),
+            writer->out->encoding.quality};
+        TRY(name_output(job, writer->out, rst_movie_create(job->ctx, &desc, &writer->movie)));
+    }
+    TRY(name_output(job, writer->out, rst_movie_add(writer->movie, image)));
     rst_bytes bytes;
-    return is_last_view(s) ? write_encoded(s, c->out, rst_movie_finish(c->movie, &bytes), &bytes)
-                           : RST_OK;
+    return is_last_view(job)
+               ? write_encoded(job, writer->out, rst_movie_finish(writer->movie, &bytes), &bytes)
+               : RST_OK;
 }
 
-static rst_result add_picture(const render_job *s, output_writer *c, uint8_t *pixels)
+static rst_result add_picture(const render_job *job, output_writer *writer, uint8_t *pixels)
 {
-    const rst_image image = {s->frame.width, s->frame.height, pixels};
-    return c->out->layout == LAYOUT_SHEET   ? add_to_sheet(s, c, &image)
-           : c->out->layout == LAYOUT_MOVIE ? add_to_movie(s, c, &image)
-                                            : write_picture(s, c->out, &image);
+    const rst_image image = {job->frame.width, job->frame.height, pixels};
+    return writer->out->layout == LAYOUT_SHEET   ? add_to_sheet(job, writer, &image)
+           : writer->out->layout == LAYOUT_MOVIE ? add_to_movie(job, writer, &image)
+                                                 : write_picture(job, writer->out, &image);
 }
 
-static rst_result add_false_color(const render_job *s, output_writer *c)
+static rst_result add_false_color(const render_job *job, output_writer *writer)
 {
-    const rst_frame *f = &s->frame;
+    const rst_frame *f = &job->frame;
     const rst_image image = {f->width, f->height,
-                             rst_alloc(s->ctx, (size_t)f->width * (size_t)f->height, 4)};
+                             rst_alloc(job->ctx, (size_t)f->width * (size_t)f->height, 4)};
     if (!image.pixels) {
-        return name_output(s, c->out, fail_memory(s->ctx));
+        return name_output(job, writer->out, fail_memory(job->ctx));
     }
-    rst_result result = rst_output_to_image(s->ctx, c->out->source, values_of(f, c->out), &image);
-    result = result == RST_OK ? add_picture(s, c, image.pixels) : result;
-    rst_free(s->ctx, image.pixels);
+    rst_result result =
+        rst_output_to_image(job->ctx, writer->out->source, values_of(f, writer->out), &image);
+    result = result == RST_OK ? add_picture(job, writer, image.pixels) : result;
+    rst_free(job->ctx, image.pixels);
     return result;
 }
 
-static rst_result add_json(const render_job *s, output_writer *c)
+static rst_result add_json(const render_job *job, output_writer *writer)
 {
-    const json_view view = {s->plan, s->prefix, s->view, &s->shot, &s->frame};
-    TRY(name_output(s, c->out, add_json_view(s->ctx, c->out, &view, &c->json)));
+    const json_view view = {job->plan, job->prefix, job->view, &job->shot, &job->frame};
+    TRY(name_output(job, writer->out, add_json_view(job->ctx, writer->out, &view, &writer->json)));
     rst_bytes bytes;
-    return c->out->layout == LAYOUT_LIST && !is_last_view(s)
+    return writer->out->layout == LAYOUT_LIST && !is_last_view(job)
                ? RST_OK
-               : write_encoded(s, c->out, finish_json(s->ctx, c->out, &c->json, &bytes), &bytes);
+               : write_encoded(job, writer->out,
+                               finish_json(job->ctx, writer->out, &writer->json, &bytes), &bytes);
 }
 
-static rst_result add_view(const render_job *s, output_writer *c)
+static rst_result add_view(const render_job *job, output_writer *writer)
 {
-    if (is_json(c->out->kind)) {
-        return add_json(s, c);
+    if (is_json(writer->out->kind)) {
+        return add_json(job, writer);
     }
-    if (c->out->is_array) {
-        return write_array(s, c->out);
+    if (writer->out->is_array) {
+        return write_array(job, writer->out);
     }
-    return c->out->kind == OUTPUT_COLOR ? add_picture(s, c, s->frame.pixels)
-                                        : add_false_color(s, c);
+    return writer->out->kind == OUTPUT_COLOR ? add_picture(job, writer, job->frame.pixels)
+                                             : add_false_color(job, writer);
 }
 
 /* Flow is measured from the view before. The first view has none, and so no flow. */
-static rst_result mark_previous_view(render_job *s)
+static rst_result mark_previous_view(render_job *job)
 {
-    rst_renderer *renderer = s->loaded->renderer;
+    rst_renderer *renderer = job->loaded->renderer;
     rst_shot before;
-    TRY(shot_of_view(&s->plan->views, s->loaded, s->view - (s->view > 0), &before));
-    TRY(name_failure(s->loaded, rst_renderer_camera(renderer, &before, &s->previous_camera)));
-    s->shot.previous_camera = &s->previous_camera;
-    return name_failure(s->loaded, rst_scene_mark_previous(rst_renderer_scene(renderer)));
+    TRY(shot_of_view(&job->plan->views, job->loaded, job->view - (job->view > 0), &before));
+    TRY(name_failure(job->loaded, rst_renderer_camera(renderer, &before, &job->previous_camera)));
+    job->shot.previous_camera = &job->previous_camera;
+    return name_failure(job->loaded, rst_scene_mark_previous(rst_renderer_scene(renderer)));
 }
 
-static rst_result draw_view(render_job *s)
+static rst_result draw_view(render_job *job)
 {
-    loaded_model *loaded = s->loaded;
-    TRY(shot_of_view(&s->plan->views, loaded, s->view, &s->shot));
+    loaded_model *loaded = job->loaded;
+    TRY(shot_of_view(&job->plan->views, loaded, job->view, &job->shot));
     uint32_t outputs = 0;
-    for (size_t i = 0; i < s->plan->output_count; i++) {
-        const rst_output_info *source = s->plan->outputs[i].source;
+    for (size_t i = 0; i < job->plan->output_count; i++) {
+        const rst_output_info *source = job->plan->outputs[i].source;
         outputs |= source ? source->bit : 0;
     }
     if (!outputs) {
         return name_failure(loaded,
-                            rst_renderer_camera(loaded->renderer, &s->shot, &s->frame.camera));
+                            rst_renderer_camera(loaded->renderer, &job->shot, &job->frame.camera));
     }
-    s->shot.outputs = outputs;
-    TRY(outputs & RST_OUTPUT_FLOW ? mark_previous_view(s) : RST_OK);
-    TRY(name_failure(loaded, rst_renderer_draw(loaded->renderer, &s->shot, &s->frame)));
-    loaded->blank_views += s->frame.blank;
-    const view_plan *views = &s->plan->views;
-    return name_failure(loaded, rst_options_check_blank(s->ctx, options_of_view(views, s->view),
+    job->shot.outputs = outputs;
+    TRY(outputs & RST_OUTPUT_FLOW ? mark_previous_view(job) : RST_OK);
+    TRY(name_failure(loaded, rst_renderer_draw(loaded->renderer, &job->shot, &job->frame)));
+    loaded->blank_views += job->frame.blank;
+    const view_plan *views = &job->plan->views;
+    return name_failure(loaded, rst_options_check_blank(job->ctx, options_of_view(views, job->view),
                                                         loaded->blank_views, views->count));
 }
 
-static rst_result render_views(render_job *s)
+static rst_result render_views(render_job *job)
 {
-    for (; s->view < s->plan->views.count; s->view++) {
-        TRY(draw_view(s));
-        for (size_t i = 0; i < s->plan->output_count; i++) {
-            TRY(add_view(s, &s->writers[i]));
+    for (; job->view < job->plan->views.count; job->view++) {
+        TRY(draw_view(job));
+        for (size_t i = 0; i < job->plan->output_count; i++) {
+            TRY(add_view(job, &job->writers[i]));
         }
     }
-    return flush_queue(s->queue);
+    return flush_queue(job->queue);
 }
 
 rst_result run_render_job(const plan *wanted, loaded_model *loaded, const char *prefix,
                           const char *stem)
 {
     encode_queue queue = {loaded->ctx, stem};
-    render_job s = {wanted, loaded, loaded->ctx, prefix, stem, .queue = &queue};
+    render_job job = {wanted, loaded, loaded->ctx, prefix, stem, .queue = &queue};
     for (size_t i = 0; i < wanted->output_count; i++) {
-        s.writers[i].out = &wanted->outputs[i];
+        job.writers[i].out = &wanted->outputs[i];
     }
-    rst_result result = render_views(&s);
+    rst_result result = render_views(&job);
     for (size_t i = 0; i < wanted->output_count; i++) {
-        rst_free(s.ctx, s.writers[i].sheet.pixels);
-        rst_movie_destroy(s.writers[i].movie);
-        release_json(s.ctx, &s.writers[i].json);
+        rst_free(job.ctx, job.writers[i].sheet.pixels);
+        rst_movie_destroy(job.writers[i].movie);
+        release_json(job.ctx, &job.writers[i].json);
     }
     release_queue(&queue);
-    return finish_pending_files(s.ctx, result);
+    return finish_pending_files(job.ctx, result);
 }

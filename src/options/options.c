@@ -107,7 +107,7 @@ static rst_result check_exclusions(rst_context *ctx, const rst_options *options,
     for (const char *name = option->excludes; name && *name; name += *name == ' ') {
         const size_t length = strcspn(name, " ");
         const rst_option *other = find(name, length);
-        RST_REQUIRE(ctx, !other || !is_given(options, other), "%s %s, and leaves no room for %s",
+        RST_REQUIRE(ctx, !other || !is_given(options, other), "%s %s, so it cannot be used with %s",
                     rst_option_spell(option, options->spelling).text, option->because,
                     rst_option_spell(other, options->spelling).text);
         name += length;

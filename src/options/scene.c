@@ -12,9 +12,9 @@
 /* Random lights stand between these elevations, and together give this many lux. */
 #define LOWEST_LIGHT 15
 #define HIGHEST_LIGHT 80
-#define LEAST_LUX 1.5
-#define MOST_LUX 5.0
-#define MOST_TINT 0.35 /* by which the red of a cool light, or the blue of a warm one, falls */
+#define MIN_LUX 1.5
+#define MAX_LUX 5.0
+#define MAX_TINT 0.35 /* by which the red of a cool light, or the blue of a warm one, falls */
 
 #define LIGHT_STREAM (UINT64_C(1) << 32) /* keeps a seed's lights apart from its views */
 
@@ -104,8 +104,8 @@ static rst_light random_light(const rst_options *options, const double up[3], si
                       &azimuth, &elevation);
     rst_frame_camera_orbit(NULL, &from, (double[3]){0}, up, azimuth, elevation, 1);
     rst_random random = rst_random_stream(2 * LIGHT_STREAM + options->seed, index);
-    const double lux = LEAST_LUX + (MOST_LUX - LEAST_LUX) * rst_random_unit(&random);
-    const double warmth = MOST_TINT * (2 * rst_random_unit(&random) - 1);
+    const double lux = MIN_LUX + (MAX_LUX - MIN_LUX) * rst_random_unit(&random);
+    const double warmth = MAX_TINT * (2 * rst_random_unit(&random) - 1);
     return (rst_light){
         .direction = dvec3_round(dvec3_scale(rst_camera_column(&from, RST_BACK), -1)),
         .color = dvec3_round(
@@ -128,7 +128,7 @@ static rst_result set_lights(rst_context *ctx, const rst_options *options, rst_s
     if (is_complete) {
         return rst_scene_set_lights(scene, options->light_count, options->lights);
     }
-    const rst_object *first = rst_scene_object(scene, 0); /* a scene has its up axis */
+    const rst_object *first = rst_scene_object(scene, 0); /* it gives the scene its up axis */
     double up[3];
     rst_options_up(options, first ? first->asset->model : NULL, up);
     const size_t given = options->light_count,

@@ -9,12 +9,12 @@
 #include <stdlib.h>
 
 enum {
-    MOST_NUMBERS = 4,
-    MOST_DIGITS = 400, /* more than any double needs, written without an exponent */
-    MOST_EXPONENT = 100000,
+    MAX_NUMBERS = 4,
+    MAX_DIGITS = 400, /* more than any double needs, written without an exponent */
+    MAX_EXPONENT = 100000,
 };
 
-#define MOST_AMOUNT 1e18
+#define MAX_AMOUNT 1e18
 
 static bool is_digit(char c)
 {
@@ -29,13 +29,13 @@ static char lower(char c)
 /* strtod rounds correctly, but its decimal point is the locale's. So 1.25e3 goes to it as 125e1. */
 const char *rst_scan_number(const char *text, double *value)
 {
-    char plain[MOST_DIGITS + 16];
+    char plain[MAX_DIGITS + 16];
     text += strspn(text, " \t");
     plain[0] = *text == '-' ? '-' : '+';
     text += *text == '-' || *text == '+';
     size_t length = 1;
     long exponent = 0;
-    for (bool in_fraction = false; length < MOST_DIGITS; text++) {
+    for (bool in_fraction = false; length < MAX_DIGITS; text++) {
         if (is_digit(*text)) {
             plain[length++] = *text;
             exponent -= in_fraction;
@@ -48,7 +48,7 @@ const char *rst_scan_number(const char *text, double *value)
     if (lower(*text) == 'e' && is_digit(text[1 + (text[1] == '-' || text[1] == '+')])) {
         char *end;
         const long written = strtol(text + 1, &end, 10);
-        exponent += RST_CLAMP(written, -MOST_EXPONENT, MOST_EXPONENT);
+        exponent += RST_CLAMP(written, -MAX_EXPONENT, MAX_EXPONENT);
         text = end;
     }
     snprintf(plain + length, sizeof plain - length, "e%ld", exponent);
@@ -89,9 +89,9 @@ static int count_words(const char *words)
 
 /* Text to numbers. Each returns how many it read, or 0 if the text is not of its kind. */
 
-static size_t read_list(const char *text, const char *separators, double numbers[MOST_NUMBERS])
+static size_t read_list(const char *text, const char *separators, double numbers[MAX_NUMBERS])
 {
-    for (size_t count = 1; count <= MOST_NUMBERS; count++) {
+    for (size_t count = 1; count <= MAX_NUMBERS; count++) {
         text = rst_scan_number(text, &numbers[count - 1]);
         if (text && !*text) {
             return count;
@@ -122,7 +122,7 @@ static size_t read_amount(const char *text, double thousand, double *amount)
     return suffix && (power || !*suffix);
 }
 
-static size_t read_numbers(const rst_option *option, const char *text, double numbers[MOST_NUMBERS])
+static size_t read_numbers(const rst_option *option, const char *text, double numbers[MAX_NUMBERS])
 {
     switch (option->type) {
     case RST_OPTION_FLAG:
@@ -192,9 +192,9 @@ static bool is_allowed(const rst_option *option, double value)
         return is_whole(value, 0, UINT32_MAX);
     case RST_OPTION_AMOUNT:
     case RST_OPTION_BYTES:
-        return value >= 1 && value <= MOST_AMOUNT;
+        return value >= 1 && value <= MAX_AMOUNT;
     case RST_OPTION_NAME:
-        return is_whole(value, -MOST_AMOUNT, MOST_AMOUNT);
+        return is_whole(value, -MAX_AMOUNT, MAX_AMOUNT);
     default:
         return false;
     }
@@ -268,7 +268,7 @@ static rst_result refuse_numbers(rst_context *ctx, const rst_option *option, rst
                                  size_t count, const double *numbers)
 {
     phrase value = {""};
-    for (size_t i = 0; i < RST_MIN(count, 2 * MOST_NUMBERS); i++) {
+    for (size_t i = 0; i < RST_MIN(count, 2 * MAX_NUMBERS); i++) {
         char number[32];
         snprintf(number, sizeof number, "%.10g", numbers[i]);
         append(&value, option->type == RST_OPTION_SIZE ? "x" : ",", number, strlen(number));
@@ -327,7 +327,7 @@ rst_result rst_option_parse(rst_context *ctx, const rst_option *option, rst_spel
                 "the option lacks its name, its type or its words");
     text = text ? text : "";
     void *field = (char *)fields + option->offset;
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
     size_t count = 0;
     if (option->type == RST_OPTION_TEXT && *text) {
         *(const char **)field = text;
@@ -361,8 +361,8 @@ rst_result rst_shot_check_ranges(rst_context *ctx, const rst_shot *shot)
             option->type == RST_OPTION_COLOR) {
             continue;
         }
-        double numbers[MOST_NUMBERS];
-        const size_t count = RST_MIN(number_count(option), MOST_NUMBERS);
+        double numbers[MAX_NUMBERS];
+        const size_t count = RST_MIN(number_count(option), MAX_NUMBERS);
         bool is_default = true;
         for (size_t i = 0; i < count; i++) {
             numbers[i] = load_number(option, i, (const char *)shot + offset);

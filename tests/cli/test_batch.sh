@@ -171,7 +171,7 @@ test_shards_are_disjoint_and_stable() {
 }
 
 test_random_choices_go_by_the_seed_and_the_name_however_it_is_sharded() {
-    make_models 4
+    make_models 8
     mkdir skies
     for color in 203040 ffe0c0; do
         rastrum render "$teapot" -s 16x8 --background $color -o skies/$color.png
@@ -182,7 +182,8 @@ test_random_choices_go_by_the_seed_and_the_name_however_it_is_sharded() {
     done
     expect 0 batch in -o whole "${random[@]}" --seed 7 --jobs 1
     diff -r -x .rastrum parts whole
-    same "$(cksum whole/*.png | cut -d' ' -f1 | sort -u | wc -l)" 8
+    same "$(jq .environment ../out | uniq | wc -l)" 2 # a worker prepares each panorama once
+    same "$(cksum whole/*.png | cut -d' ' -f1 | sort -u | wc -l)" 16
     local seed=$(jq 'select(.model == "in/2.stl").seed' ../out)
     rastrum render in/2.stl -s 32 "${random[@]}" --seed $seed -o %d.png
     cmp 1.png whole/2.stl.001.png
@@ -191,6 +192,7 @@ test_random_choices_go_by_the_seed_and_the_name_however_it_is_sharded() {
     same "$(with skipped)" ""
     expect 0 batch in -o whole "${random[@]}" --seed 8
     expect 1 cmp 1.png whole/2.stl.001.png
+    refused 1 "no .hdr, .exr or picture" batch in -o whole --random-environment in
     refused 1 absent.hdr batch in -o whole --environment absent.hdr
 }
 

@@ -113,7 +113,7 @@ TEST(options_that_do_not_go_together_are_refused)
 {
     rst_options o = OPTIONS("eye", "1,1,1", "elevation", "3");
     CHECK(rst_options_check(ctx, &o) &&
-              says("eye places the camera, and leaves no room for elevation"),
+              says("eye places the camera, so it cannot be used with elevation"),
           "%s", rst_error_message(ctx));
     o = OPTIONS("icon", "", "style", "pbr");
     CHECK(rst_options_check(ctx, &o) && says("palette"), "%s", rst_error_message(ctx));
