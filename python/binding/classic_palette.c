@@ -313,8 +313,7 @@ static PyObject *draw_model(rasterizer_object *self, PyObject *arguments)
     return none_if(done);
 }
 
-/* Takes the fields of an item, of the one it is a note of, and of the one it is a placeholder of.
- */
+/* Takes the fields of an item, of its `note_of` and of its `placeholder_of`. */
 static PyObject *draw_icon(rasterizer_object *self, PyObject *arguments)
 {
     PyObject *fields[3];

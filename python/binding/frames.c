@@ -2,7 +2,7 @@
 #include "binding.h"
 
 enum {
-    MOST_OUTPUTS = 32, /* one for each bit */
+    MAX_OUTPUTS = 32, /* one for each bit */
 };
 
 /* Views of one size, and the arrays in which their outputs lie one after another. */
@@ -15,7 +15,7 @@ typedef struct draw_job {
         bool has_previous;
         rst_frame_camera previous; /* for optical flow */
     } * views;
-    Py_buffer stacks[MOST_OUTPUTS];
+    Py_buffer stacks[MAX_OUTPUTS];
     uint32_t outputs;
     rst_shot *shots;
     rst_frame_arrays *arrays;
@@ -82,7 +82,7 @@ static bool borrow_stacks(PyObject *arrays, draw_job *job)
 
 static void release_job(draw_job *job)
 {
-    for (size_t i = 0; i < MOST_OUTPUTS; i++) {
+    for (size_t i = 0; i < MAX_OUTPUTS; i++) {
         PyBuffer_Release(&job->stacks[i]);
     }
     free(job->views);

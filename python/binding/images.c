@@ -35,25 +35,60 @@ static bool describe_output(const char *name, const Py_buffer *values, rst_outpu
     return fits || PyErr_Format(PyExc_ValueError, "the array does not suit the output %s", name);
 }
 
+/* After a success, release `values`. */
+static bool read_output(PyObject *arguments, Py_buffer *values, rst_output_desc *desc)
+{
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "sy*(ii)yid", &name, values, &desc->width, &desc->height,
+                          &desc->path, &desc->quality, &desc->depth_scale)) {
+        return false;
+    }
+    const bool valid = describe_output(name, values, desc);
+    if (!valid) {
+        PyBuffer_Release(values);
+    }
+    return valid;
+}
+
 static PyObject *encode_output(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    const char *name;
     Py_buffer values;
-    rst_output_desc desc = {0};
-    if (!PyArg_ParseTuple(arguments, "sy*(ii)yid", &name, &values, &desc.width, &desc.height,
-                          &desc.path, &desc.quality, &desc.depth_scale)) {
+    rst_output_desc desc;
+    if (!read_output(arguments, &values, &desc)) {
         return NULL;
     }
     shared_context own = {0};
     rst_bytes bytes;
-    const bool encoded = describe_output(name, &values, &desc) && open_own(&own) &&
-                         context_enter(&own) &&
+    const bool encoded = open_own(&own) && context_enter(&own) &&
                          context_leave(&own, rst_output_encode(own.ctx, &desc, &bytes), desc.path);
     PyObject *file = encoded ? bytes_object(own.ctx, bytes) : NULL;
     context_close(&own);
     PyBuffer_Release(&values);
     return file;
+}
+
+static rst_result write_output(rst_context *ctx, const rst_output_desc *desc)
+{
+    rst_pending_file *file;
+    TRY(rst_output_prepare(ctx, desc, NULL, &file));
+    return rst_file_commit(ctx, file);
+}
+
+static PyObject *save_output(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    Py_buffer values;
+    rst_output_desc desc;
+    if (!read_output(arguments, &values, &desc)) {
+        return NULL;
+    }
+    shared_context own = {0};
+    const bool saved = open_own(&own) && context_enter(&own) &&
+                       context_leave(&own, write_output(own.ctx, &desc), NULL);
+    context_close(&own);
+    PyBuffer_Release(&values);
+    return none_if(saved);
 }
 
 static PyObject *output_to_image(PyObject *module, PyObject *arguments)
@@ -230,6 +265,7 @@ static PyObject *save_movie(PyObject *module, PyObject *arguments)
 PyMethodDef image_functions[] = {
     {"output_table", output_table, METH_NOARGS},
     {"encode_output", encode_output, METH_VARARGS},
+    {"save_output", save_output, METH_VARARGS},
     {"output_to_image", output_to_image, METH_VARARGS},
     {"write_file", write_file, METH_VARARGS},
     {"load_image", load_image, METH_VARARGS},

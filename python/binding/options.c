@@ -2,7 +2,7 @@
 #include "binding.h"
 
 enum {
-    MOST_NUMBERS = 8
+    MAX_NUMBERS = 8
 };
 
 int read_options(PyObject *object, void *into)
@@ -50,7 +50,7 @@ static bool set_option(rst_options *options, const char *name, PyObject *value)
 {
     rst_context *ctx = message_context();
     const rst_option *option = rst_option_find(name);
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
     Py_ssize_t count = 1;
     if (strcmp(name, "lights") == 0) { /* from pack_lights */
         options->lights = (const rst_light *)(void *)PyBytes_AsString(value);
@@ -69,7 +69,7 @@ static bool set_option(rst_options *options, const char *name, PyObject *value)
     if (option && option->type == RST_OPTION_FLAG) {
         numbers[0] = PyObject_IsTrue(value);
     } else {
-        count = read_numbers(value, name, numbers, MOST_NUMBERS);
+        count = read_numbers(value, name, numbers, MAX_NUMBERS);
     }
     return !PyErr_Occurred() &&
            succeeded(rst_options_set_numbers(ctx, options, name, (size_t)count, numbers));

@@ -30,13 +30,13 @@ class Annotation:
 
     def __init__(
         self,
-        thing: Object,
+        obj: Object,
         shape: tuple[int, ...],
         box: Box,
         visible: NDArray[Any],
         whole: NDArray[Any],
     ) -> None:
-        self.object, self.id, self.class_id = thing, thing.id, thing.class_id
+        self.object, self.id, self.class_id = obj, obj.id, obj.class_id
         self._shape, self._visible, self._whole = shape, visible, whole  # cropped to `box`
         self.area, self.whole_area = int(np.count_nonzero(visible)), int(np.count_nonzero(whole))
         self.whole_box = box
@@ -77,7 +77,7 @@ class Annotation:
 
 
 def annotation(
-    thing: Object,
+    obj: Object,
     ids: NDArray[Any],
     depth: NDArray[Any],
     all_ids: NDArray[Any],
@@ -90,7 +90,7 @@ def annotation(
     crop = _slices(box)
     whole = ids[crop] > 0
     visible = whole & (ids[crop] == all_ids[crop]) & (depth[crop] <= all_depth[crop] * _DEPTH_SLACK)
-    return [Annotation(thing, ids.shape, box, visible, whole)]
+    return [Annotation(obj, ids.shape, box, visible, whole)]
 
 
 def _box(mask: NDArray[Any], left: int, top: int) -> Box:

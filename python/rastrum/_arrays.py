@@ -56,7 +56,8 @@ def _channels(name: str, values: ArrayLike, *shape: int | None) -> NDArray[Any]:
     array = checked(name, array, None, *shape, 4 if array.shape[-1:] == (4,) else 3)
     top = 1 if array.dtype.kind == "f" else 255
     if array.dtype != np.uint8 and (
-        array.dtype.kind not in "fiu" or not np.all((array > -1e-3) & (array < top + 1e-3))
+        array.dtype.kind not in "fiu"
+        or not (array.min(initial=0) > -1e-3 and array.max(initial=0) < top + 1e-3)
     ):
         raise ArgumentError(f"{name} must hold integers from 0 to 255, or floats from 0 to 1")
     return array
@@ -74,7 +75,9 @@ def _with_alpha(array: NDArray[Any], opaque: float) -> NDArray[Any]:
 def rgba8(name: str, values: ArrayLike, *shape: int | None) -> NDArray[np.uint8]:
     """RGB or RGBA along a last axis after `shape`: integers to 255, or floats to 1."""
     array = _channels(name, values, *shape)
-    array = np.rint(array * 255.0) if array.dtype.kind == "f" else array
+    if array.dtype.kind == "f":
+        array = array * 255.0
+        np.rint(array, out=array)
     return _with_alpha(array.astype(np.uint8, copy=False), 255)
 
 

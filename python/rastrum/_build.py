@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import pickle
 from collections.abc import MutableMapping, Sequence
 from typing import Any, NamedTuple
 
@@ -34,13 +35,18 @@ class Texture:
 
 
 class Layout(NamedTuple):
-    """How a mesh's `count` vertices became those of a part: `vertices[kept] - origin`."""
+    """How a mesh's `count` vertices became a part's: `select(vertices, kept) - origin`."""
 
     mesh: int
     part: int
     count: int  # type: ignore[assignment]
-    kept: NDArray[Any] | slice
+    kept: NDArray[Any] | None
     origin: NDArray[np.float64]
+
+
+def select(array: NDArray[Any], kept: NDArray[Any] | None) -> NDArray[Any]:
+    """The rows with those indices; all rows for None. `take` is faster than indexing."""
+    return array if kept is None else array.take(kept, axis=0)
 
 
 class Prepared(NamedTuple):
@@ -48,6 +54,14 @@ class Prepared(NamedTuple):
     textures: tuple[Texture, ...]
     layouts: tuple[Layout, ...]
     origin: tuple[float, ...]
+
+    def digest(self) -> bytes:
+        """Equal for equal contents, as long as the textures are alive."""
+        content = self.meshes, self.layouts, [*map(id, self.textures)]
+        sha = hashlib.sha256()
+        # With protocol 5, the arrays are hashed where they lie.
+        sha.update(pickle.dumps(content, 5, buffer_callback=lambda array: sha.update(array.raw())))
+        return sha.digest()
 
 
 class _Textures:
@@ -105,18 +119,18 @@ def _fields(mesh: Mesh, index: int, textures: _Textures) -> tuple[_core.MeshFiel
     uvs, maps = _uvs_and_maps(mesh, count, topology, textures)
     colors, by_face = _colors(mesh, count, faces, topology)
 
-    kept: NDArray[Any] | slice
+    kept: NDArray[Any] | None
     if by_face and faces is not None and colors is not None:
         colors, kept, faces = colors.repeat(faces.shape[1], axis=0), faces.flatten(), None
     else:
         kept, faces = _used_vertices(vertices, faces)
-        colors = None if colors is None else colors[kept]
-    normals, uvs = (None if array is None else array[kept] for array in (normals, uvs))
-    positions, origin = _recentred(vertices[kept])
+        colors = None if colors is None else select(colors, kept)
+    normals, uvs = (None if array is None else select(array, kept) for array in (normals, uvs))
+    positions, origin = _recentred(select(vertices, kept))
     matrix, translation = _split_pose(mesh.pose)
     fields = (
         *(mesh.name, topology, positions, faces, normals, uvs, colors, matrix),
-        *(tuple(origin), tuple(translation), _material(mesh, colors, maps, textures)),
+        *(origin.tolist(), translation, _material(mesh, colors, maps, textures)),
     )
     return fields, Layout(index, 0, count, kept, origin)
 
@@ -130,7 +144,7 @@ def _uvs_and_maps(
         raise ArgumentError(f"uv_origin is {mesh.uv_origin!r}, but must be top-left or bottom-left")
     if mesh.vertex_values is not None and topology == _TRIANGLES:
         if images:
-            raise ArgumentError("vertex_values leaves no room for a texture")
+            raise ArgumentError("vertex_values cannot be used with a texture")
         return _value_lookup(mesh, count, textures)
     if mesh.uvs is None:
         if images:
@@ -149,13 +163,12 @@ def _value_lookup(
     mesh: Mesh, count: int, textures: _Textures
 ) -> tuple[NDArray[np.float32], dict[str, tuple[int, bool]]]:
     """Values are interpolated and then looked up, so a triangle shows only the map's colours."""
-    shares = _vertex_fractions(mesh, count)
+    fractions = _vertex_fractions(mesh, count)
     table = np.stack([_colormap.table(mesh.colormap)] * 2)
     table[1] = _colormap.MISSING
-    u = (np.nan_to_num(shares.clip(-1e3, 1e3), nan=0.5) * (table.shape[1] - 1) + 0.5) / table.shape[
-        1
-    ]
-    uvs = np.stack([u, np.where(np.isnan(shares), 0.75, 0.25)], axis=1).astype(np.float32)
+    levels = np.nan_to_num(fractions.clip(-1e3, 1e3), nan=0.5) * (_colormap.LEVELS - 1)
+    u = (levels + 0.5) / _colormap.LEVELS
+    uvs = np.stack([u, np.where(np.isnan(fractions), 0.75, 0.25)], axis=1).astype(np.float32)
     return uvs, {"base_color": (textures.index("colormap", table), True)}
 
 
@@ -171,7 +184,7 @@ def _colors(
     keys = ("face_colors", "face_values", "vertex_colors", "vertex_values")
     given = [key for key in keys if getattr(mesh, key) is not None]
     if len(given) > 1:
-        raise ArgumentError(f"{given[0]} leaves no room for {given[1]}")
+        raise ArgumentError(f"{given[0]} cannot be used with {given[1]}")
     if not given or (given == ["vertex_values"] and topology == _TRIANGLES):
         return None, False
     (key,) = given
@@ -196,7 +209,7 @@ def _material(
     for key in "metallic", "roughness":
         if getattr(mesh, key) is not None:
             factors[key] = getattr(mesh, key)
-    opaque = bool(np.all(np.ravel(factors.get("base_color", 1))[3:] >= 1))
+    opaque = "base_color" not in factors or bool(np.all(np.ravel(factors["base_color"])[3:] >= 1))
     opaque &= "base_color" not in maps or textures.all[maps["base_color"][0]].opaque
     if colors is not None and colors.size:
         opaque &= bool(colors[:, 3].min() == (255 if colors.dtype == np.uint8 else 1))
@@ -220,35 +233,38 @@ def _indices(faces: ArrayLike, vertex_count: int) -> NDArray[np.uint32]:
 
 def _used_vertices(
     vertices: NDArray[Any], faces: NDArray[np.uint32] | None
-) -> tuple[NDArray[Any] | slice, NDArray[np.uint32] | None]:
-    """The vertices that are drawn, and the faces in their terms. Others would sway the camera."""
+) -> tuple[NDArray[Any] | None, NDArray[np.uint32] | None]:
+    """The vertices that are drawn, and the faces renumbered. Others would move a fitted camera."""
     if faces is None:
         finite = np.isfinite(vertices)
-        return slice(None) if finite.all() else finite.all(axis=1), None
+        return None if finite.all() else np.flatnonzero(finite.all(axis=1)), None
     used = np.zeros(len(vertices), bool)
     used[faces] = True
     if used.all():
-        return slice(None), faces
-    return used, (np.cumsum(used) - 1).astype(np.uint32)[faces]
+        return None, faces
+    return np.flatnonzero(used), (np.cumsum(used) - 1).astype(np.uint32).take(faces)
 
 
 def _recentred(vertices: NDArray[Any]) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
     """Single-precision positions, and the point that they are relative to."""
-    sample = vertices[:: len(vertices) // 4096 + 1].astype(np.float64)
-    sample = sample[np.isfinite(sample).all(axis=1)]
-    if len(sample) and (far := _core.far_origin(sample.min(axis=0), sample.max(axis=0))):
+    # A sample is enough: if the whole lies far out for its size, so does every part of it.
+    sample = vertices[:: len(vertices) // 4096 + 1].T.astype(np.float64, order="C")
+    if not (finite := np.isfinite(sample)).all():
+        sample = sample[:, finite.all(axis=0)]
+    if sample.size and (far := _core.far_origin(sample.min(axis=1), sample.max(axis=1))):
         origin = np.array(far)
         return (vertices - origin).astype(np.float32), origin
     return vertices.astype(np.float32, copy=False), np.zeros(3)
 
 
-def _split_pose(pose: ArrayLike | None) -> tuple[NDArray[np.float32] | None, NDArray[np.float64]]:
+def _split_pose(pose: ArrayLike | None) -> tuple[NDArray[np.float32] | None, list[float]]:
     """The linear part as an rst_mat4, and the translation in double precision."""
     if pose is None:
-        return None, np.zeros(3)
+        return None, [0.0, 0.0, 0.0]
     matrix = checked("pose", pose, np.float64, 4, 4)
-    if not (np.isfinite(matrix).all() and np.allclose(matrix[3], (0, 0, 0, 1), atol=1e-6)):
+    x, y, z, w = matrix[3].tolist()
+    if not np.isfinite(matrix).all() or max(abs(x), abs(y), abs(z)) > 1e-6 or abs(w - 1) > 1.1e-5:
         raise ArgumentError("a pose must be finite, and its last row must be 0, 0, 0, 1")
     linear = np.eye(4, dtype=np.float32)
     linear[:3, :3] = matrix[:3, :3].T
-    return linear, matrix[:3, 3]
+    return linear, matrix[:3, 3].tolist()

@@ -39,8 +39,8 @@ def apply_colormap(
     `colormap` is "viridis", "inferno", "coolwarm" or "gray", a list of evenly spaced colours, or a
     function such as Matplotlib's. Its ends are at `value_range`: by default, the finite values'.
     """
-    shares = fractions(values, value_range)
-    levels = np.where(np.isnan(shares), LEVELS, np.rint(shares.clip(0, 1) * (LEVELS - 1)))
+    places = fractions(values, value_range)
+    levels = np.where(np.isnan(places), LEVELS, np.rint(places.clip(0, 1) * (LEVELS - 1)))
     colors: NDArray[np.uint8] = np.vstack([table(colormap), np.array(MISSING, np.uint8)])
     return colors[levels.astype(np.intp)]
 
@@ -73,7 +73,7 @@ def table(colormap: Colormap) -> NDArray[np.uint8]:
     colors = rgba8("colormap", stops, None).astype(int)
     if not len(colors):
         raise ArgumentError("colormap needs at least one colour")
-    below, share = np.divmod(np.arange(LEVELS) * (len(colors) - 1), LEVELS - 1)
+    below, remainder = np.divmod(np.arange(LEVELS) * (len(colors) - 1), LEVELS - 1)
     step = colors[np.minimum(below + 1, len(colors) - 1)] - colors[below]
-    mixed: NDArray[np.float64] = np.rint(colors[below] + step * share[:, None] / (LEVELS - 1))
+    mixed: NDArray[np.float64] = np.rint(colors[below] + step * remainder[:, None] / (LEVELS - 1))
     return mixed.astype(np.uint8)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -18,6 +18,8 @@ from ._errors import ArgumentError
 
 if TYPE_CHECKING:
     from ._scene import Object
+
+T = TypeVar("T")
 
 # Each output's type, and its shape after the height and width.
 OUTPUTS = {
@@ -140,8 +142,7 @@ class Frame(Outputs):
         `depth_scale`, a .png of depth holds depth * depth_scale in 16 bits. A failure leaves an
         existing file untouched.
         """
-        name = os.fsencode(path)
-        _core.write_file(name, self._encode(name, output, quality, depth_scale))
+        self._write(_core.save_output, os.fsencode(path), output, quality, depth_scale)
 
     def encode(
         self,
@@ -154,15 +155,23 @@ class Frame(Outputs):
         """The bytes that `save` would write."""
         if format.lower() not in ("png", "jpg", "jpeg", "webp", "npy", "exr"):
             raise ArgumentError(f"format is {format!r}, but must be png, jpeg, webp, npy or exr")
-        return self._encode(f"{output}.{format}".encode(), output, quality, depth_scale)
+        name = f"{output}.{format}".encode()
+        return self._write(_core.encode_output, name, output, quality, depth_scale)
 
-    def _encode(self, name: bytes, output: str, quality: int | None, scale: float | None) -> bytes:
+    def _write(
+        self,
+        writer: Callable[..., T],
+        name: bytes,
+        output: str,
+        quality: int | None,
+        scale: float | None,
+    ) -> T:
         values = self._output(output)
         height, width = values.shape[:2]
         arguments = output, values, (width, height), name, quality or 0, scale or 0
         if width * height <= _QUICK_PIXELS:
-            return _core.encode_output(*arguments)
-        return interruptibly(_core.encode_output, *arguments)
+            return writer(*arguments)
+        return interruptibly(writer, *arguments)
 
     def _repr_png_(self) -> bytes:
         """Shows the picture in a notebook."""

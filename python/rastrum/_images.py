@@ -58,9 +58,8 @@ def contact_sheet(
 
 def save_image(path: Path, pixels: ArrayLike, *, quality: int | None = None) -> None:
     """Writes (height, width, 3 or 4) sRGB colours, as `Frame.save` does."""
-    array, name = _pixels(pixels), os.fsencode(path)
-    size = array.shape[1::-1]
-    _core.write_file(name, _core.encode_output("color", array, size, name, quality or 0, 0))
+    array = _pixels(pixels)
+    _core.save_output("color", array, array.shape[1::-1], os.fsencode(path), quality or 0, 0)
 
 
 def _pixels(picture: ArrayLike | Path) -> NDArray[np.uint8]:

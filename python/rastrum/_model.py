@@ -159,7 +159,7 @@ class Model(Renderer):
     def _layouts(self) -> Sequence[Layout]:
         """Of the meshes that it was made of, or else of `meshes()`."""
         return self._given_layouts or [
-            Layout(mesh, part, len(positions) // 12, slice(None), np.zeros(3))
+            Layout(mesh, part, len(positions) // 12, None, np.zeros(3))
             for _, mesh, part, _, positions, *_ in self._core.parts(_core.options({}))
         ]
 
@@ -177,9 +177,9 @@ class Model(Renderer):
     def _places_of(self, addresses: NDArray[np.int64]) -> ArrayLike:
         return -1
 
-    def _hit(self, fields: dict[str, Any], thing: Any = None) -> Hit:
+    def _hit(self, fields: dict[str, Any], obj: Any = None) -> Hit:
         name = self.nodes[fields["node"]] if fields["node"] >= 0 else ""
-        return Hit(**{**fields, "object": thing}, name=name or self._names["mesh"][fields["mesh"]])
+        return Hit(**{**fields, "object": obj}, name=name or self._names["mesh"][fields["mesh"]])
 
     def __repr__(self) -> str:
         return f"<rastrum.Model {self.name!r}>"
@@ -207,7 +207,8 @@ def load(
 
     A file's format is recognised by its content. A model may open only files under its own folder
     and under `root`. Without a path it has no folder, and messages call it `name`. Pixels do not
-    depend on `threads`, which defaults to all cores. RuneScape models find theirs in `textures`.
+    depend on `threads`, which defaults to all cores. `textures` is the folder of a
+    RuneScape model's numbered textures.
     """
     data: object = source.read() if hasattr(source, "read") else source
     if isinstance(source, str | os.PathLike):

@@ -1,4 +1,4 @@
-"""Spells the library's options as keywords. Their rules and messages are the library's."""
+"""The library's options as keywords. Their rules and messages are the library's."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ _NEGATED = {"ao", "studio"}  # the library has no-ao and no-studio
 _SPECIAL = {*_COLORS, *_PATHS, *_NEGATED, "camera_normals", "lights"}
 _OWN_HELP = {
     "ao": "False turns ambient occlusion off",
-    "studio": "False lights only by the lights, as they are given",
+    "studio": "False turns the studio off, so that only lights shine",
     "lights": "a list of Light; for a scene, in place of its own",
 }
 

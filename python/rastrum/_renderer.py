@@ -19,7 +19,7 @@ from ._frame import HIT_TYPE, OUTPUTS, Frame, Frames, Hit, Outputs
 from ._options import Options, describe, split, to_library
 
 _QUICK_SECONDS = 0.05
-_MOST_QUICK_KINDS = 64
+_MAX_QUICK_KINDS = 64
 _COSTLY = ("style", "samples", "supersample", "environment", "shadow", "no_ao")
 
 Views = tuple[Any, ...]
@@ -65,7 +65,7 @@ class Renderer:
         previous = _previous(previous_camera, given)
         (view,) = self._draw(((given, 0, previous),), arrays, values)
         if view[1]:
-            self._judge_blank(given, 1, 1)
+            self._report_blank(given, 1, 1)
         return Frame(arrays, view)
 
     render.__doc__ = (render.__doc__ or "") + describe()
@@ -84,7 +84,7 @@ class Renderer:
         """
         outputs, values = self._split(options)
         if "camera" in values:
-            raise ArgumentError("render_many has its cameras, and leaves no room for camera")
+            raise ArgumentError("render_many takes its cameras first, and has no option camera")
         each = [to_library({**values, "camera": camera}, self._is_model) for camera in cameras]
         before: list[Any] = [None] * len(each) if previous_cameras is None else [*previous_cameras]
         if len(before) != len(each):
@@ -95,7 +95,7 @@ class Renderer:
         arrays = _arrays(outputs, (len(views), *views[0][0].size[::-1]), out)
         drawn = self._draw(views, arrays, values)
         if blank := sum(view[1] for view in drawn):
-            self._judge_blank(views[-1][0], blank, len(views))
+            self._report_blank(views[-1][0], blank, len(views))
         return Frames(arrays, drawn)
 
     def views(
@@ -122,7 +122,7 @@ class Renderer:
             (view,) = self._draw(((given, index),), arrays, values)
             blank += view[1]
             if 0 < blank <= index or blank == given.count:
-                self._judge_blank(given, blank, given.count)
+                self._report_blank(given, blank, given.count)
             yield Frame(arrays, view)
 
     def pick(self, x: float, y: float, **options: Unpack[Options]) -> Hit | None:
@@ -161,7 +161,7 @@ class Renderer:
         if perf_counter() - start > _QUICK_SECONDS:
             self._quick.discard(kind)
         elif not quick:
-            self._quick = {kind} if len(self._quick) > _MOST_QUICK_KINDS else self._quick | {kind}
+            self._quick = {kind} if len(self._quick) > _MAX_QUICK_KINDS else self._quick | {kind}
         return result
 
     def _draw(
@@ -176,7 +176,7 @@ class Renderer:
             self._warn_of_image(address, image)
         return drawn
 
-    def _judge_blank(self, given: _core.Options, blank: int, count: int) -> None:
+    def _report_blank(self, given: _core.Options, blank: int, count: int) -> None:
         given.check_blank(os.fsencode(self.name), blank, count)
         if self._is_model:  # a simulated camera often sees nothing
             self._warn_once(f"{self.name}: the camera sees nothing of the model")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import operator
 import os
-import pickle
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar, Unpack
@@ -17,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _light
 from ._annotation import Annotation, annotation
 from ._arrays import Color, by_columns, checked, linear_color
-from ._build import Texture, prepare
+from ._build import Texture, prepare, select
 from ._errors import ArgumentError
 from ._frame import Hit
 from ._light import Light
@@ -42,14 +41,14 @@ class _Setting(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, thing: Object | None, owner: type) -> T:
-        value: Any = self if thing is None else thing._settings.get(self._name, self._default)
+    def __get__(self, obj: Object | None, owner: type) -> T:
+        value: Any = self if obj is None else obj._settings.get(self._name, self._default)
         return value  # type: ignore[no-any-return]
 
-    def __set__(self, thing: Object, value: T) -> None:
-        settings = {**thing._settings, self._name: value}
-        getattr(thing, self._send)(settings)
-        thing._settings = settings
+    def __set__(self, obj: Object, value: T) -> None:
+        settings = {**obj._settings, self._name: value}
+        getattr(obj, self._send)(settings)
+        obj._settings = settings
 
 
 class _Poses:
@@ -146,10 +145,10 @@ class Object:
             raise ArgumentError(f"there is no mesh {mesh}; the model has {len(layouts)}")
         at = layouts[mesh]
         if vertices is not None:
-            vertices = checked("vertices", vertices, None, at.count, 3)[at.kept]
+            vertices = select(checked("vertices", vertices, None, at.count, 3), at.kept)
             vertices = (vertices - at.origin if at.origin.any() else vertices).astype("f4", "C")
         if normals is not None:
-            normals = checked("normals", normals, np.float32, at.count, 3)[at.kept]
+            normals = select(checked("normals", normals, np.float32, at.count, 3), at.kept)
         self._core.set_vertices(at.mesh, at.part, vertices, normals)
 
     def _send_label(self, settings: dict[str, Any]) -> None:
@@ -208,6 +207,8 @@ class Scene(Renderer):
         super().__init__(_core.empty_scene(threads or 0), "scene")
         self._threads = threads
         self._objects: dict[int, Object] = {}  # by address, in the library's order
+        self._ordered: tuple[Object, ...] | None = None  # the same, made when needed
+        self._places: dict[int, int] | None = None  # by address, the index in that tuple
         self._poses = _Poses(b"")
         self._lights: tuple[Light, ...] = ()
         self._packed_lights: bytes | None = None
@@ -232,31 +233,37 @@ class Scene(Renderer):
             if key != "node_poses" and not isinstance(getattr(Object, key, None), _Setting):
                 raise TypeError(f"an object has no attribute {key!r} to set")
         model = model if isinstance(model, Model) else self._load(model)
-        thing = Object(self._core.add(model._core), model, model.name if name is None else name)
+        obj = Object(self._core.add(model._core), model, model.name if name is None else name)
         try:
             for key, value in {"pose": pose, "id": id, **attributes}.items():
                 if value is not None:
-                    setattr(thing, key, value)
+                    setattr(obj, key, value)
         except BaseException:
-            thing._core.remove()
+            obj._core.remove()
             raise
-        self._objects[thing._address] = thing
-        self._poses.is_whole = False
+        self._objects[obj._address] = obj
+        self._forget_order()
         self._quick.clear()
-        return thing
+        return obj
 
-    def remove(self, thing: Object) -> None:
+    def remove(self, obj: Object) -> None:
         """Takes an object out for good. To hide one for a while, set its `visible`."""
-        if self._objects.get(thing._address) is not thing:
+        if self._objects.get(obj._address) is not obj:
             raise ArgumentError("the object is not in this scene")
-        thing._core.remove()
-        del self._objects[thing._address]
+        obj._core.remove()
+        del self._objects[obj._address]
+        self._forget_order()
+
+    def _forget_order(self) -> None:
         self._poses.is_whole = False
+        self._ordered = self._places = None
 
     @property
     def objects(self) -> tuple[Object, ...]:
         """In the order in which they were added."""
-        return tuple(self._objects.values())
+        if self._ordered is None:
+            self._ordered = tuple(self._objects.values())
+        return self._ordered
 
     def set_poses(self, poses: ArrayLike) -> None:
         """Moves all of `objects` at once, by an array of shape (n, 4, 4)."""
@@ -267,8 +274,8 @@ class Scene(Renderer):
             self._poses.data = data
             return
         self._poses = _Poses(data, is_whole=True)
-        for index, thing in enumerate(self._objects.values()):
-            thing._pose = self._poses, index
+        for index, obj in enumerate(self._objects.values()):
+            obj._pose = self._poses, index
 
     @property
     def lights(self) -> tuple[Light, ...]:
@@ -292,14 +299,14 @@ class Scene(Renderer):
         values = self._split(options)[1]
         given = to_library(values, False)
         seen = self._draw_labels(given, [None], values)
-        things = [thing for thing in self.objects if thing.visible]
+        visible = [obj for obj in self.objects if obj.visible]
         at_once = max(_LABEL_PIXELS // seen["ids"].size, 1)
         found = []
-        for first in range(0, len(things), at_once):
-            some = things[first : first + at_once]
-            alone = self._draw_labels(given, [thing._core for thing in some], values)
-            for thing, ids, depth in zip(some, alone["ids"], alone["depth"], strict=True):
-                found += annotation(thing, ids, depth, seen["ids"][0], seen["depth"][0])
+        for first in range(0, len(visible), at_once):
+            some = visible[first : first + at_once]
+            alone = self._draw_labels(given, [obj._core for obj in some], values)
+            for obj, ids, depth in zip(some, alone["ids"], alone["depth"], strict=True):
+                found += annotation(obj, ids, depth, seen["ids"][0], seen["depth"][0])
         return found
 
     def _draw_labels(
@@ -330,8 +337,7 @@ class Scene(Renderer):
             key = hashlib.sha256(source).digest()
         else:
             prepared = prepare(to_meshes(source), self._textures)
-            content = prepared.meshes, prepared.layouts, [*map(id, prepared.textures)]
-            key = hashlib.sha256(pickle.dumps(content)).digest()
+            key = prepared.digest()
         model = self._models.get(key)
         if model is None and prepared:
             model = build(prepared, "model", self._threads)
@@ -341,16 +347,17 @@ class Scene(Renderer):
         return model
 
     def _warn_of_image(self, address: int, image: int) -> None:
-        if thing := self._objects.get(address):
-            self._warn_once(thing.model._image_warning(image))
+        if obj := self._objects.get(address):
+            self._warn_once(obj.model._image_warning(image))
 
     def _places_of(self, addresses: NDArray[np.int64]) -> ArrayLike:
-        places = {address: index for index, address in enumerate(self._objects)}
+        places = self._places or {address: index for index, address in enumerate(self._objects)}
+        self._places = places
         return [places.get(address, -1) for address in addresses.tolist()]
 
     def _hit(self, fields: dict[str, Any]) -> Hit:
-        thing: Object = self.objects[fields["object"]]
-        return thing.model._hit(fields, thing)
+        obj: Object = self.objects[fields["object"]]
+        return obj.model._hit(fields, obj)
 
     def __repr__(self) -> str:
         return f"<rastrum.Scene of {len(self._objects)} objects>"

@@ -206,7 +206,7 @@ def test_bad_sources_are_refused():
         ({"background": "white"}, ValueError, "#ffffff"),
         ({"background": (1, 1, 1)}, ValueError, "ambiguous"),
         ({"eye": (1, 2)}, ValueError, "three numbers"),
-        ({"eye": (1, 2, 3), "azimuth": 0}, ValueError, "no room"),
+        ({"eye": (1, 2, 3), "azimuth": 0}, ValueError, "cannot be used with"),
         ({"camera": 0, "fov": 40}, ValueError, "whole view"),
         ({"animation": "Run"}, ValueError, "no animation 'Run'"),
         ({"color": False}, ValueError, "depth"),

@@ -160,3 +160,39 @@ def test_a_scene_keeps_a_model_only_while_it_shows_it():
     del thing
     gc.collect()
     assert model() is None
+
+
+def test_picks_follow_objects_that_come_and_go():
+    scene = rastrum.Scene()
+    first, second = scene.add(rastrum.box(), moved(-3, 0, 0)), scene.add(rastrum.box())
+    pixel = VIEW["camera"].project((0, 0, 0))[:2]
+
+    def picked():
+        (record,) = scene.pick_many([pixel], camera=VIEW["camera"])
+        return record["object"], scene.pick(*pixel, camera=VIEW["camera"]).object
+
+    assert picked() == (1, second)
+    scene.remove(first)
+    assert picked() == (0, second)
+    larger = scene.add(rastrum.box(2))
+    assert picked() == (1, larger)
+
+
+def test_meshes_share_a_model_only_while_their_arrays_are_equal():
+    scene, ball = rastrum.Scene(), rastrum.sphere()
+    first = scene.add(ball)
+    assert scene.add(rastrum.sphere()).model is first.model
+    ball.vertices[600, 0] += 0.01
+    assert scene.add(ball).model is not first.model
+
+
+def test_coco_runs_spell_the_mask_by_columns():
+    scene = rastrum.Scene()
+    scene.add(rastrum.box(2), id=1)
+    scene.add(rastrum.sphere(), moved(0.8, 0.8, 2), id=2)
+    ids = scene.render(**VIEW).ids
+    hidden, _ = scene.annotate(camera=VIEW["camera"])
+    counts = hidden.to_coco(1, 1)["segmentation"]["counts"]
+    decoded = np.repeat(np.arange(len(counts)) % 2 == 1, counts).reshape(ids.shape, order="F")
+    assert_array_equal(decoded, ids == 1)
+    assert hidden.area < hidden.whole_area
