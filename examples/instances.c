@@ -36,8 +36,7 @@ int main(void)
                                 0xff301008, 0xff803818, 0xffc06020};
     const rst_vertex_array arrays[] = {
         {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, corners},
-        {RST_ATTRIBUTE_DIFFUSE, RST_ARGB, 4,
-         colors}, /* no shader writes it, so it passes through */
+        {RST_ATTRIBUTE_DIFFUSE, RST_ARGB, 4, colors}, /* passes through: no shader writes it */
         {PLACE, RST_FLOAT, 3, places, .divisor = 1},
     };
     const rst_vertex_shader shader = {place_pyramid,

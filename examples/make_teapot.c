@@ -239,9 +239,9 @@ static rst_result save(rst_context *ctx, const char *path, rst_bytes png)
            2 * COUNT(parts), without_comma(glb.accessors), glb.views, glb.size);
 
     const uint32_t text = (uint32_t)strlen(json) / 4 * 4, binary = (uint32_t)(glb.size + 3) / 4 * 4;
-    const uint32_t header[5] = {0x46546c67, 2, 28 + text + binary, text,
-                                0x4e4f534a};        /* glTF JSON */
-    const uint32_t chunk[2] = {binary, 0x004e4942}; /* BIN */
+    /* The hexadecimal words spell "glTF", "JSON" and "BIN". */
+    const uint32_t header[5] = {0x46546c67, 2, 28 + text + binary, text, 0x4e4f534a};
+    const uint32_t chunk[2] = {binary, 0x004e4942};
     memcpy(file, header, sizeof header);
     memcpy(file + 20, json, sizeof json); /* the next chunk covers what is left over */
     memcpy(file + 20 + text, chunk, sizeof chunk);

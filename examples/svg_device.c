@@ -63,7 +63,11 @@ int main(void)
     rst_view *view = NULL;
     rst_material *material = NULL;
     check(NULL, rst_context_create(NULL, &out.ctx));
-    rst_device_desc desc = {256,           256, .user = &out, .begin = begin_svg, .draw = draw_svg,
+    rst_device_desc desc = {.width = 256,
+                            .height = 256,
+                            .user = &out,
+                            .begin = begin_svg,
+                            .draw = draw_svg,
                             .end = end_svg};
     check(out.ctx, rst_device_create(out.ctx, &desc, &device));
     check(out.ctx, rst_view_create(device, NULL, &view));

@@ -26,9 +26,8 @@ typedef struct rst_load_limits {
 
 /* Learns which other files a model depends on, as a cache must. `notice` is called on the loading
  * thread with the absolute path of each file that the reader is about to open or look for, found or
- * not, and maybe more than once. If the file does not exist, the reader also tries its name in
- * other letter cases, without a further notice. The path lasts for the call, which must not use the
- * context. */
+ * not, and maybe more than once. A path that does not exist also stands for its file name in every
+ * other letter case. The path lasts for the call, which must not use the context. */
 typedef struct rst_file_watcher {
     void (*notice)(void *user, const char *path);
     void *user;

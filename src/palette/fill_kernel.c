@@ -11,8 +11,7 @@ enum {
 typedef enum color_source {
     ONE_COLOR,
     NEARBY_ENTRIES, /* a vector's colours lie within a window of the palette: no gather, no clamp */
-    ONE_RAMP, /* they share a hue and saturation, whose entries fit in eight registers of 16 lanes
-               */
+    ONE_RAMP, /* they share a hue and saturation, whose entries fill eight 16-lane registers */
     ANY_ENTRIES,
 } color_source;
 
@@ -177,8 +176,8 @@ static RST_NOINLINE void fill_flat(const palette_target *target, const uint32_t 
     }
 }
 
-/* Whether both ends of each span lie on the ramp that starts at that index, with no wrap between.
- */
+/* Whether both ends of each span lie on the ramp that starts at that index, and the shade does not
+ * wrap between them. */
 RST_INLINE bool stays_on_ramp(const span_queue *queue, uint32_t step, uint32_t ramp)
 {
     vint length = vi_load(queue->length);

@@ -1,6 +1,11 @@
-/* The rasterizer's state, and what passes between its stages: triangle set-up gives an edge walk
- * (edge slopes and shade gradients), the walk gives a span for each row, and the spans are filled.
- */
+/* The palette rasterizer's state, and what passes between its stages:
+ *
+ *     setup.h          turns a triangle into an edge walk: edge slopes and shade gradients
+ *     spans.h          walks the edges, which gives a span for each row
+ *     fill_kernel.c    fills the spans, with textured.h for textures
+ *
+ * immediate.c runs them for one triangle, and batch.c for a list, on all threads. The model_ files
+ * light, project and sort a model into such a list. device/ is a device with the same look. */
 #ifndef RST_PALETTE_RASTERIZER_H
 #define RST_PALETTE_RASTERIZER_H
 

@@ -1,4 +1,6 @@
-/* A scene's trees: one over the instances, and one for each mesh. */
+/* A two-level bounding volume hierarchy: one tree over the instances, and one for each mesh. bvh.c
+ * copies the triangles, tree.c and split.c build the trees, and trace.c walks a ray through them.
+ * The classic_ files are apart from all that, and test every face. */
 #ifndef RST_PICK_BVH_H
 #define RST_PICK_BVH_H
 

@@ -192,9 +192,9 @@ RST_INLINE uint32_t surely_missed(const sheared_triangles *t)
     return vm_bits(vm_and(left, right));
 }
 
-/* Settles one lane in double, where the products are exact. */
-RST_INLINE void settle(const triangle_search *search, const sheared_triangles *t, int lane,
-                       uint32_t triangle, nearest_hit *best)
+/* Decides one lane in double, where the products are exact. */
+RST_INLINE void test_in_double(const triangle_search *search, const sheared_triangles *t, int lane,
+                               uint32_t triangle, nearest_hit *best)
 {
     dvec3 x = {t->x[0][lane], t->x[1][lane], t->x[2][lane]};
     dvec3 y = {t->y[0][lane], t->y[1][lane], t->y[2][lane]};
@@ -236,7 +236,7 @@ RST_INLINE void search_leaf(const triangle_search *search, const rst_tree *tree,
             int lane = __builtin_ctz(open);
             uint32_t triangle;
             memcpy(&triangle, &indices[i + lane], sizeof triangle);
-            settle(search, &sheared, lane, triangle, best);
+            test_in_double(search, &sheared, lane, triangle, best);
         }
     }
 }

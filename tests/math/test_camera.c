@@ -164,6 +164,25 @@ TEST(bad_arguments_get_a_message_and_write_nothing)
     rst_context_destroy(ctx);
 }
 
+static void a_frame_cameras_matrices_give_its_own_pixels(void **state)
+{
+    (void)state;
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        rst_frame_camera lens = {
+            .orthographic = orthographic, 90, 110, 70, 40, .width = 160, 100, 7};
+        const double eye[3] = {3, 2, 5}, target[3] = {0, 0.5, 0}, up[3] = {0, 1, 0};
+        const double point[3] = {0.25, 0.75, -0.5};
+        double want[3];
+        rst_camera matrices;
+        CHECK_OK(NULL, rst_frame_camera_look_at(NULL, &lens, eye, target, up));
+        CHECK_OK(NULL, rst_frame_camera_project(NULL, &lens, 1, point, want));
+        CHECK_OK(NULL, rst_frame_camera_matrices(NULL, &lens, 0.1f, 100, &matrices));
+        const rst_vec3 got = pixel_of(&matrices, (rst_vec3){0.25f, 0.75f, -0.5f});
+        CHECK(close_to(got, (rst_vec3){(float)want[0], (float)want[1], (float)want[2]}, 1e-3f),
+              "orthographic %d: %g %g %g", orthographic, got.x, got.y, got.z);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +191,7 @@ int main(void)
         cmocka_unit_test(an_orthographic_ray_covers_a_near_plane_behind_the_eye),
         cmocka_unit_test(rays_map_back_to_their_pixels_at_any_scale),
         cmocka_unit_test(culling_keeps_what_touches_the_view_and_drops_points_outside),
+        cmocka_unit_test(a_frame_cameras_matrices_give_its_own_pixels),
         cmocka_unit_test(bad_arguments_get_a_message_and_write_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
