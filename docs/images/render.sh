@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders models.jpg, materials.jpg and styles.png again. Needs build/rastrum, ImageMagick and $RASTRUM_MODELS.
+# Renders the pictures of models and examples again. Needs `./dev build`, ImageMagick and $RASTRUM_MODELS.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 tiles=$(mktemp -d)
@@ -9,13 +9,13 @@ sheet=()
 # tile CAPTION MODEL [OPTIONS]
 tile() {
     local picture=$tiles/${#sheet[@]}.png
-    ../../build/rastrum render "${@:2}" --size 400 --supersample 2 -o "$picture"
+    ../../build/rastrum render --size 400 --supersample 2 "${@:2}" -o "$picture"
     sheet+=(-label "$1" "$picture")
 }
 
-# assemble FILE
+# assemble FILE [COLUMNS]
 assemble() {
-    montage -font DejaVu-Sans -pointsize 14 -fill '#666' "${sheet[@]}" -tile 4x -geometry +4+4 \
+    montage -font DejaVu-Sans -pointsize 14 -fill '#666' "${sheet[@]}" -tile "${2:-4}x" -geometry +4+4 \
         -background white -alpha remove -depth 8 -quality 92 -sampling-factor 1x1 -strip "$1"
     sheet=()
 }
@@ -49,3 +49,14 @@ for style in pbr classic wire; do
 done
 tile --shadow ../../examples/teapot.glb --shadow
 assemble styles.png
+
+tile '--style palette' $teapot --style palette
+tile '--style palette --samples 1' $teapot --style palette --samples 1 --supersample 1
+tile --icon $teapot --icon --supersample 1
+assemble palette-style.png 3
+
+examples=$PWD/../../build/examples
+(cd "$tiles" && "$examples/gallery" && "$examples/instances" && "$examples/game")
+convert "$tiles/gallery.ppm" -strip gallery.png
+convert "$tiles/instances.ppm" -strip instances.png
+convert "$tiles/game.ppm" -quality 90 -sampling-factor 1x1 -strip game.jpg
