@@ -1,6 +1,6 @@
 target_sources(rastrum PRIVATE
     bounds.c draw_list.c frame.c framing.c lighting.c materials.c outliers.c outputs.c picking.c
-    renderer.c resources.c submit.c target.c variants.c view.c
+    plan.c regions.c renderer.c resources.c submit.c target.c variants.c view.c
     passes/color.c passes/composite.c passes/edges.c passes/eye_dome.c passes/gbuffer.c
     passes/ground_shadow.c passes/occlusion.c passes/refraction.c passes/shadow_map.c
     shading/albedo_tables.c styles/palette.c styles/palette_icon.c)

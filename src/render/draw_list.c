@@ -101,6 +101,7 @@ static void note_traits(const rst_draw_item *item, rst_draw_traits *has)
     has->blended |= rst_item_is_blended(item);
     has->cutouts |= material->alpha_mode == RST_ALPHA_MASK && has_alpha(item);
     has->glass |= glass;
+    has->solid_glass |= glass && material->thickness > 0;
     has->rough_glass |=
         glass && (material->roughness > 0 || material->maps[RST_MAP_GLOSSINESS].image);
 }

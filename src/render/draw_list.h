@@ -44,7 +44,7 @@ bool rst_item_is_blended(const rst_draw_item *item);
 /* What some item is or has. They decide which passes a frame needs. */
 typedef struct rst_draw_traits {
     bool lit_triangles, unlit, thin; /* the last: lines or points */
-    bool blended, cutouts, glass, rough_glass;
+    bool blended, cutouts, glass, rough_glass, solid_glass;
     bool splats, meshes; /* the latter: anything else */
 } rst_draw_traits;
 

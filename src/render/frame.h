@@ -1,9 +1,10 @@
 /* A scene and a camera become a frame.
  *
  * draw_list.c lists the scene's visible parts, and framing.c aims a camera at them: the two make a
- * view (view.h). frame.c then runs the passes (passes/) over that view. A pass records its draws
- * through submit.c, which compiles each material into a variant (variants.c): a state, two of the
- * shaders in shading/ and their uniforms. styles/ has the style that draws on another device. */
+ * view (view.h). plan.c chooses the passes (passes/), and frame.c runs them over that view, in
+ * regions (regions.h) if it is large. A pass records its draws through submit.c, which compiles
+ * each material into a variant (variants.c): a state, two of the shaders in shading/ and their
+ * uniforms. styles/ has the style that draws on another device. */
 #ifndef RST_RENDER_FRAME_H
 #define RST_RENDER_FRAME_H
 
@@ -19,11 +20,9 @@ typedef struct rst_frame_passes {
     rst_ground_shadow ground;
     rst_occlusion occlusion;
     rst_refraction refraction;
-    rst_gbuffer gbuffer;
     rst_splat_buffers splats;
     rst_backdrop backdrop;
     rst_palette_style palette;
-    rst_buffer supersampled;
     rst_output_memory outputs;
 } rst_frame_passes;
 

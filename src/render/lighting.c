@@ -60,6 +60,8 @@ rst_eye_uniforms rst_place_eye(const rst_scene_view *view)
         .to_clip = rst_clip_matrix(view, &to_upright),
         .width = (float)camera->width,
         .height = (float)camera->height,
+        .left = (float)view->left,
+        .top = (float)view->top,
         .focal_length =
             (float)(sqrt(camera->fx * camera->fy) * (camera->orthographic ? view->unit : 1)),
         .z_scale = (float)(1 / span),

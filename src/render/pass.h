@@ -74,10 +74,22 @@ rst_alpha_test rst_surface_test(const rst_draw_item *item);
 /* What recording keeps from pass to pass. Start with `ctx`, and zeros elsewhere. */
 typedef struct rst_submitter {
     rst_context *ctx;
-    rst_arena arena;          /* for what lasts until the frame ends, as the variants do */
+    rst_arena arena;          /* for what lasts until the frame ends, as the lights do */
+    rst_arena pass_arena;     /* and until the pass ends, as the variants do */
+    rst_buffer scratch;       /* see rst_pass_scratch */
     rst_buffer buckets;       /* a hash table of the pass's variants */
     rst_render_target target; /* all passes share it, and so its memory */
 } rst_submitter;
+
+enum {
+    RST_SCRATCH_BYTES = 64 << 20 /* about the most that a pass may ask for */
+};
+
+/* Memory that the passes use in turn; it lasts until the next call. NULL when there is none. */
+void *rst_pass_scratch(rst_submitter *submitter, uint64_t bytes);
+
+/* Opens a pass on the submitter's target. All zeros is its whole area. */
+rst_result rst_begin_pass(rst_submitter *submitter, rst_viewport area, uint32_t background);
 
 /* Records all items in an open target. */
 rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_view *target);

@@ -16,7 +16,7 @@ static bool uses_generated_normals(const rst_scene_view *view, rst_pass_kind kin
     if (kind == RST_PASS_PALETTE || (kind == RST_PASS_CLASSIC && item->material->unlit)) {
         return !item->material->unlit;
     }
-    const size_t pixels = (size_t)view->camera.width * view->camera.height;
+    const size_t pixels = (size_t)view->whole_width * view->whole_height;
     const size_t triangles = rst_mesh_corners(&geometry->mesh) / 3;
     return (kind == RST_PASS_PBR || kind == RST_PASS_CLASSIC ||
             outputs & (RST_OUTPUT_NORMALS | RST_OUTPUT_SHADING_NORMALS)) &&

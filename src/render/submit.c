@@ -66,7 +66,7 @@ static const rst_material_variant *find_variant(rst_submitter *submitter,
         }
     }
     rst_material_variant *variant =
-        rst_arena_alloc(submitter->ctx, &submitter->arena, sizeof *variant);
+        rst_arena_alloc(submitter->ctx, &submitter->pass_arena, sizeof *variant);
     if (variant) {
         *variant = (rst_material_variant){material, key, *bucket};
         rst_variant_compile(pass, item, variant);
@@ -219,10 +219,23 @@ rst_result rst_submit(rst_submitter *submitter, const rst_scene_pass *pass, rst_
     return RST_OK;
 }
 
+void *rst_pass_scratch(rst_submitter *submitter, uint64_t bytes)
+{
+    return rst_buffer_reserve_exactly(submitter->ctx, &submitter->scratch, RST_MAX(bytes, 1))
+               ? submitter->scratch.data
+               : NULL;
+}
+
+rst_result rst_begin_pass(rst_submitter *submitter, rst_viewport area, uint32_t background)
+{
+    rst_arena_reset(&submitter->pass_arena);
+    return rst_target_begin(&submitter->target, area, background);
+}
+
 rst_result rst_draw_pass(rst_submitter *submitter, const rst_scene_pass *pass)
 {
     rst_render_target *target = &submitter->target;
-    RST_TRY(rst_target_begin(target, (rst_viewport){0}, 0));
+    RST_TRY(rst_begin_pass(submitter, (rst_viewport){0}, 0));
     return rst_target_end(target, rst_submit(submitter, pass, target->view));
 }
 
@@ -230,5 +243,7 @@ void rst_submitter_release(rst_submitter *submitter)
 {
     rst_target_release(&submitter->target);
     rst_arena_free(submitter->ctx, &submitter->arena);
+    rst_arena_free(submitter->ctx, &submitter->pass_arena);
+    rst_buffer_free(submitter->ctx, &submitter->scratch);
     rst_buffer_free(submitter->ctx, &submitter->buckets);
 }

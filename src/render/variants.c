@@ -16,7 +16,7 @@ static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},
 /* Lines fade as they crowd, or a dense mesh would be a black shape. */
 static rst_model_material ink(const rst_scene_view *view)
 {
-    const double pixels = (double)view->camera.width * view->camera.height;
+    const double pixels = (double)view->whole_width * view->whole_height;
     const double spacing =
         sqrt(pixels / ((double)view->list->primitives[RST_MODEL_TRIANGLES] + 1)) / view->line_width;
     return (rst_model_material){

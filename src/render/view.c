@@ -98,6 +98,8 @@ static void find_frustum(rst_scene_view *view)
 
 void rst_scene_view_prepare(rst_scene_view *view)
 {
+    view->whole_width = view->camera.width;
+    view->whole_height = view->camera.height;
     view->to_camera = rst_camera_inverse_pose(&view->camera);
     find_depths(view);
     int exponent;
@@ -111,8 +113,8 @@ rst_scene_view rst_scene_view_resample(const rst_scene_view *view, double scale,
 {
     rst_scene_view result = *view;
     rst_frame_camera *camera = &result.camera;
-    camera->width = width;
-    camera->height = height;
+    camera->width = result.whole_width = width;
+    camera->height = result.whole_height = height;
     camera->fx *= scale;
     camera->fy *= scale;
     camera->skew *= scale;
@@ -122,6 +124,44 @@ rst_scene_view rst_scene_view_resample(const rst_scene_view *view, double scale,
     result.line_width *= (float)scale;
     find_frustum(&result);
     return result;
+}
+
+rst_scene_view rst_scene_view_resize(const rst_scene_view *view, int32_t width, int32_t height)
+{
+    const double across = (double)width / view->camera.width,
+                 down = (double)height / view->camera.height;
+    rst_scene_view result = rst_scene_view_resample(view, across, width, height, 0);
+    result.camera.fy = view->camera.fy * down;
+    result.camera.cy = view->camera.cy * down;
+    find_frustum(&result);
+    return result;
+}
+
+rst_scene_view rst_scene_view_crop(const rst_scene_view *view, int32_t left, int32_t top,
+                                   int32_t width, int32_t height)
+{
+    rst_scene_view result = *view;
+    result.left += left;
+    result.top += top;
+    result.camera.cx -= left;
+    result.camera.cy -= top;
+    result.camera.width = width;
+    result.camera.height = height;
+    find_frustum(&result);
+    return result;
+}
+
+rst_frame_camera rst_previous_camera(const rst_scene_view *view, const rst_frame_camera *previous)
+{
+    if (!previous) {
+        return view->camera;
+    }
+    rst_frame_camera camera = rst_camera_to_upright(view->list->up, *previous);
+    camera.cx -= view->left;
+    camera.cy -= view->top;
+    camera.width = view->camera.width;
+    camera.height = view->camera.height;
+    return camera;
 }
 
 static rst_frame_camera turn_pose(rst_frame_camera camera, rst_up up, dvec3 (*turn)(rst_up, dvec3))
@@ -205,7 +245,7 @@ float rst_point_size(const rst_scene_view *view)
     if (view->point_size > 0) {
         return RST_MIN(view->point_size, RST_MAX_POINT_SIZE);
     }
-    const double side = RST_MIN(view->camera.width, view->camera.height);
+    const double side = RST_MIN(view->whole_width, view->whole_height);
     const double spacing = side / sqrt((double)view->list->primitives[RST_MODEL_POINTS] + 1);
     return (float)RST_CLAMP(2.5 * spacing, 1.5, RST_MAX(side / 90, 2));
 }

@@ -26,6 +26,9 @@ typedef struct rst_scene_view {
     double near_z, far_z; /* all that is drawn lies between them */
     double unit;          /* of shading space */
     rst_frustum frustum;  /* in the camera's space, in that unit */
+
+    /* The picture that the camera shows a part of, and where that part starts in it. */
+    int32_t whole_width, whole_height, left, top;
 } rst_scene_view;
 
 /* Fills in the last fields from the others. */
@@ -35,6 +38,17 @@ void rst_scene_view_prepare(rst_scene_view *view);
  * corner lies `border` of its pixels further out. */
 rst_scene_view rst_scene_view_resample(const rst_scene_view *view, double scale, int32_t width,
                                        int32_t height, int32_t border);
+
+/* The same, but stretched to fill exactly that size. */
+rst_scene_view rst_scene_view_resize(const rst_scene_view *view, int32_t width, int32_t height);
+
+/* A part of the view's picture, which may reach beyond it. */
+rst_scene_view rst_scene_view_crop(const rst_scene_view *view, int32_t left, int32_t top,
+                                   int32_t width, int32_t height);
+
+/* The camera, in upright space, with which a frame before this one drew the same part. `previous`
+ * is that of the whole picture, in the world; or NULL if it has not moved. */
+rst_frame_camera rst_previous_camera(const rst_scene_view *view, const rst_frame_camera *previous);
 
 /* From upright space to the world, and back. */
 rst_frame_camera rst_camera_from_upright(rst_up up, rst_frame_camera camera);

@@ -6,3 +6,6 @@ foreach(name brdf depth figures flaws glass lights objects occlusion outputs ren
     rastrum_test(render_${name} test_${name}.c)
     target_link_libraries(test_render_${name} PRIVATE test_models)
 endforeach()
+
+rastrum_test(render_large test_large.c ../splats/clouds.c)
+target_link_libraries(test_render_large PRIVATE test_models)

@@ -6,7 +6,7 @@ static rst_result submit_sky(rst_submitter *submitter, const rst_lighting *light
 {
     static const rst_vec2 corners[3] = {{-1, -1}, {3, -1}, {-1, 3}};
     static const rst_mat4 in_place = RST_MAT4_IDENTITY;
-    rst_shader *shader = rst_arena_alloc(submitter->ctx, &submitter->arena, sizeof *shader);
+    rst_shader *shader = rst_arena_alloc(submitter->ctx, &submitter->pass_arena, sizeof *shader);
     if (!shader) {
         return rst_out_of_memory(submitter->ctx);
     }
@@ -57,6 +57,6 @@ rst_result rst_color_pass(rst_submitter *submitter, const rst_color_desc *desc)
 {
     rst_render_target *target = &submitter->target;
     RST_TRY(rst_target_configure(submitter->ctx, target, desc->target));
-    RST_TRY(rst_target_begin(target, (rst_viewport){0}, desc->background));
+    RST_TRY(rst_begin_pass(submitter, (rst_viewport){0}, desc->background));
     return rst_target_end(target, record(submitter, desc, target->view));
 }

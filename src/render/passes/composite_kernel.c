@@ -42,26 +42,29 @@ RST_INLINE vmask within(int32_t x, int32_t width)
     return vm_first(RST_MIN(width - x, RST_LANES));
 }
 
-static void lay_over(uint8_t *pixels, const uint8_t *behind, bool flat, int32_t width)
+/* Lays the vector of pixels from `x` on over `back`. */
+RST_INLINE void lay_over(uint8_t *pixels, int32_t x, int32_t width, vint back)
 {
-    int32_t first;
-    memcpy(&first, behind, sizeof first);
+    const vmask inside = within(x, width);
+    const vint front = vi_load_masked(pixels + 4 * x, inside);
+    const vint alpha = (vint)((vuint)front >> 24);
+    const vmask clear = vi_equal(alpha, vi_splat(0)),
+                plain = vm_or(clear, vi_equal(alpha, vi_splat(255)));
+    vint result = vi_select(clear, back, front);
+    if (!vm_all(plain)) {
+        const vcolor a = decode(front), b = decode(back);
+        const vfloat rest = 1.0f - a.alpha;
+        result = vi_select(
+            plain, result,
+            encode((vcolor){v3_add_scaled(a.rgb, b.rgb, rest), a.alpha + b.alpha * rest}));
+    }
+    vi_store_masked(pixels + 4 * x, inside, result);
+}
+
+static void lay_over_color(uint8_t *pixels, int32_t behind, int32_t width)
+{
     for (int32_t x = 0; x < width; x += RST_LANES) {
-        const vmask inside = within(x, width);
-        const vint front = vi_load_masked(pixels + 4 * x, inside);
-        const vint back = flat ? vi_splat(first) : vi_load_masked(behind + 4 * x, inside);
-        const vint alpha = (vint)((vuint)front >> 24);
-        const vmask clear = vi_equal(alpha, vi_splat(0)),
-                    plain = vm_or(clear, vi_equal(alpha, vi_splat(255)));
-        vint result = vi_select(clear, back, front);
-        if (!vm_all(plain)) {
-            const vcolor a = decode(front), b = decode(back);
-            const vfloat rest = 1.0f - a.alpha;
-            result = vi_select(
-                plain, result,
-                encode((vcolor){v3_add_scaled(a.rgb, b.rgb, rest), a.alpha + b.alpha * rest}));
-        }
-        vi_store_masked(pixels + 4 * x, inside, result);
+        lay_over(pixels, x, width, vi_splat(behind));
     }
 }
 
@@ -82,8 +85,8 @@ static void downsample(uint8_t *pixels, const uint8_t *large, int factor, int32_
     }
 }
 
-static void sample_picture(uint8_t *pixels, const rst_texture *picture, rst_vec2 first, float step,
-                           float lod, int32_t width)
+static void lay_over_picture(uint8_t *pixels, const rst_texture *picture, rst_vec2 first,
+                             float step, float lod, int32_t width)
 {
     enum {
         BATCH = 256
@@ -100,10 +103,11 @@ static void sample_picture(uint8_t *pixels, const rst_texture *picture, rst_vec2
         }
         rst_texture_sample(picture, &clamped, &(rst_coords){u, v, .lod = lods}, BATCH, channels);
         for (int32_t i = 0; i < BATCH && start + i < width; i += RST_LANES) {
-            vi_store_masked(pixels + 4 * (start + i), within(start + i, width),
-                            encode_straight(v3_reload(channels, (size_t)i), vf_load(rgba[3] + i)));
+            lay_over(pixels, start + i, width,
+                     encode_straight(v3_reload(channels, (size_t)i), vf_load(rgba[3] + i)));
         }
     }
 }
 
-const rst_composite_kernels RST_KERNEL(rst_compositing) = {lay_over, downsample, sample_picture};
+const rst_composite_kernels RST_KERNEL(rst_compositing) = {lay_over_color, downsample,
+                                                           lay_over_picture};

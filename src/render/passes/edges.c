@@ -67,10 +67,12 @@ rst_result rst_submit_edges(const rst_scene_pass *pass, uint32_t color, float wi
     state.keep = RST_KEEP_PLANES;
     state.line_width = width;
     RST_TRY(rst_view_set_state(target, &state));
+    rst_scene_view wide = *pass->view; /* the lines of an item just outside reach into it */
+    wide.line_width = width;
+    wide = rst_scene_view_crop(&wide, 0, 0, wide.camera.width, wide.camera.height);
     for (size_t i = 0; i < list->item_count; i++) {
         const rst_draw_item *item = &list->items[i];
-        if (item->geometry->topology == RST_MODEL_TRIANGLES &&
-            rst_scene_view_sees(pass->view, item)) {
+        if (item->geometry->topology == RST_MODEL_TRIANGLES && rst_scene_view_sees(&wide, item)) {
             RST_TRY(submit_item(pass->view, item, color, target));
         }
     }

@@ -2,8 +2,9 @@
  * out the form of a scan that has neither colours nor normals. */
 #include "render/passes/passes.h"
 
-#define STRENGTH 0.2f /* for each unit of slope */
-#define STEEPEST 3.0f /* counts for any greater slope */
+#define STRENGTH 0.2f      /* for each unit of slope */
+#define STEEPEST 3.0f      /* counts for any greater slope */
+#define STEPS_PER_SIDE 170 /* of the picture; the neighbours are one step away */
 
 bool rst_needs_eye_dome(const rst_draw_list *list)
 {
@@ -34,19 +35,39 @@ static float sum_slopes(const rst_frame_camera *camera, const float *depths, int
     return sum;
 }
 
-void rst_eye_dome_pass(const rst_frame_camera *camera, const float *depths, uint8_t *pixels)
+int32_t rst_eye_dome_reach(const rst_scene_view *view)
 {
-    const int32_t step = RST_MAX(RST_MIN(camera->width, camera->height) / 170, 2);
-    for (int32_t y = 0; y < camera->height; y++) {
-        for (int32_t x = 0; x < camera->width; x++) {
-            const size_t i = (size_t)y * camera->width + x;
-            if (depths[i] > 0) {
-                float run = (float)(step * (camera->orthographic ? 1.0 : depths[i]) / camera->fy);
-                float shade = 1 / (1 + STRENGTH * sum_slopes(camera, depths, x, y, step, run));
-                for (size_t c = 4 * i; c < 4 * i + 3; c++) {
-                    pixels[c] = (uint8_t)((float)pixels[c] * shade + 0.5f);
-                }
+    return RST_MAX(RST_MIN(view->whole_width, view->whole_height) / STEPS_PER_SIDE, 2);
+}
+
+typedef struct row_job {
+    const rst_scene_view *view;
+    const float *depths;
+    uint8_t *pixels;
+} row_job;
+
+static void shade_row(void *argument, size_t y, int worker)
+{
+    (void)worker;
+    const row_job *job = argument;
+    const rst_frame_camera *camera = &job->view->camera;
+    const int32_t step = rst_eye_dome_reach(job->view);
+    for (int32_t x = 0; x < camera->width; x++) {
+        const size_t i = y * camera->width + x;
+        if (job->depths[i] > 0) {
+            const double depth = camera->orthographic ? 1.0 : job->depths[i];
+            const float slopes = sum_slopes(camera, job->depths, x, (int32_t)y, step,
+                                            (float)(step * depth / camera->fy));
+            const float shade = 1 / (1 + STRENGTH * slopes);
+            for (size_t c = 4 * i; c < 4 * i + 3; c++) {
+                job->pixels[c] = (uint8_t)((float)job->pixels[c] * shade + 0.5f);
             }
         }
     }
+}
+
+void rst_eye_dome_pass(const rst_scene_view *view, const float *depths, uint8_t *pixels)
+{
+    row_job job = {view, depths, pixels};
+    rst_parallel_for(view->list->ctx, (size_t)view->camera.height, shade_row, &job);
 }

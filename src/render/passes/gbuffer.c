@@ -2,7 +2,6 @@
 
 typedef struct resolve_job {
     const rst_gbuffer *gbuffer;
-    const rst_gbuffer_desc *desc;
     const rst_scene_view *view;
     rst_raster_desc blended;
 } resolve_job;
@@ -33,21 +32,41 @@ static int claim_extras(rst_gbuffer_layout *layout, uint32_t wanted, int count)
     return wanted ? layout->count - count : RST_NONE;
 }
 
-static rst_gbuffer_layout lay_out(const rst_gbuffer_desc *desc, const rst_scene_view *view)
+static rst_gbuffer_layout lay_out(uint32_t outputs)
 {
     rst_gbuffer_layout layout = {0};
-    layout.normal = claim_extras(&layout, desc->outputs & RST_OUTPUT_NORMALS, 3);
-    layout.shading_normal = claim_extras(&layout, desc->outputs & RST_OUTPUT_SHADING_NORMALS, 3);
-    layout.albedo = claim_extras(&layout, desc->outputs & RST_OUTPUT_ALBEDO, 3);
-    layout.roughness_metallic =
-        claim_extras(&layout, desc->outputs & RST_OUTPUT_ROUGHNESS_METALLIC, 2);
-    for (int axis = 0; axis < 3; axis++) {
-        const rst_vec3 column = dvec3_round(
-            desc->camera_normals ? rst_affine_axis(&view->to_camera, axis)
-                                 : rst_from_upright(view->list->up, rst_box_directions[2 * axis]));
-        memcpy(&layout.normal_space.m[4 * axis], &column, sizeof column);
-    }
+    layout.normal = claim_extras(&layout, outputs & RST_OUTPUT_NORMALS, 3);
+    layout.shading_normal = claim_extras(&layout, outputs & RST_OUTPUT_SHADING_NORMALS, 3);
+    layout.albedo = claim_extras(&layout, outputs & RST_OUTPUT_ALBEDO, 3);
+    layout.roughness_metallic = claim_extras(&layout, outputs & RST_OUTPUT_ROUGHNESS_METALLIC, 2);
     return layout;
+}
+
+static rst_mat4 normal_space(const rst_scene_view *view, bool of_camera)
+{
+    rst_mat4 rotation = {{0}};
+    for (int axis = 0; axis < 3; axis++) {
+        const rst_vec3 column =
+            dvec3_round(of_camera ? rst_affine_axis(&view->to_camera, axis)
+                                  : rst_from_upright(view->list->up, rst_box_directions[2 * axis]));
+        memcpy(&rotation.m[4 * axis], &column, sizeof column);
+    }
+    return rotation;
+}
+
+/* The floats of a pixel that are drawn into the scratch. A lone value goes straight to its array.
+ */
+static size_t packed_extras(const rst_gbuffer_layout *layout)
+{
+    return layout->count > 3 ? (size_t)layout->count : 0;
+}
+
+/* After those come a depth, an id and the extras of the blended items. */
+size_t rst_gbuffer_scratch_bytes(uint32_t outputs, bool blended_apart)
+{
+    const rst_gbuffer_layout layout = lay_out(outputs);
+    const size_t blended = outputs && blended_apart ? 2 + (size_t)layout.count : 0;
+    return (packed_extras(&layout) + blended) * sizeof(float);
 }
 
 static void attach(const rst_gbuffer_layout *layout, uint32_t outputs,
@@ -64,39 +83,28 @@ static void attach(const rst_gbuffer_layout *layout, uint32_t outputs,
     target->extra_outputs = layout->count;
 }
 
-rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
-                              rst_scene_pass *pass, rst_raster_desc *target)
+void rst_gbuffer_attach(rst_gbuffer *gbuffer, rst_scene_pass *pass, rst_raster_desc *target)
 {
-    const rst_scene_view *view = pass->view;
-    const rst_gbuffer_layout *layout = &gbuffer->layout;
-    gbuffer->layout = lay_out(desc, view);
-    attach(layout, desc->outputs, desc->arrays, pass, target);
+    rst_gbuffer_layout *layout = &gbuffer->layout;
+    *layout = lay_out(gbuffer->outputs);
+    layout->normal_space = normal_space(pass->view, gbuffer->camera_normals);
+    attach(layout, gbuffer->outputs, gbuffer->arrays, pass, target);
 
-    /* A lone value goes straight to its array. */
     extra_output extras[EXTRA_KINDS];
-    list_extras(layout, desc->arrays, extras);
+    list_extras(layout, gbuffer->arrays, extras);
     for (int k = 0; k < EXTRA_KINDS; k++) {
-        target->extras = extras[k].first == 0 && extras[k].count == layout->count ? extras[k].array
-                                                                                  : target->extras;
-    }
-    if (layout->count && !target->extras) {
-        const uint64_t bytes =
-            (uint64_t)view->camera.width * view->camera.height * layout->count * sizeof(float);
-        if (bytes >= SIZE_MAX ||
-            !rst_buffer_reserve(view->list->ctx, &gbuffer->extras, (size_t)bytes)) {
-            return rst_out_of_memory(view->list->ctx);
+        if (extras[k].first == 0) {
+            target->extras = packed_extras(layout) ? gbuffer->scratch : extras[k].array;
         }
-        target->extras = gbuffer->extras.data;
     }
-    gbuffer->drawn_extras = target->extras;
-    return RST_OK;
+    gbuffer->extras = target->extras;
 }
 
 /* As drawn, a depth is 0 for nothing; else a distance or, if orthographic, a reversed Z. */
 static void merge_blended(const resolve_job *job, size_t first, size_t end)
 {
     const rst_raster_desc *from = &job->blended;
-    const rst_frame_arrays *to = job->desc->arrays;
+    const rst_frame_arrays *to = job->gbuffer->arrays;
     const float *depths = from->surface_z ? from->surface_z : from->distances;
     const size_t extras = (size_t)from->extra_outputs;
     for (size_t i = first; i < end; i++) {
@@ -109,7 +117,7 @@ static void merge_blended(const resolve_job *job, size_t first, size_t end)
             to->ids[i] = from->ids[i];
         }
         for (size_t k = i * extras; k < (i + 1) * extras; k++) {
-            job->gbuffer->drawn_extras[k] = from->extras[k];
+            job->gbuffer->extras[k] = from->extras[k];
         }
     }
 }
@@ -155,9 +163,9 @@ static void resolve_classes(const rst_draw_list *list, const rst_frame_arrays *a
 static void resolve_extras(const resolve_job *job, size_t first, size_t end)
 {
     const rst_gbuffer_layout *layout = &job->gbuffer->layout;
-    const float *values = job->gbuffer->extras.data;
+    const float *values = job->gbuffer->extras;
     extra_output extras[EXTRA_KINDS];
-    list_extras(layout, job->desc->arrays, extras);
+    list_extras(layout, job->gbuffer->arrays, extras);
     for (const extra_output *e = extras; e < extras + EXTRA_KINDS; e++) {
         for (size_t i = first; e->first >= 0 && e->count < layout->count && i < end; i++) {
             for (int c = 0; c < e->count; c++) {
@@ -172,12 +180,12 @@ static void resolve_rows(void *argument, size_t task, int worker)
     (void)worker;
     const resolve_job *job = argument;
     const rst_scene_view *view = job->view;
-    const rst_frame_arrays *arrays = job->desc->arrays;
-    const uint32_t outputs = job->desc->outputs;
+    const rst_frame_arrays *arrays = job->gbuffer->arrays;
+    const uint32_t outputs = job->gbuffer->outputs;
     const size_t first = task * ROWS_PER_TASK * view->camera.width;
     const size_t end =
         RST_MIN((task + 1) * ROWS_PER_TASK, (size_t)view->camera.height) * view->camera.width;
-    if (job->desc->blended_apart) {
+    if (job->gbuffer->blended_apart) {
         merge_blended(job, first, end);
     }
     if (outputs & (RST_OUTPUT_DEPTH | RST_OUTPUT_POSITIONS)) {
@@ -193,20 +201,16 @@ static void resolve_rows(void *argument, size_t task, int worker)
 }
 
 static rst_result draw_blended(rst_submitter *submitter, const rst_lighting *lighting,
-                               rst_buffer *memory, resolve_job *job)
+                               resolve_job *job)
 {
     const rst_frame_camera *camera = &job->view->camera;
     const rst_gbuffer_layout *layout = &job->gbuffer->layout;
     const size_t count = (size_t)camera->width * camera->height;
-    const uint64_t bytes = (uint64_t)count * (2 + layout->count) * sizeof(float);
-    if (bytes >= SIZE_MAX || !rst_buffer_reserve(submitter->ctx, memory, (size_t)bytes)) {
-        return rst_out_of_memory(submitter->ctx);
-    }
-    float *values = memory->data;
+    float *values = job->gbuffer->scratch + count * packed_extras(layout);
     rst_scene_pass pass = {RST_PASS_GBUFFER, job->view, lighting, .only_blended = true};
     job->blended = (rst_raster_desc){camera->width, camera->height, .no_color = true,
                                      .extras = layout->count ? values + 2 * count : NULL};
-    attach(layout, job->desc->outputs,
+    attach(layout, job->gbuffer->outputs,
            &(rst_frame_arrays){.depth = values, .ids = (uint32_t *)(values + count)}, &pass,
            &job->blended);
     RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, job->blended));
@@ -214,12 +218,10 @@ static rst_result draw_blended(rst_submitter *submitter, const rst_lighting *lig
 }
 
 rst_result rst_gbuffer_resolve(rst_submitter *submitter, const rst_scene_view *view,
-                               const rst_lighting *lighting, const rst_gbuffer_desc *desc,
-                               rst_gbuffer *gbuffer)
+                               const rst_lighting *lighting, const rst_gbuffer *gbuffer)
 {
-    resolve_job job = {gbuffer, desc, view};
-    RST_TRY(desc->blended_apart ? draw_blended(submitter, lighting, &gbuffer->blended, &job)
-                                : RST_OK);
+    resolve_job job = {gbuffer, view};
+    RST_TRY(gbuffer->blended_apart ? draw_blended(submitter, lighting, &job) : RST_OK);
     rst_parallel_for(view->list->ctx,
                      ((size_t)view->camera.height + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
                      resolve_rows, &job);
@@ -227,16 +229,26 @@ rst_result rst_gbuffer_resolve(rst_submitter *submitter, const rst_scene_view *v
 }
 
 rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
-                            const rst_lighting *lighting, const rst_gbuffer_desc *desc,
-                            rst_gbuffer *gbuffer)
+                            const rst_lighting *lighting, rst_gbuffer *gbuffer)
 {
     rst_scene_pass pass = {RST_PASS_GBUFFER, view, lighting,
-                           .without_blended = desc->blended_apart};
+                           .without_blended = gbuffer->blended_apart};
     rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true};
-    RST_TRY(rst_gbuffer_attach(gbuffer, desc, &pass, &target));
+    rst_gbuffer_attach(gbuffer, &pass, &target);
     RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
     RST_TRY(rst_draw_pass(submitter, &pass));
-    return rst_gbuffer_resolve(submitter, view, lighting, desc, gbuffer);
+    return rst_gbuffer_resolve(submitter, view, lighting, gbuffer);
+}
+
+rst_result rst_find_any_surface(rst_submitter *submitter, const rst_scene_view *view, bool *found)
+{
+    uint64_t samples = 0;
+    const rst_scene_pass pass = {RST_PASS_GBUFFER, view, .state.passed_samples = &samples};
+    const rst_raster_desc target = {view->camera.width, view->camera.height, .no_color = true};
+    RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
+    RST_TRY(rst_draw_pass(submitter, &pass));
+    *found = samples > 0;
+    return RST_OK;
 }
 
 rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
@@ -245,9 +257,7 @@ rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
 {
     rst_scene_view then = *view;
     if (previous) {
-        then.camera = rst_camera_to_upright(view->list->up, *previous);
-        then.camera.width = view->camera.width;
-        then.camera.height = view->camera.height;
+        then.camera = rst_previous_camera(view, previous);
         rst_scene_view_prepare(&then);
     }
     const rst_scene_pass pass = {RST_PASS_FLOW, view, lighting, .previous = &then};
@@ -255,10 +265,4 @@ rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
                                     .extra_outputs = 2, .extras = (float *)flow};
     RST_TRY(rst_target_configure(submitter->ctx, &submitter->target, target));
     return rst_draw_pass(submitter, &pass);
-}
-
-void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer)
-{
-    rst_buffer_free(ctx, &gbuffer->extras);
-    rst_buffer_free(ctx, &gbuffer->blended);
 }

@@ -102,10 +102,10 @@ rst_result rst_ground_shadow_pass(rst_submitter *submitter, const rst_scene_view
         return RST_OK;
     }
     ground->key.serial = 0;
-    if (!rst_buffer_reserve(list->ctx, &ground->scratch, sizeof(ground_scratch))) {
+    ground_scratch *scratch = rst_pass_scratch(submitter, sizeof *scratch);
+    if (!scratch) {
         return rst_out_of_memory(list->ctx);
     }
-    ground_scratch *scratch = ground->scratch.data;
     const double half_width = RST_MAX(list->half.x, list->half.z) / list->radius + GROUND_MARGIN;
     const rst_scene_view below = view_from_below(view, half_width);
     RST_TRY(rst_target_configure(
@@ -148,8 +148,7 @@ rst_result rst_ground_shadow_draw(const rst_ground_shadow *ground, const rst_sce
         target, &(rst_array_draw){RST_QUADS, 4, arrays, RST_COUNT(arrays), .matrix = &matrix});
 }
 
-void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground)
+void rst_ground_shadow_release(rst_ground_shadow *ground)
 {
     rst_texture_destroy(ground->texture);
-    rst_buffer_free(ctx, &ground->scratch);
 }

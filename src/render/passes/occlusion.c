@@ -77,8 +77,6 @@ static uint64_t lay_out(rst_occlusion_job *job, char *block)
     for (int i = 0; i < RST_SUM_COUNT; i++) {
         job->sums[i] = carve_layers(&c, job->output);
     }
-    job->texels =
-        carve(&c, (uint64_t)job->texel_stride * 4 * job->output.rows * sizeof *job->texels);
     return RST_MAX(c.used, first.used);
 }
 
@@ -132,11 +130,14 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
         .output = {padded, rows + 2, padded + 1},
         .texel_stride = 4 * padded,
     };
-    const uint64_t bytes = lay_out(&job, NULL);
-    if (bytes >= SIZE_MAX || !rst_buffer_reserve(ctx, &occlusion->memory, (size_t)bytes)) {
+    const uint64_t texels = (uint64_t)job.texel_stride * 4 * job.output.rows;
+    char *scratch = rst_pass_scratch(submitter, lay_out(&job, NULL));
+    if (!scratch ||
+        !rst_buffer_reserve_exactly(ctx, &occlusion->texels, texels * sizeof *job.texels)) {
         return rst_out_of_memory(ctx);
     }
-    lay_out(&job, occlusion->memory.data);
+    lay_out(&job, scratch);
+    job.texels = occlusion->texels.data;
     const rst_scene_view small =
         rst_scene_view_resample(view, scale, 4 * job.input.columns, 4 * job.input.rows, 4 * border);
     RST_TRY(draw_occluders(submitter, &small, &job));
@@ -154,5 +155,5 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
 
 void rst_occlusion_release(const rst_context *ctx, rst_occlusion *occlusion)
 {
-    rst_buffer_free(ctx, &occlusion->memory);
+    rst_buffer_free(ctx, &occlusion->texels);
 }

@@ -10,7 +10,7 @@
 
 typedef struct rst_shadow_maps {
     rst_buffer textures; /* of pointers */
-    rst_buffer depths;   /* of a small picture that tells how far the camera sees */
+    size_t lights;       /* that share them */
 } rst_shadow_maps;
 
 rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view, bool key_light,
@@ -20,7 +20,6 @@ void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps);
 /* ground_shadow.c: a soft shadow, as a textured square under the scene. */
 
 typedef struct rst_ground_shadow {
-    rst_buffer scratch;
     rst_texture *texture;
     rst_affine placement; /* of the square from -1 to 1 in x and z */
     struct rst_ground_key {
@@ -36,12 +35,12 @@ rst_result rst_ground_shadow_pass(rst_submitter *submitter, const rst_scene_view
 /* `flags` are RST_STATE_ bits. */
 rst_result rst_ground_shadow_draw(const rst_ground_shadow *ground, const rst_scene_view *view,
                                   uint32_t flags, rst_view *target);
-void rst_ground_shadow_release(const rst_context *ctx, rst_ground_shadow *ground);
+void rst_ground_shadow_release(rst_ground_shadow *ground);
 
 /* occlusion.c: fills in lighting->occlusion, which lasts until the pass runs again. */
 
 typedef struct rst_occlusion {
-    rst_buffer memory;
+    rst_buffer texels;
 } rst_occlusion;
 
 rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *view,
@@ -69,17 +68,32 @@ rst_result rst_request_edges(const rst_draw_list *list);
 rst_result rst_submit_edges(const rst_scene_pass *pass, uint32_t color, float width,
                             rst_view *target);
 
-/* refraction.c: fills in lighting->behind, which lasts until the pass runs again. `color` is that
- * of the frame, and its lighting is the same. */
+/* refraction.c: fills in lighting->behind, which lasts until the pass runs again. `color` has the
+ * same lighting. */
+
+typedef struct rst_refraction_pictures {
+    int32_t width, height;
+    bool rough;
+    rst_texture *colors[2], *depths;
+} rst_refraction_pictures;
 
 typedef struct rst_refraction {
-    rst_texture *colors[2], *depths;
-    rst_buffer scratch;
+    rst_refraction_pictures whole, detail;
 } rst_refraction;
 
+enum {
+    RST_MOST_DETAIL_SIDE = 960
+};
+
+/* Whether a picture of that many pixels must be drawn in regions of at most that side. */
+bool rst_refraction_needs_detail(const rst_draw_list *list, double pixels);
+
+/* The first is for the whole picture, and the second for each of its regions in turn. */
 rst_result rst_refraction_pass(rst_submitter *submitter, const rst_color_desc *color,
                                rst_refraction *refraction, rst_lighting *lighting);
-void rst_refraction_release(const rst_context *ctx, rst_refraction *refraction);
+rst_result rst_refraction_detail_pass(rst_submitter *submitter, const rst_color_desc *color,
+                                      rst_refraction *refraction, rst_lighting *lighting);
+void rst_refraction_release(rst_refraction *refraction);
 
 /* gbuffer.c: the outputs that describe the nearest surface. They come from a pass of their own, or
  * from the colour pass where that is sure to see the same surfaces. */
@@ -89,56 +103,60 @@ void rst_refraction_release(const rst_context *ctx, rst_refraction *refraction);
      RST_OUTPUT_POSITIONS | RST_OUTPUT_SHADING_NORMALS | RST_OUTPUT_ALBEDO |       \
      RST_OUTPUT_ROUGHNESS_METALLIC)
 
-typedef struct rst_gbuffer {
-    rst_gbuffer_layout layout;
-    rst_buffer extras;
-    float *drawn_extras; /* those, or the array of a lone value */
-    rst_buffer blended;  /* the depths, ids and extras of blended items */
-} rst_gbuffer;
-
 /* `arrays` has one for each output; and `depth` for positions, and `ids` for classes. */
-typedef struct rst_gbuffer_desc {
+typedef struct rst_gbuffer {
     uint32_t outputs;
     bool camera_normals;
     const rst_frame_arrays *arrays;
     /* Blended items are drawn apart, and merged by `depth`: in a colour pass they hide nothing. */
     bool blended_apart;
-} rst_gbuffer_desc;
+    float *scratch;
+
+    /* From rst_gbuffer_attach. */
+    rst_gbuffer_layout layout;
+    float *extras; /* in the scratch, or the array of a lone value */
+} rst_gbuffer;
+
+/* For each pixel. */
+size_t rst_gbuffer_scratch_bytes(uint32_t outputs, bool blended_apart);
 
 /* Makes a pass and its target write the outputs; after it, they are to be resolved. */
-rst_result rst_gbuffer_attach(rst_gbuffer *gbuffer, const rst_gbuffer_desc *desc,
-                              rst_scene_pass *pass, rst_raster_desc *target);
+void rst_gbuffer_attach(rst_gbuffer *gbuffer, rst_scene_pass *pass, rst_raster_desc *target);
 rst_result rst_gbuffer_resolve(rst_submitter *submitter, const rst_scene_view *view,
-                               const rst_lighting *lighting, const rst_gbuffer_desc *desc,
-                               rst_gbuffer *gbuffer);
+                               const rst_lighting *lighting, const rst_gbuffer *gbuffer);
 
 /* Both, around a pass of their own. */
 rst_result rst_gbuffer_pass(rst_submitter *submitter, const rst_scene_view *view,
-                            const rst_lighting *lighting, const rst_gbuffer_desc *desc,
-                            rst_gbuffer *gbuffer);
+                            const rst_lighting *lighting, rst_gbuffer *gbuffer);
+
+/* Whether such a pass would draw anything. */
+rst_result rst_find_any_surface(rst_submitter *submitter, const rst_scene_view *view, bool *found);
 
 /* `previous` is the camera then, in the world; or NULL. */
 rst_result rst_flow_pass(rst_submitter *submitter, const rst_scene_view *view,
                          const rst_lighting *lighting, const rst_frame_camera *previous,
                          rst_vec2 *flow);
-void rst_gbuffer_release(const rst_context *ctx, rst_gbuffer *gbuffer);
 
 /* eye_dome.c: shades a picture by its depths. A cloud of points that nothing can light needs it. */
 
 bool rst_needs_eye_dome(const rst_draw_list *list);
-void rst_eye_dome_pass(const rst_frame_camera *camera, const float *depths, uint8_t *pixels);
+
+/* How many pixels away it looks. */
+int32_t rst_eye_dome_reach(const rst_scene_view *view);
+void rst_eye_dome_pass(const rst_scene_view *view, const float *depths, uint8_t *pixels);
 
 /* composite.c: work on finished pictures, which are sRGB with straight alpha. It is done in linear
  * light. */
 
-/* What lies behind a frame. Each side is the frame's or 1. */
+/* What lies behind a frame: the shot's picture, or else a colour for each row or for all. */
 typedef struct rst_backdrop {
-    int32_t width, height;
-    rst_buffer pixels;
-    rst_texture *texture;
+    const rst_texture *picture;
+    rst_buffer rows;
+    rst_texture *rows_texture;
+    rst_backdrop_source source;
 } rst_backdrop;
 
-/* With `for_glass`, makes its texture too. */
+/* With `for_glass`, fills in its `source` too. */
 rst_result rst_backdrop_pass(rst_context *ctx, const rst_shot *shot, bool for_glass,
                              rst_backdrop *backdrop);
 void rst_composite_pass(rst_context *ctx, const rst_backdrop *backdrop, int32_t width,

@@ -50,18 +50,17 @@ static double width_at(const rst_frame_camera *camera, double depth)
 }
 
 /* Narrows the range to the depths in a small picture, if that shows anything. */
-static rst_result survey(rst_submitter *submitter, const rst_scene_view *view,
-                         rst_shadow_maps *maps, double range[2])
+static rst_result survey(rst_submitter *submitter, const rst_scene_view *view, double range[2])
 {
-    if (!rst_buffer_reserve(submitter->ctx, &maps->depths,
-                            sizeof(float[SURVEY_SIZE][SURVEY_SIZE]))) {
+    float *z = rst_pass_scratch(submitter, sizeof(float[SURVEY_SIZE][SURVEY_SIZE]));
+    if (!z) {
         return rst_out_of_memory(submitter->ctx);
     }
     const double scale = (double)SURVEY_SIZE / RST_MAX(view->camera.width, view->camera.height);
     const rst_scene_view small =
         rst_scene_view_resample(view, scale, RST_MAX((int32_t)(view->camera.width * scale), 1),
                                 RST_MAX((int32_t)(view->camera.height * scale), 1), 0);
-    float *z = maps->depths.data, nearest = 0, farthest = 1;
+    float nearest = 0, farthest = 1;
     RST_TRY(rst_target_configure(
         submitter->ctx, &submitter->target,
         (rst_raster_desc){small.camera.width, small.camera.height, .no_color = true, .depths = z}));
@@ -91,15 +90,14 @@ static int cascades_needed(const rst_frame_camera *camera, const double range[2]
 
 /* What the small picture misses must have shadows too. So the first and last cascade reach to the
  * view's own planes or, where that would make them coarse, one more covers all. */
-static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *view,
-                                rst_shadow_maps *maps, cascades *out)
+static rst_result find_cascades(rst_submitter *submitter, const rst_scene_view *view, cascades *out)
 {
     double seen[2] = {view->near_z, view->far_z};
     *out = (cascades){1, {{seen[0], seen[1]}}};
     if (cascades_needed(&view->camera, seen) == 1) {
         return RST_OK;
     }
-    RST_TRY(survey(submitter, view, maps, seen));
+    RST_TRY(survey(submitter, view, seen));
     const int count = out->count = cascades_needed(&view->camera, seen);
     for (int i = 0; i < 2 * count; i++) {
         const int end = (i + 1) / 2;
@@ -252,9 +250,13 @@ static rst_result reserve_texture(rst_context *ctx, rst_shadow_maps *maps, size_
     if (*texture) {
         rst_texture_get_level(*texture, 0, &old);
     }
-    const rst_texture_desc desc = {RST_MAX(size, old.width),
-                                   RST_MAX(power_of_two_from(size * tiles), old.height),
-                                   .format = RST_FORMAT_DEPTH, .no_mipmaps = true};
+    rst_texture_desc desc = {size, power_of_two_from(size * tiles), .format = RST_FORMAT_DEPTH,
+                             .no_mipmaps = true};
+    const int32_t width = RST_MAX(desc.width, old.width), height = RST_MAX(desc.height, old.height);
+    if ((uint64_t)width * height * maps->lights <= MOST_TEXELS) {
+        desc.width = width;
+        desc.height = height;
+    }
     RST_TRY(rst_resize_texture(ctx, &desc, texture));
     *map =
         (rst_shadow_map){*texture, (float)size / (float)desc.width,
@@ -267,7 +269,7 @@ typedef struct shadow_job {
     const rst_scene_view *view;
     rst_shadow_maps *maps;
     cascades slices;
-    size_t lights, done;
+    size_t done;
 } shadow_job;
 
 static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
@@ -282,8 +284,8 @@ static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
     }
     int32_t size = RST_CLAMP(
         power_of_two_from(RST_MAX(view->camera.width, view->camera.height) * 5 / 4), 256, 4096);
-    while (size * count > RST_MAX_SIZE ||
-           (size > 64 && (uint64_t)size * size * count * job->lights > MOST_TEXELS)) {
+    const uint64_t all_tiles = (uint64_t)power_of_two_from(count) * job->maps->lights;
+    while (size * count > RST_MAX_SIZE || (size > 64 && all_tiles * size * size > MOST_TEXELS)) {
         size /= 2;
     }
     rst_shadow_map *map = rst_arena_alloc(ctx, &job->submitter->arena, sizeof *map);
@@ -303,8 +305,8 @@ static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
         const double texel = (light->distant ? 1 : tile.unit) / (tile.camera.fx * view->unit);
         map->tiles[i] = (rst_shadow_tile){rst_clip_matrix(&tile, &to_upright), (float)texel};
         const rst_scene_pass pass = {RST_PASS_SHADOW, &tile, .state.depth_offset = bias};
-        RST_TRY(rst_target_begin(
-            target, (rst_viewport){0, (float)(i * size), (float)size, (float)size}, 0));
+        RST_TRY(rst_begin_pass(job->submitter,
+                               (rst_viewport){0, (float)(i * size), (float)size, (float)size}, 0));
         RST_TRY(rst_target_end(target, rst_submit(job->submitter, &pass, target->view)));
     }
     *out = map;
@@ -314,14 +316,19 @@ static rst_result draw_map(shadow_job *job, const rst_light_uniforms *light,
 rst_result rst_shadow_map_pass(rst_submitter *submitter, const rst_scene_view *view, bool key_light,
                                rst_shadow_maps *maps, rst_lighting *lighting)
 {
-    shadow_job job = {submitter, view, maps, .lights = key_light};
+    size_t lights = key_light;
     for (size_t i = 0; i < lighting->light_count; i++) {
-        job.lights += lighting->lights[i].casts_shadows;
+        lights += lighting->lights[i].casts_shadows;
     }
-    if (job.lights == 0 || view->list->item_count == 0) {
+    if (lights == 0 || view->list->item_count == 0) {
         return RST_OK;
     }
-    RST_TRY(find_cascades(submitter, view, maps, &job.slices));
+    if (lights != maps->lights) { /* each has another share of the texels */
+        rst_shadow_maps_release(submitter->ctx, maps);
+        maps->lights = lights;
+    }
+    shadow_job job = {submitter, view, maps};
+    RST_TRY(find_cascades(submitter, view, &job.slices));
     if (key_light) {
         const rst_vec3 to_key = lighting->environment.softboxes[0];
         const rst_light_uniforms key = {.distant = true,
@@ -341,5 +348,4 @@ void rst_shadow_maps_release(const rst_context *ctx, rst_shadow_maps *maps)
         rst_texture_destroy(((rst_texture **)maps->textures.data)[i]);
     }
     rst_buffer_free(ctx, &maps->textures);
-    rst_buffer_free(ctx, &maps->depths);
 }

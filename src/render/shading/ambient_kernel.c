@@ -145,8 +145,8 @@ static void sample_occlusion(const surface *s, ambient_occlusion *out)
     const float texel = 1 / (map->scale * eye->focal_length), none = 1e-5f;
     EACH_VECTOR(i, s->count)
     {
-        const vfloat x = (vf_load(fragments->x + i) + 0.5f) * map->scale - 0.5f;
-        const vfloat y = (vf_load(fragments->y + i) + 0.5f) * map->scale - 0.5f;
+        const vfloat x = (vf_load(fragments->x + i) + (eye->left + 0.5f)) * map->scale - 0.5f;
+        const vfloat y = (vf_load(fragments->y + i) + (eye->top + 0.5f)) * map->scale - 0.5f;
         const vint left = vi_clamp(vi_truncate(x), 0, map->width - 2);
         const vint top = vi_clamp(vi_truncate(y), 0, map->height - 2);
         const vfloat across = vf_saturate(x - vf_from_int(left));

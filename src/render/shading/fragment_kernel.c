@@ -119,7 +119,7 @@ static void map_tones(const rst_tone_batch *batch)
          * adds light without covering, and that is mapped as it is. */
         const vvec3 color = v3_reload(batch->color, i);
         const vfloat alpha = vf_load(batch->color[3] + i);
-        const vfloat weight = lighting->behind.color ? vf_splat(1) : vf_clamp(alpha, 1e-6f, 1);
+        const vfloat weight = lighting->has_glass ? vf_splat(1) : vf_clamp(alpha, 1e-6f, 1);
         const vvec3 mapped =
             v3_scale(tone_map(lighting->tone_map, v3_scale(color, 1.0f / weight)), weight);
         v3_store(batch->color, i, mapped);

@@ -9,6 +9,7 @@
 
 #define LOBE_HALF_WIDTH 1.3f /* of the GGX lobe at half its height: radians for each alpha */
 #define HIGHEST_IOR 1e3f     /* stands for an infinite one */
+#define TAP_REACH 4.0f       /* radii: the offset of a tap, and the texels that its filter reads */
 
 static const rst_sampler clamped = {.address_u = RST_ADDRESS_CLAMP, .address_v = RST_ADDRESS_CLAMP};
 
@@ -23,7 +24,7 @@ typedef struct refraction {
  * tilt, where a mirror would by twice; and there are two faces. */
 static void refract(const surface *s, float ior, const channel *path, refraction *out)
 {
-    const rst_eye_uniforms *eye = &s->material->lighting->eye;
+    const rst_eye_uniforms *eye = &s->material->lighting->behind.eye;
     const bool solid = has_factor(s->material, RST_PROPERTY_THICKNESS);
     const float ratio = solid ? 1 / ior : 1;
     const float spread = RST_MIN((ior - 1) * (solid ? 0.7071f : 2), 1);
@@ -51,12 +52,12 @@ static void refract(const surface *s, float ior, const channel *path, refraction
 static void find_blur(const surface *s, const refraction *r, channel *radius)
 {
     const rst_lighting *lighting = s->material->lighting;
-    const rst_eye_uniforms *eye = &lighting->eye;
+    const rst_eye_uniforms *eye = &lighting->behind.eye;
     channel lod, sums[2];
     EACH_VECTOR(i, s->count)
     {
         put(radius, i, get(&r->alpha, i) * (LOBE_HALF_WIDTH * eye->focal_length));
-        put(&lod, i, vf_log2(0.5f * get(radius, i) + 1e-3f));
+        put(&lod, i, vf_log2(0.5f * get(radius, i) + 1e-3f) + lighting->behind.lod_bias);
     }
     rst_texture_sample(lighting->behind.depths, &clamped,
                        &(rst_coords){r->uv[0].at, r->uv[1].at, .lod = lod.at}, s->count,
@@ -69,29 +70,109 @@ static void find_blur(const surface *s, const refraction *r, channel *radius)
     }
 }
 
-/* Four taps of a mip level hide its square texels. */
-static void sample_blurred(const surface *s, const refraction *r, channel out[4])
+#define RGBA_OF(channels) \
+    ((float *const[4]){(channels)[0].at, (channels)[1].at, (channels)[2].at, (channels)[3].at})
+
+/* From a place in the whole picture, along one of its sides, to one in the detail. */
+RST_INLINE vfloat to_detail(vfloat at, float size, float corner, float side)
+{
+    return (vf_clamp(at * size, 0.5f, size - 0.5f) - corner) / side;
+}
+
+/* `radius` is optional, and chooses the mip level. */
+static void sample_once(const surface *s, bool detail, const channel uv[2], const channel *radius,
+                        channel out[4])
+{
+    const rst_refraction_source *behind = &s->material->lighting->behind;
+    channel lod, moved[2];
+    EACH_VECTOR(i, radius ? s->count : 0)
+    {
+        put(&lod, i, vf_log2(get(radius, i) + 1e-3f) + (detail ? 0 : behind->lod_bias));
+    }
+    EACH_VECTOR(i, detail ? s->count : 0)
+    {
+        const rst_vec2 corner = behind->detail_corner;
+        put(moved, i, to_detail(get(uv, i), behind->eye.width, corner.x, behind->detail_side));
+        put(moved + 1, i,
+            to_detail(get(uv + 1, i), behind->eye.height, corner.y, behind->detail_side));
+    }
+    uv = detail ? moved : uv;
+    rst_texture_sample(detail ? behind->detail : behind->color, &clamped,
+                       &(rst_coords){uv[0].at, uv[1].at, .lod = radius ? lod.at : NULL}, s->count,
+                       RGBA_OF(out));
+}
+
+/* With a `radius`, four taps of a mip level hide its square texels. */
+static void sample_picture(const surface *s, bool detail, const refraction *r,
+                           const channel *radius, channel out[4])
 {
     static const rst_vec2 offsets[4] = {{0.7f, 0.3f}, {-0.3f, 0.7f}, {-0.7f, -0.3f}, {0.3f, -0.7f}};
-    const rst_lighting *lighting = s->material->lighting;
-    channel radius, lod, uv[2], tap[4];
-    find_blur(s, r, &radius);
+    const rst_eye_uniforms *eye = &s->material->lighting->behind.eye;
+    if (!radius) {
+        sample_once(s, detail, r->uv, NULL, out);
+        return;
+    }
+    channel uv[2], tap[4];
     memset(out, 0, 4 * sizeof *out);
     for (size_t k = 0; k < RST_COUNT(offsets); k++) {
         EACH_VECTOR(i, s->count)
         {
-            put(uv, i, get(r->uv, i) + get(&radius, i) * (offsets[k].x / lighting->eye.width));
-            put(uv + 1, i,
-                get(r->uv + 1, i) + get(&radius, i) * (offsets[k].y / lighting->eye.height));
-            put(&lod, i, vf_log2(get(&radius, i) + 1e-3f));
+            put(uv, i, get(r->uv, i) + get(radius, i) * (offsets[k].x / eye->width));
+            put(uv + 1, i, get(r->uv + 1, i) + get(radius, i) * (offsets[k].y / eye->height));
         }
-        rst_texture_sample(lighting->behind.color, &clamped,
-                           &(rst_coords){uv[0].at, uv[1].at, .lod = lod.at}, s->count,
-                           (float *const[4]){tap[0].at, tap[1].at, tap[2].at, tap[3].at});
+        sample_once(s, detail, uv, radius, tap);
         EACH_VECTOR(i, s->count)
         {
             add3(out, i, v3_scale(get3(tap, i), vf_splat(0.25f)));
             put(out + 3, i, get(out + 3, i) + 0.25f * get(tap + 3, i));
+        }
+    }
+}
+
+/* The weight of the smaller, whole picture: 0 where the taps stay within half of the detail's
+ * reach, and 1 where they may leave it. Returns the least and the greatest. */
+static rst_vec2 weigh_whole(const surface *s, const refraction *r, const channel *radius,
+                            channel *weight)
+{
+    const rst_eye_uniforms *own = &s->material->lighting->eye,
+                           *whole = &s->material->lighting->behind.eye;
+    vfloat least = vf_splat(1), greatest = vf_splat(0);
+    EACH_VECTOR(i, s->count)
+    {
+        const vfloat dx = get(r->uv, i) * whole->width - (vf_load(s->fragments->x + i) + own->left);
+        const vfloat dy =
+            get(r->uv + 1, i) * whole->height - (vf_load(s->fragments->y + i) + own->top);
+        const vfloat spread = radius ? TAP_REACH * get(radius, i) : vf_splat(0);
+        const vfloat reach = vf_sqrt(dx * dx + dy * dy) + spread + 2.0f;
+        put(weight, i, vf_saturate(reach * (2.0f / RST_DETAIL_REACH) - 1.0f));
+        least = vf_min(least, get(weight, i));
+        greatest = vf_max(greatest, get(weight, i));
+    }
+    return (rst_vec2){rst_bits_float((uint32_t)vi_reduce_min((vint)least)),
+                      rst_bits_float((uint32_t)vi_reduce_max((vint)greatest))};
+}
+
+static void sample_scene(const surface *s, const refraction *r, channel out[4])
+{
+    const rst_refraction_source *behind = &s->material->lighting->behind;
+    channel blur, weight, whole[4];
+    if (behind->depths) {
+        find_blur(s, r, &blur);
+    }
+    const channel *radius = behind->depths ? &blur : NULL;
+    const rst_vec2 range = !behind->detail  ? (rst_vec2){1, 1}
+                           : !behind->color ? (rst_vec2){0, 0}
+                                            : weigh_whole(s, r, radius, &weight);
+    sample_picture(s, range.x < 1, r, radius, out);
+    if (range.x == 1 || range.y == 0) {
+        return;
+    }
+    sample_picture(s, false, r, radius, whole);
+    for (int c = 0; c < 4; c++) {
+        EACH_VECTOR(i, s->count)
+        {
+            const vfloat w = get(&weight, i);
+            put(out + c, i, get(out + c, i) * (1.0f - w) + get(whole + c, i) * w);
         }
     }
 }
@@ -112,9 +193,17 @@ static void sample_backdrop(const surface *s, const refraction *r, channel out[4
             put(out + 3, i, vf_splat(1));
         }
     } else if (lighting->behind.backdrop) {
-        rst_texture_sample(lighting->behind.backdrop, &clamped,
-                           &(rst_coords){r->uv[0].at, r->uv[1].at}, s->count,
-                           (float *const[4]){out[0].at, out[1].at, out[2].at, out[3].at});
+        const rst_backdrop_source *backdrop = lighting->behind.backdrop;
+        channel uv[2], lod;
+        EACH_VECTOR(i, s->count)
+        {
+            put(uv, i, 0.5f + (vf_saturate(get(r->uv, i)) - 0.5f) * backdrop->size.x);
+            put(uv + 1, i, 0.5f + (vf_saturate(get(r->uv + 1, i)) - 0.5f) * backdrop->size.y);
+            put(&lod, i, vf_splat(backdrop->lod));
+        }
+        rst_texture_sample(backdrop->texture, &clamped,
+                           &(rst_coords){uv[0].at, uv[1].at, .lod = lod.at}, s->count,
+                           RGBA_OF(out));
     } else {
         memset(out, 0, 4 * sizeof *out);
     }
@@ -123,16 +212,10 @@ static void sample_backdrop(const surface *s, const refraction *r, channel out[4
 /* Premultiplied. */
 static void look_behind(const surface *s, float ior, const channel *path, channel out[4])
 {
-    const rst_refraction_source *behind = &s->material->lighting->behind;
     refraction r;
     channel backdrop[4];
     refract(s, ior, path, &r);
-    if (behind->depths) {
-        sample_blurred(s, &r, out);
-    } else {
-        rst_texture_sample(behind->color, &clamped, &(rst_coords){r.uv[0].at, r.uv[1].at}, s->count,
-                           (float *const[4]){out[0].at, out[1].at, out[2].at, out[3].at});
-    }
+    sample_scene(s, &r, out);
     sample_backdrop(s, &r, backdrop);
     EACH_VECTOR(i, s->count)
     {

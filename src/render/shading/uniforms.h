@@ -25,6 +25,8 @@ enum {
     RST_SOFTBOXES = 3,         /* the first is the key light */
     RST_MAX_SHADOW_TILES = 30, /* five cascades of six cube faces */
     RST_ALBEDO_STEPS = 16,
+    RST_DETAIL_REACH =
+        64,        /* pixels around a fragment that a refraction's `detail` is sure to have */
     RST_NONE = -1, /* as the place of a varying or an output */
 };
 
@@ -37,6 +39,7 @@ typedef struct rst_eye_uniforms {
     rst_vec3 back;                         /* the camera's +z */
     rst_mat4 to_clip;
     float width, height;
+    float left, top;    /* where its pixels start in the whole picture */
     float focal_length; /* pixels for each unit across, at depth 1 */
     /* Z is closeness * z_scale + z_offset. Closeness is 1 / depth or, if orthographic, -depth:
      * either is linear on the screen. */
@@ -93,12 +96,25 @@ typedef struct rst_occlusion_map {
     rst_vec3 right, up;
 } rst_occlusion_map;
 
+typedef struct rst_backdrop_source {
+    const rst_texture *texture;
+    rst_vec2 size; /* of the frame, in texture coordinates; their middles are the same */
+    float lod;
+} rst_backdrop_source;
+
 /* What is seen through glass. Where `color` is empty, it is the environment's picture if there is
  * one, and else the backdrop. */
 typedef struct rst_refraction_source {
-    const rst_texture *color;    /* premultiplied, with mip levels */
-    const rst_texture *depths;   /* depth times coverage, and coverage; only for rough glass */
-    const rst_texture *backdrop; /* optional */
+    rst_eye_uniforms eye;      /* of the whole picture */
+    const rst_texture *color;  /* premultiplied, with mip levels; NULL if `detail` has it all */
+    const rst_texture *depths; /* depth times coverage, and coverage; only for rough glass */
+    float lod_bias;            /* of those two, if they are smaller than the picture */
+
+    const rst_texture *detail; /* optional: a square of `color` at the picture's own size */
+    rst_vec2 detail_corner;
+    float detail_side;
+
+    const rst_backdrop_source *backdrop; /* optional */
 } rst_refraction_source;
 
 typedef struct rst_lighting {
@@ -108,6 +124,7 @@ typedef struct rst_lighting {
     rst_light_uniforms *lights;
     bool has_sun; /* the environment's, which is then the first light */
     rst_occlusion_map occlusion;
+    bool has_glass; /* and so `behind` */
     rst_refraction_source behind;
     const float *peeled; /* optional, for each pixel: a Z that the pass must lie behind */
     float exposure;      /* for emission */

@@ -45,6 +45,7 @@ typedef struct rst_splat_cloud {
 typedef struct rst_splat_projection {
     bool orthographic;
     float width, height, center_x, center_y, near_z, far_z;
+    rst_vec4 whole; /* the corner and size of the picture that this is a part of */
     rst_ellipse *ellipses;
     float *depths;
     rst_tile_box *boxes; /* all zeros for a splat that does not show */

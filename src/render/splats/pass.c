@@ -105,6 +105,8 @@ static rst_result project(pass *p)
         .orthographic = view->camera.orthographic,
         .width = (float)view->camera.width,
         .height = (float)view->camera.height,
+        .whole = {(float)-view->left, (float)-view->top, (float)view->whole_width,
+                  (float)view->whole_height},
         .center_x = (float)view->camera.cx,
         .center_y = (float)view->camera.cy,
         .near_z = (float)(view->near_z / view->unit),
@@ -134,36 +136,24 @@ static void tile_task(void *argument, size_t task, int worker)
 }
 
 /* A tile reads its neighbours' mesh depths, which they must not have replaced. */
-static rst_result keep_mesh_depth(pass *p)
+static const float *keep_mesh_depth(const rst_scene_view *view, const rst_splat_desc *desc)
 {
-    const rst_splat_desc *desc = &p->frame.desc;
-    p->frame.mesh_depth = desc->over_meshes ? desc->arrays.depth : NULL;
-    if (desc->over_meshes && desc->outputs & RST_OUTPUT_DEPTH && desc->outputs & RST_OUTPUT_COLOR) {
-        const rst_frame_camera *camera = &p->frame.view->camera;
-        const size_t bytes = sizeof(float) * camera->width * camera->height;
-        rst_buffer *copy = &p->bins.buffers->mesh_depth;
-        if (!rst_buffer_reserve(p->bins.ctx, copy, bytes)) {
-            return rst_out_of_memory(p->bins.ctx);
-        }
-        p->frame.mesh_depth = memcpy(copy->data, desc->arrays.depth, bytes);
-    }
-    return RST_OK;
+    const size_t bytes = sizeof(float) * view->camera.width * view->camera.height;
+    const bool replaced = desc->outputs & RST_OUTPUT_DEPTH && desc->outputs & RST_OUTPUT_COLOR;
+    return replaced ? memcpy(desc->scratch, desc->arrays.depth, bytes) : desc->arrays.depth;
 }
 
 rst_result rst_splat_pass(rst_splat_buffers *buffers, const rst_scene_view *view,
                           const rst_splat_desc *desc, bool *seen)
 {
     pass p = {
-        .frame = {view, *desc},
+        .frame = {view, *desc, desc->over_meshes ? keep_mesh_depth(view, desc) : NULL,
+                  rst_previous_camera(view, desc->previous_camera)},
         .bins = {.ctx = view->list->ctx,
                  .buffers = buffers,
                  .columns = (size_t)(view->camera.width + RST_SPLAT_TILE - 1) / RST_SPLAT_TILE,
                  .rows = (size_t)(view->camera.height + RST_SPLAT_TILE - 1) / RST_SPLAT_TILE},
     };
-    p.frame.previous_camera = desc->previous_camera
-                                  ? rst_camera_to_upright(view->list->up, *desc->previous_camera)
-                                  : view->camera;
-    RST_TRY(keep_mesh_depth(&p));
     RST_TRY(place_clouds(&p));
     RST_TRY(project(&p));
     RST_TRY(rst_splat_bins_count(&p.bins));
@@ -181,7 +171,7 @@ void rst_splat_buffers_release(const rst_context *ctx, rst_splat_buffers *buffer
 {
     rst_buffer *const all[] = {&buffers->clouds,  &buffers->ellipses, &buffers->depths,
                                &buffers->boxes,   &buffers->counts,   &buffers->starts,
-                               &buffers->entries, &buffers->sorting,  &buffers->mesh_depth};
+                               &buffers->entries, &buffers->sorting};
     for (size_t i = 0; i < RST_COUNT(all); i++) {
         rst_buffer_free(ctx, all[i]);
     }

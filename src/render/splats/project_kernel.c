@@ -135,9 +135,12 @@ static void project_vector(const rst_splat_projection *to, const rst_splat_cloud
     vvec3 u = {axes[0].x, axes[1].x, axes[2].x}, v = {axes[0].y, axes[1].y, axes[2].y};
     if (!to->orthographic) {
         const vvec3 away = {axes[0].z, axes[1].z, axes[2].z};
+        const rst_vec4 whole = to->whole;
         const float low = -JACOBIAN_MARGIN, high = 1 + JACOBIAN_MARGIN;
-        const vfloat slope_x = to->center_x - vf_clamp(x, low * to->width, high * to->width);
-        const vfloat slope_y = to->center_y - vf_clamp(y, low * to->height, high * to->height);
+        const vfloat slope_x =
+            to->center_x - vf_clamp(x, whole.x + low * whole.z, whole.x + high * whole.z);
+        const vfloat slope_y =
+            to->center_y - vf_clamp(y, whole.y + low * whole.w, whole.y + high * whole.w);
         u = v3_scale(v3_add_scaled(u, away, slope_x), shrink);
         v = v3_scale(v3_add_scaled(v, away, slope_y), shrink);
     }

@@ -15,7 +15,7 @@
 
 /* Kept from frame to frame. All zeros is empty. */
 typedef struct rst_splat_buffers {
-    rst_buffer clouds, ellipses, depths, boxes, counts, starts, entries, sorting, mesh_depth;
+    rst_buffer clouds, ellipses, depths, boxes, counts, starts, entries, sorting;
 } rst_splat_buffers;
 
 typedef struct rst_splat_desc {
@@ -27,6 +27,7 @@ typedef struct rst_splat_desc {
     uint32_t background;
     bool camera_normals;
     const rst_frame_camera *previous_camera; /* optional; for the flow */
+    float *scratch;                          /* over meshes: a float for each pixel */
 } rst_splat_desc;
 
 /* Sets *seen if any splat reaches into the picture. */

@@ -234,13 +234,15 @@ rst_result rst_palette_style_draw(rst_palette_style *style, const rst_color_desc
     }
     const rst_scene_view *view = color->pass.view;
     rst_context *ctx = view->list->ctx;
-    const int32_t scale = rst_palette_icon_scale(&view->camera);
-    const int32_t width = (view->camera.width + scale - 1) / scale,
-                  height = (view->camera.height + scale - 1) / scale;
+    const rst_scene_view whole =
+        rst_scene_view_crop(view, -view->left, -view->top, view->whole_width, view->whole_height);
+    const int32_t scale = rst_palette_icon_scale(view);
+    const int32_t width = (view->whole_width + scale - 1) / scale,
+                  height = (view->whole_height + scale - 1) / scale;
     if (!rst_buffer_reserve(ctx, &style->icon, 4 * (size_t)width * height)) {
         return rst_out_of_memory(ctx);
     }
-    const rst_scene_view coarse = rst_scene_view_resample(view, 1.0 / scale, width, height, 0);
+    const rst_scene_view coarse = rst_scene_view_resample(&whole, 1.0 / scale, width, height, 0);
     const rst_color_desc small = {{RST_PASS_PALETTE, &coarse, color->pass.lighting},
                                   {width, height, style->icon.data, .samples = 1}};
     RST_TRY(draw(style, &small));

@@ -33,7 +33,7 @@ typedef struct palette_uniforms {
 RST_DECLARE_KERNELS(rst_vertex_kernels, rst_palette_vertices);
 
 /* An icon's pixels are blocks of so many of the picture's, along each side. */
-int32_t rst_palette_icon_scale(const rst_frame_camera *camera);
+int32_t rst_palette_icon_scale(const rst_scene_view *view);
 
 /* Outlines and shadows an icon, which is RGBA8 on transparent black; then enlarges it into the
  * picture, over its background. */

@@ -11,9 +11,9 @@ enum {
     SHADOW = 0x202030
 };
 
-int32_t rst_palette_icon_scale(const rst_frame_camera *camera)
+int32_t rst_palette_icon_scale(const rst_scene_view *view)
 {
-    return RST_MAX(RST_MIN(camera->width, camera->height) / MIN_ICON_SIDE, 1);
+    return RST_MAX(RST_MIN(view->whole_width, view->whole_height) / MIN_ICON_SIDE, 1);
 }
 
 /* Porter and Duff's "over", for colours with straight alpha. */
@@ -36,11 +36,12 @@ static uint32_t over(uint32_t front, uint32_t back)
 
 void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_color_desc *color)
 {
-    const rst_frame_camera *camera = &color->pass.view->camera;
+    const rst_scene_view *view = color->pass.view;
+    const rst_frame_camera *camera = &view->camera;
     uint8_t *pixels = color->target.pixels;
-    const int32_t scale = rst_palette_icon_scale(camera);
-    const int32_t width = (camera->width + scale - 1) / scale;
-    rst_palette_set_buffer(palette, icon, width, (camera->height + scale - 1) / scale);
+    const int32_t scale = rst_palette_icon_scale(view);
+    const int32_t width = (view->whole_width + scale - 1) / scale;
+    rst_palette_set_buffer(palette, icon, width, (view->whole_height + scale - 1) / scale);
     rst_palette_draw_outline(palette, OUTLINE);
     rst_palette_draw_shadow(palette, SHADOW);
 
@@ -48,12 +49,13 @@ void rst_palette_finish_icon(rst_palette *palette, uint32_t *icon, const rst_col
     const uint32_t background = (argb & 0xff00ff00) | (argb >> 16 & 255) | (argb & 255) << 16;
     const size_t row_bytes = 4 * (size_t)camera->width;
     for (int32_t y = 0; y < camera->height; y++, pixels += row_bytes) {
-        if (y % scale != 0) {
+        if (y > 0 && (view->top + y) % scale != 0) {
             memcpy(pixels, pixels - row_bytes, row_bytes);
             continue;
         }
+        const uint32_t *row = icon + (view->top + y) / scale * width;
         for (int32_t x = 0; x < camera->width; x++) {
-            const uint32_t pixel = over(icon[y / scale * width + x / scale], background);
+            const uint32_t pixel = over(row[(view->left + x) / scale], background);
             memcpy(pixels + 4 * x, &pixel, sizeof pixel);
         }
     }
