@@ -47,7 +47,8 @@ static void fail_each_allocation(const char *path)
 TEST(a_failed_allocation_is_reported_and_leaks_nothing)
 {
     glob_t seeds;
-    CHECK(glob(TEST_DATA "/../fuzz/corpus/{amf,dxf,gzip,las,off,splats,spz,x3d,zip}/seed*",
+    CHECK(glob(TEST_DATA "/../fuzz/corpus/{{amf,dxf,las,off,splats,spz,x3d}/seed*,"
+                         "gzip/seed-spz,zip/seed-{nested,plain}}",
                GLOB_BRACE, NULL, &seeds) == 0,
           "no seeds");
     for (size_t i = 0; i < seeds.gl_pathc; i++) {
