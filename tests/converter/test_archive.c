@@ -92,6 +92,11 @@ TEST(a_model_in_gzip_stays_in_its_folder)
     const rst_bytes once = read_file("a.obj.gz");
     write_gzip("twice.gz", once.data, once.size, 0);
     expect_refusal("twice.gz", NULL, RST_ERR_FORMAT, "gzip within gzip");
+    uint8_t joined[1024];
+    CHECK(2 * once.size <= sizeof joined, "room");
+    memcpy(mempcpy(joined, once.data, once.size), once.data, once.size);
+    write_file("joined.gz", joined, 2 * once.size);
+    expect_refusal("joined.gz", NULL, RST_ERR_FORMAT, "several members");
 }
 
 int main(void)

@@ -140,6 +140,18 @@ TEST(inlined_files_obey_the_folder_rule)
     expect_refusal("loop.wrl", NULL, RST_ERR_FORMAT, "inside itself");
 }
 
+TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16)
+{
+    static const char narrow[] = VRML FACE;
+    uint16_t wide[sizeof narrow] = {0xfeff};
+    for (size_t i = 1; i < COUNT(wide); i++) {
+        wide[i] = (uint8_t)narrow[i - 1];
+    }
+    write_file("wide.wrl", wide, sizeof wide);
+    write_text("unnamed", "\r\n" VRML "Inline { url \"wide.wrl\" }");
+    CHECK(shape_of(load("unnamed", NULL), NULL).primitives == 2, "one square");
+}
+
 TEST(faults_are_named)
 {
     expect_warning(load_text(VRML FACE "Shape{geometry Text{string \"a\"}}"), "Text nodes");
@@ -164,6 +176,7 @@ int main(void)
         FORMAT_TEST(routes_become_an_animation),
         FORMAT_TEST(vrml_1_keeps_its_state_within_a_separator),
         FORMAT_TEST(inlined_files_obey_the_folder_rule),
+        FORMAT_TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16),
         FORMAT_TEST(faults_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

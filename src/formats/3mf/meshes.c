@@ -1,7 +1,7 @@
 /* Makes a mesh of a 3MF object, with a part for each surface that its triangles have. */
 #include "formats/3mf/surfaces.h"
 #include "formats/read/parts.h"
-#include "formats/read/textures.h"
+#include "formats/read/specular.h"
 
 enum {
     /* Vertices at one position that are compared. Past that, a twin costs only memory. */

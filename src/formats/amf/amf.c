@@ -1,5 +1,6 @@
 /* AMF (ISO/ASTM 52915): objects made of volumes, and constellations that place them. They are put
  * into X3D's graph, whose walk knows instances and limits. */
+#include "formats/read/whole_text.h"
 #include "formats/x3d/sax.h"
 #include "formats/x3d/x3d.h"
 

@@ -25,10 +25,13 @@ static rst_result inflate(rst_reader *reader, const uint8_t *packed, rst_source 
     out->size = size;
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     RST_NEED(reader, inflater);
+    size_t used = 0;
     const enum libdeflate_result result =
-        libdeflate_gzip_decompress(inflater, packed, packed_size, out->owned, size, NULL);
+        libdeflate_gzip_decompress_ex(inflater, packed, packed_size, out->owned, size, &used, NULL);
     libdeflate_free_decompressor(inflater);
-    RST_EXPECT(reader, result == LIBDEFLATE_SUCCESS, "its gzip data is damaged or truncated");
+    RST_EXPECT(
+        reader, result == LIBDEFLATE_SUCCESS && used == packed_size,
+        "its gzip data is damaged or truncated, or has several members; try unpacking it first");
     return RST_OK;
 }
 

@@ -49,7 +49,8 @@ static rst_result send_source(conversion *c, const rst_source *source)
     RST_NEED(reader, piece);
     c->child.deadline += c->seconds_per_byte * (double)source->size;
     /* Few of the libraries' readers expect a byte order mark. */
-    uint64_t at = rst_source_read(source, 0, 3, piece) && !memcmp(piece, "\xef\xbb\xbf", 3) ? 3 : 0;
+    uint64_t at =
+        rst_source_read(source, 0, 3, piece) && !memcmp(piece, RST_BYTE_ORDER_MARK, 3) ? 3 : 0;
     const rst_message message = {RST_MESSAGE_FILE, source->size - at};
     rst_result result = check_link(c, rst_child_send(&c->child, &message, sizeof message));
     for (; result == RST_OK && at < source->size; at += PIECE_BYTES) {

@@ -2,6 +2,7 @@
 #include "formats/dxf/dxf.h"
 
 #include "formats/faces/faces.h"
+#include "formats/read/whole_text.h"
 
 #include <rastrum/math.h>
 

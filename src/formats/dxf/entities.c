@@ -51,17 +51,13 @@ rst_result rst_dxf_end_run(dxf_pen *pen)
     return rst_append(pen->reader, &pen->layer->corners[kind], &(int32_t){-1}, sizeof(int32_t));
 }
 
-static dvec3 unit(dvec3 v)
-{
-    return dvec3_scale(v, 1 / sqrt(dvec3_dot(v, v)));
-}
-
 /* The reference's "arbitrary axis algorithm". */
 void rst_dxf_enter_plane(dxf_pen *pen, dvec3 normal)
 {
-    const dvec3 z = unit(normal);
+    const dvec3 z = dvec3_unit(normal);
     const bool near_pole = fabs(z.x) < 1.0 / 64 && fabs(z.y) < 1.0 / 64;
-    const dvec3 x = unit(dvec3_cross((dvec3){0, near_pole, !near_pole}, z)), y = dvec3_cross(z, x);
+    const dvec3 x = dvec3_unit(dvec3_cross((dvec3){0, near_pole, !near_pole}, z)),
+                y = dvec3_cross(z, x);
     pen->to_world = rst_affine_multiply(
         &pen->to_world, (rst_affine){{{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}}});
 }
@@ -115,7 +111,7 @@ static rst_result draw_arc(dxf_pen *pen, const dxf_record *e)
 static rst_result draw_ellipse(dxf_pen *pen, const dxf_record *e)
 {
     const dvec3 major = rst_dxf_point(e, 11);
-    const dvec3 minor = dvec3_scale(dvec3_cross(unit(e->normal), major), e->numbers[40]);
+    const dvec3 minor = dvec3_scale(dvec3_cross(dvec3_unit(e->normal), major), e->numbers[40]);
     return rst_dxf_arc(pen, rst_dxf_point(e, 10), major, minor, e->numbers[41],
                        sweep_between(e->numbers[41], e->numbers[42]));
 }

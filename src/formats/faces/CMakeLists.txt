@@ -1,1 +1,1 @@
-target_sources(rastrum-formats PRIVATE faces.c whole_text.c)
+target_sources(rastrum-formats PRIVATE faces.c)

@@ -36,9 +36,4 @@ typedef struct rst_faces {
 rst_result rst_faces_to_part(rst_reader *reader, const rst_faces *faces, bool textured,
                              rst_model_part *out);
 
-/* A source's text in scratch memory, from its first word on. It is followed by a line break, a zero
- * and padding. */
-rst_result rst_read_whole_text(rst_reader *reader, const rst_source *source, char **text,
-                               size_t *size);
-
 #endif

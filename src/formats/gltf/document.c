@@ -176,11 +176,8 @@ static rst_result parse_json(gltf *g, rst_bytes json, cJSON **out)
     errno = 0;
     *out = cJSON_ParseWithLengthOpts(text, json.size, &stop, false);
     RST_NEED(g->reader, *out || errno != ENOMEM);
-    size_t line = 1;
-    for (const char *c = text; !*out && c < stop; c++) {
-        line += *c == '\n';
-    }
-    RST_EXPECT(g->reader, *out, "line %zu: the JSON is damaged or truncated", line);
+    RST_EXPECT(g->reader, *out, "line %zu: the JSON is damaged or truncated",
+               rst_line_number(text, stop));
     return RST_OK;
 }
 

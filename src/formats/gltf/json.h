@@ -7,10 +7,23 @@
 
 #include <cJSON.h>
 #include <float.h>
+#include <stdio.h>
 
 static inline const cJSON *json_get(const cJSON *object, const char *key)
 {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+/* Follows a path with slashes to the object that holds its last name, which *key receives. */
+static inline const cJSON *json_owner(const cJSON *json, const char *path, const char **key)
+{
+    for (const char *slash; json && (slash = strchr(path, '/')); path = slash + 1) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)(slash - path), path);
+        json = json_get(json, name);
+    }
+    *key = path;
+    return json;
 }
 
 static inline const cJSON *json_extension(const cJSON *object, const char *name)

@@ -120,24 +120,12 @@ static rst_result read_map(gltf *g, const cJSON *owner, const char *key, rst_mod
                : result;
 }
 
-/* Follows a path with slashes to the object that holds its last name, which *key receives. */
-static const cJSON *find_owner(const cJSON *json, const char *path, const char **key)
-{
-    for (const char *slash; json && (slash = strchr(path, '/')); path = slash + 1) {
-        char name[64];
-        snprintf(name, sizeof name, "%.*s", (int)(slash - path), path);
-        json = json_get(json, name);
-    }
-    *key = path;
-    return json;
-}
-
 static rst_result read_property(gltf *g, const cJSON *json, const rst_property_info *property,
                                 rst_model_material *m)
 {
     const char *key;
     if (property->gltf_factor) {
-        const cJSON *owner = find_owner(json, property->gltf_factor, &key);
+        const cJSON *owner = json_owner(json, property->gltf_factor, &key);
         float *factor = (float *)((char *)m + property->offset);
         if (property->count == 1) {
             *factor = json_float(owner, key, *factor);
@@ -148,7 +136,7 @@ static rst_result read_property(gltf *g, const cJSON *json, const rst_property_i
     if (!property->gltf_texture) {
         return RST_OK;
     }
-    const cJSON *owner = find_owner(json, property->gltf_texture, &key);
+    const cJSON *owner = json_owner(json, property->gltf_texture, &key);
     return read_map(g, owner, key, &m->maps[property->map]);
 }
 

@@ -2,8 +2,6 @@
 #include "formats/gltf/gltf.h"
 #include "formats/read/text.h"
 
-#include <stdio.h>
-
 typedef struct field {
     const char *path;
     size_t offset, width;
@@ -63,13 +61,9 @@ static bool find_field(const char *path, const field *fields, rst_model_pointer_
 
 static void read_rest_transform(const cJSON *json, const char *texture, float out[5])
 {
-    for (size_t length = 0; *texture; texture += length + (texture[length] == '/')) {
-        char key[64];
-        length = strcspn(texture, "/");
-        snprintf(key, sizeof key, "%.*s", (int)length, texture);
-        json = json_get(json, key);
-    }
-    json = json_extension(json, "KHR_texture_transform");
+    const char *key = NULL;
+    const cJSON *owner = json_owner(json, texture, &key);
+    json = json_extension(json_get(owner, key), "KHR_texture_transform");
     out[2] = json_float(json, "rotation", 0);
     out[3] = out[4] = 1;
     json_floats(json, "offset", out, 2);

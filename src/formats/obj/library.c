@@ -1,6 +1,7 @@
 /* Finds and parses an OBJ file's material libraries, and looks materials up by name. */
 #include "formats/obj/mtl.h"
 #include "formats/read/textures.h"
+#include "formats/read/whole_text.h"
 
 #include <rastrum/math.h>
 
@@ -38,8 +39,7 @@ char *rst_mtl_unquoted(rst_reader *reader, const char *text, size_t length)
 /* Programs name themselves in the comments that open a file. */
 static void note_exporter(mtl_dialect *dialect, const char *text, const char *end)
 {
-    const char *after_mark = rst_after_prefix(text, "\xef\xbb\xbf");
-    const char *at = rst_skip_blanks(after_mark ? after_mark : text, end);
+    const char *at = rst_skip_blanks(rst_skip_mark(text), end);
     for (; at < end && *at == '#'; at = rst_next_line(at, end)) {
         size_t length = rst_rest_of_line(at);
         bool blender = rst_after_word(rst_skip_spaces(at + 1), "Blender") != NULL;
@@ -147,14 +147,13 @@ static rst_result parse_library(obj_library *library, rst_source *source, const 
     RST_EXPECT(reader, rst_source_read(source, 0, size, text), "cannot read all of the file");
     memset(text + size, '\n', 1 + RST_TEXT_PADDING);
     const char *end = text + size + 1;
-    const char *after_mark = rst_after_prefix(text, "\xef\xbb\xbf");
     memset(header, '\n', sizeof header);
     rst_source_read(&reader->source, 0, header_size, header);
     note_exporter(dialect, header, header + header_size);
     note_exporter(dialect, text, end);
 
     mtl_definition *current = NULL;
-    for (const char *at = rst_skip_blanks(after_mark ? after_mark : text, end); at < end;
+    for (const char *at = rst_skip_blanks(rst_skip_mark(text), end); at < end;
          at = rst_next_line(at, end)) {
         const char *name = rst_after_word(at, "newmtl");
         if (name) {

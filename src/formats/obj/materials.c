@@ -1,5 +1,6 @@
 /* Maps MTL's Phong materials onto metallic-roughness, as the program that wrote them meant them. */
 #include "formats/obj/mtl.h"
+#include "formats/read/specular.h"
 #include "formats/read/textures.h"
 
 #include <rastrum/math.h>

@@ -229,8 +229,9 @@ static size_t weld_run(const obj_run *r, uint32_t *latest, welded_vertex *vertic
         welded_vertex wanted = {{positions[i], uvs ? uvs[i] : UINT32_MAX, normals ? normals[i] : 0},
                                 latest[positions[i]]};
         uint32_t found = wanted.previous;
-        for (int tries = 1; found && (vertices[found - 1].index[OBJ_UV] != wanted.index[OBJ_UV] ||
-                                      vertices[found - 1].index[2] != wanted.index[OBJ_NORMAL]);
+        for (int tries = 1;
+             found && (vertices[found - 1].index[OBJ_UV] != wanted.index[OBJ_UV] ||
+                       vertices[found - 1].index[OBJ_NORMAL] != wanted.index[OBJ_NORMAL]);
              tries++) {
             found = tries < MAX_WELD_SEARCH ? vertices[found - 1].previous : 0;
         }

@@ -18,9 +18,9 @@ static obj_statement classify_slowly(const char **at)
 {
     static const char *const keywords[OBJ_OTHER] = {"v", "vt", "vn", "f",      "l",      "p",
                                                     "o", "g",  "s",  "usemtl", "mtllib", "surf"};
-    const char *after_mark = rst_after_prefix(*at, "\xef\xbb\xbf"); /* of files that were joined */
+    const char *word = rst_skip_mark(*at); /* of files that were joined */
     for (int i = 0; i < OBJ_OTHER; i++) {
-        const char *rest = rst_after_word(after_mark ? after_mark : *at, keywords[i]);
+        const char *rest = rst_after_word(word, keywords[i]);
         if (rest) {
             *at = rest;
             return (obj_statement)i;

@@ -3,6 +3,7 @@
 #include "formats/faces/faces.h"
 #include "formats/read/format.h"
 #include "formats/read/parts.h"
+#include "formats/read/whole_text.h"
 
 RST_DECLARE_READER(off);
 
@@ -43,11 +44,8 @@ rst_match rst_match_off(const rst_file_head *head)
 static rst_result expected(const off *o, const char *what)
 {
     RST_EXPECT(o->reader, o->at < o->end, "the file is truncated");
-    size_t line = 1;
-    for (const char *c = o->start; c < o->at; c++) {
-        line += c[0] == '\n' || (c[0] == '\r' && c[1] != '\n');
-    }
-    return RST_FAIL(o->reader, RST_ERR_FORMAT, "line %zu: expected %s", line, what);
+    return RST_FAIL(o->reader, RST_ERR_FORMAT, "line %zu: expected %s",
+                    rst_line_number(o->start, o->at), what);
 }
 
 static void next_record(off *o)

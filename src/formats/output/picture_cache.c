@@ -30,8 +30,9 @@ struct rst_picture_cache {
 rst_result rst_picture_cache_create(rst_context *ctx, rst_picture_cache **out)
 {
     RST_REQUIRE(ctx, out, "out is NULL");
-    *out = rst_alloc_zeroed(ctx, 1, sizeof **out);
+    *out = NULL;
     RST_REQUIRE(ctx, ctx, "ctx is NULL");
+    *out = rst_alloc_zeroed(ctx, 1, sizeof **out);
     if (!*out) {
         return rst_out_of_memory(ctx);
     }

@@ -117,6 +117,10 @@ typedef struct ply_file {
 /* Finds the chunks of the body; an error if it does not hold all records. */
 rst_result rst_ply_split(ply_file *ply, rst_chunks *out);
 
+/* Makes the next pass skip the chunks without records of the element. Returns the number of its
+ * first record. */
+uint64_t rst_ply_select(const ply_file *ply, const rst_chunks *chunks, const ply_element *element);
+
 /* Fills the vertex arrays, or the chunks' indices and face attributes. */
 rst_result rst_ply_parse(ply_file *ply, const rst_chunks *chunks, const ply_element *element);
 

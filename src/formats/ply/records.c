@@ -258,14 +258,6 @@ static rst_result parse_chunk(void *argument, rst_chunk *chunk)
 
 rst_result rst_ply_parse(ply_file *ply, const rst_chunks *chunks, const ply_element *element)
 {
-    parse_job job = {ply, element};
-    for (const ply_element *before = ply->header.elements; before < element; before++) {
-        job.first += before->count;
-    }
-    for (size_t i = 0; i < chunks->count; i++) {
-        const ply_chunk *chunk = &ply->chunks[i];
-        chunks->items[i].skip =
-            chunk->first >= job.first + element->count || chunk->first + chunk->count <= job.first;
-    }
+    parse_job job = {ply, element, rst_ply_select(ply, chunks, element)};
     return rst_for_each_chunk(ply->reader, chunks, parse_chunk, &job);
 }

@@ -150,3 +150,17 @@ rst_result rst_ply_split(ply_file *ply, rst_chunks *out)
     return ply->header.text ? split_text(ply, element_count, out)
                             : split_binary(ply, element_count, most, out);
 }
+
+uint64_t rst_ply_select(const ply_file *ply, const rst_chunks *chunks, const ply_element *element)
+{
+    uint64_t first = 0;
+    for (const ply_element *before = ply->header.elements; before < element; before++) {
+        first += before->count;
+    }
+    for (size_t i = 0; i < chunks->count; i++) {
+        const ply_chunk *chunk = &ply->chunks[i];
+        chunks->items[i].skip =
+            chunk->first >= first + element->count || chunk->first + chunk->count <= first;
+    }
+    return first;
+}

@@ -1,6 +1,5 @@
 #include "formats/read/chunks.h"
 
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -41,7 +40,8 @@ rst_result rst_split_lines(rst_reader *reader, uint64_t offset, rst_chunks *out)
 {
     const rst_source *source = &reader->source;
     char mark[3];
-    if (!offset && rst_source_read(source, 0, 3, mark) && memcmp(mark, "\xef\xbb\xbf", 3) == 0) {
+    if (!offset && rst_source_read(source, 0, 3, mark) &&
+        memcmp(mark, RST_BYTE_ORDER_MARK, 3) == 0) {
         offset = 3;
     }
     size_t most = (size_t)(source->size / RST_CHUNK_BYTES) + 1;
@@ -166,38 +166,5 @@ rst_result rst_for_each_chunk(rst_reader *reader, const rst_chunks *chunks, rst_
             chunks->text ? line_at(&reader->source, chunk->fault_offset) : chunk->fault_offset,
             chunk->fault);
     }
-    return RST_OK;
-}
-
-static bool utf16_to_utf8(char *in, size_t in_size, char *out, size_t *out_size)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1) {
-        return false;
-    }
-    size_t room = *out_size;
-    bool whole = iconv(converter, &in, &in_size, &out, &room) != (size_t)-1;
-    iconv_close(converter);
-    *out_size -= room;
-    return whole;
-}
-
-rst_result rst_convert_utf16(rst_reader *reader, rst_source *source)
-{
-    uint8_t mark[2];
-    if (!rst_source_read(source, 0, 2, mark) ||
-        (rst_le16(mark) != 0xfeff && rst_le16(mark) != 0xfffe)) {
-        return RST_OK;
-    }
-    uint8_t *wide = NULL;
-    RST_TRY(rst_source_read_all(reader->ctx, source, &wide));
-    size_t size = (size_t)source->size / 2 * 3;
-    char *narrow = rst_alloc(reader->ctx, size, 1);
-    bool whole = narrow && utf16_to_utf8((char *)wide, (size_t)source->size, narrow, &size);
-    rst_free(reader->ctx, wide);
-    RST_NEED(reader, narrow);
-    rst_source_close(reader->ctx, source);
-    *source = (rst_source){.data = (uint8_t *)narrow, .size = size, .owned = narrow};
-    RST_EXPECT(reader, whole, "the UTF-16 text is damaged");
     return RST_OK;
 }

@@ -59,7 +59,4 @@ rst_result rst_chunk_fail(rst_chunk *chunk, const char *at, const char *format, 
 /* The same for a word that should have been `what`. */
 rst_result rst_chunk_expected(rst_chunk *chunk, const char *at, const char *what);
 
-/* Replaces a source that starts with a UTF-16 byte order mark by its UTF-8. */
-rst_result rst_convert_utf16(rst_reader *reader, rst_source *source);
-
 #endif

@@ -1,6 +1,6 @@
 /* Tells formats apart by content. The name only settles what content leaves open. */
-#include "formats/read/chunks.h"
 #include "formats/read/format.h"
+#include "formats/read/whole_text.h"
 
 #include <stdio.h>
 
@@ -54,8 +54,7 @@ static rst_result read_head(rst_reader *reader, rst_file_head *h)
     memset(h->bytes + h->size, '\n', RST_TEXT_PADDING);
     h->bytes[h->size + RST_TEXT_PADDING] = '\0';
     h->end = h->bytes + h->size + 1;
-    const char *after_mark = rst_after_prefix(h->bytes, "\xef\xbb\xbf");
-    h->first_word = rst_skip_blanks(after_mark ? after_mark : h->bytes, h->end);
+    h->first_word = rst_skip_blanks(rst_skip_mark(h->bytes), h->end);
 
     /* Text may have a few zeros in a name, and any number of them at its end. */
     size_t size = h->size;
@@ -78,7 +77,7 @@ static rst_match match_format(const rst_format *format, const rst_file_head *h)
     }
     for (size_t i = 0; i < RST_COUNT(format->signatures) && format->signatures[i]; i++) {
         if (rst_head_starts(h, format->signatures[i]) ||
-            (h->is_text && rst_after_prefix(h->bytes, "\xef\xbb\xbf") &&
+            (h->is_text &&
              !strncmp(h->first_word, format->signatures[i], strlen(format->signatures[i])))) {
             return RST_MATCH_SIGNATURE;
         }

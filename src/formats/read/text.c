@@ -12,6 +12,15 @@ typedef struct decimal {
     int64_t exponent;
 } decimal;
 
+size_t rst_line_number(const char *start, const char *at)
+{
+    size_t line = 1;
+    for (const char *c = start; c < at; c++) {
+        line += *c == '\r' || (*c == '\n' && (c == start || c[-1] != '\r'));
+    }
+    return line;
+}
+
 static const char *add_digits(const char *at, bool after_point, decimal *number)
 {
     for (; rst_is_digit(*at); at++) {

@@ -42,6 +42,14 @@ static inline const char *rst_skip_blanks(const char *at, const char *end)
     return at;
 }
 
+#define RST_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline const char *rst_skip_mark(const char *at)
+{
+    const char *rest = rst_after_prefix(at, RST_BYTE_ORDER_MARK);
+    return rest ? rest : at;
+}
+
 static inline const char *rst_skip_word(const char *at)
 {
     while (!rst_ends_word(*at)) {
@@ -94,6 +102,9 @@ static inline size_t rst_rest_of_line(const char *at)
     }
     return length;
 }
+
+/* The number, from 1, of the line that `at` is on. */
+size_t rst_line_number(const char *start, const char *at);
 
 /* Reads digits with an optional sign, saturating near 2^62. Returns their end, or NULL. */
 static inline const char *rst_parse_integer(const char *at, int64_t *out)

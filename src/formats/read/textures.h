@@ -21,14 +21,6 @@ rst_result rst_add_image_file(rst_reader *reader, const char *reference,
  * throughout. */
 rst_result rst_settle_alpha_modes(rst_reader *reader);
 
-/* Reflectances, in linear light, and glossiness. */
-typedef struct rst_specular_glossiness {
-    float diffuse[4], specular[3], glossiness;
-} rst_specular_glossiness;
-
-/* Sets the base colour, metalness and roughness that reflect as much. */
-void rst_convert_specular(const rst_specular_glossiness *from, rst_model_material *to);
-
 typedef enum rst_derivation {
     RST_DERIVE_ALPHA,       /* the first's colour; the second's alpha or, lacking one, grey */
     RST_DERIVE_NORMALS,     /* the first if it is a normal map, else the slopes of its grey */

@@ -234,15 +234,7 @@ static rst_result read_chunk(void *argument, rst_chunk *chunk)
 static rst_result read_element(splat_file *file, const rst_chunks *chunks, const layout *l)
 {
     file->reading = l;
-    file->first_record = 0;
-    for (const ply_element *before = file->ply->header.elements; before < l->element; before++) {
-        file->first_record += before->count;
-    }
-    for (size_t i = 0; i < chunks->count; i++) {
-        const ply_chunk *records = &file->ply->chunks[i];
-        chunks->items[i].skip = records->first + records->count <= file->first_record ||
-                                records->first >= file->first_record + l->element->count;
-    }
+    file->first_record = rst_ply_select(file->ply, chunks, l->element);
     return rst_for_each_chunk(file->ply->reader, chunks, read_chunk, file);
 }
 

@@ -243,11 +243,9 @@ rst_result rst_x3d_parse_classic(x3d *x, const x3d_file *file, char *text, size_
     parser p = {x, file, text, rst_after_prefix(text, "#VRML V1") != NULL};
     blank_out(text, size);
     const rst_result result = parse_body(&p, file->root, '\0', "children");
-    size_t line = 1;
-    for (const char *at = text; result == RST_ERR_FORMAT && at + 1 < p.at + (*p.at != 0); at++) {
-        line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-    }
-    RST_EXPECT(x->reader, result != RST_ERR_FORMAT, "line %zu: %s", line,
+    /* The line break that follows the text does not count. */
+    RST_EXPECT(x->reader, result != RST_ERR_FORMAT, "line %zu: %s",
+               rst_line_number(text, RST_MIN(p.at, text + size)),
                rst_error_message(x->reader->ctx));
     return result;
 }

@@ -1,6 +1,8 @@
 /* Opens a file, and those that it inlines. */
 #include "formats/x3d/x3d.h"
 
+#include "formats/read/whole_text.h"
+
 static rst_result parse_file(x3d *x, const rst_source *source, const char *folder, x3d_node **root)
 {
     rst_reader *reader = x->reader;
@@ -28,6 +30,7 @@ static rst_result parse_inline(x3d *x, const char *url, rst_source *source, x3d_
     RST_NEED(reader, root && folder);
     if (!*root) {
         RST_TRY(RST_CHARGE(reader, file_bytes, source->size));
+        RST_TRY(rst_name_failure(reader->ctx, rst_convert_utf16(reader, source), url));
         RST_TRY(rst_name_failure(reader->ctx, parse_file(x, source, folder, root), url));
     }
     *out = *root;
