@@ -67,8 +67,10 @@ void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)
 rst_result fail_errno(rst_context *ctx, const char *path, const char *action);
 rst_result fail_memory(rst_context *ctx);
 
-/* Call the first after a write has failed. The second tells whether one found the disk full. */
-void note_write_error(int error);
+/* Call it with errno after a failed write, on any thread. Returns whether the disk is full. */
+bool note_write_error(int error);
+
+/* Whether any write has found the disk full. */
 bool is_disk_full(void);
 
 /* Puts a file's name before the message of a call that did not know it. Passes RST_OK on. */

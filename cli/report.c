@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,11 +53,15 @@ void report_warning(const char *format, ...)
     fputc('\n', stderr);
 }
 
-static bool disk_is_full;
+static atomic_bool disk_is_full;
 
-void note_write_error(int error)
+bool note_write_error(int error)
 {
-    disk_is_full |= error == ENOSPC || error == EDQUOT;
+    const bool is_full = error == ENOSPC || error == EDQUOT;
+    if (is_full) {
+        disk_is_full = true;
+    }
+    return is_full;
 }
 
 bool is_disk_full(void)

@@ -18,7 +18,7 @@ typedef struct list_entry {
     const cJSON *json;
     char *name;
     uint64_t hash;
-    bool drawn;
+    bool drawn, filled_disk;
     char *error; /* NULL if memory ran out */
 } list_entry;
 
@@ -156,7 +156,10 @@ static rst_result draw_entry(const icon_list *list, const worker *self, list_ent
                   jsons[1] ? &items[1].settings : NULL, jsons[2] ? &items[2].settings : NULL,
                   pixels));
     entry->hash = rst_palette_hash(pixels, ICON_PIXELS);
-    return list->folder ? save_entry(self->ctx, list->folder, entry->name, pixels) : RST_OK;
+    const rst_result result =
+        list->folder ? save_entry(self->ctx, list->folder, entry->name, pixels) : RST_OK;
+    entry->filled_disk = result == RST_ERR_IO && note_write_error(errno);
+    return result;
 }
 
 static void run_entry(void *argument, size_t index, int worker_index)
@@ -164,6 +167,9 @@ static void run_entry(void *argument, size_t index, int worker_index)
     const list_job *job = argument;
     const worker *self = &job->workers[worker_index];
     list_entry *entry = &job->entries[index];
+    if (is_disk_full()) {
+        return;
+    }
     entry->drawn = draw_entry(job->list, self, entry) == RST_OK;
     entry->error = entry->drawn ? NULL : strdup(rst_error_message(self->ctx));
 }
@@ -275,7 +281,19 @@ static rst_result prepare(rst_context *ctx, const cJSON *items, list_job *job)
     return RST_OK;
 }
 
-/* A JSON array with a line for each item. Returns whether all were drawn, through `status`. */
+/* All further items would fail in the same way, so a full disk is one failure of the whole list. */
+static rst_result check_disk(rst_context *ctx, const list_job *job)
+{
+    for (const list_entry *entry = job->entries; entry < job->entries + job->count; entry++) {
+        if (entry->filled_disk) {
+            return entry->error ? rst_fail(ctx, RST_ERR_IO, "%s; the list stops", entry->error)
+                                : fail_memory(ctx);
+        }
+    }
+    return RST_OK;
+}
+
+/* A JSON array with a line for each item. Sets `status` if any failed. */
 static rst_result print_results(rst_context *ctx, const list_job *job, exit_status *status)
 {
     puts("[");
@@ -312,8 +330,9 @@ exit_status draw_list(rst_context *ctx, const icon_list *list)
     result = result == RST_OK ? prepare(ctx, items, &job) : result;
     if (result == RST_OK) {
         rst_parallel_for(ctx, job.count, run_entry, &job);
-        result = print_results(ctx, &job, &status);
+        result = check_disk(ctx, &job);
     }
+    result = result == RST_OK ? print_results(ctx, &job, &status) : result;
     for (size_t i = 0; i < COUNT(job.workers); i++) {
         rst_item_renderer_destroy(job.workers[i].renderer);
         rst_context_destroy(job.workers[i].ctx);

@@ -62,4 +62,14 @@ test_batch_takes_only_the_dat_files_that_are_models() {
     same "$(find out -name '*.png' | wc -l)" 2
 }
 
+# Writing to /dev/full fails as on a full disk.
+test_a_full_disk_stops_a_list_with_one_message() {
+    mkdir icons
+    for name in {0..9}; do
+        ln -s /dev/full icons/$name.png
+    done
+    jq -n --arg model "$project/examples/flask.ob2" '[range(10) | {name: ., $model}]' >items.json
+    refused 1 "No space left on device; the list stops" rastrum icon --list items.json -o icons
+}
+
 run_tests
