@@ -24,8 +24,8 @@ from ._errors import (
     ModelWarning,
     UnsupportedError,
 )
-from ._frame import Frame, Frames, Hit, save_animation
-from ._images import Comparison, compare, contact_sheet, save_image
+from ._frame import Frame, Frames, Hit
+from ._images import Comparison, compare, contact_sheet, save_animation, save_image
 from ._light import Light
 from ._mesh import Mesh
 from ._model import Animation, Limits, Model, Source, load, render

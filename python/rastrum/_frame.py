@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -207,15 +207,6 @@ class Frames(Outputs):
     def __repr__(self) -> str:
         width, height = self._views[0][0][1]
         return f"<rastrum.Frames {len(self)} of {width}x{height}: {', '.join(self._arrays)}>"
-
-
-def save_animation(
-    path: Path, frames: Iterable[Frame], *, fps: float = 25, quality: int | None = None
-) -> None:
-    """Writes frames of one size as a looping WebP, lossless by default, as they come."""
-    if not os.fspath(path).lower().endswith(".webp"):
-        raise ArgumentError(f"{os.fspath(path)}: an animation's name must end in .webp")
-    _core.save_movie((frame.color for frame in frames), os.fsencode(path), fps, quality or 0)
 
 
 # hit_record in frames.c

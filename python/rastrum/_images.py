@@ -1,4 +1,4 @@
-"""Comparison and contact sheets, as in the command."""
+"""Pictures: comparison, contact sheets, and saving, as in the command."""
 
 from __future__ import annotations
 
@@ -60,6 +60,18 @@ def save_image(path: Path, pixels: ArrayLike, *, quality: int | None = None) -> 
     """Writes (height, width, 3 or 4) sRGB colours, as `Frame.save` does."""
     array = _pixels(pixels)
     _core.save_output("color", array, array.shape[1::-1], os.fsencode(path), quality or 0, 0)
+
+
+def save_animation(
+    path: Path, frames: Iterable[ArrayLike | Path], *, fps: float = 25, quality: int | None = None
+) -> None:
+    """Writes frames, arrays or files of one size as a looping WebP, lossless by default.
+
+    Each is encoded as it comes, so `frames` may be a generator of any length.
+    """
+    if not os.fspath(path).lower().endswith(".webp"):
+        raise ArgumentError(f"{os.fspath(path)}: an animation's name must end in .webp")
+    _core.save_movie(map(_pixels, frames), os.fsencode(path), fps, quality or 0)
 
 
 def _pixels(picture: ArrayLike | Path) -> NDArray[np.uint8]:

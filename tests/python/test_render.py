@@ -311,6 +311,13 @@ def test_views_circle_the_model_and_make_an_animation(teapot, tmp_path):
             assert_array_equal(movie.convert("RGBA"), frame.color)
 
 
+def test_an_animation_takes_arrays_as_well_as_frames(teapot, tmp_path):
+    frames = list(teapot.views(3, size=24))
+    rastrum.save_animation(tmp_path / "frames.webp", frames)
+    rastrum.save_animation(tmp_path / "arrays.webp", [frame.color for frame in frames])
+    assert (tmp_path / "arrays.webp").read_bytes() == (tmp_path / "frames.webp").read_bytes()
+
+
 def test_views_and_their_data_are_the_commands(teapot, tmp_path):
     kinds = ("depth", "normals", "ids", "positions", "albedo", "flow", "linear")
     outputs = [f"--{kind}={tmp_path}/{kind}-%d.npy" for kind in kinds]
