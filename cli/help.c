@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    SPELLING_WIDTH = 24
+};
+
 const char introduction[] =
     "Rastrum draws 3D models on the CPU, with the same pixels on every machine.\n"
     "It reads glTF, GLB, OBJ, STL, PLY, 3MF, point clouds and splats; with its converter\n"
@@ -26,9 +30,13 @@ static void print_option(const command *self, const rst_option *entry)
     if (entry->letter) {
         snprintf(letter, sizeof letter, "-%c, ", entry->letter);
     }
-    snprintf(spelling, sizeof spelling, "%s--%s %s", letter, entry->name,
-             entry->value ? entry->value : "");
-    printf("  %-24s %s\n", spelling, option_help(self, entry));
+    const int length = snprintf(spelling, sizeof spelling, "%s--%s %s", letter, entry->name,
+                                entry->value ? entry->value : "");
+    const bool has_own_line = length > SPELLING_WIDTH;
+    if (has_own_line) {
+        printf("  %s\n", spelling);
+    }
+    printf("  %-*s %s\n", SPELLING_WIDTH, has_own_line ? "" : spelling, option_help(self, entry));
 }
 
 void print_help(const command *self)

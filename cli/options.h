@@ -20,7 +20,7 @@ enum {
     X(POSITIONS, "positions", "positions", "each pixel's point") \
     X(SHADING_NORMALS, "shading-normals", "shading_normals", "normals with normal maps") \
     X(ALBEDO, "albedo", "albedo", "the base colour, unlit") \
-    X(ROUGHNESS_METALLIC, "roughness-metallic", "roughness_metallic", "those two factors") \
+    X(ROUGHNESS_METALLIC, "roughness-metallic", "roughness_metallic", "roughness and metalness") \
     X(FLOW, "flow", "flow", "pixels moved since the last view") \
     X(LINEAR, "linear", "linear", "HDR colour before the tone map")
 /* clang-format on */

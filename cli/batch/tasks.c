@@ -136,6 +136,22 @@ static bool add_operand(search *s, const char *path, bool alone)
     return walked;
 }
 
+/* Spaces around a line are dropped, unless there is a file of exactly that name. */
+static const char *trim_line(char *line)
+{
+    const char *start = line + strspn(line, " \t");
+    size_t length = strlen(line);
+    while (line + length > start && strchr(" \t", line[length - 1])) {
+        length--;
+    }
+    struct stat status;
+    if ((start == line && !line[length]) || lstat(line, &status) == 0) {
+        return line;
+    }
+    line[length] = '\0';
+    return start;
+}
+
 /* One name a line, or each ended by a zero byte as from find -print0. */
 static rst_result add_listed(rst_context *ctx, search *s, const char *list)
 {
@@ -146,7 +162,8 @@ static rst_result add_listed(rst_context *ctx, search *s, const char *list)
     for (size_t at = 0, length; result == RST_OK && at < size; at += length + 1) {
         length = strcspn(text + at, ends);
         text[at + length] = '\0';
-        result = !length || add_operand(s, text + at, false) ? RST_OK : fail_memory(ctx);
+        const char *path = *ends ? trim_line(text + at) : text + at;
+        result = !*path || add_operand(s, path, false) ? RST_OK : fail_memory(ctx);
     }
     free(text);
     return result;

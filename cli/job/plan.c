@@ -135,6 +135,9 @@ exit_status plan_outputs(rst_context *ctx, const command *self,
         return report_usage(self, "--format is '%s', but must be png, jpg or webp",
                             into->views.given->format);
     }
+    if (into->views.given->depth_scale > 0 && !names[OUTPUT_DEPTH]) {
+        return report_usage(self, "--depth-scale needs --depth");
+    }
     into->sheet = describe_sheet(&into->views);
     exit_status status = STATUS_DONE;
     for (int what = 0; what < OUTPUT_COUNT && status == STATUS_DONE; what++) {

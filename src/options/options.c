@@ -115,6 +115,11 @@ static rst_result check_exclusions(rst_context *ctx, const rst_options *options,
     return RST_OK;
 }
 
+static rst_spelled spell(const rst_options *options, const char *name)
+{
+    return rst_option_spell(rst_option_find(name), options->spelling);
+}
+
 rst_result rst_options_check(rst_context *ctx, const rst_options *options)
 {
     RST_REQUIRE(ctx, options, "options is NULL");
@@ -126,10 +131,11 @@ rst_result rst_options_check(rst_context *ctx, const rst_options *options)
     RST_REQUIRE(ctx,
                 !options->shot.icon || options->shot.style == RST_STYLE_PALETTE ||
                     !rst_options_given(options, "style"),
-                "%s goes only with the palette style",
-                rst_option_spell(rst_option_find("icon"), options->spelling).text);
+                "%s goes only with the palette style", spell(options, "icon").text);
     RST_REQUIRE(ctx, options->elevations[0] <= options->elevations[1],
-                "%s must have the lower angle first",
-                rst_option_spell(rst_option_find("elevations"), options->spelling).text);
+                "%s must have the lower angle first", spell(options, "elevations").text);
+    RST_REQUIRE(ctx, options->random_views || !rst_options_given(options, "elevations"),
+                "%s is only for random views; for one angle, use %s",
+                spell(options, "elevations").text, spell(options, "elevation").text);
     return RST_OK;
 }

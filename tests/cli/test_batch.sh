@@ -56,6 +56,14 @@ test_a_list_keeps_paths_apart_and_inside_the_folder() {
     refused 1 "no model" batch out -o more
 }
 
+test_spaces_around_a_listed_name_count_only_if_the_file_has_them() {
+    make_models 2
+    cp in/1.stl "in/1.stl "
+    printf '\t in/0.stl \n  \nin/1.stl \n' >list
+    expect 0 batch --list list -o out
+    same "$(jq -cs 'map(.model) | sort' ../out)" '["in/0.stl","in/1.stl "]'
+}
+
 test_any_name_stays_valid_json() {
     mkdir in
     local name=$'a "b"\\\n%d\xc3\xa9'

@@ -191,4 +191,9 @@ test_compare_counts_the_pixels_past_the_tolerance() {
     refused 1 "up to 255" rastrum compare clear.png white.png
 }
 
+test_an_option_that_would_have_no_effect_is_refused() {
+    refused 2 "for one angle, use --elevation" rastrum render "$teapot" -o a.png --elevations 10,20
+    refused 2 "needs --depth" rastrum render "$teapot" -o a.png --depth-scale 1000
+}
+
 run_tests
