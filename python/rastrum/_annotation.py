@@ -17,7 +17,7 @@ _DEPTH_SLACK = 1 + 1e-5
 
 
 class Annotation:
-    """What `Scene.annotate` tells of one object.
+    """One object, as `Scene.annotate` finds it.
 
     A box is (x, y, width, height) in pixels, as in COCO. "Whole" is as if no other object hid it;
     the picture's edges still cut it.
@@ -40,7 +40,7 @@ class Annotation:
         self._shape, self._visible, self._whole = shape, visible, whole  # cropped to `box`
         self.area, self.whole_area = int(np.count_nonzero(visible)), int(np.count_nonzero(whole))
         self.whole_box = box
-        self.box = _box(visible, *box[:2]) if self.area else None
+        self.box = _box(visible, *box[:2])
 
     @property
     def mask(self) -> NDArray[np.bool_]:
@@ -84,17 +84,18 @@ def annotation(
     all_depth: NDArray[Any],
 ) -> list[Annotation]:
     """From the object drawn alone and the whole scene; none if it is out of the view."""
-    if not ids.any():
+    if (box := _box(ids, 0, 0)) is None:
         return []
-    box = _box(ids, 0, 0)
     crop = _slices(box)
     whole = ids[crop] > 0
     visible = whole & (ids[crop] == all_ids[crop]) & (depth[crop] <= all_depth[crop] * _DEPTH_SLACK)
     return [Annotation(obj, ids.shape, box, visible, whole)]
 
 
-def _box(mask: NDArray[Any], left: int, top: int) -> Box:
+def _box(mask: NDArray[Any], left: int, top: int) -> Box | None:
     rows = np.flatnonzero(mask.max(axis=1)).tolist()
+    if not rows:
+        return None
     columns = np.flatnonzero(mask[rows[0] : rows[-1] + 1].max(axis=0)).tolist()
     return left + columns[0], top + rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1
 

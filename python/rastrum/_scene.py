@@ -298,27 +298,22 @@ class Scene(Renderer):
         """
         values = self._split(options)[1]
         given = to_library(values, False)
-        seen = self._draw_labels(given, [None], values)
+        width, height = given.size
         visible = [obj for obj in self.objects if obj.visible]
-        at_once = max(_LABEL_PIXELS // seen["ids"].size, 1)
+        at_once = max(min(_LABEL_PIXELS // (width * height), len(visible)), 1)
+        # The first layer holds the whole scene. The others are reused for objects drawn alone.
+        ids = np.empty((1 + at_once, height, width), np.uint32)
+        depth = np.empty(ids.shape, np.float32)
+        self._draw(((given, 0),), {"ids": ids[:1], "depth": depth[:1]}, values)
         found = []
         for first in range(0, len(visible), at_once):
             some = visible[first : first + at_once]
-            alone = self._draw_labels(given, [obj._core for obj in some], values)
-            for obj, ids, depth in zip(some, alone["ids"], alone["depth"], strict=True):
-                found += annotation(obj, ids, depth, seen["ids"][0], seen["depth"][0])
+            layers = slice(1, 1 + len(some))
+            views = tuple((given, 0, None, obj._core) for obj in some)
+            self._draw(views, {"ids": ids[layers], "depth": depth[layers]}, values)
+            for layer, obj in enumerate(some, 1):
+                found += annotation(obj, ids[layer], depth[layer], ids[0], depth[0])
         return found
-
-    def _draw_labels(
-        self, given: _core.Options, only: list[Any], values: dict[str, Any]
-    ) -> dict[str, NDArray[Any]]:
-        shape = len(only), *given.size[::-1]
-        arrays: dict[str, NDArray[Any]] = {
-            "ids": np.empty(shape, "u4"),
-            "depth": np.empty(shape, "f4"),
-        }
-        self._draw(tuple((given, 0, None, core) for core in only), arrays, values)
-        return arrays
 
     def _split(self, options: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:
         outputs, values = split(options)
