@@ -1,5 +1,4 @@
-/* bench arrays [COUNT]: the array forms and classic pickers, beside plain loops over single calls.
- */
+/* bench arrays [COUNT]: array calls and classic pickers, against loops over single calls. */
 #include "math/shapes.h"
 #include "suites.h"
 #include "timing.h"

@@ -1,5 +1,4 @@
-/* bench palette [SIZE [KIND]]: twelve lists of random triangles, drawn by plain C and by Rastrum.
- */
+/* bench palette [SIZE [KIND]]: twelve lists of random triangles, in plain C and in Rastrum. */
 #include "palette/vectors.h"
 #include "palette_plain.h"
 #include "suites.h"
@@ -12,7 +11,7 @@
 enum {
     WIDTH = 765,
     HEIGHT = 503,
-    MOST_TRIANGLES = 50000,
+    MAX_TRIANGLES = 50000,
     KINDS = 4,
     SIZES = 3,
     BUDGET_MS = 100
@@ -57,8 +56,8 @@ static const struct size {
 
 typedef struct workload {
     uint32_t pixels[WIDTH * HEIGHT], colors[RST_PALETTE_SIZE], texels[TEXTURE_TEXELS];
-    rst_palette_triangle triangles[MOST_TRIANGLES];
-    rst_palette_mapping mappings[MOST_TRIANGLES];
+    rst_palette_triangle triangles[MAX_TRIANGLES];
+    rst_palette_mapping mappings[MAX_TRIANGLES];
     size_t count;
     rst_context *contexts[2];
     rst_palette *palettes[2]; /* on one thread and on two */

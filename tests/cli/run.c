@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_ARGUMENTS = 24
+    MAX_ARGUMENTS = 24
 };
 
 static char scratch[] = "rastrum-test-XXXXXX";
@@ -77,8 +77,8 @@ const outcome *run_rastrum(const char *const *arguments)
     outcome *result = &outcomes[runs++ % COUNT(outcomes)];
     rst_free(ctx, result->picture.pixels);
     result->picture = (rst_image){0};
-    char *line[MOST_ARGUMENTS + 2] = {"rastrum"};
-    for (size_t i = 0; i < MOST_ARGUMENTS && arguments[i]; i++) {
+    char *line[MAX_ARGUMENTS + 2] = {"rastrum"};
+    for (size_t i = 0; i < MAX_ARGUMENTS && arguments[i]; i++) {
         line[i + 1] = (char *)arguments[i];
     }
     unlink(picture_path);
@@ -96,10 +96,9 @@ const outcome *render_file(const char *folder, const char *file, const char *opt
     char path[1024], words[512];
     snprintf(path, sizeof path, "%s/%s", folder, file);
     snprintf(words, sizeof words, "%s", options ? options : "");
-    const char *arguments[MOST_ARGUMENTS + 1] = {"render", path, "-o", picture_path};
+    const char *arguments[MAX_ARGUMENTS + 1] = {"render", path, "-o", picture_path};
     size_t count = 4;
-    for (char *word = strtok(words, " "); word && count < MOST_ARGUMENTS;
-         word = strtok(NULL, " ")) {
+    for (char *word = strtok(words, " "); word && count < MAX_ARGUMENTS; word = strtok(NULL, " ")) {
         arguments[count++] = word;
     }
     return run_rastrum(arguments);

@@ -24,7 +24,7 @@ extern char picture_path[];
 const outcome *run_rastrum(const char *const *arguments);
 #define RUN(...) run_rastrum((const char *const[]){__VA_ARGS__, NULL})
 
-/* Renders folder/file to picture_path. `options` are parted by spaces, and may be NULL. */
+/* Renders folder/file to picture_path. `options` are separated by spaces, or NULL. */
 const outcome *render_file(const char *folder, const char *file, const char *options);
 
 /* Exit status 1, one line that holds both texts, and no file. */

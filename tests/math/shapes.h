@@ -1,5 +1,4 @@
-/* Seeded points, matrices and skinned vertices, for the tests and benchmarks of math and picking.
- */
+/* Seeded points, matrices and skinned vertices, for tests and benchmarks. */
 #ifndef TEST_MATH_SHAPES_H
 #define TEST_MATH_SHAPES_H
 

@@ -164,9 +164,8 @@ TEST(bad_arguments_get_a_message_and_write_nothing)
     rst_context_destroy(ctx);
 }
 
-static void a_frame_cameras_matrices_give_its_own_pixels(void **state)
+TEST(a_frame_cameras_matrices_give_its_own_pixels)
 {
-    (void)state;
     for (int orthographic = 0; orthographic < 2; orthographic++) {
         rst_frame_camera lens = {
             .orthographic = orthographic, 90, 110, 70, 40, .width = 160, 100, 7};

@@ -1,5 +1,6 @@
 /* The model path against a slow, direct statement of its rules. */
 #include "palette/vectors.h"
+#include "support/failing_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -396,26 +397,12 @@ TEST(a_bad_face_is_named)
     finish(f);
 }
 
-static void *allocate_while_allowed(void *allowed, size_t bytes)
-{
-    return (*(int *)allowed)-- == 0 ? NULL : malloc(bytes);
-}
-
-static void release(void *allowed, void *memory)
-{
-    (void)allowed;
-    free(memory);
-}
-
 TEST(any_allocation_may_fail)
 {
     static random_model s;
     make_random_model(&(test_random){1}, true, &s);
     int allowed = -1;
-    rst_context *ctx = NULL;
-    const rst_context_desc desc = {.threads = 1,
-                                   .allocator = {allocate_while_allowed, release, &allowed}};
-    CHECK_OK(ctx, rst_context_create(&desc, &ctx));
+    rst_context *ctx = create_failing_context(&allowed);
     rst_result result = RST_ERR_MEMORY;
     for (int failing = 0; result != RST_OK; failing++) {
         allowed = failing;

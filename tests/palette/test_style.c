@@ -1,6 +1,7 @@
 /* The palette style beside the classic one, which shares none of its drawing. The materials are
  * mostly unlit, so that the two should differ only by rounding. */
 #include "support/counting_allocator.h"
+#include "support/failing_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 
 enum {
     SIDE = RST_PALETTE_TEXTURE_SIZE,
-    MOST_PARTS = 3,
+    MAX_PARTS = 3,
     GRID = 150,
     SPOKES = 500,
     NOTICEABLE = 24 /* in a channel */
@@ -23,10 +24,10 @@ typedef struct test_scene {
     rst_model model;
     rst_model_mesh mesh;
     rst_model_node node;
-    rst_model_part parts[MOST_PARTS];
-    rst_model_material materials[MOST_PARTS];
+    rst_model_part parts[MAX_PARTS];
+    rst_model_material materials[MAX_PARTS];
     rst_model_image image;
-    quad quads[MOST_PARTS];
+    quad quads[MAX_PARTS];
     uint8_t texels[SIDE][SIDE][4];
     rst_shot shot;
 } test_scene;
@@ -47,14 +48,14 @@ static test_scene *start_scene(void)
     s->mesh.parts = s->parts;
     s->node.mesh = &s->mesh;
     s->model = (rst_model){.mesh_count = 1,
-                           .material_count = MOST_PARTS,
+                           .material_count = MAX_PARTS,
                            .image_count = 1,
                            .node_count = 1,
                            .meshes = &s->mesh,
                            .materials = s->materials,
                            .images = &s->image,
                            .nodes = &s->node};
-    for (int i = 0; i < MOST_PARTS; i++) {
+    for (int i = 0; i < MAX_PARTS; i++) {
         s->materials[i] = *rst_model_default_material();
         s->materials[i].unlit = true;
     }
@@ -286,8 +287,7 @@ TEST(a_large_smooth_face_stays_on_its_ramp_of_the_palette)
     free(pixels);
 }
 
-/* Long thin triangles around a point, with extreme uvs and normals, that together fill the picture.
- */
+/* Slivers around a point, with extreme uvs and normals, that together fill the picture. */
 static test_scene *make_fan(uint64_t seed, bool textured)
 {
     static rst_vec3 positions[3 * SPOKES];
@@ -453,17 +453,6 @@ TEST(materials_share_their_texture)
     CHECK(bytes < 24 << 20, "%zu bytes", bytes);
 }
 
-static void *allocate_while_allowed(void *allowed, size_t bytes)
-{
-    return (*(int *)allowed)-- == 0 ? NULL : malloc(bytes);
-}
-
-static void release(void *allowed, void *memory)
-{
-    (void)allowed;
-    free(memory);
-}
-
 TEST(a_renderer_recovers_from_any_failed_allocation)
 {
     test_scene *s = make_room();
@@ -472,10 +461,7 @@ TEST(a_renderer_recovers_from_any_failed_allocation)
     s->shot.icon = true;
     uint8_t *wanted = render(s, RST_STYLE_PALETTE, (test_path){0});
     int allowed = -1;
-    rst_context *ctx = NULL;
-    const rst_context_desc desc = {.threads = 1,
-                                   .allocator = {allocate_while_allowed, release, &allowed}};
-    CHECK_OK(ctx, rst_context_create(&desc, &ctx));
+    rst_context *ctx = create_failing_context(&allowed);
     for (int failing = 0; allowed < 0; failing++) {
         rst_renderer *renderer = NULL;
         rst_frame frame;

@@ -121,7 +121,7 @@ TEST(the_tree_equals_brute_force_on_every_path_and_at_any_scale)
 {
     enum {
         RAYS = 300,
-        MOST_INSTANCES = 24
+        MAX_INSTANCES = 24
     };
     test_path paths[TEST_MAX_PATHS];
     size_t path_count = test_paths(paths);
@@ -130,10 +130,10 @@ TEST(the_tree_equals_brute_force_on_every_path_and_at_any_scale)
     for (uint32_t seed = 0; seed < 30; seed++) {
         test_random random = {seed};
         float scale = ldexpf(1, seed % 3 ? 0 : (int)random_below(&random, 200) - 100);
-        size_t count = seed % 2 ? 1 + random_below(&random, MOST_INSTANCES) : 1;
+        size_t count = seed % 2 ? 1 + random_below(&random, MAX_INSTANCES) : 1;
         size_t triangles = seed == 2 ? 17000 : 1 + random_below(&random, 600 / (uint32_t)count);
         rst_bvh_mesh mesh = random_soup(&random, triangles, scale, true);
-        rst_bvh_instance instances[MOST_INSTANCES];
+        rst_bvh_instance instances[MAX_INSTANCES];
         for (size_t i = 0; i < count; i++) {
             instances[i] = random_instance(&random, scale);
         }
