@@ -20,11 +20,11 @@ RST_INLINE vfloat apply_address(vfloat coordinate, rst_address address)
 }
 
 /* The first texel of a pair, counted from the border, in fixed point. */
-RST_INLINE vint bilinear_position(vfloat addressed, vfloat scale, rst_address address, int bits)
+RST_INLINE vint bilinear_position(vfloat addressed, vfloat scale, bool wraps, int bits)
 {
     const float texel = (float)(1 << bits);
     vfloat position = addressed * scale + texel / 2;
-    if (address != RST_ADDRESS_WRAP) {
+    if (!wraps) {
         position = vf_min(vf_max(position, vf_splat(texel)), scale);
     }
     return vi_round(position);

@@ -81,7 +81,7 @@ RST_INLINE vint find_position(address_plan plan, int axis, vfloat coordinate, vi
     const vfloat scale = vf_from_int(size << WEIGHT_BITS);
     const vfloat addressed = apply_address(coordinate, mode);
     vint position =
-        bilinear_position(addressed, scale, plan.seamless ? RST_ADDRESS_WRAP : mode, WEIGHT_BITS);
+        bilinear_position(addressed, scale, plan.seamless || mode == RST_ADDRESS_WRAP, WEIGHT_BITS);
     if (plan.some_nearest) {
         position = vi_select(
             nearest, nearest_position(addressed, scale, WEIGHT_BITS) << WEIGHT_BITS, position);

@@ -1,39 +1,44 @@
 /* Filters the stored bytes of a 2D texture or a cube map, all four channels at once in 16-bit
- * lanes. For each level, one loop finds the texels and another fetches them: apart, neither waits
- * on a long chain of results. */
+ * lanes. One loop finds the texels and another fetches them: apart, neither waits on a long chain
+ * of results, and there is time to prefetch. */
 #include "texture/address.h"
 #include "texture/sample.h"
 
+enum {
+    LEAST_PREFETCHED_PITCH = 256, /* smaller levels stay in the cache */
+};
+
 /* One level's part in a vector of samples. */
 typedef struct footprint {
-    vint top, bottom; /* texel offsets; `bottom` only if the lanes differ in their level */
-    vint weights;     /* bytes -(128 - x fraction) and -(x fraction); then 15 bits of y fraction */
+    vint top, bottom; /* texel offsets; `bottom` only if the lanes may differ in their level */
+    vint x_weights;   /* the bytes -(128 - fraction) and -fraction */
+    vint y_fraction;  /* 15 bits */
 } footprint;
 
-/* The points with u and v in 0..1, and the level of detail biased and clamped. */
-typedef struct addressed_points {
-    sample_points points;
-    int first_level, last_level; /* that any sample starts from */
-    bool two_levels;
-} addressed_points;
+/* Constant fields select a specialised copy of the loop. */
+typedef struct byte_filter {
+    bool same_level, two_levels;
+    bool nearest, has_border;
+    rst_address address[2];
+    bool wraps[2]; /* the filter may reach into the border */
+    const vint *faces;
+} byte_filter;
+
+/* The levels of detail of a batch, biased and clamped. */
+typedef struct batch_levels {
+    vint lod[BATCH_VECTORS];
+    int first, last; /* that any sample starts from */
+    bool are_blended;
+} batch_levels;
 
 typedef struct level_lanes {
     vint offset, pitch;
     vfloat x_scale, y_scale;
 } level_lanes;
 
-RST_INLINE void address_points(const sample_points *points, rst_address mode_u, rst_address mode_v,
-                               size_t vector_count, sample_points *restrict out)
-{
-    for (size_t i = 0; i < vector_count; i++) {
-        out->u[i] = apply_address(points->u[i], mode_u);
-        out->v[i] = apply_address(points->v[i], mode_v);
-    }
-}
-
 RST_INLINE void find_levels(const rst_texture *texture, const rst_sampler *sampler,
                             const sample_points *points, size_t vector_count,
-                            addressed_points *restrict out)
+                            batch_levels *restrict out)
 {
     const bool trilinear = sampler->mip == RST_MIP_LINEAR;
     const int32_t last = sampler_last_level(sampler, texture) * LOD_ONE;
@@ -44,12 +49,12 @@ RST_INLINE void find_levels(const rst_texture *texture, const rst_sampler *sampl
         vint lod = vi_clamp(points->lod[i] + bias, 0, last);
         least = vi_min(least, lod);
         greatest = vi_max(greatest, lod);
-        out->points.lod[i] = lod;
+        out->lod[i] = lod;
     }
     const int32_t top = vi_reduce_max(greatest);
-    out->first_level = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
-    out->last_level = top >> TEXTURE_LOD_BITS;
-    out->two_levels = trilinear && top != out->first_level * LOD_ONE;
+    out->first = vi_reduce_min(least) >> TEXTURE_LOD_BITS;
+    out->last = top >> TEXTURE_LOD_BITS;
+    out->are_blended = trilinear && top != out->first * LOD_ONE;
 }
 
 /* The offset is left to the fetch. */
@@ -60,69 +65,54 @@ RST_INLINE level_lanes one_level(const rst_texture *texture, int32_t level)
                          (vfloat)vi_splat(texture->y_scale[level])};
 }
 
-/* The first of eight levels that hold all of those, or -1. Only eight lanes gain by it. */
-RST_INLINE int level_window(int first, int last)
+/* The first of eight levels that hold all of the batch's, or -1. Only eight lanes gain by it. */
+RST_INLINE int level_window(const batch_levels *levels)
 {
-    first = RST_MIN(first, TEXTURE_LEVELS - 8);
-    return last < first + 8 && RST_LANES == 8 ? first : -1;
+    const int first = RST_MIN(levels->first, TEXTURE_LEVELS - 9);
+    return levels->last < first + 8 && RST_LANES == 8 ? first : -1;
 }
 
-RST_INLINE vint window_entry(const int32_t table[TEXTURE_LEVELS], int window, vint level)
+RST_INLINE vint window_entry(const int32_t table[TEXTURE_LEVELS], int window, vint level, int next)
 {
-    return window >= 0 ? vi_lookup8(table + window, level - window) : vi_lookup16(table, level);
+    return window >= 0 ? vi_lookup8(table + window + next, level - window)
+                       : vi_lookup16(table, level + next);
 }
 
-RST_INLINE level_lanes mixed_levels(const rst_texture *texture, int window, vint level)
+RST_INLINE level_lanes mixed_levels(const rst_texture *texture, int window, vint level, int next)
 {
-    return (level_lanes){window_entry(texture->offset, window, level),
-                         window_entry(texture->pitch, window, level),
-                         (vfloat)window_entry(texture->x_scale, window, level),
-                         (vfloat)window_entry(texture->y_scale, window, level)};
+    return (level_lanes){window_entry(texture->offset, window, level, next),
+                         window_entry(texture->pitch, window, level, next),
+                         (vfloat)window_entry(texture->x_scale, window, level, next),
+                         (vfloat)window_entry(texture->y_scale, window, level, next)};
 }
 
-/* Rows and pitches fit in 15 bits, for which the multiply is cheaper. */
-RST_INLINE vint texel_offset(level_lanes level, vint column, vint row)
+/* u and v are in 0..1. */
+RST_INLINE void find_footprint(const byte_filter *filter, level_lanes level, vfloat u, vfloat v,
+                               size_t i, footprint *out)
 {
-    return vi_dot_shorts((vshort)row, (vshort)level.pitch) + (level.offset + column);
-}
-
-RST_INLINE void find_footprint(level_lanes level, vfloat u, vfloat v, rst_sampler sampler,
-                               bool same_level, footprint *out)
-{
-    if (sampler.filter == RST_FILTER_POINT) {
-        out->top = texel_offset(level, nearest_position(u, level.x_scale, TEXTURE_X_BITS),
-                                nearest_position(v, level.y_scale, TEXTURE_Y_BITS));
-        return;
+    vint column;
+    vint row;
+    if (filter->nearest) {
+        column = nearest_position(u, level.x_scale, TEXTURE_X_BITS);
+        row = nearest_position(v, level.y_scale, TEXTURE_Y_BITS);
+    } else {
+        const vushort x_factors =
+            (vushort)vi_splat(0x1ff01); /* two, or GCC would shift and subtract */
+        const vint x = bilinear_position(u, level.x_scale, filter->wraps[0], TEXTURE_X_BITS);
+        const vint y = bilinear_position(v, level.y_scale, filter->wraps[1], TEXTURE_Y_BITS);
+        column = x >> TEXTURE_X_BITS;
+        row = y >> TEXTURE_Y_BITS;
+        out->x_weights = (vint)((vushort)(x & 127) * x_factors + 0x80);
+        out->y_fraction = y & INT16_MAX;
     }
-    vint x = bilinear_position(u, level.x_scale, sampler.address_u, TEXTURE_X_BITS);
-    vint y = bilinear_position(v, level.y_scale, sampler.address_v, TEXTURE_Y_BITS);
-    out->top = texel_offset(level, x >> TEXTURE_X_BITS, y >> TEXTURE_Y_BITS);
-    if (!same_level) {
-        out->bottom = out->top + level.pitch;
+    /* Rows and pitches fit in 15 bits, for which the multiply is cheaper. */
+    vint top = vi_dot_shorts((vshort)row, (vshort)level.pitch) + (level.offset + column);
+    if (filter->faces) {
+        top += filter->faces[i] * vi_dot_shorts((vshort)level.pitch, (vshort)level.pitch);
     }
-    /* One multiply-add forms both x weights in the low half, and leaves the high half alone. */
-    vushort fractions = (vushort)(((vuint)x & 127) | ((vuint)y << 16 & 0x7fff0000));
-    out->weights = (vint)(fractions * (vushort)vi_splat(0x1ff01) + (vushort)vi_splat(0x80));
-}
-
-/* In the first (0) or the second (1) level of each sample. */
-RST_INLINE void find_footprints(const rst_texture *texture, rst_sampler sampler,
-                                const addressed_points *from, int second, size_t vector_count,
-                                footprint *restrict out)
-{
-    const sample_points *points = &from->points;
-    if (from->first_level == from->last_level) {
-        const level_lanes level = one_level(texture, from->first_level + second);
-        for (size_t i = 0; i < vector_count; i++) {
-            find_footprint(level, points->u[i], points->v[i], sampler, true, &out[i]);
-        }
-        return;
-    }
-    const int window = level_window(from->first_level + second, from->last_level + second);
-    for (size_t i = 0; i < vector_count; i++) {
-        const vint level = (points->lod[i] >> TEXTURE_LOD_BITS) + second;
-        find_footprint(mixed_levels(texture, window, level), points->u[i], points->v[i], sampler,
-                       false, &out[i]);
+    out->top = top;
+    if (!filter->same_level) {
+        out->bottom = top + level.pitch;
     }
 }
 
@@ -131,14 +121,31 @@ RST_INLINE vshort lerp(vshort from, vshort to, vbyte fraction)
     return from + vs_multiply_fraction(to - from, (vshort)fraction);
 }
 
-/* Two bytes of lanes 0 and 1, or 2 and 3, for each of their four channels. */
+/* The low half of lanes 0 and 1, or 2 and 3, for each of their four channels. */
 #define FOUR_TIMES(byte) byte, (byte) + 1, byte, (byte) + 1, byte, (byte) + 1, byte, (byte) + 1
-#define FOR_LOW(lanes, byte) VB_SHUFFLE(lanes, FOUR_TIMES(byte), FOUR_TIMES((byte) + 4))
-#define FOR_HIGH(lanes, byte) VB_SHUFFLE(lanes, FOUR_TIMES((byte) + 8), FOUR_TIMES((byte) + 12))
+#define FOR_LOW(lanes) VB_SHUFFLE(lanes, FOUR_TIMES(0), FOUR_TIMES(4))
+#define FOR_HIGH(lanes) VB_SHUFFLE(lanes, FOUR_TIMES(8), FOUR_TIMES(12))
+
+/* Where a level's offsets count from, for the two rows of a footprint. */
+typedef struct texel_rows {
+    const uint32_t *top, *bottom;
+} texel_rows;
 
 RST_INLINE vaddresses texels_at(const uint32_t *texels, const vint *offsets)
 {
     return (vaddresses){texels, sizeof *texels, (const uint32_t *)offsets, 1};
+}
+
+/* The lanes on a block's diagonal meet most of its rows of texels, however it is turned. */
+RST_INLINE void prefetch_footprint(const byte_filter *filter, texel_rows rows, const footprint *at)
+{
+    RST_FORGET(at);
+    RST_UNROLL
+    for (size_t lane = 0; lane < RST_LANES; lane += 5) {
+        __builtin_prefetch(vaddress(texels_at(rows.top, &at->top), lane));
+        __builtin_prefetch(
+            vaddress(texels_at(rows.bottom, filter->same_level ? &at->top : &at->bottom), lane));
+    }
 }
 
 RST_INLINE vshort lerp_x(vaddresses row, size_t first_lane, vbyte weights)
@@ -149,132 +156,124 @@ RST_INLINE vshort lerp_x(vaddresses row, size_t first_lane, vbyte weights)
 }
 
 /* Lanes in the same level share its pitch, which halves the offsets to load. */
-RST_INLINE vtexels fetch(const uint32_t *texels, const footprint *at, rst_filter filter,
-                         bool same_level, size_t pitch)
+RST_INLINE vtexels fetch(const byte_filter *filter, texel_rows rows, const footprint *at)
 {
-    vaddresses top = texels_at(texels, &at->top);
-    if (filter == RST_FILTER_POINT) {
+    const vaddresses top = texels_at(rows.top, &at->top);
+    if (filter->nearest) {
         vbyte nearest = (vbyte)vi_load_each(top);
         return (vtexels){vs_widen_low(nearest) * -128, vs_widen_high(nearest) * -128};
     }
-    vaddresses bottom =
-        same_level ? texels_at(texels + pitch, &at->top) : texels_at(texels, &at->bottom);
-    vbyte low = FOR_LOW(at->weights, 0);
-    vbyte high = FOR_HIGH(at->weights, 0);
-    return (vtexels){lerp(lerp_x(top, 0, low), lerp_x(bottom, 0, low), FOR_LOW(at->weights, 2)),
-                     lerp(lerp_x(top, 2, high), lerp_x(bottom, 2, high), FOR_HIGH(at->weights, 2))};
+    const vaddresses bottom = texels_at(rows.bottom, filter->same_level ? &at->top : &at->bottom);
+    const vbyte low = FOR_LOW(at->x_weights);
+    const vshort first = lerp(lerp_x(top, 0, low), lerp_x(bottom, 0, low), FOR_LOW(at->y_fraction));
+    const vbyte high = FOR_HIGH(at->x_weights);
+    return (vtexels){first,
+                     lerp(lerp_x(top, 2, high), lerp_x(bottom, 2, high), FOR_HIGH(at->y_fraction))};
 }
 
 RST_INLINE vtexels lerp_texels(vtexels from, vtexels to, vint fraction)
 {
-    return (vtexels){lerp(from.low, to.low, FOR_LOW(fraction, 0)),
-                     lerp(from.high, to.high, FOR_HIGH(fraction, 0))};
+    return (vtexels){lerp(from.low, to.low, FOR_LOW(fraction)),
+                     lerp(from.high, to.high, FOR_HIGH(fraction))};
 }
 
-/* With `blend`, the texels are mixed into `out` by the fraction of the level of detail. */
-RST_INLINE void fetch_all(const uint32_t *texels, size_t pitch, const addressed_points *from,
-                          const footprint *found, rst_filter filter, bool same_level, bool blend,
-                          size_t vector_count, vtexels *restrict out)
-{
-    for (size_t i = 0; !blend && i < vector_count; i++) {
-        out[i] = fetch(texels, &found[i], filter, same_level, pitch);
-    }
-    for (size_t i = 0; blend && i < vector_count; i++) {
-        const vint fraction = from->points.lod[i] & (LOD_ONE - 1);
-        if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
-            out[i] =
-                lerp_texels(out[i], fetch(texels, &found[i], filter, same_level, pitch), fraction);
-        }
-    }
-}
+typedef struct byte_job {
+    const rst_texture *texture;
+    const rst_sampler *sampler;
+    const sample_points *points;
+    size_t vector_count;
+    batch_levels levels;
+} byte_job;
 
-RST_INLINE void fetch_level(const rst_texture *texture, rst_filter filter,
-                            const addressed_points *from, const footprint *found, int second,
-                            bool blend, size_t vector_count, vtexels *restrict out)
+/* For the first (0) or the next (1) level of each sample. */
+static RST_NOINLINE void mix_in_border(const byte_job *job, size_t i, int next, vtexels *texels)
 {
-    const bool same_level = from->first_level == from->last_level;
-    const int level = from->first_level + second;
-    const uint32_t *texels = texture->texels + (same_level ? texture->offset[level] : 0);
-    const size_t pitch = (size_t)texture->pitch[level];
-    if (filter == RST_FILTER_POINT) {
-        fetch_all(texels, 0, from, found, RST_FILTER_POINT, true, blend, vector_count, out);
-    } else if (same_level) {
-        fetch_all(texels, pitch, from, found, RST_FILTER_BILINEAR, true, blend, vector_count, out);
-    } else {
-        fetch_all(texels, 0, from, found, RST_FILTER_BILINEAR, false, blend, vector_count, out);
-    }
-}
-
-RST_INLINE void find_level_footprints(const rst_texture *texture, rst_filter filter,
-                                      const rst_address modes[2], const addressed_points *from,
-                                      int second, size_t vector_count, footprint *restrict out)
-{
-    static const rst_sampler repeating, nearest = {RST_FILTER_POINT};
-    static const rst_sampler clamped = {.address_u = RST_ADDRESS_CLAMP,
-                                        .address_v = RST_ADDRESS_CLAMP};
-    const int wraps = (modes[0] == RST_ADDRESS_WRAP) + (modes[1] == RST_ADDRESS_WRAP);
-    if (filter == RST_FILTER_POINT) {
-        find_footprints(texture, nearest, from, second, vector_count, out);
-    } else if (wraps == 2) {
-        find_footprints(texture, repeating, from, second, vector_count, out);
-    } else if (wraps == 0) {
-        find_footprints(texture, clamped, from, second, vector_count, out);
-    } else {
-        const rst_sampler mixed = {.address_u = modes[0], .address_v = modes[1]};
-        find_footprints(texture, mixed, from, second, vector_count, out);
-    }
-}
-
-static void mix_in_border(const rst_texture *texture, const rst_sampler *sampler,
-                          const sample_points *points, const addressed_points *from, int second,
-                          size_t vector_count, vtexels *restrict out)
-{
-    const vshort color = vs_widen_low((vbyte)vi_splat((int32_t)sampler->border_color)) * -128;
+    const rst_sampler *sampler = job->sampler;
     const bool nearest = sampler->filter == RST_FILTER_POINT;
-    const int shared = from->first_level == from->last_level ? from->first_level + second : -1;
-    for (size_t i = 0; i < vector_count; i++) {
-        const vint level =
-            shared >= 0 ? vi_splat(0) : (from->points.lod[i] >> TEXTURE_LOD_BITS) + second;
-        const vfloat inside =
-            share_inside(points->u[i], level_entry(texture->width, shared, level),
-                         sampler->address_u, nearest) *
-            share_inside(points->v[i], level_entry(texture->height, shared, level),
-                         sampler->address_v, nearest);
-        if (vm_any(vf_less(inside, vf_splat(1)))) {
-            out[i] =
-                lerp_texels(out[i], (vtexels){color, color}, vi_round((1.0f - inside) * INT16_MAX));
+    const int shared = job->levels.first == job->levels.last ? job->levels.first + next : -1;
+    const vint level = shared >= 0 ? vi_splat(0) : (job->levels.lod[i] >> TEXTURE_LOD_BITS) + next;
+    const vfloat inside =
+        share_inside(job->points->u[i], level_entry(job->texture->width, shared, level),
+                     sampler->address_u, nearest) *
+        share_inside(job->points->v[i], level_entry(job->texture->height, shared, level),
+                     sampler->address_v, nearest);
+    if (vm_any(vf_less(inside, vf_splat(1)))) {
+        const vshort color = vs_widen_low((vbyte)vi_splat((int32_t)sampler->border_color)) * -128;
+        *texels =
+            lerp_texels(*texels, (vtexels){color, color}, vi_round((1.0f - inside) * INT16_MAX));
+    }
+}
+
+RST_INLINE vtexels filter_level(const byte_job *job, const byte_filter *filter, texel_rows rows,
+                                const footprint *at, size_t i, int next)
+{
+    const vtexels texels = fetch(filter, rows, at);
+    if (filter->has_border) {
+        vtexels mixed = texels;
+        mix_in_border(job, i, next, &mixed);
+        return mixed;
+    }
+    return texels;
+}
+
+RST_INLINE void filter_batch(const byte_job *job, const byte_filter filter, vtexels *restrict out)
+{
+    const rst_texture *texture = job->texture;
+    const batch_levels *levels = &job->levels;
+    const sample_points *points = job->points;
+    const size_t count = job->vector_count;
+    const int window = level_window(levels);
+    const bool prefetches = texture->pitch[levels->first] >= LEAST_PREFETCHED_PITCH;
+    level_lanes shared[2];
+    texel_rows rows[2];
+    RST_UNROLL
+    for (int next = 0; next < 2; next++) {
+        const int level = levels->first + next;
+        shared[next] = one_level(texture, level);
+        rows[next].top = texture->texels + (filter.same_level ? texture->offset[level] : 0);
+        rows[next].bottom = rows[next].top + (filter.same_level ? texture->pitch[level] : 0);
+    }
+    footprint found[BATCH_VECTORS][2];
+    for (size_t i = 0; i < count; i++) {
+        const vfloat u = apply_address(points->u[i], filter.address[0]);
+        const vfloat v = apply_address(points->v[i], filter.address[1]);
+        RST_UNROLL
+        for (int next = 0; next < 2; next++) {
+            if (next <= filter.two_levels) {
+                const level_lanes level =
+                    filter.same_level
+                        ? shared[next]
+                        : mixed_levels(texture, window, levels->lod[i] >> TEXTURE_LOD_BITS, next);
+                find_footprint(&filter, level, u, v, i, &found[i][next]);
+            }
+        }
+        if (prefetches) {
+            prefetch_footprint(&filter, rows[0], &found[i][0]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        out[i] = filter_level(job, &filter, rows[0], &found[i][0], i, 0);
+    }
+    for (size_t i = 0; filter.two_levels && i < count; i++) {
+        const vint fraction = levels->lod[i] & (LOD_ONE - 1);
+        if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
+            out[i] = lerp_texels(out[i], filter_level(job, &filter, rows[1], &found[i][1], i, 1),
+                                 fraction);
         }
     }
 }
 
-/* `out` holds the first level's texels. */
-static RST_NOINLINE void finish_with_border(const rst_texture *texture, const rst_sampler *sampler,
-                                            const sample_points *points,
-                                            const addressed_points *from, const footprint *second,
-                                            size_t vector_count, vtexels *restrict out)
+RST_INLINE void filter_bilinear(const byte_job *job, rst_address address, vtexels *restrict out)
 {
-    mix_in_border(texture, sampler, points, from, 0, vector_count, out);
-    if (from->two_levels) {
-        vtexels next[BATCH_VECTORS];
-        fetch_level(texture, sampler->filter, from, second, 1, false, vector_count, next);
-        mix_in_border(texture, sampler, points, from, 1, vector_count, next);
-        for (size_t i = 0; i < vector_count; i++) {
-            out[i] = lerp_texels(out[i], next[i], from->points.lod[i] & (LOD_ONE - 1));
-        }
-    }
-}
-
-static void move_to_faces(const rst_texture *texture, const addressed_points *from,
-                          const vint *faces, int second, size_t vector_count,
-                          footprint *restrict found)
-{
-    const int shared = from->first_level == from->last_level ? from->first_level + second : -1;
-    for (size_t i = 0; i < vector_count; i++) {
-        const vint level =
-            shared >= 0 ? vi_splat(0) : (from->points.lod[i] >> TEXTURE_LOD_BITS) + second;
-        const vint pitch = level_entry(texture->pitch, shared, level);
-        found[i].top += faces[i] * vi_dot_shorts((vshort)pitch, (vshort)pitch);
-        found[i].bottom = found[i].top + pitch;
+    const bool wraps = address == RST_ADDRESS_WRAP;
+    byte_filter filter = {.two_levels = job->levels.are_blended,
+                          .address = {address, address},
+                          .wraps = {wraps, wraps}};
+    if (job->levels.first == job->levels.last) {
+        filter.same_level = true;
+        filter_batch(job, filter, out);
+    } else {
+        filter_batch(job, filter, out);
     }
 }
 
@@ -282,35 +281,41 @@ void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_s
                                          const sample_points *points, const vint *faces,
                                          size_t vector_count, vtexels *out)
 {
-    addressed_points from;
-    from.first_level = from.last_level = 0;
-    from.two_levels = false;
+    byte_job job;
+    job.texture = texture;
+    job.sampler = sampler;
+    job.points = points;
+    job.vector_count = vector_count;
+    batch_levels *levels = &job.levels;
+    levels->first = levels->last = 0;
+    levels->are_blended = false;
     if (sampler_uses_lod(sampler, texture)) {
-        find_levels(texture, sampler, points, vector_count, &from);
+        find_levels(texture, sampler, points, vector_count, levels);
     }
-    rst_address modes[2] = {sampler->address_u, sampler->address_v};
+    byte_filter filter = {
+        .same_level = levels->first == levels->last,
+        .two_levels = levels->are_blended,
+        .nearest = sampler->filter == RST_FILTER_POINT,
+        .has_border = sampler_has_border(sampler, texture),
+        .address = {sampler->address_u, sampler->address_v},
+        .wraps = {sampler->address_u == RST_ADDRESS_WRAP, sampler->address_v == RST_ADDRESS_WRAP},
+        .faces = faces,
+    };
     if (faces) { /* a seamless filter reaches into the border, as a wrapping one does */
-        address_points(points, RST_ADDRESS_CLAMP, RST_ADDRESS_CLAMP, vector_count, &from.points);
-        modes[0] = modes[1] =
-            sampler->flags & RST_SAMPLER_CUBE_SEAMS ? RST_ADDRESS_CLAMP : RST_ADDRESS_WRAP;
-    } else if (modes[0] == RST_ADDRESS_WRAP && modes[1] == RST_ADDRESS_WRAP) {
-        address_points(points, RST_ADDRESS_WRAP, RST_ADDRESS_WRAP, vector_count, &from.points);
+        filter.address[0] = filter.address[1] = RST_ADDRESS_CLAMP;
+        filter.wraps[0] = filter.wraps[1] = !(sampler->flags & RST_SAMPLER_CUBE_SEAMS);
+    }
+    const bool is_plain = !faces && !filter.nearest && filter.address[0] == filter.address[1];
+    if (is_plain && filter.address[0] == RST_ADDRESS_WRAP) {
+        filter_bilinear(&job, RST_ADDRESS_WRAP, out);
+    } else if (is_plain && filter.address[0] == RST_ADDRESS_CLAMP) {
+        filter_bilinear(&job, RST_ADDRESS_CLAMP, out);
+    } else if (filter.same_level) {
+        filter.same_level = true;
+        filter_batch(&job, filter, out);
     } else {
-        address_points(points, modes[0], modes[1], vector_count, &from.points);
-    }
-    footprint found[2][BATCH_VECTORS];
-    for (int second = 0; second <= from.two_levels; second++) {
-        find_level_footprints(texture, sampler->filter, modes, &from, second, vector_count,
-                              found[second]);
-        if (faces) {
-            move_to_faces(texture, &from, faces, second, vector_count, found[second]);
-        }
-    }
-    fetch_level(texture, sampler->filter, &from, found[0], 0, false, vector_count, out);
-    if (sampler_has_border(sampler, texture)) {
-        finish_with_border(texture, sampler, points, &from, found[1], vector_count, out);
-    } else if (from.two_levels) {
-        fetch_level(texture, sampler->filter, &from, found[1], 1, true, vector_count, out);
+        filter.same_level = false;
+        filter_batch(&job, filter, out);
     }
 }
 
