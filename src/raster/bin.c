@@ -1,13 +1,17 @@
 /* Stores the triangles that were kept: their vertices once each, and an entry in each tile. */
 #include "raster/bin.h"
 
+enum {
+    OVERREAD_BYTES = 8 /* a second uv pair may be loaded from vertices that have none */
+};
+
 /* An offset in the wave, or 0 when it is full. Threads take pages so that they seldom meet. */
 RST_INLINE uint32_t take_bytes(raster_device *raster, raster_page *page, size_t bytes)
 {
     if (RST_UNLIKELY(bytes > page->end - page->next)) {
         size_t size = rst_round_up(RST_MAX(bytes, PAGE_BYTES), SEGMENT_BYTES);
         size_t start = atomic_fetch_add_explicit(&raster->wave_used, size, memory_order_relaxed);
-        if (start + size > raster->wave_bytes) {
+        if (start + size + OVERREAD_BYTES > raster->wave_bytes) {
             return 0;
         }
         *page = (raster_page){(uint32_t)start, (uint32_t)(start + size)};

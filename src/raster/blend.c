@@ -105,6 +105,26 @@ RST_INLINE vcolor as_color(const vint *words, bool wide)
     return wide ? (vcolor){(vshort)words[0], (vshort)words[1]} : color_unpack(words[0]);
 }
 
+/* Source alpha and its inverse, with 1 for the source's own alpha. The two rounded products cannot
+ * exceed their factors, so the sum needs no clamp. */
+RST_INLINE vint blend_over(vint source, vint destination)
+{
+    const vcolor color = color_unpack(source);
+    const vcolor alpha = color_alpha(color);
+    const vcolor factor = {alpha.blue_red, (vshort)((vint)alpha.green_alpha | 0xff0000)};
+    return color_pack(
+        color_add(color_product(color, factor, false),
+                  color_product(color_unpack(destination), color_invert(alpha, false), false)));
+}
+
+RST_INLINE bool is_over(blend_mode mode)
+{
+    const rst_factor rest = RST_FACTOR_INVERSE_SOURCE_ALPHA;
+    return mode.kind == COLOR_BYTES &&
+           same_function(mode.color, (rst_blend_function){RST_FACTOR_SOURCE_ALPHA, rest}) &&
+           same_function(mode.alpha, (rst_blend_function){RST_FACTOR_ONE, rest});
+}
+
 RST_INLINE void blend_integers(blend_mode mode, uint32_t constant, const vint *stored, vint *words)
 {
     const bool wide = mode.kind == COLOR_LINEAR;
@@ -225,6 +245,8 @@ RST_INLINE void write_sample(blend_mode mode, const rst_state *state, const int3
         for (size_t i = 0; i < 4; i++) {
             words[i] = (vint)blend_channel(i < 3 ? mode.color : mode.alpha, &c, i);
         }
+    } else if (is_over(mode)) {
+        words[0] = blend_over(words[0], stored[0]);
     } else if (!only_replaces(mode)) {
         blend_integers(mode, state->blend_color, stored, words);
     }
@@ -269,6 +291,19 @@ RST_INLINE void blend_spans(raster_tile *tile, const rst_state *state, blend_mod
     }
 }
 
+static void replace_blocks(raster_tile *tile, blend_mode mode, const tile_span *spans, size_t count)
+{
+    const size_t words = mode.kind;
+    const size_t per_block = (size_t)mode.samples * words;
+    for (size_t k = 0; k < per_block; k++) {
+        const int32_t *from = tile->fragments.color[k & (words - 1)];
+        vint *to = tile->colors + k;
+        for (size_t i = 0; i < count; i++) {
+            to[spans[i].block * per_block] = vi_load(from + i * RST_LANES);
+        }
+    }
+}
+
 /* Blends by constant functions, if they are the mode's. */
 RST_INLINE bool try_blend(raster_tile *tile, const rst_state *state, blend_mode mode,
                           color_kind kind, rst_factor source, rst_factor alpha_source,
@@ -300,6 +335,10 @@ void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const tile_run *run, const ti
     blend_mode mode = {tile->target->color, tile->target->desc.samples, run->state->color_function,
                        run->state->alpha_function, state->keep & RST_KEEP_COLOR || state->logic_op};
     if (run->shading == SHADE_DEFERRED) {
+        if (tile->fragments.kind == SPANS_WHOLE && !mode.merges) {
+            replace_blocks(tile, mode, spans, count);
+            return;
+        }
         mode.color = mode.alpha = (rst_blend_function){one, zero};
     }
     if (!mode.merges &&

@@ -170,9 +170,9 @@ RST_INLINE vfloat total_weight(const vplanes *planes, vpoint offset)
 }
 
 /* 1 / rhw. */
-RST_INLINE vfloat find_distance(const vplanes *planes, vpoint offset)
+RST_INLINE vfloat distance_from_total(vfloat area, vfloat total)
 {
-    return vf_max(planes->area / total_weight(planes, offset), vf_splat(0));
+    return vf_max(area / total, vf_splat(0));
 }
 
 /* Vectors of a batch that lie in one triangle, or else one vector with a triangle for each lane. */
@@ -202,15 +202,17 @@ RST_INLINE void load_group_corners(vcorners *corners, const raster_tile *tile,
     }
 }
 
-/* locate.c: the first finds the groups, and the second, once they have planes, the rest. */
+/* locate.c: finds the groups, but not their planes or offsets. */
 void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
-                                     bool with_triangles, fragment_locations *out);
+                                     fragment_locations *out);
+
+/* locate.c: finds all. */
 void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, const raster_state *state,
-                                      bool affine, fragment_locations *out);
+                                      size_t vector_count, fragment_locations *out);
 
 /* shader.c: fills in the inputs that the state lists. */
 void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
-                                        const fragment_locations *locations, rst_fragments *out);
+                                        size_t vector_count, rst_fragments *out);
 
 /* One float of the vertices: at_corner + slope . offset / total. */
 typedef struct vvarying {
@@ -235,11 +237,11 @@ RST_INLINE vvarying make_varying(const vplanes *planes, const vcorners *corners,
 
 /* The derivatives where a value differs from corner 0's by `change`, by the quotient rule. `scale`
  * is 1 / total, times any unit. */
-RST_INLINE vpoint varying_gradient(const vvarying *varying, const vplanes *planes, vfloat change,
+RST_INLINE vpoint varying_gradient(const vvarying *varying, vpoint total_slope, vfloat change,
                                    vfloat scale)
 {
-    return (vpoint){(varying->slope.x - change * planes->total_slope.x) * scale,
-                    (varying->slope.y - change * planes->total_slope.y) * scale};
+    return (vpoint){(varying->slope.x - change * total_slope.x) * scale,
+                    (varying->slope.y - change * total_slope.y) * scale};
 }
 
 #endif

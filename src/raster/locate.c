@@ -1,8 +1,8 @@
 /* Finds the triangles of a batch of fragments, and where each fragment lies in its own. */
 #include "raster/interpolate.h"
 
-RST_INLINE void find_groups(const raster_tile *tile, size_t vector_count, bool with_triangles,
-                            fragment_locations *out)
+void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
+                                     fragment_locations *out)
 {
     size_t count = 0;
     int32_t previous = -1; /* the triangle of the last vector, if it had only one */
@@ -15,9 +15,7 @@ RST_INLINE void find_groups(const raster_tile *tile, size_t vector_count, bool w
             previous = group->shared ? numbers[0] : -1;
             RST_UNROLL
             for (size_t lane = 0; lane < RST_LANES; lane++) {
-                if (with_triangles) {
-                    group->triangles[lane] = tile->triangles[(uint32_t)numbers[lane]];
-                }
+                group->triangles[lane] = tile->triangles[(uint32_t)numbers[lane]];
             }
         }
         out->groups[count - 1].end = i + 1;
@@ -27,42 +25,29 @@ RST_INLINE void find_groups(const raster_tile *tile, size_t vector_count, bool w
     out->group_count = count;
 }
 
-void RST_KERNEL(rst_group_fragments)(const raster_tile *tile, size_t vector_count,
-                                     bool with_triangles, fragment_locations *out)
+RST_INLINE void locate(const raster_tile *tile, bool multisampled, fragment_locations *out)
 {
-    if (with_triangles) {
-        find_groups(tile, vector_count, true, out);
-    } else {
-        find_groups(tile, vector_count, false, out);
-    }
-}
-
-RST_INLINE void locate(const raster_tile *tile, bool multisampled, bool affine,
-                       fragment_locations *out)
-{
-    const size_t count = out->vector_count;
-    vfloat per_total[BATCH_VECTORS];
-    for (size_t i = 0; affine && i < out->group_count; i++) {
-        per_total[i] = 1.0f / out->groups[i].planes.total_at_corner;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const size_t group = out->group_of[i];
-        const vplanes *planes = &out->groups[group].planes;
+    for (size_t i = 0, count = out->vector_count; i < count; i++) {
+        const vplanes *planes = &out->groups[out->group_of[i]].planes;
         const vpoint offset =
             find_offset(planes, vi_load(tile->fragments.pixel + i * RST_LANES), multisampled);
-        out->per_total[i] = affine ? per_total[group] : 1.0f / total_weight(planes, offset);
+        out->per_total[i] = 1.0f / total_weight(planes, offset);
         out->offsets[i] = offset;
     }
 }
 
 void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, const raster_state *state,
-                                      bool affine, fragment_locations *out)
+                                      size_t vector_count, fragment_locations *out)
 {
+    RST_KERNEL(rst_group_fragments)(tile, vector_count, out);
+    for (size_t g = 0; g < out->group_count; g++) {
+        vcorners corners;
+        load_group_corners(&corners, tile, &out->groups[g], 0, 4);
+        out->groups[g].planes = find_planes(tile, &corners);
+    }
     if (tile->target->samples > 1 && !(state->given.flags & RST_STATE_SHADE_AT_CENTER)) {
-        locate(tile, true, false, out);
-    } else if (affine) {
-        locate(tile, false, true, out);
+        locate(tile, true, out);
     } else {
-        locate(tile, false, false, out);
+        locate(tile, false, out);
     }
 }

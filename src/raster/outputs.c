@@ -24,7 +24,8 @@ RST_INLINE vfloat surface_distance(const raster_tile *tile, const vcorners *corn
 {
     if (tile->raster->pass.snapped_depth) {
         const vplanes planes = find_planes(tile, corners);
-        return find_distance(&planes, find_offset(&planes, pixels, tile->target->samples > 1));
+        const vpoint offset = find_offset(&planes, pixels, tile->target->samples > 1);
+        return distance_from_total(planes.area, total_weight(&planes, offset));
     }
     return vf_max(1.0f / surface_value(tile, corners, WORD_RHW, pixels), vf_splat(0));
 }
@@ -35,7 +36,7 @@ static void find_depths(raster_tile *tile)
     tile_fragments *fragments = &tile->fragments;
     fragment_locations locations;
     RST_KERNEL(rst_group_fragments)
-    (tile, (fragments->count + RST_LANES - 1) / RST_LANES, true, &locations);
+    (tile, (fragments->count + RST_LANES - 1) / RST_LANES, &locations);
     for (size_t g = 0; g < locations.group_count; g++) {
         const fragment_group *group = &locations.groups[g];
         vcorners corners;

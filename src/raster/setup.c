@@ -267,8 +267,8 @@ RST_INLINE void set_up_group(raster_tile *tile, size_t first, size_t count, bool
     }
     setup->mostly_tiny = samples.count == 1 && (size_t)tiny_count * 4 >= count * 3;
     if (tile->run.shading == SHADE_DEFERRED) {
-        int32_t first_row = vi_reduce_min(top) / BLOCK_HEIGHT;
-        int32_t end_row = (vi_reduce_max(bottom) + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT;
+        int32_t first_row = vi_reduce_min(top) / STAMP_SIZE * STAMP_BLOCKS;
+        int32_t end_row = (vi_reduce_max(bottom) + STAMP_SIZE - 1) / STAMP_SIZE * STAMP_BLOCKS;
         bool none_yet = tile->first_deferred_row >= tile->end_deferred_row;
         tile->first_deferred_row =
             none_yet ? first_row : RST_MIN(tile->first_deferred_row, first_row);
@@ -283,6 +283,8 @@ void RST_KERNEL(rst_tile_set_up)(raster_tile *tile, size_t first, size_t count)
         tile->triangles[first + i] = tile->triangles[first + count - 1];
     }
     tile->setup.first = first;
+    tile->setup.count = count;
+    tile->stored_plane_sets = 0;
     const int samples = tile->target->samples;
     const bool spread = samples > 1 && !(tile->run.state->coverage.features & COVER_CENTERED);
     if (samples == 1 && !tile->run.parallelograms) {

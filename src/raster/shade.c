@@ -3,8 +3,20 @@
 #include "raster/sample_color.h"
 #include "raster/tile.h"
 
-/* Returns how many spans fitted. */
-RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t count, bool deferred)
+/* Spare lanes repeat the last fragment. */
+RST_INLINE void end_batch(tile_fragments *fragments, size_t count)
+{
+    const int32_t last_pixel = fragments->pixel[count - 1];
+    const int32_t last_triangle = fragments->triangle[count - 1];
+    for (size_t i = 0; i < 16; i += RST_LANES) {
+        vi_store(fragments->pixel + count + i, vi_splat(last_pixel));
+        vi_store(fragments->triangle + count + i, vi_splat(last_triangle));
+    }
+    fragments->count = count;
+}
+
+/* Both return how many spans fitted. */
+RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t count, bool of_ids)
 {
     tile_fragments *fragments = &tile->fragments;
     const size_t samples = (size_t)tile->target->samples;
@@ -16,18 +28,29 @@ RST_INLINE size_t pack_spans(raster_tile *tile, const tile_span *spans, size_t c
         uint32_t lanes = spans[taken].lanes;
         vi_store(fragments->pixel + packed, vi_compress(block_pixels(tile, block), lanes));
         vi_store(fragments->triangle + packed,
-                 deferred ? vi_compress(tile->visibility[block * samples + source] & 0xffff, lanes)
-                          : vi_splat((int32_t)source));
+                 of_ids ? vi_compress(tile->visibility[block * samples + source] & 0xffff, lanes)
+                        : vi_splat((int32_t)source));
         packed += (size_t)__builtin_popcount(lanes);
     }
-    int32_t last_pixel = fragments->pixel[packed - 1];
-    int32_t last_triangle = fragments->triangle[packed - 1];
-    for (size_t i = 0; i < 16; i += RST_LANES) {
-        vi_store(fragments->pixel + packed + i, vi_splat(last_pixel));
-        vi_store(fragments->triangle + packed + i, vi_splat(last_triangle));
-    }
-    fragments->count = packed;
+    end_batch(fragments, packed);
     return taken;
+}
+
+static size_t list_whole_blocks(raster_tile *tile, const tile_span *spans, size_t count,
+                                bool lists_lanes)
+{
+    tile_fragments *fragments = &tile->fragments;
+    count = RST_MIN(count, BATCH_VECTORS);
+    if (!lists_lanes) {
+        fragments->count = count * RST_LANES;
+        return count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        vi_store(fragments->pixel + i * RST_LANES, block_pixels(tile, spans[i].block));
+        vi_store(fragments->triangle + i * RST_LANES, vi_splat(spans[i].source));
+    }
+    end_batch(fragments, count * RST_LANES);
+    return count;
 }
 
 /* For a shader that writes depth. */
@@ -92,16 +115,22 @@ static void clear_extra_outputs(raster_tile *tile)
     }
 }
 
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_span *spans,
-                                size_t count)
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, span_kind kind,
+                                tile_span *spans, size_t count)
 {
     const raster_state *state = run->state;
     const bool is_sorted = run->shading == SHADE_SORTED;
     const bool tests_late = run->shading == SHADE_LATE_Z || (is_sorted && state->may_discard);
+    /* The stages can shade whole blocks straight from their spans. */
+    const bool lists_lanes = !tile_stores_planes_for(tile, state) || has_other_stages(state) ||
+                             tests_late || state->writes_outputs;
+    tile->fragments.kind = kind;
     while (count) {
-        size_t taken = run->shading == SHADE_DEFERRED || is_sorted
-                           ? pack_spans(tile, spans, count, true)
-                           : pack_spans(tile, spans, count, false);
+        tile->fragments.spans = spans;
+        const size_t taken = kind == SPANS_WHOLE
+                                 ? list_whole_blocks(tile, spans, count, lists_lanes)
+                             : kind == SPANS_OF_IDS ? pack_spans(tile, spans, count, true)
+                                                    : pack_spans(tile, spans, count, false);
         RST_KERNEL(rst_tile_prefetch_pixels)(tile);
         if (tile->target->extra_output >= 0) {
             clear_extra_outputs(tile);

@@ -77,8 +77,9 @@ RST_INLINE void store_gradients(const interpolator *self, const fragment_group *
     size_t i = group->first;
     const size_t end = group->end;
     do {
-        const vpoint gradient = varying_gradient(
-            &varying, &planes, dot(changes, self->barycentrics[i]), self->locations->per_total[i]);
+        const vpoint gradient =
+            varying_gradient(&varying, planes.total_slope, dot(changes, self->barycentrics[i]),
+                             self->locations->per_total[i]);
         vf_store(arrays[1] + i * RST_LANES, gradient.x);
         vf_store(arrays[2] + i * RST_LANES, gradient.y);
     } while (++i < end);
@@ -185,10 +186,12 @@ static void point_at_inputs(const shader_arrays *arrays, const raster_state *sta
 }
 
 void RST_KERNEL(rst_interpolate_inputs)(raster_tile *tile, const raster_state *state,
-                                        const fragment_locations *locations, rst_fragments *out)
+                                        size_t vector_count, rst_fragments *out)
 {
-    out->count = locations->vector_count * RST_LANES;
-    interpolate(tile, state, locations);
+    fragment_locations locations;
+    RST_KERNEL(rst_locate_fragments)(tile, state, vector_count, &locations);
+    out->count = vector_count * RST_LANES;
+    interpolate(tile, state, &locations);
     if (state->inputs & RST_INPUT_ID) {
         RST_KERNEL(rst_tile_find_ids)(tile, tile->shader.ids);
     }
@@ -219,16 +222,8 @@ void RST_KERNEL(rst_run_shader)(raster_tile *tile, const tile_run *run)
     const rst_shader *shader = run->state->given.shader;
     tile_fragments *fragments = &tile->fragments;
     rst_fragments batch = {.uniforms = run->uniforms, .isa = rst_context_isa(tile->raster->ctx)};
-    fragment_locations locations;
-    RST_KERNEL(rst_group_fragments)
-    (tile, rst_round_up(fragments->count, 16) / RST_LANES, true, &locations);
-    for (size_t g = 0; g < locations.group_count; g++) {
-        vcorners corners;
-        load_group_corners(&corners, tile, &locations.groups[g], 0, 4);
-        locations.groups[g].planes = find_planes(tile, &corners);
-    }
-    RST_KERNEL(rst_locate_fragments)(tile, run->state, false, &locations);
-    RST_KERNEL(rst_interpolate_inputs)(tile, run->state, &locations, &batch);
+    const size_t vector_count = rst_round_up(fragments->count, 16) / RST_LANES;
+    RST_KERNEL(rst_interpolate_inputs)(tile, run->state, vector_count, &batch);
     for (int i = 0; i < 4; i++) {
         batch.color[i] = tile->shader.result[i];
     }

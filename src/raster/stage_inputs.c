@@ -1,157 +1,28 @@
-/* Interpolates for the stages, in several short loops. In one long loop each vector would wait on
- * its own chain of results, and the CPU could not look far enough ahead to overlap the next. */
+/* Interpolates for the stages, in one pass over a batch. A vector of fragments broadcasts, gathers
+ * or derives its planes (stage_planes.h), and all three give the same bits. */
 #include "raster/stage_inputs.h"
 
-typedef struct vcorner_colors {
-    vint corners[3];
-} vcorner_colors;
+#include "raster/stage_planes.h"
 
-/* What a group of fragments needs beside its planes. */
-typedef struct stage_planes {
-    vvarying u[2], v[2];
-    vcorner_colors colors[2];
-} stage_planes;
-
-typedef struct interpolation {
-    stage_planes of_group[BATCH_VECTORS];
-    const fragment_locations *locations;
+/* What a state needs. */
+typedef struct input_plan {
+    bool has_uv[2], has_lod[2], has_specular, has_distance;
+    bool is_flat, moves_to_centroid;
     bool extrapolates; /* fragments may lie outside their triangles */
-    bool affine;       /* every triangle has one rhw, as those that face the eye do */
-    bool varies[2]; /* some triangle's corners differ in their diffuse, or their specular colour */
-} interpolation;
+    float sizes[2][2]; /* of the textures */
+    bool is_plain;     /* one uv set at most, and none of the above but `is_flat` */
+} input_plan;
 
-RST_INLINE vcorner_colors take_colors(const vcorners *corners, size_t word)
+/* Where a vector of fragments lies. */
+typedef struct vplace {
+    vpoint offset; /* from corner 0 */
+    vfloat per_total;
+    vint lod; /* of the first uv set */
+} vplace;
+
+RST_INLINE vfloat change_at(vpoint slope, const vplace *place)
 {
-    return (vcorner_colors){{(vint)corners->words[0][word], (vint)corners->words[1][word],
-                             (vint)corners->words[2][word]}};
-}
-
-RST_INLINE vint color_differences(const vcorner_colors *colors)
-{
-    return (colors->corners[0] ^ colors->corners[1]) | (colors->corners[0] ^ colors->corners[2]);
-}
-
-/* Where triangles have tens of pixels, most vectors hold several of them, and each triangle turns
- * up in several vectors. It then pays to work out each one's planes once, and to gather those. */
-typedef union stored_planes {
-    struct {
-        vplanes planes;
-        vvarying u, v;
-        vcorner_colors diffuse;
-        vint unused;
-    };
-    vfloat words[STORED_WORDS];
-} stored_planes;
-
-RST_INLINE void derive_planes(const raster_tile *tile, const vcorners *corners, stored_planes *out)
-{
-    out->planes = find_planes(tile, corners);
-    out->u = make_varying(&out->planes, corners, WORD_U);
-    out->v = make_varying(&out->planes, corners, WORD_V);
-    out->diffuse = take_colors(corners, WORD_DIFFUSE);
-    out->unused = vi_splat(0);
-}
-
-static bool has_specular(const rst_state *state)
-{
-    return state->shade == RST_SHADE_SPECULAR || state->fog.mode == RST_FOG_VERTEX;
-}
-
-static bool stored_planes_serve(const raster_state *state)
-{
-    return !state->shade && !has_specular(&state->given) &&
-           state->stage_count == (int)state->basic_stages && state->stage_count < 2;
-}
-
-void RST_KERNEL(rst_tile_store_planes)(raster_tile *tile, const raster_state *state,
-                                       size_t fragments)
-{
-    const size_t count = tile->triangle_count;
-    if (tile->has_stored_planes || count > MAX_STORED_PLANES || fragments < 6 * count ||
-        !stored_planes_serve(state)) {
-        return;
-    }
-    for (size_t i = count; i % RST_LANES != 0; i++) {
-        tile->triangles[i] = tile->triangles[0];
-    }
-    for (size_t first = 0; first < count; first += RST_LANES) {
-        vcorners corners;
-        load_corners(&corners, (lane_triangles){tile->wave, &tile->triangles[first], false}, 0, 8);
-        stored_planes all;
-        derive_planes(tile, &corners, &all);
-        RST_UNROLL
-        for (size_t word = 0; word < STORED_WORDS; word += 4) {
-            vf_store_records(&tile->stored_planes[first][word], sizeof tile->stored_planes[0],
-                             &all.words[word]);
-        }
-    }
-    tile->has_stored_planes = true;
-}
-
-RST_INLINE void load_stored_planes(const raster_tile *tile, const fragment_group *group,
-                                   stored_planes *out)
-{
-    const uint32_t *numbers = (const uint32_t *)tile->fragments.triangle + group->first * RST_LANES;
-    if (group->shared) {
-        const float *words = tile->stored_planes[numbers[0]];
-        RST_UNROLL
-        for (size_t word = 0; word < STORED_WORDS / 2; word++) {
-            out->words[2 * word] = (vfloat)vi_splat((int32_t)rst_float_bits(words[2 * word]));
-            out->words[2 * word + 1] =
-                (vfloat)vi_splat((int32_t)rst_float_bits(words[2 * word + 1]));
-        }
-        return;
-    }
-    const size_t size = sizeof tile->stored_planes[0];
-    vf_load_long_records(&out->words[0],
-                         (vaddresses){&tile->stored_planes[0][0], size, numbers, 1});
-    vf_load_long_records(&out->words[8],
-                         (vaddresses){&tile->stored_planes[0][8], size, numbers, 1});
-    vf_load_records(&out->words[16], (vaddresses){&tile->stored_planes[0][16], size, numbers, 1});
-}
-
-/* Returns whether all diffuse colours are opaque white. */
-RST_INLINE bool find_all_planes(const raster_tile *tile, bool are_stored, int uv_sets,
-                                bool specular, fragment_locations *locations, interpolation *self)
-{
-    vint differences[3] = {{0}}; /* in the two colours, and in rhw */
-    vint common_bits = vi_splat(-1);
-    for (size_t g = 0; g < locations->group_count; g++) {
-        fragment_group *group = &locations->groups[g];
-        stage_planes *out = &self->of_group[g];
-        vcorners corners;
-        stored_planes found;
-        if (are_stored) {
-            load_stored_planes(tile, group, &found);
-        } else {
-            load_group_corners(&corners, tile, group, 0, 8);
-            derive_planes(tile, &corners, &found);
-        }
-        group->planes = found.planes;
-        out->colors[0] = found.diffuse;
-        differences[0] |= color_differences(&found.diffuse);
-        differences[2] |= (vint)found.planes.total_slope.x | (vint)found.planes.total_slope.y;
-        common_bits &= found.diffuse.corners[0];
-        if (specular) {
-            out->colors[1] = take_colors(&corners, WORD_SPECULAR);
-            differences[1] |= color_differences(&out->colors[1]);
-        }
-        if (uv_sets > 0) {
-            out->u[0] = found.u;
-            out->v[0] = found.v;
-        }
-        if (uv_sets > 1) {
-            RST_FORGET(group);
-            load_group_corners(&corners, tile, group, VERTEX_SECOND_UV, 2);
-            out->u[1] = make_varying(&found.planes, &corners, 0);
-            out->v[1] = make_varying(&found.planes, &corners, 1);
-        }
-    }
-    self->affine = vm_all(vi_equal(differences[2] & INT32_MAX, vi_splat(0)));
-    for (size_t k = 0; k < 2; k++) {
-        self->varies[k] = !vm_all(vi_equal(differences[k], vi_splat(0)));
-    }
-    return !self->varies[0] && vm_all(vi_equal(common_bits, vi_splat(-1)));
+    return dot(slope, place->offset) * place->per_total;
 }
 
 /* With seven fraction bits, which leaves room for the sign of a difference. */
@@ -165,151 +36,326 @@ RST_INLINE vshort mix_channels(vshort corner, vshort first, vshort second, vshor
 
 /* Outside a triangle, red, green and blue go on along their planes. Alpha stays as it is, between
  * the corners', on which the choice of a shading order has relied. */
-static void extrapolate_colors(const interpolation *self, size_t which, vint *restrict out)
+static RST_NOINLINE vint extrapolate_color(vint inside, vint first_corner, vint second_corner,
+                                           vint third_corner, vfloat first, vfloat second)
 {
-    const fragment_locations *locations = self->locations;
-    for (size_t i = 0; i < locations->vector_count; i++) {
-        const size_t group = locations->group_of[i];
-        const vpoint *slopes = locations->groups[group].planes.weight_slopes;
-        const vint *corners = self->of_group[group].colors[which].corners;
-        vfloat first =
-            vf_clamp(dot(slopes[0], locations->offsets[i]) * locations->per_total[i], -1e4f, 1e4f);
-        vfloat second =
-            vf_clamp(dot(slopes[1], locations->offsets[i]) * locations->per_total[i], -1e4f, 1e4f);
-        vint color = (vint)((vuint)out[i] & 0xff000000u);
+    const vint corners[3] = {first_corner, second_corner, third_corner};
+    first = vf_clamp(first, -1e4f, 1e4f);
+    second = vf_clamp(second, -1e4f, 1e4f);
+    vint color = (vint)((vuint)inside & 0xff000000u);
+    for (int shift = 0; shift < 24; shift += 8) {
+        vint a = corners[0] >> shift & 255;
+        vfloat value = vf_from_int(a) + first * vf_from_int((corners[1] >> shift & 255) - a) +
+                       second * vf_from_int((corners[2] >> shift & 255) - a);
+        color |= vi_round(vf_clamp(value, 0, 255)) << shift;
+    }
+    return color;
+}
+
+RST_INLINE vint interpolate_color(const input_plan *plan, const vint corners[3],
+                                  const vpoint slopes[2], const vplace *place)
+{
+    const vfloat scale = place->per_total * 32768.0f;
+    const vint first = vi_clamp(vi_round(dot(slopes[0], place->offset) * scale), 0, INT16_MAX);
+    const vint second = vi_min(vi_max(vi_round(dot(slopes[1], place->offset) * scale), vi_splat(0)),
+                               INT16_MAX - first);
+    const vcolor a = color_unpack(corners[0]);
+    const vcolor b = color_unpack(corners[1]);
+    const vcolor c = color_unpack(corners[2]);
+    const vint color = color_pack((vcolor){
+        mix_channels(a.blue_red, b.blue_red, c.blue_red, spread_low(first), spread_low(second)),
+        mix_channels(a.green_alpha, b.green_alpha, c.green_alpha, spread_low(first),
+                     spread_low(second))});
+    return plan->extrapolates
+               ? extrapolate_color(color, corners[0], corners[1], corners[2],
+                                   change_at(slopes[0], place), change_at(slopes[1], place))
+               : color;
+}
+
+/* Returns the level of detail. */
+RST_INLINE vint interpolate_uv(const input_plan *plan, size_t set, const vvarying *u,
+                               const vvarying *v, vpoint total_slope, const vplace *place,
+                               bool keeps_lod, size_t i, sample_points *restrict out)
+{
+    vint lod = place->lod;
+    const vpoint change = {change_at(u->slope, place), change_at(v->slope, place)};
+    out->u[i] = u->at_corner + change.x;
+    out->v[i] = v->at_corner + change.y;
+    if (plan->has_lod[set] && !keeps_lod) {
+        const float *size = plan->sizes[set];
+        const vpoint du = varying_gradient(u, total_slope, change.x, place->per_total * size[0]);
+        const vpoint dv = varying_gradient(v, total_slope, change.y, place->per_total * size[1]);
+        lod = level_of_detail(du.x, dv.x, du.y, dv.y);
+    }
+    return out->lod[i] = lod;
+}
+
+/* The planes of a vector of fragments. A plain state gathers each word when it is first needed,
+ * which spares registers. */
+typedef struct lane_planes {
+    first_planes first;
+    second_planes second;
+    const uint32_t *offsets; /* among the stored ones, if they are gathered */
+    bool colors_vary;
+} lane_planes;
+
+RST_INLINE bool has_second_planes(const input_plan *plan)
+{
+    return plan->has_uv[1] || plan->has_specular;
+}
+
+/* `place` is that of the vector before, and becomes this one's. With `repeats`, both lie in one
+ * triangle without perspective. Returns the diffuse colours. */
+RST_INLINE vint interpolate_vector(const raster_tile *tile, const input_plan *plan, bool gathers,
+                                   lane_planes *from, vpoint position, bool repeats, size_t i,
+                                   vplace *place, stage_inputs *restrict out)
+{
+    first_planes *p = &from->first;
+    second_planes *more = &from->second;
+    const float *stored = tile->stored_planes[0][0];
+    if (gathers) {
+        gather_words(stored, from->offsets, 0, 8, p->words);
+    }
+    if (gathers && !plan->is_plain) {
+        gather_words(stored, from->offsets, 8, 8, p->words);
+        gather_words(stored, from->offsets, 16, 4, p->words);
+    }
+    place->offset = (vpoint){position.x - p->corner.x, position.y - p->corner.y};
+    if (plan->moves_to_centroid) {
+        const vplanes planes = planes_of(p);
+        place->offset = centroid_offset(&planes, place->offset);
+    }
+    const vfloat total = dot(p->total_slope, place->offset) + p->total_at_corner;
+    if (!repeats) {
+        place->per_total = 1.0f / total;
+    }
+    if (plan->has_distance) {
+        out->distance[i] = distance_from_total(p->area, total);
+    }
+    if (gathers && plan->is_plain) {
+        gather_words(stored, from->offsets, 8, 4, p->words);
+    }
+    if (plan->has_uv[0]) {
+        place->lod = interpolate_uv(plan, 0, &p->u, &p->v, p->total_slope, place, repeats, i,
+                                    &out->points[0]);
+    }
+    if (gathers && has_second_planes(plan)) {
+        gather_words(tile->stored_planes[1][0], from->offsets, 0, 8, more->words);
+    }
+    if (plan->has_uv[1]) {
+        interpolate_uv(plan, 1, &more->u, &more->v, p->total_slope, place, false, i,
+                       &out->points[1]);
+    }
+    if (plan->has_specular) {
+        if (gathers) {
+            gather_words(tile->stored_planes[1][0], from->offsets, 8, 4, more->words);
+        }
+        out->specular[i] = plan->is_flat
+                               ? more->specular[0]
+                               : interpolate_color(plan, more->specular, p->weight_slopes, place);
+    }
+    if (!from->colors_vary) {
+        return p->first_color;
+    }
+    if (gathers && plan->is_plain) {
+        gather_words(stored, from->offsets, 12, 8, p->words);
+    }
+    const vint colors[3] = {p->first_color, p->other_colors[0], p->other_colors[1]};
+    return interpolate_color(plan, colors, p->weight_slopes, place);
+}
+
+RST_INLINE vpoint packed_position(const raster_tile *tile, size_t vector)
+{
+    return pixel_position(vi_load(tile->fragments.pixel + vector * RST_LANES));
+}
+
+/* Returns the triangle's traits. */
+RST_INLINE uint32_t broadcast_planes(const raster_tile *tile, const input_plan *plan,
+                                     size_t triangle, lane_planes *out)
+{
+    const size_t row = triangle - tile->first_stored_planes;
+    RST_UNROLL
+    for (size_t i = 0; i < STORED_WORDS; i += 2) {
+        out->first.words[i] = (vfloat)vi_load_splat(&tile->stored_planes[0][row][i]);
+        out->first.words[i + 1] = (vfloat)vi_load_splat(&tile->stored_planes[0][row][i + 1]);
+    }
+    if (has_second_planes(plan)) {
         RST_UNROLL
-        for (int shift = 0; shift < 24; shift += 8) {
-            vint a = corners[0] >> shift & 255;
-            vfloat value = vf_from_int(a) + first * vf_from_int((corners[1] >> shift & 255) - a) +
-                           second * vf_from_int((corners[2] >> shift & 255) - a);
-            color |= vi_round(vf_clamp(value, 0, 255)) << shift;
+        for (size_t i = 0; i < RST_COUNT(out->second.words); i++) {
+            out->second.words[i] = (vfloat)vi_load_splat(&tile->stored_planes[1][row][i]);
         }
-        out[i] = color;
     }
+    const uint32_t traits = rst_float_bits(tile->stored_planes[0][row][STORED_WORDS - 1]);
+    return plan->is_flat ? traits & ~COLORS_VARY : traits;
 }
 
-static void interpolate_colors(const interpolation *self, size_t which, bool flat,
-                               vint *restrict out)
+RST_INLINE uint32_t row_and_source(const tile_span *span)
 {
-    const fragment_locations *locations = self->locations;
-    const size_t count = locations->vector_count;
-    if (flat || !self->varies[which]) {
-        for (size_t i = 0; i < count; i++) {
-            out[i] = self->of_group[locations->group_of[i]].colors[which].corners[0];
-        }
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const size_t group = locations->group_of[i];
-        const vpoint *slopes = locations->groups[group].planes.weight_slopes;
-        const vint *corners = self->of_group[group].colors[which].corners;
-        const vpoint offset = locations->offsets[i];
-        vfloat scale = locations->per_total[i] * 32768.0f;
-        vint first = vi_clamp(vi_round(dot(slopes[0], offset) * scale), 0, INT16_MAX);
-        vint second = vi_max(vi_round(dot(slopes[1], offset) * scale), vi_splat(0));
-        second = vi_min(second, INT16_MAX - first);
-        vcolor a = color_unpack(corners[0]);
-        vcolor b = color_unpack(corners[1]);
-        vcolor c = color_unpack(corners[2]);
-        out[i] = color_pack((vcolor){
-            mix_channels(a.blue_red, b.blue_red, c.blue_red, spread_low(first), spread_low(second)),
-            mix_channels(a.green_alpha, b.green_alpha, c.green_alpha, spread_low(first),
-                         spread_low(second))});
-    }
-    if (self->extrapolates) {
-        extrapolate_colors(self, which, out);
-    }
+    return (span->block | (uint32_t)span->source << 16) / BLOCK_COLUMNS;
 }
 
-RST_INLINE vint find_lod(const stage_planes *from, const vplanes *planes, int stage, vpoint change,
-                         vfloat per_total, const float size[2])
+/* The functions below return the bits that all diffuse colours have. */
+
+/* Whole blocks of one triangle in one row. All that depends on y alone is worked out once. */
+RST_INLINE vint interpolate_row(raster_tile *tile, const input_plan *plan, lane_planes *from,
+                                size_t *next, size_t end, stage_inputs *restrict out)
 {
-    vpoint u = varying_gradient(&from->u[stage], planes, change.x, per_total * size[0]);
-    vpoint v = varying_gradient(&from->v[stage], planes, change.y, per_total * size[1]);
-    return level_of_detail(u.x, v.x, u.y, v.y);
+    const tile_span *spans = tile->fragments.spans;
+    const uint32_t key = row_and_source(&spans[*next]);
+    const vfloat y = tile->row_y[spans[*next].block / BLOCK_COLUMNS];
+    vint common_bits = vi_splat(-1);
+    vplace place = {0};
+    size_t i = *next;
+    do {
+        const vpoint position = {tile->column_x[spans[i].block % BLOCK_COLUMNS], y};
+        common_bits &= out->diffuse[i] =
+            interpolate_vector(tile, plan, false, from, position, false, i, &place, out);
+    } while (++i < end && row_and_source(&spans[i]) == key);
+    *next = i;
+    return common_bits;
 }
 
-RST_INLINE void interpolate_uv(const interpolation *self, int stage, const float *size_for_lod,
-                               sample_points *restrict out)
+RST_INLINE vint interpolate_whole(raster_tile *tile, const input_plan *plan, size_t vector_count,
+                                  stage_inputs *restrict out)
 {
-    const fragment_locations *locations = self->locations;
-    for (size_t i = 0; i < locations->vector_count; i++) {
-        const size_t group = locations->group_of[i];
-        const stage_planes *from = &self->of_group[group];
-        const vpoint offset = locations->offsets[i];
-        const vfloat per_total = locations->per_total[i];
-        vpoint change = {dot(from->u[stage].slope, offset) * per_total,
-                         dot(from->v[stage].slope, offset) * per_total};
-        if (size_for_lod) {
-            out->lod[i] = find_lod(from, &locations->groups[group].planes, stage, change, per_total,
-                                   size_for_lod);
+    vint common_bits = vi_splat(-1);
+    for (size_t i = 0; i < vector_count;) {
+        lane_planes from;
+        from.second = (second_planes){0};
+        from.colors_vary =
+            broadcast_planes(tile, plan, tile->fragments.spans[i].source, &from) & COLORS_VARY;
+        if (plan->is_plain && !from.colors_vary) {
+            from.colors_vary = false; /* a constant in this copy */
+            common_bits &= interpolate_row(tile, plan, &from, &i, vector_count, out);
+        } else {
+            common_bits &= interpolate_row(tile, plan, &from, &i, vector_count, out);
         }
-        out->u[i] = from->u[stage].at_corner + change.x;
-        out->v[i] = from->v[stage].at_corner + change.y;
     }
+    return common_bits;
 }
 
-static void interpolate_points(const interpolation *self, int number, const rst_stage *stage,
-                               sample_points *restrict out)
+/* The packed vectors from `*next` on that lie in one triangle. */
+RST_INLINE vint interpolate_shared(raster_tile *tile, const input_plan *plan, size_t *next,
+                                   size_t end, stage_inputs *restrict out)
 {
-    const fragment_locations *locations = self->locations;
-    const float size[2] = {(float)stage->texture->width[0], (float)stage->texture->height[0]};
-    const bool uses_lod = sampler_uses_lod(&stage->sampler, stage->texture);
-    if (uses_lod && !self->affine) {
-        interpolate_uv(self, number, size, out);
-        return;
+    const int32_t *last_lanes = tile->fragments.triangle + RST_LANES - 1;
+    size_t i = *next;
+    const int32_t triangle = last_lanes[i * RST_LANES];
+    lane_planes from;
+    from.second = (second_planes){0};
+    const uint32_t traits = broadcast_planes(tile, plan, (size_t)triangle, &from);
+    from.colors_vary = traits & COLORS_VARY;
+    const bool is_simple = plan->is_plain && !traits;
+    vint common_bits = vi_splat(-1);
+    vplace place = {0};
+    do {
+        common_bits &= out->diffuse[i] = interpolate_vector(
+            tile, plan, false, &from, packed_position(tile, i), false, i, &place, out);
+    } while (++i < end && last_lanes[i * RST_LANES] == triangle && !is_simple);
+    from.colors_vary = false;
+    for (; is_simple && i < end && last_lanes[i * RST_LANES] == triangle; i++) {
+        out->diffuse[i] = interpolate_vector(tile, plan, false, &from, packed_position(tile, i),
+                                             true, i, &place, out);
     }
-    interpolate_uv(self, number, NULL, out);
-    if (uses_lod) { /* it is the same all over a triangle */
-        vint lods[BATCH_VECTORS];
-        for (size_t g = 0; g < locations->group_count; g++) {
-            const vplanes *planes = &locations->groups[g].planes;
-            lods[g] = find_lod(&self->of_group[g], planes, number, (vpoint){0},
-                               1.0f / planes->total_at_corner, size);
+    *next = i;
+    return common_bits;
+}
+
+RST_INLINE vint interpolate_stored(raster_tile *tile, const input_plan *plan, size_t vector_count,
+                                   stage_inputs *restrict out)
+{
+    const tile_fragments *fragments = &tile->fragments;
+    if (fragments->kind == SPANS_WHOLE) {
+        return interpolate_whole(tile, plan, vector_count, out);
+    }
+    _Alignas(64) uint32_t offsets[RST_MAX_FRAGMENTS];
+    for (size_t i = 0; i < vector_count * RST_LANES; i += RST_LANES) {
+        const vint numbers = vi_load(fragments->triangle + i) - (int32_t)tile->first_stored_planes;
+        vi_store(offsets + i, vi_dot_shorts((vshort)numbers, vs_splat(STORED_WORDS / 2)));
+    }
+    /* Unless they come from visibility ids, fragments are in the order of their triangles. */
+    const bool are_ordered = fragments->kind != SPANS_OF_IDS;
+    const bool colors_vary = tile->stored_colors_vary && !plan->is_flat;
+    vint common_bits = vi_splat(-1);
+    for (size_t i = 0; i < vector_count;) {
+        const int32_t *numbers = fragments->triangle + i * RST_LANES;
+        if (are_ordered && numbers[0] == numbers[RST_LANES - 1]) {
+            common_bits &= interpolate_shared(tile, plan, &i, vector_count, out);
+            continue;
         }
-        for (size_t i = 0; i < locations->vector_count; i++) {
-            out->lod[i] = lods[locations->group_of[i]];
+        lane_planes from = {.offsets = offsets + i * RST_LANES, .colors_vary = colors_vary};
+        vplace place = {0};
+        common_bits &= out->diffuse[i] = interpolate_vector(
+            tile, plan, true, &from, packed_position(tile, i), false, i, &place, out);
+        i++;
+    }
+    return common_bits;
+}
+
+RST_INLINE vint interpolate_derived(raster_tile *tile, const input_plan *plan, size_t vector_count,
+                                    stage_inputs *restrict out)
+{
+    vint common_bits = vi_splat(-1);
+    tile_triangle triangles[RST_MAX_FRAGMENTS];
+    for (size_t i = 0; i < vector_count * RST_LANES; i += 4) {
+        RST_UNROLL
+        for (size_t k = i; k < i + 4; k++) {
+            triangles[k] = tile->triangles[(uint32_t)tile->fragments.triangle[k]];
         }
     }
+    for (size_t i = 0; i < vector_count; i++) {
+        lane_planes from = {.colors_vary = !plan->is_flat};
+        derive_planes(tile, triangles + i * RST_LANES, has_second_planes(plan), &from.first,
+                      &from.second);
+        vplace place = {0};
+        common_bits &= out->diffuse[i] = interpolate_vector(
+            tile, plan, false, &from, packed_position(tile, i), false, i, &place, out);
+    }
+    return common_bits;
+}
+
+static input_plan plan_inputs(const raster_tile *tile, const raster_state *state)
+{
+    const rst_state *given = &state->given;
+    const bool multisampled = tile->target->samples > 1;
+    const bool at_center = given->flags & RST_STATE_SHADE_AT_CENTER;
+    input_plan plan = {.has_specular = has_specular(state),
+                       .has_distance = given->fog.mode > RST_FOG_VERTEX,
+                       .is_flat = given->shade == RST_SHADE_FLAT,
+                       .moves_to_centroid = multisampled && !at_center,
+                       .extrapolates = multisampled && at_center};
+    for (size_t i = 0; i < 2; i++) {
+        const rst_stage *stage = &given->stages[i];
+        plan.has_uv[i] = state->basic_stages >> i & 1;
+        if (plan.has_uv[i]) {
+            plan.has_lod[i] = sampler_uses_lod(&stage->sampler, stage->texture);
+            plan.sizes[i][0] = (float)stage->texture->width[0];
+            plan.sizes[i][1] = (float)stage->texture->height[0];
+        }
+    }
+    return plan;
 }
 
 void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_state *state,
                                               size_t vector_count, stage_inputs *out)
 {
-    const rst_state *given = &state->given;
-    const bool flat = given->shade == RST_SHADE_FLAT;
-    const bool specular = has_specular(given);
-    const bool are_stored = tile->has_stored_planes && stored_planes_serve(state);
-    const int sets = state->basic_stages > 1 ? 2 : (int)state->basic_stages;
-    fragment_locations *locations = &out->locations;
-    interpolation self;
-    self.locations = locations;
-    RST_KERNEL(rst_group_fragments)(tile, vector_count, !are_stored, locations);
-    if (are_stored) {
-        out->is_white = find_all_planes(tile, true, 1, false, locations, &self);
-    } else if (!specular && sets == 0) {
-        out->is_white = find_all_planes(tile, false, 0, false, locations, &self);
-    } else if (!specular && sets == 1) {
-        out->is_white = find_all_planes(tile, false, 1, false, locations, &self);
+    const input_plan plan = plan_inputs(tile, state);
+    const bool is_plain = !has_second_planes(&plan) && !plan.has_distance &&
+                          !plan.moves_to_centroid && !plan.extrapolates;
+    const input_plan plain = {{plan.has_uv[0]},
+                              {plan.has_lod[0]},
+                              .is_flat = plan.is_flat,
+                              .sizes = {{plan.sizes[0][0], plan.sizes[0][1]}},
+                              .is_plain = true};
+    vint common_bits;
+    if (tile_stores_planes_for(tile, state)) {
+        common_bits = is_plain ? interpolate_stored(tile, &plain, vector_count, out)
+                               : interpolate_stored(tile, &plan, vector_count, out);
+    } else if (is_plain && !plan.has_uv[0]) {
+        common_bits =
+            interpolate_derived(tile, &(input_plan){.is_flat = plan.is_flat}, vector_count, out);
     } else {
-        out->is_white = find_all_planes(tile, false, sets, specular, locations, &self);
+        common_bits = interpolate_derived(tile, &plan, vector_count, out);
     }
-    self.extrapolates = tile->target->samples > 1 && given->flags & RST_STATE_SHADE_AT_CENTER;
-    RST_KERNEL(rst_locate_fragments)(tile, state, self.affine, locations);
-
-    for (int i = 0; i < sets; i++) {
-        if (state->basic_stages >> i & 1) {
-            interpolate_points(&self, i, &given->stages[i], &out->points[i]);
-        }
-    }
-    if (!first_stage_replaces(state, out)) {
-        interpolate_colors(&self, 0, flat, (vint *)tile->fragments.color[0]);
-    }
-    if (specular) {
-        interpolate_colors(&self, 1, flat, out->specular);
-    }
-    for (size_t i = 0; given->fog.mode > RST_FOG_VERTEX && i < vector_count; i++) {
-        out->distance[i] =
-            find_distance(&locations->groups[locations->group_of[i]].planes, locations->offsets[i]);
-    }
+    out->is_white = vm_all(vi_equal(common_bits, vi_splat(-1)));
 }

@@ -6,13 +6,12 @@
 
 typedef struct stage_inputs {
     sample_points points[2];
-    vint specular[BATCH_VECTORS];
+    vint diffuse[BATCH_VECTORS], specular[BATCH_VECTORS];
     vfloat distance[BATCH_VECTORS];
-    fragment_locations locations;
     bool is_white; /* the diffuse colour */
 } stage_inputs;
 
-/* Whether its result is the texel, so that the diffuse colours are not needed. */
+/* Whether its result is the texel. */
 RST_INLINE bool first_stage_replaces(const raster_state *state, const stage_inputs *inputs)
 {
     const rst_stage *stage = &state->given.stages[0];
@@ -21,7 +20,7 @@ RST_INLINE bool first_stage_replaces(const raster_state *state, const stage_inpu
             (stage->mode == RST_STAGE_MODULATE && inputs->is_white));
 }
 
-/* Fills in those that the state uses. The diffuse colours go to the tile's fragments. */
+/* Fills in those that the state uses. */
 void RST_KERNEL(rst_interpolate_stage_inputs)(raster_tile *tile, const raster_state *state,
                                               size_t vector_count, stage_inputs *out);
 

@@ -61,18 +61,31 @@ typedef struct stage_texels {
     const vint *bytes;
 } stage_texels;
 
+/* The usual stage needs no change of layout. */
+RST_INLINE vint modulate_filtered(vtexels texels, vbyte colors)
+{
+    return (vint)vb_narrow(
+        channel_product(round_to_bytes(texels.low), vs_widen_low(colors), false),
+        channel_product(round_to_bytes(texels.high), vs_widen_high(colors), false));
+}
+
 RST_INLINE void combine_all(rst_stage_mode mode, rst_stage_alpha alpha, uint32_t factor,
-                            stage_texels texels, vint *colors, size_t vector_count)
+                            stage_texels texels, const vint *before, vint *colors,
+                            size_t vector_count)
 {
     const vcolor gray = color_gray(vs_splat((int16_t)factor));
     for (size_t i = 0; i < vector_count; i++) {
+        if (mode == RST_STAGE_MODULATE && alpha == RST_STAGE_ALPHA_BY_MODE && texels.filtered) {
+            colors[i] = modulate_filtered(texels.filtered[i], (vbyte)before[i]);
+            continue;
+        }
         const vint bytes = texels.filtered ? texels_to_bytes(texels.filtered[i]) : texels.bytes[i];
         if (mode == RST_STAGE_REPLACE && alpha == RST_STAGE_ALPHA_BY_MODE) {
             colors[i] = bytes;
             continue;
         }
         const vcolor texel = color_unpack(bytes);
-        const vcolor color = color_unpack(colors[i]);
+        const vcolor color = color_unpack(before[i]);
         colors[i] =
             color_pack(choose_alpha(alpha, combine(mode, texel, color, gray), texel, color));
     }
@@ -82,14 +95,17 @@ RST_INLINE void combine_stage(const raster_state *state, int number, const stage
                               stage_texels texels, vint *colors, size_t vector_count)
 {
     const rst_stage *stage = &state->given.stages[number];
+    const vint *before = number == 0 ? inputs->diffuse : colors;
     if (number == 0 && first_stage_replaces(state, inputs)) {
-        combine_all(RST_STAGE_REPLACE, RST_STAGE_ALPHA_BY_MODE, 0, texels, colors, vector_count);
+        combine_all(RST_STAGE_REPLACE, RST_STAGE_ALPHA_BY_MODE, 0, texels, before, colors,
+                    vector_count);
     } else if (stage->mode == RST_STAGE_MODULATE && stage->alpha == RST_STAGE_ALPHA_BY_MODE) {
-        combine_all(RST_STAGE_MODULATE, RST_STAGE_ALPHA_BY_MODE, 0, texels, colors, vector_count);
+        combine_all(RST_STAGE_MODULATE, RST_STAGE_ALPHA_BY_MODE, 0, texels, before, colors,
+                    vector_count);
     } else if (stage->mode == RST_STAGE_MODULATE) {
-        combine_all(RST_STAGE_MODULATE, stage->alpha, 0, texels, colors, vector_count);
+        combine_all(RST_STAGE_MODULATE, stage->alpha, 0, texels, before, colors, vector_count);
     } else {
-        combine_all(stage->mode, stage->alpha, state->given.texture_factor, texels, colors,
+        combine_all(stage->mode, stage->alpha, state->given.texture_factor, texels, before, colors,
                     vector_count);
     }
 }
@@ -113,10 +129,13 @@ static rst_coords stage_coords(const rst_stage *stage, int number, const rst_fra
 static void run_all_stages(raster_tile *tile, const raster_state *state, const stage_inputs *inputs,
                            vint *colors, size_t vector_count)
 {
+    if (!state->stage_count) {
+        memcpy(colors, inputs->diffuse, vector_count * sizeof *colors);
+    }
     rst_fragments others;
-    if (state->basic_stages != (1u << state->stage_count) - 1) {
+    if (has_other_stages(state)) {
         others = (rst_fragments){0};
-        RST_KERNEL(rst_interpolate_inputs)(tile, state, &inputs->locations, &others);
+        RST_KERNEL(rst_interpolate_inputs)(tile, state, vector_count, &others);
     }
     for (int i = 0; i < state->stage_count; i++) {
         const rst_stage *stage = &state->given.stages[i];

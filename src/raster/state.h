@@ -106,6 +106,23 @@ static inline bool same_coverage(const coverage_state *a, const coverage_state *
            (!a->features || memcmp(a, b, sizeof *a) == 0);
 }
 
+static inline bool has_specular(const raster_state *state)
+{
+    return state->given.shade == RST_SHADE_SPECULAR || state->given.fog.mode == RST_FOG_VERTEX;
+}
+
+/* How many of the tile's sets of stored planes its stages read; see stage_planes.h. */
+static inline int plane_sets(const raster_state *state)
+{
+    return state->basic_stages & 2 || has_specular(state) ? 2 : 1;
+}
+
+/* Whether some stage is not a basic one. */
+static inline bool has_other_stages(const raster_state *state)
+{
+    return state->basic_stages != (1u << state->stage_count) - 1;
+}
+
 static inline bool shader_writes_depth(const raster_state *state)
 {
     return state->shade && state->given.shader->writes_depth;

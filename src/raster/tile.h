@@ -2,7 +2,7 @@
  *
  * Its pixels lie in blocks of one vector: four across, and as many down as the lanes allow.
  *
- *   tile.c -> setup.c -> coverage.c -> spans -> shade.c -> blend.c and outputs.c -> target.c
+ *   tile.c -> setup.c -> block_lists.c -> coverage.c -> shade.c -> blend.c, outputs.c -> target.c
  *
  * coverage.c finds the samples that triangles take. Those of opaque ones wait in the visibility
  * buffer (visibility.c), those to be sorted wait in sorted.c, and the rest are shaded at once.
@@ -23,13 +23,19 @@ enum {
     BLOCK_ROWS = TILE_SIZE / BLOCK_HEIGHT,
     BLOCKS = BLOCK_COLUMNS * BLOCK_ROWS,
 
+    STAMP_SIZE =
+        4, /* pixels; large triangles are listed, and hierarchical Z kept, by these squares */
+    STAMP_BLOCKS = STAMP_SIZE / BLOCK_HEIGHT,
+    STAMPS_ACROSS = TILE_SIZE / STAMP_SIZE,
+    STAMPS = STAMPS_ACROSS * STAMPS_ACROSS,
+
     CELL_SIZE = 16, /* pixels, for the coarser level of hierarchical Z */
     CELLS_ACROSS = TILE_SIZE / CELL_SIZE,
     CELLS = CELLS_ACROSS * CELLS_ACROSS,
 
     MAX_TRIANGLES = 16384,    /* in a tile while the visibility buffer waits */
     GROUP_TRIANGLES = 64,     /* set up at a time */
-    MAX_STORED_PLANES = 1024, /* triangles; see stage_inputs.c */
+    MAX_STORED_PLANES = 1024, /* triangles; see stage_planes.h */
     STORED_WORDS = 20,
     SMALL_COLUMNS = 4, /* the largest box of blocks that is listed from a table */
     SMALL_BLOCKS = RST_LANES == 16 ? 16 : 32,
@@ -50,10 +56,16 @@ typedef struct tile_triangle {
 /* Some lanes of a block, to be shaded. */
 typedef struct tile_span {
     uint16_t block;
-    uint16_t source; /* a triangle's number; if deferred, the sample whose visibility ids count */
+    uint16_t source; /* a triangle's number; or the sample whose visibility ids count */
     uint16_t lanes;
     uint16_t samples[MAX_SAMPLES]; /* the lanes that reach each */
 } tile_span;
+
+typedef enum span_kind {
+    SPANS_OF_TRIANGLES,
+    SPANS_OF_IDS, /* their lanes have the triangles that the visibility buffer names */
+    SPANS_WHOLE,  /* of triangles, and with all lanes and samples */
+} span_kind;
 
 /* A group of triangles, relative to the tile. A sample of pixel (x, y) is inside when
  * a * x + b * y + c is not negative for all three edges. */
@@ -76,7 +88,7 @@ typedef struct tile_setup {
     int32_t columns[GROUP_TRIANGLES];
     int32_t block_count[GROUP_TRIANGLES]; /* in its box; -1 if it is too large to visit them all */
     bool mostly_tiny;                     /* so that testing blocks first would not pay */
-    size_t first;                         /* the number of the group's first triangle */
+    size_t first, count;                  /* among the tile's triangles */
 } tile_setup;
 
 /* A batch of fragments, in full vectors. */
@@ -89,6 +101,8 @@ typedef struct tile_fragments {
     float depth[RST_MAX_FRAGMENTS + 16];
     float outputs[MAX_OUTPUTS][RST_MAX_FRAGMENTS + 16];
     size_t count;
+    const tile_span *spans; /* that they came from */
+    span_kind kind;
 } tile_fragments;
 
 /* The arrays behind an rst_fragments. */
@@ -110,7 +124,7 @@ typedef struct tile_run {
 } tile_run;
 
 typedef struct hi_z_state {
-    size_t visits;      /* of blocks that might have been skipped, since the bounds were measured */
+    size_t visits;      /* of stamps that might have been skipped, since the bounds were measured */
     bool is_stale;      /* depths have been written since */
     bool has_cells;     /* `cell_hi_z` holds */
     bool has_tolerance; /* the bounds hold for lines and points with a tolerance too */
@@ -140,7 +154,9 @@ typedef struct raster_tile {
     int clear_visibility_samples; /* for so many, the visibility buffer holds no ids */
 
     hi_z_state hi_z_state;
-    bool has_stored_planes; /* for the triangles in the visibility buffer */
+    int stored_plane_sets; /* 0 to 2, for the triangles being shaded */
+    bool stored_colors_vary;
+    size_t first_stored_planes; /* a triangle's number */
     tile_run run;
     size_t triangle_count, covered_count, span_count;
     int32_t prefetched_rows; /* of the caller's pixels */
@@ -152,14 +168,14 @@ typedef struct raster_tile {
     size_t used_slot_count;
 
     _Alignas(
-        64) float hi_z[BLOCKS + RST_LANES]; /* hierarchical Z: no depth in the block is greater */
+        64) float hi_z[STAMPS + RST_LANES]; /* hierarchical Z: no depth in the stamp is greater */
     float cell_hi_z[CELLS];
     tile_setup setup;
     tile_fragments fragments;
     vint pixels[BLOCKS * 4]; /* resolved; on the plainest target, `colors` itself */
     vint loaded[BLOCKS * 4];
     vint visibility[BLOCKS * MAX_SAMPLES];
-    float stored_planes[MAX_STORED_PLANES][STORED_WORDS];
+    _Alignas(64) float stored_planes[2][MAX_STORED_PLANES][STORED_WORDS];
     shader_arrays shader;
     tile_triangle triangles[MAX_TRIANGLES + RST_LANES];
     uint32_t object_ids[MAX_TRIANGLES];
@@ -242,8 +258,8 @@ RST_INLINE vfloat depth_texel(vfloat depth)
 
 RST_INLINE void reset_hi_z(raster_tile *tile, float farthest)
 {
-    for (size_t block = 0; block < BLOCKS; block += RST_LANES) {
-        vf_store(&tile->hi_z[block], vf_splat(farthest));
+    for (size_t stamp = 0; stamp < STAMPS; stamp += RST_LANES) {
+        vf_store(&tile->hi_z[stamp], vf_splat(farthest));
     }
     tile->hi_z_state = (hi_z_state){.is_stale = farthest == __builtin_inff()};
 }
@@ -295,12 +311,17 @@ void RST_KERNEL(rst_tile_collect_spans)(raster_tile *tile);
 void RST_KERNEL(rst_tile_draw_sorted)(raster_tile *tile);
 
 /* shade.c */
-void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, tile_span *spans,
-                                size_t count);
+void RST_KERNEL(rst_tile_shade)(raster_tile *tile, const tile_run *run, span_kind kind,
+                                tile_span *spans, size_t count);
 
-/* stage_inputs.c: if that pays for about so many fragments. */
-void RST_KERNEL(rst_tile_store_planes)(raster_tile *tile, const raster_state *state,
-                                       size_t fragments);
+/* stage_planes.c: for `count` triangles, if that pays for about so many fragments. */
+void RST_KERNEL(rst_tile_store_planes)(raster_tile *tile, const raster_state *state, size_t first,
+                                       size_t count, size_t fragments);
+
+RST_INLINE bool tile_stores_planes_for(const raster_tile *tile, const raster_state *state)
+{
+    return !state->shade && tile->stored_plane_sets >= plane_sets(state);
+}
 
 /* stages.c and shader.c: fill in the fragments' colours. */
 void RST_KERNEL(rst_run_stages)(raster_tile *tile, const raster_state *state);

@@ -50,10 +50,14 @@ RST_INLINE bool sampler_uses_lod(const rst_sampler *sampler, const rst_texture *
     return sampler->mip != RST_MIP_NONE && texture->level_count > 1;
 }
 
+RST_INLINE vshort round_to_bytes(vshort channels)
+{
+    return vs_multiply_fraction(channels, vs_splat(-256));
+}
+
 RST_INLINE vint texels_to_bytes(vtexels texels)
 {
-    return (vint)vb_narrow(vs_multiply_fraction(texels.low, vs_splat(-256)),
-                           vs_multiply_fraction(texels.high, vs_splat(-256)));
+    return (vint)vb_narrow(round_to_bytes(texels.low), round_to_bytes(texels.high));
 }
 
 /* For samplers that rst_sampler_is_basic allows. */

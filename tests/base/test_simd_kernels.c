@@ -178,6 +178,7 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(transpose, transposed(&o)) \
     X(lookup8, vi_lookup8(squares, o.a & 7)) \
     X(lookup16, vi_lookup16(squares, o.a & 15)) \
+    X(load_splat, vi_load_splat(o.indexed.base)) \
     X(load_each_indexed, vi_load_each(o.indexed)) \
     X(load_each_in_order, vi_load_each(o.in_order)) \
     X(load_low_pairs, vi_load_pairs(o.indexed, 0)) \

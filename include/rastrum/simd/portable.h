@@ -47,6 +47,14 @@ RST_INLINE vfloat vf_select(vmask mask, vfloat chosen, vfloat otherwise)
     return (vfloat)vi_select(mask, (vint)chosen, (vint)otherwise);
 }
 
+/* One word in every lane. */
+RST_INLINE vint vi_load_splat(const void *from)
+{
+    int32_t word;
+    memcpy(&word, from, sizeof word);
+    return vi_splat(word);
+}
+
 #if defined(RST_FOR_NEON)
 #include <rastrum/simd/neon.h>
 #elif defined(RST_FOR_WASM)

@@ -97,6 +97,14 @@ RST_INLINE vshort vs_widen_high(vbyte a)
     return (vshort)X86(unpackhi_epi8)((x86_int)a, (x86_int){0});
 }
 
+/* As a float, or GCC may take the word through a general register. */
+RST_INLINE vint vi_load_splat(const void *from)
+{
+    float word;
+    memcpy(&word, from, sizeof word);
+    return (vint)X86(set1_ps)(word);
+}
+
 #define VB_SHUFFLE(bytes, ...) \
     ((vbyte)X86(shuffle_epi8)((x86_int)(bytes), (x86_int)(vbyte){X86_EACH_GROUP(__VA_ARGS__)}))
 
