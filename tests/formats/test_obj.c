@@ -268,7 +268,7 @@ TEST(a_smooth_tube_has_radial_normals)
         assert_int_equal(part->vertex_count, 2 * SIDES);
         for (size_t i = 0; i < part->vertex_count; i++) {
             const rst_vec3 p = part->positions[i], n = part->normals[i];
-            CHECK(hypot(n.x - p.x / 1000, n.y - p.y / 1000) < 2e-4 && fabs(n.z) < 1e-6,
+            CHECK(hypotf(n.x - p.x / 1000, n.y - p.y / 1000) < 2e-4 && fabsf(n.z) < 1e-6,
                   "vertex %zu of %d groups", i, groups);
         }
     }
