@@ -34,8 +34,7 @@ add_dependencies(rastrum_gl rastrum_gl_commands)
 target_include_directories(rastrum_gl PUBLIC
     ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR} ${GLVND_INCLUDE_DIRS})
 target_link_libraries(rastrum_gl PUBLIC rastrum Threads::Threads m)
-rastrum_add_kernel_targets(rastrum_gl)
-rastrum_kernel_sources(rastrum_gl device/pixel_shader.c device/vertex_shader.c)
+rastrum_shader_sources(rastrum_gl device/pixel_shader.c device/vertex_shader.c)
 # Its prototypes are the registry's own, and the later versions' commands have none.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/entry_points.c PROPERTIES
     COMPILE_OPTIONS "-O1;-Wno-missing-prototypes;-Wno-unused-parameter;$<$<C_COMPILER_ID:GNU>:-Wno-array-parameter>")

@@ -8,7 +8,10 @@
  *   device/           turns the state and a draw into Rastrum's
  *
  * Commands only check their arguments and set state. Every draw ends in gl_draw, which records it
- * in the open pass. A pass ends, and its pixels are made, when something needs them. */
+ * in the open pass. A pass ends, and its pixels are made, when something needs them.
+ *
+ * It calls only what <rastrum/...> declares. From src/base it takes two headers of macros and
+ * inline functions, common.h and float_mode.h. */
 #ifndef RST_GL_CONTEXT_H
 #define RST_GL_CONTEXT_H
 
@@ -123,12 +126,12 @@ static inline void gl_error(gl_context *gl, GLenum error)
 }
 
 /* Unless the condition holds, sets the error and returns the last argument, if there is one. */
-#define GL_CHECK(gl, condition, error, ...)      \
-    do {                                         \
-        if (__builtin_expect(!(condition), 0)) { \
-            gl_error(gl, error);                 \
-            return __VA_ARGS__;                  \
-        }                                        \
+#define GL_CHECK(gl, condition, error, ...) \
+    do {                                    \
+        if (RST_UNLIKELY(!(condition))) {   \
+            gl_error(gl, error);            \
+            return __VA_ARGS__;             \
+        }                                   \
     } while (0)
 
 /* Whether a call to Rastrum succeeded. If not, it sets an error. */

@@ -158,7 +158,7 @@ void *gl_append(gl_context *gl, gl_bytes *array, size_t bytes)
 {
     if (!array->data || bytes > array->capacity - array->size) {
         GL_CHECK(gl, bytes < SIZE_MAX / 4 - array->size, GL_OUT_OF_MEMORY, NULL);
-        size_t capacity = array->size + MAX(bytes, array->size) + 64;
+        size_t capacity = array->size + RST_MAX(bytes, array->size) + 64;
         char *data = realloc(array->data, capacity);
         GL_CHECK(gl, data, GL_OUT_OF_MEMORY, NULL);
         array->data = data;
@@ -170,7 +170,7 @@ void *gl_append(gl_context *gl, gl_bytes *array, size_t bytes)
 
 void *gl_allocate(gl_context *gl, size_t count, size_t size)
 {
-    void *memory = calloc(MAX(count, 1), size);
+    void *memory = calloc(RST_MAX(count, 1), size);
     GL_CHECK(gl, memory, GL_OUT_OF_MEMORY, NULL);
     return memory;
 }

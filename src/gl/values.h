@@ -3,6 +3,8 @@
 #ifndef RST_GL_VALUES_H
 #define RST_GL_VALUES_H
 
+#include "base/common.h"
+
 #include <rastrum/rastrum.h>
 
 #include <GL/gl.h>
@@ -10,10 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 typedef struct gl_size {
     int width, height, depth;
@@ -84,7 +82,7 @@ static inline float gl_fraction(GLenum type, double value)
     if (type == GL_FLOAT || type == GL_DOUBLE) {
         return (float)value;
     }
-    return (float)MAX(value / gl_type_scale(type), -1);
+    return (float)RST_MAX(value / gl_type_scale(type), -1);
 }
 
 static inline uint32_t gl_byte(float fraction)

@@ -59,7 +59,7 @@ static float take_float(input *in)
 static GLenum take_any_enum(input *in)
 {
     static const GLenum all[] = {ALL_ENUMS};
-    return all[take_word(in) % COUNT_OF(all)];
+    return all[take_word(in) % RST_COUNT(all)];
 }
 
 static GLenum take_one_of(input *in, const GLenum *names, size_t count)
@@ -107,7 +107,7 @@ static const void *take_indices(input *in)
 static void multi_draw_elements(GLenum mode, const GLsizei *count, GLenum type, const void *indices,
                                 GLsizei draws)
 {
-    glMultiDrawElements(mode, count, type, (const void *[]){indices, indices}, MIN(draws, 2));
+    glMultiDrawElements(mode, count, type, (const void *[]){indices, indices}, RST_MIN(draws, 2));
 }
 
 /* Lists that call each other in a circle take exponential time, by the specification. */
@@ -142,7 +142,7 @@ static void draw_something(input *in)
 /* Objects to start from, as random calls would seldom make a whole one. */
 static void create_objects(void)
 {
-    for (size_t i = 0; i < COUNT_OF(floats) && floats[COUNT_OF(floats) - 1] == 0; i++) {
+    for (size_t i = 0; i < RST_COUNT(floats) && floats[RST_COUNT(floats) - 1] == 0; i++) {
         floats[i] = (float)(i * 29 % 61) / 30 - 1.01f;
         memory[4 * i] = (uint8_t)(i * 7 % 11);
     }

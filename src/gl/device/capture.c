@@ -62,7 +62,8 @@ static rst_result receive_batch(void *user, const rst_batch *batch)
 static rst_result configure_view(gl_context *gl)
 {
     const GLint *box = gl->state.viewport.box;
-    rst_view_desc desc = {{0, 0, (float)MAX(box[2], 1), (float)MAX(box[3], 1)}, .guard_band = 1};
+    rst_view_desc desc = {{0, 0, (float)RST_MAX(box[2], 1), (float)RST_MAX(box[3], 1)},
+                          .guard_band = 1};
     if (gl->capture_view) {
         return rst_view_configure(gl->capture_view, &desc);
     }

@@ -162,7 +162,7 @@ static bool add_array(gl_context *gl, const gl_vertex_setup *setup, const gl_pri
                                     RST_CONSTANT, .copy = true};
     }
     if (attribute == ATTRIBUTE_NORMAL || (stage < MAX_UNITS && is_passed)) {
-        array->components = MIN(array->components, attribute == ATTRIBUTE_NORMAL ? 3 : 2);
+        array->components = RST_MIN(array->components, attribute == ATTRIBUTE_NORMAL ? 3 : 2);
     }
     return true;
 }

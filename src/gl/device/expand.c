@@ -88,7 +88,7 @@ static void add_dashes(gl_context *gl, expansion *e, const gl_window_vertex ends
         e->stipple_count = 0;
     }
     memcpy(e->line_end, to, sizeof e->line_end);
-    float length = MAX(fabsf(to[0] - from[0]), fabsf(to[1] - from[1]));
+    float length = RST_MAX(fabsf(to[0] - from[0]), fabsf(to[1] - from[1]));
     int steps = gl_round(gl_clamp(length, 0, 2 * RST_MAX_SIZE));
     for (int start = 0, end = 0; start < steps; start = end) {
         bool on = stipple_bit(line, e->stipple_count + start);
@@ -114,7 +114,7 @@ static void add_point(gl_context *gl, expansion *e, const gl_window_vertex *cent
 {
     const gl_point_state *point = &gl->state.point;
     float radius = center->point_size / 2;
-    float reach = smooths_points(point) ? radius + 0.5f : MAX(radius, 0.5f);
+    float reach = smooths_points(point) ? radius + 0.5f : RST_MAX(radius, 0.5f);
     gl_window_vertex quad[4];
     for (int i = 0; i < 4; i++) {
         float s = i == 1 || i == 2 ? 1 : 0, t = i < 2 ? 1 : 0;

@@ -3,8 +3,6 @@
  * and the pixel shader otherwise. */
 #include "gl/textures/texture.h"
 
-#include "base/isa.h"
-
 static gl_combiner combiner(GLenum function, GLenum first, GLenum operand)
 {
     return (gl_combiner){
@@ -68,7 +66,7 @@ static void resolve_sources(gl_pixel_stage *stage, int number, const int stage_o
 static GLenum plain_function(const gl_combiner *c, int number, GLenum operand)
 {
     GLenum texture = GL_TEXTURE0 + (GLenum)number;
-    for (int i = 0; i < MIN(argument_count(c), 2); i++) {
+    for (int i = 0; i < RST_MIN(argument_count(c), 2); i++) {
         if (c->operands[i] != operand) {
             return GL_NONE;
         }
@@ -234,8 +232,7 @@ void gl_set_up_texturing(gl_context *gl, gl_draw_kind kind, const gl_buffers *bu
             (rst_fog){mode, gl_pack_color(fog->color), fog->start, fog->end, fog->density};
     }
     if (needs_shader(gl, kind, program)) {
-        program->shader =
-            (rst_shader){RST_SELECT_KERNELS(gl_pixel_shader, rst_context_isa(gl->group->ctx))};
+        program->shader = (rst_shader){gl_pixel_shader_portable, RST_VARIANTS(gl_pixel_shader)};
         needs->fog = program->fog.mode != RST_FOG_OFF;
     }
 }

@@ -1,8 +1,6 @@
 /* Derives the vertex shader's program and uniforms, and the geometry state. */
 #include "gl/vertices/immediate.h"
 
-#include "base/isa.h"
-
 static void normalize(float to[3], const float from[3])
 {
     float length = sqrtf(from[0] * from[0] + from[1] * from[1] + from[2] * from[2]);
@@ -124,7 +122,7 @@ static void set_up_points(gl_context *gl, bool is_captured, gl_vertex_setup *out
     program->rounds_point_size = !multisamples && !point->sprite;
     program->point_size = point->size;
     program->point_limits[0] = point->min_size;
-    program->point_limits[1] = MIN(point->max_size, MAX_POINT_SIZE);
+    program->point_limits[1] = RST_MIN(point->max_size, MAX_POINT_SIZE);
     memcpy(program->point_attenuation, point->attenuation, sizeof point->attenuation);
     program->point_fade_threshold = multisamples ? point->fade_threshold : 0;
     program->point_size_varying = is_captured ? out->shader.varyings++ : -1;
@@ -141,8 +139,7 @@ void gl_set_up_vertices(gl_context *gl, gl_draw_kind kind, const gl_fragment_nee
     const gl_state *state = &gl->state;
     gl_vertex_program *program = &out->program;
     rst_vertex_shader *shader = &out->shader;
-    *shader =
-        (rst_vertex_shader){RST_SELECT_KERNELS(gl_vertex_shader, rst_context_isa(gl->group->ctx))};
+    *shader = (rst_vertex_shader){gl_vertex_shader_portable, RST_VARIANTS(gl_vertex_shader)};
     memset(program, 0, offsetof(gl_vertex_program, stages));
     program->fog_varying = program->coverage_varying = program->point_size_varying = -1;
     out->passed = 1u << ATTRIBUTE_POSITION;

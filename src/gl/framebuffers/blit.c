@@ -33,7 +33,7 @@ static void trim(mapping m, int source_low, int source_high, int *low, int *high
 
 static rst_rect ordered(int x0, int y0, int x1, int y1)
 {
-    return (rst_rect){MIN(x0, x1), MIN(y0, y1), MAX(x0, x1), MAX(y0, y1)};
+    return (rst_rect){RST_MIN(x0, x1), RST_MIN(y0, y1), RST_MAX(x0, x1), RST_MAX(y0, y1)};
 }
 
 static void draw_colors(gl_context *gl, const blit *b, const gl_buffers *to, const uint32_t *colors)

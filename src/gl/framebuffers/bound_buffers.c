@@ -85,8 +85,8 @@ static gl_buffers object_buffers(gl_framebuffer *framebuffer, GLenum buffer)
     for (int i = 0; i < ATTACHMENT_COUNT; i++) {
         const gl_image *image = gl_attached_image(&framebuffer->attachments[i]);
         if (image) {
-            buffers.size.width = MIN(buffers.size.width, image->size.width);
-            buffers.size.height = MIN(buffers.size.height, image->size.height);
+            buffers.size.width = RST_MIN(buffers.size.width, image->size.width);
+            buffers.size.height = RST_MIN(buffers.size.height, image->size.height);
             buffers.samples = image->samples;
         }
     }

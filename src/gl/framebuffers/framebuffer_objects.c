@@ -87,7 +87,7 @@ void gl_get_renderbuffer_parameter(gl_context *gl, GLenum target, GLenum pname, 
         gl_put(out, image->samples);
         break;
     default:
-        GL_CHECK(gl, pname - GL_RENDERBUFFER_RED_SIZE < COUNT_OF(components), GL_INVALID_ENUM);
+        GL_CHECK(gl, pname - GL_RENDERBUFFER_RED_SIZE < RST_COUNT(components), GL_INVALID_ENUM);
         gl_put(out, gl_format_bits(image->format, components[pname - GL_RENDERBUFFER_RED_SIZE]));
     }
 }
@@ -180,7 +180,7 @@ static void replace_attachment(gl_group *group, gl_attachment *attachment, gl_at
 void gl_detach(gl_context *gl, const gl_object *object)
 {
     gl_framebuffer *bound[] = {gl->draw_framebuffer, gl->read_framebuffer};
-    for (size_t f = 0; f < COUNT_OF(bound); f++) {
+    for (size_t f = 0; f < RST_COUNT(bound); f++) {
         for (int i = 0; bound[f] && i < ATTACHMENT_COUNT; i++) {
             if (bound[f]->attachments[i].object == object) {
                 replace_attachment(gl->group, &bound[f]->attachments[i], (gl_attachment){0});
@@ -258,7 +258,7 @@ static void describe_attachment(gl_context *gl, const gl_attachment *attachment,
         return;
     }
     GL_CHECK(gl, attachment->type != GL_NONE, GL_INVALID_OPERATION);
-    if (name - GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE < COUNT_OF(components)) {
+    if (name - GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE < RST_COUNT(components)) {
         gl_put(out, gl_format_bits(format, components[name - GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE]));
     } else if (name == GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) {
         gl_put(out, format && format->srgb ? GL_SRGB : GL_LINEAR);

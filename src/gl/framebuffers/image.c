@@ -59,10 +59,10 @@ const gl_internal_format *gl_find_internal_format(GLenum name)
                                            {GL_COMPRESSED_SRGB_ALPHA, GL_SRGB_ALPHA},
                                            {GL_COMPRESSED_SLUMINANCE, GL_SLUMINANCE},
                                            {GL_COMPRESSED_SLUMINANCE_ALPHA, GL_SLUMINANCE_ALPHA}};
-    for (size_t i = 0; i < COUNT_OF(compressed); i++) {
+    for (size_t i = 0; i < RST_COUNT(compressed); i++) {
         name = name == compressed[i][0] ? compressed[i][1] : name;
     }
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; i < RST_COUNT(formats); i++) {
         if (formats[i].name == name) {
             return &formats[i];
         }
@@ -126,7 +126,7 @@ bool gl_take_from_holder(gl_group *group, gl_image *image, bool keep)
 bool gl_allocate_plane(gl_image *image, gl_plane plane)
 {
     if (!image->planes[plane]) {
-        image->planes[plane] = calloc(MAX(gl_volume(image->size), 1), sizeof(uint32_t));
+        image->planes[plane] = calloc(RST_MAX(gl_volume(image->size), 1), sizeof(uint32_t));
     }
     return image->planes[plane];
 }
@@ -181,11 +181,11 @@ void gl_touch_image(gl_image *image, gl_box box)
     }
     const gl_box *old = &image->stale;
     if (!gl_rect_is_empty(old->area)) {
-        box =
-            (gl_box){{MIN(box.area.left, old->area.left), MIN(box.area.top, old->area.top),
-                      MAX(box.area.right, old->area.right), MAX(box.area.bottom, old->area.bottom)},
-                     MIN(box.first_layer, old->first_layer),
-                     MAX(box.end_layer, old->end_layer)};
+        box = (gl_box){
+            {RST_MIN(box.area.left, old->area.left), RST_MIN(box.area.top, old->area.top),
+             RST_MAX(box.area.right, old->area.right), RST_MAX(box.area.bottom, old->area.bottom)},
+            RST_MIN(box.first_layer, old->first_layer),
+            RST_MAX(box.end_layer, old->end_layer)};
     }
     image->stale = box;
     image->texture->texels_changed = true;
@@ -242,8 +242,8 @@ void gl_read_area(gl_context *gl, gl_slice from, gl_plane plane, rst_rect area, 
             gl_reduce_colors(image->format->base, values, width);
         }
         for (size_t x = 0; x < width && plane == PLANE_DEPTH; x++) { /* offsets are not clamped */
-            float depth = gl_depth_of(values[x]);
-            values[x] = gl_depth_value(depth > 0 ? MIN(depth, 1) : 0);
+            float depth = rst_bits_float(values[x]);
+            values[x] = rst_float_bits(depth > 0 ? RST_MIN(depth, 1) : 0);
         }
     }
 }

@@ -66,14 +66,14 @@ static inline bool gl_rect_is_empty(rst_rect rect)
 
 static inline rst_rect gl_intersect(rst_rect a, rst_rect b)
 {
-    return (rst_rect){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
-                      MIN(a.bottom, b.bottom)};
+    return (rst_rect){RST_MAX(a.left, b.left), RST_MAX(a.top, b.top), RST_MIN(a.right, b.right),
+                      RST_MIN(a.bottom, b.bottom)};
 }
 
 static inline rst_rect gl_rect_at(int x, int y, int width, int height)
 {
-    return (rst_rect){x, y, (int)MIN((int64_t)x + width, INT32_MAX),
-                      (int)MIN((int64_t)y + height, INT32_MAX)};
+    return (rst_rect){x, y, (int)RST_MIN((int64_t)x + width, INT32_MAX),
+                      (int)RST_MIN((int64_t)y + height, INT32_MAX)};
 }
 
 static inline gl_size gl_rect_size(rst_rect rect)

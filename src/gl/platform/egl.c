@@ -182,7 +182,7 @@ static gl_config_attribute find_attribute(int index, EGLint name)
         {EGL_MAX_PBUFFER_HEIGHT, RST_MAX_SIZE},
         {EGL_MAX_PBUFFER_PIXELS, RST_MAX_SIZE * RST_MAX_SIZE},
     };
-    return gl_find_config_attribute(all, COUNT_OF(all), name);
+    return gl_find_config_attribute(all, RST_COUNT(all), name);
 }
 
 static EGLint attribute_value(const EGLint *attributes, EGLint name, EGLint otherwise)
@@ -243,7 +243,7 @@ static resource *add_resource(EGLint *error, int config)
     resource *added = *error == EGL_SUCCESS ? malloc(sizeof *added) : NULL;
     require(error, added, EGL_BAD_ALLOC);
     if (added) {
-        *added = (resource){{gl_config_at(MAX(config, 0))}, egl.resources, .config = config};
+        *added = (resource){{gl_config_at(RST_MAX(config, 0))}, egl.resources, .config = config};
         egl.resources = added;
     }
     return added;
@@ -358,8 +358,8 @@ static EGLBoolean query(EGLDisplay display, void *handle, bool is_context, EGLin
         {EGL_VERTICAL_RESOLUTION, EGL_UNKNOWN},
         {EGL_PIXEL_ASPECT_RATIO, EGL_UNKNOWN}};
     gl_config_attribute attribute =
-        is_context ? gl_find_config_attribute(of_context, COUNT_OF(of_context), name)
-                   : gl_find_config_attribute(of_surface, COUNT_OF(of_surface), name);
+        is_context ? gl_find_config_attribute(of_context, RST_COUNT(of_context), name)
+                   : gl_find_config_attribute(of_surface, RST_COUNT(of_surface), name);
     if (require(&error, attribute.name, EGL_BAD_ATTRIBUTE)) {
         gl_put((gl_output){GL_INT, value}, attribute.value);
     }
@@ -469,7 +469,7 @@ static const gl_named_proc procs[] = {
 
 static void *get_proc_address(const char *name)
 {
-    return (void *)gl_find_proc(name, procs, COUNT_OF(procs));
+    return (void *)gl_find_proc(name, procs, RST_COUNT(procs));
 }
 
 /* libglvnd leaves these two to vendors. With one device, there is nothing to choose. */

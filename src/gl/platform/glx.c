@@ -266,8 +266,8 @@ static XID create_visual_pixmap(Display *display, XVisualInfo *visual, Pixmap pi
 
 static XID create_pbuffer(Display *display, GLXFBConfig config, const int *attributes)
 {
-    gl_size size = {MAX(attribute_value(attributes, GLX_PBUFFER_WIDTH, 0), 0),
-                    MAX(attribute_value(attributes, GLX_PBUFFER_HEIGHT, 0), 0)};
+    gl_size size = {RST_MAX(attribute_value(attributes, GLX_PBUFFER_WIDTH, 0), 0),
+                    RST_MAX(attribute_value(attributes, GLX_PBUFFER_HEIGHT, 0), 0)};
     return create_drawable(display, (glx_config *)config, None, size);
 }
 
@@ -357,7 +357,8 @@ static void list_glyph(Display *display, const XFontStruct *font, unsigned code,
     XCharStruct box;
     int unused = 0;
     XTextExtents16((XFontStruct *)font, &character, 1, &unused, &unused, &unused, &box);
-    int width = MAX(box.rbearing - box.lbearing, 1), height = MAX(box.ascent + box.descent, 1);
+    int width = RST_MAX(box.rbearing - box.lbearing, 1),
+        height = RST_MAX(box.ascent + box.descent, 1);
     Pixmap pixmap = XCreatePixmap(display, DefaultRootWindow(display), width, height, 1);
     GC gc = XCreateGC(display, pixmap, GCFont | GCForeground, &(XGCValues){.font = font->fid});
     XFillRectangle(display, pixmap, gc, 0, 0, width, height);
@@ -452,7 +453,7 @@ static const gl_named_proc procs[] = {
 
 static void *get_proc_address(const GLubyte *name)
 {
-    gl_proc proc = gl_find_proc((const char *)name, procs, COUNT_OF(procs));
+    gl_proc proc = gl_find_proc((const char *)name, procs, RST_COUNT(procs));
     return (
         void *)(proc ? proc
                      : gl_find_proc((const char *)name, glx_config_procs, glx_config_proc_count));

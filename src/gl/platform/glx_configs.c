@@ -132,7 +132,7 @@ static gl_config_attribute find_attribute(const glx_config *c, int name)
         {GLX_MAX_PBUFFER_HEIGHT, RST_MAX_SIZE},
         {GLX_MAX_PBUFFER_PIXELS, RST_MAX_SIZE * RST_MAX_SIZE},
     };
-    return gl_find_config_attribute(all, COUNT_OF(all), name);
+    return gl_find_config_attribute(all, RST_COUNT(all), name);
 }
 
 static bool matches(const glx_config *config, int name, int wanted)
@@ -234,4 +234,4 @@ const gl_named_proc glx_config_procs[] = {
     {"glXGetFBConfigs", (gl_proc)get_fb_configs},
     {"glXGetVisualFromFBConfig", (gl_proc)get_visual_from_fb_config},
 };
-const size_t glx_config_proc_count = COUNT_OF(glx_config_procs);
+const size_t glx_config_proc_count = RST_COUNT(glx_config_procs);

@@ -27,8 +27,8 @@ static bool query_size(glx_drawable *drawable, int *width, int *height)
         connection, xcb_get_geometry(connection, (xcb_drawable_t)drawable->shown_on), &error);
     bool exists = reply;
     if (exists) {
-        *width = MIN(reply->width, RST_MAX_SIZE);
-        *height = MIN(reply->height, RST_MAX_SIZE);
+        *width = RST_MIN(reply->width, RST_MAX_SIZE);
+        *height = RST_MIN(reply->height, RST_MAX_SIZE);
         drawable->depth = reply->depth;
     }
     free(reply);
@@ -127,7 +127,7 @@ static void send_pixels(const glx_drawable *drawable, const gl_image *image)
     const uint32_t header_words = 8;
     int band = (int)((xcb_get_maximum_request_length(connection) - header_words) / width);
     for (int y = 0; y < height && band > 0; y += band) {
-        uint16_t rows = (uint16_t)MIN(band, height - y);
+        uint16_t rows = (uint16_t)RST_MIN(band, height - y);
         ignore(connection, xcb_put_image_checked(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, target,
                                                  drawable->gc, width, rows, 0, (int16_t)y, 0,
                                                  drawable->depth, 4u * width * rows,

@@ -150,7 +150,7 @@ static bool bind_buffer(OSMesaContext ctx, void *buffer, GLenum type, int width,
 GLboolean OSMesaMakeCurrent(OSMesaContext ctx, void *buffer, GLenum type, GLsizei width,
                             GLsizei height)
 {
-    if (ctx ? !buffer || width < 1 || height < 1 || MAX(width, height) > RST_MAX_SIZE ||
+    if (ctx ? !buffer || width < 1 || height < 1 || RST_MAX(width, height) > RST_MAX_SIZE ||
                   !buffer_layout(ctx->format, type).format
             : buffer != NULL) {
         return GL_FALSE;
@@ -195,7 +195,7 @@ void OSMesaGetIntegerv(GLint pname, GLint *value)
                                {OSMESA_Y_UP, ctx->y_up},
                                {OSMESA_MAX_WIDTH, RST_MAX_SIZE},
                                {OSMESA_MAX_HEIGHT, RST_MAX_SIZE}};
-    for (size_t i = 0; i < COUNT_OF(values) && value; i++) {
+    for (size_t i = 0; i < RST_COUNT(values) && value; i++) {
         if (values[i][0] == pname) {
             *value = values[i][1];
         }
@@ -241,7 +241,7 @@ GLboolean OSMesaGetDepthBuffer(OSMesaContext c, GLint *width, GLint *height, GLi
         gl_unlock_surface(&c->surface);
     }
     for (size_t i = 0; c->depths && i < gl_volume(image->size); i++) {
-        c->depths[i] = (uint32_t)gl_round((double)gl_depth_of(c->depths[i]) * 0xffffff);
+        c->depths[i] = (uint32_t)gl_round((double)rst_bits_float(c->depths[i]) * 0xffffff);
     }
     *bytesPerValue = c->depths ? sizeof *c->depths : 0;
     *buffer = c->depths;
@@ -276,5 +276,5 @@ OSMESAproc OSMesaGetProcAddress(const char *funcName)
         {"OSMesaMakeCurrent", (gl_proc)OSMesaMakeCurrent},
         {"OSMesaPixelStore", (gl_proc)OSMesaPixelStore},
         {"OSMesaPostprocess", (gl_proc)OSMesaPostprocess}};
-    return gl_find_proc(funcName, own, COUNT_OF(own));
+    return gl_find_proc(funcName, own, RST_COUNT(own));
 }

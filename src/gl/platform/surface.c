@@ -154,7 +154,7 @@ bool gl_make_current(gl_context *gl, gl_surface *draw, gl_surface *read)
         gl_lock(old->group);
         gl_invalidate(old->group);
         gl_surface *surfaces[] = {old->draw_surface, old->read_surface};
-        for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
+        for (size_t i = 0; i < RST_COUNT(surfaces); i++) {
             if (surfaces[i]) {
                 surfaces[i]->bindings--;
             }

@@ -49,7 +49,7 @@ static const struct {
 
 void gl_copy_state(gl_state *to, const gl_state *from, GLbitfield mask)
 {
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    for (size_t i = 0; i < RST_COUNT(groups); i++) {
         if (mask & groups[i].bit) {
             memmove((char *)to + groups[i].offset, (const char *)from + groups[i].offset,
                     groups[i].size);

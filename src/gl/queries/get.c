@@ -192,7 +192,7 @@ static const struct constant {
 
 static bool get_variable(const gl_context *gl, GLenum name, gl_output out)
 {
-    for (const struct variable *v = variables; v < variables + COUNT_OF(variables); v++) {
+    for (const struct variable *v = variables; v < variables + RST_COUNT(variables); v++) {
         if (v->name != name) {
             continue;
         }
@@ -206,7 +206,7 @@ static bool get_variable(const gl_context *gl, GLenum name, gl_output out)
         }
         return true;
     }
-    for (const struct constant *c = constants; c < constants + COUNT_OF(constants); c++) {
+    for (const struct constant *c = constants; c < constants + RST_COUNT(constants); c++) {
         if (c->name == name) {
             gl_put_floats(out, c->values, c->count);
             return true;
@@ -265,11 +265,11 @@ static bool get_array_state(const gl_context *gl, GLenum name, gl_output out)
          GL_TEXTURE_COORD_ARRAY_STRIDE, GL_TEXTURE_COORD_ARRAY_BUFFER_BINDING},
         {ATTRIBUTE_EDGE_FLAG, 0, 0, GL_EDGE_FLAG_ARRAY_STRIDE, GL_EDGE_FLAG_ARRAY_BUFFER_BINDING},
     };
-    for (size_t i = 0; i < COUNT_OF(rows) && name; i++) {
+    for (size_t i = 0; i < RST_COUNT(rows) && name; i++) {
         const gl_array *array = &gl->client.vertex.arrays[rows[i][0]];
         array += rows[i][0] == ATTRIBUTE_TEXCOORD ? gl->client.vertex.active_unit : 0;
         const double values[] = {array->size, array->type, array->stride, name_of(array->buffer)};
-        for (size_t k = 0; k < COUNT_OF(values); k++) {
+        for (size_t k = 0; k < RST_COUNT(values); k++) {
             if (rows[i][k + 1] == name) {
                 gl_put(out, values[k]);
                 return true;
@@ -323,7 +323,7 @@ static bool get_binding(gl_context *gl, GLenum name, gl_output out)
         {GL_SAMPLE_BUFFERS, buffers.samples > 0},
         {GL_SAMPLES, buffers.samples},
     };
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
+    for (size_t i = 0; i < RST_COUNT(values); i++) {
         if (values[i][0] == name) {
             gl_put(out, (double)values[i][1]);
             return true;
@@ -346,6 +346,6 @@ const GLubyte *gl_get_string(gl_context *gl, GLenum name)
 {
     const char *const strings[] = {"Rastrum", "Rastrum " RST_VERSION, "1.5 Rastrum " RST_VERSION,
                                    gl_extensions};
-    GL_CHECK(gl, name - GL_VENDOR < COUNT_OF(strings), GL_INVALID_ENUM, NULL);
+    GL_CHECK(gl, name - GL_VENDOR < RST_COUNT(strings), GL_INVALID_ENUM, NULL);
     return (const GLubyte *)strings[name - GL_VENDOR];
 }

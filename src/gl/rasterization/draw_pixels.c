@@ -70,7 +70,7 @@ static void draw_runs(gl_context *gl, const rectangle *r, gl_plane plane)
                 if (plane == PLANE_COLOR) {
                     gl_unpack_color(row[start], corners[i].color);
                 } else {
-                    corners[i].position[2] = gl_depth_of(row[start]);
+                    corners[i].position[2] = rst_bits_float(row[start]);
                 }
             }
         }
@@ -93,7 +93,7 @@ static bool changes_colors(const gl_state *state)
 static void draw_colors(gl_context *gl, const rectangle *r, const gl_buffers *buffers)
 {
     if (changes_colors(&gl->state) || gl_draws_on_both(gl) ||
-        MAX(r->size.width, r->size.height) > RST_MAX_SIZE) {
+        RST_MAX(r->size.width, r->size.height) > RST_MAX_SIZE) {
         draw_runs(gl, r, PLANE_COLOR);
     } else if (gl_begin_pass(gl, buffers)) {
         gl_draw_kind kind = {3, .in_window_space = true, .is_pixel_rectangle = true};
@@ -113,8 +113,8 @@ static void draw_colors(gl_context *gl, const rectangle *r, const gl_buffers *bu
 static void covered(const rectangle *r, int axis, int count, int *low, int *high)
 {
     double a = r->origin[axis], b = a + r->zoom[axis] * count;
-    *low = gl_round(ceil(MIN(a, b) - 0.5));
-    *high = gl_round(ceil(MAX(a, b) - 0.5));
+    *low = gl_round(ceil(RST_MIN(a, b) - 0.5));
+    *high = gl_round(ceil(RST_MAX(a, b) - 0.5));
 }
 
 static size_t source_index(const rectangle *r, int axis, int pixel, int count)
@@ -181,8 +181,8 @@ static rst_rect place(const gl_context *gl, const gl_buffers *buffers, rst_rect 
         if (!isfinite(a) || !isfinite(b) || !isfinite(r->zoom[axis])) {
             return (rst_rect){0};
         }
-        *starts[axis] = (int)gl_clamp(floor(MIN(a, b)), *starts[axis], *ends[axis]);
-        *ends[axis] = (int)gl_clamp(ceil(MAX(a, b)), *starts[axis], *ends[axis]);
+        *starts[axis] = (int)gl_clamp(floor(RST_MIN(a, b)), *starts[axis], *ends[axis]);
+        *ends[axis] = (int)gl_clamp(ceil(RST_MAX(a, b)), *starts[axis], *ends[axis]);
         r->origin[axis] += r->zoom[axis] * *starts[axis];
     }
     r->size = gl_rect_size(part);

@@ -63,10 +63,10 @@ typedef struct layout {
 static layout layout_of(const gl_pixels *pixels)
 {
     layout l = {.type = pixels->type, .swaps = pixels->storage.swap_bytes};
-    for (size_t i = 0; i < COUNT_OF(formats) && !l.format; i++) {
+    for (size_t i = 0; i < RST_COUNT(formats) && !l.format; i++) {
         l.format = formats[i].name == pixels->format ? &formats[i] : NULL;
     }
-    for (size_t i = 0; i < COUNT_OF(packed_types) && !l.packed; i++) {
+    for (size_t i = 0; i < RST_COUNT(packed_types) && !l.packed; i++) {
         l.packed = packed_types[i].name == pixels->type ? &packed_types[i] : NULL;
     }
     if (l.packed) {
@@ -325,7 +325,7 @@ void gl_unpack_row(const gl_context *gl, const gl_pixels *pixels, gl_offset at, 
     for (int i = 0; i < count; i++, at.x++, pixel += l.pixel_bytes) {
         if (plane == PLANE_DEPTH) {
             double depth = read_component(&l, pixel, 0) / component_scale(&l, 0);
-            values[i] = gl_depth_value((float)gl_transfer_depth(gl, depth));
+            values[i] = rst_float_bits((float)gl_transfer_depth(gl, depth));
         } else if (plane == PLANE_COLOR && pixels->format != GL_COLOR_INDEX) {
             values[i] = unpack_color(gl, &l, pixel, transfers);
         } else {
@@ -372,7 +372,7 @@ void gl_pack_row(const gl_context *gl, const gl_pixels *pixels, gl_offset at, in
             continue;
         }
         if (plane == PLANE_DEPTH) {
-            double depth = gl_depth_of(values[i]);
+            double depth = rst_bits_float(values[i]);
             depth = transfers ? gl_transfer_depth(gl, depth) : depth;
             write_component(&l, pixel, 0, depth * component_scale(&l, 0));
             continue;

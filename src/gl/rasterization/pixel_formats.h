@@ -48,18 +48,4 @@ double gl_transfer_depth(const gl_context *gl, double depth);
 uint32_t gl_transfer_stencil(const gl_context *gl, double index);
 void gl_transfer_values(const gl_context *gl, gl_plane plane, uint32_t *values, size_t count);
 
-static inline float gl_depth_of(uint32_t value)
-{
-    float depth;
-    memcpy(&depth, &value, sizeof depth);
-    return depth;
-}
-
-static inline uint32_t gl_depth_value(float depth)
-{
-    uint32_t value;
-    memcpy(&value, &depth, sizeof value);
-    return value;
-}
-
 #endif

@@ -22,7 +22,7 @@ void gl_pixel_transfer(gl_context *gl, GLenum pname, double param)
     static const GLenum scales[] = {GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE,
                                     GL_DEPTH_SCALE};
     gl_pixel_state *pixel = &gl->state.pixel;
-    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+    for (size_t i = 0; i < RST_COUNT(scales); i++) {
         if (pname - scales[i] < 2) { /* each bias follows its scale */
             (pname == scales[i] ? pixel->scale : pixel->bias)[i] = (float)param;
             return;
@@ -130,7 +130,7 @@ static uint32_t whole_index(double index)
 static uint32_t shift_index(const gl_context *gl, double index)
 {
     const gl_pixel_state *pixel = &gl->state.pixel;
-    int shift = MIN(MAX(pixel->index_shift, -64), 30);
+    int shift = RST_MIN(RST_MAX(pixel->index_shift, -64), 30);
     return whole_index(ldexp(index, shift) + pixel->index_offset);
 }
 
@@ -172,7 +172,7 @@ void gl_transfer_values(const gl_context *gl, gl_plane plane, uint32_t *values, 
             gl_transfer_color(gl, rgba);
             values[i] = gl_pack_color(rgba);
         } else if (plane == PLANE_DEPTH) {
-            values[i] = gl_depth_value((float)gl_transfer_depth(gl, gl_depth_of(values[i])));
+            values[i] = rst_float_bits((float)gl_transfer_depth(gl, rst_bits_float(values[i])));
         } else {
             values[i] = gl_transfer_stencil(gl, values[i]) & 255;
         }

@@ -29,7 +29,7 @@ void gl_line_width(gl_context *gl, GLfloat width)
 
 void gl_line_stipple(gl_context *gl, GLint factor, GLushort pattern)
 {
-    gl->state.line.stipple_repeat = MIN(MAX(factor, 1), 256);
+    gl->state.line.stipple_repeat = RST_MIN(RST_MAX(factor, 1), 256);
     gl->state.line.stipple_pattern = pattern;
 }
 

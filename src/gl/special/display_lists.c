@@ -28,7 +28,7 @@ void gl_record(gl_context *gl, gl_replay_fn *replay, const void *record, size_t 
     if (image && gl_pixels_error(image) != GL_NO_ERROR) {
         image->data = NULL;
     }
-    size_t image_bytes = image && image->data ? MIN(gl_compact_size(image), INT32_MAX) : 0;
+    size_t image_bytes = image && image->data ? RST_MIN(gl_compact_size(image), INT32_MAX) : 0;
     char *copy = gl_add_record(gl, &gl->compiler.commands, replay, size + image_bytes);
     if (copy && image_bytes) {
         gl_compact_pixels(image, copy + size);
@@ -172,5 +172,6 @@ void gl_delete_lists(gl_context *gl, GLuint list, GLsizei range)
 {
     GL_CHECK(gl, range >= 0, GL_INVALID_VALUE);
     uint64_t names_left = (uint64_t)UINT32_MAX + 1 - list;
-    gl_remove_range(gl->group, &gl->group->lists, list, (GLuint)MIN((uint64_t)range, names_left));
+    gl_remove_range(gl->group, &gl->group->lists, list,
+                    (GLuint)RST_MIN((uint64_t)range, names_left));
 }

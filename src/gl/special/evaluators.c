@@ -179,8 +179,8 @@ static void make_vertex(gl_context *gl, int is_patch, float u, float v)
 {
     static const int changed[] = {ATTRIBUTE_COLOR, ATTRIBUTE_INDEX, ATTRIBUTE_NORMAL,
                                   ATTRIBUTE_TEXCOORD};
-    rst_vec4 current[COUNT_OF(changed)];
-    for (size_t i = 0; i < COUNT_OF(changed); i++) {
+    rst_vec4 current[RST_COUNT(changed)];
+    for (size_t i = 0; i < RST_COUNT(changed); i++) {
         current[i] = gl_vec4(gl->state.attributes[changed[i]]);
     }
     const bool *enabled = is_patch ? gl->state.eval.map2 : gl->state.eval.map1;
@@ -196,7 +196,7 @@ static void make_vertex(gl_context *gl, int is_patch, float u, float v)
             gl, map_kinds[kind].attribute,
             (rst_vec4){(float)e.value[0], (float)e.value[1], (float)e.value[2], (float)e.value[3]});
     }
-    for (size_t i = 0; i < COUNT_OF(changed); i++) {
+    for (size_t i = 0; i < RST_COUNT(changed); i++) {
         gl_set_attribute(gl, changed[i], current[i]);
     }
 }

@@ -27,7 +27,7 @@ void gl_hint(gl_context *gl, GLenum target, GLenum mode)
     GLenum *first_five[] = {&hint->perspective, &hint->point, &hint->line, &hint->polygon,
                             &hint->fog};
     GLenum index = target - GL_PERSPECTIVE_CORRECTION_HINT;
-    GLenum *field = index < COUNT_OF(first_five)            ? first_five[index]
+    GLenum *field = index < RST_COUNT(first_five)           ? first_five[index]
                     : target == GL_TEXTURE_COMPRESSION_HINT ? &hint->compression
                     : target == GL_GENERATE_MIPMAP_HINT     ? &hint->mipmap
                                                             : NULL;

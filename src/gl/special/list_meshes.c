@@ -69,7 +69,7 @@ static uint32_t *slot_of(const builder *b, const char *vertex)
 static bool grow_table(builder *b)
 {
     free(b->slots);
-    b->slot_count = MAX(4 * b->slot_count, 256);
+    b->slot_count = RST_MAX(4 * b->slot_count, 256);
     b->slots = gl_allocate(b->gl, b->slot_count, sizeof *b->slots);
     b->failed |= !b->slots;
     for (uint32_t i = 0; b->slots && i < b->mesh->vertex_count; i++) {
@@ -166,7 +166,9 @@ static size_t extract_array(builder *b, int attribute, size_t column, float *to)
     size_t step = vertex_bytes(mesh) / sizeof *from;
     size_t components = attribute == ATTRIBUTE_POSITION ? 3 : 2;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
-        components = MAX(components, from[i * step].w != 1 ? 4u : from[i * step].z != 0 ? 3u : 2u);
+        components = RST_MAX(components, from[i * step].w != 1   ? 4u
+                                         : from[i * step].z != 0 ? 3u
+                                                                 : 2u);
     }
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         memcpy(to + i * components, &from[i * step], components * sizeof *to);

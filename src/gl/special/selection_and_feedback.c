@@ -12,8 +12,8 @@ void gl_select_depth(gl_context *gl, float z)
 {
     gl_selection *s = &gl->selection;
     z = gl_saturate(z);
-    s->least_z = s->hit ? MIN(s->least_z, z) : z;
-    s->greatest_z = s->hit ? MAX(s->greatest_z, z) : z;
+    s->least_z = s->hit ? RST_MIN(s->least_z, z) : z;
+    s->greatest_z = s->hit ? RST_MAX(s->greatest_z, z) : z;
     s->hit = true;
 }
 

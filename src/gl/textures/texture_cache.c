@@ -8,7 +8,8 @@ enum {
 
 static gl_size halve(gl_size size)
 {
-    return (gl_size){MAX(size.width / 2, 1), MAX(size.height / 2, 1), MAX(size.depth / 2, 1)};
+    return (gl_size){RST_MAX(size.width / 2, 1), RST_MAX(size.height / 2, 1),
+                     RST_MAX(size.depth / 2, 1)};
 }
 
 /* Whether each face has an image like `base`, but of that size, at that level. */
@@ -45,8 +46,8 @@ static int wanted_levels(const gl_texture *texture, const gl_image *base)
     for (gl_size size = base->size; gl_volume(size) > 1; size = halve(size)) {
         levels++;
     }
-    int last = MIN(texture->parameters.max_level, MAX_LEVELS - 1);
-    return MAX(MIN(levels, last - base->level + 1), 1);
+    int last = RST_MIN(texture->parameters.max_level, MAX_LEVELS - 1);
+    return RST_MAX(RST_MIN(levels, last - base->level + 1), 1);
 }
 
 static gl_plane sampled_plane(const gl_image *image)
@@ -268,7 +269,7 @@ rst_sampler gl_texture_sampler(const gl_context *gl, const gl_texture *texture, 
         sampler.min_lod = (float)gl_clamp(p->min_lod, -1000, sampler.max_lod);
     }
     if (p->max_anisotropy >= 2 && uses_mipmaps(texture) && minifies_linearly) {
-        sampler.max_anisotropy = (uint8_t)MIN(p->max_anisotropy, RST_MAX_ANISOTROPY);
+        sampler.max_anisotropy = (uint8_t)RST_MIN(p->max_anisotropy, RST_MAX_ANISOTROPY);
     }
     if (texture->cache_format->srgb) {
         sampler.flags |= RST_SAMPLER_LINEAR_STAGE;

@@ -107,7 +107,8 @@ static gl_image *specify(gl_context *gl, level_name name, bool is_proxy,
              NULL);
     gl_size size = {given.width - 2 * margin.x, given.height - 2 * margin.y,
                     given.depth - 2 * margin.z};
-    bool fits = MAX(size.width, MAX(size.height, size.depth)) <= max_size(target) >> name.level;
+    bool fits =
+        RST_MAX(size.width, RST_MAX(size.height, size.depth)) <= max_size(target) >> name.level;
     bool is_affordable = fits && gl_volume(size) <= (size_t)RST_MAX_SIZE * RST_MAX_SIZE;
     if (is_proxy) {
         gl_image *image = image_slot(gl, name);
@@ -151,7 +152,7 @@ static gl_box inner_box(const gl_image *image, gl_offset at, gl_size size)
 {
     return (gl_box){
         gl_intersect(gl_rect_at(at.x, at.y, size.width, size.height), gl_image_area(image)),
-        MAX(at.z, 0), MIN(at.z + size.depth, image->size.depth)};
+        RST_MAX(at.z, 0), RST_MIN(at.z + size.depth, image->size.depth)};
 }
 
 static void finish_change(gl_context *gl, gl_image *image)
@@ -394,7 +395,7 @@ void gl_get_tex_level_parameter(gl_context *gl, GLenum target, GLint level, GLen
         {GL_TEXTURE_STENCIL_SIZE, gl_format_bits(format, GL_STENCIL)},
         {GL_TEXTURE_COMPRESSED, GL_FALSE},
     };
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
+    for (size_t i = 0; i < RST_COUNT(values); i++) {
         if ((GLenum)values[i][0] == pname) {
             gl_put(out, values[i][1]);
             return;

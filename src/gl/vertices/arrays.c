@@ -173,7 +173,7 @@ void gl_interleaved_arrays(gl_context *gl, GLenum format, GLsizei stride, const 
     static const GLenum names[] = {GL_TEXTURE_COORD_ARRAY, GL_COLOR_ARRAY, GL_NORMAL_ARRAY,
                                    GL_VERTEX_ARRAY};
     GL_CHECK(gl, stride >= 0, GL_INVALID_VALUE);
-    GL_CHECK(gl, format - GL_V2F < COUNT_OF(layouts), GL_INVALID_ENUM);
+    GL_CHECK(gl, format - GL_V2F < RST_COUNT(layouts), GL_INVALID_ENUM);
     const uint8_t *words = layouts[format - GL_V2F];
     stride = stride ? stride : 4 * (words[0] + words[1] + words[2] + words[3]);
     uintptr_t address = (uintptr_t)pointer;

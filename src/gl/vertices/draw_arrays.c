@@ -141,8 +141,8 @@ static void draw_run(gl_context *gl, GLenum mode, size_t first, size_t count)
         for (size_t i = 0; i < run->count; i++) {                     \
             type index;                                               \
             memcpy(&index, indices + i * sizeof index, sizeof index); \
-            least = MIN(least, index);                                \
-            greatest = MAX(greatest, index);                          \
+            least = RST_MIN(least, index);                            \
+            greatest = RST_MAX(greatest, index);                      \
         }                                                             \
         run->least = least;                                           \
         run->greatest = greatest;                                     \

@@ -11,7 +11,7 @@ void gl_depth_range(gl_context *gl, GLdouble n, GLdouble f)
 void gl_viewport(gl_context *gl, GLint x, GLint y, GLsizei width, GLsizei height)
 {
     GL_CHECK(gl, width >= 0 && height >= 0, GL_INVALID_VALUE);
-    GLint box[4] = {x, y, MIN(width, RST_MAX_SIZE), MIN(height, RST_MAX_SIZE)};
+    GLint box[4] = {x, y, RST_MIN(width, RST_MAX_SIZE), RST_MIN(height, RST_MAX_SIZE)};
     memcpy(gl->state.viewport.box, box, sizeof box);
 
     /* This is how a program reacts to a window's new size, before it draws a frame. */
