@@ -21,19 +21,13 @@ void gl_explain(const char *format, ...)
     fprintf(stderr, "rastrum gl: %s\n", message);
 }
 
-bool gl_is_first_shortfall(gl_context *gl, gl_shortfall shortfall)
-{
-    bool first = !(gl->explained >> shortfall & 1);
-    gl->explained |= 1u << shortfall;
-    return first;
-}
-
 intptr_t gl_refuse_command(const char *name)
 {
     gl_context *gl = gl_current;
     if (gl) {
         gl_error(gl, GL_INVALID_OPERATION);
-        if (gl_is_first_shortfall(gl, SHORTFALL_LATER_VERSION)) {
+        if (!gl->has_refused) {
+            gl->has_refused = true;
             gl_explain("the program calls %s, but Rastrum has OpenGL 1.5, without shaders", name);
         }
     }
@@ -182,7 +176,10 @@ void gl_destroy_context(gl_context *gl)
         free(gl->maps[1][i].points);
     }
     free(gl->compiler.commands.data);
+    free(gl->immediate.indices.data);
+    free(gl->immediate.strip_ends.data);
     free(gl->scratch_indices.data);
+    free(gl->scratch_vertices.data);
     free(gl);
 }
 

@@ -45,7 +45,10 @@ typedef struct gl_matrix_stack {
 /* Vertices from glVertex that have not been drawn yet. */
 typedef struct gl_immediate {
     bool inside; /* between glBegin and glEnd */
-    GLenum mode;
+    GLenum mode; /* of the last glBegin */
+    bool joins;  /* strips, fans, loops and polygons become `indices` of triangles or lines */
+    gl_bytes indices, strip_ends;
+    size_t first; /* the first vertex since that glBegin */
     size_t count, capacity;
     uint32_t varying; /* bits of the attributes that have arrays; the others are current values */
     float (*arrays[ATTRIBUTE_COUNT])[4];
@@ -91,10 +94,11 @@ struct gl_context {
     gl_pipeline pipeline;
     rst_device *capture_device;
     rst_view *capture_view;
-    const struct gl_capture *capture;
+    gl_size capture_size; /* of that view */
+    const struct gl_capture_job *capture;
     rst_vertices *raster_vertices;
-    gl_bytes scratch_indices;
-    uint32_t explained; /* gl_shortfall bits */
+    gl_bytes scratch_indices, scratch_vertices;
+    bool has_refused; /* a command of a later version */
 };
 
 #include "commands.h"
@@ -172,23 +176,17 @@ bool *gl_client_capability(gl_context *gl, GLenum name);
 /* GL_ENABLE_BIT. */
 void gl_copy_capabilities(gl_state *to, const gl_state *from);
 
-/* The groups of a glPushAttrib mask, but for GL_TEXTURE_BIT. */
-void gl_copy_state(gl_state *to, const gl_state *from, GLbitfield mask);
+/* Copies the groups of a glPushAttrib mask. It takes each context's lock in turn. */
+void gl_copy_context(gl_context *to, gl_context *from, GLbitfield mask);
+
+/* Does nothing without an accumulation buffer. */
+void gl_clear_accumulation(gl_context *gl, rst_rect area);
 
 void gl_free_attribute_stacks(gl_context *gl);
 void gl_finalize_query(gl_group *group, gl_object *object);
 
 /* Says why a program is refused, if RASTRUM_GL_EXPLAIN is set, as by `rastrum gl`. */
 void gl_explain(const char *format, ...) RST_PRINTF(1, 2);
-
-/* What is accepted, but not drawn as the specification says. Each is explained once. */
-typedef enum gl_shortfall {
-    SHORTFALL_TEXTURE_BORDER,
-    SHORTFALL_POLYGON_SMOOTH,
-    SHORTFALL_LATER_VERSION,
-} gl_shortfall;
-
-bool gl_is_first_shortfall(gl_context *gl, gl_shortfall shortfall);
 
 /* What a command of a later version does. */
 intptr_t gl_refuse_command(const char *name);

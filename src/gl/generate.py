@@ -57,6 +57,7 @@ KEEP_DEVICE_STATE = (
     r"(Get|Is|Gen(?!erate)).*|.*(Pointer|ClientState|Matrix)|ClientActiveTexture|InterleavedArrays"
     r"|(Un)?[lL]ockArrays|MatrixMode|LoadIdentity|Rotate|Scale|Translate|Frustum|Ortho|BindBuffer"
     r"|RasterPos|WindowPos|Bitmap|PixelStore|ListBase|ActiveTexture|Enable|Disable"
+    r"|(Load|Push|Pop)Name|EvalMesh[12]|MapGrid[12]"
 )
 
 # Families of commands that set a vertex attribute: the attribute, and whether integers stand for

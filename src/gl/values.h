@@ -47,7 +47,8 @@ static inline double gl_clamp(double value, double low, double high)
 
 static inline float gl_saturate(double value)
 {
-    return (float)gl_clamp(value, 0, 1);
+    const float number = (float)value, positive = number > 0 ? number : 0;
+    return positive < 1 ? positive : 1;
 }
 
 static inline GLint gl_round(double value)
@@ -87,7 +88,13 @@ static inline float gl_fraction(GLenum type, double value)
 
 static inline uint32_t gl_byte(float fraction)
 {
-    return (uint32_t)(gl_saturate(fraction) * 255 + 0.5f);
+    return (uint32_t)(int)(gl_saturate(fraction) * 255 + 0.5f);
+}
+
+/* Where red, green, blue or alpha lies in 0xAARRGGBB. */
+static inline int gl_channel_shift(int channel)
+{
+    return channel == 3 ? 24 : 16 - 8 * channel;
 }
 
 /* To and from the word 0xAARRGGBB. */

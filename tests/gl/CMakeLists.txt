@@ -1,7 +1,8 @@
 # One set of tests, run through OSMesa, EGL and GLX as any program would be: linked with libglvnd
 # or our own OSMesa, and started by `rastrum gl`.
 
-add_library(gl_tests OBJECT context_tests.c fragment_tests.c main.c scenes.c vertex_tests.c)
+add_library(gl_tests OBJECT context_tests.c fragment_tests.c main.c pixel_tests.c primitive_tests.c
+    scenes.c texture_tests.c vertex_tests.c)
 target_link_libraries(gl_tests PUBLIC test_support Threads::Threads)
 target_compile_definitions(gl_tests PRIVATE GL_HASHES="${CMAKE_CURRENT_SOURCE_DIR}/hashes.txt")
 
@@ -10,15 +11,28 @@ set(libraries_osmesa OSMesa)
 set(libraries_egl EGL OpenGL)
 set(libraries_glx GL X11)
 set(launcher_glx ${XVFB_RUN} -a -s "-screen 0 320x240x24")
+
+# gl_program_test(NAME PLATFORM SOURCE [LIBRARY...])
+function(gl_program_test name platform source)
+    add_executable(test_${name} ${source})
+    target_link_libraries(test_${name} PRIVATE ${ARGN} ${libraries_${platform}})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_test(NAME ${name} COMMAND ${launcher_${platform}}
+        $<TARGET_FILE:rastrum_command> gl -- $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
 foreach(platform osmesa egl glx)
-    set(name test_gl_${platform})
-    add_executable(${name} ${platform}.c)
-    target_link_libraries(${name} PRIVATE gl_tests ${libraries_${platform}})
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    add_test(NAME gl_${platform} COMMAND ${launcher_${platform}}
-        $<TARGET_FILE:rastrum_command> gl -- $<TARGET_FILE:${name}>)
-    set_tests_properties(gl_${platform} PROPERTIES TIMEOUT 300)
+    gl_program_test(gl_${platform} ${platform} ${platform}.c gl_tests)
 endforeach()
+gl_program_test(gl_glx_drawables glx test_glx_drawables.c test_support)
+
+# Two servers that start at once may take the same display number.
+set_tests_properties(gl_glx gl_glx_drawables PROPERTIES RESOURCE_LOCK x_display)
+
+rastrum_test(gl_out_of_memory test_out_of_memory.c)
+target_link_libraries(test_gl_out_of_memory PRIVATE rastrum_gl)
+target_link_options(test_gl_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 
 add_custom_target(gl_rehash COMMAND test_gl_osmesa --write-hashes)
 

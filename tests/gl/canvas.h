@@ -109,6 +109,9 @@ static inline GLuint new_framebuffer(int size, int samples)
 
 /* Each returns how many failed. */
 int run_vertex_tests(void);
+int run_primitive_tests(void);
+int run_pixel_tests(void);
+int run_texture_tests(void);
 int run_fragment_tests(void);
 int run_context_tests(void);
 

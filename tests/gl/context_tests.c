@@ -79,6 +79,54 @@ TEST(contexts_on_several_threads_share_objects)
     close_canvas(first);
 }
 
+/* Makes, changes and deletes objects beside the other threads, and leaves a picture in a texture.
+ */
+static void *change_shared_objects(void *argument)
+{
+    worker *self = argument;
+    canvas *own = open_canvas(self->share);
+    GLuint framebuffer = new_framebuffer(SIZE, 0);
+    use_pixel_coordinates();
+    self->texture = plain_texture(GL_RGBA, 0);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self->texture, 0);
+    for (uint32_t frame = 0; frame <= 40; frame++) {
+        const uint32_t color = self->texture << 24 | frame << 8 | 255;
+        GLuint texture = plain_texture(GL_RGBA, color), buffer = 0;
+        glGenBuffers(1, &buffer);
+        glBindBuffer(GL_ARRAY_BUFFER, buffer);
+        glBufferData(GL_ARRAY_BUFFER, 24, (float[]){0, 0, 9, 0, 0, 9}, GL_STATIC_DRAW);
+        glInterleavedArrays(GL_V2F, 0, NULL);
+        glBindFramebuffer(GL_FRAMEBUFFER, frame % 2 ? 0 : framebuffer);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glDeleteBuffers(1, &buffer);
+        glDeleteTextures(1, &texture);
+        self->wrong_frames += read_pixel(0, 0) != color || glGetError() != GL_NO_ERROR;
+    }
+    close_canvas(own);
+    return NULL;
+}
+
+TEST(threads_make_and_delete_shared_objects_at_once)
+{
+    canvas *first = open_canvas(NULL);
+    pthread_t threads[3];
+    worker workers[3];
+    for (size_t i = 0; i < COUNT(threads); i++) {
+        workers[i] = (worker){first};
+        CHECK(pthread_create(&threads[i], NULL, change_shared_objects, &workers[i]) == 0, "thread");
+    }
+    use_pixel_coordinates();
+    glEnable(GL_TEXTURE_2D);
+    for (size_t i = 0; i < COUNT(threads); i++) {
+        pthread_join(threads[i], NULL);
+        CHECK(workers[i].wrong_frames == 0, "%d on thread %zu", workers[i].wrong_frames, i);
+        glBindTexture(GL_TEXTURE_2D, workers[i].texture);
+        glRecti(0, 0, 9, 9);
+        CHECK_PIXEL(4, 4, workers[i].texture << 24 | 40 << 8 | 255, 0);
+    }
+    close_canvas(first);
+}
+
 /* Of the second frame, which has prepared meshes, with one sample and with four. */
 static uint64_t hash_scene(const test_scene *scene, test_path path)
 {
@@ -177,6 +225,7 @@ int run_context_tests(void)
         cmocka_unit_test(a_frame_reaches_the_platform_the_right_way_up),
         cmocka_unit_test(a_later_version_is_refused),
         cmocka_unit_test(contexts_on_several_threads_share_objects),
+        cmocka_unit_test(threads_make_and_delete_shared_objects_at_once),
         cmocka_unit_test(frames_have_the_same_bits_on_every_path),
         cmocka_unit_test(the_programs_rounding_mode_does_not_matter),
     };

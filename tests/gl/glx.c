@@ -14,7 +14,15 @@ static GLXFBConfig config;
 
 static void connect_once(void)
 {
-    const int wanted[] = {GLX_DOUBLEBUFFER, True, GLX_ALPHA_SIZE, 8, GLX_STENCIL_SIZE, 8, None};
+    const int wanted[] = {GLX_DOUBLEBUFFER,
+                          True,
+                          GLX_ALPHA_SIZE,
+                          8,
+                          GLX_STENCIL_SIZE,
+                          8,
+                          GLX_ACCUM_RED_SIZE,
+                          1,
+                          None};
     XInitThreads();
     display = XOpenDisplay(NULL);
     int count = 0;

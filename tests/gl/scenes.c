@@ -175,11 +175,42 @@ static void draw_sprites(int frame)
     }
 }
 
+/* What goes through the pixel shader alone: borders, smoothing and pixel rectangles. */
+static void prepare_rare_features(void)
+{
+    prepare_lit_shapes();
+    GLubyte texels[10 * 10 * 4];
+    for (size_t i = 0; i < sizeof texels; i++) {
+        texels[i] = (GLubyte)(i * 73 | 96);
+    }
+    glTexParameteri(GL_TEXTURE_2D, GL_GENERATE_MIPMAP, GL_TRUE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB, 10, 10, 1, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    const GLenum capabilities[] = {GL_TEXTURE_2D, GL_TEXTURE_GEN_S, GL_TEXTURE_GEN_T,
+                                   GL_POLYGON_SMOOTH, GL_BLEND};
+    for (size_t i = 0; i < sizeof capabilities / sizeof *capabilities; i++) {
+        glEnable(capabilities[i]);
+    }
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    glPixelZoom(2.3f, 1.7f);
+    glNewList(2, GL_COMPILE);
+    glWindowPos2f(3.2f, 4.6f);
+    glDrawPixels(10, 10, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    glEndList();
+}
+
+static void draw_rare_features(int frame)
+{
+    draw_shapes(frame, 3, true);
+    glCallList(2);
+}
+
 const test_scene test_scenes[] = {
     {"display-lists", prepare_lit_shapes, draw_display_lists},
     {"immediate-mode", prepare_lit_shapes, draw_immediate},
     {"buffer-objects", prepare_terrain, draw_terrain},
     {"combiners", prepare_combiners, draw_terrain},
     {"small-draws", prepare_sprites, draw_sprites},
+    {"rare-features", prepare_rare_features, draw_rare_features},
 };
 const size_t test_scene_count = sizeof test_scenes / sizeof *test_scenes;

@@ -12,13 +12,21 @@ bool gl_can_draw(gl_context *gl)
            gl_get_draw_buffers(gl, &buffers);
 }
 
+bool gl_can_triangulate(gl_context *gl)
+{
+    const gl_polygon_state *polygon = &gl->state.polygon;
+    return polygon->modes[0] == GL_FILL && polygon->modes[1] == GL_FILL &&
+           gl->render_mode != GL_FEEDBACK && (!polygon->smooth || gl_multisamples(gl));
+}
+
 static gl_draw_kind kind_of(const gl_context *gl, const gl_primitives *primitives)
 {
-    gl_draw_kind kind = {
-        (uint8_t)gl_corner_count(primitives->mode), .coverage = (uint8_t)primitives->coverage,
-        .in_window_space = primitives->in_window_space,
-        .is_pixel_rectangle = primitives->is_pixel_rectangle,
-        .has_quads = primitives->mode == GL_QUADS || primitives->mode == GL_QUAD_STRIP};
+    gl_draw_kind kind = {(uint8_t)gl_corner_count(primitives->mode),
+                         .coverage = (uint8_t)primitives->coverage,
+                         .in_window_space = primitives->in_window_space,
+                         .rectangle = (uint8_t)primitives->rectangle,
+                         .is_not_polygon = primitives->is_not_polygon,
+                         .has_quads = gl_has_quads(primitives->mode)};
     for (int unit = 0; unit < MAX_UNITS; unit++) {
         int attribute = ATTRIBUTE_TEXCOORD + unit;
         bool has_q = primitives->varying >> attribute & 1 ? primitives->projective >> unit & 1
@@ -43,6 +51,15 @@ static bool is_invisible(const gl_context *gl, gl_draw_kind kind, const gl_buffe
            (kind.corners == 3 && polygon->cull && polygon->cull_face == GL_FRONT_AND_BACK);
 }
 
+/* A draw on the device has one depth offset, and each polygon mode needs its own. */
+static bool has_two_offsets(const gl_context *gl, gl_draw_kind kind, const gl_buffers *buffers)
+{
+    const gl_polygon_state *polygon = &gl->state.polygon;
+    return kind.corners == 3 && !polygon->cull && polygon->modes[0] != polygon->modes[1] &&
+           (gl_offsets_depth(gl_depth_offset(gl, polygon->modes[0], buffers)) ||
+            gl_offsets_depth(gl_depth_offset(gl, polygon->modes[1], buffers)));
+}
+
 static bool is_expanded(gl_context *gl, gl_draw_kind kind, const gl_buffers *buffers,
                         const gl_fragment_needs *needs)
 {
@@ -51,11 +68,8 @@ static bool is_expanded(gl_context *gl, gl_draw_kind kind, const gl_buffers *buf
         return false;
     }
     bool smooths = !(buffers->samples && state->multisample.enabled);
-    if (smooths && state->polygon.smooth && gl_rasterizes_as(gl, kind, GL_FILL) &&
-        gl_is_first_shortfall(gl, SHORTFALL_POLYGON_SMOOTH)) {
-        gl_explain("GL_POLYGON_SMOOTH has no effect; multisampling smooths polygons");
-    }
-    return needs->expands_sprites ||
+    return needs->expands_sprites || has_two_offsets(gl, kind, buffers) ||
+           (state->polygon.smooth && smooths && gl_rasterizes_as(gl, kind, GL_FILL)) ||
            ((state->line.stipple || (state->line.smooth && smooths)) &&
             gl_rasterizes_as(gl, kind, GL_LINE)) ||
            ((state->point.sprite ? kind.corners == 3 : state->point.smooth) &&
@@ -122,8 +136,12 @@ static bool set_clip_planes(gl_context *gl, rst_view *view, rst_geometry_state *
     return geometry->clip_plane_count == 0 || rst_view_set_geometry(view, geometry) == RST_OK;
 }
 
-static bool borrow(gl_context *gl, uint64_t *used_in, size_t bytes)
+/* Whether the device may read an array where it is, and need not copy it. */
+static bool borrow(gl_context *gl, const rst_view *view, uint64_t *used_in, size_t bytes)
 {
+    if (view == gl->capture_view) { /* which ends before the command does */
+        return true;
+    }
     if (used_in) {
         *used_in = gl->group->pass.number;
     } else {
@@ -138,8 +156,8 @@ typedef struct device_arrays {
     uint32_t colors[2];
 } device_arrays;
 
-static bool add_array(gl_context *gl, const gl_vertex_setup *setup, const gl_primitives *primitives,
-                      int attribute, device_arrays *out)
+static bool add_array(gl_context *gl, const rst_view *view, const gl_vertex_setup *setup,
+                      const gl_primitives *primitives, int attribute, device_arrays *out)
 {
     unsigned stage = (unsigned)(attribute - ATTRIBUTE_TEXCOORD);
     unsigned color = (unsigned)(attribute - ATTRIBUTE_COLOR);
@@ -152,7 +170,8 @@ static bool add_array(gl_context *gl, const gl_vertex_setup *setup, const gl_pri
         GL_CHECK(gl, source->count >= primitives->vertex_count, GL_INVALID_OPERATION, false);
         *array = (rst_vertex_array){attribute, source->type, source->components, source->data,
                                     source->stride};
-        array->copy = !borrow(gl, source->used_in, primitives->vertex_count * sizeof(rst_vec4));
+        array->copy =
+            !borrow(gl, view, source->used_in, primitives->vertex_count * sizeof(rst_vec4));
     } else if (color < 2 && is_passed) {
         out->colors[color] = gl_pack_color(gl->state.attributes[from]);
         *array = (rst_vertex_array){attribute,           RST_ARGB,     4,
@@ -174,7 +193,8 @@ void gl_record_draw(gl_context *gl, rst_view *view, const gl_vertex_setup *setup
     static const rst_primitive by_mode[] = {
         RST_POINTS,         RST_LINES,        RST_LINE_LOOP, RST_LINE_STRIP, RST_TRIANGLES,
         RST_TRIANGLE_STRIP, RST_TRIANGLE_FAN, RST_QUADS,     RST_QUAD_STRIP, RST_POLYGON};
-    rst_array_draw draw = {by_mode[primitives->mode], primitives->vertex_count};
+    rst_array_draw draw = {by_mode[primitives->mode], primitives->vertex_count,
+                           .id = primitives->part};
     uint32_t attributes = setup->passed;
     if (primitives->mode != GL_TRIANGLES && primitives->mode != GL_QUADS &&
         primitives->mode != GL_POLYGON) {
@@ -195,7 +215,7 @@ void gl_record_draw(gl_context *gl, rst_view *view, const gl_vertex_setup *setup
     device_arrays arrays;
     arrays.count = 0;
     for (; attributes; attributes &= attributes - 1) {
-        if (!add_array(gl, setup, primitives, __builtin_ctz(attributes), &arrays)) {
+        if (!add_array(gl, view, setup, primitives, __builtin_ctz(attributes), &arrays)) {
             return;
         }
     }
@@ -204,7 +224,7 @@ void gl_record_draw(gl_context *gl, rst_view *view, const gl_vertex_setup *setup
 
     if (primitives->indices) {
         size_t bytes = primitives->index_count * primitives->index_size;
-        bool borrowed = borrow(gl, primitives->indices_used_in, bytes);
+        bool borrowed = borrow(gl, view, primitives->indices_used_in, bytes);
         draw.prepared = primitives->prepared;
         if (!draw.prepared) {
             draw.indices = primitives->indices;
@@ -221,7 +241,13 @@ void gl_record_draw(gl_context *gl, rst_view *view, const gl_vertex_setup *setup
             return;
         }
     }
-    gl->group->pass.bytes += DRAW_BYTES;
+    gl_pixel_uniforms pixel_uniforms;
+    if (primitives->uniforms) {
+        pixel_uniforms = *primitives->uniforms;
+        pixel_uniforms.program = gl->pipeline.pixel_program;
+        draw.pixel_uniforms = &pixel_uniforms;
+        draw.pixel_uniform_size = sizeof pixel_uniforms;
+    }
     gl_succeeds(gl, rst_view_draw_arrays(view, &draw));
 }
 
@@ -240,6 +266,7 @@ static bool draw_directly(gl_context *gl, const gl_primitives *primitives)
     }
     gl_record_draw(gl, pipeline->view, &pipeline->vertex, pipeline->program, &pipeline->geometry,
                    primitives);
+    gl->group->pass.bytes += DRAW_BYTES;
     gl_limit_pass(gl->group);
     return true;
 }
@@ -296,9 +323,11 @@ void gl_draw_window_vertices(gl_context *gl, gl_primitives primitives, gl_window
     }
     gl_source sources[ATTRIBUTE_COUNT];
     for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
-        sources[i] =
-            (gl_source){RST_FLOAT, i == ATTRIBUTE_FOG ? 1 : 4, fields[i], sizeof *vertices, count};
-        primitives.varying |= (uint32_t)(fields[i] != NULL) << i;
+        if (fields[i]) {
+            sources[i] = (gl_source){RST_FLOAT, i == ATTRIBUTE_FOG ? 1 : 4, fields[i],
+                                     sizeof *vertices, count};
+            primitives.varying |= 1u << i;
+        }
     }
     for (gl_window_vertex *vertex = vertices; vertex < vertices + count; vertex++) {
         vertex->position[3] = 1 / vertex->position[3];

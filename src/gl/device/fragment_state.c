@@ -112,13 +112,15 @@ static rst_stencil stencil_test(const gl_stencil_state *stencil)
                          (uint8_t)~stencil->write_mask};
 }
 
-static rst_depth_offset depth_offset(const gl_context *gl, gl_draw_kind kind, const gl_image *depth)
+rst_depth_offset gl_depth_offset(const gl_context *gl, GLenum polygon_mode,
+                                 const gl_buffers *buffers)
 {
     const gl_polygon_state *polygon = &gl->state.polygon;
-    bool applies = gl_rasterizes_as(gl, kind, GL_FILL)   ? polygon->offset_fill
-                   : gl_rasterizes_as(gl, kind, GL_LINE) ? polygon->offset_line
-                                                         : polygon->offset_point;
-    if (!applies || kind.corners < 3 || kind.in_window_space) {
+    const gl_image *depth = buffers->slices[PLANE_DEPTH].image;
+    bool applies = polygon_mode == GL_FILL   ? polygon->offset_fill
+                   : polygon_mode == GL_LINE ? polygon->offset_line
+                                             : polygon->offset_point;
+    if (!applies || !depth || !gl->state.depth.enabled) {
         return (rst_depth_offset){0};
     }
     float slope = (float)gl_clamp(polygon->offset_factor, -1e9, 1e9);
@@ -126,6 +128,11 @@ static rst_depth_offset depth_offset(const gl_context *gl, gl_draw_kind kind, co
     /* Fixed-point depths are floats too. Just below 1, two of their steps always show. */
     return depth->format->has_float_depth ? (rst_depth_offset){slope, .ulps = units}
                                           : (rst_depth_offset){slope, .constant = units * 0x1p-23f};
+}
+
+bool gl_multisamples(gl_context *gl)
+{
+    return gl->state.multisample.enabled && gl_peek_draw_buffers(gl).samples;
 }
 
 static void set_multisampling(const gl_context *gl, rst_state *out)
@@ -192,8 +199,13 @@ rst_state gl_fragment_state(gl_context *gl, gl_draw_kind kind, const gl_buffers 
     if (state->depth.enabled && depth) {
         out.depth = state->depth.writes ? RST_DEPTH_TEST_AND_WRITE : RST_DEPTH_TEST_ONLY;
         out.depth_compare = comparison(state->depth.function);
-        out.depth_offset = depth_offset(gl, kind, depth);
         out.flags |= RST_STATE_TRIANGLE_ULPS;
+    }
+    for (GLenum mode = GL_POINT; mode <= GL_FILL && kind.corners == 3 && !kind.in_window_space;
+         mode++) {
+        if (gl_rasterizes_as(gl, kind, mode)) {
+            out.depth_offset = gl_depth_offset(gl, mode, buffers);
+        }
     }
     out.keep = gl_kept_channels(gl, buffers);
     if (out.keep != RST_KEEP_COLOR) {

@@ -2,11 +2,6 @@
 
 #define MAX_PASS_BYTES ((size_t)96 << 20)
 
-typedef struct retired {
-    rst_texture *texture;
-    rst_prepared *mesh;
-} retired;
-
 static const rst_clear no_clear = {.keep_color = true, .keep_depth = true, .keep_stencil = true};
 
 static rst_result begin_on_device(gl_pass *pass)
@@ -18,12 +13,18 @@ static rst_result begin_on_device(gl_pass *pass)
     return result;
 }
 
+static void destroy(gl_retired things)
+{
+    rst_texture_destroy(things.texture);
+    rst_prepared_destroy(things.mesh);
+    free(things.memory);
+}
+
 static void destroy_retired(gl_pass *pass)
 {
-    const retired *each = (const retired *)pass->retired.data;
+    const gl_retired *each = (const gl_retired *)pass->retired.data;
     for (size_t i = 0; i < pass->retired.size / sizeof *each; i++) {
-        rst_texture_destroy(each[i].texture);
-        rst_prepared_destroy(each[i].mesh);
+        destroy(each[i]);
     }
     pass->retired.size = 0;
 }
@@ -59,20 +60,19 @@ void gl_end_pass_using(gl_group *group, uint64_t used_in)
     }
 }
 
-void gl_retire(gl_context *gl, rst_texture *texture, rst_prepared *mesh, size_t bytes)
+void gl_retire(gl_context *gl, gl_retired things, size_t bytes)
 {
     gl_pass *pass = &gl->group->pass;
-    if (!texture && !mesh) {
+    if (!things.texture && !things.mesh && !things.memory) {
         return;
     }
-    retired *entry = pass->target ? gl_append(gl, &pass->retired, sizeof *entry) : NULL;
+    gl_retired *entry = pass->target ? gl_append(gl, &pass->retired, sizeof *entry) : NULL;
     if (entry) {
-        *entry = (retired){texture, mesh};
+        *entry = things;
         pass->bytes += bytes;
     } else {
         gl_end_pass(gl->group);
-        rst_texture_destroy(texture);
-        rst_prepared_destroy(mesh);
+        destroy(things);
     }
 }
 
@@ -145,7 +145,7 @@ static rst_texture *direct_depth_texture(gl_context *gl, const gl_buffers *buffe
 {
     const gl_image *image = buffers->slices[PLANE_DEPTH].image;
     gl_texture *texture = image ? image->texture : NULL;
-    if (!texture || image->size.width != buffers->size.width ||
+    if (!texture || image->border || image->size.width != buffers->size.width ||
         image->size.height != buffers->size.height || !gl_update_cache(gl, texture)) {
         return NULL;
     }
@@ -217,10 +217,12 @@ static bool bind_plane(gl_context *gl, gl_target *target, gl_plane plane, gl_sli
     bool is_direct = plane == PLANE_DEPTH && target->depth_texture;
     if (!target->slices[plane].image && plane != PLANE_COLOR && !is_direct) {
         GL_CHECK(gl, plane != PLANE_DEPTH || gl_fetch_from_cache(image), GL_OUT_OF_MEMORY, false);
-        if (image->planes[plane]) {
-            rst_raster_write_area(target->device, gl_device_plane(plane), target_area(target),
-                                  gl_image_row(image, plane, 0, slice.layer),
-                                  4 * gl_image_pitch(image, plane));
+        if (image->planes[plane] &&
+            !gl_succeeds(gl, rst_raster_write_area(target->device, gl_device_plane(plane),
+                                                   target_area(target),
+                                                   gl_image_row(image, plane, 0, slice.layer),
+                                                   4 * gl_image_pitch(image, plane)))) {
+            return false;
         }
     }
     target->slices[plane] = slice;
@@ -309,7 +311,7 @@ void gl_draw_quad(gl_context *gl, rst_state state, const gl_quad *quad)
     float vertices[4][5];
     for (int i = 0; i < 4; i++) {
         int x = i == 1 || i == 2 ? 2 : 0, y = i < 2 ? 1 : 3;
-        float vertex[5] = {quad->to[x], quad->to[y], quad->z, quad->from[x] / (float)desc.width,
+        float vertex[5] = {quad->to[x], quad->to[y], 0, quad->from[x] / (float)desc.width,
                            quad->from[y] / (float)desc.height};
         memcpy(vertices[i], vertex, sizeof vertex);
     }
@@ -322,5 +324,5 @@ void gl_draw_quad(gl_context *gl, rst_state state, const gl_quad *quad)
         gl_succeeds(gl, rst_view_set_geometry(view, &(rst_geometry_state){RST_SPACE_WINDOW}))) {
         gl_succeeds(gl, rst_view_draw_arrays(view, &(rst_array_draw){RST_QUADS, 4, arrays, 2}));
     }
-    gl_retire(gl, texture, NULL, 4 * gl_volume(quad->size));
+    gl_retire(gl, (gl_retired){texture}, 4 * gl_volume(quad->size));
 }

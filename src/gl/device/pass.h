@@ -61,8 +61,15 @@ static inline rst_plane gl_device_plane(gl_plane plane)
     return plane == PLANE_DEPTH ? RST_PLANE_DEPTH : RST_PLANE_STENCIL;
 }
 
-/* Destroys a texture or a mesh, either of which may be NULL, once the open pass has ended. */
-void gl_retire(gl_context *gl, rst_texture *texture, rst_prepared *mesh, size_t bytes);
+/* What the open pass may still read. Any may be NULL. */
+typedef struct gl_retired {
+    rst_texture *texture;
+    rst_prepared *mesh;
+    void *memory; /* from malloc */
+} gl_retired;
+
+/* Destroys them once that pass has ended. */
+void gl_retire(gl_context *gl, gl_retired things, size_t bytes);
 
 /* A copy that lasts as long as the view's pass. NULL after GL_OUT_OF_MEMORY. */
 void *gl_keep_for_pass(gl_context *gl, rst_view *view, const void *data, size_t bytes);
@@ -72,7 +79,6 @@ typedef struct gl_quad {
     const uint32_t *colors; /* without padding */
     gl_size size;
     float from[4], to[4]; /* x0, y0, x1 and y1, in texels and in pixels */
-    float z;
     rst_filter filter;
 } gl_quad;
 

@@ -1,22 +1,48 @@
-/* OpenGL's fragment stage in general: texture combiners (section 3.8.13), colour sum, fog (3.10),
- * anti-aliasing and polygon stipple. It is built once for each instruction set. */
-#include "gl/device/shaders.h"
+/* OpenGL's fragment stage in general: pixel rectangles, texture combiners (section 3.8.13), colour
+ * sum, fog (3.10), anti-aliasing and polygon stipple. Each step runs over a whole batch. */
+#include "gl/device/pixel_shader.h"
 
-#include <rastrum/simd.h>
-#include <rastrum/simd/math.h>
+#define FOR_EACH_VECTOR(f) for (size_t at = 0; at < (f)->count; at += RST_LANES)
 
-typedef struct texels {
-    _Alignas(64) float rgba[MAX_UNITS][4][RST_MAX_FRAGMENTS];
-} texels;
+typedef struct batch {
+    gl_values texels[MAX_UNITS][4], rectangle[4];
+    const float *primary[4];
+    const float *color[4]; /* so far: the primary colour, or the fragments' output */
+} batch;
 
-/* RST_LANES fragments. */
-typedef struct fragment {
-    const texels *texels;
-    size_t at;
-    vfloat primary[4], color[4];
-} fragment;
+/* The value whose square holds the pixel's centre. */
+static vint rectangle_index(const gl_rectangle *r, int axis, vfloat pixel)
+{
+    const int size = axis ? r->size.height : r->size.width;
+    vfloat index = vf_clamp((pixel + 0.5f - r->origin[axis]) / r->zoom[axis], 0, 0x1p30f);
+    return vi_min(vi_truncate(index), vi_splat(size - 1));
+}
 
-static void sample(const rst_fragments *f, const gl_pixel_stage *stage, int number, texels *out)
+static void read_rectangle(const rst_fragments *f, const gl_pixel_uniforms *uniforms, batch *b)
+{
+    const gl_rectangle r = uniforms->rectangle;
+    const gl_rectangle_kind kind = uniforms->program->rectangle;
+    FOR_EACH_VECTOR(f)
+    {
+        vint index = rectangle_index(&r, 1, vf_load(f->y + at)) * r.size.width +
+                     rectangle_index(&r, 0, vf_load(f->x + at));
+        vuint values = (vuint)vi_gather(r.values, index, RST_LANES);
+        if (kind == RECTANGLE_BITS) {
+            vi_store(f->discard + at, (vint)(values ^ 1));
+        } else if (kind == RECTANGLE_DEPTHS) {
+            vi_store(f->depth + at, (vint)values);
+        } else {
+            RST_UNROLL
+            for (int i = 0; i < 4; i++) {
+                vint bytes = (vint)(values >> gl_channel_shift(i) & 255);
+                vf_store(b->rectangle[i] + at, vf_from_int(bytes) * (1.0f / 255));
+            }
+        }
+    }
+}
+
+static void sample(const rst_fragments *f, const gl_pixel_stage *stage, int number,
+                   gl_values rgba[4])
 {
     rst_coords coords = f->uv[number % 2];
     if (stage->in.count) {
@@ -29,69 +55,114 @@ static void sample(const rst_fragments *f, const gl_pixel_stage *stage, int numb
         coords = (rst_coords){value[0], value[1], dx[0], dx[1],    dy[0], dy[1], NULL,
                               value[2], dx[2],    dy[2], value[3], dx[3], dy[3]};
     }
-    float(*rgba)[RST_MAX_FRAGMENTS] = out->rgba[number];
-    rst_sample(f, stage->texture, &stage->sampler, &coords,
-               (float *[]){rgba[0], rgba[1], rgba[2], rgba[3]});
+    if (stage->bordered) {
+        RST_KERNEL(gl_sample_with_border)(f, stage, &coords, rgba);
+    } else {
+        rst_sample(f, stage->texture, &stage->sampler, &coords,
+                   (float *[]){rgba[0], rgba[1], rgba[2], rgba[3]});
+    }
     if (stage->is_alpha) {
         memset(rgba, 0, 3 * sizeof *rgba);
     }
 }
 
-static vfloat argument(const fragment *f, const gl_pixel_stage *stage, const gl_combiner *combiner,
-                       int number, int channel)
+/* A combiner's argument is bias + factor * values, which also stands for 1 - x and a constant. */
+typedef struct argument {
+    const float *values;
+    float factor, bias;
+} argument;
+
+static argument argument_of(const batch *b, const gl_pixel_stage *stage,
+                            const gl_combiner *combiner, int number, int channel)
 {
+    static const gl_values zeros;
+    if (number >= gl_argument_count(combiner)) {
+        return (argument){zeros};
+    }
     GLenum source = combiner->sources[number], operand = combiner->operands[number];
+    bool inverts = operand == GL_ONE_MINUS_SRC_COLOR || operand == GL_ONE_MINUS_SRC_ALPHA;
     channel = operand == GL_SRC_ALPHA || operand == GL_ONE_MINUS_SRC_ALPHA ? 3 : channel;
-    vfloat value = source == GL_PREVIOUS        ? f->color[channel]
-                   : source == GL_PRIMARY_COLOR ? f->primary[channel]
-                   : source == GL_CONSTANT
-                       ? vf_splat(stage->color[channel])
-                       : vf_load(f->texels->rgba[source - GL_TEXTURE0][channel] + f->at);
-    return operand == GL_SRC_COLOR || operand == GL_SRC_ALPHA ? value : 1.0f - value;
+    if (source == GL_CONSTANT) {
+        return (argument){zeros, 0, inverts ? 1 - stage->color[channel] : stage->color[channel]};
+    }
+    const float *values = source == GL_PREVIOUS        ? b->color[channel]
+                          : source == GL_PRIMARY_COLOR ? b->primary[channel]
+                                                       : b->texels[source - GL_TEXTURE0][channel];
+    return (argument){values, inverts ? -1 : 1, inverts ? 1 : 0};
+}
+
+RST_INLINE vfloat load(argument a, size_t at)
+{
+    return a.bias + a.factor * vf_load(a.values + at);
 }
 
 /* Table 3.24. */
-static vfloat combine(const fragment *f, const gl_pixel_stage *stage, const gl_combiner *combiner,
-                      int channel)
+static void combine(const rst_fragments *f, const batch *b, const gl_pixel_stage *stage,
+                    int channel)
 {
-    vfloat a = argument(f, stage, combiner, 0, channel);
-    if (combiner->function == GL_REPLACE) {
-        return a;
-    }
-    vfloat b = argument(f, stage, combiner, 1, channel);
-    switch (combiner->function) {
-    case GL_MODULATE:
-        return a * b;
-    case GL_ADD:
-        return a + b;
-    case GL_ADD_SIGNED:
-        return a + b - 0.5f;
-    case GL_SUBTRACT:
-        return a - b;
-    case GL_INTERPOLATE: {
-        vfloat weight = argument(f, stage, combiner, 2, channel);
-        return a * weight + b * (1.0f - weight);
-    }
-    default: {
-        vfloat sum = vf_splat(0);
-        for (int i = 0; i < 3; i++) {
-            sum += (argument(f, stage, combiner, 0, i) - 0.5f) *
-                   (argument(f, stage, combiner, 1, i) - 0.5f);
-        }
-        return 4.0f * sum;
-    }
+    const gl_combiner *combiner = &stage->combiners[channel == 3];
+    const argument x = argument_of(b, stage, combiner, 0, channel),
+                   y = argument_of(b, stage, combiner, 1, channel),
+                   z = argument_of(b, stage, combiner, 2, channel);
+    const GLenum function = combiner->function;
+    const float scale = combiner->scale;
+    float *out = f->color[channel];
+    FOR_EACH_VECTOR(f)
+    {
+        vfloat first = load(x, at), second = load(y, at), weight = load(z, at);
+        vfloat result = function == GL_MODULATE      ? first * second
+                        : function == GL_INTERPOLATE ? first * weight + second * (1.0f - weight)
+                        : function == GL_SUBTRACT    ? first - second
+                        : function == GL_ADD_SIGNED  ? first + second - 0.5f
+                                                     : first + second; /* 0 in GL_REPLACE */
+        vf_store(out + at, vf_clamp(result * scale, 0, 1));
     }
 }
 
-static void apply_stage(fragment *f, const gl_pixel_stage *stage)
+static void combine_dot(const rst_fragments *f, const batch *b, const gl_pixel_stage *stage,
+                        int channels)
 {
-    vfloat result[4];
-    for (int i = 0; i < 4; i++) {
-        bool is_alpha = i == 3 && stage->combiners[0].function != GL_DOT3_RGBA;
-        const gl_combiner *combiner = &stage->combiners[is_alpha];
-        result[i] = vf_clamp(combine(f, stage, combiner, i) * combiner->scale, 0, 1);
+    const gl_combiner *combiner = &stage->combiners[0];
+    argument x[3], y[3];
+    for (int i = 0; i < 3; i++) {
+        x[i] = argument_of(b, stage, combiner, 0, i);
+        y[i] = argument_of(b, stage, combiner, 1, i);
     }
-    memcpy(f->color, result, sizeof result);
+    FOR_EACH_VECTOR(f)
+    {
+        vfloat sum = vf_splat(0);
+        for (int i = 0; i < 3; i++) {
+            sum += (load(x[i], at) - 0.5f) * (load(y[i], at) - 0.5f);
+        }
+        for (int i = 0; i < channels; i++) {
+            vf_store(f->color[i] + at, vf_clamp(4.0f * sum * combiner->scale, 0, 1));
+        }
+    }
+}
+
+/* It can work in place: a channel reads only itself and alpha, which comes last. */
+static void apply_stage(const rst_fragments *f, batch *b, const gl_pixel_stage *stage)
+{
+    GLenum function = stage->combiners[0].function;
+    int dotted = function == GL_DOT3_RGBA ? 4 : function == GL_DOT3_RGB ? 3 : 0;
+    if (dotted) {
+        combine_dot(f, b, stage, dotted);
+    }
+    for (int channel = dotted; channel < 4; channel++) {
+        combine(f, b, stage, channel);
+    }
+    memcpy(b->color, f->color, sizeof b->color);
+}
+
+static void add_secondary_color(const rst_fragments *f)
+{
+    for (int i = 0; i < 3; i++) {
+        FOR_EACH_VECTOR(f)
+        {
+            vfloat sum = vf_load(f->color[i] + at) + vf_load(f->specular[i] + at);
+            vf_store(f->color[i] + at, vf_min(sum, vf_splat(1)));
+        }
+    }
 }
 
 static vfloat fog_factor(const rst_fog *fog, vfloat distance)
@@ -106,65 +177,76 @@ static vfloat fog_factor(const rst_fog *fog, vfloat distance)
     return vf_exp2(vf_clamp(-log2_e * exponent, -40, 0));
 }
 
-/* How much of a pixel a slab covers, by a box filter, from the distances to its two sides. */
-static vfloat slab_coverage(vfloat a, vfloat b)
+static void apply_fog(const rst_fragments *f, const gl_pixel_program *program)
 {
-    return vf_max(vf_clamp(a + 0.5f, 0, 1) + vf_clamp(b + 0.5f, 0, 1) - 1.0f, vf_splat(0));
+    const rst_fog fog = program->fog;
+    float color[4];
+    gl_unpack_color(fog.color, color);
+    FOR_EACH_VECTOR(f)
+    {
+        vfloat factor = fog_factor(&fog, vf_abs(vf_load(f->varying[program->fog_varying] + at)));
+        RST_UNROLL
+        for (int i = 0; i < 3; i++) {
+            vf_store(f->color[i] + at,
+                     factor * vf_load(f->color[i] + at) + (1.0f - factor) * color[i]);
+        }
+    }
 }
 
-static vfloat coverage(const rst_fragments *f, const gl_pixel_program *program, size_t at)
+static void apply_coverage(const rst_fragments *f)
 {
-    vfloat c[4];
-    for (int i = 0; i < 4; i++) {
-        c[i] = vf_load(f->varying[program->coverage_varying + i] + at) * vf_load(f->rhw + at);
+    gl_values coverage;
+    RST_KERNEL(gl_find_coverage)(f, coverage);
+    FOR_EACH_VECTOR(f)
+    {
+        vfloat covered = vf_load(coverage + at);
+        vf_store(f->color[3] + at, vf_load(f->color[3] + at) * covered);
+        vi_store(f->discard + at,
+                 vi_select(vf_less(vf_splat(0), covered), vi_splat(0), vi_splat(1)));
     }
-    if (program->coverage == COVERAGE_LINE) {
-        return slab_coverage(c[0], c[1]) * slab_coverage(c[2], c[3]);
+}
+
+static void apply_stipple(const rst_fragments *f, const uint32_t rows[32])
+{
+    FOR_EACH_VECTOR(f)
+    {
+        vint x = vi_truncate(vf_load(f->x + at)) & 31, y = vi_truncate(vf_load(f->y + at)) & 31;
+        vuint bits = (vuint)vi_gather(rows, y, RST_LANES) >> (vuint)x;
+        vi_store(f->discard + at, vi_load(f->discard + at) | (vint)(~bits & 1));
     }
-    vfloat distance = vf_sqrt(c[0] * c[0] + c[1] * c[1]);
-    return slab_coverage(c[2] - distance, c[2] + distance);
 }
 
 void RST_KERNEL(gl_pixel_shader)(const rst_fragments *f)
 {
-    const gl_pixel_program *program = f->uniforms;
-    texels sampled;
+    const gl_pixel_uniforms *uniforms = f->uniforms;
+    const gl_pixel_program *program = uniforms->program;
+    batch b;
+    if (program->rectangle) {
+        read_rectangle(f, uniforms, &b);
+    }
+    for (int i = 0; i < 4; i++) {
+        b.color[i] = b.primary[i] =
+            program->rectangle == RECTANGLE_COLORS ? b.rectangle[i] : f->diffuse[i];
+    }
     for (int i = 0; i < program->stage_count; i++) {
-        sample(f, &program->stages[i], i, &sampled);
+        sample(f, &program->stages[i], i, b.texels[i]);
     }
-    float fog_color[4];
-    gl_unpack_color(program->fog.color, fog_color);
-
-    for (size_t at = 0; at < f->count; at += RST_LANES) {
-        fragment each = {&sampled, at};
-        for (int i = 0; i < 4; i++) {
-            each.color[i] = each.primary[i] = vf_load(f->diffuse[i] + at);
-        }
-        for (int i = 0; i < program->stage_count; i++) {
-            apply_stage(&each, &program->stages[i]);
-        }
-        for (int i = 0; i < 3 && program->adds_secondary_color; i++) {
-            each.color[i] = vf_min(each.color[i] + vf_load(f->specular[i] + at), vf_splat(1));
-        }
-        if (program->fog_varying >= 0) {
-            vfloat distance = vf_abs(vf_load(f->varying[program->fog_varying] + at));
-            vfloat factor = fog_factor(&program->fog, distance);
-            for (int i = 0; i < 3; i++) {
-                each.color[i] = factor * each.color[i] + (1.0f - factor) * fog_color[i];
-            }
-        }
-        if (program->coverage) {
-            vfloat covered = coverage(f, program, at);
-            each.color[3] *= covered;
-            vi_store(f->discard + at,
-                     vi_select(vf_less(vf_splat(0), covered), vi_splat(0), vi_splat(1)));
-        }
-        for (int i = 0; i < 4; i++) {
-            vf_store(f->color[i] + at, each.color[i]);
-        }
+    for (int i = 0; i < program->stage_count; i++) {
+        apply_stage(f, &b, &program->stages[i]);
     }
-
-    for (size_t i = 0; i < f->count && program->stipples; i++) {
-        f->discard[i] = ~program->stipple[(int)f->y[i] & 31] >> ((int)f->x[i] & 31) & 1;
+    for (int i = 0; i < 4 && program->stage_count == 0; i++) {
+        memcpy(f->color[i], b.primary[i], f->count * sizeof(float));
+    }
+    if (program->adds_secondary_color) {
+        add_secondary_color(f);
+    }
+    if (program->fog_varying >= 0) {
+        apply_fog(f, program);
+    }
+    if (program->coverage) {
+        apply_coverage(f);
+    }
+    if (program->stipples) {
+        apply_stipple(f, program->stipple);
     }
 }

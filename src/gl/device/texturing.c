@@ -34,17 +34,12 @@ static void set_classic_combiners(GLenum mode, GLenum base, gl_pixel_stage *stag
     }
 }
 
-static int argument_count(const gl_combiner *combiner)
-{
-    return combiner->function == GL_REPLACE ? 1 : combiner->function == GL_INTERPOLATE ? 3 : 2;
-}
-
 /* Turns sources from units into stages. One that names a unit without a texture turns its own
  * unit off. */
 static void resolve_sources(gl_pixel_stage *stage, int number, const int stage_of[MAX_UNITS])
 {
     for (int c = 0; c < 2; c++) {
-        for (int i = 0; i < argument_count(&stage->combiners[c]); i++) {
+        for (int i = 0; i < gl_argument_count(&stage->combiners[c]); i++) {
             GLenum *source = &stage->combiners[c].sources[i];
             if (*source == GL_TEXTURE) {
                 *source = GL_TEXTURE0 + (GLenum)number;
@@ -66,7 +61,7 @@ static void resolve_sources(gl_pixel_stage *stage, int number, const int stage_o
 static GLenum plain_function(const gl_combiner *c, int number, GLenum operand)
 {
     GLenum texture = GL_TEXTURE0 + (GLenum)number;
-    for (int i = 0; i < RST_MIN(argument_count(c), 2); i++) {
+    for (int i = 0; i < RST_MIN(gl_argument_count(c), 2); i++) {
         if (c->operands[i] != operand) {
             return GL_NONE;
         }
@@ -141,9 +136,12 @@ static void add_stage(gl_context *gl, gl_draw_kind kind, int unit_number, gl_tex
     bool is_depth = base == GL_DEPTH_COMPONENT || base == GL_DEPTH_STENCIL;
     base = is_depth ? texture->parameters.depth_mode : base;
     gl_pixel_stage *stage = &program->stages[number];
-    *stage = (gl_pixel_stage){
-        texture, texture->cache, gl_texture_sampler(gl, texture, unit->lod_bias),
-        .is_alpha = base == GL_ALPHA, .has_alpha = base != GL_RGB && base != GL_LUMINANCE};
+    *stage = (gl_pixel_stage){texture,
+                              texture->cache,
+                              gl_texture_sampler(gl, texture, unit->lod_bias),
+                              gl_bordered_levels_of(gl, texture),
+                              .is_alpha = base == GL_ALPHA,
+                              .has_alpha = base != GL_RGB && base != GL_LUMINANCE};
     memcpy(stage->color, unit->color, sizeof stage->color);
     if (unit->mode == GL_COMBINE) {
         memcpy(stage->combiners, unit->combiners, sizeof stage->combiners);
@@ -196,11 +194,12 @@ static bool needs_shader(const gl_context *gl, gl_draw_kind kind, const gl_pixel
     bool device_fogs = kind.w_is_distance && gl->state.fog.source == GL_FRAGMENT_DEPTH &&
                        isfinite(fog->end - fog->start) && fog->start != fog->end &&
                        isfinite(fog->density);
-    bool needed = program->stipples || program->coverage || (fog->mode && !device_fogs) ||
+    bool needed = program->stipples || program->coverage || program->rectangle ||
+                  (fog->mode && !device_fogs) ||
                   (program->adds_secondary_color && gl->state.lighting.shade_model == GL_FLAT);
     for (int i = 0; i < program->stage_count; i++) {
         rst_stage stage;
-        needed |= !match_stage(&program->stages[i], i, &stage);
+        needed |= program->stages[i].bordered || !match_stage(&program->stages[i], i, &stage);
     }
     return needed;
 }
@@ -212,8 +211,9 @@ void gl_set_up_texturing(gl_context *gl, gl_draw_kind kind, const gl_buffers *bu
     memset(program, 0, offsetof(gl_pixel_program, stages));
     *needs = (gl_fragment_needs){0};
     program->coverage = kind.coverage;
-    program->stipples = state->polygon.stipple && !kind.is_pixel_rectangle && !kind.coverage &&
-                        gl_rasterizes_as(gl, kind, GL_FILL);
+    program->rectangle = kind.rectangle;
+    program->stipples =
+        state->polygon.stipple && !kind.is_not_polygon && gl_rasterizes_as(gl, kind, GL_FILL);
     bool shows = gl_kept_channels(gl, buffers) != RST_KEEP_COLOR;
     needs->color = shows || state->color.alpha_test || state->multisample.alpha_to_coverage;
     if (needs->color) {
@@ -241,21 +241,34 @@ static bool use_shader(gl_context *gl, rst_view *view, gl_pixel_program *program
                        const gl_vertex_setup *vertices, rst_state *state)
 {
     rst_shader *shader = &program->shader;
-    shader->discards = program->stipples || program->coverage;
+    shader->discards =
+        program->stipples || program->coverage || program->rectangle == RECTANGLE_BITS;
+    shader->writes_depth = program->rectangle == RECTANGLE_DEPTHS;
     shader->varyings = vertices->shader.varyings;
-    shader->inputs = RST_INPUT_DIFFUSE | (program->adds_secondary_color ? RST_INPUT_SPECULAR : 0) |
-                     (shader->discards ? RST_INPUT_POSITION : 0);
+    shader->inputs = (program->rectangle == RECTANGLE_COLORS ? 0 : RST_INPUT_DIFFUSE) |
+                     (program->adds_secondary_color ? RST_INPUT_SPECULAR : 0) |
+                     (shader->discards || program->rectangle ? RST_INPUT_POSITION : 0);
     for (int i = 0; i < program->stage_count; i++) {
         gl_stage_coordinates in = program->stages[i].in;
         shader->inputs |= in.count ? 0 : (uint32_t)RST_INPUT_UV0 << i % 2;
         shader->derivatives |= ((1u << in.count) - 1) << in.first_varying;
+        const gl_bordered_levels **levels = &program->stages[i].bordered;
+        if (*levels) {
+            *levels = gl_keep_for_pass(gl, view, *levels, sizeof **levels);
+            if (!*levels) {
+                return false;
+            }
+        }
     }
     program->fog_varying = vertices->program.fog_varying;
     program->coverage_varying = vertices->program.coverage_varying;
     memcpy(program->stipple, gl->state.polygon_stipple, sizeof program->stipple);
-    const gl_pixel_program *copy = gl_keep_for_pass(gl, view, program, sizeof *program);
-    state->shader = copy ? &copy->shader : NULL;
-    state->uniforms = copy;
+    gl_pixel_program *copy = gl_keep_for_pass(gl, view, program, sizeof *program);
+    if (copy) {
+        gl->pipeline.pixel_program = copy->uniforms.program = copy;
+        state->shader = &copy->shader;
+        state->uniforms = &copy->uniforms;
+    }
     return copy;
 }
 

@@ -117,7 +117,7 @@ static void set_up_points(gl_context *gl, bool is_captured, gl_vertex_setup *out
 {
     const gl_point_state *point = &gl->state.point;
     gl_vertex_program *program = &out->program;
-    bool multisamples = gl->state.multisample.enabled && gl_peek_draw_buffers(gl).samples;
+    bool multisamples = gl_multisamples(gl);
     program->sizes_points = program->needs_eye = true;
     program->rounds_point_size = !multisamples && !point->sprite;
     program->point_size = point->size;

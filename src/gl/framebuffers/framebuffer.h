@@ -53,6 +53,9 @@ struct gl_surface {
     void (*update_size)(gl_surface *surface);
 };
 
+/* For glViewport, which is how a program reacts to a window's new size before it draws a frame. */
+void gl_follow_window(gl_context *gl, int width, int height);
+
 void gl_finalize_renderbuffer(gl_group *group, gl_object *object);
 void gl_finalize_framebuffer(gl_group *group, gl_object *object);
 

@@ -134,11 +134,11 @@ bool gl_allocate_plane(gl_image *image, gl_plane plane)
 bool gl_fetch_from_cache(gl_image *image)
 {
     if (image->texture && image->cache_is_newer) {
-        if (!gl_allocate_plane(image, PLANE_DEPTH)) {
+        if (!gl_allocate_plane(image, PLANE_DEPTH) ||
+            rst_texture_read(image->texture->cache, NULL, &(rst_pixel_layout){RST_FORMAT_DEPTH},
+                             image->planes[PLANE_DEPTH]) != RST_OK) {
             return false;
         }
-        rst_texture_read(image->texture->cache, NULL, &(rst_pixel_layout){RST_FORMAT_DEPTH},
-                         image->planes[PLANE_DEPTH]);
         image->cache_is_newer = false;
     }
     return true;
@@ -154,6 +154,10 @@ void gl_free_image(gl_group *group, gl_image *image)
     gl_take_from_holder(group, image, false);
     for (gl_plane plane = image->borrows_colors ? PLANE_DEPTH : 0; plane < PLANE_COUNT; plane++) {
         free(image->planes[plane]);
+    }
+    if (image->bordered) {
+        gl_free_image(group, image->bordered);
+        free(image->bordered);
     }
     *image = (gl_image){.texture = image->texture, .level = image->level, .face = image->face};
 }
@@ -227,11 +231,13 @@ void gl_read_area(gl_context *gl, gl_slice from, gl_plane plane, rst_rect area, 
     }
     if (device && plane == PLANE_DEPTH && image->holder->depth_texture) {
         gl_size size = gl_rect_size(area);
-        rst_texture_read(image->holder->depth_texture,
-                         &(rst_texture_region){area.left, area.top, size.width, size.height},
-                         &(rst_pixel_layout){RST_FORMAT_DEPTH, 4 * pitch}, values);
+        gl_succeeds(gl, rst_texture_read(
+                            image->holder->depth_texture,
+                            &(rst_texture_region){area.left, area.top, size.width, size.height},
+                            &(rst_pixel_layout){RST_FORMAT_DEPTH, 4 * pitch}, values));
     } else if (device) {
-        rst_raster_read_area(device, gl_device_plane(plane), area, values, 4 * pitch);
+        gl_succeeds(gl,
+                    rst_raster_read_area(device, gl_device_plane(plane), area, values, 4 * pitch));
     }
     size_t width = (size_t)(area.right - area.left);
     for (int y = area.top; y < area.bottom; y++, values += pitch) {
@@ -259,7 +265,8 @@ void gl_write_area(gl_context *gl, gl_slice to, gl_plane plane, rst_rect area,
     rst_device *device =
         plane == PLANE_COLOR || image->texture ? NULL : device_holding(to, plane, area);
     if (device) {
-        rst_raster_write_area(device, gl_device_plane(plane), area, values, 4 * pitch);
+        gl_succeeds(gl,
+                    rst_raster_write_area(device, gl_device_plane(plane), area, values, 4 * pitch));
         return;
     }
     if (plane != PLANE_COLOR && !fetch_plane(gl, image, plane)) {

@@ -55,8 +55,9 @@ typedef struct gl_image {
     /* Of a texture's image. */
     gl_texture *texture;
     int level, face;
-    gl_box stale;        /* where the texture's cache lags behind */
-    bool cache_is_newer; /* depths were drawn straight into that cache */
+    struct gl_image *bordered; /* a copy with the border texels, if any; see gl_with_border */
+    gl_box stale;              /* where the texture's cache lags behind */
+    bool cache_is_newer;       /* depths were drawn straight into that cache */
 } gl_image;
 
 static inline bool gl_rect_is_empty(rst_rect rect)

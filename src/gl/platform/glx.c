@@ -1,6 +1,7 @@
 /* GLX's contexts and drawables, and what libglvnd calls. */
 #include "gl/platform/glx.h"
 
+#include <X11/Xlib-xcb.h>
 #include <X11/Xlibint.h>
 
 glx_library glx = {PTHREAD_MUTEX_INITIALIZER};
@@ -14,8 +15,7 @@ struct __GLXcontextRec { /* NOLINT(bugprone-reserved-identifier): GLXContext poi
 /* libglvnd's own record is in flux while it changes the current context. */
 static _Thread_local GLXContext current_context;
 
-/* Calls the program's error handler, as an error from the server would. */
-static void raise_error(Display *display, int code, XID resource)
+void glx_raise_error(Display *display, int code, XID resource)
 {
     int opcode = 0, first_event = 0, first_error = 0;
     XQueryExtension(display, "GLX", &opcode, &first_event, &first_error);
@@ -35,7 +35,7 @@ static GLXContext create_for_config(Display *display, const glx_config *config, 
     gl_context *gl = context ? gl_create_context(share ? share->gl : NULL) : NULL;
     if (!gl) {
         free(context);
-        raise_error(display, config ? BadAlloc : BadValue, 0);
+        glx_raise_error(display, config ? BadAlloc : BadValue, 0);
         return NULL;
     }
     context->gl = gl;
@@ -70,7 +70,7 @@ static GLXContext create_context_attribs(Display *display, GLXFBConfig config, G
 {
     if (!gl_offers_version(attribute_value(attributes, GLX_CONTEXT_MAJOR_VERSION_ARB, 1),
                            attribute_value(attributes, GLX_CONTEXT_MINOR_VERSION_ARB, 0))) {
-        raise_error(display, BadMatch, 0);
+        glx_raise_error(display, BadMatch, 0);
         return NULL;
     }
     int type = attribute_value(attributes, GLX_RENDER_TYPE, GLX_RGBA_TYPE);
@@ -117,13 +117,11 @@ static void copy_context(Display *display, GLXContext from, GLXContext to, unsig
     pthread_mutex_lock(&glx.lock);
     bool is_free = !to->is_current;
     if (is_free) {
-        gl_lock(to->gl->group);
-        gl_copy_state(&to->gl->state, &from->gl->state, (GLbitfield)mask);
-        gl_unlock(to->gl->group);
+        gl_copy_context(to->gl, from->gl, (GLbitfield)mask);
     }
     pthread_mutex_unlock(&glx.lock);
     if (!is_free) {
-        raise_error(display, BadAccess, 0);
+        glx_raise_error(display, BadAccess, 0);
     }
 }
 
@@ -230,7 +228,7 @@ static Bool make_context_current(Display *display, GLXDrawable draw, GLXDrawable
     free_unused_drawables();
     pthread_mutex_unlock(&glx.lock);
     if (error) {
-        raise_error(display, error, draw);
+        glx_raise_error(display, error, draw);
     }
     return !error;
 }
@@ -242,12 +240,12 @@ static Bool make_current(Display *display, GLXDrawable drawable, GLXContext cont
 
 static XID create_drawable(Display *display, const glx_config *config, XID shown_on, gl_size size)
 {
-    XID id = XAllocID(display);
+    XID id = xcb_generate_id(XGetXCBConnection(display));
     pthread_mutex_lock(&glx.lock);
     bool added = config && add_drawable(display, config, id, shown_on, size);
     pthread_mutex_unlock(&glx.lock);
     if (!added) {
-        raise_error(display, shown_on ? BadMatch : BadAlloc, shown_on);
+        glx_raise_error(display, shown_on ? BadMatch : BadAlloc, shown_on);
     }
     return added ? id : None;
 }
@@ -308,6 +306,9 @@ static void query_drawable(Display *display, GLXDrawable id, int name, unsigned 
         *value = (unsigned)drawable->config->index + 1;
     } else if (drawable && (name == GLX_WIDTH || name == GLX_HEIGHT)) {
         gl_size size = drawable->surface.front.size;
+        if (drawable->shown_on) { /* whose buffers may not have followed it yet */
+            glx_query_size(drawable, &size.width, &size.height);
+        }
         *value = (unsigned)(name == GLX_WIDTH ? size.width : size.height);
     } else {
         *value = name == GLX_PRESERVED_CONTENTS;
@@ -332,70 +333,30 @@ static void get_selected_event(Display *display, GLXDrawable id, unsigned long *
     pthread_mutex_unlock(&glx.lock);
 }
 
-static glx_drawable *current_drawable(void)
-{
-    return gl_current ? (glx_drawable *)gl_current->draw_surface : NULL;
-}
-
-static void wait_x(void)
-{
-    if (current_drawable()) {
-        XSync(current_drawable()->display, False);
-    }
-}
-
 static void wait_gl(void)
 {
     gl_flush_current();
-    wait_x();
+    if (glx_current_drawable()) {
+        XSync(glx_current_drawable()->display, False);
+    }
 }
 
-/* Makes the display list that draws one character. */
-static void list_glyph(Display *display, const XFontStruct *font, unsigned code, GLuint list)
+/* What X has drawn must be there when OpenGL goes on to draw on the front buffer. */
+static void wait_x(void)
 {
-    XChar2b character = {(unsigned char)(code >> 8), (unsigned char)code};
-    XCharStruct box;
-    int unused = 0;
-    XTextExtents16((XFontStruct *)font, &character, 1, &unused, &unused, &unused, &box);
-    int width = RST_MAX(box.rbearing - box.lbearing, 1),
-        height = RST_MAX(box.ascent + box.descent, 1);
-    Pixmap pixmap = XCreatePixmap(display, DefaultRootWindow(display), width, height, 1);
-    GC gc = XCreateGC(display, pixmap, GCFont | GCForeground, &(XGCValues){.font = font->fid});
-    XFillRectangle(display, pixmap, gc, 0, 0, width, height);
-    XSetForeground(display, gc, 1);
-    XDrawString16(display, pixmap, gc, -box.lbearing, box.ascent, &character, 1);
-    XImage *image = XGetImage(display, pixmap, 0, 0, width, height, 1, XYPixmap);
-    size_t row_bytes = ((size_t)width + 7) / 8;
-    GLubyte *bits = image ? calloc((size_t)height, row_bytes) : NULL;
-    for (int i = 0; bits && i < width * height; i++) {
-        int x = i % width, y = i / width;
-        bits[y * row_bytes + x / 8] |= XGetPixel(image, x, height - 1 - y) ? 128 >> x % 8 : 0;
-    }
-    glNewList(list, GL_COMPILE);
-    glBitmap(width, height, (float)-box.lbearing, box.descent, box.width, 0, bits);
-    glEndList();
-    free(bits);
-    if (image) {
-        XDestroyImage(image);
-    }
-    XFreeGC(display, gc);
-    XFreePixmap(display, pixmap);
-}
-
-static void use_x_font(Font id, int first, int count, int list_base)
-{
-    Display *display = current_drawable() ? current_drawable()->display : NULL;
-    XFontStruct *font = display ? XQueryFont(display, id) : NULL;
-    if (!font) {
+    glx_drawable *drawable = glx_current_drawable();
+    if (!drawable) {
         return;
     }
-    gl_pixel_storage *unpack = &gl_current->client.unpack, before = *unpack;
-    *unpack = (gl_pixel_storage){.alignment = 1};
-    for (int i = 0; i < count; i++) {
-        list_glyph(display, font, (unsigned)first + i, (GLuint)list_base + i);
+    wait_gl();
+    gl_context *gl = gl_current;
+    gl_lock(gl->group);
+    if (drawable->shown_on &&
+        (gl_draws_on_both(gl) ||
+         gl_peek_draw_buffers(gl).slices[PLANE_COLOR].image == &drawable->surface.front)) {
+        glx_read_window(drawable);
     }
-    *unpack = before;
-    XFreeFontInfo(NULL, font, 1);
+    gl_unlock(gl->group);
 }
 
 static const char *get_client_string(Display *display, int name)
@@ -446,7 +407,7 @@ static const gl_named_proc procs[] = {
     {"glXQueryServerString", (gl_proc)query_server_string},
     {"glXSelectEvent", (gl_proc)select_event},
     {"glXSwapBuffers", (gl_proc)swap_buffers},
-    {"glXUseXFont", (gl_proc)use_x_font},
+    {"glXUseXFont", (gl_proc)glx_use_x_font},
     {"glXWaitGL", (gl_proc)wait_gl},
     {"glXWaitX", (gl_proc)wait_x},
 };

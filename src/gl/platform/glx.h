@@ -51,6 +51,16 @@ typedef struct glx_library {
 
 extern glx_library glx;
 
+static inline glx_drawable *glx_current_drawable(void)
+{
+    return gl_current ? (glx_drawable *)gl_current->draw_surface : NULL;
+}
+
+/* Calls the program's error handler, as an error from the server would. */
+void glx_raise_error(Display *display, int code, XID resource);
+
+void glx_use_x_font(Font id, int first, int count, int list_base);
+
 /* NULL if the screen has no 24-bit true-colour visual. It takes the lock. */
 glx_screen *glx_find_screen(Display *display, int number);
 const glx_config *glx_config_of_visual(Display *display, const XVisualInfo *visual);
@@ -64,6 +74,13 @@ extern const size_t glx_config_proc_count;
 /* Ties a drawable to its window or pixmap, and follows its size. False if there is none such. */
 bool glx_open_window(glx_drawable *drawable);
 void glx_close_window(glx_drawable *drawable);
+
+/* False if the window or pixmap is gone. The reply also says that the server has read every frame.
+ */
+bool glx_query_size(glx_drawable *drawable, int *width, int *height);
+
+/* Copies what the window or pixmap shows into the front buffer. It needs the surface's lock. */
+void glx_read_window(glx_drawable *drawable);
 
 /* Returns when the server has read every frame: whether the window still exists. */
 bool glx_wait_for_server(glx_drawable *drawable);

@@ -18,8 +18,7 @@ static void ignore(xcb_connection_t *connection, xcb_void_cookie_t request)
     xcb_discard_reply(connection, request.sequence);
 }
 
-/* Its reply also says that the server has read the frames before. */
-static bool query_size(glx_drawable *drawable, int *width, int *height)
+bool glx_query_size(glx_drawable *drawable, int *width, int *height)
 {
     xcb_connection_t *connection = drawable->connection;
     xcb_generic_error_t *error = NULL;
@@ -39,7 +38,7 @@ static bool query_size(glx_drawable *drawable, int *width, int *height)
 bool glx_wait_for_server(glx_drawable *drawable)
 {
     int width = 0, height = 0;
-    return query_size(drawable, &width, &height);
+    return glx_query_size(drawable, &width, &height);
 }
 
 static void free_pixels(glx_drawable *drawable)
@@ -106,7 +105,7 @@ static void resize(glx_drawable *drawable, int width, int height)
 static void update_size(gl_surface *surface)
 {
     int width = 0, height = 0;
-    if (query_size((glx_drawable *)surface, &width, &height)) {
+    if (glx_query_size((glx_drawable *)surface, &width, &height)) {
         resize((glx_drawable *)surface, width, height);
     }
 }
@@ -140,7 +139,7 @@ static void present(gl_surface *surface)
 {
     glx_drawable *drawable = (glx_drawable *)surface;
     int width = 0, height = 0;
-    if (!query_size(drawable, &width, &height)) {
+    if (!glx_query_size(drawable, &width, &height)) {
         return;
     }
     if (drawable->pixels) {
@@ -154,12 +153,37 @@ static void present(gl_surface *surface)
     resize(drawable, width, height);
 }
 
+void glx_read_window(glx_drawable *drawable)
+{
+    gl_surface *surface = &drawable->surface;
+    gl_image *front = &surface->front;
+    xcb_connection_t *connection = drawable->connection;
+    xcb_generic_error_t *error = NULL; /* as for a window that is not on the screen */
+    xcb_get_image_reply_t *reply = xcb_get_image_reply(
+        connection,
+        xcb_get_image(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, (xcb_drawable_t)drawable->shown_on, 0,
+                      0, (uint16_t)front->size.width, (uint16_t)front->size.height, UINT32_MAX),
+        &error);
+    const size_t count = gl_volume(front->size);
+    if (reply && (size_t)xcb_get_image_data_length(reply) == count * sizeof(uint32_t)) {
+        gl_take_from_holder(surface->group, front, false);
+        const uint32_t *shown = (const uint32_t *)xcb_get_image_data(reply);
+        uint32_t *colors = front->planes[PLANE_COLOR];
+        for (size_t i = 0; i < count; i++) {
+            colors[i] = (colors[i] & 0xff000000) | (shown[i] & 0xffffff);
+        }
+        front->has_colors = true;
+    }
+    free(reply);
+    free(error);
+}
+
 bool glx_open_window(glx_drawable *drawable)
 {
     int width = 0, height = 0;
     xcb_connection_t *connection = drawable->connection = XGetXCBConnection(drawable->display);
     XFlush(drawable->display);
-    if (!query_size(drawable, &width, &height) || drawable->depth < 24) {
+    if (!glx_query_size(drawable, &width, &height) || drawable->depth < 24) {
         return false;
     }
     drawable->gc = xcb_generate_id(connection);
@@ -169,6 +193,9 @@ bool glx_open_window(glx_drawable *drawable)
     drawable->surface.present = present;
     drawable->surface.update_size = update_size;
     resize(drawable, width, height);
+    if (!drawable->surface.config.double_buffer) { /* a pixmap may hold a picture already */
+        glx_read_window(drawable);
+    }
     return true;
 }
 

@@ -45,9 +45,14 @@ static void present(gl_surface *surface)
     out.data = context->buffer;
     out.size = front->size;
     out.storage = (gl_pixel_storage){.row_length = context->row_length, .alignment = 1};
-    for (int y = 0; y < out.size.height; y++) {
-        gl_pack_row(NULL, &out, (gl_offset){0, context->y_up ? y : out.size.height - 1 - y},
-                    out.size.width, PLANE_COLOR, gl_image_row(front, PLANE_COLOR, y, 0));
+    if (gl_volume(out.size)) {
+        gl_pack_rows(surface->group, NULL, &out,
+                     (gl_pixel_rows){{0},
+                                     out.size,
+                                     PLANE_COLOR,
+                                     gl_image_row(front, PLANE_COLOR,
+                                                  context->y_up ? 0 : out.size.height - 1, 0),
+                                     context->y_up ? out.size.width : -out.size.width});
     }
 }
 

@@ -48,13 +48,33 @@ bool gl_resize_surface(gl_surface *surface, int width, int height, uint32_t *fro
     return false;
 }
 
+void gl_follow_window(gl_context *gl, int width, int height)
+{
+    gl_surface *surface = gl->draw_surface;
+    gl_pass *pass = &gl->group->pass;
+    if (!surface || !surface->update_size || gl->draw_framebuffer || pass->begun ||
+        (width == surface->front.size.width && height == surface->front.size.height)) {
+        return;
+    }
+    /* A clear that came first goes on to the new buffers. */
+    const bool has_cleared = pass->target == &surface->target;
+    const rst_clear clear = pass->clear;
+    gl_buffers buffers = {.samples = surface->config.samples, .target = &surface->target};
+    memcpy(buffers.slices, surface->target.slices, sizeof buffers.slices);
+    surface->update_size(surface);
+    buffers.size = surface->front.size;
+    if (has_cleared && gl_volume(buffers.size) && gl_open_pass(gl, &buffers)) {
+        pass->clear = clear;
+    }
+}
+
 /* Its device belongs to the group, so what that holds moves to memory. */
 static void leave_group(gl_surface *surface)
 {
     gl_group *group = surface->group;
     if (group) {
         gl_lock(group);
-        gl_destroy_target(group, &surface->target);
+        group->pass.failed |= !gl_destroy_target(group, &surface->target);
         surface->group = NULL;
         gl_unlock_and_leave(group);
     }

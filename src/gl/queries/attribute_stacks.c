@@ -7,6 +7,8 @@ struct gl_saved_state {
     GLbitfield mask;
     gl_state state; /* its bound textures are counted references */
     gl_texture_parameters parameters[MAX_UNITS][TARGET_COUNT];
+    bool has_draw_framebuffer, has_read_framebuffer;
+    GLenum draw_buffer, read_buffer; /* of those */
 };
 
 struct gl_saved_client_state {
@@ -47,16 +49,35 @@ static const struct {
     GROUP(GL_LIST_BIT, list_base),
 };
 
-void gl_copy_state(gl_state *to, const gl_state *from, GLbitfield mask)
+/* All but GL_TEXTURE_BIT. */
+static void copy_groups(gl_state *to, const gl_state *from, GLbitfield mask)
 {
     for (size_t i = 0; i < RST_COUNT(groups); i++) {
         if (mask & groups[i].bit) {
-            memmove((char *)to + groups[i].offset, (const char *)from + groups[i].offset,
-                    groups[i].size);
+            memcpy((char *)to + groups[i].offset, (const char *)from + groups[i].offset,
+                   groups[i].size);
         }
     }
-    if (mask & GL_ENABLE_BIT && to != from) {
+    if (mask & GL_ENABLE_BIT) {
         gl_copy_capabilities(to, from);
+    }
+}
+
+static void save(gl_context *gl, GLbitfield mask, gl_saved_state *saved)
+{
+    const gl_framebuffer *draw = gl->draw_framebuffer, *read = gl->read_framebuffer;
+    gl_update_tracked_materials(gl);
+    saved->mask = mask;
+    saved->state = gl->state;
+    saved->has_draw_framebuffer = draw;
+    saved->has_read_framebuffer = read;
+    saved->draw_buffer = draw ? draw->draw_buffer : GL_NONE;
+    saved->read_buffer = read ? read->read_buffer : GL_NONE;
+    for (int unit = 0; unit < MAX_UNITS; unit++) {
+        for (int target = 0; target < TARGET_COUNT; target++) {
+            const gl_texture *texture = gl_retain(gl->state.texture.units[unit].bound[target]);
+            saved->parameters[unit][target] = texture->parameters;
+        }
     }
 }
 
@@ -65,15 +86,7 @@ void gl_push_attrib(gl_context *gl, GLbitfield mask)
     GL_CHECK(gl, gl->saved_count < MAX_ATTRIB_DEPTH, GL_STACK_OVERFLOW);
     gl_saved_state *saved = malloc(sizeof *saved);
     GL_CHECK(gl, saved, GL_OUT_OF_MEMORY);
-    gl_update_tracked_materials(gl);
-    saved->mask = mask;
-    saved->state = gl->state;
-    for (int unit = 0; unit < MAX_UNITS; unit++) {
-        for (int target = 0; target < TARGET_COUNT; target++) {
-            const gl_texture *texture = gl_retain(gl->state.texture.units[unit].bound[target]);
-            saved->parameters[unit][target] = texture->parameters;
-        }
-    }
+    save(gl, mask, saved);
     gl->saved[gl->saved_count++] = saved;
 }
 
@@ -105,11 +118,60 @@ void gl_pop_attrib(gl_context *gl)
     GL_CHECK(gl, gl->saved_count > 0, GL_STACK_UNDERFLOW);
     const gl_saved_state *saved = gl->saved[gl->saved_count - 1];
     gl_update_tracked_materials(gl);
-    gl_copy_state(&gl->state, &saved->state, saved->mask);
+    copy_groups(&gl->state, &saved->state, saved->mask);
+    if (saved->mask & GL_COLOR_BUFFER_BIT && saved->has_draw_framebuffer && gl->draw_framebuffer) {
+        gl->draw_framebuffer->draw_buffer = saved->draw_buffer;
+    }
+    if (saved->mask & GL_PIXEL_MODE_BIT && saved->has_read_framebuffer && gl->read_framebuffer) {
+        gl->read_framebuffer->read_buffer = saved->read_buffer;
+    }
     if (saved->mask & GL_TEXTURE_BIT) {
         restore_textures(gl, saved);
     }
     drop_top(gl);
+}
+
+/* The other context may share nothing, so textures are bound by their names. */
+static void copy_textures(gl_context *gl, const gl_saved_state *saved,
+                          GLuint names[MAX_UNITS][TARGET_COUNT])
+{
+    static const GLenum targets[TARGET_COUNT] = {GL_TEXTURE_1D, GL_TEXTURE_2D, GL_TEXTURE_3D,
+                                                 GL_TEXTURE_CUBE_MAP};
+    for (int i = 0; i < MAX_UNITS; i++) {
+        gl_texture_unit *unit = &gl->state.texture.units[i], copy = saved->state.texture.units[i];
+        memcpy(copy.bound, unit->bound, sizeof copy.bound);
+        *unit = copy;
+        gl->state.texture.active = i;
+        for (int target = 0; target < TARGET_COUNT; target++) {
+            gl_bind_texture(gl, targets[target], names[i][target]);
+            unit->bound[target]->parameters = saved->parameters[i][target];
+            unit->bound[target]->layout_changed = true;
+        }
+    }
+    gl->state.texture.active = saved->state.texture.active;
+}
+
+void gl_copy_context(gl_context *to, gl_context *from, GLbitfield mask)
+{
+    gl_saved_state saved;
+    GLuint names[MAX_UNITS][TARGET_COUNT];
+    gl_lock(from->group);
+    save(from, mask, &saved);
+    for (int i = 0; i < MAX_UNITS * TARGET_COUNT; i++) {
+        const gl_object *bound =
+            &saved.state.texture.units[i / TARGET_COUNT].bound[i % TARGET_COUNT]->object;
+        names[i / TARGET_COUNT][i % TARGET_COUNT] = bound->deleted ? 0 : bound->name;
+    }
+    gl_release_bound_textures(from->group, &saved.state.texture);
+    gl_unlock(from->group);
+
+    gl_lock(to->group);
+    gl_invalidate(to->group);
+    copy_groups(&to->state, &saved.state, mask);
+    if (mask & GL_TEXTURE_BIT) {
+        copy_textures(to, &saved, names);
+    }
+    gl_unlock(to->group);
 }
 
 void gl_push_client_attrib(gl_context *gl, GLbitfield mask)

@@ -1,10 +1,6 @@
-/* Pixel rectangles and bitmaps (sections 3.6.6, 3.7 and 4.3). Plain colours are one textured quad.
- * Anything else is a quad for each run of equal pixels, which every fragment operation can take. */
+/* Pixel rectangles and bitmaps (sections 3.6.6, 3.7 and 4.3). Each is one quad, whose fragments get
+ * their colours, depths or bits from the pixel shader. */
 #include "gl/context.h"
-
-enum {
-    BATCH_VERTICES = 1024
-};
 
 /* Values to draw, with the corner and the size of a pixel in the window. */
 typedef struct rectangle {
@@ -13,100 +9,26 @@ typedef struct rectangle {
     uint32_t *planes[PLANE_COUNT];
 } rectangle;
 
-typedef struct quads {
-    size_t count;
-    gl_window_vertex vertices[BATCH_VERTICES];
-} quads;
-
-static void flush_quads(gl_context *gl, quads *batch)
+/* The values go to the pass, which frees them. */
+static void draw_quad(gl_context *gl, const rectangle *r, gl_rectangle_kind kind, uint32_t *values)
 {
-    gl_draw_window_vertices(gl, (gl_primitives){GL_QUADS, .is_pixel_rectangle = true},
-                            batch->vertices, batch->count);
-    batch->count = 0;
-}
-
-static float edge(const rectangle *r, int axis, int index)
-{
-    return (float)(r->origin[axis] + r->zoom[axis] * index);
-}
-
-/* Returns the corners, which start as the raster position. */
-static gl_window_vertex *add_run(gl_context *gl, quads *batch, const rectangle *r, int y, int start,
-                                 int end)
-{
-    if (batch->count == BATCH_VERTICES) {
-        flush_quads(gl, batch);
-    }
-    gl_window_vertex *corners = batch->vertices + batch->count;
-    batch->count += 4;
+    const gl_pixel_uniforms uniforms = {.rectangle = {values,
+                                                      r->size,
+                                                      {(float)r->origin[0], (float)r->origin[1]},
+                                                      {(float)r->zoom[0], (float)r->zoom[1]}}};
+    gl_window_vertex corners[4];
     for (int i = 0; i < 4; i++) {
         corners[i] = gl->state.raster.vertex;
-        corners[i].position[0] = edge(r, 0, i == 1 || i == 2 ? end : start);
-        corners[i].position[1] = edge(r, 1, y + i / 2);
+        corners[i].position[0] =
+            (float)(r->origin[0] + (i == 1 || i == 2 ? r->zoom[0] * r->size.width : 0));
+        corners[i].position[1] = (float)(r->origin[1] + (i >= 2 ? r->zoom[1] * r->size.height : 0));
         corners[i].position[3] = 1;
     }
-    return corners;
-}
-
-static quads *create_quads(gl_context *gl)
-{
-    quads *batch = malloc(sizeof *batch);
-    GL_CHECK(gl, batch, GL_OUT_OF_MEMORY, NULL);
-    batch->count = 0;
-    return batch;
-}
-
-static void draw_runs(gl_context *gl, const rectangle *r, gl_plane plane)
-{
-    quads *batch = create_quads(gl);
-    for (int y = 0; batch && y < r->size.height; y++) {
-        const uint32_t *row = r->planes[plane] + (size_t)y * r->size.width;
-        for (int start = 0, end = 0; start < r->size.width; start = end) {
-            while (end < r->size.width && row[end] == row[start]) {
-                end++;
-            }
-            gl_window_vertex *corners = add_run(gl, batch, r, y, start, end);
-            for (int i = 0; i < 4; i++) {
-                if (plane == PLANE_COLOR) {
-                    gl_unpack_color(row[start], corners[i].color);
-                } else {
-                    corners[i].position[2] = rst_bits_float(row[start]);
-                }
-            }
-        }
-    }
-    if (batch) {
-        flush_quads(gl, batch);
-    }
-    free(batch);
-}
-
-static bool changes_colors(const gl_state *state)
-{
-    bool changes = state->fog.enabled || state->fog.color_sum;
-    for (int i = 0; i < MAX_UNITS * TARGET_COUNT; i++) {
-        changes |= state->texture.units[i / TARGET_COUNT].enabled[i % TARGET_COUNT];
-    }
-    return changes;
-}
-
-static void draw_colors(gl_context *gl, const rectangle *r, const gl_buffers *buffers)
-{
-    if (changes_colors(&gl->state) || gl_draws_on_both(gl) ||
-        RST_MAX(r->size.width, r->size.height) > RST_MAX_SIZE) {
-        draw_runs(gl, r, PLANE_COLOR);
-    } else if (gl_begin_pass(gl, buffers)) {
-        gl_draw_kind kind = {3, .in_window_space = true, .is_pixel_rectangle = true};
-        gl_quad quad = {
-            r->planes[PLANE_COLOR],
-            r->size,
-            {0, 0, (float)r->size.width, (float)r->size.height},
-            {edge(r, 0, 0), edge(r, 1, 0), edge(r, 0, r->size.width), edge(r, 1, r->size.height)},
-            gl->state.raster.vertex.position[2],
-            RST_FILTER_POINT};
-        gl_draw_quad(gl, gl_fragment_state(gl, kind, buffers), &quad);
-        gl_limit_pass(gl->group);
-    }
+    gl_draw_window_vertices(
+        gl,
+        (gl_primitives){GL_QUADS, .is_not_polygon = true, .rectangle = kind, .uniforms = &uniforms},
+        corners, 4);
+    gl_retire(gl, (gl_retired){.memory = values}, gl_volume(r->size) * sizeof *values);
 }
 
 /* The window's pixels whose centres lie in the rectangle, along one axis. */
@@ -147,23 +69,39 @@ static void write_masked(gl_context *gl, const rectangle *r, const gl_buffers *b
     free(values);
 }
 
-static void draw_and_free(gl_context *gl, rectangle *r, const gl_buffers *buffers)
+/* A plane may be missing after GL_OUT_OF_MEMORY. */
+static void draw_and_free(gl_context *gl, const rectangle *r, GLenum format,
+                          const gl_buffers *buffers)
 {
-    if (gl->error == GL_OUT_OF_MEMORY) {
-        /* a plane may be missing */
-    } else if (r->planes[PLANE_STENCIL]) {
-        write_masked(gl, r, buffers, PLANE_STENCIL, (uint32_t)gl->state.stencil.write_mask & 255);
-        if (r->planes[PLANE_DEPTH] && gl->state.depth.writes) {
+    uint32_t *const *planes = r->planes;
+    if (gl_format_has_plane(format, PLANE_STENCIL)) {
+        if (planes[PLANE_STENCIL]) {
+            write_masked(gl, r, buffers, PLANE_STENCIL,
+                         (uint32_t)gl->state.stencil.write_mask & 255);
+        }
+        if (planes[PLANE_DEPTH] && gl->state.depth.writes) {
             write_masked(gl, r, buffers, PLANE_DEPTH, UINT32_MAX);
         }
-    } else if (r->planes[PLANE_DEPTH]) {
-        draw_runs(gl, r, PLANE_DEPTH);
-    } else if (r->planes[PLANE_COLOR]) {
-        draw_colors(gl, r, buffers);
+        free(planes[PLANE_STENCIL]);
+        free(planes[PLANE_DEPTH]);
+    } else if (planes[PLANE_DEPTH]) {
+        draw_quad(gl, r, RECTANGLE_DEPTHS, planes[PLANE_DEPTH]);
+    } else if (planes[PLANE_COLOR]) {
+        draw_quad(gl, r, RECTANGLE_COLORS, planes[PLANE_COLOR]);
     }
-    for (gl_plane plane = 0; plane < PLANE_COUNT; plane++) {
-        free(r->planes[plane]);
-    }
+}
+
+/* A part of a program's pixels in new memory. NULL after GL_OUT_OF_MEMORY. */
+static uint32_t *unpack(gl_context *gl, const gl_context *transfers, const gl_pixels *image,
+                        rst_rect part, gl_plane plane)
+{
+    const gl_size size = gl_rect_size(part);
+    uint32_t *values =
+        gl_volume(size) <= INT32_MAX ? malloc(gl_volume(size) * sizeof *values) : NULL;
+    GL_CHECK(gl, values, GL_OUT_OF_MEMORY, NULL);
+    gl_unpack_rows(gl->group, transfers, image,
+                   (gl_pixel_rows){{part.left, part.top}, size, plane, values, size.width});
+    return values;
 }
 
 /* Places an image, cut down to `part` of it and to what can show. Returns that part. */
@@ -230,14 +168,10 @@ void gl_draw_pixels(gl_context *gl, gl_pixels image)
     rst_rect part = place(gl, &buffers, (rst_rect){0, 0, image.size.width, image.size.height}, &r);
     for (gl_plane plane = 0; plane < PLANE_COUNT && !gl_rect_is_empty(part); plane++) {
         if (gl_format_has_plane(image.format, plane)) {
-            r.planes[plane] = gl_allocate(gl, gl_volume(r.size), sizeof(uint32_t));
-        }
-        for (int y = 0; r.planes[plane] && y < r.size.height; y++) {
-            gl_unpack_row(gl, &image, (gl_offset){part.left, part.top + y}, r.size.width, plane,
-                          r.planes[plane] + (size_t)y * r.size.width);
+            r.planes[plane] = unpack(gl, gl, &image, part, plane);
         }
     }
-    draw_and_free(gl, &r, &buffers);
+    draw_and_free(gl, &r, image.format, &buffers);
 }
 
 void gl_copy_pixels(gl_context *gl, GLint x, GLint y, GLsizei width, GLsizei height, GLenum type)
@@ -276,28 +210,7 @@ void gl_copy_pixels(gl_context *gl, GLint x, GLint y, GLsizei width, GLsizei hei
             gl_transfer_values(gl, plane, r.planes[plane], gl_volume(r.size));
         }
     }
-    draw_and_free(gl, &r, &buffers);
-}
-
-static void draw_bits(gl_context *gl, const rectangle *r, const gl_pixels *image, rst_rect part)
-{
-    quads *batch = gl_rect_is_empty(part) ? NULL : create_quads(gl);
-    if (!batch) {
-        return;
-    }
-    for (int y = 0; y < r->size.height; y++) {
-        for (int start = 0, end = 0; start < r->size.width; start = ++end) {
-            while (end < r->size.width &&
-                   gl_read_bit(image, (gl_offset){part.left + end, part.top + y})) {
-                end++;
-            }
-            if (end > start) {
-                add_run(gl, batch, r, y, start, end);
-            }
-        }
-    }
-    flush_quads(gl, batch);
-    free(batch);
+    draw_and_free(gl, &r, format, &buffers);
 }
 
 void gl_bitmap(gl_context *gl, GLfloat xorig, GLfloat yorig, GLfloat xmove, GLfloat ymove,
@@ -314,7 +227,11 @@ void gl_bitmap(gl_context *gl, GLfloat xorig, GLfloat yorig, GLfloat xmove, GLfl
             .zoom = {1, 1}};
         rst_rect part =
             place(gl, &buffers, (rst_rect){0, 0, image.size.width, image.size.height}, &r);
-        draw_bits(gl, &r, &image, part);
+        uint32_t *bits =
+            gl_rect_is_empty(part) ? NULL : unpack(gl, NULL, &image, part, PLANE_STENCIL);
+        if (bits) {
+            draw_quad(gl, &r, RECTANGLE_BITS, bits);
+        }
     }
     if (gl->state.raster.valid && buffers.target) {
         position[0] += xmove;

@@ -109,29 +109,22 @@ bool gl_transfers(const gl_context *gl, gl_plane plane)
     return changes;
 }
 
-void gl_transfer_color(const gl_context *gl, float rgba[4])
+double gl_transfer_channel(const gl_context *gl, int channel, double value)
 {
     const gl_pixel_state *pixel = &gl->state.pixel;
-    for (int i = 0; i < 4; i++) {
-        rgba[i] = gl_saturate(rgba[i] * pixel->scale[i] + pixel->bias[i]);
-        if (pixel->map_color) {
-            const gl_pixel_table *table = table_of(gl, GL_PIXEL_MAP_R_TO_R + (GLenum)i);
-            rgba[i] = table->values[gl_round(rgba[i] * (float)(table->size - 1))];
-        }
+    value = gl_clamp(value * pixel->scale[channel] + pixel->bias[channel], 0, 1);
+    if (!pixel->map_color) {
+        return value;
     }
-}
-
-/* Modulo 2^32. */
-static uint32_t whole_index(double index)
-{
-    return (uint32_t)(int64_t)floor(gl_clamp(index, -0x1p62, 0x1p62));
+    const gl_pixel_table *table = table_of(gl, GL_PIXEL_MAP_R_TO_R + (GLenum)channel);
+    return table->values[(int)(value * (table->size - 1) + 0.5)];
 }
 
 static uint32_t shift_index(const gl_context *gl, double index)
 {
     const gl_pixel_state *pixel = &gl->state.pixel;
     int shift = RST_MIN(RST_MAX(pixel->index_shift, -64), 30);
-    return whole_index(ldexp(index, shift) + pixel->index_offset);
+    return gl_whole_index(ldexp(index, shift) + pixel->index_offset);
 }
 
 static float look_up(const gl_context *gl, GLenum map, uint32_t index)
@@ -156,7 +149,7 @@ double gl_transfer_depth(const gl_context *gl, double depth)
 uint32_t gl_transfer_stencil(const gl_context *gl, double index)
 {
     uint32_t shifted = shift_index(gl, index);
-    return gl->state.pixel.map_stencil ? whole_index(look_up(gl, GL_PIXEL_MAP_S_TO_S, shifted))
+    return gl->state.pixel.map_stencil ? gl_whole_index(look_up(gl, GL_PIXEL_MAP_S_TO_S, shifted))
                                        : shifted;
 }
 
@@ -169,7 +162,9 @@ void gl_transfer_values(const gl_context *gl, gl_plane plane, uint32_t *values, 
         if (plane == PLANE_COLOR) {
             float rgba[4];
             gl_unpack_color(values[i], rgba);
-            gl_transfer_color(gl, rgba);
+            for (int c = 0; c < 4; c++) {
+                rgba[c] = (float)gl_transfer_channel(gl, c, rgba[c]);
+            }
             values[i] = gl_pack_color(rgba);
         } else if (plane == PLANE_DEPTH) {
             values[i] = rst_float_bits((float)gl_transfer_depth(gl, rst_bits_float(values[i])));

@@ -60,12 +60,15 @@ void gl_polygon_offset(gl_context *gl, GLfloat factor, GLfloat units)
 
 void gl_polygon_stipple(gl_context *gl, gl_pixels image)
 {
-    for (int y = 0; y < 32 && image.data; y++) {
-        uint32_t row = 0;
-        for (int x = 0; x < 32; x++) {
-            row |= (uint32_t)gl_read_bit(&image, (gl_offset){x, y}) << x;
-        }
-        gl->state.polygon_stipple[y] = row;
+    if (!image.data) {
+        return;
+    }
+    uint32_t bits[32 * 32];
+    gl_unpack_rows(gl->group, NULL, &image,
+                   (gl_pixel_rows){{0}, image.size, PLANE_STENCIL, bits, 32});
+    memset(gl->state.polygon_stipple, 0, sizeof gl->state.polygon_stipple);
+    for (int i = 0; i < 32 * 32; i++) {
+        gl->state.polygon_stipple[i / 32] |= bits[i] << i % 32;
     }
 }
 
@@ -73,9 +76,13 @@ void gl_get_polygon_stipple(gl_context *gl, GLubyte *mask)
 {
     gl_pixels out = gl_client_pixels(&gl->client.pack, (gl_size){32, 32, 1}, false,
                                      GL_STENCIL_INDEX, GL_BITMAP, mask);
-    for (int i = 0; i < 32 * 32 && mask; i++) {
-        uint32_t bit = gl->state.polygon_stipple[i / 32] >> i % 32 & 1;
-        gl_pack_row(NULL, &out, (gl_offset){i % 32, i / 32}, 1, PLANE_STENCIL, &bit);
+    uint32_t bits[32 * 32];
+    for (int i = 0; i < 32 * 32; i++) {
+        bits[i] = gl->state.polygon_stipple[i / 32] >> i % 32 & 1;
+    }
+    if (mask) {
+        gl_pack_rows(gl->group, NULL, &out,
+                     (gl_pixel_rows){{0}, out.size, PLANE_STENCIL, bits, 32});
     }
 }
 

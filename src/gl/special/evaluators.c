@@ -18,6 +18,10 @@ static const struct {
     {1, ATTRIBUTE_TEXCOORD}, {2, ATTRIBUTE_TEXCOORD}, {3, ATTRIBUTE_TEXCOORD},
     {4, ATTRIBUTE_TEXCOORD}, {3, ATTRIBUTE_POSITION}, {4, ATTRIBUTE_POSITION}};
 
+/* More vertices than this in a row of glEvalMesh are taken for a mistake, and not given gigabytes.
+ */
+#define MAX_GRID_LINE (1 << 22)
+
 static const GLenum first_maps[2] = {GL_MAP1_COLOR_4, GL_MAP2_COLOR_4};
 
 static size_t float_count(const gl_evaluator *map, int kind)
@@ -124,18 +128,21 @@ typedef struct basis {
     double values[MAX_EVAL_ORDER], slopes[MAX_EVAL_ORDER];
 } basis;
 
-static basis bernstein(int order, float parameter, const float domain[2])
+static void find_basis(int order, float parameter, const float domain[2], basis *b)
 {
-    double length = (double)domain[1] - domain[0], t = ((double)parameter - domain[0]) / length;
-    basis b = {{1}};
+    const double per_length = 1 / ((double)domain[1] - domain[0]);
+    const double t = ((double)parameter - domain[0]) * per_length;
+    b->values[0] = 1;
+    b->slopes[0] = 0;
     for (int degree = 1; degree < order; degree++) {
-        for (int i = degree; i >= 0; i--) {
-            double before = i ? b.values[i - 1] : 0;
-            b.slopes[i] = degree * (before - b.values[i]) / length;
-            b.values[i] = (1 - t) * b.values[i] + t * before;
+        double before = 0;
+        for (int i = 0; i <= degree; i++) {
+            const double own = i < degree ? b->values[i] : 0;
+            b->slopes[i] = degree * (before - own) * per_length;
+            b->values[i] = (1 - t) * own + t * before;
+            before = own;
         }
     }
-    return b;
 }
 
 typedef struct evaluated {
@@ -144,18 +151,26 @@ typedef struct evaluated {
 
 static evaluated evaluate(const gl_evaluator *map, int components, float u, float v)
 {
-    basis along_u = bernstein(map->orders[0], u, map->domain);
-    basis along_v = bernstein(map->orders[1], v, map->domain + 2);
-    evaluated e = {.value[3] = components < 4 ? 1 : 0};
-    const float *point = map->points;
-    for (int i = 0; i < map->orders[0]; i++) {
-        for (int j = 0; j < map->orders[1]; j++) {
-            for (int c = 0; c < components; c++, point++) {
-                e.value[c] += along_u.values[i] * along_v.values[j] * *point;
-                e.du[c] += along_u.slopes[i] * along_v.values[j] * *point;
-                e.dv[c] += along_u.values[i] * along_v.slopes[j] * *point;
+    basis along_u, along_v;
+    find_basis(map->orders[0], u, map->domain, &along_u);
+    find_basis(map->orders[1], v, map->domain + 2, &along_v);
+    evaluated e = {.value[3] = 1};
+    for (int c = 0; c < components; c++) {
+        double value = 0, du = 0, dv = 0;
+        for (int i = 0; i < map->orders[0]; i++) {
+            const float *point = map->points + i * map->orders[1] * components + c;
+            double on_curve = 0, slope = 0;
+            for (int j = 0; j < map->orders[1]; j++) {
+                on_curve += along_v.values[j] * point[j * components];
+                slope += along_v.slopes[j] * point[j * components];
             }
+            value += along_u.values[i] * on_curve;
+            du += along_u.slopes[i] * on_curve;
+            dv += along_u.values[i] * slope;
         }
+        e.value[c] = value;
+        e.du[c] = du;
+        e.dv[c] = dv;
     }
     return e;
 }
@@ -260,8 +275,9 @@ void gl_eval_point2(gl_context *gl, GLint i, GLint j)
 static void draw_grid_line(gl_context *gl, GLenum mode, int is_patch, bool along_v, int64_t at,
                            int64_t first, int64_t last)
 {
+    GL_CHECK(gl, last - first < MAX_GRID_LINE, GL_OUT_OF_MEMORY);
     gl_begin(gl, mode);
-    for (int64_t i = first; i <= last && gl->error != GL_OUT_OF_MEMORY; i++) {
+    for (int64_t i = first; i <= last; i++) {
         make_grid_vertex(gl, is_patch, along_v ? at : i, along_v ? i : at);
         if (mode == GL_QUAD_STRIP) {
             make_grid_vertex(gl, is_patch, i, at + 1);

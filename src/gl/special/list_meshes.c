@@ -96,32 +96,15 @@ static void add_vertex(builder *b)
     append(b, &mesh->order, &(uint32_t){*slot - 1}, sizeof(uint32_t));
 }
 
-static void add_triangle(builder *b, uint32_t first, uint32_t second, uint32_t provoking)
-{
-    if (first != second && second != provoking && first != provoking) {
-        append(b, &b->mesh->triangles, (uint32_t[]){first, second, provoking}, 3 * sizeof first);
-    }
-}
-
-/* Quads are split along the diagonal that the device takes for them. */
 static void triangulate(builder *b, polygon_run run)
 {
-    const uint32_t *v = (const uint32_t *)b->mesh->order.data + run.first;
-    for (uint32_t i = 2; i < run.count; i++) {
-        if (run.mode == GL_TRIANGLE_FAN) {
-            add_triangle(b, v[0], v[i - 1], v[i]);
-        } else if (run.mode == GL_POLYGON) {
-            add_triangle(b, v[i - 1], v[i], v[0]);
-        } else if (run.mode == GL_TRIANGLE_STRIP) {
-            add_triangle(b, v[i - 2 + i % 2], v[i - 1 - i % 2], v[i]);
-        } else if (run.mode == GL_TRIANGLES && i % 3 == 2) {
-            add_triangle(b, v[i - 2], v[i - 1], v[i]);
-        } else if (run.mode == GL_QUADS && i % 4 == 3) {
-            add_triangle(b, v[i - 3], v[i - 2], v[i]);
-            add_triangle(b, v[i - 2], v[i - 1], v[i]);
-        } else if (run.mode == GL_QUAD_STRIP && i % 2 == 1) {
-            add_triangle(b, v[i - 3], v[i - 2], v[i]);
-            add_triangle(b, v[i - 1], v[i - 3], v[i]);
+    const uint32_t *order = (const uint32_t *)b->mesh->order.data + run.first;
+    for (uint32_t i = 0; i < gl_triangle_count(run.mode, run.count); i++) {
+        uint32_t corners[3];
+        gl_triangle_corners(run.mode, i, corners);
+        const uint32_t v[3] = {order[corners[0]], order[corners[1]], order[corners[2]]};
+        if (v[0] != v[1] && v[1] != v[2] && v[0] != v[2]) {
+            append(b, &b->mesh->triangles, v, sizeof v);
         }
     }
 }
@@ -137,8 +120,7 @@ static void replay_mesh(gl_context *gl, const void *record)
                           mesh->sources,    mesh->triangles.data,
                           sizeof(uint32_t), mesh->triangles.size / sizeof(uint32_t),
                           &mesh->used_in};
-    const GLenum *modes = gl->state.polygon.modes;
-    if (modes[0] == GL_FILL && modes[1] == GL_FILL && gl->render_mode == GL_RENDER) {
+    if (gl_can_triangulate(gl)) {
         draw.prepared = mesh->prepared;
         if (draw.index_count) {
             gl_draw(gl, &draw);

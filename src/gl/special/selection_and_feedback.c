@@ -119,8 +119,10 @@ typedef struct line_run {
     bool is_independent, has_started;
 } line_run;
 
-static void receive(gl_context *gl, void *user, const gl_window_vertex *vertices, int count)
+static void receive(gl_context *gl, void *user, gl_window_vertex *vertices, int count,
+                    uint32_t part)
 {
+    (void)part;
     line_run *run = user;
     if (gl->render_mode == GL_SELECT) {
         for (int i = 0; i < count; i++) {
@@ -145,7 +147,12 @@ static void receive(gl_context *gl, void *user, const gl_window_vertex *vertices
 void gl_select_or_feed_back(gl_context *gl, const gl_primitives *primitives)
 {
     line_run run = {primitives->mode == GL_LINES};
-    gl_capture_primitives(gl, primitives, (gl_capture){receive, &run});
+    gl_capture capture = {receive, &run};
+    if (gl->render_mode == GL_FEEDBACK) {
+        capture.needs = (gl_fragment_needs){
+            true, .stage_count = gl->feedback.type >= GL_3D_COLOR_TEXTURE, .stages = {{0, 4}}};
+    }
+    gl_capture_primitives(gl, primitives, &capture);
 }
 
 GLint gl_render_mode(gl_context *gl, GLenum mode)

@@ -50,19 +50,19 @@ static int wanted_levels(const gl_texture *texture, const gl_image *base)
     return RST_MAX(RST_MIN(levels, last - base->level + 1), 1);
 }
 
-static gl_plane sampled_plane(const gl_image *image)
+gl_plane gl_sampled_plane(const gl_image *image)
 {
     return gl_has_plane(image->format, PLANE_COLOR) ? PLANE_COLOR : PLANE_DEPTH;
 }
 
-static rst_texture_desc describe(const gl_texture *texture, const gl_image *base, int levels)
+rst_texture_desc gl_describe_cache(const gl_texture *texture, const gl_image *base, int levels)
 {
     static const rst_texture_type types[TARGET_COUNT] = {RST_TEXTURE_1D, RST_TEXTURE_2D,
                                                          RST_TEXTURE_3D, RST_TEXTURE_CUBE};
     return (rst_texture_desc){base->size.width,
                               base->size.height,
-                              .format = sampled_plane(base) == PLANE_COLOR ? RST_FORMAT_BGRA8
-                                                                           : RST_FORMAT_DEPTH,
+                              .format = gl_sampled_plane(base) == PLANE_COLOR ? RST_FORMAT_BGRA8
+                                                                              : RST_FORMAT_DEPTH,
                               .srgb = base->format->srgb,
                               .type = types[texture->target],
                               .depth = texture->target == TARGET_3D ? base->size.depth : 0,
@@ -84,7 +84,8 @@ static bool drop_cache(gl_context *gl, gl_texture *texture)
     gl_image *drawn = texture->images[0][texture->cache_base];
     GL_CHECK(gl, !drawn->cache_is_newer || gl_fetch_image(gl->group, drawn), GL_OUT_OF_MEMORY,
              false);
-    gl_retire(gl, texture->cache, NULL, 4 * gl_volume(texture->cache_size));
+    gl_retire(gl, (gl_retired){texture->cache}, 4 * gl_volume(texture->cache_size));
+    gl_drop_bordered_levels(gl, texture);
     texture->cache = NULL;
     texture->used_in = 0;
     return true;
@@ -104,7 +105,7 @@ static bool update_layout(gl_context *gl, gl_texture *texture, const gl_image *b
         memcmp(&texture->cache_size, &base->size, sizeof base->size) == 0) {
         return true;
     }
-    rst_texture_desc desc = describe(texture, base, levels);
+    rst_texture_desc desc = gl_describe_cache(texture, base, levels);
     if (!drop_cache(gl, texture) ||
         !gl_succeeds(gl, rst_texture_create(gl->group->ctx, &desc, &texture->cache))) {
         return false;
@@ -123,7 +124,7 @@ static bool update_layout(gl_context *gl, gl_texture *texture, const gl_image *b
 /* Brings a box of the sampled plane to memory, as a texture of its base format gives it. */
 static bool prepare_texels(gl_context *gl, gl_image *image, gl_box box)
 {
-    if (sampled_plane(image) == PLANE_DEPTH) {
+    if (gl_sampled_plane(image) == PLANE_DEPTH) {
         GL_CHECK(gl, gl_fetch_image(gl->group, image), GL_OUT_OF_MEMORY, false);
         return image->planes[PLANE_DEPTH];
     }
@@ -148,7 +149,7 @@ static void upload(gl_context *gl, gl_texture *texture, gl_image *image)
     if (!prepare_texels(gl, image, box)) {
         return;
     }
-    gl_plane plane = sampled_plane(image);
+    gl_plane plane = gl_sampled_plane(image);
     gl_size size = gl_rect_size(box.area);
     rst_texture_region region = {box.area.left,
                                  box.area.top,
@@ -172,9 +173,10 @@ static void free_cache_for_change(gl_context *gl, gl_texture *texture, const gl_
     if (texture->used_in != gl->group->pass.number) {
         return;
     }
-    if (sampled_plane(base) == PLANE_COLOR && gl_volume(base->size) <= MAX_CLONED_TEXELS &&
+    if (gl_sampled_plane(base) == PLANE_COLOR && gl_volume(base->size) <= MAX_CLONED_TEXELS &&
         rst_texture_clone(texture->cache, &clone) == RST_OK) {
-        gl_retire(gl, texture->cache, NULL, 6 * gl_volume(base->size) * gl_face_count(texture));
+        gl_retire(gl, (gl_retired){texture->cache},
+                  6 * gl_volume(base->size) * gl_face_count(texture));
         texture->cache = clone;
         texture->used_in = 0;
     } else {
@@ -196,6 +198,7 @@ gl_image *gl_update_cache(gl_context *gl, gl_texture *texture)
     }
     gl_image *base = texture->images[0][texture->cache_base];
     if (texture->texels_changed) {
+        gl_drop_bordered_levels(gl, texture);
         free_cache_for_change(gl, texture, base);
         texture->texels_changed = false;
         int levels = texture->cache_levels;
@@ -249,7 +252,7 @@ rst_sampler gl_texture_sampler(const gl_context *gl, const gl_texture *texture, 
 {
     const gl_texture_parameters *p = &texture->parameters;
     bool minifies_linearly = p->min_filter & 1, magnifies_linearly = p->mag_filter == GL_LINEAR;
-    bool is_point_sampled = !minifies_linearly && !magnifies_linearly;
+    bool is_point_sampled = gl_is_point_sampled(p);
     rst_sampler sampler = {minifies_linearly ? RST_FILTER_BILINEAR : RST_FILTER_POINT,
                            !uses_mipmaps(texture)                      ? RST_MIP_NONE
                            : p->min_filter >= GL_NEAREST_MIPMAP_LINEAR ? RST_MIP_LINEAR
@@ -291,13 +294,13 @@ void gl_generate_levels(gl_context *gl, gl_texture *texture, int face)
     if (!base) {
         return;
     }
-    gl_plane plane = sampled_plane(base);
+    gl_plane plane = gl_sampled_plane(base);
     GL_CHECK(gl, gl_allocate_plane(base, plane), GL_OUT_OF_MEMORY);
     if (!prepare_texels(gl, base, whole_box(base))) {
         return;
     }
     int levels = wanted_levels(texture, base);
-    rst_texture_desc desc = describe(texture, base, levels);
+    rst_texture_desc desc = gl_describe_cache(texture, base, levels);
     desc.type = desc.type == RST_TEXTURE_CUBE ? RST_TEXTURE_2D : desc.type;
     desc.format = plane == PLANE_COLOR ? desc.format : RST_FORMAT_R32F;
     desc.pixels = base->planes[plane];
@@ -308,13 +311,15 @@ void gl_generate_levels(gl_context *gl, gl_texture *texture, int face)
     }
     gl_size size = halve(base->size);
     for (int i = 1; i < levels; i++, size = halve(size)) {
-        gl_image *image =
-            gl_define_texture_image(gl, texture, face, base->level + i, base->format, size);
+        gl_image *image = gl_define_texture_image(gl, texture, face, base->level + i, base->format,
+                                                  size, base->border);
         if (!image || !gl_fetch_image(gl->group, image) || !gl_allocate_plane(image, plane)) {
             gl_error(gl, GL_OUT_OF_MEMORY);
             break;
         }
-        image->border = base->border;
+        if (image->border) {
+            gl_derive_border(image, texture->images[face][image->level - 1]);
+        }
         rst_texture_read(chain, &(rst_texture_region){.level = i}, &(rst_pixel_layout){desc.format},
                          image->planes[plane]);
         gl_touch_image(image, whole_box(image));

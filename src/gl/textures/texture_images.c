@@ -1,5 +1,4 @@
-/* Texture images (sections 3.8.1 to 3.8.3, and their queries). A border is accepted and left out.
- */
+/* Texture images (sections 3.8.1 to 3.8.3, and their queries). */
 #include "gl/textures/texture.h"
 
 gl_texture *gl_image_target(gl_context *gl, GLenum target, int *face)
@@ -69,26 +68,37 @@ static gl_image *image_slot(gl_context *gl, level_name name)
     return *slot;
 }
 
+static bool add_border(gl_context *gl, gl_image *image)
+{
+    gl_image *whole = image->bordered = calloc(1, sizeof *whole);
+    gl_size size = gl_add_margins(image->size, gl_margins(image->texture, 1));
+    bool added = whole && gl_define_image(gl->group, whole, image->format, size, 0, NULL);
+    for (gl_plane plane = 0; plane < PLANE_COUNT && added; plane++) {
+        added = !gl_has_plane(image->format, plane) || gl_allocate_plane(whole, plane);
+    }
+    image->border = 1;
+    return added;
+}
+
 gl_image *gl_define_texture_image(gl_context *gl, gl_texture *texture, int face, int level,
-                                  const gl_internal_format *format, gl_size size)
+                                  const gl_internal_format *format, gl_size size, int border)
 {
     gl_image *image = image_slot(gl, (level_name){texture, face, level});
     if (!image) {
         return NULL;
     }
-    if (image->format == format && memcmp(&image->size, &size, sizeof size) == 0) {
+    if (image->format == format && image->border == border &&
+        memcmp(&image->size, &size, sizeof size) == 0) {
         return image; /* its contents are undefined, so they may stay */
     }
     texture->layout_changed = true;
-    GL_CHECK(gl, gl_define_image(gl->group, image, format, size, 0, NULL), GL_OUT_OF_MEMORY, NULL);
+    if (!gl_define_image(gl->group, image, format, size, 0, NULL) ||
+        (border && !add_border(gl, image))) {
+        gl_free_image(gl->group, image);
+        gl_error(gl, GL_OUT_OF_MEMORY);
+        return NULL;
+    }
     return image;
-}
-
-/* The border along each axis. */
-static gl_offset margins(const gl_texture *texture, int border)
-{
-    int dimensions = gl_dimensions(texture);
-    return (gl_offset){border, dimensions > 1 ? border : 0, dimensions > 2 ? border : 0};
 }
 
 /* What glTexImage and glCopyTexImage share. NULL after an error, and for a proxy. */
@@ -96,7 +106,7 @@ static gl_image *specify(gl_context *gl, level_name name, bool is_proxy,
                          const gl_internal_format *format, int border, gl_size given)
 {
     int target = name.texture->target;
-    gl_offset margin = margins(name.texture, border);
+    gl_offset margin = gl_margins(name.texture, border);
     GL_CHECK(gl, border == 0 || border == 1, GL_INVALID_VALUE, NULL);
     GL_CHECK(gl,
              given.width >= 2 * margin.x && given.height >= 2 * margin.y &&
@@ -109,7 +119,8 @@ static gl_image *specify(gl_context *gl, level_name name, bool is_proxy,
                     given.depth - 2 * margin.z};
     bool fits =
         RST_MAX(size.width, RST_MAX(size.height, size.depth)) <= max_size(target) >> name.level;
-    bool is_affordable = fits && gl_volume(size) <= (size_t)RST_MAX_SIZE * RST_MAX_SIZE;
+    bool is_affordable = fits && RST_MAX(given.width, given.height) <= RST_MAX_SIZE &&
+                         gl_volume(size) <= (size_t)RST_MAX_SIZE * RST_MAX_SIZE;
     if (is_proxy) {
         gl_image *image = image_slot(gl, name);
         if (image) {
@@ -119,15 +130,7 @@ static gl_image *specify(gl_context *gl, level_name name, bool is_proxy,
     }
     GL_CHECK(gl, fits, GL_INVALID_VALUE, NULL);
     GL_CHECK(gl, is_affordable, GL_OUT_OF_MEMORY, NULL);
-    gl_image *image =
-        gl_define_texture_image(gl, name.texture, name.face, name.level, format, size);
-    if (image) {
-        image->border = border;
-    }
-    if (border && gl_is_first_shortfall(gl, SHORTFALL_TEXTURE_BORDER)) {
-        gl_explain("the border texels of texture images are left out");
-    }
-    return image;
+    return gl_define_texture_image(gl, name.texture, name.face, name.level, format, size, border);
 }
 
 static bool is_texture_format(const gl_internal_format *format)
@@ -139,7 +142,9 @@ static bool check_pixels(gl_context *gl, const gl_pixels *pixels, const gl_inter
 {
     GLenum error = gl_pixels_error(pixels);
     GL_CHECK(gl, error == GL_NO_ERROR, error, false);
-    GL_CHECK(gl, pixels->format != GL_STENCIL_INDEX, GL_INVALID_ENUM, false);
+    bool wants_depths = gl_has_plane(format, PLANE_DEPTH);
+    GL_CHECK(gl, pixels->format != GL_STENCIL_INDEX,
+             wants_depths ? GL_INVALID_OPERATION : GL_INVALID_ENUM, false);
     GL_CHECK(gl,
              format && gl_has_plane(format, PLANE_COLOR) ==
                            gl_format_has_plane(pixels->format, PLANE_COLOR),
@@ -147,7 +152,7 @@ static bool check_pixels(gl_context *gl, const gl_pixels *pixels, const gl_inter
     return true;
 }
 
-/* The part of a box that is not border. */
+/* The part of a box that lies in the image. */
 static gl_box inner_box(const gl_image *image, gl_offset at, gl_size size)
 {
     return (gl_box){
@@ -158,38 +163,59 @@ static gl_box inner_box(const gl_image *image, gl_offset at, gl_size size)
 static void finish_change(gl_context *gl, gl_image *image)
 {
     const gl_texture_parameters *parameters = &image->texture->parameters;
+    image->texture->texels_changed |= image->border;
     if (parameters->generates_mipmaps && image->level == parameters->base_level) {
         gl_generate_levels(gl, image->texture, image->face);
     }
 }
 
-static void unpack(gl_context *gl, gl_image *image, gl_offset at, const gl_pixels *pixels)
+static void unpack_into(gl_context *gl, gl_image *image, gl_offset at, const gl_pixels *pixels)
 {
     gl_box box = inner_box(image, at, pixels->size);
-    if (!pixels->data || gl_rect_is_empty(box.area) || box.first_layer >= box.end_layer) {
+    if (gl_rect_is_empty(box.area) || box.first_layer >= box.end_layer) {
         return;
     }
     GL_CHECK(gl, gl_fetch_image(gl->group, image), GL_OUT_OF_MEMORY);
-    int width = box.area.right - box.area.left;
     for (gl_plane plane = 0; plane < PLANE_COUNT; plane++) {
         if (!gl_has_plane(image->format, plane) || !gl_format_has_plane(pixels->format, plane)) {
             continue;
         }
         GL_CHECK(gl, gl_allocate_plane(image, plane), GL_OUT_OF_MEMORY);
         for (int z = box.first_layer; z < box.end_layer; z++) {
-            for (int y = box.area.top; y < box.area.bottom; y++) {
-                gl_unpack_row(gl, pixels, (gl_offset){box.area.left - at.x, y - at.y, z - at.z},
-                              width, plane, gl_image_row(image, plane, y, z) + box.area.left);
-            }
+            gl_unpack_rows(
+                gl->group, gl, pixels,
+                (gl_pixel_rows){{box.area.left - at.x, box.area.top - at.y, z - at.z},
+                                gl_rect_size(box.area),
+                                plane,
+                                gl_image_row(image, plane, box.area.top, z) + box.area.left,
+                                image->size.width});
         }
     }
     gl_touch_image(image, box);
+}
+
+/* Where a texel lies in the image's copy with the border. */
+static gl_offset past_border(const gl_image *image, gl_offset at)
+{
+    gl_offset margin = gl_margins(image->texture, image->border);
+    return (gl_offset){at.x + margin.x, at.y + margin.y, at.z + margin.z};
+}
+
+static void unpack(gl_context *gl, gl_image *image, gl_offset at, const gl_pixels *pixels)
+{
+    if (!pixels->data || gl_volume(pixels->size) == 0) {
+        return;
+    }
+    unpack_into(gl, image, at, pixels);
+    if (image->bordered) {
+        unpack_into(gl, image->bordered, past_border(image, at), pixels);
+    }
     finish_change(gl, image);
 }
 
 static gl_offset corner(const gl_image *image)
 {
-    gl_offset margin = margins(image->texture, image->border);
+    gl_offset margin = gl_margins(image->texture, image->border);
     return (gl_offset){-margin.x, -margin.y, -margin.z};
 }
 
@@ -215,7 +241,7 @@ static bool spans(int offset, int size, int extent, int margin)
 static bool check_box(gl_context *gl, const gl_image *image, gl_offset at, gl_size size)
 {
     GL_CHECK(gl, image, GL_INVALID_OPERATION, false);
-    gl_offset margin = margins(image->texture, image->border);
+    gl_offset margin = gl_margins(image->texture, image->border);
     GL_CHECK(gl,
              spans(at.x, size.width, image->size.width, margin.x) &&
                  spans(at.y, size.height, image->size.height, margin.y) &&
@@ -243,7 +269,7 @@ static bool can_copy(gl_context *gl, const gl_internal_format *format)
     return true;
 }
 
-static void copy(gl_context *gl, gl_image *image, gl_offset at, int x, int y, gl_size size)
+static void copy_into(gl_context *gl, gl_image *image, gl_offset at, int x, int y, gl_size size)
 {
     gl_box box = inner_box(image, at, size);
     if (gl_rect_is_empty(box.area) || box.first_layer >= box.end_layer || x > RST_MAX_SIZE ||
@@ -271,6 +297,18 @@ static void copy(gl_context *gl, gl_image *image, gl_offset at, int x, int y, gl
             free(values);
         }
     }
+}
+
+static void copy(gl_context *gl, gl_image *image, gl_offset at, int x, int y, gl_size size)
+{
+    if (gl_volume(size) == 0) {
+        return;
+    }
+    /* The border comes first, in case the image is also what is read. */
+    if (image->bordered) {
+        copy_into(gl, image->bordered, past_border(image, at), x, y, size);
+    }
+    copy_into(gl, image, at, x, y, size);
     finish_change(gl, image);
 }
 
@@ -344,10 +382,8 @@ void gl_get_tex_image(gl_context *gl, GLenum target, GLint level, GLenum format,
         return;
     }
     GL_CHECK(gl, format != GL_DEPTH_STENCIL || image->format->base == format, GL_INVALID_OPERATION);
-    gl_offset margin = margins(name.texture, image->border);
-    gl_size size = image->size;
-    out.size =
-        (gl_size){size.width + 2 * margin.x, size.height + 2 * margin.y, size.depth + 2 * margin.z};
+    image = gl_with_border(gl, image);
+    const gl_size size = out.size = image->size;
     uint32_t ones = 0, kept = readable_bits(image->format->base, &ones);
     if (format == GL_LUMINANCE || format == GL_LUMINANCE_ALPHA) {
         kept &= 0xffff0000; /* red, and not the sum that glReadPixels takes */
@@ -355,13 +391,13 @@ void gl_get_tex_image(gl_context *gl, GLenum target, GLint level, GLenum format,
     for (gl_plane plane = 0; plane < PLANE_COUNT; plane++) {
         for (int z = 0; z < size.depth && gl_format_has_plane(format, plane); z++) {
             uint32_t *values = gl_copy_area(gl, (gl_slice){image, z}, plane, gl_image_area(image));
-            for (int y = 0; values && y < size.height; y++) {
-                uint32_t *row = values + (size_t)y * size.width;
-                for (int x = 0; x < size.width && plane == PLANE_COLOR; x++) {
-                    row[x] = (row[x] & kept) | ones;
-                }
-                gl_pack_row(NULL, &out, (gl_offset){margin.x, y + margin.y, z + margin.z},
-                            size.width, plane, row);
+            for (size_t i = 0;
+                 values && plane == PLANE_COLOR && i < (size_t)size.width * size.height; i++) {
+                values[i] = (values[i] & kept) | ones;
+            }
+            if (values) {
+                gl_pack_rows(gl->group, NULL, &out,
+                             (gl_pixel_rows){{0, 0, z}, size, plane, values, size.width});
             }
             free(values);
         }
@@ -378,11 +414,11 @@ void gl_get_tex_level_parameter(gl_context *gl, GLenum target, GLint level, GLen
     static const gl_image none;
     const gl_image *image = image_of(name) ? image_of(name) : &none;
     const gl_internal_format *format = image->format;
-    gl_offset margin = margins(name.texture, image->border);
+    gl_size size = gl_add_margins(image->size, gl_margins(name.texture, image->border));
     const GLint values[][2] = {
-        {GL_TEXTURE_WIDTH, image->size.width + 2 * margin.x},
-        {GL_TEXTURE_HEIGHT, image->size.height + 2 * margin.y},
-        {GL_TEXTURE_DEPTH, image->size.depth + 2 * margin.z},
+        {GL_TEXTURE_WIDTH, size.width},
+        {GL_TEXTURE_HEIGHT, size.height},
+        {GL_TEXTURE_DEPTH, size.depth},
         {GL_TEXTURE_BORDER, image->border},
         {GL_TEXTURE_INTERNAL_FORMAT, format ? (GLint)format->name : 1},
         {GL_TEXTURE_RED_SIZE, gl_format_bits(format, GL_RED)},

@@ -67,6 +67,9 @@ void gl_finalize_texture(gl_group *group, gl_object *object)
         }
     }
     rst_texture_destroy(texture->cache);
+    for (int i = 0; i < texture->bordered.count; i++) {
+        rst_texture_destroy(texture->bordered.textures[i]);
+    }
 }
 
 void gl_release_bound_textures(gl_group *group, const gl_texture_state *state)

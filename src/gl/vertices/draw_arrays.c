@@ -73,7 +73,11 @@ static bool send_element(gl_context *gl, size_t index)
         gl_source source = source_of(array, i, index);
         GL_CHECK(gl, source.count, GL_INVALID_OPERATION, false);
         float value[4] = {0, 0, 0, 1};
-        for (int c = 0; c < array->size; c++) {
+        for (int c = 0; c < RST_MIN(array->size, 4); c++) {
+            if (array->type == GL_FLOAT) {
+                memcpy(&value[c], (const char *)source.data + c * sizeof *value, sizeof *value);
+                continue;
+            }
             double number = gl_read_number((gl_input){array->type, source.data}, (size_t)c);
             value[c] = holds_fractions(i) ? gl_fraction(array->type, number) : (float)number;
         }
@@ -172,7 +176,7 @@ static gl_index_run *look_up_run(gl_context *gl, gl_buffer *buffer, gl_index_run
             slot->index_size == run->index_size) {
             return slot;
         }
-        gl_retire(gl, NULL, slot->prepared, slot->count);
+        gl_retire(gl, (gl_retired){.mesh = slot->prepared}, slot->count);
         *slot = *run;
         run = slot;
     }
@@ -193,7 +197,7 @@ static const rst_prepared *prepare(gl_context *gl, gl_index_run *run, const gl_p
     uint64_t version = gl->client.vertex.arrays[ATTRIBUTE_POSITION].buffer->version;
     if (run->positions_version != version || run->positions != positions->data ||
         run->stride != positions->stride) {
-        gl_retire(gl, NULL, run->prepared, run->count);
+        gl_retire(gl, (gl_retired){.mesh = run->prepared}, run->count);
         run->prepared = NULL;
         run->positions_version = version;
         run->positions = positions->data;

@@ -41,6 +41,29 @@ static inline rst_vec4 gl_vec4(const float v[4])
 /* How many of `count` vertices make whole primitives. */
 size_t gl_whole_vertices(GLenum mode, size_t count);
 
+/* For polygons of that many whole vertices. */
+static inline uint32_t gl_triangle_count(GLenum mode, uint32_t count)
+{
+    return mode == GL_TRIANGLES ? count / 3 : mode == GL_QUADS ? count / 2 : count - 2;
+}
+
+/* The vertices of triangle i, with its polygon's provoking one last. Quads are split along the
+ * diagonal that the device takes for them. */
+static inline void gl_triangle_corners(GLenum mode, uint32_t i, uint32_t corners[3])
+{
+    const uint32_t odd = i % 2, quad = mode == GL_QUADS ? 2 * (i - odd) : i - odd;
+    const uint32_t *chosen = mode == GL_TRIANGLE_STRIP ? (uint32_t[]){i + odd, i + 1 - odd, i + 2}
+                             : mode == GL_TRIANGLE_FAN ? (uint32_t[]){0, i + 1, i + 2}
+                             : mode == GL_POLYGON      ? (uint32_t[]){i + 1, i + 2, 0}
+                             : mode == GL_QUAD_STRIP
+                                 ? (uint32_t[]){quad + 2 - 2 * odd, quad + odd, quad + 3}
+                             : mode == GL_QUADS ? (uint32_t[]){quad + odd, quad + 1 + odd, quad + 3}
+                                                : (uint32_t[]){3 * i, 3 * i + 1, 3 * i + 2};
+    for (int k = 0; k < 3; k++) {
+        corners[k] = chosen[k];
+    }
+}
+
 /* Bits of the material attributes that follow the current colour. */
 uint32_t gl_tracked_materials(const gl_lighting_state *lighting);
 

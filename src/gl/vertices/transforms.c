@@ -13,13 +13,7 @@ void gl_viewport(gl_context *gl, GLint x, GLint y, GLsizei width, GLsizei height
     GL_CHECK(gl, width >= 0 && height >= 0, GL_INVALID_VALUE);
     GLint box[4] = {x, y, RST_MIN(width, RST_MAX_SIZE), RST_MIN(height, RST_MAX_SIZE)};
     memcpy(gl->state.viewport.box, box, sizeof box);
-
-    /* This is how a program reacts to a window's new size, before it draws a frame. */
-    gl_surface *surface = gl->draw_surface;
-    if (surface && surface->update_size && !gl->draw_framebuffer && !gl->group->pass.target &&
-        (width != surface->front.size.width || height != surface->front.size.height)) {
-        surface->update_size(surface);
-    }
+    gl_follow_window(gl, width, height);
 }
 
 void gl_clip_control(gl_context *gl, GLenum origin, GLenum depth)
