@@ -241,6 +241,58 @@ static void query(const job *self, job_size size)
     }
 }
 
+/* Small changes to pixels, each followed by a draw. The choice says which. */
+static void interleave(const job *self, job_size size)
+{
+    const GLenum kind = self->choices[0];
+    if (kind == GL_TEXTURE) {
+        glEnable(GL_TEXTURE_2D);
+    }
+    for (int i = 0; i < size.count / 20; i++) {
+        float at[2];
+        place(size, i, at);
+        const int x = (int)at[0], y = (int)at[1];
+        if (kind == GL_TEXTURE) {
+            glTexSubImage2D(GL_TEXTURE_2D, 0, x, y, 16, 16, GL_RGBA, GL_UNSIGNED_BYTE, image);
+        } else if (kind == GL_SCISSOR_BOX) {
+            glEnable(GL_SCISSOR_TEST);
+            glScissor(x, y, 16, 16);
+            glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        } else if (kind == GL_COLOR) {
+            glWindowPos2i(x, y);
+            glDrawPixels(16, 16, GL_RGBA, GL_UNSIGNED_BYTE, image);
+        } else {
+            glReadPixels(x, y, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, output);
+        }
+        send_shape(GL_QUADS, at, 4);
+    }
+    glDisable(GL_SCISSOR_TEST);
+}
+
+/* Draws into a texture and with it, by turns. */
+static void switch_framebuffers(const job *self, job_size size)
+{
+    (void)self;
+    static GLuint framebuffer, texture;
+    if (!glIsFramebuffer(framebuffer)) {
+        glGenFramebuffers(1, &framebuffer);
+        glGenTextures(1, &texture);
+        glBindTexture(GL_TEXTURE_2D, texture);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, size.width, size.height, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, image);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    }
+    for (int i = 0; i < 20; i++) {
+        float at[2];
+        place(size, i, at);
+        glBindFramebuffer(GL_FRAMEBUFFER, i % 2 ? 0 : framebuffer);
+        (i % 2 ? glEnable : glDisable)(GL_TEXTURE_2D);
+        send_shape(GL_QUADS, at, 4);
+    }
+}
+
 const job jobs[] = {
     {"draw-rgba", draw_pixels, {GL_RGBA, GL_UNSIGNED_BYTE}},
     {"draw-grey", draw_pixels, {GL_LUMINANCE, GL_UNSIGNED_BYTE}},
@@ -279,6 +331,11 @@ const job jobs[] = {
     {"compiling-lists", send_elements, {GL_COMPILE_AND_EXECUTE}},
     {"streamed-buffer", stream_buffer, {GL_STREAM_DRAW}},
     {"evaluators", evaluate, {GL_FILL}},
+    {"mixed-uploads", interleave, {GL_TEXTURE}},
+    {"mixed-clears", interleave, {GL_SCISSOR_BOX}},
+    {"mixed-pixels", interleave, {GL_COLOR}},
+    {"mixed-reads", interleave, {GL_DEPTH}},
+    {"mixed-targets", switch_framebuffers},
     {"queries", query, {GL_QUERY_RESULT}},
 };
 const size_t job_count = sizeof jobs / sizeof *jobs;

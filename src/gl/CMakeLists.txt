@@ -33,6 +33,9 @@ target_include_directories(rastrum_gl PUBLIC
 target_link_libraries(rastrum_gl PUBLIC rastrum Threads::Threads m)
 rastrum_shader_sources(rastrum_gl
     device/border_sampling.c device/coverage.c device/pixel_shader.c device/vertex_shader.c)
+# Without this, GCC does not vectorise loops that clamp. It changes no result.
+set_source_files_properties(fragments/accumulation.c rasterization/pixel_conversion.c PROPERTIES
+    COMPILE_OPTIONS -fno-trapping-math)
 # Its prototypes are the registry's own, and the later versions' commands have none.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/entry_points.c PROPERTIES
     COMPILE_OPTIONS "-O1;-Wno-missing-prototypes;-Wno-unused-parameter;$<$<C_COMPILER_ID:GNU>:-Wno-array-parameter>")

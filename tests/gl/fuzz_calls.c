@@ -140,7 +140,7 @@ static void draw_something(input *in)
 }
 
 /* Objects to start from, as random calls would seldom make a whole one. */
-static void create_objects(void)
+static void create_objects(bool with_borders)
 {
     for (size_t i = 0; i < RST_COUNT(floats) && floats[RST_COUNT(floats) - 1] == 0; i++) {
         floats[i] = (float)(i * 29 % 61) / 30 - 1.01f;
@@ -152,7 +152,9 @@ static void create_objects(void)
     for (GLuint i = 1; i <= 2; i++) {
         GLenum format = i == 1 ? GL_RGBA : GL_DEPTH_COMPONENT;
         glBindTexture(GL_TEXTURE_2D, i);
-        glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, 8, 8, 0, format, GL_FLOAT, floats + 4);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, with_borders ? GL_CLAMP : GL_REPEAT);
+        glTexImage2D(GL_TEXTURE_2D, 0, (GLint)format, 8, 8, with_borders, format, GL_FLOAT,
+                     floats + 4);
         glGenerateMipmap(GL_TEXTURE_2D);
         glBindRenderbuffer(GL_RENDERBUFFER, i);
         glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, format, 9, 9);
@@ -189,13 +191,17 @@ static void make_call(input *in)
 uint64_t run_calls(const uint8_t *data, size_t size)
 {
     input in = {data, size};
-    gl_surface surface = {gl_config_at((take_byte(&in) | 2) % CONFIG_COUNT)};
+    const int start = take_byte(&in);
+    gl_surface surface = {gl_config_at((start | 2) % CONFIG_COUNT)};
     gl_context *gl = gl_create_context(NULL);
     if (!gl || !gl_resize_surface(&surface, SIDE, SIDE, NULL, NULL) ||
         !gl_make_current(gl, &surface, &surface)) {
         abort();
     }
-    create_objects();
+    create_objects(start >= 192);
+    if (start & 32) {
+        glEnable(GL_POLYGON_SMOOTH);
+    }
     while (in.size) {
         make_call(&in);
     }
