@@ -74,7 +74,9 @@ static size_t list_cases(char **arguments, timed_case cases[MAX_CASES])
 {
     size_t count = 0;
     for (size_t i = 0; i < test_scene_count && !*arguments; i++) {
-        cases[count++] = (timed_case){&test_scenes[i], .size = {WIDTH, HEIGHT}};
+        if (!test_scenes[i].is_untimed) {
+            cases[count++] = (timed_case){&test_scenes[i], .size = {WIDTH, HEIGHT}};
+        }
     }
     for (size_t i = 0; i < job_count && *arguments && strcmp(*arguments, "jobs") == 0; i++) {
         if (is_chosen(jobs[i].name, arguments + 1)) {

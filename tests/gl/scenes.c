@@ -211,6 +211,6 @@ const test_scene test_scenes[] = {
     {"buffer-objects", prepare_terrain, draw_terrain},
     {"combiners", prepare_combiners, draw_terrain},
     {"small-draws", prepare_sprites, draw_sprites},
-    {"rare-features", prepare_rare_features, draw_rare_features},
+    {"rare-features", prepare_rare_features, draw_rare_features, true},
 };
 const size_t test_scene_count = sizeof test_scenes / sizeof *test_scenes;
