@@ -273,6 +273,22 @@ static void transfer_colors(const conversion *c, const uint8_t *from, int count,
     }
 }
 
+/* A field of at most ten bits becomes a byte in fixed point, which vectorises well. */
+static void add_field(component c, uint32_t factor, const uint8_t *pixels, int count,
+                      uint32_t *restrict colors)
+{
+    const uint32_t scale = ((255u << 22) + c.mask / 2) / c.mask;
+    /* clang-format off */
+    switch (c.type) {
+        UNSIGNED_CASES(
+            memcpy(&element, pixels + i * sizeof element, sizeof element),
+            colors[i] |= (((element >> c.shift & c.mask) * scale + (1 << 21)) >> 22) * factor)
+    default:
+        break;
+    }
+    /* clang-format on */
+}
+
 static void unpack_colors(const conversion *c, const uint8_t *from, int count,
                           uint32_t *restrict colors)
 {
@@ -281,6 +297,10 @@ static void unpack_colors(const conversion *c, const uint8_t *from, int count,
     start_colors(format, count, colors);
     for (int k = 0; k < format->count; k++) {
         const uint32_t factor = channel_factor(format->channels[k]);
+        if (c->layout.packed) {
+            add_field(component_of(&c->layout, k), factor, from, count, colors);
+            continue;
+        }
         read_component(&c->layout, k, true, from, count, numbers);
         for (int i = 0; i < count; i++) {
             colors[i] |= gl_byte((float)numbers[i]) * factor;
