@@ -8,23 +8,34 @@ static rst_vec3 add_scaled(rst_vec3 a, rst_vec3 b, float scale)
     return (rst_vec3){a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
 }
 
-static rst_vec3 cross(rst_vec3 a, rst_vec3 b)
+/* A column of a matrix. Every processor has vectors of this size, and they give scalar code's bits.
+ */
+typedef float column __attribute__((vector_size(16)));
+
+RST_INLINE column load_column(const rst_mat4 *matrix, int index)
 {
-    return (rst_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    column values;
+    memcpy(&values, &matrix->m[4 * index], sizeof values);
+    return values;
 }
 
-static rst_vec3 combine(const rst_vec3 axes[3], rst_vec3 v)
+RST_INLINE column cross(column a, column b)
 {
-    rst_vec3 sum = add_scaled((rst_vec3){0}, axes[0], v.x);
-    return add_scaled(add_scaled(sum, axes[1], v.y), axes[2], v.z);
+    return (column){a[1], a[2], a[0], a[3]} * (column){b[2], b[0], b[1], b[3]} -
+           (column){a[2], a[0], a[1], a[3]} * (column){b[1], b[2], b[0], b[3]};
+}
+
+RST_INLINE column combine(const column axes[3], rst_vec3 v)
+{
+    return (column){0} + axes[0] * v.x + axes[1] * v.y + axes[2] * v.z;
 }
 
 /* In doubles, as a skin in small units would underflow. */
-static rst_vec3 with_length(rst_vec3 v, double length)
+RST_INLINE rst_vec3 with_length(column v, double length)
 {
-    double squared = (double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z;
+    double squared = (double)v[0] * v[0] + (double)v[1] * v[1] + (double)v[2] * v[2];
     double scale = squared > 0 ? length / sqrt(squared) : 0;
-    return (rst_vec3){(float)(v.x * scale), (float)(v.y * scale), (float)(v.z * scale)};
+    return (rst_vec3){(float)(v[0] * scale), (float)(v[1] * scale), (float)(v[2] * scale)};
 }
 
 /* Adds to those of the vertices from `first` to `end` that it has; they lie `stride` floats apart.
@@ -72,44 +83,42 @@ static void morph(const rst_deformation *d, size_t first, size_t end)
 }
 
 /* The weighted mean of a vertex's joints, as three axes and a translation. */
-static void blend_joints(const rst_deformation *d, size_t vertex, rst_vec3 axes[4])
+RST_INLINE void blend_joints(const rst_deformation *d, size_t vertex, column axes[4])
 {
     const rst_model_part *part = d->part;
-    rst_mat4 sum = {{0}};
+    column sum[4] = {0};
     float total = 0;
     for (size_t i = vertex * part->influences; i < (vertex + 1) * part->influences; i++) {
-        float weight = part->weights[i];
+        const float weight = part->weights[i];
         if (weight > 0 && part->joints[i] < d->joint_count) {
-            for (int k = 0; k < 16; k++) {
-                sum.m[k] += d->joints[part->joints[i]].m[k] * weight;
+            for (int k = 0; k < 4; k++) {
+                sum[k] += load_column(&d->joints[part->joints[i]], k) * weight;
             }
             total += weight;
         }
     }
-    const float *m = total > 0 ? sum.m : d->joints[0].m;
-    float scale = total > 0 ? 1 / total : 1;
     for (int k = 0; k < 4; k++) {
-        axes[k] = (rst_vec3){m[4 * k] * scale, m[4 * k + 1] * scale, m[4 * k + 2] * scale};
+        axes[k] = total > 0 ? sum[k] * (1 / total) : load_column(d->joints, k);
     }
 }
 
-static void skin(const rst_deformation *d, size_t i)
+RST_INLINE void skin(const rst_deformation *d, size_t i)
 {
-    rst_vec3 axes[4];
+    column axes[4];
     blend_joints(d, i, axes);
-    d->positions[i] = add_scaled(combine(axes, d->positions[i]), axes[3], 1);
+    const column position = combine(axes, d->positions[i]) + axes[3];
+    d->positions[i] = (rst_vec3){position[0], position[1], position[2]};
     if (!d->normals) {
         return;
     }
-    rst_vec3 cofactors[3] = {cross(axes[1], axes[2]), cross(axes[2], axes[0]),
-                             cross(axes[0], axes[1])};
-    float determinant =
-        axes[0].x * cofactors[0].x + axes[0].y * cofactors[0].y + axes[0].z * cofactors[0].z;
-    float sign = determinant < 0 ? -1.0f : 1.0f;
+    const column cofactors[3] = {cross(axes[1], axes[2]), cross(axes[2], axes[0]),
+                                 cross(axes[0], axes[1])};
+    const column products = axes[0] * cofactors[0];
+    const float sign = products[0] + products[1] + products[2] < 0 ? -1.0f : 1.0f;
     d->normals[i] = with_length(combine(cofactors, d->normals[i]), sign);
     if (d->tangents) {
-        rst_vec4 t = d->tangents[i];
-        rst_vec3 turned = with_length(combine(axes, (rst_vec3){t.x, t.y, t.z}), 1);
+        const rst_vec4 t = d->tangents[i];
+        const rst_vec3 turned = with_length(combine(axes, (rst_vec3){t.x, t.y, t.z}), 1);
         d->tangents[i] = (rst_vec4){turned.x, turned.y, turned.z, t.w * sign};
     }
 }

@@ -166,6 +166,7 @@ static void collect_objects(rst_draw_list *list, bool keep_invisible)
 static rst_result update_objects(rst_draw_list *list)
 {
     size_t parts = 0;
+    rst_scene_pose_objects(list->scene);
     for (size_t i = 0; i < rst_scene_object_count(list->scene); i++) {
         rst_object *object = rst_scene_object(list->scene, i);
         RST_TRY(rst_object_update(object, &list->override));

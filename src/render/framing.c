@@ -224,8 +224,8 @@ static rst_result aim_look(const rst_draw_list *list, const rst_shot *shot,
     return RST_OK;
 }
 
-/* The first place of one of the models' cameras. */
-/* The lens as it is in the pose, or NULL. */
+/* Finds the first place of one of the models' cameras, and returns its lens as it is in the pose;
+ * or NULL. */
 static const rst_model_camera *find_camera(const rst_draw_list *list, const rst_model_camera *lens,
                                            rst_affine *world)
 {

@@ -65,7 +65,8 @@ static const char *find_variant(const rst_model *model, const char *name)
 
 static void needs_posing(rst_object *object)
 {
-    object->is_posed = false;
+    object->scene->pose_changes += object->stage != RST_OBJECT_CHANGED;
+    object->stage = RST_OBJECT_CHANGED;
     object->scene->serial++;
 }
 

@@ -2,6 +2,10 @@
 #include "model/pose.h"
 #include "scene/scene.h"
 
+enum {
+    LEAST_PARALLEL_TASKS = 4 /* for each thread; with fewer, the threads share each one instead */
+};
+
 static void release_deformed(rst_object *object)
 {
     rst_geometry *geometries = object->deformed.data;
@@ -55,27 +59,23 @@ static bool is_deformed(const rst_pose_instance *instance)
            instance->tangents != part->tangents;
 }
 
-/* `deformed` must have room. */
-static rst_geometry *find_geometry(rst_object *object, const rst_pose_instance *instance)
+static void measure(const rst_object *object, const rst_pose_instance *instance,
+                    rst_geometry *geometry)
 {
-    const rst_asset *asset = object->asset;
-    rst_geometry *geometry;
-    if (is_deformed(instance)) {
-        geometry = (rst_geometry *)((char *)object->deformed.data + object->deformed.size);
-        object->deformed.size += sizeof *geometry;
-        geometry->measured = false;
-    } else {
-        size_t first = asset->first_parts[instance->mesh - asset->model->meshes];
-        geometry = &asset->parts[first + (size_t)(instance->part - instance->mesh->parts)];
-    }
-    if (!geometry->measured) {
-        rst_geometry_measure(object->scene->ctx, instance,
-                             asset->model->flat_shaded || instance->part->flat_shaded, geometry);
-        geometry->deformed = is_deformed(instance);
-    }
-    return geometry;
+    const bool flat_shaded = object->asset->model->flat_shaded || instance->part->flat_shaded;
+    rst_geometry_measure(object->scene->ctx, instance, flat_shaded, geometry);
+    geometry->deformed = is_deformed(instance);
 }
 
+static void measure_deformed(void *argument, size_t index, int worker)
+{
+    (void)worker;
+    const rst_object *object = argument;
+    const rst_object_part *part = (const rst_object_part *)object->parts.data + index;
+    measure(object, part->instance, part->geometry);
+}
+
+/* Touches nothing that objects share. It leaves the deformed parts, measured, in `parts`. */
 static rst_result pose_object(rst_object *object)
 {
     rst_context *ctx = object->scene->ctx;
@@ -97,16 +97,71 @@ static rst_result pose_object(rst_object *object)
         return rst_out_of_memory(ctx);
     }
     rst_object_part *parts = object->parts.data;
+    for (size_t i = 0, listed = 0; listed < deformed; i++) {
+        if (is_deformed(&instances[i])) {
+            parts[listed] =
+                (rst_object_part){&instances[i], (rst_geometry *)object->deformed.data + listed};
+            listed++;
+        }
+    }
+    if (deformed >= LEAST_PARALLEL_TASKS * (size_t)rst_context_threads(ctx)) {
+        rst_parallel_for(ctx, deformed, measure_deformed, object);
+    } else {
+        for (size_t i = 0; i < deformed; i++) {
+            measure_deformed(object, i, 0);
+        }
+    }
+    object->deformed.size = deformed * sizeof(rst_geometry);
+    object->stage = RST_OBJECT_POSED;
+    return RST_OK;
+}
+
+static void pose_if_changed(void *argument, size_t index, int worker)
+{
+    (void)worker;
+    rst_object *object = rst_scene_object(argument, index);
+    if (object->stage == RST_OBJECT_CHANGED) {
+        pose_object(object);
+    }
+}
+
+void rst_scene_pose_objects(rst_scene *scene)
+{
+    const size_t changed = scene->pose_changes;
+    scene->pose_changes = 0;
+    if (changed >= LEAST_PARALLEL_TASKS * (size_t)rst_context_threads(scene->ctx)) {
+        rst_parallel_for(scene->ctx, rst_scene_object_count(scene), pose_if_changed, scene);
+    }
+}
+
+static rst_geometry *shared_geometry(const rst_object *object, const rst_pose_instance *instance)
+{
+    const rst_asset *asset = object->asset;
+    const size_t first = asset->first_parts[instance->mesh - asset->model->meshes];
+    rst_geometry *geometry =
+        &asset->parts[first + (size_t)(instance->part - instance->mesh->parts)];
+    if (!geometry->measured) {
+        measure(object, instance, geometry);
+    }
+    return geometry;
+}
+
+static void list_parts(rst_object *object)
+{
+    const rst_pose_instance *instances = object->pose->instances;
+    const size_t count = object->pose->instance_count;
+    rst_object_part *parts = object->parts.data;
+    rst_geometry *deformed = object->deformed.data;
     size_t drawable = 0;
     for (size_t i = 0; i < count; i++) {
-        rst_geometry *geometry = find_geometry(object, &instances[i]);
+        rst_geometry *geometry =
+            is_deformed(&instances[i]) ? deformed++ : shared_geometry(object, &instances[i]);
         if (geometry->drawable) {
             parts[drawable++] = (rst_object_part){&instances[i], geometry};
         }
     }
     object->parts.size = drawable * sizeof *parts;
     object->placed_meshes = count ? instances[count - 1].object + 1 : 0;
-    return RST_OK;
 }
 
 static rst_material_override merge_overrides(const rst_material_override *own,
@@ -194,14 +249,17 @@ static rst_result choose_materials(rst_object *object)
 rst_result rst_object_update(rst_object *object, const rst_material_override *fallback)
 {
     const rst_material_override override = merge_overrides(&object->override, fallback);
-    const bool was_posed = object->is_posed;
-    if (was_posed && memcmp(&override, &object->applied, sizeof override) == 0) {
+    if (object->stage == RST_OBJECT_READY &&
+        memcmp(&override, &object->applied, sizeof override) == 0) {
         return RST_OK;
     }
-    object->is_posed = false;
+    RST_TRY(object->stage == RST_OBJECT_CHANGED ? pose_object(object) : RST_OK);
+    if (object->stage == RST_OBJECT_POSED) {
+        list_parts(object);
+    }
+    object->stage = RST_OBJECT_POSED;
     object->applied = override;
-    RST_TRY(was_posed ? RST_OK : pose_object(object));
     RST_TRY(choose_materials(object));
-    object->is_posed = true;
+    object->stage = RST_OBJECT_READY;
     return RST_OK;
 }

@@ -51,6 +51,7 @@ rst_result rst_scene_mark_previous(rst_scene *scene)
 {
     RST_FLOAT_SCOPE;
     RST_REQUIRE(NULL, scene, "scene is NULL");
+    rst_scene_pose_objects(scene);
     for (size_t i = 0; i < rst_scene_object_count(scene); i++) {
         RST_TRY(make_room(rst_scene_object(scene, i)));
     }

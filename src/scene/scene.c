@@ -134,6 +134,7 @@ rst_result rst_scene_add(rst_scene *scene, const rst_model *model, rst_object **
     asset->users++;
     *object = (rst_object){scene, asset, rst_affine_translation((double[3]){0}), .visible = true};
     append_pointer(&scene->objects, object);
+    scene->pose_changes++;
     scene->serial++;
     if (out) {
         *out = object;

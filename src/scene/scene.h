@@ -44,6 +44,13 @@ typedef struct rst_previous_instance {
     size_t first_position; /* in `previous_positions`; SIZE_MAX if it had the part's own */
 } rst_previous_instance;
 
+/* How far what is derived from an object's settings is up to date. */
+typedef enum rst_object_stage {
+    RST_OBJECT_CHANGED,
+    RST_OBJECT_POSED, /* its pose and its deformed geometry */
+    RST_OBJECT_READY, /* its parts and materials too */
+} rst_object_stage;
+
 struct rst_object {
     rst_scene *scene;
     rst_asset *asset;
@@ -58,7 +65,7 @@ struct rst_object {
     rst_buffer replaced;                     /* of rst_replaced_vertices */
 
     /* All below is derived by rst_object_update. */
-    bool is_posed;
+    rst_object_stage stage;
     rst_pose *pose;
     size_t placed_meshes;
     rst_buffer parts;    /* of rst_object_part */
@@ -70,6 +77,7 @@ struct rst_object {
 struct rst_scene {
     rst_context *ctx;
     uint64_t serial;                    /* counts changes */
+    size_t pose_changes;                /* of objects, since they were last posed together */
     rst_buffer objects;                 /* of pointers */
     rst_buffer assets;                  /* of pointers */
     rst_buffer lights;                  /* of rst_light */
@@ -102,6 +110,10 @@ static inline bool rst_material_reflects_color(const rst_model_material *materia
 }
 
 rst_result rst_material_override_check(rst_context *ctx, const rst_material_override *override);
+
+/* If many objects have new poses, works those out on all threads. It only saves time: where it
+ * fails, rst_object_update tries again. */
+void rst_scene_pose_objects(rst_scene *scene);
 
 /* Brings the object's pose and parts up to date. `fallback` gives what its own override lacks. */
 rst_result rst_object_update(rst_object *object, const rst_material_override *fallback);
