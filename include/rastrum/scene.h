@@ -164,7 +164,8 @@ typedef struct rst_renderer rst_renderer;
 
 /* The model must be valid, and outlive the renderer. Textures, normals and the like are made when
  * a frame first needs them, and kept: a frame like the one before allocates nothing, unless the
- * pose differs. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out is NULL. */
+ * pose differs or something moves for the first time. On RST_ERR_ARGUMENT or RST_ERR_MEMORY, *out
+ * is NULL. */
 RST_API rst_result rst_renderer_create(rst_context *ctx, const rst_model *model,
                                        rst_renderer **out);
 

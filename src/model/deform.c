@@ -86,20 +86,25 @@ static void morph(const rst_deformation *d, size_t first, size_t end)
 RST_INLINE void blend_joints(const rst_deformation *d, size_t vertex, column axes[4])
 {
     const rst_model_part *part = d->part;
-    column sum[4] = {0};
+    column x = {0}, y = {0}, z = {0}, origin = {0};
     float total = 0;
     for (size_t i = vertex * part->influences; i < (vertex + 1) * part->influences; i++) {
         const float weight = part->weights[i];
         if (weight > 0 && part->joints[i] < d->joint_count) {
-            for (int k = 0; k < 4; k++) {
-                sum[k] += load_column(&d->joints[part->joints[i]], k) * weight;
-            }
+            const rst_mat4 *joint = &d->joints[part->joints[i]];
+            x += load_column(joint, 0) * weight;
+            y += load_column(joint, 1) * weight;
+            z += load_column(joint, 2) * weight;
+            origin += load_column(joint, 3) * weight;
             total += weight;
         }
     }
-    for (int k = 0; k < 4; k++) {
-        axes[k] = total > 0 ? sum[k] * (1 / total) : load_column(d->joints, k);
-    }
+    const bool weighted = total > 0;
+    const float scale = weighted ? 1 / total : 0;
+    axes[0] = weighted ? x * scale : load_column(d->joints, 0);
+    axes[1] = weighted ? y * scale : load_column(d->joints, 1);
+    axes[2] = weighted ? z * scale : load_column(d->joints, 2);
+    axes[3] = weighted ? origin * scale : load_column(d->joints, 3);
 }
 
 RST_INLINE void skin(const rst_deformation *d, size_t i)

@@ -46,12 +46,16 @@ static rst_result request(const rst_scene_view *view, const rst_frame_plan *plan
                : rst_resources_request(view, RST_PASS_GBUFFER, plan->gbuffer_outputs);
 }
 
-rst_result rst_frame_request(const rst_scene_view *view, const rst_shot *shot)
+rst_result rst_frame_request(const rst_scene_view *view, const rst_shot *shot, bool in_series)
 {
     rst_frame_plan plans[2];
     rst_plan_frame(view, shot, plans);
     RST_TRY(request(view, &plans[0]));
     RST_TRY(request(view, &plans[1]));
+    const bool in_regions = plans[0].regions.count > 1 || plans[1].regions.count > 1;
+    if (in_series || in_regions) {
+        rst_resources_request_clusters(view, in_regions);
+    }
     return shot->edges && shot->outputs & RST_OUTPUT_COLOR && shot->style != RST_STYLE_PALETTE
                ? rst_request_edges(view->list)
                : RST_OK;

@@ -26,8 +26,9 @@ typedef struct rst_frame_passes {
     rst_output_memory outputs;
 } rst_frame_passes;
 
-/* Requests the resources of the passes that the shot needs. */
-rst_result rst_frame_request(const rst_scene_view *view, const rst_shot *shot);
+/* Requests the resources of the passes that the shot needs. `in_series` says that other frames came
+ * before it, so that work which pays only over several is worth doing. */
+rst_result rst_frame_request(const rst_scene_view *view, const rst_shot *shot, bool in_series);
 
 /* Once they are loaded, fills in the frame's outputs and `blank`. */
 rst_result rst_frame_draw(rst_frame_passes *passes, const rst_scene_view *view,

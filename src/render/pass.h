@@ -43,6 +43,10 @@ typedef struct rst_scene_pass {
 /* resources.c. Before a frame: make the requests of each pass, end them, and load them all. */
 
 rst_result rst_resources_request(const rst_scene_view *view, rst_pass_kind kind, uint32_t outputs);
+
+/* Has the large meshes prepared that lie mostly outside the view, or outside each of its regions.
+ * That changes no pixel, and costs about as much as a pass over them. */
+void rst_resources_request_clusters(const rst_scene_view *view, bool in_regions);
 rst_result rst_resources_load(rst_draw_list *list);
 
 /* The item's own mesh, or the one with generated normals. */

@@ -26,6 +26,10 @@ struct rst_renderer {
     rst_frame_passes *passes; /* for each thread */
     job jobs[GROUP];
     rst_picker picker;
+
+    /* Of the latest frame; 0 before the first. */
+    uint64_t list_serial;
+    double camera_pose[16];
 };
 
 rst_shot rst_shot_default(void)
@@ -136,6 +140,19 @@ static rst_result set_up(rst_renderer *renderer, const rst_shot *shot, rst_scene
     return rst_frame_shot(&renderer->list, posed, shot, &renderer->fit, view);
 }
 
+/* Whether the frame follows another, and something has moved. A repeated one must not allocate. */
+static bool continues_series(rst_renderer *renderer, const rst_scene_view *view)
+{
+    bool moved = renderer->list_serial != view->list->serial;
+    for (size_t i = 0; i < RST_COUNT(renderer->camera_pose); i++) {
+        moved |= renderer->camera_pose[i] != view->camera.pose[i];
+        renderer->camera_pose[i] = view->camera.pose[i];
+    }
+    const bool first = renderer->list_serial == 0;
+    renderer->list_serial = view->list->serial;
+    return moved && !first;
+}
+
 /* Ends the job's requests even if they failed, so that none is left for the next. */
 static rst_result choose_textures(rst_renderer *renderer, job *work, rst_result requested)
 {
@@ -176,7 +193,9 @@ static rst_result draw_group(group g, size_t count)
     for (size_t i = 0; i < count; i++) {
         job *work = &renderer->jobs[i];
         RST_TRY(set_up(renderer, &g.shots[i], &work->view));
-        RST_TRY(choose_textures(renderer, work, rst_frame_request(&work->view, &g.shots[i])));
+        const bool in_series = continues_series(renderer, &work->view);
+        RST_TRY(choose_textures(renderer, work,
+                                rst_frame_request(&work->view, &g.shots[i], in_series)));
     }
     RST_TRY(rst_resources_load(&renderer->list));
     if (count == 1) {

@@ -1,8 +1,11 @@
-/* Finds and loads the textures and generated normals that a frame's passes need. */
+/* Finds and loads the textures, generated normals and prepared meshes that a frame's passes need.
+ */
 #include "render/pass.h"
 
 /* Above this, facets are smaller than pixels or differ too little to be seen. */
 #define MOST_TRIANGLES_TO_SMOOTH 200000
+/* Below this, culling its clusters saves a mesh too little to be worth preparing it. */
+#define LEAST_TRIANGLES_TO_PREPARE 16384
 #define SQRT_2 1.4142135623730951
 
 /* Pixel shaders find a triangle's own normal by themselves; the palette style has none. */
@@ -124,8 +127,36 @@ rst_result rst_resources_request(const rst_scene_view *view, rst_pass_kind kind,
     return RST_OK;
 }
 
+/* Whether its box reaches behind the eye, or half a picture beyond a side. */
+static bool reaches_far_out(const rst_scene_view *view, const rst_draw_item *item)
+{
+    const rst_frame_camera *c = &view->camera;
+    dvec3 middle, half;
+    rst_item_box(item, &view->to_camera, &middle, &half);
+    const double nearest = c->orthographic ? 1 : -middle.z - half.z;
+    return (fabs(middle.x) + half.x) * c->fx > c->width * nearest ||
+           (fabs(middle.y) + half.y) * c->fy > c->height * nearest;
+}
+
+void rst_resources_request_clusters(const rst_scene_view *view, bool in_regions)
+{
+    for (size_t i = 0; i < view->list->item_count; i++) {
+        const rst_draw_item *item = &view->list->items[i];
+        rst_geometry *geometry = item->geometry;
+        geometry->wants_clusters |=
+            geometry->topology == RST_MODEL_TRIANGLES && !geometry->deformed &&
+            rst_mesh_corners(&geometry->mesh) / 3 >= LEAST_TRIANGLES_TO_PREPARE &&
+            !geometry->wants_clusters && (in_regions || reaches_far_out(view, item)) &&
+            rst_scene_view_sees(view, item);
+    }
+}
+
 rst_result rst_resources_load(rst_draw_list *list)
 {
     RST_TRY(rst_draw_list_generate_normals(list));
+    for (size_t i = 0; i < list->item_count; i++) {
+        rst_geometry *geometry = list->items[i].geometry;
+        RST_TRY(geometry->wants_clusters ? rst_geometry_prepare(list->ctx, geometry) : RST_OK);
+    }
     return rst_textures_load(&list->scene->textures);
 }

@@ -80,6 +80,9 @@ rst_array_draw rst_mesh_draw(const rst_mesh_view *mesh, rst_model_topology topol
     static const rst_primitive primitives[] = {[RST_MODEL_TRIANGLES] = RST_TRIANGLES,
                                                [RST_MODEL_LINES] = RST_LINES,
                                                [RST_MODEL_POINTS] = RST_POINTS};
+    if (mesh->prepared) {
+        return (rst_array_draw){RST_TRIANGLES, mesh->vertex_count, .prepared = mesh->prepared};
+    }
     return (rst_array_draw){.primitive = primitives[topology],
                             .vertex_count = mesh->vertex_count,
                             .indices = mesh->indices,

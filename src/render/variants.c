@@ -1,7 +1,10 @@
 #include "render/variants.h"
 
-#define OCCLUDER_ALPHA 0.5f /* from here up, a blended surface stops light */
-#define LEAST_ROUND_POINT 3 /* pixels; a smaller disc looks no different from a square */
+#include "texture/texture.h"
+
+#define OCCLUDER_ALPHA 0.5f      /* from here up, a blended surface stops light */
+#define INVISIBLE_ALPHA 0x1p-12f /* such fragments need no sorting */
+#define LEAST_ROUND_POINT 3      /* pixels; a smaller disc looks no different from a square */
 
 /* Enough for the rounding of one plane through two orders of its corners, and far too little to
  * see. */
@@ -106,6 +109,26 @@ static void copy_factors(const rst_scene_pass *pass, const rst_model_material *m
     scale_factor(factors[RST_PROPERTY_EMISSIVE], exposure);
 }
 
+/* A lower bound on the alpha that the base colour's map gives. */
+static float least_mapped_alpha(const rst_material_uniforms *uniforms)
+{
+    const rst_map_binding *map = &uniforms->maps[RST_MAP_BASE_COLOR];
+    const uint32_t least =
+        map->texture ? rst_sampler_least_alpha(&map->sampler, map->texture) : 255;
+    return least == 255 ? 1 : RST_MAX((float)least - 1, 0) / 255;
+}
+
+/* Below this alpha, a fragment is discarded. */
+static float find_cutoff(rst_pass_kind kind, const rst_model_material *material,
+                         rst_alpha_test test)
+{
+    if (material->alpha_mode != RST_ALPHA_BLEND || kind == RST_PASS_GBUFFER ||
+        kind == RST_PASS_FLOW || kind == RST_PASS_GLASS) {
+        return test.cutoff;
+    }
+    return draws_color(kind) ? INVISIBLE_ALPHA : OCCLUDER_ALPHA;
+}
+
 static void choose_alpha(const rst_scene_pass *pass, const rst_draw_item *item,
                          const rst_model_material *material, rst_material_variant *variant)
 {
@@ -113,19 +136,20 @@ static void choose_alpha(const rst_scene_pass *pass, const rst_draw_item *item,
     const bool own = material == item->material, fades = material->alpha_mode == RST_ALPHA_BLEND;
     const rst_alpha_test test =
         own ? rst_surface_test(item) : (rst_alpha_test){material->base_color.w};
-    const bool textured = uniforms->maps[RST_MAP_BASE_COLOR].texture &&
-                          !material->maps[RST_MAP_BASE_COLOR].image->opaque;
+    const float mapped = least_mapped_alpha(uniforms);
+    const float least = variant->key.colors ? -1 : mapped * test.factor;
+    const float cutoff = find_cutoff(pass->kind, material, test);
+    const bool textured = mapped < 1;
     uniforms->factors[RST_PROPERTY_BASE_COLOR][3] = test.factor;
-    uniforms->has_alpha =
-        material->alpha_mode != RST_ALPHA_OPAQUE &&
-        (textured || variant->key.colors || test.factor < RST_MAX(test.cutoff, 1));
-    uniforms->cutoff = uniforms->has_alpha ? test.cutoff : 0;
+    uniforms->has_alpha = material->alpha_mode != RST_ALPHA_OPAQUE &&
+                          least < (draws_color(pass->kind) ? RST_MAX(cutoff, 1) : cutoff);
+    uniforms->cutoff = uniforms->has_alpha && least < cutoff ? cutoff : 0;
 
     const float point_size = rst_point_size(pass->view);
     if (variant->key.topology == RST_MODEL_POINTS && point_size >= LEAST_ROUND_POINT &&
         variant->uv_count < 2) {
         uniforms->round_size = point_size;
-        uniforms->cutoff = uniforms->has_alpha ? uniforms->cutoff : 0.5f;
+        uniforms->cutoff = uniforms->has_alpha ? cutoff : 0.5f;
         variant->state.flags |= RST_STATE_SPRITE_UV1;
     }
     if (pass->kind == RST_PASS_GBUFFER || pass->kind == RST_PASS_FLOW) {
@@ -136,9 +160,6 @@ static void choose_alpha(const rst_scene_pass *pass, const rst_draw_item *item,
         return;
     }
     if (!draws_color(pass->kind)) {
-        uniforms->cutoff = fades && uniforms->has_alpha && pass->kind != RST_PASS_GLASS
-                               ? OCCLUDER_ALPHA
-                               : uniforms->cutoff;
         return;
     }
     const bool refracts = pass->kind == RST_PASS_PBR && rst_item_is_glass(item);
@@ -146,11 +167,8 @@ static void choose_alpha(const rst_scene_pass *pass, const rst_draw_item *item,
         !refracts && !material->unlit && uniforms->factors[RST_PROPERTY_TRANSMISSION][0] > 0;
     uniforms->factors[RST_PROPERTY_TRANSMISSION][0] *= refracts || clear;
     uniforms->blended = (fades && uniforms->has_alpha) || clear;
-    if (fades && uniforms->blended) {
-        uniforms->cutoff = 0x1p-12f; /* invisible fragments need no sorting */
-    } else if (!uniforms->blended && !refracts &&
-               ((test.is_coverage && textured) ||
-                (uniforms->round_size > 0 && !uniforms->has_alpha))) {
+    if (!uniforms->blended && !refracts &&
+        ((test.is_coverage && textured) || (uniforms->round_size > 0 && !uniforms->has_alpha))) {
         uniforms->cutoff = 0;
         variant->state.flags |= RST_STATE_ALPHA_TO_COVERAGE | RST_STATE_ALPHA_TO_ONE;
     }

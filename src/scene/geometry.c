@@ -261,8 +261,25 @@ void rst_geometry_measure(rst_context *ctx, const rst_pose_instance *instance, b
     }
 }
 
+static rst_result prepare(rst_context *ctx, rst_mesh_view *mesh)
+{
+    const rst_prepare_desc desc = {
+        .positions = {.data = mesh->positions, .count = mesh->vertex_count},
+        .indices32 = mesh->indices,
+        .index_count = mesh->indices ? mesh->index_count : 0};
+    return mesh->prepared ? RST_OK : rst_prepared_create(ctx, &desc, &mesh->prepared);
+}
+
+rst_result rst_geometry_prepare(rst_context *ctx, rst_geometry *geometry)
+{
+    RST_TRY(prepare(ctx, &geometry->mesh));
+    return geometry->generated_memory ? prepare(ctx, &geometry->generated) : RST_OK;
+}
+
 void rst_geometry_release(const rst_context *ctx, rst_geometry *geometry)
 {
+    rst_prepared_destroy(geometry->mesh.prepared);
+    rst_prepared_destroy(geometry->generated.prepared);
     rst_free(ctx, geometry->generated_memory);
     rst_free(ctx, geometry->densities[0]);
     rst_free(ctx, geometry->densities[1]);

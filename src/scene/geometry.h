@@ -7,6 +7,7 @@
 #include "model/affine.h"
 
 #include <rastrum/model.h>
+#include <rastrum/view.h>
 
 #define RST_MAX_DIRECTIONS 8
 
@@ -17,6 +18,7 @@ typedef struct rst_mesh_view {
     const rst_vec3 *positions, *normals;
     const rst_vec4 *tangents, *colors;
     const rst_vec2 *uvs[2];
+    rst_prepared *prepared; /* optional: its triangles in clusters, which are culled one by one */
 } rst_mesh_view;
 
 static inline size_t rst_mesh_corners(const rst_mesh_view *mesh)
@@ -58,7 +60,7 @@ typedef struct rst_geometry {
     struct rst_edge_list *edges;  /* likewise */
     bool deformed;                /* it lasts only for one pose */
 
-    bool wants_normals;
+    bool wants_normals, wants_clusters;
     rst_mesh_view generated; /* with normals of our own, once they were needed */
     void *generated_memory;
 
@@ -71,6 +73,9 @@ void rst_geometry_measure(rst_context *ctx, const rst_pose_instance *instance, b
 
 /* From all triangles, the first time. NULL when out of memory. */
 const rst_uv_density *rst_geometry_uv_density(rst_context *ctx, rst_geometry *geometry, int set);
+
+/* Gives each of its meshes a `prepared`, unless it has one. It must be of triangles. */
+rst_result rst_geometry_prepare(rst_context *ctx, rst_geometry *geometry);
 
 void rst_geometry_release(const rst_context *ctx, rst_geometry *geometry);
 

@@ -1,4 +1,5 @@
-/* Large pictures: their memory has a bound, and the regions that they are drawn in do not show. */
+/* Large pictures: their memory has a bound, and the regions that they are drawn in do not show.
+ * Also large meshes. */
 #include "render/test_models.h"
 #include "splats/clouds.h"
 #include "support/counting_allocator.h"
@@ -205,12 +206,57 @@ TEST(a_picture_needs_its_outputs_and_400_megabytes)
     test_model_destroy(set);
 }
 
+/* From its second frame on, a renderer culls the clusters of a large mesh that it sees a part of.
+ */
+TEST(culling_clusters_changes_no_pixel)
+{
+    enum {
+        SIDE = 100,
+        CORNERS = 6 * SIDE * SIDE
+    };
+    rst_vec3 *hills = calloc(CORNERS, sizeof *hills);
+    CHECK(hills, "out of memory");
+    for (int i = 0; i < CORNERS; i++) {
+        const int column = i / 6 % SIDE + (0x2c >> i % 6 & 1),
+                  row = i / 6 / SIDE + (0x32 >> i % 6 & 1);
+        hills[i] = (rst_vec3){(float)column, (float)(column * row % 3), (float)row};
+    }
+    const rst_model_part part = {.vertex_count = CORNERS, .positions = hills};
+    const rst_model model = {.mesh_count = 1,
+                             .meshes = &(rst_model_mesh){.part_count = 1, .parts = &part}};
+    uint64_t hashes[2];
+    size_t bytes[2];
+    for (int in_series = 0; in_series < 2; in_series++) {
+        counting_allocator counter = {0};
+        rst_context *ctx = create_counting_context(&counter);
+        rst_renderer *renderer;
+        rst_frame frame;
+        rst_shot shot = small_shot();
+        shot.aim = RST_AIM_LOOK;
+        shot.shadow = shot.has_eye = true;
+        CHECK_OK(ctx, rst_renderer_create(ctx, &model, &renderer));
+        for (int step = in_series; step >= 0; step--) {
+            memcpy(shot.eye, (double[3]){40, 9 + 0.01 * step, 40}, sizeof shot.eye);
+            CHECK_OK(ctx, rst_renderer_draw(renderer, &shot, &frame));
+        }
+        hashes[in_series] = hash_frame(&frame);
+        bytes[in_series] = counter.bytes;
+        CHECK(!frame.blank, "the hills are out of sight");
+        rst_renderer_destroy(renderer);
+        rst_context_destroy(ctx);
+    }
+    CHECK(bytes[1] >= bytes[0] + CORNERS * sizeof(uint16_t), "the mesh was not prepared");
+    CHECK(hashes[0] == hashes[1], "the frames differ");
+    free(hills);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(regions_give_the_picture_that_one_pass_does),
         cmocka_unit_test(a_pane_in_a_large_picture_shows_all_detail),
         cmocka_unit_test(a_picture_needs_its_outputs_and_400_megabytes),
+        cmocka_unit_test(culling_clusters_changes_no_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

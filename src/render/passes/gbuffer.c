@@ -14,7 +14,8 @@ typedef struct extra_output {
 
 enum {
     EXTRA_KINDS = 4,
-    ROWS_PER_TASK = 16
+    ROWS_PER_TASK = 16,
+    RUN = 16 /* a loop of fixed length is vectorised at -O2 too */
 };
 
 static void list_extras(const rst_gbuffer_layout *layout, const rst_frame_arrays *arrays,
@@ -103,21 +104,22 @@ void rst_gbuffer_attach(rst_gbuffer *gbuffer, rst_scene_pass *pass, rst_raster_d
 /* As drawn, a depth is 0 for nothing; else a distance or, if orthographic, a reversed Z. */
 static void merge_blended(const resolve_job *job, size_t first, size_t end)
 {
-    const rst_raster_desc *from = &job->blended;
-    const rst_frame_arrays *to = job->gbuffer->arrays;
-    const float *depths = from->surface_z ? from->surface_z : from->distances;
-    const size_t extras = (size_t)from->extra_outputs;
+    const rst_raster_desc from = job->blended;
+    const float *depths = from.surface_z ? from.surface_z : from.distances;
+    const size_t count = (size_t)from.extra_outputs;
+    float *to_depths = job->gbuffer->arrays->depth, *to_extras = job->gbuffer->extras;
+    uint32_t *to_ids = job->gbuffer->arrays->ids;
     for (size_t i = first; i < end; i++) {
-        const float depth = depths[i], other = to->depth[i];
-        if (!(depth > 0) || (from->surface_z ? depth < other : other > 0 && depth > other)) {
+        const float depth = depths[i], other = to_depths[i];
+        if (!(depth > 0) || (from.surface_z ? depth < other : other > 0 && depth > other)) {
             continue;
         }
-        to->depth[i] = depth;
-        if (from->ids) {
-            to->ids[i] = from->ids[i];
+        to_depths[i] = depth;
+        if (from.ids) {
+            to_ids[i] = from.ids[i];
         }
-        for (size_t k = i * extras; k < (i + 1) * extras; k++) {
-            job->gbuffer->extras[k] = from->extras[k];
+        for (size_t k = i * count; k < (i + 1) * count; k++) {
+            to_extras[k] = from.extras[k];
         }
     }
 }
@@ -125,11 +127,16 @@ static void merge_blended(const resolve_job *job, size_t first, size_t end)
 static void resolve_depths(const rst_scene_view *view, float *depths, size_t count)
 {
     const float unit = (float)view->unit;
-    for (size_t i = 0; i < count && !view->camera.orthographic; i++) {
-        depths[i] *= unit;
+    size_t i = 0;
+    for (; !view->camera.orthographic && i + RUN <= count; i += RUN) {
+        for (size_t k = 0; k < RUN; k++) {
+            depths[i + k] *= unit;
+        }
     }
-    for (size_t i = 0; i < count && view->camera.orthographic; i++) {
-        depths[i] = depths[i] > 0 ? (float)rst_depth_of(view, depths[i]) : 0;
+    for (; i < count; i++) {
+        depths[i] = !view->camera.orthographic ? depths[i] * unit
+                    : depths[i] > 0            ? (float)rst_depth_of(view, depths[i])
+                                               : 0;
     }
 }
 
