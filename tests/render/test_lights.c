@@ -173,7 +173,7 @@ TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
             const dvec3 ray =
                 light.kind == RST_MODEL_LIGHT_DIRECTIONAL ? lamp : dvec3_subtract(lamp, at);
             const double gap = clearance(at, ray, middle, 0.05);
-            if (frame.ids[i] == 1 && fabs(gap - 1) > 0.4) {
+            if (frame.ids[i] == 1 && fabs(gap - 1) > 0.45) {
                 const double wanted = gap < 1 ? 0 : unshaded[i].x;
                 CHECK(fabs(frame.linear[i].x - wanted) <= 0.02 * unshaded[i].x,
                       "kind %d, %g radii out: %g, not %g", kind, gap, frame.linear[i].x, wanted);
@@ -181,6 +181,32 @@ TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
             }
         }
         CHECK(dark > 30, "only %d pixels are in the shadow", dark);
+    }
+    test_model_destroy(set);
+}
+
+TEST(no_sunlight_leaks_into_a_room_whose_walls_have_no_thickness)
+{
+    test_model *set = test_model_create();
+    add_can(set, 0, 0, 0, 4).material->double_sided = true;
+    rst_shot shot = linear_shot();
+    shot.width = shot.height = 320;
+    shot.samples = 4;
+    shot.orthographic = false;
+    shot.fov = 100;
+    shot.aim = RST_AIM_LOOK;
+    shot.has_eye = shot.has_target = true;
+    memcpy(shot.target, (double[3]){0.3, -0.7, -1}, sizeof shot.target);
+    static const dvec3 suns[] = {{-1, 1, -0.3}, {0.4, 1, -1}, {1, 0.5, 0.2}};
+    for (size_t k = 0; k < COUNT(suns); k++) {
+        rst_light sun = distant_light(suns[k]);
+        sun.shadow = true;
+        set_lights(set, 1, &sun);
+        const rst_frame frame = test_model_draw(set, &shot);
+        for (int i = 0; i < frame.width * frame.height; i++) {
+            CHECK(frame.ids[i] == 1 && frame.linear[i].x < 1e-3, "sun %zu: pixel %d shows %g", k, i,
+                  frame.linear[i].x);
+        }
     }
     test_model_destroy(set);
 }
@@ -231,6 +257,7 @@ int main(void)
         cmocka_unit_test(an_environment_turns_scales_and_shows_as_a_skybox),
         cmocka_unit_test(a_sun_keeps_its_energy_and_casts_a_shadow),
         cmocka_unit_test(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor),
+        cmocka_unit_test(no_sunlight_leaks_into_a_room_whose_walls_have_no_thickness),
         cmocka_unit_test(bad_lights_and_pictures_are_refused),
         cmocka_unit_test(any_allocation_of_an_environment_may_fail),
     };

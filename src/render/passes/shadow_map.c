@@ -19,8 +19,9 @@ enum {
     MOST_TEXELS = 1 << 24 /* of all lights together, unless their tiles are at their smallest */
 };
 
-/* Against a surface's own rounding; the shader's offset along the normal does the rest. */
-static const rst_depth_offset bias = {.slope = -1, .ulps = -64};
+/* Only against a surface's own rounding, as more would let light in at the corners of a room. The
+ * shader's lift does the rest. */
+static const rst_depth_offset bias = {.slope = -1.0f / 64, .ulps = -64};
 
 typedef struct bounds {
     double low[3], high[3];

@@ -3,13 +3,26 @@
 #include "render/shading/surface.h"
 
 #define PCF_TAPS 3
-#define NORMAL_OFFSET \
-    2.0f /* texels: the filter's reach, so that a surface does not shadow itself */
+/* In texels; see find_lift. */
+#define NORMAL_OFFSET 2.5f
+#define EYE_OFFSET 4.0f
 
 typedef struct incident_light {
     channel to_light[3];
     channel strength; /* the part of the light's colour that arrives */
 } incident_light;
+
+/* How far a point is moved before it is looked up, in texels. It must leave its surface by the
+ * filter's reach, or that would shadow itself. In a corner it must leave the other wall too, or
+ * light would leak under it. Any wall that leaves the point in sight faces the eye, so the point
+ * also slides that way along its surface. */
+RST_INLINE vvec3 find_lift(const rst_eye_uniforms *eye, vvec3 position, vvec3 normal)
+{
+    const vvec3 to_eye =
+        eye->orthographic ? v3_splat(eye->back) : v3_scale(v3_unit(position), vf_splat(-1));
+    return v3_add_scaled(v3_scale(to_eye, vf_splat(EYE_OFFSET)), normal,
+                         NORMAL_OFFSET - EYE_OFFSET * v3_dot(normal, to_eye));
+}
 
 /* Percentage-closer filtering, in the first tile that holds each point. */
 void RST_KERNEL(rst_sample_shadow)(const surface *s, const rst_shadow_map *map,
@@ -26,13 +39,13 @@ void RST_KERNEL(rst_sample_shadow)(const surface *s, const rst_shadow_map *map,
         const vvec3 position = fragment_position(s->fragments, i);
         vvec3 normal = get3(s->vertex_normal, i);
         normal = to_light ? v3_flip(normal, v3_dot(normal, get3(to_light, i))) : normal;
+        const vvec3 lift = find_lift(&s->material->lighting->eye, position, normal);
         vvec3 found = v3_splat((rst_vec3){0, 0, 1}); /* nothing is nearer, so it is lit */
         vmask wanted = vm_from_bits(RST_ALL_LANES);
         for (int k = 0; k < map->tile_count && vm_any(wanted); k++) {
             const rst_shadow_tile *tile = &map->tiles[k];
-            const vfloat offset =
-                v3_transform_w(&tile->to_clip, position) * (NORMAL_OFFSET * tile->texel);
-            const vvec3 lifted = v3_add_scaled(position, normal, offset);
+            const vfloat offset = v3_transform_w(&tile->to_clip, position) * tile->texel;
+            const vvec3 lifted = v3_add_scaled(position, lift, offset);
             const vfloat w = v3_transform_w(&tile->to_clip, lifted);
             const vvec3 clip = v3_transform(&tile->to_clip, lifted);
             const vmask inside =

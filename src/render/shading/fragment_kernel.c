@@ -240,6 +240,7 @@ static void shade_occluder(const rst_fragments *fragments)
     const rst_environment_uniforms *environment = &material->lighting->environment;
     surface s;
     s.fragments = fragments;
+    s.material = material;
     s.count = fragments->count;
     channel light[3];
     read_base_color(fragments);
