@@ -45,6 +45,27 @@ TEST(a_ball_darkens_the_floor_by_its_form_factor_without_noise)
     test_model_destroy(set);
 }
 
+/* A pole's form factor falls off evenly, so what bends the floor's light away from it is a streak.
+ */
+TEST(a_thin_pole_leaves_no_streaks_on_the_floor)
+{
+    test_model *set = test_model_create();
+    add_floor(set, 0, 4, 1);
+    const test_mesh pole = add_can(set, 0, 2, 0, 12);
+    pole.node->scale = (rst_vec3){0.08f, 2, 0.08f};
+    make_matt(pole.material, 0);
+    const rst_frame frame = draw_from(set, 30);
+    double worst = 0;
+    for (int i = 3; i < frame.width * frame.height - 3; i++) {
+        if (frame.ids[i - 3] == 1 && frame.ids[i + 3] == 1 && fabs(frame.positions[i].x) > 0.7) {
+            worst = fmax(worst, fabs(frame.linear[i - 3].x - 2.0 * frame.linear[i].x +
+                                     frame.linear[i + 3].x));
+        }
+    }
+    CHECK(worst < 0.008, "the light bends by %g", worst);
+    test_model_destroy(set);
+}
+
 TEST(a_ball_far_above_the_floor_has_no_halo)
 {
     test_model *set = ball_over_floor(8, 0);
@@ -92,6 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ball_darkens_the_floor_by_its_form_factor_without_noise),
+        cmocka_unit_test(a_thin_pole_leaves_no_streaks_on_the_floor),
         cmocka_unit_test(a_ball_far_above_the_floor_has_no_halo),
         cmocka_unit_test(white_things_give_back_the_light_that_they_hide),
         cmocka_unit_test(what_lies_in_shadow_bounces_no_sunlight),

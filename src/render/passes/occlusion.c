@@ -4,10 +4,11 @@
 #include "render/lighting.h"
 #include "render/passes/passes.h"
 
-#define FULL_SIZE 256.0 /* texels along a side, up to which a texel is a pixel */
-#define LARGEST_TEXEL 3 /* pixels */
-#define REACH 0.7       /* of a ray, as a part of the picture's side */
-#define BORDER 0.1      /* likewise: what lies this far outside the frame still counts */
+#define FULL_SIZE 256.0   /* texels along a side, up to which a texel is a pixel */
+#define LARGEST_TEXEL 3   /* pixels */
+#define REACH 0.7         /* of a ray, as a part of the picture's side */
+#define FILTER_STEP 0.008 /* likewise */
+#define BORDER 0.1        /* likewise: what lies this far outside the frame still counts */
 
 /* The order in which the texels of a block take their directions: a Bayer matrix, so that any few
  * neighbours cover the circle evenly. */
@@ -65,8 +66,14 @@ static uint64_t lay_out(rst_occlusion_job *job, char *block)
         (uint64_t)RST_OCCLUSION_LAYERS * job->input.columns * job->input.rows * sizeof(float);
     job->rays = carve(&c, sizeof *job->rays * RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS);
     job->front = carve_layers(&c, job->input);
+    /* The values come after the march, which is the last to read these two. */
+    carver later = c;
     job->back = carve_layers(&c, job->input);
     job->albedo = carve_layers(&c, job->input);
+    for (int i = 0; i < RST_OCCLUSION_VALUES; i++) {
+        job->values[i] = carve_layers(&later, job->output);
+    }
+    c.used = RST_MAX(c.used, later.used);
     /* The drawn picture is not needed once it is in layers, so the results take its place. */
     carver first = c;
     job->drawn_front = carve(&first, drawn);
@@ -128,6 +135,7 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
         .input = {columns + 2 * border, rows + 2 * border,
                   columns + 2 * border + (int32_t)(reach / 4) + 18},
         .output = {padded, rows + 2, padded + 1},
+        .filter_step = (int32_t)RST_MAX(FILTER_STEP * side + 0.5, 1),
         .texel_stride = 4 * padded,
     };
     const uint64_t texels = (uint64_t)job.texel_stride * 4 * job.output.rows;
@@ -148,6 +156,8 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
     rst_parallel_for(ctx, (size_t)job.input.rows, kernels->deinterleave, &job);
     rst_parallel_for(ctx, (size_t)job.output.rows, kernels->march, &job);
     rst_parallel_for(ctx, (size_t)rows, kernels->blur, &job);
+    rst_parallel_for(ctx, (size_t)rows, kernels->smooth_rows, &job);
+    rst_parallel_for(ctx, (size_t)rows, kernels->smooth_columns, &job);
     lighting->occlusion = (rst_occlusion_map){job.texels,   4 * columns, 4 * rows, job.texel_stride,
                                               (float)scale, job.right,   job.up};
     return RST_OK;

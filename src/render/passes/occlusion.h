@@ -13,7 +13,11 @@
  * The 16 texels of a 4 x 4 block march in 64 directions between them, and a blur of that size adds
  * them up; nothing is random. Texels with the same place in their blocks are stored as one layer,
  * so a vector of them takes each step with one load (Bavoil and Jansen 2013, "Deinterleaved
- * Texturing"). */
+ * Texturing").
+ *
+ * So few steps leave faint copies of far things on plain surfaces. A last filter evens those out:
+ * along rows and then columns, a texel takes in the means of pairs that lie opposite each other on
+ * its plane, if they differ little from it. That keeps both even slopes and sharp contacts. */
 #ifndef RST_RENDER_OCCLUSION_H
 #define RST_RENDER_OCCLUSION_H
 
@@ -53,6 +57,12 @@ enum {
     RST_SUM_COUNT
 };
 
+/* What a texel gets: the part of the environment's light, and then the indirect red, green and blue
+ * in units of that light's mean. */
+enum {
+    RST_OCCLUSION_VALUES = 4
+};
+
 /* Layers of `rows` rows, `stride` values apart; each row is preceded by padding. */
 typedef struct rst_layered_size {
     int32_t columns, rows, stride;
@@ -80,6 +90,8 @@ typedef struct rst_occlusion_job {
     /* In layers, with a border of one block. */
     rst_layered_size output;
     float *sums[RST_SUM_COUNT];
+    float *values[RST_OCCLUSION_VALUES]; /* between the two filters, they are in `sums` */
+    int32_t filter_step;                 /* texels */
 
     rst_occlusion_texel *texels;
     int32_t texel_stride;
@@ -90,7 +102,8 @@ typedef struct rst_occlusion_kernels {
     void (*weigh_sectors)(rst_occlusion_job *job); /* the rays have all but their tables */
     rst_task_fn *deinterleave;                     /* for each row of the input */
     rst_task_fn *march;                            /* for each row of the output */
-    rst_task_fn *blur; /* for each of those but the first and the last */
+    rst_task_fn *blur;                         /* for each of those but the first and the last */
+    rst_task_fn *smooth_rows, *smooth_columns; /* likewise; the second writes the texels */
 } rst_occlusion_kernels;
 
 RST_DECLARE_KERNELS(rst_occlusion_kernels, rst_occlude);

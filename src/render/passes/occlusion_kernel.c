@@ -12,9 +12,11 @@
 #define TABLE_RANGE 30000.0f  /* of a ray's greatest sum, which must fit 16 bits */
 #define SLOPE_BIAS 0.05f      /* keeps a flat surface's rounding from hiding it */
 #define MOST_HIDDEN 0.98f     /* some light always finds a way in, and so can bounce */
+#define FAINT_CHANGE 0.1f     /* of the light on a texel; what differs more is not smoothed */
 
 enum {
-    RAY_COUNT = RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS
+    RAY_COUNT = RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS,
+    FILTER_PAIRS = 4
 };
 
 /* The cosine and sine of the angle to the eye, at a place among a ray's sectors. */
@@ -306,48 +308,148 @@ RST_INLINE vuint to_high_half(vfloat value)
 /* What hides the part h of the hemisphere is itself about as open as the receiver, and gets the
  * light that bounces between them. With albedo a it sends h a (1 - h) / (1 - h a) of the mean
  * light, so a white scene in uniform light stays white. */
-RST_INLINE void pack_texels(const rst_occlusion_job *job, const receiver *r,
-                            const vfloat sums[RST_SUM_COUNT], vfloat fields[4])
+RST_INLINE void find_values(const vfloat sums[RST_SUM_COUNT], vfloat values[RST_OCCLUSION_VALUES])
 {
     const vfloat per_all = MOST_HIDDEN / vf_max(sums[RST_SUM_ALL], vf_splat(1));
     const vfloat open = 1.0f - vf_min(sums[RST_SUM_HIDDEN] * per_all, vf_splat(MOST_HIDDEN));
-    const vfloat lit =
-        1.0f - MOST_HIDDEN * vf_saturate(sums[RST_SUM_HIDDEN_LIGHT] /
-                                         vf_max(sums[RST_SUM_ALL_LIGHT], vf_splat(1)));
     const vfloat returned = vf_min(sums[RST_SUM_ALBEDO] * per_all * (1.0f / 255), 1.0f - open);
-    const rst_vec3 mean = job->lighting->environment.mean;
-    const float light[3] = {mean.x, mean.y, mean.z};
-    vuint indirect[3];
+    const vfloat per_sent = open * per_all * (RST_OCCLUDER_RANGE / 255) / (1.0f - returned);
+    values[0] = 1.0f - MOST_HIDDEN * vf_saturate(sums[RST_SUM_HIDDEN_LIGHT] /
+                                                 vf_max(sums[RST_SUM_ALL_LIGHT], vf_splat(1)));
     for (int c = 0; c < 3; c++) {
-        const vfloat sent = sums[RST_SUM_SENT + c] * open * (light[c] * (RST_OCCLUDER_RANGE / 255));
-        indirect[c] = to_high_half(sent * per_all / (1.0f - returned));
+        values[1 + c] = sums[RST_SUM_SENT + c] * per_sent;
     }
-    fields[1] = (vfloat)to_fraction(lit);
-    fields[2] = (vfloat)(indirect[0] | indirect[1] << 16);
+}
+
+RST_INLINE vfloat brightness(const vfloat values[RST_OCCLUSION_VALUES])
+{
+    return values[0] + values[2];
+}
+
+/* The filter of occlusion.h, in the direction (dx, dy), for the texels from (x, y) of the frame. */
+RST_INLINE void smooth(const rst_occlusion_job *job, const receiver *r, float *const from[],
+                       int32_t x, int32_t y, int32_t dx, int32_t dy,
+                       vfloat values[RST_OCCLUSION_VALUES])
+{
+    const vint place = dx ? vi_ramp() * 4 + x : vi_splat(y);
+    const int32_t size = 4 * ((dx ? job->input.columns : job->input.rows) - 2 * job->border);
+    const vint room = vi_min(place, size - 1 - place);
+    vfloat own[RST_OCCLUSION_VALUES], total = vf_splat(1);
+    RST_UNROLL
+    for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
+        values[c] = own[c] = vf_load(from[c] + layered_index(job->output, x + 4, y + 4));
+    }
+    const vfloat per_change = 1.0f / (FAINT_CHANGE * brightness(own));
+    vmask flat = r->present;
+    for (int32_t k = 1; k <= FILTER_PAIRS; k++) {
+        const int32_t far = k * job->filter_step;
+        flat = vm_and(flat, vi_less(vi_splat(far - 1), room));
+        if (!vm_any(flat)) {
+            break;
+        }
+        const vfloat plane = r->dx * (float)(far * dx) + r->dy * (float)(far * dy);
+        const vfloat off = vf_abs(front_at(job, r, far * dx, far * dy) - r->closeness - plane) +
+                           vf_abs(front_at(job, r, -far * dx, -far * dy) - r->closeness + plane);
+        flat = vm_and(flat, vf_less(off * r->scale, vf_splat(1)));
+        const ptrdiff_t after = layered_index(job->output, x + 4 + far * dx, y + 4 + far * dy),
+                        before = layered_index(job->output, x + 4 - far * dx, y + 4 - far * dy);
+        vfloat means[RST_OCCLUSION_VALUES];
+        RST_UNROLL
+        for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
+            means[c] = vf_select(
+                flat, 0.5f * (vf_load(from[c] + after) + vf_load(from[c] + before)), own[c]);
+        }
+        const vfloat change = (brightness(means) - brightness(own)) * per_change;
+        const float tent = 2 - (float)k * (2.0f / (FILTER_PAIRS + 1));
+        const vfloat weight =
+            vf_select(flat, tent * vf_positive(1.0f - change * change), vf_splat(0));
+        total += weight;
+        RST_UNROLL
+        for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
+            values[c] += weight * means[c];
+        }
+    }
+    const vfloat inverse = 1.0f / total;
+    RST_UNROLL
+    for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
+        values[c] *= inverse;
+    }
+}
+
+RST_INLINE void pack_texels(const rst_occlusion_job *job, const receiver *r,
+                            const vfloat values[RST_OCCLUSION_VALUES], vfloat fields[4])
+{
+    const rst_vec3 mean = job->lighting->environment.mean;
     const vvec3 facing = v3_unit((vvec3){-r->dx * r->scale, r->dy * r->scale, vf_splat(1)});
-    fields[3] = (vfloat)(indirect[2] | (vuint)vi_round(facing.x * 127.0f + 128.0f) << 16 |
+    fields[1] = (vfloat)to_fraction(values[0]);
+    fields[2] = (vfloat)(to_high_half(values[1] * mean.x) | to_high_half(values[2] * mean.y) << 16);
+    fields[3] = (vfloat)(to_high_half(values[3] * mean.z) |
+                         (vuint)vi_round(facing.x * 127.0f + 128.0f) << 16 |
                          (vuint)vi_round(facing.y * 127.0f + 128.0f) << 24);
 }
 
-static void blur(void *argument, size_t row, int worker)
+typedef enum filter {
+    BLUR,
+    SMOOTH_ROWS,
+    SMOOTH_COLUMNS,
+} filter;
+
+/* For the vector of texels from (x, y) of the frame. */
+RST_INLINE void filter_texels(filter which, const rst_occlusion_job *job, int32_t x, int32_t y)
 {
-    (void)worker;
-    const rst_occlusion_job *job = argument;
+    vfloat values[RST_OCCLUSION_VALUES] = {0}, fields[4] = {0};
+    receiver r;
+    if (find_receiver(job, x + 4 * job->border, y + 4 * job->border, &r)) {
+        if (which == BLUR) {
+            vfloat sums[RST_SUM_COUNT] = {0};
+            gather_sums(job, &r, sums);
+            find_values(sums, values);
+        } else if (which == SMOOTH_ROWS) {
+            smooth(job, &r, job->values, x, y, 1, 0, values);
+        } else {
+            smooth(job, &r, job->sums, x, y, 0, 1, values);
+            pack_texels(job, &r, values, fields);
+        }
+    }
+    if (which == SMOOTH_COLUMNS) {
+        fields[0] = r.closeness;
+        vf_store_records(job->texels + (size_t)y * job->texel_stride + x, 4 * sizeof *job->texels,
+                         fields);
+        return;
+    }
+    float *const *to = which == BLUR ? job->values : job->sums;
+    for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
+        vf_store(to[c] + layered_index(job->output, x + 4, y + 4), values[c]);
+    }
+}
+
+RST_INLINE void filter_row(filter which, const rst_occlusion_job *job, size_t row)
+{
     const int32_t columns = job->input.columns - 2 * job->border;
     for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
         for (int32_t column = 0; column < columns; column += RST_LANES) {
-            const int32_t x = 4 * column + layer % 4, y = 4 * (int32_t)row + layer / 4;
-            vfloat sums[RST_SUM_COUNT] = {0}, fields[4] = {0};
-            receiver r;
-            if (find_receiver(job, x + 4 * job->border, y + 4 * job->border, &r)) {
-                gather_sums(job, &r, sums);
-                pack_texels(job, &r, sums, fields);
-            }
-            fields[0] = r.closeness;
-            vf_store_records(job->texels + (size_t)y * job->texel_stride + x,
-                             4 * sizeof *job->texels, fields);
+            filter_texels(which, job, 4 * column + layer % 4, 4 * (int32_t)row + layer / 4);
         }
     }
 }
 
-const rst_occlusion_kernels RST_KERNEL(rst_occlude) = {weigh_sectors, deinterleave, march, blur};
+static void blur(void *job, size_t row, int worker)
+{
+    (void)worker;
+    filter_row(BLUR, job, row);
+}
+
+static void smooth_rows(void *job, size_t row, int worker)
+{
+    (void)worker;
+    filter_row(SMOOTH_ROWS, job, row);
+}
+
+static void smooth_columns(void *job, size_t row, int worker)
+{
+    (void)worker;
+    filter_row(SMOOTH_COLUMNS, job, row);
+}
+
+const rst_occlusion_kernels RST_KERNEL(rst_occlude) = {weigh_sectors, deinterleave, march,
+                                                       blur,          smooth_rows,  smooth_columns};
