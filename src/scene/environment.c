@@ -8,8 +8,11 @@
 enum {
     WIDTH = RST_ENVIRONMENT_WIDTH,
     ATLAS_WIDTH = WIDTH + 2,
+    SKY_BAND_ROWS = 32,
     PYRAMID_FLOATS = 2 * WIDTH * WIDTH /* 3 channels, half as many rows, and a third for halvings */
 };
+
+_Static_assert(3 * RST_MAX_SIZE * SKY_BAND_ROWS <= PYRAMID_FLOATS, "a band of the sky must fit");
 
 typedef struct resampling {
     const rst_environment_desc *from;
@@ -189,21 +192,21 @@ static rst_result make_atlas(rst_environment *environment, const rst_environment
     return RST_OK;
 }
 
-/* `row` has room for one of the picture's. */
+/* `band` has room for PYRAMID_FLOATS. */
 static rst_result make_sky(rst_environment *environment, const rst_environment_desc *desc,
-                           float *row)
+                           float *band)
 {
-    const rst_texture_desc sky = {desc->width, desc->height, .format = RST_FORMAT_RGB32F,
-                                  .no_mipmaps = true};
+    const rst_texture_desc sky = {desc->width, desc->height, .format = RST_FORMAT_RGB32F};
     RST_TRY(rst_texture_create(environment->ctx, &sky, &environment->sky));
-    const size_t count = 3 * (size_t)desc->width;
+    const size_t row_floats = 3 * (size_t)desc->width;
     const float factor = 1 / environment->scale;
-    for (int32_t y = 0; y < desc->height; y++) {
-        for (size_t i = 0; i < count; i++) {
-            row[i] = desc->pixels[y * count + i] * factor;
+    for (int32_t y = 0; y < desc->height; y += SKY_BAND_ROWS) {
+        const int32_t rows = RST_MIN(desc->height - y, SKY_BAND_ROWS);
+        for (size_t i = 0; i < rows * row_floats; i++) {
+            band[i] = desc->pixels[y * row_floats + i] * factor;
         }
-        RST_TRY(rst_texture_update(environment->sky, &(rst_texture_region){.y = y, .height = 1},
-                                   &(rst_pixel_layout){RST_FORMAT_RGB32F}, row));
+        RST_TRY(rst_texture_update(environment->sky, &(rst_texture_region){.y = y, .height = rows},
+                                   &(rst_pixel_layout){RST_FORMAT_RGB32F}, band));
     }
     return RST_OK;
 }

@@ -29,7 +29,7 @@ typedef struct rst_sun {
 struct rst_environment {
     rst_context *ctx;
     float scale;        /* multiplies the textures' values, which must fit half-floats */
-    rst_texture *sky;   /* the picture itself */
+    rst_texture *sky;   /* the picture itself, with mip levels */
     rst_texture *atlas; /* the levels, without the sun; each has a border of one texel */
     float atlas_width, atlas_height;
     int32_t lefts[16], tops[16], widths[16]; /* of each level, within its border */

@@ -110,6 +110,35 @@ TEST(an_environment_turns_scales_and_shows_as_a_skybox)
     test_model_destroy(set);
 }
 
+TEST(a_skybox_finer_than_the_pixels_shows_its_mean)
+{
+    enum {
+        WIDTH = 1024
+    };
+    float *stripes = calloc((size_t)3 * WIDTH * WIDTH / 2, sizeof *stripes);
+    CHECK(stripes, "out of memory");
+    for (int i = 0; i < 3 * WIDTH * WIDTH / 2; i++) {
+        stripes[i] = (float)(i / 3 % 2);
+    }
+    test_model *set = white_wall();
+    test_model_start(set, (test_path){0});
+    const rst_environment_desc desc = {.width = WIDTH, .height = WIDTH / 2, .pixels = stripes};
+    CHECK_OK(set->ctx, rst_environment_create(set->ctx, &desc, &set->environment));
+    CHECK_OK(set->ctx,
+             rst_scene_set_environment(rst_renderer_scene(set->renderer), set->environment));
+    rst_shot shot = linear_shot();
+    shot.width = shot.height = 40;
+    shot.fov = 80;
+    shot.orthographic = false;
+    shot.skybox = true;
+    const rst_frame frame = test_model_draw(set, &shot);
+    for (int x = 0; x < frame.width; x++) {
+        CHECK(fabs(frame.linear[x].x - 0.5) < 0.01, "pixel %d is %g", x, frame.linear[x].x);
+    }
+    test_model_destroy(set);
+    free(stripes);
+}
+
 static const dvec3 to_sun = {-0.6, 0.8, 0};
 
 /* A Gaussian whose integral is pi. */
@@ -255,6 +284,7 @@ int main(void)
         cmocka_unit_test(forty_lamps_add_up_in_candela_with_their_cones_and_ranges),
         cmocka_unit_test(tone_maps_follow_their_published_curves),
         cmocka_unit_test(an_environment_turns_scales_and_shows_as_a_skybox),
+        cmocka_unit_test(a_skybox_finer_than_the_pixels_shows_its_mean),
         cmocka_unit_test(a_sun_keeps_its_energy_and_casts_a_shadow),
         cmocka_unit_test(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor),
         cmocka_unit_test(no_sunlight_leaks_into_a_room_whose_walls_have_no_thickness),
