@@ -91,7 +91,13 @@ rst_alpha_test rst_surface_test(const rst_draw_item *item)
     if (material->alpha_mode == RST_ALPHA_BLEND) {
         return (rst_alpha_test){alpha, FAINTEST_SURFACE};
     }
-    const bool is_coverage = maps_alpha(item) && !rst_item_colors(item, &item->geometry->mesh) &&
+    /* A texture of coverage is made for one cutoff, so an animated one would need a new texture for
+     * each frame. */
+    const rst_model_material *at_rest = item->instance->material;
+    const bool steady =
+        alpha == at_rest->base_color.w && material->alpha_cutoff == at_rest->alpha_cutoff;
+    const bool is_coverage = steady && maps_alpha(item) &&
+                             !rst_item_colors(item, &item->geometry->mesh) &&
                              material->alpha_cutoff > 0 && material->alpha_cutoff <= alpha;
     return is_coverage ? (rst_alpha_test){1, 0.5f, true}
                        : (rst_alpha_test){alpha, material->alpha_cutoff};

@@ -231,6 +231,8 @@ static rst_result choose_materials(rst_object *object)
         size_t index = count + 1;
         if (material != rst_model_default_material()) {
             index = (size_t)(material - model->materials);
+            material = parts[i].instance->animated_material ? parts[i].instance->animated_material
+                                                            : material;
         } else if (!parts[i].instance->part->colors) {
             /* glTF's default, a rough white metal, hides the shape and vanishes on a white page. */
             material = &object->asset->plain;

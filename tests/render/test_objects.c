@@ -175,6 +175,31 @@ TEST(an_override_replaces_factors_maps_and_vertex_colors)
     test_model_destroy(painted);
 }
 
+TEST(an_animated_material_is_drawn_as_it_is_at_that_time)
+{
+    test_model *set = test_model_create();
+    add_square(set, 0, 0, 0).material->unlit = true;
+    const rst_model_pointer fading = {{.key_count = 2,
+                                       .width = 3,
+                                       .times = (float[]){0, 1},
+                                       .values = (float[]){1, 0, 0, 0, 0, 1}},
+                                      RST_POINTER_MATERIAL,
+                                      .offset = offsetof(rst_model_material, base_color)};
+    const rst_model_animation animation = {"", 1, .pointer_count = 1, .pointers = &fading};
+    set->model.animation_count = 1;
+    set->model.animations = &animation;
+    rst_shot shot = front_shot();
+    shot.pose.animation = &animation;
+    for (int time = 0; time < 2; time++) {
+        shot.pose.time = (float)time;
+        const rst_frame frame = test_model_draw(set, &shot);
+        const uint8_t *pixel = pixel_at(&frame, 0, 0, 0);
+        CHECK(pixel[0] == 255 * !time && pixel[1] == 0 && pixel[2] == 255 * time,
+              "at %d s it is %d, %d, %d", time, pixel[0], pixel[1], pixel[2]);
+    }
+    test_model_destroy(set);
+}
+
 TEST(replaced_vertices_and_node_poses_belong_to_one_object)
 {
     test_model *ball = ball_model(), *twin = test_model_create();
@@ -293,6 +318,7 @@ int main(void)
         cmocka_unit_test(hidden_and_destroyed_objects_leave_no_trace),
         cmocka_unit_test(ids_and_picks_follow_labels_and_moves),
         cmocka_unit_test(an_override_replaces_factors_maps_and_vertex_colors),
+        cmocka_unit_test(an_animated_material_is_drawn_as_it_is_at_that_time),
         cmocka_unit_test(replaced_vertices_and_node_poses_belong_to_one_object),
         cmocka_unit_test(a_moved_scene_allocates_nothing_and_equals_a_new_one),
         cmocka_unit_test(a_camera_may_look_into_an_empty_scene_but_not_be_fitted_to_it),
