@@ -107,6 +107,15 @@ static inline double rst_affine_determinant(const rst_affine *affine)
                      dvec3_cross(rst_affine_axis(affine, 1), rst_affine_axis(affine, 2)));
 }
 
+/* The vector that the linear part takes to `v`, times the determinant: Cramer's rule. */
+static inline dvec3 rst_affine_adjugate(const rst_affine *affine, dvec3 v)
+{
+    const dvec3 x = rst_affine_axis(affine, 0), y = rst_affine_axis(affine, 1),
+                z = rst_affine_axis(affine, 2);
+    return (dvec3){dvec3_dot(v, dvec3_cross(y, z)), dvec3_dot(v, dvec3_cross(z, x)),
+                   dvec3_dot(v, dvec3_cross(x, y))};
+}
+
 static inline bool rst_mat4_mirrors(const rst_mat4 *matrix)
 {
     const rst_affine affine = rst_affine_from_mat4(matrix);

@@ -263,8 +263,8 @@ static void open_region(sweep *s, uint32_t corner)
         return;
     }
     chain halves[2] = {left->chains[LEFT], left->chains[RIGHT]};
-    if (!halves[RIGHT]
-             .top) { /* the diagonal goes to the chain's top, and the chain lies across it */
+    if (!halves[RIGHT].top) {
+        /* The diagonal goes to the chain's top, and the chain lies across it. */
         halves[RIGHT] = halves[LEFT];
         halves[halves[LEFT].side] = start_chain(s, halves[LEFT].top->corner);
     }
@@ -327,7 +327,7 @@ rst_result rst_sweep_outline(const rst_context *ctx, rst_corner *corners, size_t
         handle(&s, &events[i]);
     }
     rst_free(ctx, events);
-    memset(s.out, 0,
-           (size_t)(s.out_end - s.out) * sizeof *s.out); /* for the corners that were removed */
+    /* Corners that were removed leave triangles of no area. */
+    memset(s.out, 0, (size_t)(s.out_end - s.out) * sizeof *s.out);
     return !s.failed && fabs(s.area - area) <= 1e-6 * area ? RST_OK : RST_ERR_FORMAT;
 }

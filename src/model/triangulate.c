@@ -87,7 +87,7 @@ static bool is_ear(outline *o, const rst_corner *b)
     const rst_corner *c = &o->corners[b->next];
     o->budget--;
     if (rst_orientation(a, b, c) <= 0) {
-        return rst_orientation(a, b, c) == 0; /* no area is lost with a straight rst_corner */
+        return rst_orientation(a, b, c) == 0; /* no area is lost with a straight corner */
     }
     double right = RST_MAX(RST_MAX(a->x, b->x), c->x);
     for (size_t i = first_reflex_from(o, RST_MIN(RST_MIN(a->x, b->x), c->x));

@@ -43,13 +43,14 @@ bool rst_item_is_blended(const rst_draw_item *item);
 
 /* What some item is or has. They decide which passes a frame needs. */
 typedef struct rst_draw_traits {
-    bool lit_triangles, unlit, thin; /* the last: lines or points */
+    bool lit_triangles, unlit;
+    bool thin; /* lines or points */
     bool blended, cutouts, glass, rough_glass, solid_glass;
-    bool splats, meshes; /* the latter: anything else */
+    bool splats;
+    bool meshes; /* anything but splats */
 } rst_draw_traits;
 
-/* A cube in upright space. What lies outside it is drawn, but does not count as the scene's size.
- */
+/* A cube in upright space. What lies outside it is drawn, but is no part of the scene's size. */
 typedef struct rst_inlier_box {
     dvec3 middle;
     double half; /* 0: there is none */

@@ -1,5 +1,5 @@
-/* One pass over a view of the scene: what it needs loaded (resources.c), and its draws (submit.c).
- */
+/* One pass over a view of the scene. resources.c loads what it needs, materials.c chooses the maps
+ * that it samples, and submit.c records its draws. */
 #ifndef RST_RENDER_PASS_H
 #define RST_RENDER_PASS_H
 
@@ -7,7 +7,9 @@
 #include "render/target.h"
 #include "render/view.h"
 
-/* Which items are drawn, and how they are shaded. */
+/* Which items are drawn, and how they are shaded. The order matters: those up to OCCLUDERS read the
+ * material's colour, those up to WIRES always have a pixel shader, and those from SHADOW on keep
+ * only depths. */
 typedef enum rst_pass_kind {
     RST_PASS_PBR,
     RST_PASS_CLASSIC,
@@ -33,7 +35,7 @@ typedef struct rst_scene_pass {
     bool without_glass, without_blended, only_blended;
     bool numbers_items; /* ids are 1 + the places in the draw list */
 
-    /* Its depth_offset, line_tolerance and the like. The rest is the materials'. */
+    /* The pass sets depth_offset, line_tolerance and the like. Each material sets the rest. */
     rst_state state;
 } rst_scene_pass;
 

@@ -1,8 +1,8 @@
 #include "render/regions.h"
 
 enum {
-    ALIGNMENT = 64,   /* a region's own pixels start with a tile */
-    DITHER_PERIOD = 4 /* and those that are drawn, with the pattern of alpha to coverage */
+    ALIGNMENT = 64,   /* of a region's own pixels: a tile of the raster device */
+    DITHER_PERIOD = 4 /* of alpha to coverage, whose pattern must not shift between regions */
 };
 
 static int32_t divide_up(int32_t length, int32_t by)

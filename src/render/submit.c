@@ -1,7 +1,8 @@
 /* Records the draws of all items. Those that look alike share a state, so they shade together. */
 #include "render/variants.h"
 
-/* Such glass hardly dims the environment, and what lies behind it needs its own occlusion. */
+/* Thin, pale glass hardly dims the environment. It is left out of the ambient occlusion, so that
+ * what lies behind it gets some. */
 static bool is_window(const rst_model_material *material)
 {
     const rst_vec4 color = material->base_color;

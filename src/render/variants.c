@@ -6,8 +6,8 @@
 #define INVISIBLE_ALPHA 0x1p-12f /* such fragments need no sorting */
 #define LEAST_ROUND_POINT 3      /* pixels; a smaller disc looks no different from a square */
 
-/* Enough for the rounding of one plane through two orders of its corners, and far too little to
- * see. */
+/* Where a face is stored twice, once for each side, the one that faces the eye must win. This
+ * covers the rounding between the two, and is far too little to see. */
 static const rst_depth_offset behind_its_twin = {.slope = -1.0f / 64, .ulps = -64};
 
 static const rst_model_material clay = {.base_color = {0.72f, 0.72f, 0.72f, 1},

@@ -2,9 +2,11 @@
 
 #include <rastrum/state.h>
 
-#define NEAREST_PART 0x1p-20 /* of an item's far depth: nearer, its floats cannot be clipped */
-#define FARTHEST_OUTLIER 50  /* radii, at which an orthographic camera still draws it */
-#define GROUND_EXTENT 1.75   /* radii from the scene's middle to the ground's corners, at most */
+/* The near plane lies at least this part of an item's far depth away, or floats could not clip it.
+ */
+#define NEAREST_PART 0x1p-20
+#define FARTHEST_OUTLIER 50 /* radii, at which an orthographic camera still draws it */
+#define GROUND_EXTENT 1.75  /* radii from the scene's middle to the ground's corners, at most */
 
 rst_affine rst_camera_inverse_pose(const rst_frame_camera *camera)
 {
@@ -64,8 +66,8 @@ static void find_depths(rst_scene_view *view)
     view->near_z = RST_MAX(view->near_z, camera->near_z);
     view->far_z =
         camera->far_z > 0 ? RST_MIN(view->far_z + slack, camera->far_z) : view->far_z + slack;
-    if (!(view->near_z <
-          view->far_z)) { /* nothing is in sight, and any range that admits that will do */
+    if (!(view->near_z < view->far_z)) {
+        /* Nothing is in sight, so any range within the camera's own will do. */
         view->far_z = camera->far_z > 0 ? camera->far_z : 2 * camera->near_z + 1;
         view->near_z = RST_MAX(camera->near_z, 0.5 * view->far_z);
     }

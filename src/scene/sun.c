@@ -10,8 +10,8 @@
 #define LEAST_SHARE 0.15 /* of all light; a weaker source's shadows would hardly show */
 
 typedef struct sky_sums {
-    dvec3 sky, excess,
-        direction; /* integrals over solid angle; the last is weighted by luminance */
+    /* Integrals over solid angle; the last is weighted by luminance. */
+    dvec3 sky, excess, direction;
     double sky_solid_angle;
 } sky_sums;
 

@@ -13,20 +13,15 @@ rst_result rst_request_edges(const rst_draw_list *list)
     return RST_OK;
 }
 
-/* The eye in an item's own space, by Cramer's rule, and times the determinant's size: the point (x,
- * y, z) / w, or a direction. */
+/* The eye in an item's own space: the point (x, y, z) / w, or a direction if w is 0. */
 static dvec3 local_eye(const rst_frame_camera *camera, const rst_affine *world, double *w)
 {
     const dvec3 eye = camera->orthographic ? rst_camera_column(camera, RST_BACK)
                                            : dvec3_subtract(rst_camera_column(camera, RST_EYE),
                                                             rst_affine_axis(world, 3));
-    const dvec3 x = rst_affine_axis(world, 0), y = rst_affine_axis(world, 1),
-                z = rst_affine_axis(world, 2);
     const double determinant = rst_affine_determinant(world);
     *w = camera->orthographic ? 0 : fabs(determinant);
-    const dvec3 local = {dvec3_dot(eye, dvec3_cross(y, z)), dvec3_dot(eye, dvec3_cross(z, x)),
-                         dvec3_dot(eye, dvec3_cross(x, y))};
-    return dvec3_scale(local, determinant < 0 ? -1 : 1);
+    return dvec3_scale(rst_affine_adjugate(world, eye), determinant < 0 ? -1 : 1);
 }
 
 static rst_result submit_item(const rst_scene_view *view, const rst_draw_item *item, uint32_t color,

@@ -17,9 +17,9 @@
 #include <rastrum/scene.h>
 #include <rastrum/vertex_shader.h>
 
-#define RST_STUDIO_MEAN 0.605f /* radiance: the room's, and a quarter of the softboxes' */
-#define RST_OCCLUDER_RANGE 3.0f
-#define RST_GLASS_CLARITY 0.75f /* styles that cannot refract take this part of its alpha away */
+#define RST_STUDIO_MEAN 0.605f  /* radiance: the room's, and a quarter of the softboxes' */
+#define RST_OCCLUDER_RANGE 3.0f /* times the mean light: the most that an occluder sends */
+#define RST_GLASS_CLARITY 0.75f /* how transparent glass is in the styles that cannot refract */
 
 enum {
     RST_SOFTBOXES = 3,         /* the first is the key light */

@@ -6,9 +6,8 @@
 #include "render/splats/kernels.h"
 
 #define MOST_ALPHA 0.99f /* as in training */
-#define OPAQUE_BELOW                                                            \
-    (1.0f / 512) /* a transmittance that cannot change a byte by more than half \
-                  */
+/* A transmittance that cannot change a byte by more than half. */
+#define OPAQUE_BELOW (1.0f / 512)
 #define SURFACE_AT 0.5f
 
 enum {

@@ -58,10 +58,10 @@ typedef struct rst_splat_entry {
 
 /* Pixels lie block by block. */
 typedef struct rst_splat_tile {
-    _Alignas(64)
-        uint32_t pixels[RST_SPLAT_TILE_PIXELS]; /* RGBA8: the meshes' on entry, if there are any */
-    float mesh_depth[RST_SPLAT_TILE_PIXELS];    /* FLT_MAX where there is none */
-    uint32_t surface[RST_SPLAT_TILE_PIXELS];    /* an ellipse, or RST_NO_SPLAT */
+    /* RGBA8: the meshes' on entry, if there are any. */
+    _Alignas(64) uint32_t pixels[RST_SPLAT_TILE_PIXELS];
+    float mesh_depth[RST_SPLAT_TILE_PIXELS]; /* FLT_MAX where there is none */
+    uint32_t surface[RST_SPLAT_TILE_PIXELS]; /* an ellipse, or RST_NO_SPLAT */
     int32_t x, y, width, height;
     uint32_t background; /* RGBA8 */
     bool has_meshes;

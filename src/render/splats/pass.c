@@ -11,15 +11,12 @@ typedef struct pass {
     rst_splat_bins bins;
 } pass;
 
-/* The vector whose image under the linear part of `world` is `v`, by Cramer's rule. */
+/* The vector whose image under the linear part of `world` is `v`. */
 static rst_vec3 solve(const rst_affine *world, dvec3 v)
 {
-    const dvec3 x = rst_affine_axis(world, 0), y = rst_affine_axis(world, 1);
-    const dvec3 z = rst_affine_axis(world, 2);
-    const dvec3 scaled = {dvec3_dot(v, dvec3_cross(y, z)), dvec3_dot(v, dvec3_cross(z, x)),
-                          dvec3_dot(v, dvec3_cross(x, y))};
     const double determinant = rst_affine_determinant(world);
-    return dvec3_round(dvec3_scale(scaled, determinant != 0 ? 1 / determinant : 0));
+    return dvec3_round(
+        dvec3_scale(rst_affine_adjugate(world, v), determinant != 0 ? 1 / determinant : 0));
 }
 
 static rst_splat_cloud place_cloud(const rst_scene_view *view, const rst_draw_item *item)
