@@ -1,6 +1,7 @@
 #include "scene/texture_cache.h"
 
 #include "model/members.h"
+#include "texture/pixels.h"
 
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ typedef struct job {
     int size;
     int halvings; /* still to do */
     const uint8_t *pixels;
+    rst_texture *in_place; /* instead: the texture that they were decoded into */
     rst_result result;
 } job;
 
@@ -152,13 +154,39 @@ rst_result rst_textures_choose(rst_texture_cache *cache, rst_buffer *choice)
     return sizes ? RST_OK : rst_out_of_memory(cache->ctx);
 }
 
-static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
+static rst_texture_desc describe(const job *work)
+{
+    const rst_texture_key *key = &work->entry->key;
+    return (rst_texture_desc){
+        .width = work->image->width,
+        .height = work->image->height,
+        .pixels = work->pixels,
+        .srgb = key->srgb,
+        .alpha = key->alpha_is_opacity ? RST_TEXTURE_ALPHA_OPACITY : RST_TEXTURE_ALPHA_DATA,
+        .alpha_cutoff = key->alpha_cutoff,
+    };
+}
+
+static rst_result decode_in_place(rst_context *ctx, job *work)
+{
+    const rst_texture_desc desc = describe(work);
+    RST_TRY(rst_texture_allocate(ctx, &desc, &work->in_place));
+    const texture_image level = rst_texture_layer(work->in_place, 0, 0);
+    return work->image->decode(ctx, work->image, (uint8_t *)level.texels,
+                               (size_t)level.pitch * sizeof *level.texels);
+}
+
+/* Only an image that is yet to be halved needs the scratch. */
+static void decode(rst_context *ctx, job *work, rst_buffer *scratch)
 {
     const rst_model_image *image = work->image;
     const size_t row_bytes = 4 * (size_t)image->width;
-    work->pixels = image->pixels;
-    if (!image->pixels) {
-        work->result = rst_buffer_reserve(ctx, scratch, image->height * row_bytes)
+    if (image->pixels) {
+        work->pixels = image->pixels;
+    } else if (work->halvings == 0) {
+        work->result = decode_in_place(ctx, work);
+    } else {
+        work->result = rst_buffer_reserve_exactly(ctx, scratch, image->height * row_bytes)
                            ? image->decode(ctx, image, scratch->data, row_bytes)
                            : RST_ERR_MEMORY;
         work->pixels = scratch->data;
@@ -167,20 +195,17 @@ static void decode(const rst_context *ctx, job *work, rst_buffer *scratch)
 
 static void make_texture(rst_context *ctx, job *work)
 {
-    const rst_model_image *image = work->image;
-    const rst_texture_key *key = &work->entry->key;
-    const int halvings = work->halvings;
-    const rst_texture_desc desc = {
-        .width = image->width,
-        .height = image->height,
-        .pixels = work->pixels,
-        .srgb = key->srgb,
-        .alpha = key->alpha_is_opacity ? RST_TEXTURE_ALPHA_OPACITY : RST_TEXTURE_ALPHA_DATA,
-        .alpha_cutoff = key->alpha_cutoff,
-        .max_size = (RST_MAX(image->width, image->height) + (1 << halvings) - 1) >> halvings,
-    };
-    if (work->result == RST_OK) {
-        work->result = rst_texture_create(ctx, &desc, &work->entry->sizes[work->size]);
+    rst_texture **out = &work->entry->sizes[work->size];
+    if (work->result != RST_OK) {
+        rst_texture_destroy(work->in_place);
+    } else if (work->in_place) {
+        rst_texture_convert_in_place(work->in_place);
+        *out = work->in_place;
+    } else {
+        rst_texture_desc desc = describe(work);
+        const int halvings = work->halvings;
+        desc.max_size = (RST_MAX(desc.width, desc.height) + (1 << halvings) - 1) >> halvings;
+        work->result = rst_texture_create(ctx, &desc, out);
     }
 }
 

@@ -79,4 +79,10 @@ typedef struct rst_mip_kernels {
 } rst_mip_kernels;
 RST_DECLARE_KERNELS(rst_mip_kernels, rst_mip);
 
+/* A way round the copy that rst_texture_create makes, for a valid 2D description of RGBA8 without
+ * `pixels` or `max_size`. Fill level 0 with RGBA8 after the first call, and then make the second.
+ */
+rst_result rst_texture_allocate(rst_context *ctx, const rst_texture_desc *desc, rst_texture **out);
+void rst_texture_convert_in_place(rst_texture *texture);
+
 #endif

@@ -225,6 +225,24 @@ rst_result rst_texture_create(rst_context *ctx, const rst_texture_desc *desc, rs
     return RST_OK;
 }
 
+rst_result rst_texture_allocate(rst_context *ctx, const rst_texture_desc *desc, rst_texture **out)
+{
+    rst_texture layout = describe_texture(ctx, desc);
+    if (!lay_out_levels(&layout, (texture_size){desc->width, desc->height, 1}, desc->max_levels)) {
+        return rst_out_of_memory(ctx);
+    }
+    RST_TRY(allocate_like(&layout, out));
+    clear_levels(*out, layout.level_count);
+    return RST_OK;
+}
+
+void rst_texture_convert_in_place(rst_texture *texture)
+{
+    pixel_source from = rst_texture_as_source(texture, 0);
+    from.layout.format = RST_FORMAT_RGBA8;
+    rst_texture_write(texture, whole_level(texture, 0), &from);
+}
+
 static void expand_texels(const rst_texture *texture, uint32_t *to)
 {
     RST_FLOAT_SCOPE;
