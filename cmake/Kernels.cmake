@@ -15,22 +15,44 @@ foreach(isa sse41 avx2 avx512 neon wasm)
     endif()
 endforeach()
 
-# With four builds of each kernel, size counts. A release keeps -O3 for the raster device's inner
-# loops with wide vectors, the only place where it measures faster, and has no unwind tables (-g
-# still gives backtraces). The portable build serves hardly any CPU beside SSE4.1; building it for
-# size halves its speed and saves 200 KB.
+# With four builds of each kernel, size counts on x86. Kernels inline and unroll by hand, so most are
+# as fast at -Os. Other code needs -O2, but not GCC's padding and duplication. Hardly any CPU lacks
+# SSE4.1, so the portable build gives up half its speed and its unwind tables, to save 250 KB.
 if("sse41" IN_LIST RASTRUM_ISAS)
-    set(RASTRUM_FLAGS_portable -DRST_COMPACT $<$<CONFIG:Release>:-Os>)
+    set(plain -O2)
+    set(kernels -Os)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        set(unpadded -fno-align-functions -fno-align-jumps)
+        list(APPEND plain ${unpadded} -freorder-blocks-algorithm=simple -fno-inline-functions
+            -fno-partial-inlining -fno-thread-jumps)
+        # -Os alone would copy small structs with a slow string instruction.
+        list(APPEND kernels ${unpadded} -mstringop-strategy=libcall -maccumulate-outgoing-args)
+    endif()
+    set(RASTRUM_FLAGS_plain "$<$<CONFIG:Release>:${plain}>")
+    set(RASTRUM_FLAGS_kernels "$<$<CONFIG:Release>:${kernels}>")
+    set(RASTRUM_FLAGS_portable -DRST_COMPACT)
     if(NOT WIN32)
-        set(RASTRUM_FLAGS_small $<$<CONFIG:Release>:-O2$<SEMICOLON>-fno-asynchronous-unwind-tables>)
+        list(APPEND RASTRUM_FLAGS_portable $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
     endif()
 endif()
 
-# rastrum_inner_loops(TARGET FILE...): kernel sources that are worth -O3.
+function(rastrum_set_kernel_level target isa level)
+    set(chosen "$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}_${isa}>")
+    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY
+        COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,${chosen}>:${level}>")
+endfunction()
+
+# rastrum_hot_kernels(TARGET FILE...): kernel sources that measure faster at -O2, with wide vectors.
+function(rastrum_hot_kernels target)
+    rastrum_set_kernel_level(${target} avx2 -O2 ${ARGN})
+    rastrum_set_kernel_level(${target} avx512 -O2 ${ARGN})
+endfunction()
+
+# rastrum_inner_loops(TARGET FILE...): those that take most of a frame.
 function(rastrum_inner_loops target)
-    set(wide "$<IN_LIST:$<TARGET_PROPERTY:NAME>,${target}_avx2$<SEMICOLON>${target}_avx512>")
-    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES
-        COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,${wide}>:-O3>")
+    rastrum_set_kernel_level(${target} sse41 -O2 ${ARGN})
+    rastrum_set_kernel_level(${target} avx2 -O2 ${ARGN})
+    rastrum_set_kernel_level(${target} avx512 -O3 ${ARGN})
 endfunction()
 
 # rastrum_add_kernel_targets(TARGET): one object library per instruction set, linked into TARGET.
@@ -39,7 +61,7 @@ function(rastrum_add_kernel_targets target)
         string(TOUPPER ${isa} upper)
         add_library(${target}_${isa} OBJECT)
         target_compile_options(${target}_${isa} PRIVATE
-            ${RASTRUM_FLAGS_small} ${RASTRUM_FLAGS_${isa}})
+            ${RASTRUM_FLAGS_kernels} ${RASTRUM_FLAGS_${isa}})
         target_compile_definitions(${target}_${isa} PRIVATE RST_KERNEL_ISA=${isa} RST_FOR_${upper})
         target_include_directories(${target}_${isa} PRIVATE
             ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

@@ -4,7 +4,7 @@ add_library(rastrum::rastrum ALIAS rastrum)
 target_include_directories(rastrum
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_options(rastrum PRIVATE ${RASTRUM_FLAGS_small})
+target_compile_options(rastrum PRIVATE ${RASTRUM_FLAGS_plain})
 target_link_libraries(rastrum PRIVATE m)
 if(RASTRUM_THREADS)
     target_link_libraries(rastrum PRIVATE Threads::Threads)

@@ -19,6 +19,7 @@ _Static_assert(sizeof 1.0 == 8,
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Rastrum needs a little-endian CPU");
 
 #define RST_NOINLINE __attribute__((noinline))
+#define RST_NO_UNROLL _Pragma("GCC unroll 1")
 #define RST_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RST_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

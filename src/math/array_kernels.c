@@ -10,15 +10,18 @@ typedef void block_fn(const void *shared, const void *in, void *out);
 RST_INLINE void for_each_block(block_fn *block, const void *shared, const void *in, size_t in_size,
                                size_t count, void *out, size_t out_size)
 {
-    size_t whole = count - count % RST_LANES, rest = count - whole;
-    for (size_t i = 0; i < whole; i += RST_LANES) {
-        block(shared, (const char *)in + i * in_size, (char *)out + i * out_size);
+    rst_skinned_vertex padded_in[RST_LANES]; /* the largest input, and output */
+    rst_vec4 padded_out[RST_LANES];
+    const size_t whole = count - count % RST_LANES, rest = count - whole;
+    if (rest > 0) {
+        memset(padded_in, 0, sizeof padded_in);
+        memcpy(padded_in, (const char *)in + whole * in_size, rest * in_size);
+    }
+    for (size_t i = 0; i < count; i += RST_LANES) {
+        block(shared, i < whole ? (const char *)in + i * in_size : (const char *)padded_in,
+              i < whole ? (char *)out + i * out_size : (char *)padded_out);
     }
     if (rest > 0) {
-        rst_skinned_vertex padded_in[RST_LANES] = {0}; /* the largest input, and output */
-        rst_vec4 padded_out[RST_LANES];
-        memcpy(padded_in, (const char *)in + whole * in_size, rest * in_size);
-        block(shared, padded_in, padded_out);
         memcpy((char *)out + whole * out_size, padded_out, rest * out_size);
     }
 }
@@ -199,8 +202,8 @@ RST_INLINE void apply_bones(const rst_wide_bone *bones, const rst_skinned_vertex
         store_widened(&factors[1][i], VB_SHUFFLE(p, Y_BYTES, X_BYTES, X_BYTES, X_BYTES));
         store_widened(&factors[2][i], VB_SHUFFLE(p, X_BYTES, Y_BYTES, Y_BYTES, Y_BYTES));
     }
-    _Pragma("GCC unroll 1") for (int lane = 0; lane < RST_LANES; lane++)
-    {
+    RST_NO_UNROLL
+    for (int lane = 0; lane < RST_LANES; lane++) {
         RST_UNROLL
         for (int slot = 0; slot < slots; slot++) {
             const xyz_doubles *terms = (const xyz_doubles *)bones[which[slot][lane]].terms;

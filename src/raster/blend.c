@@ -8,7 +8,8 @@ typedef struct blend_mode {
     color_kind kind;
     int samples;
     rst_blend_function color, alpha;
-    bool merges; /* with a mask or a logic operation */
+    bool merges;     /* with a mask or a logic operation */
+    bool is_general; /* nothing is constant */
 } blend_mode;
 
 RST_INLINE bool same_function(rst_blend_function a, rst_blend_function b)
@@ -211,6 +212,12 @@ RST_INLINE vfloat blend_channel(rst_blend_function function, const blend_floats 
                                                         : b - a;
 }
 
+static RST_NOINLINE vfloat blend_any_channel(rst_blend_function function, const blend_floats *c,
+                                             size_t channel)
+{
+    return blend_channel(function, c, channel);
+}
+
 /* The operation's number, from 0, is its truth table. */
 RST_INLINE vint apply_logic(rst_logic_op op, vint source, vint destination)
 {
@@ -242,8 +249,11 @@ RST_INLINE void write_sample(blend_mode mode, const rst_state *state, const int3
     vint words[4] = {fragment[0], fragment[1], fragment[2], fragment[3]};
     if (!only_replaces(mode) && mode.kind == COLOR_FLOAT) {
         const blend_floats c = {fragment, stored, state->blend_color};
+        RST_UNROLL
         for (size_t i = 0; i < 4; i++) {
-            words[i] = (vint)blend_channel(i < 3 ? mode.color : mode.alpha, &c, i);
+            words[i] = mode.is_general
+                           ? (vint)blend_any_channel(i < 3 ? mode.color : mode.alpha, &c, i)
+                           : (vint)blend_channel(i < 3 ? mode.color : mode.alpha, &c, i);
         }
     } else if (is_over(mode)) {
         words[0] = blend_over(words[0], stored[0]);
@@ -357,6 +367,7 @@ void RST_KERNEL(rst_tile_blend)(raster_tile *tile, const tile_run *run, const ti
         blend_spans(tile, state, (blend_mode){COLOR_BYTES, mode.samples, mode.color, mode.alpha},
                     spans, count);
     } else {
+        mode.is_general = true;
         blend_spans(tile, state, mode, spans, count);
     }
 }

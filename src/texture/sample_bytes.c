@@ -310,11 +310,7 @@ void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_s
         filter_bilinear(&job, RST_ADDRESS_WRAP, out);
     } else if (is_plain && filter.address[0] == RST_ADDRESS_CLAMP) {
         filter_bilinear(&job, RST_ADDRESS_CLAMP, out);
-    } else if (filter.same_level) {
-        filter.same_level = true;
-        filter_batch(&job, filter, out);
     } else {
-        filter.same_level = false;
         filter_batch(&job, filter, out);
     }
 }

@@ -262,9 +262,10 @@ static void march(void *argument, size_t task, int worker)
             const int32_t x = 4 * column + layer % 4, y = 4 * row + layer / 4;
             vfloat sums[RST_SUM_COUNT] = {0};
             receiver r;
-            const bool any = find_receiver(job, x + shift, y + shift, &r);
-            for (int k = 0; any && k < RST_OCCLUSION_RAYS; k++) {
-                march_ray(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS + k], sums);
+            if (find_receiver(job, x + shift, y + shift, &r)) {
+                for (int k = 0; k < RST_OCCLUSION_RAYS; k++) {
+                    march_ray(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS + k], sums);
+                }
             }
             RST_UNROLL
             for (int i = 0; i < RST_SUM_COUNT; i++) {
