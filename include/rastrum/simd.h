@@ -152,6 +152,8 @@ RST_INLINE vmask vm_not(vmask a)
     return (vmask)~a;
 }
 
+#if RST_LANES < 16 /* Mask registers are tested where they are. */
+
 RST_INLINE bool vm_any(vmask mask)
 {
     return vm_bits(mask) != 0;
@@ -161,6 +163,8 @@ RST_INLINE bool vm_all(vmask mask)
 {
     return vm_bits(mask) == RST_ALL_LANES;
 }
+
+#endif
 
 /* The first `count` lanes. */
 RST_INLINE vmask vm_first(int count)

@@ -8,7 +8,25 @@ typedef __mmask16 vmask;
 
 RST_INLINE uint32_t vm_bits(vmask mask)
 {
+#ifndef __clang__
+    /* GCC 12 may spill a widened mask with a 16-bit store, and then read 32 bits back. */
+    if (!__builtin_constant_p(mask)) {
+        uint32_t bits;
+        __asm__("kmovw %1, %0" : "=r"(bits) : "k"(mask));
+        return bits;
+    }
+#endif
     return mask;
+}
+
+RST_INLINE bool vm_any(vmask mask)
+{
+    return mask != 0;
+}
+
+RST_INLINE bool vm_all(vmask mask)
+{
+    return mask == RST_ALL_LANES;
 }
 
 RST_INLINE vmask vm_from_bits(uint32_t bits)
