@@ -10,3 +10,4 @@ rastrum_kernel_sources(rastrum
     shading/inputs_kernel.c shading/lobes_kernel.c shading/transmission_kernel.c
     shading/vertex_kernel.c styles/palette_vertex_kernel.c)
 add_subdirectory(splats)
+rastrum_hot_kernels(rastrum passes/occlusion_kernel.c shading/ambient_kernel.c)

@@ -183,6 +183,7 @@ typedef struct byte_job {
     const sample_points *points;
     size_t vector_count;
     batch_levels levels;
+    footprint found[BATCH_VECTORS][2]; /* in each sample's first level, and in the next */
 } byte_job;
 
 /* For the first (0) or the next (1) level of each sample. */
@@ -204,37 +205,25 @@ static RST_NOINLINE void mix_in_border(const byte_job *job, size_t i, int next, 
     }
 }
 
-RST_INLINE vtexels filter_level(const byte_job *job, const byte_filter *filter, texel_rows rows,
-                                const footprint *at, size_t i, int next)
+RST_INLINE texel_rows rows_of(const byte_job *job, const byte_filter *filter, int next)
 {
-    const vtexels texels = fetch(filter, rows, at);
-    if (filter->has_border) {
-        vtexels mixed = texels;
-        mix_in_border(job, i, next, &mixed);
-        return mixed;
-    }
-    return texels;
+    const rst_texture *texture = job->texture;
+    const int level = job->levels.first + next;
+    const uint32_t *top = texture->texels + (filter->same_level ? texture->offset[level] : 0);
+    return (texel_rows){top, top + (filter->same_level ? texture->pitch[level] : 0)};
 }
 
-RST_INLINE void filter_batch(const byte_job *job, const byte_filter filter, vtexels *restrict out)
+RST_INLINE void find_footprints(byte_job *restrict job, const byte_filter filter)
 {
     const rst_texture *texture = job->texture;
     const batch_levels *levels = &job->levels;
     const sample_points *points = job->points;
-    const size_t count = job->vector_count;
     const int window = level_window(levels);
     const bool prefetches = texture->pitch[levels->first] >= LEAST_PREFETCHED_PITCH;
-    level_lanes shared[2];
-    texel_rows rows[2];
-    RST_UNROLL
-    for (int next = 0; next < 2; next++) {
-        const int level = levels->first + next;
-        shared[next] = one_level(texture, level);
-        rows[next].top = texture->texels + (filter.same_level ? texture->offset[level] : 0);
-        rows[next].bottom = rows[next].top + (filter.same_level ? texture->pitch[level] : 0);
-    }
-    footprint found[BATCH_VECTORS][2];
-    for (size_t i = 0; i < count; i++) {
+    const level_lanes shared[2] = {one_level(texture, levels->first),
+                                   one_level(texture, levels->first + 1)};
+    const texel_rows rows = rows_of(job, &filter, 0);
+    for (size_t i = 0, count = job->vector_count; i < count; i++) {
         const vfloat u = apply_address(points->u[i], filter.address[0]);
         const vfloat v = apply_address(points->v[i], filter.address[1]);
         RST_UNROLL
@@ -244,26 +233,16 @@ RST_INLINE void filter_batch(const byte_job *job, const byte_filter filter, vtex
                     filter.same_level
                         ? shared[next]
                         : mixed_levels(texture, window, levels->lod[i] >> TEXTURE_LOD_BITS, next);
-                find_footprint(&filter, level, u, v, i, &found[i][next]);
+                find_footprint(&filter, level, u, v, i, &job->found[i][next]);
             }
         }
-        if (prefetches) {
-            prefetch_footprint(&filter, rows[0], &found[i][0]);
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        out[i] = filter_level(job, &filter, rows[0], &found[i][0], i, 0);
-    }
-    for (size_t i = 0; filter.two_levels && i < count; i++) {
-        const vint fraction = levels->lod[i] & (LOD_ONE - 1);
-        if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
-            out[i] = lerp_texels(out[i], filter_level(job, &filter, rows[1], &found[i][1], i, 1),
-                                 fraction);
+        if (prefetches && !filter.nearest) {
+            prefetch_footprint(&filter, rows, &job->found[i][0]);
         }
     }
 }
 
-RST_INLINE void filter_bilinear(const byte_job *job, rst_address address, vtexels *restrict out)
+RST_INLINE void find_plain_footprints(byte_job *job, rst_address address)
 {
     const bool wraps = address == RST_ADDRESS_WRAP;
     byte_filter filter = {.two_levels = job->levels.are_blended,
@@ -271,32 +250,49 @@ RST_INLINE void filter_bilinear(const byte_job *job, rst_address address, vtexel
                           .wraps = {wraps, wraps}};
     if (job->levels.first == job->levels.last) {
         filter.same_level = true;
-        filter_batch(job, filter, out);
+        find_footprints(job, filter);
     } else {
-        filter_batch(job, filter, out);
+        find_footprints(job, filter);
     }
 }
 
-void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_sampler *sampler,
-                                         const sample_points *points, const vint *faces,
-                                         size_t vector_count, vtexels *out)
+RST_INLINE vtexels filter_level(const byte_job *job, const byte_filter *filter, texel_rows rows,
+                                size_t i, int next)
 {
-    byte_job job;
-    job.texture = texture;
-    job.sampler = sampler;
-    job.points = points;
-    job.vector_count = vector_count;
-    batch_levels *levels = &job.levels;
-    levels->first = levels->last = 0;
-    levels->are_blended = false;
-    if (sampler_uses_lod(sampler, texture)) {
-        find_levels(texture, sampler, points, vector_count, levels);
+    const vtexels texels = fetch(filter, rows, &job->found[i][next]);
+    if (filter->has_border) {
+        vtexels mixed = texels;
+        mix_in_border(job, i, next, &mixed);
+        return mixed;
     }
+    return texels;
+}
+
+RST_INLINE void filter_footprints(const byte_job *job, const byte_filter filter,
+                                  vtexels *restrict out)
+{
+    const size_t count = job->vector_count;
+    const texel_rows first = rows_of(job, &filter, 0);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = filter_level(job, &filter, first, i, 0);
+    }
+    const texel_rows next = rows_of(job, &filter, 1);
+    for (size_t i = 0; filter.two_levels && i < count; i++) {
+        const vint fraction = job->levels.lod[i] & (LOD_ONE - 1);
+        if (!vm_all(vi_equal(fraction, vi_splat(0)))) {
+            out[i] = lerp_texels(out[i], filter_level(job, &filter, next, i, 1), fraction);
+        }
+    }
+}
+
+static byte_filter choose_filter(const byte_job *job, const vint *faces)
+{
+    const rst_sampler *sampler = job->sampler;
     byte_filter filter = {
-        .same_level = levels->first == levels->last,
-        .two_levels = levels->are_blended,
+        .same_level = job->levels.first == job->levels.last,
+        .two_levels = job->levels.are_blended,
         .nearest = sampler->filter == RST_FILTER_POINT,
-        .has_border = sampler_has_border(sampler, texture),
+        .has_border = sampler_has_border(sampler, job->texture),
         .address = {sampler->address_u, sampler->address_v},
         .wraps = {sampler->address_u == RST_ADDRESS_WRAP, sampler->address_v == RST_ADDRESS_WRAP},
         .faces = faces,
@@ -305,13 +301,44 @@ void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_s
         filter.address[0] = filter.address[1] = RST_ADDRESS_CLAMP;
         filter.wraps[0] = filter.wraps[1] = !(sampler->flags & RST_SAMPLER_CUBE_SEAMS);
     }
+    return filter;
+}
+
+void RST_KERNEL(rst_sample_layer_texels)(const rst_texture *texture, const rst_sampler *sampler,
+                                         const sample_points *points, const vint *faces,
+                                         size_t vector_count, vtexels *out)
+{
+    byte_job job; /* too large to clear */
+    job.texture = texture;
+    job.sampler = sampler;
+    job.points = points;
+    job.vector_count = vector_count;
+    job.levels.first = job.levels.last = 0;
+    job.levels.are_blended = false;
+    if (sampler_uses_lod(sampler, texture)) {
+        find_levels(texture, sampler, points, vector_count, &job.levels);
+    }
+    const byte_filter filter = choose_filter(&job, faces);
     const bool is_plain = !faces && !filter.nearest && filter.address[0] == filter.address[1];
     if (is_plain && filter.address[0] == RST_ADDRESS_WRAP) {
-        filter_bilinear(&job, RST_ADDRESS_WRAP, out);
+        find_plain_footprints(&job, RST_ADDRESS_WRAP);
     } else if (is_plain && filter.address[0] == RST_ADDRESS_CLAMP) {
-        filter_bilinear(&job, RST_ADDRESS_CLAMP, out);
+        find_plain_footprints(&job, RST_ADDRESS_CLAMP);
+    } else if (filter.nearest && !faces && filter.same_level && !filter.two_levels &&
+               filter.wraps[0] && filter.wraps[1]) {
+        find_footprints(&job, (byte_filter){.same_level = true, .nearest = true});
     } else {
-        filter_batch(&job, filter, out);
+        find_footprints(&job, filter);
+    }
+    if (filter.has_border) {
+        filter_footprints(&job, filter, out);
+    } else if (filter.nearest) {
+        filter_footprints(
+            &job, (byte_filter){filter.same_level, filter.two_levels, .nearest = true}, out);
+    } else if (filter.same_level) {
+        filter_footprints(&job, (byte_filter){true, filter.two_levels}, out);
+    } else {
+        filter_footprints(&job, (byte_filter){false, filter.two_levels}, out);
     }
 }
 
