@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MEMORY_BOUND 400e6 /* beside the outputs */
+#define MEMORY_BOUND 400000000 /* beside the outputs */
 #define ALL_OUTPUTS (2 * RST_OUTPUT_LINEAR - 1)
 
 static const size_t pixel_bytes[] = {4, 4, 12, 4, 4, 12, 12, 12, 8, 8, 16};
@@ -195,8 +195,8 @@ TEST(a_picture_needs_its_outputs_and_400_megabytes)
         shot->margin = 0.45;
         rst_frame frame;
         CHECK_OK(ctx, rst_renderer_draw_into(renderer, shot, &arrays, &frame));
-        /* So small a model leaves the device's 130 MB unused. */
-        CHECK(counter.peak < MEMORY_BOUND - 130e6 && !frame.blank, "shot %td: %zu bytes",
+        /* So small a model leaves the device's 135 MB unused. */
+        CHECK(counter.peak < MEMORY_BOUND - 135000000 && !frame.blank, "shot %td: %zu bytes",
               shot - shots, counter.peak);
         free(first);
     }

@@ -57,7 +57,7 @@ TEST(a_thin_pole_leaves_no_streaks_on_the_floor)
     const rst_frame frame = draw_from(set, 30);
     double worst = 0;
     for (int i = 3; i < frame.width * frame.height - 3; i++) {
-        if (frame.ids[i - 3] == 1 && frame.ids[i + 3] == 1 && fabs(frame.positions[i].x) > 0.7) {
+        if (frame.ids[i - 3] == 1 && frame.ids[i + 3] == 1 && fabsf(frame.positions[i].x) > 0.7f) {
             worst = fmax(worst, fabs(frame.linear[i - 3].x - 2.0 * frame.linear[i].x +
                                      frame.linear[i + 3].x));
         }
