@@ -24,7 +24,7 @@ if("sse41" IN_LIST RASTRUM_ISAS)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         set(unpadded -fno-align-functions -fno-align-jumps)
         list(APPEND plain ${unpadded} -freorder-blocks-algorithm=simple -fno-inline-functions
-            -fno-partial-inlining -fno-thread-jumps)
+            -fno-partial-inlining -fno-thread-jumps -fno-align-loops)
         # -Os alone would copy small structs with a slow string instruction.
         list(APPEND kernels ${unpadded} -mstringop-strategy=libcall -maccumulate-outgoing-args)
     endif()
@@ -35,6 +35,12 @@ if("sse41" IN_LIST RASTRUM_ISAS)
         list(APPEND RASTRUM_FLAGS_portable $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
     endif()
 endif()
+
+# rastrum_cold_sources(TARGET FILE...): other sources, whose time is too short to matter.
+function(rastrum_cold_sources target)
+    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY
+        COMPILE_OPTIONS ${RASTRUM_FLAGS_kernels})
+endfunction()
 
 function(rastrum_set_kernel_level target isa level)
     set(chosen "$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}_${isa}>")

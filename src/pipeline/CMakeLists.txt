@@ -6,3 +6,4 @@ target_sources(rastrum PRIVATE
 rastrum_kernel_sources(rastrum
     assemble.c assemble_sides.c classic_positions.c classic_transformer.c layer_kernels.c
     positions.c vertex_cache.c vertex_shading.c)
+rastrum_cold_sources(rastrum classic_schedule.c layers.c mapping.c material.c screen_draw.c)

@@ -6,3 +6,4 @@ rastrum_kernel_sources(rastrum
 rastrum_hot_kernels(rastrum bin.c cull.c setup.c shader.c stage_planes.c stages.c tile.c)
 rastrum_inner_loops(rastrum
     blend.c block_lists.c coverage.c locate.c resolve.c rows.c shade.c stage_inputs.c visibility.c)
+rastrum_cold_sources(rastrum raster.c)

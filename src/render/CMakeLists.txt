@@ -11,3 +11,6 @@ rastrum_kernel_sources(rastrum
     shading/vertex_kernel.c styles/palette_vertex_kernel.c)
 add_subdirectory(splats)
 rastrum_hot_kernels(rastrum passes/occlusion_kernel.c shading/ambient_kernel.c)
+rastrum_cold_sources(rastrum
+    frame.c framing.c lighting.c materials.c plan.c renderer.c resources.c target.c variants.c view.c
+    passes/color.c passes/gbuffer.c passes/occlusion.c passes/shadow_map.c)

@@ -3,3 +3,4 @@ target_sources(rastrum PRIVATE
     texture_cache.c)
 rastrum_kernel_sources(rastrum prefilter_kernel.c support_kernel.c)
 rastrum_hot_kernels(rastrum prefilter_kernel.c)
+rastrum_cold_sources(rastrum object.c scene.c texture_cache.c)
