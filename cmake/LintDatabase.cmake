@@ -6,7 +6,12 @@
 cmake_minimum_required(VERSION 3.21)
 
 file(READ ${BUILD}/compile_commands.json all)
-string(REPLACE " -fno-allow-store-data-races" "" all "${all}") # GCC's alone
+set(only_gcc -fno-allow-store-data-races -fno-align-jumps -fno-align-loops -fno-partial-inlining
+    -fno-thread-jumps -freorder-blocks-algorithm=simple -maccumulate-outgoing-args
+    -mstringop-strategy=libcall)
+foreach(option IN LISTS only_gcc)
+    string(REPLACE " ${option}" "" all "${all}")
+endforeach()
 string(REGEX MATCHALL "{[^{}]+}" entries "${all}")
 set(kept "")
 set(files "")
