@@ -282,9 +282,12 @@ test_a_closed_log_stops_the_batch() {
     refused 1 "standard output" closed_log batch in -o out
 }
 
-# start_long_batch: sets $workers once files are waiting to be put in place.
+has_two_children() { [ "$(pgrep -c -P "$1")" = 2 ]; }
+
+# start_long_batch: sets $workers once both run, and files are waiting to be put in place.
 start_long_batch() {
     rastrum batch in -o out -s 16 --views 99999 --jobs 2 >/dev/null 2>../err &
+    eventually has_two_children $!
     eventually has_files out '*.tmp'
     workers=$(pgrep -P $!)
 }
