@@ -62,8 +62,9 @@ RST_INLINE vint all_codes(const vfloat point[4], vfloat w, const geometry_setup 
     return codes | finiteness_codes(point) | bit_where(at_eye, CLIP_NOT_FINITE);
 }
 
-/* True only if all_codes would give zeros, and much cheaper. NaN fails every comparison. */
-RST_INLINE bool all_visible(const vfloat point[4], const clip_box *box)
+/* True only if all_codes would give zeros, and much cheaper. NaN fails every comparison. Lanes
+ * that are not `in_use` may come from uninitialised memory, so no branch may depend on them. */
+RST_INLINE bool all_visible(const vfloat point[4], vmask in_use, const clip_box *box)
 {
     const vfloat w = point[3];
     vmask inside = vm_and(vf_less_equal(vf_splat(FLT_MIN), w), vf_less_equal(w, vf_splat(FLT_MAX)));
@@ -72,7 +73,7 @@ RST_INLINE bool all_visible(const vfloat point[4], const clip_box *box)
         inside = vm_and(inside, vm_and(vf_less_equal(box->low[axis] * w, point[axis]),
                                        vf_less_equal(point[axis], box->high[axis] * w)));
     }
-    return vm_all(inside);
+    return !(vm_bits(in_use) & ~vm_bits(inside));
 }
 
 /* Z has a division of its own, so that z = w gives exactly the far plane, as a sky box needs. */
@@ -152,6 +153,7 @@ RST_INLINE void transform_positions(vertex_cache *cache, position_path path)
             load_points(point, positions.data, positions.stride, at, readable, path.has_w);
             point[3] = path.has_w ? point[3] : vf_splat(1);
         }
+        const vmask in_use = vm_first((int)(count - at));
         vint codes =
             path.has_distances ? distance_codes(cache, point, at, path.has_w) : vi_splat(0);
         if (path.on_screen) {
@@ -161,14 +163,14 @@ RST_INLINE void transform_positions(vertex_cache *cache, position_path path)
             if (!path.from_shader) {
                 transform_point(point, &matrix, path.has_w);
             }
-            if (!all_visible(point, &visible)) {
+            if (!all_visible(point, in_use, &visible)) {
                 codes |= all_codes(point, point[3], record->setup);
             }
             if (path.projects) {
                 project_point(point, &screen, z_offset);
             }
         }
-        const vint counts = vi_select(vm_first((int)(count - at)), vi_splat(-1), vi_splat(0));
+        const vint counts = vi_select(in_use, vi_splat(-1), vi_splat(0));
         any |= codes & counts;
         lacking |= ~codes & counts;
         vf_store_records(points + at, sizeof *points, point);
