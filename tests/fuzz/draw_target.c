@@ -27,6 +27,28 @@ static void draw_on_screen(fuzz_input *in, fuzz_device *e)
     mix_result(&e->hash, rst_device_draw(e->device, &state, &draw));
 }
 
+static void clear_in_pass(fuzz_input *in, fuzz_device *e)
+{
+    const uint8_t bits = take_byte(in) >> 3;
+    rst_raster_clear_desc clear = {take_rect(in), bits & 1, bits & 2, bits & 4};
+    memcpy(clear.color, take_floats(in, 4, 2), sizeof clear.color);
+    clear.keep = bits & 8 ? take_word(in) : 0;
+    clear.depth = take_float(in, 1);
+    clear.stencil = take_byte(in);
+    clear.kept_stencil_bits = bits & 16 ? take_byte(in) : 0;
+    mix_result(&e->hash, rst_raster_clear(e->device, &clear));
+}
+
+/* As the first byte of a state, these values would ask for stage 1 without stage 0. */
+static void draw_or_clear(fuzz_input *in, fuzz_device *e)
+{
+    if (in->size && in->data[0] % 8 == 2) {
+        clear_in_pass(in, e);
+    } else {
+        draw_on_screen(in, e);
+    }
+}
+
 uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
 {
     fuzz_device e;
@@ -36,7 +58,7 @@ uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
         pass.clear = take_clear(&in);
         if (mix_result(&e.hash, rst_device_begin(e.device, &pass))) {
             for (int i = 0; i < 3; i++) {
-                draw_on_screen(&in, &e);
+                draw_or_clear(&in, &e);
             }
             mix_result(&e.hash, rst_device_end(e.device));
         }
@@ -319,7 +341,7 @@ static bool draw_any(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawing *
     if (kind % 8 == 7) {
         draw_in_view(ctx, in, e, d);
     } else if (kind % 8 == 6) {
-        draw_on_screen(in, e);
+        draw_or_clear(in, e);
     } else {
         draw_arrays(in, e, d->view);
     }

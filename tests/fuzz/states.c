@@ -100,6 +100,82 @@ static void take_target_features(fuzz_input *in, rst_raster_desc *desc)
     }
 }
 
+static void take_sampler_features(fuzz_input *in, rst_sampler *sampler)
+{
+    sampler->address_u = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->address_v = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->address_w = (uint8_t)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
+    sampler->min_lod = take_float(in, 4);
+    sampler->max_lod = take_float(in, 4);
+    sampler->border_color = take_word(in);
+    sampler->magnify = (uint8_t)take_choice(in, RST_MAGNIFY_POINT + 1);
+    sampler->max_anisotropy = (uint8_t)take_choice(in, RST_MAX_ANISOTROPY + 1);
+    sampler->base_level = (uint8_t)take_choice(in, 4);
+    sampler->level_count = (uint8_t)take_choice(in, 4);
+    sampler->flags = (uint8_t)take_choice(in, 2 * RST_SAMPLER_CUBE_SEAMS);
+    sampler->compare = (uint8_t)take_choice(in, RST_COMPARE_ALWAYS + 1);
+    sampler->pcf_taps = (uint8_t)take_choice(in, RST_MAX_PCF_TAPS + 1);
+    for (int k = 0; k < 4; k++) {
+        sampler->swizzle[k] = (uint8_t)take_choice(in, RST_SWIZZLE_ONE + 1);
+    }
+}
+
+/* Compression must not show. So it is often left off for the portable instruction set, with which
+ * the fastest one must agree. */
+static void take_depth_texture(rst_context *ctx, fuzz_input *in, fuzz_device *e,
+                               rst_raster_desc *target)
+{
+    const uint8_t bits = take_byte(in);
+    const rst_texture_desc desc = {e->desc.width, e->desc.height, .format = RST_FORMAT_DEPTH};
+    REQUIRE(rst_texture_create(ctx, &desc, &e->depth_texture) == RST_OK, "no depth texture");
+    if (bits & 3) {
+        *target = (rst_raster_desc){.no_color = true, .transient = target->transient};
+    }
+    target->depth_texture = e->depth_texture;
+    target->compress_depth = bits & 12 && (bits & 16 || rst_context_isa(ctx) != RST_ISA_PORTABLE);
+    e->depth_sampler.filter = (rst_filter)(bits >> 7);
+    take_sampler_features(in, &e->depth_sampler);
+    e->depth_line = take_floats(in, 6, 2);
+}
+
+/* CPUs differ in the NaNs that they make, so all count as one. */
+static void mix_floats(uint64_t *hash, float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = isnan(values[i]) ? -1 : values[i];
+    }
+    mix(hash, values, count * sizeof *values);
+}
+
+/* Samples the depth texture along a line. */
+static void mix_depth_samples(fuzz_device *e)
+{
+    enum {
+        POINTS = 70
+    };
+    float uvw[3][POINTS], samples[POINTS] = {0};
+    for (size_t k = 0; k < 3; k++) {
+        for (size_t i = 0; i < POINTS; i++) {
+            uvw[k][i] = e->depth_line[k] + e->depth_line[3 + k] * (float)i / POINTS;
+        }
+    }
+    rst_texture_sample(e->depth_texture, &e->depth_sampler,
+                       &(rst_coords){uvw[0], uvw[1], .w = uvw[2]}, POINTS, (float *[4]){samples});
+    mix_floats(&e->hash, samples, POINTS);
+}
+
+static void mix_texels(uint64_t *hash, rst_texture *texture)
+{
+    rst_texture_level level;
+    for (int i = 0; rst_texture_get_level(texture, i, &level); i++) {
+        const size_t count = (size_t)level.width * level.height * level.layer_count;
+        float *rgba = fuzz_alloc(count, 16);
+        rst_texture_read(texture, &(rst_texture_region){.level = i},
+                         &(rst_pixel_layout){RST_FORMAT_RGBA32F}, rgba);
+        mix_floats(hash, rgba, 4 * count);
+    }
+}
+
 bool fuzz_device_open(rst_context *ctx, fuzz_input *in, fuzz_device *out)
 {
     *out = (fuzz_device){.hash = 1, .whole = true};
@@ -123,6 +199,8 @@ bool fuzz_device_open(rst_context *ctx, fuzz_input *in, fuzz_device *out)
     if (desc->width % 16 == 15) {
         target = (rst_raster_desc){
             .texture = out->textures[1], .samples = desc->samples, .linear = desc->linear};
+    } else if (desc->width % 8 == 6) {
+        take_depth_texture(ctx, in, out, &target);
     }
     return mix_result(&out->hash, rst_raster_create(ctx, &target, &out->device));
 }
@@ -134,24 +212,18 @@ uint64_t fuzz_device_close(fuzz_device *e)
     mix(&e->hash, &e->passed_samples, sizeof e->passed_samples);
     for (uint32_t plane = RST_PLANE_DEPTH; plane <= RST_PLANE_STENCIL; plane *= 2) {
         float *values = fuzz_alloc(area, 4);
-        if (plane == RST_PLANE_EXTRA ||
-            rst_raster_read(e->device, (rst_plane)plane, values) != RST_OK) {
-            continue;
+        if (plane != RST_PLANE_EXTRA &&
+            rst_raster_read(e->device, (rst_plane)plane, values) == RST_OK) {
+            mix_floats(&e->hash, values, area);
         }
-        for (size_t i = 0; i < area; i++) { /* which NaN it is may differ */
-            values[i] = isnan(values[i]) ? -1 : values[i];
-        }
-        mix(&e->hash, values, area * 4);
     }
-    rst_texture_level level;
-    for (int i = 0; rst_texture_get_level(e->textures[1], i, &level); i++) {
-        const size_t count = (size_t)level.width * level.height * level.layer_count;
-        float *rgba = fuzz_alloc(count, 16);
-        rst_texture_read(e->textures[1], &(rst_texture_region){.level = i},
-                         &(rst_pixel_layout){RST_FORMAT_RGBA32F}, rgba);
-        mix(&e->hash, rgba, count * 16);
+    mix_texels(&e->hash, e->textures[1]);
+    if (e->depth_texture) {
+        mix_depth_samples(e); /* before reading expands it */
+        mix_texels(&e->hash, e->depth_texture);
     }
     rst_device_destroy(e->device);
+    rst_texture_destroy(e->depth_texture);
     rst_texture_destroy(e->textures[0]);
     rst_texture_destroy(e->textures[1]);
     return e->whole ? e->hash : 0;
@@ -209,26 +281,6 @@ static void shade(const rst_fragments *f)
     }
 }
 
-static void take_sampler_features(fuzz_input *in, rst_sampler *sampler)
-{
-    sampler->address_u = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
-    sampler->address_v = (rst_address)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
-    sampler->address_w = (uint8_t)take_choice(in, RST_ADDRESS_HALF_BORDER + 1);
-    sampler->min_lod = take_float(in, 4);
-    sampler->max_lod = take_float(in, 4);
-    sampler->border_color = take_word(in);
-    sampler->magnify = (uint8_t)take_choice(in, RST_MAGNIFY_POINT + 1);
-    sampler->max_anisotropy = (uint8_t)take_choice(in, RST_MAX_ANISOTROPY + 1);
-    sampler->base_level = (uint8_t)take_choice(in, 4);
-    sampler->level_count = (uint8_t)take_choice(in, 4);
-    sampler->flags = (uint8_t)take_choice(in, 2 * RST_SAMPLER_CUBE_SEAMS);
-    sampler->compare = (uint8_t)take_choice(in, RST_COMPARE_ALWAYS + 1);
-    sampler->pcf_taps = (uint8_t)take_choice(in, RST_MAX_PCF_TAPS + 1);
-    for (int k = 0; k < 4; k++) {
-        sampler->swizzle[k] = (uint8_t)take_choice(in, RST_SWIZZLE_ONE + 1);
-    }
-}
-
 static void take_stage(fuzz_input *in, const rst_texture *texture, rst_stage *stage)
 {
     stage->texture = texture;
@@ -274,8 +326,10 @@ static void take_features(fuzz_input *in, fuzz_device *e, rst_state *state)
 {
     static const rst_shader moves_depth = {shade, .inputs = 127, .writes_depth = true};
     const uint8_t parts = take_byte(in);
-    state->flags = take_word(in) % (2 * RST_STATE_SHADE_AT_CENTER);
+    const uint32_t word = take_word(in);
+    state->flags = word % (2 * RST_STATE_SHADE_AT_CENTER);
     state->keep = take_choice(in, 2 * RST_KEEP_PLANES);
+    state->keep |= word >> 31 ? (word >> 24 & 15) * RST_KEEP_SAMPLE_0 : 0;
     if (parts & 1) {
         take_stencil(in, &state->stencil);
         take_stencil(in, &state->back_stencil);

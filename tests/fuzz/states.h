@@ -7,7 +7,10 @@
 typedef struct fuzz_device {
     rst_raster_desc desc;
     rst_device *device;
-    rst_texture *textures[2]; /* NULL where the description was refused */
+    rst_texture *textures[2];   /* NULL where the description was refused */
+    rst_texture *depth_texture; /* optional: the target's */
+    rst_sampler depth_sampler;
+    const float *depth_line; /* where it is sampled: a start and a direction in u, v and w */
     uint64_t hash, passed_samples;
     bool whole; /* after a bad index, which parts are missing is not promised */
 } fuzz_device;

@@ -233,7 +233,10 @@ rst_result random_draws_frame(const random_draws *j)
     }
     for (size_t i = 0; i < RANDOM_DRAWS && result == RST_OK; i++) {
         rst_draw draw = describe(j, i, false);
-        result = set_up(j, i);
+        if (j->draws[i].clears_first) {
+            result = rst_raster_clear(j->fixture->target.device, &j->draws[i].clear);
+        }
+        result = result ? result : set_up(j, i);
         result = result ? result : rst_view_draw(view, j->materials[j->draws[i].material], &draw);
     }
     rst_result ended = rst_view_end(view);

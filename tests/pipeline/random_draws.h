@@ -19,6 +19,8 @@ typedef struct random_vertex {
 } random_vertex;
 
 typedef struct random_draw {
+    bool clears_first;
+    rst_raster_clear_desc clear;
     rst_state state;
     rst_primitive primitive;
     int material;

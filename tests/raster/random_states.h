@@ -1,5 +1,5 @@
-/* Random values for what a state does to each sample. Most keep their defaults, so that the
- * device's shortcuts are met as well. */
+/* Random values for what states and clears do to each sample. Most keep their defaults, so that the
+ * device's fast paths are tested too. */
 #ifndef TEST_RASTER_RANDOM_STATES_H
 #define TEST_RASTER_RANDOM_STATES_H
 
@@ -56,6 +56,43 @@ static inline void choose_sample_operations(test_random *random, bool blends_byt
     } else if (kind == 2 && may_sort) {
         state->flags |= RST_STATE_SORT_FRAGMENTS;
     }
+}
+
+static inline uint32_t random_sample_mask(test_random *random)
+{
+    return sometimes(random, 15) * RST_KEEP_SAMPLE_0;
+}
+
+/* Not empty, and within a target of that size. */
+static inline rst_rect random_rect(test_random *random, int32_t width, int32_t height)
+{
+    rst_rect rect = {(int32_t)random_below(random, width / 2)};
+    rect.top = (int32_t)random_below(random, height / 2);
+    rect.right = rect.left + 1 + (int32_t)random_below(random, width - rect.left);
+    rect.bottom = rect.top + 1 + (int32_t)random_below(random, height - rect.top);
+    return rect;
+}
+
+/* One of five, so that ties are common. */
+static inline float random_depth(test_random *random)
+{
+    return (float)random_below(random, 5) / 4;
+}
+
+static inline rst_raster_clear_desc random_clear(test_random *random, int32_t width, int32_t height)
+{
+    const uint32_t bits = random_bits(random);
+    rst_raster_clear_desc clear = {random_rect(random, width, height), bits & 1, bits & 2,
+                                   bits & 4};
+    clear.area = bits & 8 ? clear.area : (rst_rect){0, 0, width, height - (int32_t)(bits >> 4 & 1)};
+    for (int i = 0; i < 4; i++) {
+        clear.color[i] = (float)random_below(random, 256) / 255;
+    }
+    clear.keep = sometimes(random, RST_KEEP_COLOR);
+    clear.depth = random_depth(random);
+    clear.stencil = (uint8_t)(bits >> 8);
+    clear.kept_stencil_bits = (uint8_t)sometimes(random, 255);
+    return clear;
 }
 
 #endif

@@ -38,44 +38,16 @@ typedef struct test_frame {
     plain_sample model[AREA][CENTER + 1];
 } test_frame;
 
-static rst_rect random_rect(test_random *random)
-{
-    rst_rect rect = {(int32_t)random_below(random, WIDTH / 2)};
-    rect.top = (int32_t)random_below(random, HEIGHT / 2);
-    rect.right = rect.left + 1 + (int32_t)random_below(random, WIDTH - rect.left);
-    rect.bottom = rect.top + 1 + (int32_t)random_below(random, HEIGHT - rect.top);
-    return rect;
-}
-
 static bool in_rect(rst_rect rect, int x, int y)
 {
     return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
-}
-
-static float random_depth(test_random *random)
-{
-    return (float)random_below(random, 5) / 4;
-}
-
-static void choose_clear(test_random *random, rst_raster_clear_desc *clear)
-{
-    const uint32_t bits = random_bits(random);
-    *clear = (rst_raster_clear_desc){random_rect(random), bits & 1, bits & 2, bits & 4};
-    clear->area = bits & 8 ? clear->area : (rst_rect){0, 0, WIDTH, HEIGHT - (bits >> 4 & 1)};
-    for (int i = 0; i < 4; i++) {
-        clear->color[i] = (float)random_below(random, 256) / 255;
-    }
-    clear->keep = sometimes(random, RST_KEEP_COLOR);
-    clear->depth = random_depth(random);
-    clear->stencil = (uint8_t)(bits >> 8);
-    clear->kept_stencil_bits = (uint8_t)sometimes(random, 255);
 }
 
 static void choose_draw(test_frame *f, flat_draw *draw)
 {
     test_random *random = &f->random;
     *draw = (flat_draw){{.cull = RST_CULL_NONE}, .is_clear = !random_below(random, 12)};
-    choose_clear(random, &draw->clear);
+    draw->clear = random_clear(random, WIDTH, HEIGHT);
     rst_state *state = &draw->state;
     state->blend = sometimes(random, RST_BLEND_MULTIPLY_2X);
     state->depth = sometimes(random, RST_DEPTH_OFF);
@@ -225,7 +197,7 @@ static void draw_pass(test_frame *f)
 static void write_plane(test_frame *f, rst_plane plane)
 {
     static uint32_t values[HEIGHT][WIDTH];
-    const rst_rect area = random_rect(&f->random);
+    const rst_rect area = random_rect(&f->random, WIDTH, HEIGHT);
     for (int at = 0; at < AREA; at++) {
         const float depth = random_depth(&f->random);
         const uint8_t stencil = (uint8_t)(random_below(&f->random, 5) - 2);
@@ -301,7 +273,8 @@ TEST(passes_of_random_states_equal_a_loop_over_samples)
                                                   .planes = f->has_planes ? RST_PLANE_ID : 0});
         for (int pass = 0; pass < 4; pass++) {
             const uint32_t bits = pass ? random_bits(&f->random) : 0;
-            f->pass.area = bits & 8 ? random_rect(&f->random) : (rst_rect){0, 0, WIDTH, HEIGHT};
+            f->pass.area =
+                bits & 8 ? random_rect(&f->random, WIDTH, HEIGHT) : (rst_rect){0, 0, WIDTH, HEIGHT};
             f->pass.clear =
                 (rst_clear){random_bits(&f->random), bits & 1, bits & 2, true, f->reversed ? 0 : 1,
                             (uint8_t)(bits >> 30),   bits & 4};

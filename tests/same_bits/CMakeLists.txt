@@ -1,5 +1,5 @@
 add_executable(same_bits array_draws.c case_run.c drawings.c frames.c main.c numbers.c
-    ../pipeline/fixture.c ../pipeline/random_arrays.c ../pipeline/random_draws.c
+    shadow_maps.c ../pipeline/fixture.c ../pipeline/random_arrays.c ../pipeline/random_draws.c
     ../raster/render_target.c ../render/test_light.c ../render/test_models.c ../splats/clouds.c
     ../splats/same_bits.c)
 target_include_directories(same_bits PRIVATE ${PROJECT_SOURCE_DIR}/examples)

@@ -39,5 +39,7 @@ void run_frame(case_run *t, uint32_t seed);
 void run_splats(case_run *t, uint32_t seed);
 void run_picks(case_run *t, uint32_t seed);
 void run_math(case_run *t, uint32_t seed);
+void run_random_clears(case_run *t, uint32_t seed);
+void run_shadow_maps(case_run *t, uint32_t seed);
 
 #endif

@@ -2,6 +2,7 @@
 #include "case_run.h"
 
 #include "pipeline/random_draws.h"
+#include "raster/random_states.h"
 
 enum {
     WIDTH = 150, /* several tiles, the last ones partial */
@@ -76,6 +77,21 @@ static void add_awkward_numbers(random_draws *j)
 void run_awkward_random_draws(case_run *t, uint32_t seed)
 {
     draw_random_draws(t, 1000 + seed, add_awkward_numbers);
+}
+
+static void add_clears_and_sample_masks(random_draws *j)
+{
+    test_random random = {j->seed};
+    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
+        draw->state.keep |= random_sample_mask(&random);
+        draw->clears_first = random_below(&random, 8) == 0;
+        draw->clear = random_clear(&random, WIDTH, HEIGHT);
+    }
+}
+
+void run_random_clears(case_run *t, uint32_t seed)
+{
+    draw_random_draws(t, 2000 + seed, add_clears_and_sample_masks);
 }
 
 static int32_t random_offset(test_random *random, int32_t reach)

@@ -28,6 +28,8 @@ static const struct {
     {"splats", run_splats, 5},
     {"picks", run_picks, 4},
     {"math", run_math, 4},
+    {"clears", run_random_clears, 16},
+    {"shadows", run_shadow_maps, 8},
 };
 
 typedef struct test_case {
