@@ -1,8 +1,11 @@
 /* Sets up the ambient occlusion; occlusion.h has the method. */
 #include "render/passes/occlusion.h"
 
+#include "base/parallel.h"
 #include "render/lighting.h"
 #include "render/passes/passes.h"
+
+#include <stdlib.h>
 
 #define FULL_SIZE 256.0   /* texels along a side, up to which a texel is a pixel */
 #define LARGEST_TEXEL 3   /* pixels */
@@ -14,6 +17,13 @@
  * neighbours cover the circle evenly. */
 static const uint8_t bayer[RST_OCCLUSION_LAYERS] = {0, 8,  2, 10, 12, 4, 14, 6,
                                                     3, 11, 1, 9,  15, 7, 13, 5};
+
+/* From any texel of a layer to the one that lies (dx, dy) from it. */
+static int32_t layered_offset(rst_layered_size size, int layer, int32_t dx, int32_t dy)
+{
+    const int32_t x = layer % 4, y = layer / 4;
+    return (int32_t)(rst_layered_index(size, x + dx, y + dy) - rst_layered_index(size, x, y));
+}
 
 /* The steps and sectors of the 64 rays are shifted by two rank-1 lattices, which spreads them
  * evenly. */
@@ -32,8 +42,23 @@ static void aim_rays(rst_occlusion_job *job)
         double length = rst_pow(job->growth, (number * 27 % count + 0.5) / count);
         for (int k = 0; k < RST_OCCLUSION_STEPS; k++, length *= job->growth) {
             const double dx = floor(x * length + 0.5), dy = floor(y * length + 0.5);
-            ray->steps[k] = (rst_occlusion_step){(int32_t)dx, (int32_t)dy,
-                                                 (float)(1 / sqrt(dx * dx + dy * dy))};
+            ray->steps[k] = (rst_occlusion_step){
+                (float)dx, (float)dy, (float)(1 / sqrt(dx * dx + dy * dy)), (int32_t)dy,
+                layered_offset(job->input, i / RST_OCCLUSION_RAYS, (int32_t)dx, (int32_t)dy)};
+        }
+    }
+}
+
+/* A tent of 7 x 7 texels holds each layer equally. */
+static void list_blur_taps(rst_occlusion_job *job)
+{
+    for (int layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
+        for (int32_t i = 0; i < RST_BLUR_TAPS; i++) {
+            const int32_t dx = i % 7 - 3, dy = i / 7 - 3;
+            job->blur_taps[layer][i] =
+                (rst_blur_tap){(float)dx, (float)dy, (float)((4 - abs(dx)) * (4 - abs(dy))) / 16,
+                               layered_offset(job->input, layer, dx, dy),
+                               layered_offset(job->output, layer, dx, dy)};
         }
     }
 }
@@ -62,9 +87,10 @@ static void *carve_layers(carver *c, rst_layered_size size)
 static uint64_t lay_out(rst_occlusion_job *job, char *block)
 {
     carver c = {block};
-    const uint64_t drawn =
-        (uint64_t)RST_OCCLUSION_LAYERS * job->input.columns * job->input.rows * sizeof(float);
+    const uint64_t blocks = (uint64_t)job->input.columns * job->input.rows + 4; /* read ahead */
+    const uint64_t drawn = RST_OCCLUSION_LAYERS * blocks * sizeof(float);
     job->rays = carve(&c, sizeof *job->rays * RST_OCCLUSION_LAYERS * RST_OCCLUSION_RAYS);
+    job->blur_taps = carve(&c, sizeof *job->blur_taps * RST_OCCLUSION_LAYERS);
     job->front = carve_layers(&c, job->input);
     /* The values come after the march, which is the last to read these two. */
     carver later = c;
@@ -152,12 +178,13 @@ rst_result rst_occlusion_pass(rst_submitter *submitter, const rst_scene_view *vi
 
     const rst_occlusion_kernels *kernels = RST_SELECT_KERNELS(rst_occlude, rst_context_isa(ctx));
     aim_rays(&job);
+    list_blur_taps(&job);
     kernels->weigh_sectors(&job);
-    rst_parallel_for(ctx, (size_t)job.input.rows, kernels->deinterleave, &job);
-    rst_parallel_for(ctx, (size_t)job.output.rows, kernels->march, &job);
-    rst_parallel_for(ctx, (size_t)rows, kernels->blur, &job);
-    rst_parallel_for(ctx, (size_t)rows, kernels->smooth_rows, &job);
-    rst_parallel_for(ctx, (size_t)rows, kernels->smooth_columns, &job);
+    rst_parallel_ranges(ctx, (size_t)job.input.rows, kernels->deinterleave, &job);
+    rst_parallel_ranges(ctx, (size_t)job.output.rows, kernels->march, &job);
+    rst_parallel_ranges(ctx, (size_t)rows, kernels->blur, &job);
+    rst_parallel_ranges(ctx, (size_t)rows, kernels->smooth_rows, &job);
+    rst_parallel_ranges(ctx, (size_t)rows, kernels->smooth_columns, &job);
     lighting->occlusion = (rst_occlusion_map){job.texels,   4 * columns, 4 * rows, job.texel_stride,
                                               (float)scale, job.right,   job.up};
     return RST_OK;

@@ -29,13 +29,20 @@ enum {
     RST_OCCLUSION_LAYERS = 16,
     RST_OCCLUSION_RAYS = 4, /* of each texel */
     RST_OCCLUSION_STEPS = 10,
-    RST_SECTORS = 32
+    RST_SECTORS = 32,
+    RST_BLUR_TAPS = 7 * 7
 };
 
 typedef struct rst_occlusion_step {
-    int32_t dx, dy;
-    float inverse_length;
+    float dx, dy, inverse_length;
+    int32_t rows;   /* dy again */
+    int32_t offset; /* in the input's layers */
 } rst_occlusion_step;
+
+typedef struct rst_blur_tap {
+    float dx, dy, weight;
+    int32_t input_offset, output_offset;
+} rst_blur_tap;
 
 typedef struct rst_occlusion_ray {
     float x, y;   /* its direction on the screen */
@@ -68,13 +75,20 @@ typedef struct rst_layered_size {
     int32_t columns, rows, stride;
 } rst_layered_size;
 
+/* Of texel (x, y) of the picture. */
+static inline ptrdiff_t rst_layered_index(rst_layered_size size, int32_t x, int32_t y)
+{
+    return ((ptrdiff_t)((y & 3) * 4 + (x & 3)) * size.rows + (y >> 2)) * size.stride + (x >> 2);
+}
+
 typedef struct rst_occlusion_job {
     const rst_lighting *lighting;
     rst_vec3 right, up;
-    float focal_length;      /* in texels */
-    float growth;            /* of each step over the one before */
-    float z_scale, z_offset; /* from Z to closeness */
-    rst_occlusion_ray *rays; /* by layer */
+    float focal_length;                       /* in texels */
+    float growth;                             /* of each step over the one before */
+    float z_scale, z_offset;                  /* from Z to closeness */
+    rst_occlusion_ray *rays;                  /* by layer */
+    rst_blur_tap (*blur_taps)[RST_BLUR_TAPS]; /* likewise */
 
     /* The picture as it was drawn, with a border of `border` blocks beyond the frame. */
     float *drawn_front, *drawn_back;

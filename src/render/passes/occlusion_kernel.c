@@ -95,34 +95,61 @@ static void weigh_sectors(rst_occlusion_job *job)
     }
 }
 
-/* Of texel (x, y) of the picture. */
-RST_INLINE ptrdiff_t layered_index(rst_layered_size size, int32_t x, int32_t y)
+/* The padding that starts at `first`. It is longer than a vector. */
+static void clear_padding(const rst_occlusion_job *job, ptrdiff_t first)
 {
-    return ((ptrdiff_t)((y & 3) * 4 + (x & 3)) * size.rows + (y >> 2)) * size.stride + (x >> 2);
+    const int32_t count = job->input.stride - job->input.columns;
+    for (int32_t i = 0; i < count; i += RST_LANES) {
+        const ptrdiff_t at = first + RST_MIN(i, count - RST_LANES);
+        vf_store(job->front + at, vf_splat(RST_NO_SURFACE));
+        vf_store(job->back + at, vf_splat(RST_NO_SURFACE));
+        vi_store(job->albedo + at, vi_splat(0));
+    }
+}
+
+static RST_NOINLINE void load_four_layers(vfloat layers[4], const void *drawn, size_t first)
+{
+    vf_load_records(layers, (vaddresses){(const float *)drawn + first, 4 * sizeof(float)});
 }
 
 /* A surface is as thick as the gap to the nearest back face, if that is its own. Otherwise it is a
  * sheet. */
+static void deinterleave_vector(const rst_occlusion_job *job, int32_t x, int32_t y)
+{
+    const size_t first = (size_t)y * 4 * job->input.columns + x;
+    vfloat fronts[4], backs[4], items[2][4], albedos[4];
+    load_four_layers(fronts, job->drawn_front, first);
+    load_four_layers(backs, job->drawn_back, first);
+    load_four_layers(items[0], job->drawn_items[0], first);
+    load_four_layers(items[1], job->drawn_items[1], first);
+    load_four_layers(albedos, job->drawn_albedo, first);
+    for (int32_t k = 0; k < 4; k++) {
+        const vmask own =
+            vm_and(vi_equal((vint)items[0][k], (vint)items[1][k]), vf_less(backs[k], fronts[k]));
+        const vfloat far = vf_select(own, backs[k], fronts[k]), none = vf_splat(RST_NO_SURFACE);
+        const vmask present = vf_less(vf_splat(0), fronts[k]);
+        const ptrdiff_t at = rst_layered_index(job->input, x + k, y);
+        vf_store(job->front + at,
+                 vf_select(present, fronts[k] * job->z_scale + job->z_offset, none));
+        vf_store(job->back + at, vf_select(present, far * job->z_scale + job->z_offset, none));
+        vf_store(job->albedo + at, albedos[k]);
+    }
+}
+
 static void deinterleave(void *argument, size_t row, int worker)
 {
     (void)worker;
     const rst_occlusion_job *job = argument;
     const rst_layered_size size = job->input;
-    for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
-        const int32_t y = 4 * (int32_t)row + layer / 4;
-        const ptrdiff_t start = layered_index(size, layer % 4, y);
-        const bool last = layer == RST_OCCLUSION_LAYERS - 1 && (int32_t)row == size.rows - 1;
-        for (int32_t x = size.columns - size.stride; x < (last ? size.stride : size.columns); x++) {
-            const bool inside = x >= 0 && x < size.columns;
-            const size_t from = inside ? (size_t)(y * size.columns + x) * 4 + layer % 4 : 0;
-            const float front = inside ? job->drawn_front[from] : 0, back = job->drawn_back[from];
-            const float far = job->drawn_items[0][from] == job->drawn_items[1][from] && back < front
-                                  ? back
-                                  : front;
-            job->front[start + x] =
-                front > 0 ? front * job->z_scale + job->z_offset : RST_NO_SURFACE;
-            job->back[start + x] = front > 0 ? far * job->z_scale + job->z_offset : RST_NO_SURFACE;
-            job->albedo[start + x] = job->drawn_albedo[from];
+    if (row == 0) {
+        clear_padding(job, size.columns - size.stride);
+    }
+    for (int32_t y = 4 * (int32_t)row; y < 4 * (int32_t)row + 4; y++) {
+        for (int32_t x = 0; x < 4 * size.columns; x += 4 * RST_LANES) {
+            deinterleave_vector(job, x, y);
+        }
+        for (int32_t k = 0; k < 4; k++) { /* over what the last vector has spilled */
+            clear_padding(job, rst_layered_index(size, k, y) + size.columns);
         }
     }
 }
@@ -130,6 +157,7 @@ static void deinterleave(void *argument, size_t row, int worker)
 /* A vector of texels in one layer, and the plane of each. */
 typedef struct receiver {
     int32_t x, y; /* of the first, in the picture */
+    ptrdiff_t at; /* its index in the input */
     vfloat closeness, dx, dy;
     vfloat scale; /* from closeness over texels to a slope */
     vmask present;
@@ -137,7 +165,7 @@ typedef struct receiver {
 
 RST_INLINE vfloat front_at(const rst_occlusion_job *job, const receiver *r, int32_t dx, int32_t dy)
 {
-    return vf_load(job->front + layered_index(job->input, r->x + dx, r->y + dy));
+    return vf_load(job->front + rst_layered_index(job->input, r->x + dx, r->y + dy));
 }
 
 /* The difference on the side that is straighter, which at an edge is the surface's own. */
@@ -161,7 +189,8 @@ RST_INLINE bool find_receiver(const rst_occlusion_job *job, int32_t x, int32_t y
 {
     r->x = x;
     r->y = y;
-    r->closeness = front_at(job, r, 0, 0);
+    r->at = rst_layered_index(job->input, x, y);
+    r->closeness = vf_load(job->front + r->at);
     r->present = vf_less(vf_splat(RST_NO_SURFACE), r->closeness);
     if (!vm_any(r->present)) {
         return false;
@@ -180,11 +209,14 @@ RST_INLINE vuint sectors_above(vfloat slope, float dither)
     return (vuint)vi_splat(-1) << ((vuint)vi_truncate(place) & (RST_SECTORS - 1));
 }
 
-RST_INLINE vfloat count_bits(vuint bits)
+/* In both halves of each lane. */
+RST_INLINE vushort count_bits(vuint bits)
 {
     bits -= bits >> 1 & 0x55555555;
     bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-    return vf_from_int((vint)(((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24));
+    const vuint halves =
+        (vuint)vs_dot_bytes((vbyte)((bits + (bits >> 4)) & 0x0f0f0f0f), (vbyte)vs_splat(0x0101));
+    return (vushort)(halves + (halves << 16 | halves >> 16));
 }
 
 /* The normal is (-tangent, 1) in the ray's plane, so the cosine to it is cos - tangent * sin. */
@@ -198,56 +230,99 @@ RST_INLINE vfloat weigh(const int32_t table[RST_SECTORS / 4][16], vuint sectors,
     return vf_positive(vf_from_int(sum >> 16) - tangent * vf_from_int(sum & 0xffff));
 }
 
-RST_INLINE void march_ray(const rst_occlusion_job *job, const receiver *r,
-                          const rst_occlusion_ray *ray, vfloat sums[RST_SUM_COUNT])
+/* What a step finds above the receivers' planes. The loops that fill it in are short and apart, so
+ * that the CPU can overlap their iterations. */
+typedef struct occluder {
+    vfloat plane, scale, top;
+    vuint sectors;
+    ptrdiff_t at;
+} occluder;
+
+/* Returns how many steps have found any. */
+RST_INLINE size_t find_occluders(const rst_occlusion_job *job, const receiver *r,
+                                 const rst_occlusion_ray *ray, occluder *restrict out)
+{
+    size_t count = 0;
+    for (const rst_occlusion_step *step = ray->steps; step < ray->steps + RST_OCCLUSION_STEPS;
+         step++) {
+        if ((uint32_t)(r->y + step->rows) >= 4 * (uint32_t)job->input.rows) {
+            break;
+        }
+        /* A step is rounded to a texel, so its slope is taken relative to the receiver's plane. */
+        const ptrdiff_t at = r->at + step->offset;
+        const vfloat plane = r->closeness + r->dx * step->dx + r->dy * step->dy;
+        const vfloat scale = r->scale * step->inverse_length;
+        const vfloat top = (vf_load(job->front + at) - plane) * scale;
+        out[count].plane = plane;
+        out[count].scale = scale;
+        out[count].top = top;
+        out[count].at = at;
+        count += vm_any(vm_and(r->present, vf_less(vf_splat(SLOPE_BIAS), top)));
+    }
+    return count;
+}
+
+RST_INLINE void find_sectors(const rst_occlusion_job *job, vfloat tangent, float dither,
+                             occluder *restrict found, size_t count)
+{
+    const float shrink = 1 / job->growth;
+    for (occluder *o = found; o < found + count; o++) {
+        /* What a step finds reaches on to the next. */
+        const vfloat back = (vf_load(job->back + o->at) - o->plane) * o->scale + tangent;
+        const vfloat bottom = vf_min(back * shrink, back * job->growth);
+        const vuint between =
+            sectors_above(bottom, dither) & ~sectors_above(o->top + tangent, dither);
+        o->sectors =
+            (vuint)vi_select(vf_less(vf_splat(SLOPE_BIAS), o->top), (vint)between, vi_splat(0));
+    }
+}
+
+RST_INLINE void add_ray(const rst_occlusion_job *job, const receiver *r,
+                        const rst_occlusion_ray *ray, occluder *restrict found, size_t count,
+                        vfloat sums[RST_SUM_COUNT])
 {
     const vfloat tangent = (r->dx * ray->x + r->dy * ray->y) * r->scale;
     const vuint hemisphere =
         sectors_above(tangent + SLOPE_BIAS * (1.0f + vf_abs(tangent)), ray->dither);
-    const float shrink = 1 / job->growth;
+    find_sectors(job, tangent, ray->dither, found, count);
+    sums[RST_SUM_ALL_LIGHT] += weigh(ray->light, hemisphere, tangent);
+    sums[RST_SUM_ALL] += weigh(ray->solid_angle, hemisphere, tangent);
+    if (!count) {
+        return;
+    }
     vuint open = hemisphere;
-    vvec3 albedo = v3_grey(vf_splat(0));
-    vfloat grey = vf_splat(0);
-    for (const rst_occlusion_step *step = ray->steps; step < ray->steps + RST_OCCLUSION_STEPS;
-         step++) {
-        if ((uint32_t)(r->y + step->dy) >= 4 * (uint32_t)job->input.rows) {
-            break;
-        }
-        /* A step is rounded to a texel, so its slope is taken relative to the receiver's plane. */
-        const ptrdiff_t at = layered_index(job->input, r->x + step->dx, r->y + step->dy);
-        const vfloat plane = r->closeness + r->dx * (float)step->dx + r->dy * (float)step->dy;
-        const vfloat scale = r->scale * step->inverse_length;
-        const vfloat top = (vf_load(job->front + at) - plane) * scale;
-        if (!vm_any(vm_and(r->present, vf_less(vf_splat(SLOPE_BIAS), top)))) {
-            continue;
-        }
-        /* What it finds reaches on to the next step. */
-        const vfloat back = (vf_load(job->back + at) - plane) * scale + tangent;
-        const vfloat bottom = vf_min(back * shrink, back * job->growth);
-        const vuint hidden =
-            open & sectors_above(bottom, ray->dither) & ~sectors_above(top + tangent, ray->dither);
-        const vuint found =
-            (vuint)vi_select(vf_less(vf_splat(SLOPE_BIAS), top), (vint)hidden, vi_splat(0));
-        open ^= found;
-        const vfloat weight = count_bits(found);
-        const vint color = vi_load(job->albedo + at);
-        albedo = v3_add_scaled(albedo,
-                               (vvec3){vf_from_int(color & 255), vf_from_int(color >> 8 & 255),
-                                       vf_from_int(color >> 16 & 255)},
-                               weight);
-        grey += vf_from_int((vint)((vuint)color >> 24)) * weight;
+    vushort red_blue = {0}, green_grey = {0}, sectors = {0}; /* summed over the hidden sectors */
+    for (const occluder *o = found; o < found + count; o++) {
+        const vushort weight = count_bits(open & o->sectors);
+        const vushort color = (vushort)vi_load(job->albedo + o->at);
+        open &= ~o->sectors;
+        red_blue += (color & 255) * weight;
+        green_grey += (color >> 8) * weight;
+        sectors += weight;
     }
     const vuint hidden = hemisphere ^ open;
     const vfloat solid_angle = weigh(ray->solid_angle, hidden, tangent);
-    const vfloat per_sector = solid_angle / vf_max(count_bits(hidden), vf_splat(1));
+    const vfloat per_sector = solid_angle / vf_max(vf_from_int((vint)sectors >> 16), vf_splat(1));
     sums[RST_SUM_HIDDEN_LIGHT] += weigh(ray->light, hidden, tangent);
-    sums[RST_SUM_ALL_LIGHT] += weigh(ray->light, hemisphere, tangent);
     sums[RST_SUM_HIDDEN] += solid_angle;
-    sums[RST_SUM_ALL] += weigh(ray->solid_angle, hemisphere, tangent);
-    const vfloat colors[4] = {albedo.x, albedo.y, albedo.z, grey};
+    const vint colors[4] = {(vint)red_blue & 0xffff, (vint)green_grey & 0xffff,
+                            (vint)red_blue >> 16, (vint)green_grey >> 16};
     RST_UNROLL
     for (int c = 0; c < 4; c++) {
-        sums[RST_SUM_SENT + c] += colors[c] * per_sector;
+        sums[RST_SUM_SENT + c] += vf_from_int(colors[c]) * per_sector;
+    }
+}
+
+RST_INLINE void march_rays(const rst_occlusion_job *job, const receiver *r,
+                           const rst_occlusion_ray *rays, vfloat sums[RST_SUM_COUNT])
+{
+    occluder found[RST_OCCLUSION_RAYS][RST_OCCLUSION_STEPS];
+    size_t counts[RST_OCCLUSION_RAYS];
+    for (int k = 0; k < RST_OCCLUSION_RAYS; k++) {
+        counts[k] = find_occluders(job, r, &rays[k], found[k]);
+    }
+    for (int k = 0; k < RST_OCCLUSION_RAYS; k++) {
+        add_ray(job, r, &rays[k], found[k], counts[k], sums);
     }
 }
 
@@ -257,41 +332,40 @@ static void march(void *argument, size_t task, int worker)
     const rst_occlusion_job *job = argument;
     const int32_t row = (int32_t)task;
     const int32_t shift = 4 * (job->border - 1);
-    for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
-        for (int32_t column = 0; column < job->output.columns; column += RST_LANES) {
+    for (int32_t column = 0; column < job->output.columns; column += RST_LANES) {
+        for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
             const int32_t x = 4 * column + layer % 4, y = 4 * row + layer / 4;
             vfloat sums[RST_SUM_COUNT] = {0};
             receiver r;
             if (find_receiver(job, x + shift, y + shift, &r)) {
-                for (int k = 0; k < RST_OCCLUSION_RAYS; k++) {
-                    march_ray(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS + k], sums);
-                }
+                march_rays(job, &r, &job->rays[layer * RST_OCCLUSION_RAYS], sums);
             }
             RST_UNROLL
             for (int i = 0; i < RST_SUM_COUNT; i++) {
-                vf_store(job->sums[i] + layered_index(job->output, x, y),
+                vf_store(job->sums[i] + rst_layered_index(job->output, x, y),
                          vf_select(r.present, sums[i], vf_splat(0)));
             }
         }
     }
 }
 
-/* A tent of 7 x 7 texels holds each layer equally. Those off the receiver's plane count less. */
-RST_INLINE void gather_sums(const rst_occlusion_job *job, const receiver *r,
+/* Texels off the receiver's plane count less. `at` is its own index in the output. */
+RST_INLINE void gather_sums(const rst_occlusion_job *job, const receiver *r, ptrdiff_t at,
                             vfloat sums[RST_SUM_COUNT])
 {
-    const int32_t shift = 4 * (job->border - 1);
-    for (int32_t dy = -3; dy <= 3; dy++) {
-        for (int32_t dx = -3; dx <= 3; dx++) {
-            const vfloat plane = r->closeness + r->dx * (float)dx + r->dy * (float)dy;
-            const vfloat off = (front_at(job, r, dx, dy) - plane) * r->scale;
-            const float tent = (float)((4 - RST_MAX(dx, -dx)) * (4 - RST_MAX(dy, -dy))) / 16;
-            const vfloat weight = tent * vf_positive(1.0f - 0.5f * off * off);
-            const ptrdiff_t at = layered_index(job->output, r->x + dx - shift, r->y + dy - shift);
-            RST_UNROLL
-            for (int i = 0; i < RST_SUM_COUNT; i++) {
-                sums[i] += weight * vf_load(job->sums[i] + at);
-            }
+    const rst_blur_tap *taps = job->blur_taps[(r->y & 3) * 4 + (r->x & 3)];
+    const float *fronts = job->front + r->at, *from[RST_SUM_COUNT];
+    RST_UNROLL
+    for (int i = 0; i < RST_SUM_COUNT; i++) {
+        from[i] = job->sums[i] + at;
+    }
+    for (const rst_blur_tap *tap = taps; tap < taps + RST_BLUR_TAPS; tap++) {
+        const vfloat plane = r->closeness + r->dx * tap->dx + r->dy * tap->dy;
+        const vfloat off = (vf_load(fronts + tap->input_offset) - plane) * r->scale;
+        const vfloat weight = tap->weight * vf_positive(1.0f - 0.5f * off * off);
+        RST_UNROLL
+        for (int i = 0; i < RST_SUM_COUNT; i++) {
+            sums[i] += weight * vf_load(from[i] + tap->output_offset);
         }
     }
 }
@@ -338,7 +412,7 @@ RST_INLINE void smooth(const rst_occlusion_job *job, const receiver *r, float *c
     vfloat own[RST_OCCLUSION_VALUES], total = vf_splat(1);
     RST_UNROLL
     for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
-        values[c] = own[c] = vf_load(from[c] + layered_index(job->output, x + 4, y + 4));
+        values[c] = own[c] = vf_load(from[c] + rst_layered_index(job->output, x + 4, y + 4));
     }
     const vfloat per_change = 1.0f / (FAINT_CHANGE * brightness(own));
     vmask flat = r->present;
@@ -352,8 +426,8 @@ RST_INLINE void smooth(const rst_occlusion_job *job, const receiver *r, float *c
         const vfloat off = vf_abs(front_at(job, r, far * dx, far * dy) - r->closeness - plane) +
                            vf_abs(front_at(job, r, -far * dx, -far * dy) - r->closeness + plane);
         flat = vm_and(flat, vf_less(off * r->scale, vf_splat(1)));
-        const ptrdiff_t after = layered_index(job->output, x + 4 + far * dx, y + 4 + far * dy),
-                        before = layered_index(job->output, x + 4 - far * dx, y + 4 - far * dy);
+        const ptrdiff_t after = rst_layered_index(job->output, x + 4 + far * dx, y + 4 + far * dy),
+                        before = rst_layered_index(job->output, x + 4 - far * dx, y + 4 - far * dy);
         vfloat means[RST_OCCLUSION_VALUES];
         RST_UNROLL
         for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
@@ -403,7 +477,7 @@ RST_INLINE void filter_texels(filter which, const rst_occlusion_job *job, int32_
     if (find_receiver(job, x + 4 * job->border, y + 4 * job->border, &r)) {
         if (which == BLUR) {
             vfloat sums[RST_SUM_COUNT] = {0};
-            gather_sums(job, &r, sums);
+            gather_sums(job, &r, rst_layered_index(job->output, x + 4, y + 4), sums);
             find_values(sums, values);
         } else if (which == SMOOTH_ROWS) {
             smooth(job, &r, job->values, x, y, 1, 0, values);
@@ -420,15 +494,16 @@ RST_INLINE void filter_texels(filter which, const rst_occlusion_job *job, int32_
     }
     float *const *to = which == BLUR ? job->values : job->sums;
     for (int c = 0; c < RST_OCCLUSION_VALUES; c++) {
-        vf_store(to[c] + layered_index(job->output, x + 4, y + 4), values[c]);
+        vf_store(to[c] + rst_layered_index(job->output, x + 4, y + 4), values[c]);
     }
 }
 
+/* The layers of one column read much the same values, which then stay in the cache. */
 RST_INLINE void filter_row(filter which, const rst_occlusion_job *job, size_t row)
 {
     const int32_t columns = job->input.columns - 2 * job->border;
-    for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
-        for (int32_t column = 0; column < columns; column += RST_LANES) {
+    for (int32_t column = 0; column < columns; column += RST_LANES) {
+        for (int32_t layer = 0; layer < RST_OCCLUSION_LAYERS; layer++) {
             filter_texels(which, job, 4 * column + layer % 4, 4 * (int32_t)row + layer / 4);
         }
     }
