@@ -216,6 +216,41 @@ static void find_index_range(const void *indices, size_t size, size_t count, uin
     }
 }
 
+/* Gives the corners of one vertex one slot, and drops the other copies from the list of vertices.
+ *
+ * Each corner writes its number and its vertex's high bits into a table, at the vertex's low bits.
+ * The last to write stands for all corners of its vertex. Those that find other high bits there
+ * keep slots of their own. */
+static void merge_vertices(vertex_cache *cache)
+{
+    const size_t count = cache->corner_count;
+    const int bits = 32 - __builtin_clz((uint32_t)count);
+    const uint32_t low_bits = (1u << bits) - 1;
+    uint32_t *vertices = cache->vertices, *slots = cache->corners;
+    uint32_t *table = cache->indices, *own_slots = cache->codes; /* both are free as yet */
+    for (uint32_t i = 0; i < count; i++) {
+        table[vertices[i] & low_bits] = vertices[i] >> bits << 16 | i;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i += RST_LANES) {
+        const vuint some = (vuint)vi_load(vertices + i);
+        const vint numbers = vi_ramp() + (int32_t)i;
+        const vint found =
+            vi_gather(table, (vint)(some & low_bits), RST_LANES) ^ (vint)(some >> bits << 16);
+        const vint leaders = vi_select(vi_equal(found >> 16, vi_splat(0)), found, numbers);
+        const uint32_t leading = vm_bits(vi_equal(leaders, numbers));
+        vi_store(slots + i, leaders);
+        vi_store(own_slots + i, vi_expand(vi_ramp() + (int32_t)kept, leading));
+        vi_store(vertices + kept, vi_compress((vint)some, leading));
+        kept += (size_t)__builtin_popcount(leading);
+    }
+    for (size_t i = 0; i < count; i += RST_LANES) {
+        vi_store(slots + i, vi_load_each((vaddresses){own_slots, sizeof *own_slots, slots + i, 1}));
+    }
+    repeat_last(vertices, kept);
+    cache->count = kept;
+}
+
 /* Chooses the cache's vertices, and turns the corners into slots among them. False if there is
  * nothing to draw, or an index is out of range. */
 static bool select_vertices(vertex_cache *cache, const primitive_range *range)
@@ -247,7 +282,12 @@ static bool select_vertices(vertex_cache *cache, const primitive_range *range)
     if (cache->scattered) {
         memcpy(cache->vertices, corners, count * sizeof *corners);
         repeat_last(cache->vertices, count);
-        count_from(slots, 0, count);
+        if (!range->items && (last - first) >> 16 < count && cache->unmerged != range->record) {
+            merge_vertices(cache);
+            cache->unmerged = cache->count > count - count / 3 ? range->record : NULL;
+        } else {
+            count_from(slots, 0, count);
+        }
     } else if (first != 0 || corners != slots) {
         const size_t last_vector = count < RST_LANES ? 0 : count - RST_LANES;
         const vint tail = vi_load(corners + last_vector);

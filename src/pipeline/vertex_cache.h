@@ -7,8 +7,9 @@
  *     greatest - least < the number of corners,
  *
  * as in any well-ordered mesh, the cache is that range of vertices and a corner's slot is
- * index - least. Otherwise each corner gets a slot of its own. Either way no more vertices are
- * shaded than there are corners, and the results stay in the CPU's cache.
+ * index - least. Otherwise the vertices are listed, and a hash table finds most of the repeats.
+ * Either way no more vertices are shaded than there are corners, and the results stay in the CPU's
+ * cache.
  *
  *     vertex_cache.c     chooses the vertices, and fetches what needs no conversion
  *     vertex_shading.c   converts arrays, and runs the vertex shader
@@ -58,6 +59,7 @@ typedef struct vertex_cache {
     size_t corner_count, first_vertex, count;
     bool scattered; /* the slots are not a range of vertices */
     bool has_vertex_list, has_instance_list;
+    const draw_record *unmerged; /* its corners share too few vertices to be worth merging */
     uint32_t any_codes, all_codes;
     rst_attribute sources[MAX_SOURCES]; /* by slot */
 

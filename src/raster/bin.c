@@ -242,8 +242,11 @@ static void narrow_row(const char *wave, raster_entry entry, float margin, int r
     *last = RST_MIN(*last, (int)(greatest + margin) / tile_subpixels);
 }
 
-static RST_NOINLINE bool add_to_tiles(const binner *self, raster_entry entry, uint32_t tiles)
+/* As a struct, the entry would be passed through memory, and stall the loads. */
+static RST_NOINLINE bool add_to_tiles(const binner *self, uint32_t a, uint32_t b, uint32_t c,
+                                      uint32_t header, uint32_t tiles)
 {
+    const raster_entry entry = {{a, b, c}, header};
     const int left = (int)(tiles & 255);
     const int top = (int)(tiles >> 8 & 255);
     const int right = (int)(tiles >> 16 & 255);
@@ -291,7 +294,8 @@ bool RST_KERNEL(rst_bin_store)(const binner *self, const bin_shapes *shapes, siz
         bool fits =
             RST_LIKELY(tiles >> 16 == (tiles & 0xffff))
                 ? add_entry(self, wave, &bins[(tiles >> 24) * across + (tiles & 255)], entry)
-                : add_to_tiles(self, entry, tiles);
+                : add_to_tiles(self, entry.vertices[0], entry.vertices[1], entry.vertices[2],
+                               header, tiles);
         if (RST_UNLIKELY(!fits)) {
             return false;
         }
