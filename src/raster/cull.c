@@ -42,17 +42,17 @@ RST_INLINE vmask faces_viewer(const vtriangle *t, rst_cull cull)
     return vf_less(vf_splat(0), area);
 }
 
+/* Along each axis, the next sample from the extent's start must come before its end. */
 RST_INLINE vmask holds_a_sample(vrect extent, int samples)
 {
-    vmask any = vm_from_bits(0);
+    const vint width = extent.right - extent.left, height = extent.bottom - extent.top;
+    vint signs = vi_splat(0);
     for (int s = 0; s < samples; s++) {
-        int32_t x = sample_x[s] * SAMPLE_UNIT;
-        int32_t y = sample_y[s] * SAMPLE_UNIT;
-        any = vm_or(any, rect_has_pixels(
-                             (vrect){pixel_from(extent.left - x), pixel_from(extent.top - y),
-                                     pixel_from(extent.right - x), pixel_from(extent.bottom - y)}));
+        const vint x = (sample_x[s] * SAMPLE_UNIT - extent.left) & (SUBPIXELS - 1);
+        const vint y = (sample_y[s] * SAMPLE_UNIT - extent.top) & (SUBPIXELS - 1);
+        signs |= (x - width) & (y - height);
     }
-    return any;
+    return vi_less(signs, vi_splat(0));
 }
 
 static bool is_multisampled(const binner *self)
