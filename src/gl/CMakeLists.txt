@@ -61,10 +61,13 @@ function(rastrum_gl_library name version exported)
 endfunction()
 
 rastrum_gl_library(OSMesa 8 "OSMesa*; gl[A-Z]*" platform/osmesa.c)
-rastrum_gl_library(EGL_rastrum 0 __egl_Main platform/egl.c)
+rastrum_gl_library(EGL_rastrum 0 __egl_Main platform/egl.c platform/egl_configs.c)
 rastrum_gl_library(GLX_rastrum 0 __glx_Main
-    platform/glx.c platform/glx_configs.c platform/glx_font.c platform/glx_window.c)
-target_link_libraries(GLX_rastrum PRIVATE PkgConfig::GLX_X11)
+    platform/glx.c platform/glx_configs.c platform/glx_font.c)
+foreach(name EGL_rastrum GLX_rastrum)
+    target_sources(${name} PRIVATE platform/x11_window.c)
+    target_link_libraries(${name} PRIVATE PkgConfig::GLX_X11)
+endforeach()
 
 configure_file(platform/egl_vendor.json ${folder}/egl_vendor.json COPYONLY)
 if(RASTRUM_INSTALL)

@@ -26,9 +26,10 @@ foreach(platform osmesa egl glx)
     gl_program_test(gl_${platform} ${platform} ${platform}.c gl_tests)
 endforeach()
 gl_program_test(gl_glx_drawables glx test_glx_drawables.c test_support)
+gl_program_test(gl_egl_windows glx test_egl_windows.c test_support EGL)
 
 # Two servers that start at once may take the same display number.
-set_tests_properties(gl_glx gl_glx_drawables PROPERTIES RESOURCE_LOCK x_display)
+set_tests_properties(gl_glx gl_glx_drawables gl_egl_windows PROPERTIES RESOURCE_LOCK x_display)
 
 rastrum_test(gl_out_of_memory test_out_of_memory.c)
 target_link_libraries(test_gl_out_of_memory PRIVATE rastrum_gl)

@@ -109,7 +109,7 @@ static int named_buffers(const gl_surface *surface, GLenum name)
         return FRONT;
     case GL_BACK:
     case GL_BACK_LEFT:
-        return present & BACK;
+        return surface && surface->config.back_is_front ? FRONT : present & BACK;
     case GL_LEFT:
     case GL_FRONT_AND_BACK:
         return present;

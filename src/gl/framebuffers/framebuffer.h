@@ -33,6 +33,7 @@ typedef struct gl_framebuffer {
 typedef struct gl_config {
     bool alpha, double_buffer, depth, stencil, accum;
     int samples;
+    bool back_is_front; /* an EGL pbuffer has one colour buffer, with both names */
 } gl_config;
 
 typedef struct gl_surface gl_surface;

@@ -142,10 +142,11 @@ static glx_drawable *add_drawable(Display *display, const glx_config *config, XI
     if (!drawable) {
         return NULL;
     }
-    *drawable = (glx_drawable){{config->config}, glx.drawables, display, config, id, shown_on};
-    if (shown_on ? !glx_open_window(drawable)
-                 : !gl_resize_surface(&drawable->surface, size.width, size.height, NULL, NULL)) {
-        gl_finalize_surface(&drawable->surface);
+    *drawable = (glx_drawable){{{config->config}}, glx.drawables, display, config, id};
+    if (shown_on
+            ? !x11_open_window(&drawable->window, display, shown_on)
+            : !gl_resize_surface(&drawable->window.surface, size.width, size.height, NULL, NULL)) {
+        x11_finalize_window(&drawable->window);
         free(drawable);
         return NULL;
     }
@@ -157,15 +158,12 @@ static void free_unused_drawables(void)
 {
     for (glx_drawable **link = &glx.drawables; *link;) {
         glx_drawable *drawable = *link;
-        if (!drawable->is_destroyed || drawable->surface.bindings) {
+        if (!drawable->is_destroyed || drawable->window.surface.bindings) {
             link = &drawable->next;
             continue;
         }
         *link = drawable->next;
-        if (drawable->shown_on) {
-            glx_close_window(drawable);
-        }
-        gl_finalize_surface(&drawable->surface);
+        x11_finalize_window(&drawable->window);
         free(drawable);
     }
 }
@@ -188,11 +186,11 @@ static gl_surface *surface_for(Display *display, XID id, const glx_config *confi
 {
     glx_drawable *drawable = find_drawable(display, id);
     if (drawable) {
-        return &drawable->surface;
+        return &drawable->window.surface;
     }
     for (glx_drawable *old = glx.drawables; old; old = old->next) {
-        if (old->display == display && old->id == old->shown_on && !old->surface.bindings) {
-            old->is_destroyed |= !glx_wait_for_server(old);
+        if (old->display == display && old->id == old->window.id && !old->window.surface.bindings) {
+            old->is_destroyed |= !x11_wait_for_server(&old->window);
         }
     }
     return (gl_surface *)add_drawable(display, config, id, id, (gl_size){0});
@@ -290,11 +288,12 @@ static void swap_buffers(Display *display, GLXDrawable id)
 {
     glx_drawable *drawable = lock_drawable(display, id);
     if (drawable) {
-        drawable->surface.bindings++; /* so that it stays, while other threads have the lock */
+        drawable->window.surface
+            .bindings++; /* so that it stays, while other threads have the lock */
         pthread_mutex_unlock(&glx.lock);
-        gl_swap_buffers(&drawable->surface);
+        gl_swap_buffers(&drawable->window.surface);
         pthread_mutex_lock(&glx.lock);
-        drawable->surface.bindings--;
+        drawable->window.surface.bindings--;
     }
     pthread_mutex_unlock(&glx.lock);
 }
@@ -305,9 +304,9 @@ static void query_drawable(Display *display, GLXDrawable id, int name, unsigned 
     if (drawable && name == GLX_FBCONFIG_ID) {
         *value = (unsigned)drawable->config->index + 1;
     } else if (drawable && (name == GLX_WIDTH || name == GLX_HEIGHT)) {
-        gl_size size = drawable->surface.front.size;
-        if (drawable->shown_on) { /* whose buffers may not have followed it yet */
-            glx_query_size(drawable, &size.width, &size.height);
+        gl_size size = drawable->window.surface.front.size;
+        if (drawable->window.id) { /* whose buffers may not have followed it yet */
+            x11_query_size(&drawable->window, &size.width, &size.height);
         }
         *value = (unsigned)(name == GLX_WIDTH ? size.width : size.height);
     } else {
@@ -351,10 +350,10 @@ static void wait_x(void)
     wait_gl();
     gl_context *gl = gl_current;
     gl_lock(gl->group);
-    if (drawable->shown_on &&
+    if (drawable->window.id &&
         (gl_draws_on_both(gl) ||
-         gl_peek_draw_buffers(gl).slices[PLANE_COLOR].image == &drawable->surface.front)) {
-        glx_read_window(drawable);
+         gl_peek_draw_buffers(gl).slices[PLANE_COLOR].image == &drawable->window.surface.front)) {
+        x11_read_window(&drawable->window);
     }
     gl_unlock(gl->group);
 }

@@ -1,12 +1,10 @@
-/* GLX 1.4 as a libglvnd vendor library. It needs nothing of the X server's own GLX: frames are
- * drawn in shared memory and shown with MIT-SHM, or sent over the connection if that is remote. */
+/* GLX 1.4 as a libglvnd vendor library. It needs nothing of the X server's own GLX. */
 #ifndef RST_GL_GLX_H
 #define RST_GL_GLX_H
 
-#include "gl/platform/platform.h"
+#include "gl/platform/x11_window.h"
 
 #include <glvnd/libglxabi.h>
-#include <xcb/xcb.h>
 
 /* A GLXFBConfig points to one. */
 typedef struct glx_config {
@@ -26,20 +24,13 @@ typedef struct glx_screen {
 } glx_screen;
 
 typedef struct glx_drawable {
-    gl_surface surface; /* first, so that each leads to the other */
+    x11_window window; /* first, so that each leads to the other */
     struct glx_drawable *next;
     Display *display;
     const glx_config *config;
     XID id;
-    XID shown_on; /* a window or pixmap; 0 for a pbuffer */
     bool is_destroyed;
     unsigned long event_mask;
-
-    xcb_connection_t *connection;
-    xcb_gcontext_t gc;
-    uint8_t depth;
-    uint32_t segment; /* 0 without shared memory */
-    uint32_t *pixels; /* both colour buffers */
 } glx_drawable;
 
 /* The lock guards the screens, the drawables and which contexts are current. */
@@ -70,19 +61,5 @@ void glx_forget_drawables(Display *display);
 
 extern const gl_named_proc glx_config_procs[];
 extern const size_t glx_config_proc_count;
-
-/* Ties a drawable to its window or pixmap, and follows its size. False if there is none such. */
-bool glx_open_window(glx_drawable *drawable);
-void glx_close_window(glx_drawable *drawable);
-
-/* False if the window or pixmap is gone. The reply also says that the server has read every frame.
- */
-bool glx_query_size(glx_drawable *drawable, int *width, int *height);
-
-/* Copies what the window or pixmap shows into the front buffer. It needs the surface's lock. */
-void glx_read_window(glx_drawable *drawable);
-
-/* Returns when the server has read every frame: whether the window still exists. */
-bool glx_wait_for_server(glx_drawable *drawable);
 
 #endif

@@ -29,13 +29,8 @@ static int close_display(Display *display, XExtCodes *codes)
 /* Configs get visuals of their own as far as there are enough. The fullest gets the first. */
 static glx_screen *create_screen(Display *display, int number)
 {
-    XVisualInfo wanted = {
-        .screen = number, .depth = 24, .class = TrueColor, .red_mask = 0xff0000, .blue_mask = 0xff};
     int count = 0;
-    XVisualInfo *visuals = XGetVisualInfo(display,
-                                          VisualScreenMask | VisualDepthMask | VisualClassMask |
-                                              VisualRedMaskMask | VisualBlueMaskMask,
-                                          &wanted, &count);
+    XVisualInfo *visuals = x11_visuals(display, number, &count);
     if (!visuals) {
         gl_explain("GLX needs a 24-bit true-colour screen");
         return NULL;

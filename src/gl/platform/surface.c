@@ -159,7 +159,7 @@ static void adopt_first_surface(gl_context *gl, const gl_surface *surface)
     memcpy(state->viewport.box, box, sizeof box);
     memcpy(state->scissor.box, box, sizeof box);
     state->color.draw_buffer = state->pixel.read_buffer =
-        surface->config.double_buffer ? GL_BACK : GL_FRONT;
+        surface->config.double_buffer || surface->config.back_is_front ? GL_BACK : GL_FRONT;
     gl->has_had_surface = true;
 }
 
