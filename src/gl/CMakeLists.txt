@@ -24,7 +24,7 @@ add_library(rastrum_gl STATIC
     special/display_lists.c special/evaluators.c special/flush_and_hints.c special/list_meshes.c
     special/selection_and_feedback.c
     textures/texture_borders.c textures/texture_cache.c textures/texture_environment.c
-    textures/texture_images.c textures/texture_objects.c
+    textures/resampling.c textures/texture_images.c textures/texture_objects.c
     vertices/arrays.c vertices/buffers.c vertices/draw_arrays.c vertices/immediate.c
     vertices/lighting.c vertices/raster_position.c vertices/transforms.c)
 add_dependencies(rastrum_gl rastrum_gl_commands)

@@ -221,6 +221,31 @@ GL_TEST(a_depth_texture_compares_with_its_border)
     CHECK_ERROR(GL_INVALID_OPERATION);
 }
 
+/* 7 texels become 3, centred at 7/6, 7/2 and 35/6, and then 1. Of 6, 3 become 1. */
+GL_TEST(a_mip_level_samples_an_odd_side_bilinearly)
+{
+    static const struct {
+        GLint format, width, level;
+        uint8_t reds[7], expected[3];
+    } cases[] = {
+        {GL_RGB, 7, 1, {90, 0, 0, 255, 0, 30, 0}, {30, 255, 20}},
+        {GL_RGB, 7, 2, {90, 0, 0, 255, 0, 30, 0}, {255}},
+        {GL_RGB, 6, 2, {0, 0, 100, 200, 0, 0}, {150}},
+        {GL_SRGB, 7, 1, {255, 0, 0, 77, 0, 255, 0}, {156, 77, 213}}, /* 1/3 and 2/3 of the light */
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        uint8_t reds[4] = {0};
+        glTexImage2D(GL_TEXTURE_2D, 0, cases[i].format, cases[i].width, 1, 0, GL_RED,
+                     GL_UNSIGNED_BYTE, cases[i].reds);
+        glGenerateMipmap(GL_TEXTURE_2D);
+        glGetTexImage(GL_TEXTURE_2D, cases[i].level, GL_RED, GL_UNSIGNED_BYTE, reds);
+        for (int x = 0; x < 3; x++) {
+            CHECK(abs(reds[x] - cases[i].expected[x]) <= 1, "case %zu, texel %d: %d", i, x,
+                  reds[x]);
+        }
+    }
+}
+
 int run_texture_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +253,7 @@ int run_texture_tests(void)
         cmocka_unit_test(a_cube_map_filters_with_each_faces_border),
         cmocka_unit_test(a_border_can_be_changed_read_back_and_averaged),
         cmocka_unit_test(a_depth_texture_compares_with_its_border),
+        cmocka_unit_test(a_mip_level_samples_an_odd_side_bilinearly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

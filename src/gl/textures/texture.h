@@ -101,4 +101,7 @@ void gl_derive_border(gl_image *image, const gl_image *larger);
 /* Derives a face's mip levels from its base level. */
 void gl_generate_levels(gl_context *gl, gl_texture *texture, int face);
 
+/* Fills a colour image from a level that is about twice its size. */
+void gl_resample_level(const rst_texture *chain, int from_level, gl_image *image);
+
 #endif

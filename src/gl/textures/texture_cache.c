@@ -288,6 +288,26 @@ rst_sampler gl_texture_sampler(const gl_context *gl, const gl_texture *texture, 
     return sampler;
 }
 
+static bool has_odd_side(gl_size size)
+{
+    return (size.width > 1 && size.width % 2) || (size.height > 1 && size.height % 2);
+}
+
+/* Fills the image from level `i` of a chain that the device has made. */
+static void take_level(gl_context *gl, rst_texture *chain, int i, const gl_image *before,
+                       rst_format format, gl_image *image)
+{
+    const gl_plane plane = gl_sampled_plane(image);
+    const rst_texture_region region = {.level = i};
+    const rst_pixel_layout layout = {format};
+    if (plane == PLANE_COLOR && image->texture->target != TARGET_3D && has_odd_side(before->size)) {
+        gl_resample_level(chain, i - 1, image);
+        gl_succeeds(gl, rst_texture_update(chain, &region, &layout, image->planes[plane]));
+    } else {
+        rst_texture_read(chain, &region, &layout, image->planes[plane]);
+    }
+}
+
 void gl_generate_levels(gl_context *gl, gl_texture *texture, int face)
 {
     gl_image *base = face_base(texture, face);
@@ -317,11 +337,11 @@ void gl_generate_levels(gl_context *gl, gl_texture *texture, int face)
             gl_error(gl, GL_OUT_OF_MEMORY);
             break;
         }
+        const gl_image *before = texture->images[face][image->level - 1];
         if (image->border) {
-            gl_derive_border(image, texture->images[face][image->level - 1]);
+            gl_derive_border(image, before);
         }
-        rst_texture_read(chain, &(rst_texture_region){.level = i}, &(rst_pixel_layout){desc.format},
-                         image->planes[plane]);
+        take_level(gl, chain, i, before, desc.format, image);
         gl_touch_image(image, whole_box(image));
     }
     rst_texture_destroy(chain);
