@@ -5,9 +5,9 @@
 #include "frames/llvmpipe.h"
 #include "frames/ours.h"
 #include "suites.h"
+#include "support/counting_allocator.h"
 #include "timing.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,35 +66,6 @@ static bool report_start(void)
     return measured;
 }
 
-typedef struct memory_counter {
-    atomic_size_t bytes, peak, calls;
-} memory_counter;
-
-static void *metered_allocate(void *user, size_t bytes)
-{
-    memory_counter *m = user;
-    max_align_t *block = malloc(sizeof *block + bytes);
-    if (!block) {
-        return NULL;
-    }
-    memcpy(block, &bytes, sizeof bytes);
-    size_t now = atomic_fetch_add(&m->bytes, bytes) + bytes;
-    size_t peak = atomic_load(&m->peak);
-    while (peak < now && !atomic_compare_exchange_weak(&m->peak, &peak, now)) {
-    }
-    m->calls++;
-    return block + 1;
-}
-
-static void metered_release(void *user, void *memory)
-{
-    max_align_t *block = (max_align_t *)memory - 1;
-    size_t bytes;
-    memcpy(&bytes, block, sizeof bytes);
-    ((memory_counter *)user)->bytes -= bytes;
-    free(block);
-}
-
 typedef struct cost {
     double time, megabytes;
 } cost;
@@ -102,15 +73,16 @@ typedef struct cost {
 /* Prints a row, compared with the one before if there is one, and frees the scene. */
 static cost report_cost(scene *s, size_t count, const char *unit, cost before)
 {
-    memory_counter m = {0};
+    counting_allocator counter = {0};
     void *pixels = pixels_for(s);
-    rst_context_desc desc = {THREADS, .allocator = {metered_allocate, metered_release, &m}};
+    const rst_context_desc desc = counting_context_desc(&counter, THREADS);
     ours renderer = ours_open(s, &desc, pixels);
     double time = bench_measure(ours_frame, &renderer, BUDGET).median;
-    size_t calls = m.calls;
+    long calls = counter.calls;
     ours_frame(&renderer);
-    cost now = {time, (double)m.peak / 1e6};
-    printf("%9zu %-10s %9.2f %9.2f %12zu", count, unit, now.time, now.megabytes, m.calls - calls);
+    cost now = {time, (double)counter.peak / 1e6};
+    printf("%9zu %-10s %9.2f %9.2f %12ld", count, unit, now.time, now.megabytes,
+           counter.calls - calls);
     if (before.time > 0) {
         printf(" %7.1fx %7.1fx", now.time / before.time, now.megabytes / before.megabytes);
     }

@@ -1,5 +1,5 @@
 # The converter programs, and the readers of the rarer formats.
-foreach(name allocations amf archive child dxf las off x3d)
+foreach(name amf archive child dxf las off x3d)
     rastrum_test(formats_${name} test_${name}.c)
     target_link_libraries(test_formats_${name} PRIVATE formats_support)
 endforeach()

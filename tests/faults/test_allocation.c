@@ -1,38 +1,24 @@
 /* Fails each allocation in turn on the way from a model's file to a picture's. */
 #include "formats/models.h"
+#include "support/counting_allocator.h"
 
-#include <stdatomic.h>
 #include <unistd.h>
 
-static atomic_long calls, live;
-static long failing;
+enum {
+    DATA = RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
+};
 
-static void *allocate(void *user, size_t bytes)
-{
-    (void)user;
-    if (++calls == failing) {
-        return NULL;
-    }
-    live++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *memory)
-{
-    (void)user;
-    live--;
-    free(memory);
-}
+static counting_allocator counter;
 
 static bool needs_retry(const rst_context *faulty, rst_result result, const char *call)
 {
     if (result == RST_OK) {
         return false;
     }
-    CHECK(result == RST_ERR_MEMORY && failing && calls >= failing &&
+    CHECK(result == RST_ERR_MEMORY && allocation_failed(&counter) &&
               (!faulty || strstr(rst_error_message(faulty), "memory")),
-          "allocation %ld, %s: %s", failing, call, rst_error_message(faulty));
-    failing = 0;
+          "allocation %ld, %s: %s", counter.failing, call, rst_error_message(faulty));
+    fail_allocation(&counter, 0);
     return true;
 }
 
@@ -41,22 +27,18 @@ static bool needs_retry(const rst_context *faulty, rst_result result, const char
     while (needs_retry(faulty, call, #call)) { \
     }
 
-static uint64_t fold(uint64_t hash, const void *data, size_t size)
-{
-    for (size_t i = 0; data && i < size; i++) {
-        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3;
-    }
-    return hash;
-}
-
 static uint64_t render(rst_context *faulty, rst_renderer *renderer, const rst_shot *shot)
 {
     rst_frame frame;
     RETRY(faulty, rst_renderer_draw(renderer, shot, &frame));
     CHECK(!frame.blank, "nothing is drawn");
     size_t bytes = (size_t)shot->width * shot->height * 4;
-    uint64_t hash = fold(fold(0, frame.pixels, bytes), frame.depth, bytes);
-    hash = fold(fold(hash, frame.normals, 3 * bytes), frame.ids, bytes);
+    uint64_t hash = hash_bytes(HASH_START, frame.pixels, bytes);
+    if (shot->outputs & DATA) {
+        hash = hash_bytes(hash, frame.depth, bytes);
+        hash = hash_bytes(hash, frame.normals, 3 * bytes);
+        hash = hash_bytes(hash, frame.ids, bytes);
+    }
 
     rst_image image = {frame.width, frame.height, frame.pixels};
     RETRY(faulty, rst_image_save(faulty, "out.png", &image, NULL));
@@ -67,17 +49,17 @@ static uint64_t render(rst_context *faulty, rst_renderer *renderer, const rst_sh
 
     rst_frame_hit hit;
     RETRY(faulty, rst_renderer_pick(renderer, shot, 1, &(rst_vec2){12, 12}, &hit));
-    return fold(hash + hit.id, &hit.distance, sizeof hit.distance);
+    return hash_bytes(hash + hit.id, &hit.distance, sizeof hit.distance);
 }
 
 static uint64_t run_job(const char *path, rst_shot shot, int threads, long nth)
 {
-    calls = 0;
-    failing = nth;
+    counter.calls = 0;
+    fail_allocation(&counter, nth);
     rst_context *faulty = NULL;
     rst_model *model;
     rst_renderer *renderer;
-    rst_context_desc desc = {threads, .allocator = {allocate, release}};
+    const rst_context_desc desc = counting_context_desc(&counter, threads);
     RETRY(NULL, rst_context_create(&desc, &faulty));
     RETRY(faulty, rst_model_load(faulty, path, NULL, &model));
     RETRY(faulty, rst_renderer_create(faulty, model, &renderer));
@@ -90,7 +72,7 @@ static uint64_t run_job(const char *path, rst_shot shot, int threads, long nth)
     rst_renderer_destroy(renderer);
     rst_model_destroy(model);
     rst_context_destroy(faulty);
-    CHECK(live == 0, "%s, allocation %ld: %ld blocks leak", path, nth, (long)live);
+    CHECK(counter.live == 0, "%s, allocation %ld: %ld blocks leak", path, nth, (long)counter.live);
     return hash;
 }
 
@@ -103,21 +85,21 @@ static void fail_each(const char *path, rst_shot options, int threads)
     shot.icon = options.icon;
     shot.outputs |= options.outputs;
     uint64_t wanted = run_job(path, shot, threads, 0);
-    for (long nth = 1; nth <= calls; nth++) {
+    for (long nth = 1; nth <= counter.calls; nth++) {
         CHECK(run_job(path, shot, threads, nth) == wanted,
               "%s, style %d: the outcome differs after allocation %ld", path, shot.style, nth);
     }
 }
 
-/* A fuzzer's seed holds two files, with a rule between them. */
+/* A fuzzer's seed holds two files, with a line of "=====" between them. */
 static const char *split_seed(const char *seed, const char *second_path)
 {
     rst_bytes file = read_file(seed);
-    char *rule = strstr((char *)file.data, "\n=====\n");
-    CHECK(rule, "%s", seed);
-    write_file(second_path, rule + 7, file.size - (size_t)(rule + 7 - (char *)file.data));
+    char *divider = strstr((char *)file.data, "\n=====\n");
+    CHECK(divider, "%s", seed);
+    write_file(second_path, divider + 7, file.size - (size_t)(divider + 7 - (char *)file.data));
     write_pixels("t.png", (uint8_t[]){200, 90, 0, 255, 0, 90, 200, 230}, 2);
-    *rule = '\0';
+    *divider = '\0';
     return (const char *)file.data;
 }
 
@@ -132,13 +114,9 @@ static const char *gltf_from(const char *seed)
     return "a.gltf";
 }
 
-enum {
-    DATA = RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
-};
-
 TEST(every_style_recovers)
 {
-    write_text("a.obj", split_seed(CORPUS "obj/seed-materials", "m.mtl"));
+    write_text("a.obj", split_seed(FUZZ_CORPUS "obj/seed-materials", "m.mtl"));
     for (rst_style style = RST_STYLE_PBR; style <= RST_STYLE_WIRE; style++) {
         fail_each("a.obj", (rst_shot){.style = style}, 1);
     }
@@ -153,9 +131,9 @@ TEST(shadows_recover)
 
 TEST(data_outputs_poses_and_point_clouds_recover)
 {
-    fail_each(gltf_from(CORPUS "gltf/seed-materials"), (rst_shot){.outputs = DATA}, 1);
-    fail_each(gltf_from(CORPUS "gltf/seed-animated"), (rst_shot){.outputs = DATA}, 1);
-    fail_each(gltf_from(CORPUS "gltf/seed-scene"), (rst_shot){.outputs = DATA}, 3);
+    fail_each(gltf_from(FUZZ_CORPUS "gltf/seed-materials"), (rst_shot){.outputs = DATA}, 1);
+    fail_each(gltf_from(FUZZ_CORPUS "gltf/seed-animated"), (rst_shot){.outputs = DATA}, 1);
+    fail_each(gltf_from(FUZZ_CORPUS "gltf/seed-scene"), (rst_shot){.outputs = DATA}, 3);
     fail_each(AWKWARD "ply-points.ply", (rst_shot){0}, 1);
 }
 

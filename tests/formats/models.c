@@ -273,8 +273,7 @@ void expect_color(rst_vec3 color, uint32_t wanted, const char *label)
 {
     const double linear[] = {color.x, color.y, color.z};
     for (int k = 0; k < 3; k++) {
-        double level = 255 * (linear[k] < 0.0031308 ? 12.92 * linear[k]
-                                                    : 1.055 * pow(linear[k], 1 / 2.4) - 0.055);
+        double level = 255 * linear_to_srgb(linear[k]);
         CHECK(fabs(level - (wanted >> (16 - 8 * k) & 255)) < 2, "%s: channel %d of %06x is %g",
               label, k, wanted, level);
     }

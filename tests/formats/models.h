@@ -12,6 +12,7 @@
 
 #define AWKWARD TEST_DATA "/awkward/"
 #define FILES TEST_DATA "/files/"
+#define FUZZ_CORPUS TEST_DATA "/../fuzz/corpus/"
 #define FORMAT_TEST(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
 
 extern rst_context *ctx;

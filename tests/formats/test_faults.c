@@ -1,7 +1,8 @@
 /* Files that are cut or garbled, and memory that runs out. */
 #include "formats/models.h"
+#include "support/counting_allocator.h"
 
-#include <stdatomic.h>
+#include <glob.h>
 
 static const char *const samples[] = {
     AWKWARD "clean.stl",           AWKWARD "stl-ascii-crlf.stl",  AWKWARD "clean-textured.obj",
@@ -29,11 +30,12 @@ TEST(a_cut_file_is_refused_or_valid)
 {
     for (size_t i = 0; i < COUNT(samples); i++) {
         rst_bytes file = read_file(samples[i]);
-        /* A cut between the lines of OBJ or the facets of text STL cannot be told. */
-        bool evident = !strstr(samples[i], ".obj") && !strstr(samples[i], "ascii");
+        /* A cut between the lines of OBJ or the facets of text STL leaves a valid file. */
+        bool detectable = !strstr(samples[i], ".obj") && !strstr(samples[i], "ascii");
         for (size_t size = 0; size < file.size; size++) {
             bool loaded = loads(file.data, size);
-            CHECK(!loaded || !evident || size + 3 > file.size, "%s, cut to %zu", samples[i], size);
+            CHECK(!loaded || !detectable || size + 3 > file.size, "%s, cut to %zu", samples[i],
+                  size);
         }
     }
 }
@@ -55,44 +57,19 @@ TEST(a_garbled_file_is_refused_or_valid)
     }
 }
 
-static atomic_long until_failure, live_blocks;
-
-static void *allocate_or_fail(void *user, size_t bytes)
-{
-    (void)user;
-    if (until_failure-- == 0) {
-        return NULL;
-    }
-    live_blocks++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *memory)
-{
-    (void)user;
-    live_blocks--;
-    free(memory);
-}
-
 static void fail_each_allocation(rst_result (*work)(rst_context *, const char *), const char *path)
 {
-    until_failure = -1;
-    rst_context *faulty = NULL;
-    CHECK(rst_context_create(
-              &(rst_context_desc){.threads = 1, .allocator = {allocate_or_fail, release}},
-              &faulty) == RST_OK,
-          "context");
-    long at_rest = live_blocks;
-    for (long turn = 0;; turn++) {
-        until_failure = turn;
-        rst_result result = work(faulty, path);
-        bool failed = until_failure < 0;
-        CHECK(result == (failed ? RST_ERR_MEMORY : RST_OK) && live_blocks == at_rest,
-              "%s, allocation %ld: %s, %ld blocks leaked", path, turn, rst_error_message(faulty),
-              live_blocks - at_rest);
-        if (!failed) {
-            break;
-        }
+    counting_allocator counter = {0};
+    rst_context *faulty = create_counting_context(&counter);
+    const long at_rest = counter.live;
+    rst_result result = RST_ERR_MEMORY;
+    for (long nth = 1; result != RST_OK; nth++) {
+        fail_allocation(&counter, nth);
+        result = work(faulty, path);
+        CHECK(result == (allocation_failed(&counter) ? RST_ERR_MEMORY : RST_OK) &&
+                  counter.live == at_rest,
+              "%s, allocation %ld: %s, %ld blocks leaked", path, nth, rst_error_message(faulty),
+              counter.live - at_rest);
     }
     rst_context_destroy(faulty);
 }
@@ -162,12 +139,26 @@ TEST(any_allocation_may_fail)
     }
 }
 
+TEST(any_allocation_may_fail_in_the_readers_of_rarer_formats)
+{
+    glob_t seeds;
+    CHECK(glob(FUZZ_CORPUS "{{amf,dxf,las,off,splats,spz,x3d}/seed*,"
+                           "gzip/seed-spz,zip/seed-{nested,plain}}",
+               GLOB_BRACE, NULL, &seeds) == 0,
+          "no seeds");
+    for (size_t i = 0; i < seeds.gl_pathc; i++) {
+        fail_each_allocation(load_pose_and_decode, seeds.gl_pathv[i]);
+    }
+    globfree(&seeds);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FORMAT_TEST(a_cut_file_is_refused_or_valid),
         FORMAT_TEST(a_garbled_file_is_refused_or_valid),
         FORMAT_TEST(any_allocation_may_fail),
+        FORMAT_TEST(any_allocation_may_fail_in_the_readers_of_rarer_formats),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,6 @@ target_link_libraries(fuzz_targets PUBLIC formats_support)
 
 rastrum_test(fuzz_corpus test_corpus.c)
 target_link_libraries(test_fuzz_corpus PRIVATE fuzz_targets)
-target_compile_definitions(test_fuzz_corpus PRIVATE CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 
 add_library(fuzz_entry OBJECT entry.c)
 target_link_libraries(fuzz_entry PUBLIC fuzz_targets)

@@ -63,7 +63,7 @@ int main(void)
         cmocka_unit_test(a_file_may_be_cut_at_any_length),
     };
     fuzz_start();
-    int failures = symlink(CORPUS, "corpus") || cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = symlink(FUZZ_CORPUS, "corpus") || cmocka_run_group_tests(tests, NULL, NULL);
     fuzz_stop();
     return failures;
 }

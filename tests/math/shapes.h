@@ -1,18 +1,10 @@
-/* Seeded points, matrices and skinned vertices, for tests and benchmarks. */
+/* Seeded matrices and skinned vertices, for tests and benchmarks. */
 #ifndef TEST_MATH_SHAPES_H
 #define TEST_MATH_SHAPES_H
 
 #include "support/random.h"
 
 #include <rastrum/arrays.h>
-
-static inline rst_vec3 random_point(test_random *random, rst_vec3 center, float reach)
-{
-    center.x += random_between(random, -reach, reach);
-    center.y += random_between(random, -reach, reach);
-    center.z += random_between(random, -reach, reach);
-    return center;
-}
 
 /* Affine, with entries from -1 to 1. */
 static inline rst_mat4 random_transform(test_random *random)

@@ -1,6 +1,6 @@
 /* The model path against a slow, direct statement of its rules. */
 #include "palette/vectors.h"
-#include "support/failing_allocator.h"
+#include "support/counting_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -401,11 +401,11 @@ TEST(any_allocation_may_fail)
 {
     static random_model s;
     make_random_model(&(test_random){1}, true, &s);
-    int allowed = -1;
-    rst_context *ctx = create_failing_context(&allowed);
+    counting_allocator counter = {0};
+    rst_context *ctx = create_counting_context(&counter);
     rst_result result = RST_ERR_MEMORY;
-    for (int failing = 0; result != RST_OK; failing++) {
-        allowed = failing;
+    for (int failing = 1; result != RST_OK; failing++) {
+        fail_allocation(&counter, failing);
         rst_palette *palette = NULL;
         rst_palette_model *model = NULL;
         uint32_t icon[ICON_PIXELS];
@@ -414,7 +414,8 @@ TEST(any_allocation_may_fail)
         result = result
                      ? result
                      : rst_palette_draw_icon(palette, model, &(rst_palette_icon_desc){5000}, icon);
-        CHECK(result == (allowed < 0 ? RST_ERR_MEMORY : RST_OK), "allocation %d", failing);
+        CHECK(result == (allocation_failed(&counter) ? RST_ERR_MEMORY : RST_OK), "allocation %d",
+              failing);
         rst_palette_model_destroy(model);
         rst_palette_destroy(palette);
     }

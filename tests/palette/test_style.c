@@ -1,7 +1,6 @@
 /* The palette style beside the classic one, which shares none of its drawing. The materials are
  * mostly unlit, so that the two should differ only by rounding. */
 #include "support/counting_allocator.h"
-#include "support/failing_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -460,13 +459,13 @@ TEST(a_renderer_recovers_from_any_failed_allocation)
     s->shot.width = s->shot.height = 24;
     s->shot.icon = true;
     uint8_t *wanted = render(s, RST_STYLE_PALETTE, (test_path){0});
-    int allowed = -1;
-    rst_context *ctx = create_failing_context(&allowed);
-    for (int failing = 0; allowed < 0; failing++) {
+    counting_allocator counter = {0};
+    rst_context *ctx = create_counting_context(&counter);
+    for (int failing = 1; failing == 1 || allocation_failed(&counter); failing++) {
         rst_renderer *renderer = NULL;
         rst_frame frame;
         CHECK_OK(ctx, rst_renderer_create(ctx, &s->model, &renderer));
-        allowed = failing;
+        fail_allocation(&counter, failing);
         if (rst_renderer_draw(renderer, &s->shot, &frame) != RST_OK) {
             CHECK_OK(ctx, rst_renderer_draw(renderer, &s->shot, &frame));
         }

@@ -1,8 +1,8 @@
 #include "math/shapes.h"
+#include "support/counting_allocator.h"
 #include "support/support.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 static const rst_vec3 zero = {0, 0, 0};
@@ -394,37 +394,19 @@ TEST(bad_input_is_named_and_nothing_is_written)
     rst_context_destroy(ctx);
 }
 
-typedef struct failing_heap {
-    atomic_int until_failure, live;
-} failing_heap;
-
-static void *allocate_or_fail(void *user, size_t bytes)
-{
-    failing_heap *heap = user;
-    void *memory = heap->until_failure-- == 0 ? NULL : malloc(bytes);
-    heap->live += memory != NULL;
-    return memory;
-}
-
-static void release(void *user, void *memory)
-{
-    ((failing_heap *)user)->live--;
-    free(memory);
-}
-
 TEST(any_allocation_may_fail)
 {
-    failing_heap heap = {-1, 0};
+    counting_allocator heap = {0};
     rst_context *ctx = NULL;
-    rst_context_desc with_heap = {.threads = 2, .allocator = {allocate_or_fail, release, &heap}};
+    const rst_context_desc with_heap = counting_context_desc(&heap, 2);
     CHECK_OK(ctx, rst_context_create(&with_heap, &ctx));
     const rst_bvh_mesh meshes[2] = {random_soup(&(test_random){1}, 17000, 1, false), corner_mesh};
     rst_bvh *bvh = NULL;
     int failures = 0;
     for (; !bvh; failures++) {
-        heap.until_failure = failures;
+        fail_allocation(&heap, failures + 1);
         rst_result result = rst_bvh_create(ctx, &(rst_bvh_desc){meshes, 2}, &bvh);
-        CHECK(result == (heap.until_failure < 0 ? RST_ERR_MEMORY : RST_OK), "allocation %d",
+        CHECK(result == (allocation_failed(&heap) ? RST_ERR_MEMORY : RST_OK), "allocation %d",
               failures);
     }
     CHECK(failures > 10 && pick(bvh, (rst_ray){{3, 0.5f, 1}, {0, 0, -1}}).id == 1, "%d", failures);

@@ -19,6 +19,13 @@ fixture fixture_open_recorder(test_path path, int width, int height, const rst_v
     return add_view(c, view);
 }
 
+fixture fixture_open_device(test_path path, rst_device_desc device, const rst_view_desc *view)
+{
+    render_target c = {test_context(path), NULL, device.width, device.height};
+    CHECK_OK(c.ctx, rst_device_create(c.ctx, &device, &c.device));
+    return add_view(c, view);
+}
+
 void fixture_close(fixture *s)
 {
     rst_view_destroy(s->view);

@@ -1,4 +1,5 @@
-/* A render target or a recorder with a view on it, for tests. Any failure fails the test. */
+/* A raster device, a recorder or a test's own device, with a view on it. Any failure fails the
+ * test. */
 #ifndef TEST_PIPELINE_FIXTURE_H
 #define TEST_PIPELINE_FIXTURE_H
 
@@ -6,7 +7,7 @@
 
 typedef struct fixture {
     rst_context *ctx;
-    render_target target; /* without pixels if the device is a recorder */
+    render_target target; /* only a raster device has pixels */
     rst_view *view;
     rst_material *materials[16];
     size_t material_count;
@@ -15,6 +16,7 @@ typedef struct fixture {
 /* `view` may be NULL. */
 fixture fixture_open(test_path path, rst_raster_desc target, const rst_view_desc *view);
 fixture fixture_open_recorder(test_path path, int width, int height, const rst_view_desc *view);
+fixture fixture_open_device(test_path path, rst_device_desc device, const rst_view_desc *view);
 void fixture_close(fixture *s);
 
 /* The fixture owns the material. */
@@ -35,14 +37,6 @@ rst_recording fixture_recording(const fixture *s, size_t primitives);
 static inline rst_stream constant_stream(const void *value)
 {
     return (rst_stream){value, .stride = RST_CONSTANT};
-}
-
-static inline rst_vec3 random_point(test_random *random, rst_vec3 center, float reach)
-{
-    center.x += random_between(random, -reach, reach);
-    center.y += random_between(random, -reach, reach);
-    center.z += random_between(random, -reach, reach);
-    return center;
 }
 
 #endif

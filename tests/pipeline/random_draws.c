@@ -75,7 +75,7 @@ static void choose_state(test_random *random, rst_state *state)
 
 static rst_depth_offset random_offset(test_random *random)
 {
-    const rst_vec3 values = random_near(random, (rst_vec3){0}, 1);
+    const rst_vec3 values = random_point(random, (rst_vec3){0}, 1);
     return random_below(random, 5)
                ? (rst_depth_offset){0}
                : (rst_depth_offset){values.x * 4, values.y * 1e5f, values.z / 50};
@@ -141,6 +141,26 @@ static rst_texture *any_texture(rst_context *ctx, test_random *random)
     rst_texture *texture = create_texture(ctx, desc);
     free(pixels);
     return texture;
+}
+
+rst_raster_desc random_draws_target(uint32_t seed, int32_t width, int32_t height, uint32_t planes)
+{
+    return (rst_raster_desc){width,
+                             height,
+                             .samples = seed & 1 ? 4 : 1,
+                             .linear = seed & 2,
+                             .planes = seed & 4 ? planes : 0,
+                             .hdr = seed % 16 >= 10 && seed & 2};
+}
+
+rst_view_desc random_draws_view(uint32_t seed, int32_t width, int32_t height)
+{
+    rst_projection_kind kind = seed % 5 ? RST_PROJECTION_PERSPECTIVE : RST_PROJECTION_ORTHOGRAPHIC;
+    return (rst_view_desc){{0, 0, (float)width, (float)height},
+                           {kind, 70, 1.3f, 0.5f, 5},
+                           {0x80402010},
+                           .exact = seed % 7 == 6,
+                           .guard_band = (int)(seed % 3)};
 }
 
 random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)

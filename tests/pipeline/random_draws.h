@@ -40,6 +40,10 @@ typedef struct random_draws {
     random_draw draws[RANDOM_DRAWS];
 } random_draws;
 
+/* A target and a view whose features vary with the seed. Half of the targets have `planes`. */
+rst_raster_desc random_draws_target(uint32_t seed, int32_t width, int32_t height, uint32_t planes);
+rst_view_desc random_draws_view(uint32_t seed, int32_t width, int32_t height);
+
 /* Materials that draw twice or sort, and sorted fragments, are used only if `whole_draws`. */
 random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws);
 void random_draws_destroy(random_draws *j);

@@ -25,12 +25,8 @@ static rst_result log_points(void *user, const rst_batch *batch)
 
 static fixture open_log(test_path path, point_log *log)
 {
-    fixture s = {.ctx = test_context(path)};
-    s.target.ctx = s.ctx;
-    CHECK_OK(s.ctx,
-             rst_device_create(s.ctx, &(rst_device_desc){8, 8, .user = log, .draw = log_points},
-                               &s.target.device));
-    CHECK_OK(s.ctx, rst_view_create(s.target.device, NULL, &s.view));
+    fixture s =
+        fixture_open_device(path, (rst_device_desc){8, 8, .user = log, .draw = log_points}, NULL);
     CHECK_OK(s.ctx, rst_view_set_geometry(s.view, &on_screen));
     return s;
 }

@@ -26,12 +26,9 @@ TEST(a_view_clips_to_its_guard_band_within_what_the_device_allows)
     static const float reaches[3] = {128, 32, 64};
     for (int band = 0; band < 3; band++) {
         float reach = 0;
-        fixture s = {.ctx = test_context((test_path){0})};
-        s.target.ctx = s.ctx;
-        rst_device_desc desc = {64, 64, {-150, -150, 200, 200}, &reach, .draw = measure_reach};
-        CHECK_OK(s.ctx, rst_device_create(s.ctx, &desc, &s.target.device));
-        CHECK_OK(s.ctx,
-                 rst_view_create(s.target.device, &(rst_view_desc){.guard_band = band}, &s.view));
+        const rst_device_desc desc = {
+            64, 64, {-150, -150, 200, 200}, &reach, .draw = measure_reach};
+        fixture s = fixture_open_device((test_path){0}, desc, &(rst_view_desc){.guard_band = band});
         draw_huge(&s, RST_TRIANGLES);
         CHECK(fabsf(reach - reaches[band]) < 0.01f, "band %d reaches %g", band, reach);
         CHECK_REFUSED(s.ctx, rst_view_configure(s.view, &(rst_view_desc){.guard_band = 8}),

@@ -172,12 +172,8 @@ TEST(normals_go_through_the_object_matrix_and_follow_earlier_varyings)
 {
     static const rst_vec3 normals[3] = {{0, 0, 0}, {1, 2, 3}, {0, 0, 0}};
     float got[RST_MAX_VARYINGS] = {0};
-    fixture s = {.ctx = test_context((test_path){0})};
-    s.target.ctx = s.ctx;
-    CHECK_OK(s.ctx, rst_device_create(
-                        s.ctx, &(rst_device_desc){64, 64, .user = got, .draw = keep_varyings},
-                        &s.target.device));
-    CHECK_OK(s.ctx, rst_view_create(s.target.device, NULL, &s.view));
+    fixture s = fixture_open_device(
+        (test_path){0}, (rst_device_desc){64, 64, .user = got, .draw = keep_varyings}, NULL);
     rst_stack_load(rst_view_object(s.view),
                    &(rst_mat4){{0, 0.5f, 0, 0, -1, 0, 0, 0, 0, 0, 2, 0, 0, 0, -1, 1}});
     rst_stack_rotate(rst_view_camera(s.view), 0.1f, 0, 0, 1);

@@ -1,80 +1,61 @@
 /* What the pipeline and its devices allocate, and what happens when they cannot. */
 #include "pipeline/random_arrays.h"
 #include "pipeline/random_draws.h"
-
-#include <stdatomic.h>
-
-typedef struct allocation_counter {
-    atomic_long calls, live;
-    long failing; /* the number of the call that fails; 0 for none */
-} allocation_counter;
-
-static void *counted_allocate(void *user, size_t bytes)
-{
-    allocation_counter *l = user;
-    if (++l->calls == l->failing) {
-        return NULL;
-    }
-    l->live++;
-    return malloc(bytes);
-}
-
-static void counted_release(void *user, void *memory)
-{
-    ((allocation_counter *)user)->live--;
-    free(memory);
-}
+#include "support/counting_allocator.h"
 
 enum {
     SIDE = 70
 };
 
 /* A fixture with only its context. */
-static fixture start(allocation_counter *l, int threads)
+static fixture start(counting_allocator *counter, int threads)
 {
     fixture s = {.target = {.width = SIDE, .height = SIDE, .area = SIDE * SIDE}};
-    rst_context_desc desc = {threads, .allocator = {counted_allocate, counted_release, l}};
+    const rst_context_desc desc = counting_context_desc(counter, threads);
     CHECK(rst_context_create(&desc, &s.ctx) == RST_OK, "no context");
     s.target.ctx = s.ctx;
     s.target.pixels = test_array(s.target.area, sizeof *s.target.pixels);
     return s;
 }
 
-/* Plain, with everything, and a recorder. */
 enum {
-    DEVICES = 3
+    PLAIN_RASTER,
+    FULL_RASTER, /* with four samples, planes and linear blending */
+    RECORDER,
+    DEVICES
 };
 
 static rst_result add_device(fixture *s, int kind)
 {
     rst_raster_desc desc = {SIDE, SIDE, s->target.pixels};
-    if (kind == 1) {
-        desc = (rst_raster_desc){SIDE,         SIDE,         s->target.pixels,
-                                 .samples = 4, .planes = 15, .linear = true};
+    if (kind == FULL_RASTER) {
+        desc.samples = 4;
+        desc.planes = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA;
+        desc.linear = true;
     }
     rst_device **out = &s->target.device;
-    rst_result result = kind == 2 ? rst_recorder_create(s->ctx, SIDE, SIDE, out)
-                                  : rst_raster_create(s->ctx, &desc, out);
+    rst_result result = kind == RECORDER ? rst_recorder_create(s->ctx, SIDE, SIDE, out)
+                                         : rst_raster_create(s->ctx, &desc, out);
     return result ? result : rst_view_create(*out, NULL, &s->view);
 }
 
 TEST(a_steady_frame_allocates_nothing)
 {
     for (int i = 0; i < 2 * DEVICES; i++) {
-        allocation_counter l = {0};
-        fixture s = start(&l, i < DEVICES ? 1 : 3);
+        counting_allocator counter = {0};
+        fixture s = start(&counter, i < DEVICES ? 1 : 3);
         CHECK_OK(s.ctx, add_device(&s, i % DEVICES));
         random_draws *j = random_draws_create(&s, i, true);
         long calls = 0;
         for (int frame = 0; frame < 12; frame++) {
             CHECK_OK(s.ctx, random_draws_frame(j));
-            CHECK(frame < 2 || l.calls == calls, "case %d: frame %d made %ld allocations", i, frame,
-                  l.calls - calls);
-            calls = l.calls;
+            CHECK(frame < 2 || counter.calls == calls, "case %d: frame %d made %ld allocations", i,
+                  frame, counter.calls - calls);
+            calls = counter.calls;
         }
         random_draws_destroy(j);
         fixture_close(&s);
-        CHECK(l.live == 0, "case %d leaks %ld blocks", i, l.live);
+        CHECK(counter.live == 0, "case %d leaks %ld blocks", i, counter.live);
     }
 }
 
@@ -83,12 +64,12 @@ TEST(any_allocation_may_fail_while_objects_are_made)
     for (int kind = 0; kind < DEVICES; kind++) {
         rst_result result = RST_ERR_MEMORY;
         for (long nth = 1; result != RST_OK; nth++) {
-            allocation_counter l = {0};
-            fixture s = start(&l, 1);
-            l.failing = l.calls + nth;
+            counting_allocator counter = {0};
+            fixture s = start(&counter, 1);
+            fail_allocation(&counter, nth);
             rst_texture *texture = NULL;
             rst_material *material = NULL;
-            rst_texture_desc image = {SIDE, SIDE, s.target.pixels, .srgb = kind == 1,
+            rst_texture_desc image = {SIDE, SIDE, s.target.pixels, .srgb = kind == FULL_RASTER,
                                       .max_size = 40};
             result = add_device(&s, kind);
             result = result ? result : rst_texture_create(s.ctx, &image, &texture);
@@ -97,12 +78,13 @@ TEST(any_allocation_may_fail_while_objects_are_made)
                          : rst_material_create(
                                s.ctx, &(rst_material_desc){{{RST_LAYER_COORDS}, {RST_LAYER_DRAW}}},
                                &material);
-            CHECK(result == (l.calls >= l.failing ? RST_ERR_MEMORY : RST_OK),
+            CHECK(result == (allocation_failed(&counter) ? RST_ERR_MEMORY : RST_OK),
                   "device %d, allocation %ld", kind, nth);
             rst_material_destroy(material);
             rst_texture_destroy(texture);
             fixture_close(&s);
-            CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
+            CHECK(counter.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth,
+                  counter.live);
         }
     }
 }
@@ -110,7 +92,7 @@ TEST(any_allocation_may_fail_while_objects_are_made)
 static uint64_t hash_result(const fixture *s, int kind)
 {
     rst_recording recording = {0};
-    if (kind == 2) {
+    if (kind == RECORDER) {
         CHECK_OK(s->ctx, rst_recorder_read(s->target.device, &recording));
     }
     return target_hash(&s->target, 0) + recording.primitive_count;
@@ -119,21 +101,21 @@ static uint64_t hash_result(const fixture *s, int kind)
 /* Fails the nth allocation of the first frame, if there is one, and draws the frame again. */
 static uint64_t recover(int kind, long nth, bool *failed)
 {
-    allocation_counter l = {0};
-    fixture s = start(&l, 1);
+    counting_allocator counter = {0};
+    fixture s = start(&counter, 1);
     CHECK_OK(s.ctx, add_device(&s, kind));
     random_draws *j = random_draws_create(&s, 9, true);
-    l.failing = nth ? l.calls + nth : 0;
+    fail_allocation(&counter, nth);
     rst_result result = random_draws_frame(j);
-    *failed = nth && l.calls >= l.failing;
-    l.failing = 0;
+    *failed = allocation_failed(&counter);
+    fail_allocation(&counter, 0);
     CHECK(result == (*failed ? RST_ERR_MEMORY : RST_OK), "device %d, allocation %ld: %s", kind, nth,
           rst_result_name(result));
     CHECK_OK(s.ctx, random_draws_frame(j));
     uint64_t hash = hash_result(&s, kind);
     random_draws_destroy(j);
     fixture_close(&s);
-    CHECK(l.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, l.live);
+    CHECK(counter.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, counter.live);
     return hash;
 }
 
@@ -147,6 +129,7 @@ TEST(any_allocation_may_fail_in_a_frame_and_the_next_frame_is_right)
             nth++;
             CHECK(recover(kind, nth, &failed) == want, "device %d, allocation %ld", kind, nth);
         } while (failed);
+        CHECK(nth > 1, "device %d: the frame allocates nothing", kind);
     }
 }
 
@@ -155,24 +138,24 @@ TEST(array_draws_survive_any_failed_allocation_and_then_need_none)
     random_arrays *frame = random_arrays_create(3);
     uint64_t want = 0;
     for (long nth = 0, failed = true; failed; nth++) {
-        allocation_counter l = {0};
-        fixture s = start(&l, 1);
-        CHECK_OK(s.ctx, add_device(&s, 0));
-        l.failing = nth ? l.calls + nth : 0;
+        counting_allocator counter = {0};
+        fixture s = start(&counter, 1);
+        CHECK_OK(s.ctx, add_device(&s, PLAIN_RASTER));
+        fail_allocation(&counter, nth);
         rst_result result = random_arrays_frame(frame, s.view);
-        failed = l.calls >= l.failing;
-        l.failing = 0;
+        failed = nth == 0 || allocation_failed(&counter);
+        fail_allocation(&counter, 0);
         CHECK(result == (nth && failed ? RST_ERR_MEMORY : RST_OK), "allocation %ld", nth);
         CHECK_OK(s.ctx, random_arrays_frame(frame, s.view));
-        want = nth ? want : hash_result(&s, 0);
-        CHECK(hash_result(&s, 0) == want, "allocation %ld", nth);
+        want = nth ? want : hash_result(&s, PLAIN_RASTER);
+        CHECK(hash_result(&s, PLAIN_RASTER) == want, "allocation %ld", nth);
         for (int i = 0; !nth && i < 4; i++) {
-            const long before = l.calls;
+            const long before = counter.calls;
             CHECK_OK(s.ctx, random_arrays_frame(frame, s.view));
-            CHECK(i < 3 || l.calls == before, "a steady frame allocates");
+            CHECK(i < 3 || counter.calls == before, "a steady frame allocates");
         }
         fixture_close(&s);
-        CHECK(l.live == 0, "allocation %ld: %ld blocks leak", nth, l.live);
+        CHECK(counter.live == 0, "allocation %ld: %ld blocks leak", nth, counter.live);
     }
     free(frame);
 }

@@ -3,26 +3,20 @@
 
 #include <fenv.h>
 
-#define ALL_PLANES (RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA)
+enum {
+    WIDTH = 101,
+    HEIGHT = 75,
+    PLANES = RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA,
+};
 
 static rst_raster_desc target_for(uint32_t seed)
 {
-    return (rst_raster_desc){101,
-                             75,
-                             .samples = seed & 1 ? 4 : 1,
-                             .linear = seed & 2,
-                             .planes = seed & 4 ? ALL_PLANES : 0,
-                             .hdr = seed % 16 >= 10 && seed & 2};
+    return random_draws_target(seed, WIDTH, HEIGHT, PLANES);
 }
 
 static rst_view_desc view_for(uint32_t seed)
 {
-    rst_projection_kind kind = seed % 5 ? RST_PROJECTION_PERSPECTIVE : RST_PROJECTION_ORTHOGRAPHIC;
-    return (rst_view_desc){{0, 0, 101, 75},
-                           {kind, 70, 1.3f, 0.5f, 5},
-                           {0x80402010},
-                           .exact = seed % 7 == 6,
-                           .guard_band = (int)seed % 3};
+    return random_draws_view(seed, WIDTH, HEIGHT);
 }
 
 /* Draws the seed's random draws in some way, and hashes the target. */

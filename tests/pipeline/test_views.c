@@ -246,7 +246,7 @@ TEST(views_share_a_frame_by_turns)
     CHECK_OK(s.ctx, rst_view_configure(inset.view, &(rst_view_desc){{-50, 5, 9, 7}}));
     fixture_pass(&inset, material, &draw);
     for (int at = 0; at < WIDTH * HEIGHT; at++) {
-        bool inside = at % WIDTH >= 60 && at % WIDTH < 69 && at / WIDTH >= 5 && at / WIDTH < 12;
+        bool inside = in_rect((rst_rect){60, 5, 69, 12}, at % WIDTH, at / WIDTH);
         CHECK(s.target.pixels[at] == (inside ? GREEN : RED), "pixel %d is %08x", at,
               s.target.pixels[at]);
     }

@@ -40,12 +40,4 @@ double reference_equation(rst_equation equation, double source, double destinati
 /* With the logic operation and the colour mask. */
 uint32_t reference_blend(const rst_state *state, uint32_t source, uint32_t destination);
 
-/* Channels from 0 to 255, blue first. */
-void reference_sample(const rst_texture *texture, const rst_sampler *sampler, double u, double v,
-                      double lod, double out[4]);
-
-/* Between 0 and 1. */
-double srgb_to_linear(double value);
-double linear_to_srgb(double value);
-
 #endif

@@ -31,6 +31,11 @@ void target_close(render_target *c)
     free(c->pixels);
 }
 
+void target_configure(const render_target *c, rst_raster_desc desc)
+{
+    CHECK_OK(c->ctx, rst_raster_configure(c->device, &desc));
+}
+
 const char *target_name(const render_target *c)
 {
     static char name[64];

@@ -36,6 +36,9 @@ typedef struct render_target {
 render_target target_open(test_path path, rst_raster_desc desc);
 void target_close(render_target *c);
 
+/* Gives the device another description, which is taken as it is. */
+void target_configure(const render_target *c, rst_raster_desc desc);
+
 /* Names the path, for messages. The text lasts until the next call. */
 const char *target_name(const render_target *c);
 
@@ -65,13 +68,9 @@ rst_texture *make_texture(rst_context *ctx, int width, int height, const uint32_
 rst_texture *noise_texture(rst_context *ctx, test_random *random, int width, int height,
                            uint32_t set);
 
-/* Within `reach` of the centre along each axis. */
-static inline rst_vec3 random_near(test_random *random, rst_vec3 center, float reach)
+static inline bool in_rect(rst_rect rect, int x, int y)
 {
-    center.x += random_between(random, -reach, reach);
-    center.y += random_between(random, -reach, reach);
-    center.z += random_between(random, -reach, reach);
-    return center;
+    return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
 }
 
 /* Blue is 0, and alpha 3. */

@@ -1,6 +1,7 @@
 /* Passes with more triangles than a wave holds. One that is submitted before its end cannot be run
  * again, so it is drawn whole, and gives the picture to compare with. */
 #include "support/counting_allocator.h"
+#include "support/support.h"
 
 #include <string.h>
 

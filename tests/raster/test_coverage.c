@@ -59,11 +59,6 @@ static void random_triangle(test_random *random, const render_target *c, range b
     }
 }
 
-static bool in_rect(rst_rect rect, int x, int y)
-{
-    return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
-}
-
 static bool is_culled(rst_cull cull, const snapped *t)
 {
     return cull == (snapped_area(t) > 0 ? RST_CULL_CLOCKWISE : RST_CULL_COUNTERCLOCKWISE);
@@ -139,7 +134,7 @@ static void check_targets(int samples, uint32_t seeds)
     static const int sizes[][2] = {{1, 1}, {3, 70}, {67, 5}, {64, 64}, {131, 77}};
     test_path paths[TEST_MAX_PATHS];
     render_target targets[TEST_MAX_PATHS];
-    size_t count = test_paths(paths) - 2;
+    size_t count = test_few_paths(paths);
     for (uint32_t size = 0; size < COUNT(sizes); size++) {
         rst_raster_desc desc = {sizes[size][0], sizes[size][1], .samples = samples};
         for (size_t i = 0; i < count; i++) {
@@ -239,7 +234,7 @@ TEST(lines_light_one_pixel_per_step_without_the_last)
 {
     static const float reaches[] = {2, 10, 80, 9000};
     test_path paths[TEST_MAX_PATHS];
-    for (size_t path = test_paths(paths) - 3; path-- > 0;) {
+    for (size_t path = test_isa_paths(paths); path-- > 0;) {
         render_target c = target_open(paths[path], (rst_raster_desc){70, 70});
         for (uint32_t seed = 0; seed < 500; seed++) {
             test_random random = {seed};

@@ -69,7 +69,7 @@ TEST(depth_and_distance_lie_on_the_unsnapped_triangle)
         test_random random = {seed};
         rst_vertex corners[3];
         for (int i = 0; i < 3; i++) {
-            const rst_vec3 p = random_near(&random, (rst_vec3){50, 50, 0}, seed % 2 ? 70 : 9);
+            const rst_vec3 p = random_point(&random, (rst_vec3){50, 50, 0}, seed % 2 ? 70 : 9);
             const float z =
                 seed % 3 ? random_between(&random, 0.2f, 1) : random_between(&random, 0.5f, 0.52f);
             corners[i] = (rst_vertex){p.x, p.y, z, z, WHITE};
@@ -178,7 +178,7 @@ TEST(of_two_coincident_faces_the_front_one_wins_in_either_order)
         render_target c = open_target(samples);
         for (uint32_t seed = 0; seed < 60; seed++) {
             const rst_vec3 slope =
-                random_near(&(test_random){seed}, (rst_vec3){0}, seed % 3 ? 3e-3f : 1e-7f);
+                random_point(&(test_random){seed}, (rst_vec3){0}, seed % 3 ? 3e-3f : 1e-7f);
             rst_state state = reversed;
             state.back_face_offset = (rst_depth_offset){-1.0f / 128, -32};
             state.flags = seed & 1 ? RST_STATE_CLOCKWISE_FRONT : 0;
@@ -199,7 +199,7 @@ TEST(of_two_coincident_faces_the_front_one_wins_in_either_order)
 static uint64_t draw_marks(const render_target *c, uint32_t seed, bool with_surface, float behind)
 {
     test_random random = {seed};
-    const rst_vec3 slope = random_near(&random, (rst_vec3){0}, seed % 3 ? 3e-3f : 1e-5f);
+    const rst_vec3 slope = random_point(&random, (rst_vec3){0}, seed % 3 ? 3e-3f : 1e-5f);
     rst_state state = reversed;
     state.point_size = state.line_width = (float)(1 + seed % 4);
     state.line_tolerance = state.line_width / 2 + 0.5f;
@@ -209,7 +209,7 @@ static uint64_t draw_marks(const render_target *c, uint32_t seed, bool with_surf
     }
     rst_vertex marks[10];
     for (int i = 0; i < 10; i++) {
-        const rst_vec3 p = random_near(&random, (rst_vec3){50, 50, 0}, 40);
+        const rst_vec3 p = random_point(&random, (rst_vec3){50, 50, 0}, 40);
         marks[i] = on_plane(slope, p.x, p.y, BLACK);
         marks[i].z -= behind * state.line_tolerance * (fabsf(slope.x) + fabsf(slope.y));
     }

@@ -2,6 +2,7 @@
 #include "raster/random_states.h"
 #include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 
 enum {
     WIDTH = 70,
@@ -20,11 +21,6 @@ static void paint(const rst_fragments *f)
 }
 
 static const rst_shader painter = {paint};
-
-static void configure(const render_target *c, rst_raster_desc desc)
-{
-    CHECK_OK(c->ctx, rst_raster_configure(c->device, &desc));
-}
 
 static void check_float_blend(const render_target *c, uint32_t seed)
 {
@@ -74,8 +70,8 @@ TEST(float_targets_blend_by_the_formulas_without_clamping)
     const size_t path_count = test_paths(paths);
     for (uint32_t i = 0; i < 4 * path_count; i++) {
         render_target c = target_open(paths[i / 4], (rst_raster_desc){WIDTH, HEIGHT});
-        configure(&c, (rst_raster_desc){WIDTH, HEIGHT, floats, .format = RST_FORMAT_RGBA32F,
-                                        .samples = i & 1 ? 4 : 1, .transient = i & 2});
+        target_configure(&c, (rst_raster_desc){WIDTH, HEIGHT, floats, .format = RST_FORMAT_RGBA32F,
+                                               .samples = i & 1 ? 4 : 1, .transient = i & 2});
         for (uint32_t seed = 0; seed < 30; seed++) {
             check_float_blend(&c, 100 * i + seed);
         }
@@ -90,7 +86,7 @@ TEST(a_half_float_texture_adds_up_over_passes)
     CHECK_OK(c.ctx, rst_texture_create(
                         c.ctx, &(rst_texture_desc){WIDTH, HEIGHT, .format = RST_FORMAT_RGBA16F},
                         &texture));
-    configure(&c, (rst_raster_desc){.texture = texture, .transient = true});
+    target_configure(&c, (rst_raster_desc){.texture = texture, .transient = true});
     const float light[4] = {100, -2.5f, 0.125f, 1};
     for (int pass = 0; pass < 3; pass++) {
         target_begin(&c, (rst_clear){.keep_color = pass > 0});
@@ -107,7 +103,7 @@ TEST(a_half_float_texture_adds_up_over_passes)
                   floats[i / 4][i % 4]);
         }
     }
-    configure(&c, (rst_raster_desc){WIDTH, HEIGHT, c.pixels});
+    target_configure(&c, (rst_raster_desc){WIDTH, HEIGHT, c.pixels});
     rst_texture_destroy(texture);
     target_close(&c);
 }
@@ -189,7 +185,7 @@ TEST(an_hdr_target_maps_each_sample_before_it_averages)
                                       .transient = true,
                                       .hdr = true,
                                       .tone_map = {map_tones, .uses_position = i & 2}};
-        configure(&c, desc);
+        target_configure(&c, desc);
         target_begin(&c, (rst_clear){0});
         draw_shard(&c, 0);
         draw_shard(&c, 1);
@@ -207,7 +203,7 @@ TEST(hdr_samples_go_on_from_a_pass_into_floats_to_a_tone_mapped_one)
     rst_raster_desc desc = {WIDTH,        HEIGHT,     floats, .format = RST_FORMAT_RGBA32F,
                             .samples = 4, .hdr = true};
     for (int pass = 0; pass < 2; pass++) {
-        configure(&c, desc);
+        target_configure(&c, desc);
         target_begin(&c, (rst_clear){.keep_color = pass, .keep_depth = pass});
         draw_shard(&c, pass);
         target_end(&c);

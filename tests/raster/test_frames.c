@@ -38,11 +38,6 @@ typedef struct test_frame {
     plain_sample model[AREA][CENTER + 1];
 } test_frame;
 
-static bool in_rect(rst_rect rect, int x, int y)
-{
-    return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
-}
-
 static void choose_draw(test_frame *f, flat_draw *draw)
 {
     test_random *random = &f->random;
@@ -72,12 +67,12 @@ static void choose_draw(test_frame *f, flat_draw *draw)
     }
 
     const float reach = random_below(random, 3) ? 130 : 12;
-    const rst_vec3 center = random_near(random, (rst_vec3){WIDTH / 2.0f, HEIGHT / 2.0f, 0}, 35);
+    const rst_vec3 center = random_point(random, (rst_vec3){WIDTH / 2.0f, HEIGHT / 2.0f, 0}, 35);
     const float z = random_depth(random);
     uint32_t color = random_bits(random);
     color |= random_below(random, 2) ? BLACK : 0;
     for (int i = 0; i < 3; i++) {
-        const rst_vec3 corner = random_near(random, center, reach);
+        const rst_vec3 corner = random_point(random, center, reach);
         draw->corners[i] = (rst_vertex){corner.x, corner.y, z, 1, color};
     }
     draw->shape = snap_triangle(draw->corners);

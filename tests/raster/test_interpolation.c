@@ -2,6 +2,7 @@
  * coordinates and the inputs of shaders. */
 #include "raster/reference.h"
 #include "raster/render_target.h"
+#include "texture/reference_sampler.h"
 
 enum {
     WIDTH = 80,
@@ -16,6 +17,7 @@ typedef struct test_triangle {
     rst_vertex corners[3];
     float varyings[3][RST_MAX_VARYINGS];
     rst_state state;
+    reference_texture texels;
     const float *depths, *distances, *extras;
 } test_triangle;
 
@@ -147,8 +149,7 @@ static void check_texel(const test_triangle *s, int x, int y, uint32_t got)
 {
     bool second = s->state.stages[1].texture != NULL;
     const rst_stage *stage = &s->state.stages[second];
-    rst_texture_level level;
-    CHECK(rst_texture_get_level(stage->texture, 0, &level), "level 0");
+    const rst_texture_level level = s->texels.sizes[0];
     double u[3];
     double v[3];
     differentiate(s, x, y, second ? AT_CORNERS(s, u2) : AT_CORNERS(s, u), u);
@@ -158,13 +159,14 @@ static void check_texel(const test_triangle *s, int x, int y, uint32_t got)
     double low[4] = {255, 255, 255, 255};
     double high[4] = {0};
     for (int i = 0; i < 12; i++) {
-        double sample[4];
-        double nudged = lod + 0.05 * ((i >> 2) - 1);
-        reference_sample(stage->texture, &stage->sampler, u[0] + (i & 1 ? 1e-4 : -1e-4),
-                         v[0] + (i & 2 ? 1e-4 : -1e-4), nudged, sample);
+        const double coords[4] = {u[0] + (i & 1 ? 1e-4 : -1e-4), v[0] + (i & 2 ? 1e-4 : -1e-4), 0,
+                                  1};
+        double rgba[4];
+        reference_sample(&s->texels, &stage->sampler, coords, lod + 0.05 * ((i >> 2) - 1), rgba);
         for (int k = 0; k < 4; k++) {
-            low[k] = fmin(low[k], sample[k]);
-            high[k] = fmax(high[k], sample[k]);
+            const double value = 255 * rgba[k == 3 ? 3 : 2 - k];
+            low[k] = fmin(low[k], value);
+            high[k] = fmax(high[k], value);
         }
     }
     for (int k = 0; k < 4; k++) {
@@ -197,7 +199,9 @@ TEST(every_sampler_matches_the_formula_in_both_stages_and_in_shaders)
         s.state.stages[user == 1] = (rst_stage){texture, RST_STAGE_REPLACE, sampler};
         s.state.shader = user == 2 ? &shader : NULL;
         s.state.uniforms = &s.state.stages[0];
+        s.texels = reference_texture_read(texture, (rst_texture_desc){size[0], size[1]});
         draw_and_check(&c, &s, 13, check_texel);
+        reference_texture_free(&s.texels);
         rst_texture_destroy(texture);
     }
     target_close(&c);

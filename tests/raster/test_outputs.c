@@ -39,11 +39,6 @@ static void draw_pass(const render_target *c, rst_clear clear, uint32_t id)
     target_end(c);
 }
 
-static void configure(const render_target *c, rst_raster_desc desc)
-{
-    CHECK_OK(c->ctx, rst_raster_configure(c->device, &desc));
-}
-
 static void check_plane(const render_target *c, rst_plane plane, const void *got)
 {
     void *want = target_read(c, plane);
@@ -64,10 +59,11 @@ TEST(arrays_receive_the_planes_and_any_number_of_extra_outputs)
             path, (rst_raster_desc){SIDE, SIDE, .samples = samples, .planes = ALL_PLANES});
         render_target c = target_open(path, (rst_raster_desc){SIDE, SIDE});
         float *extras = test_array((size_t)AREA * count, sizeof *extras);
-        configure(&c, (rst_raster_desc){SIDE, SIDE, .samples = samples, .transient = true,
-                                        .no_color = true, .extra_outputs = count,
-                                        .depths = planes[0], .distances = planes[1],
-                                        .surface_z = planes[2], .extras = extras, .ids = ids});
+        target_configure(&c,
+                         (rst_raster_desc){SIDE, SIDE, .samples = samples, .transient = true,
+                                           .no_color = true, .extra_outputs = count,
+                                           .depths = planes[0], .distances = planes[1],
+                                           .surface_z = planes[2], .extras = extras, .ids = ids});
         draw_pass(&plain, (rst_clear){0}, 7);
         draw_pass(&c, (rst_clear){0}, 2);
         draw_pass(&c, (rst_clear){0}, 7);
@@ -101,8 +97,9 @@ TEST(a_depth_texture_holds_the_depths_whoever_wrote_it_last)
     const rst_pixel_layout layout = {RST_FORMAT_DEPTH};
     for (int pass = 0; pass < 12; pass++) {
         const rst_texture_region face = {.layer = pass < 9 ? 4 : 1, .layer_count = 1};
-        configure(&c, (rst_raster_desc){
-                          .no_color = true, .depth_texture = texture, .depth_layer = face.layer});
+        target_configure(&c, (rst_raster_desc){.no_color = true,
+                                               .depth_texture = texture,
+                                               .depth_layer = face.layer});
         if (pass == 3 || pass == 5) {
             for (int at = 0; at < AREA; at++) {
                 texels[at] = (float)(at % 7) / 7;
@@ -118,7 +115,7 @@ TEST(a_depth_texture_holds_the_depths_whoever_wrote_it_last)
         CHECK_OK(c.ctx, rst_texture_read(texture, &face, &layout, texels));
         check_plane(&plain, RST_PLANE_DEPTH, texels);
     }
-    configure(&c, (rst_raster_desc){SIDE, SIDE, c.pixels});
+    target_configure(&c, (rst_raster_desc){SIDE, SIDE, c.pixels});
     rst_texture_destroy(texture);
     target_close(&c);
     target_close(&plain);
@@ -134,8 +131,8 @@ static void draw_casters(const render_target *c, uint32_t seed)
     for (uint32_t i = 0; i < 40 + seed; i++) {
         rst_vertex corners[3];
         for (int k = 0; k < 3; k++) {
-            const rst_vec3 p = i < 40 ? random_near(&random, (rst_vec3){30, 30, 0}, 25)
-                                      : random_near(&random, (rst_vec3){100, 70, 0}, 120);
+            const rst_vec3 p = i < 40 ? random_point(&random, (rst_vec3){30, 30, 0}, 25)
+                                      : random_point(&random, (rst_vec3){100, 70, 0}, 120);
             corners[k] = (rst_vertex){p.x, p.y, random_between(&random, 0, 1), 1, WHITE};
         }
         state.depth_offset.slope = i % 7 > 4 ? 1.5f : 0;
@@ -174,9 +171,9 @@ TEST(a_compressed_depth_texture_samples_reads_and_updates_as_a_plain_one)
 {
     static float texels[2][AREA];
     test_path paths[TEST_MAX_PATHS];
-    const size_t path_count = test_paths(paths);
+    const size_t path_count = test_few_paths(paths);
     const rst_pixel_layout layout = {RST_FORMAT_DEPTH};
-    for (size_t p = 0; p < path_count - 2; p++) {
+    for (size_t p = 0; p < path_count; p++) {
         render_target c = target_open(paths[p], (rst_raster_desc){1, 1});
         rst_texture *textures[2] = {NULL};
         for (uint32_t seed = 0; seed < 36; seed += 3) {
@@ -184,9 +181,9 @@ TEST(a_compressed_depth_texture_samples_reads_and_updates_as_a_plain_one)
                 const rst_texture_desc desc = {SIDE, SIDE, .format = RST_FORMAT_DEPTH};
                 CHECK_OK(c.ctx,
                          textures[i] ? RST_OK : rst_texture_create(c.ctx, &desc, &textures[i]));
-                configure(&c, (rst_raster_desc){.no_color = true,
-                                                .depth_texture = textures[i],
-                                                .compress_depth = i});
+                target_configure(&c, (rst_raster_desc){.no_color = true,
+                                                       .depth_texture = textures[i],
+                                                       .compress_depth = i});
                 draw_casters(&c, seed);
                 if (seed % 4 == 2) {
                     CHECK_OK(c.ctx,
@@ -200,7 +197,7 @@ TEST(a_compressed_depth_texture_samples_reads_and_updates_as_a_plain_one)
                       hash_samples(textures[0], seed) == hash_samples(textures[1], seed),
                   "seed %u, %s", seed, target_name(&c));
         }
-        configure(&c, (rst_raster_desc){1, 1, c.pixels});
+        target_configure(&c, (rst_raster_desc){1, 1, c.pixels});
         rst_texture_destroy(textures[0]);
         rst_texture_destroy(textures[1]);
         target_close(&c);
@@ -213,7 +210,7 @@ TEST(a_pass_draws_into_one_level_and_face_and_rebuilds_the_levels_below)
     rst_texture *texture = NULL;
     CHECK_OK(c.ctx, rst_texture_create(
                         c.ctx, &(rst_texture_desc){256, 256, .type = RST_TEXTURE_CUBE}, &texture));
-    configure(&c, (rst_raster_desc){.texture = texture, .level = 1, .layer = 3});
+    target_configure(&c, (rst_raster_desc){.texture = texture, .level = 1, .layer = 3});
     target_begin(&c, (rst_clear){.keep_color = true});
     target_cover(&c, &(rst_state){.scissor = {72, 80, 96, 88}}, (rst_vertex){.diffuse = RED});
     target_end(&c);
@@ -233,7 +230,7 @@ TEST(a_pass_draws_into_one_level_and_face_and_rebuilds_the_levels_below)
                   rst_raster_configure(
                       c.device, &(rst_raster_desc){.no_color = true, .depth_texture = texture}),
                   "float");
-    configure(&c, (rst_raster_desc){128, 128, c.pixels});
+    target_configure(&c, (rst_raster_desc){128, 128, c.pixels});
     rst_texture_destroy(texture);
     target_close(&c);
 }
@@ -255,7 +252,7 @@ TEST(a_device_that_is_configured_again_draws_as_a_new_one)
         render_target fresh = target_open((test_path){0}, desc);
         desc.pixels = pixels;
         desc.format = RST_FORMAT_BGRA8;
-        configure(&reused, desc);
+        target_configure(&reused, desc);
         const rst_clear clear = {GREEN, .keep_depth = !desc.transient};
         draw_pass(&fresh, clear, 1 + (bits >> 8 & 1));
         draw_pass(&reused, clear, 1 + (bits >> 8 & 1));

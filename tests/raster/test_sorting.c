@@ -58,7 +58,7 @@ TEST(crossing_triangles_blend_from_far_to_near_in_each_sample)
         test_random random = {seed};
         rst_vertex corners[3 * TRIANGLES];
         for (int i = 0; i < 3 * TRIANGLES; i++) {
-            const rst_vec3 p = random_near(&random, (rst_vec3){35, 20, 0}, 80);
+            const rst_vec3 p = random_point(&random, (rst_vec3){35, 20, 0}, 80);
             corners[i] = (rst_vertex){rintf(p.x * 16) / 16, rintf(p.y * 16) / 16, 0.5f + p.z / 200,
                                       1, i % 3 ? corners[i - 1].diffuse : random_bits(&random)};
         }
@@ -94,7 +94,7 @@ static void draw_layer(const render_target *c, uint32_t layer, uint32_t count, f
                        bool sorts)
 {
     test_random random = {layer};
-    const rst_vec3 p = random_near(&random, (rst_vec3){35, 20, 0}, size < 8 ? 20 : 4);
+    const rst_vec3 p = random_point(&random, (rst_vec3){35, 20, 0}, size < 8 ? 20 : 4);
     const rst_vertex point = {p.x, p.y, 1 - (float)(layer + 1) / (float)(count + 1), 1,
                               random_bits(&random) & 0x1f1f1f1f};
     const rst_state state = {.depth = RST_DEPTH_TEST_ONLY,

@@ -76,7 +76,7 @@ static void check_state(fixture *r, const rst_state *state, const char *what, in
 static void on_every_build(void (*check)(fixture *r))
 {
     test_path paths[TEST_MAX_PATHS];
-    size_t builds = test_paths(paths) - 3;
+    size_t builds = test_isa_paths(paths);
     for (size_t i = 0; i < 2 * builds; i++) {
         rst_raster_desc desc = {SIDE, SIDE, .samples = i % 2 ? 4 : 1, .planes = RST_PLANE_DEPTH};
         fixture r = {target_open(paths[i / 2], desc), .random = {i}};

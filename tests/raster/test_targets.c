@@ -1,6 +1,7 @@
 /* The caller's buffer, passes, planes, shaders' declarations and linear targets. */
 #include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 
 #define ALL_PLANES (RST_PLANE_DEPTH | RST_PLANE_DISTANCE | RST_PLANE_ID | RST_PLANE_EXTRA)
 
@@ -45,7 +46,7 @@ TEST(any_stride_and_byte_order_gives_the_same_picture_and_touches_nothing_else)
 {
     static const int sizes[][2] = {{1, 1}, {5, 3}, {64, 2}, {67, 66}};
     test_path paths[TEST_MAX_PATHS];
-    for (size_t path = test_paths(paths) - 2; path-- > 0;) {
+    for (size_t path = test_few_paths(paths); path-- > 0;) {
         for (size_t i = 0; i < 4 * COUNT(sizes); i++) {
             rst_raster_desc desc = {sizes[i / 4][0], sizes[i / 4][1], .samples = i & 1 ? 4 : 1,
                                     .linear = i & 2};
@@ -78,7 +79,7 @@ TEST(a_pass_clears_and_draws_only_its_area)
         for (int at = 0; at < (int)c.area; at++) {
             int x = at % c.width;
             int y = at / c.width;
-            bool inside = x >= area.left && x < area.right && y >= area.top && y < area.bottom;
+            bool inside = in_rect(area, x, y);
             CHECK(c.pixels[at] == (inside ? color : RED) &&
                       depths[at] == (inside && !pass.clear.keep_depth ? 0.5f : 0.25f),
                   "mode %d: (%d, %d) is %08x at %g", mode, x, y, c.pixels[at], depths[at]);

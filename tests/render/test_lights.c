@@ -1,5 +1,6 @@
 /* Lights in their units, environments, shadows and tone maps. */
 #include "render/test_light.h"
+#include "support/counting_allocator.h"
 
 #include <math.h>
 #include <string.h>
@@ -265,9 +266,9 @@ TEST(any_allocation_of_an_environment_may_fail)
     static const float pixels[8 * 4 * 3] = {1, 2, 3};
     rst_result result = RST_ERR_MEMORY;
     for (long failing = 1; result != RST_OK; failing++) {
-        allocation_counts counts = {0};
-        rst_context *ctx = counted_context(&counts);
-        counts.failing = counts.made + failing;
+        counting_allocator counts = {0};
+        rst_context *ctx = create_counting_context(&counts);
+        fail_allocation(&counts, failing);
         rst_environment *environment;
         result = rst_environment_create(ctx, &(rst_environment_desc){8, 4, pixels}, &environment);
         CHECK(result == RST_OK ? failing > 1 : result == RST_ERR_MEMORY && !environment,

@@ -209,28 +209,3 @@ const uint8_t *pixel_at(const rst_frame *frame, double x, double y, double z)
           "(%g, %g, %g) is outside the picture", x, y, z);
     return frame->pixels + 4 * (size_t)(row * frame->width + column);
 }
-
-static void *counted_allocate(void *user, size_t bytes)
-{
-    allocation_counts *counts = user;
-    if (++counts->made == counts->failing) {
-        return NULL;
-    }
-    counts->live++;
-    return malloc(bytes);
-}
-
-static void counted_release(void *user, void *memory)
-{
-    ((allocation_counts *)user)->live--;
-    free(memory);
-}
-
-rst_context *counted_context(allocation_counts *counts)
-{
-    rst_context_desc desc = {.threads = 1,
-                             .allocator = {counted_allocate, counted_release, counts}};
-    rst_context *ctx;
-    CHECK_OK(NULL, rst_context_create(&desc, &ctx));
-    return ctx;
-}

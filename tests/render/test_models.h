@@ -4,8 +4,6 @@
 
 #include "support/support.h"
 
-#include <stdatomic.h>
-
 enum {
     MOST_TEST_MESHES = 8,
     TEST_MESH_VERTICES = 33 * 17,
@@ -64,13 +62,5 @@ uint64_t hash_frame(const rst_frame *frame);
 
 /* The pixel on which a point lands. */
 const uint8_t *pixel_at(const rst_frame *frame, double x, double y, double z);
-
-typedef struct allocation_counts {
-    atomic_long made, live;
-    long failing; /* the number of the allocation that fails; 0 for none */
-} allocation_counts;
-
-/* On one thread. */
-rst_context *counted_context(allocation_counts *counts);
 
 #endif

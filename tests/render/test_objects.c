@@ -1,5 +1,6 @@
 /* Scenes of objects: each setting must give the picture of a model that was built that way. */
 #include "render/test_models.h"
+#include "support/counting_allocator.h"
 
 #include <math.h>
 #include <string.h>
@@ -242,9 +243,9 @@ static void move(world w, const test_model *set, int step)
 
 TEST(a_moved_scene_allocates_nothing_and_equals_a_new_one)
 {
-    allocation_counts counts = {0};
+    counting_allocator counts = {0};
     test_model *set = test_model_still_life();
-    const world moving = create_world(counted_context(&counts)), fresh = create_world(NULL);
+    const world moving = create_world(create_counting_context(&counts)), fresh = create_world(NULL);
     for (int i = 0; i < 3; i++) {
         place(moving, set, 0, 0, 1);
         place(fresh, set, 0, 0, 1);
@@ -253,11 +254,11 @@ TEST(a_moved_scene_allocates_nothing_and_equals_a_new_one)
     long warm = 0;
     uint64_t hash = 0;
     for (int step = 0; step < 8; step++) {
-        warm = step == 4 ? counts.made : warm;
+        warm = step == 4 ? counts.calls : warm;
         move(moving, set, step % 4);
         hash = hash_world(moving, &shot);
     }
-    CHECK(counts.made == warm, "%ld allocations", counts.made - warm);
+    CHECK(counts.calls == warm, "%ld allocations", counts.calls - warm);
     move(fresh, set, 3);
     CHECK(hash_world(fresh, &shot) == hash, "the frames differ");
     destroy_world(moving);

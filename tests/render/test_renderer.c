@@ -1,5 +1,6 @@
 /* The renderer's promises: the same bits, no memory of earlier frames, and clean failures. */
 #include "render/test_models.h"
+#include "support/counting_allocator.h"
 
 #include <math.h>
 #include <string.h>
@@ -113,9 +114,9 @@ TEST(a_clouds_shadow_does_not_depend_on_the_size_of_the_frame_before)
 
 TEST(a_second_turn_of_a_turntable_allocates_nothing)
 {
-    allocation_counts counts = {0};
+    counting_allocator counts = {0};
     test_model *set = test_model_still_life();
-    set->ctx = counted_context(&counts);
+    set->ctx = create_counting_context(&counts);
     CHECK_OK(set->ctx, rst_renderer_create(set->ctx, &set->model, &set->renderer));
     rst_shot shot = varied_shot(0);
     shot.hold = RST_HOLD_TURNTABLE;
@@ -123,9 +124,9 @@ TEST(a_second_turn_of_a_turntable_allocates_nothing)
     for (int i = 0; i < 8; i++) {
         shot.azimuth = 90 * i;
         test_model_draw(set, &shot);
-        after_first = i == 3 ? counts.made : after_first;
+        after_first = i == 3 ? counts.calls : after_first;
     }
-    CHECK(counts.made == after_first, "%ld allocations", counts.made - after_first);
+    CHECK(counts.calls == after_first, "%ld allocations", counts.calls - after_first);
     test_model_destroy(set);
 }
 
@@ -152,14 +153,14 @@ TEST(any_allocation_may_fail)
     set->checker.width = set->checker.height = 16;
     uint64_t wanted = 0, hash;
     for (long failing = 0, total = 1; failing <= total; failing++) {
-        allocation_counts counts = {0};
-        rst_context *ctx = counted_context(&counts);
-        const long before = counts.made;
-        counts.failing = failing ? before + failing : 0;
+        counting_allocator counts = {0};
+        rst_context *ctx = create_counting_context(&counts);
+        const long before = counts.calls;
+        fail_allocation(&counts, failing);
         rst_renderer *renderer = NULL;
         rst_result result = draw_and_pick(ctx, &set->model, &renderer, &hash);
         if (failing == 0) {
-            total = counts.made - before;
+            total = counts.calls - before;
             wanted = hash;
         }
         if (result != RST_OK) {

@@ -1,18 +1,18 @@
 /* What materials, lights and styles look like. */
 #include "render/test_models.h"
+#include "support/srgb.h"
 
 #include <math.h>
 #include <string.h>
 
 static int encode(double linear)
 {
-    return (int)lround(
-        255 * (linear < 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+    return (int)lround(255 * linear_to_srgb(linear));
 }
 
 static double decode(int byte)
 {
-    return byte <= 10 ? byte / 255.0 / 12.92 : pow((byte / 255.0 + 0.055) / 1.055, 2.4);
+    return srgb_to_linear(byte / 255.0);
 }
 
 static void check_color(const uint8_t *pixel, double red, double green, double blue, double alpha)

@@ -23,18 +23,8 @@ static void add_planes(case_run *t, const render_target *c, uint32_t planes)
 
 static void draw_random_draws(case_run *t, uint32_t seed, void (*change)(random_draws *j))
 {
-    const rst_raster_desc target = {WIDTH,
-                                    HEIGHT,
-                                    .samples = seed & 1 ? 4 : 1,
-                                    .linear = seed & 2,
-                                    .planes = seed & 4 ? ALL_PLANES : 0,
-                                    .hdr = seed % 16 >= 10 && seed & 2};
-    const rst_view_desc view = {
-        {0, 0, WIDTH, HEIGHT},
-        {seed % 5 ? RST_PROJECTION_PERSPECTIVE : RST_PROJECTION_ORTHOGRAPHIC, 70, 1.3f, 0.5f, 5},
-        {0x80402010},
-        .exact = seed % 7 == 6,
-        .guard_band = (int)(seed % 3)};
+    const rst_raster_desc target = random_draws_target(seed, WIDTH, HEIGHT, ALL_PLANES);
+    const rst_view_desc view = random_draws_view(seed, WIDTH, HEIGHT);
     case_run_enter(t);
     fixture s = fixture_open(t->path, target, &view);
     case_run_leave(t);

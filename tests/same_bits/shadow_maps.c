@@ -45,7 +45,7 @@ static void draw_caster(const render_target *c, test_random *random, const rst_s
     const rst_vec3 center = is_large ? (rst_vec3){90, 80} : (rst_vec3){25, 25};
     rst_vertex corners[3];
     for (int i = 0; i < 3; i++) {
-        const rst_vec3 at = random_near(random, center, is_large ? 140 : 30);
+        const rst_vec3 at = random_point(random, center, is_large ? 140 : 30);
         corners[i] = (rst_vertex){at.x, at.y, (float)random_below(random, 257) / 256, 1};
         corners[i].diffuse = random_bits(random);
     }
@@ -82,7 +82,7 @@ static void draw_receiver(const case_run *t, const render_target *c, test_random
     float coords[3][4];
     for (int i = 0; i < 3; i++) {
         const rst_vec3 at =
-            random_near(random, (rst_vec3){i == 2 ? 2 : 0, i == 1 ? 2 : 0, 0.5f}, 0.5f);
+            random_point(random, (rst_vec3){i == 2 ? 2 : 0, i == 1 ? 2 : 0, 0.5f}, 0.5f);
         memcpy(coords[i], (const float[4]){at.x, at.y, at.z, 1}, sizeof coords[i]);
     }
     const rst_state state = {.stages = {{texture, RST_STAGE_REPLACE, random_sampler(random), 0, 4}},

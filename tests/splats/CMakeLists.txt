@@ -3,6 +3,4 @@ rastrum_test(splats_pass test_pass.c clouds.c reference.c)
 if(RASTRUM_FORMATS)
     rastrum_test(splats_files test_files.c)
     target_link_libraries(test_splats_files PRIVATE formats_support)
-    target_compile_definitions(test_splats_files PRIVATE
-        CORPUS="${PROJECT_SOURCE_DIR}/tests/fuzz/corpus/")
 endif()

@@ -43,7 +43,7 @@ TEST(two_scales_make_a_flat_splat_and_stray_harmonics_are_refused)
 
 TEST(packed_ply_holds_fractions_of_its_chunks_ranges)
 {
-    const rst_model_part *part = first_part(load(CORPUS "splats/seed-packed", NULL));
+    const rst_model_part *part = first_part(load(FUZZ_CORPUS "splats/seed-packed", NULL));
     const rst_model_splats *splats = part->splats;
     expect_vector(part->positions[0], 0, 0, 0);
     expect_vector(part->positions[1], 1, 1, 1);
@@ -57,8 +57,8 @@ TEST(packed_ply_holds_fractions_of_its_chunks_ranges)
 
 TEST(every_version_of_spz_gives_the_same_splats)
 {
-    static const char *const paths[] = {CORPUS "gzip/seed-spz", CORPUS "spz/seed-3",
-                                        CORPUS "spz/seed-4"};
+    static const char *const paths[] = {FUZZ_CORPUS "gzip/seed-spz", FUZZ_CORPUS "spz/seed-3",
+                                        FUZZ_CORPUS "spz/seed-4"};
     for (size_t i = 0; i < COUNT(paths); i++) {
         const rst_model *model = load(paths[i], NULL);
         const rst_model_splats *splats = first_part(model)->splats;
@@ -83,8 +83,9 @@ TEST(every_version_of_spz_gives_the_same_splats)
 
 TEST(a_cut_file_is_refused_and_limits_hold)
 {
-    static const char *const paths[] = {CORPUS "spz/seed-3", CORPUS "spz/seed-4",
-                                        CORPUS "splats/seed-binary", CORPUS "splats/seed-packed"};
+    static const char *const paths[] = {FUZZ_CORPUS "spz/seed-3", FUZZ_CORPUS "spz/seed-4",
+                                        FUZZ_CORPUS "splats/seed-binary",
+                                        FUZZ_CORPUS "splats/seed-packed"};
     for (size_t i = 0; i < COUNT(paths); i++) {
         const rst_bytes file = read_file(paths[i]);
         write_file("cut", file.data, file.size - 1);

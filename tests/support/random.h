@@ -2,6 +2,8 @@
 #ifndef TEST_RANDOM_H
 #define TEST_RANDOM_H
 
+#include <rastrum/math.h>
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +30,15 @@ static inline uint32_t random_below(test_random *random, uint32_t limit)
 static inline float random_between(test_random *random, float low, float high)
 {
     return low + (high - low) * ((float)(random_bits(random) >> 8) * 0x1p-24f);
+}
+
+/* Within `reach` of the centre along each axis. */
+static inline rst_vec3 random_point(test_random *random, rst_vec3 center, float reach)
+{
+    center.x += random_between(random, -reach, reach);
+    center.y += random_between(random, -reach, reach);
+    center.z += random_between(random, -reach, reach);
+    return center;
 }
 
 #define HASH_START 0xcbf29ce484222325u

@@ -47,7 +47,10 @@ enum {
     TEST_MAX_PATHS = 16
 };
 
-/* Every available instruction set on one thread, then the fastest on 2, 3 and 8 threads. */
+/* These return the number of paths. The first lists every available instruction set on one thread.
+ * The second adds the fastest on 2 threads, and the third also on 3 and 8. */
+size_t test_isa_paths(test_path paths[TEST_MAX_PATHS]);
+size_t test_few_paths(test_path paths[TEST_MAX_PATHS]);
 size_t test_paths(test_path paths[TEST_MAX_PATHS]);
 
 /* Fails the test if the context cannot be made. (test_path){0} is the default. */

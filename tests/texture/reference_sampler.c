@@ -1,7 +1,7 @@
 #include "texture/reference_sampler.h"
 
-#include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 
 reference_texture reference_texture_read(const rst_texture *texture, rst_texture_desc desc)
 {
@@ -223,8 +223,8 @@ static void add_levels(lookup *l, const double place[3], int face, double lod)
     }
 }
 
-double reference_sample_any(const reference_texture *texture, const rst_sampler *sampler,
-                            const double coords[4], double lod, double rgba[4])
+double reference_sample(const reference_texture *texture, const rst_sampler *sampler,
+                        const double coords[4], double lod, double rgba[4])
 {
     const bool is_cube = texture->desc.type == RST_TEXTURE_CUBE;
     double place[3] = {coords[0] / coords[3], coords[1] / coords[3], coords[2] / coords[3]};

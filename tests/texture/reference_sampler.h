@@ -28,7 +28,7 @@ bool weights_by_alpha(const rst_texture_desc *desc);
 void cube_direction(int face, double u, double v, double out[3]);
 
 /* `coords` holds u, v, w and q. Returns the share of the colour that is visible. */
-double reference_sample_any(const reference_texture *texture, const rst_sampler *sampler,
-                            const double coords[4], double lod, double rgba[4]);
+double reference_sample(const reference_texture *texture, const rst_sampler *sampler,
+                        const double coords[4], double lod, double rgba[4]);
 
 #endif

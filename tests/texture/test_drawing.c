@@ -1,6 +1,6 @@
 /* Textures in a pass: through the stages, updated while it is open, and drawn into. */
-#include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 #include "texture/random_textures.h"
 
 enum {

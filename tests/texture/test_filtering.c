@@ -1,7 +1,7 @@
 /* What true filtering promises: linear light, no colour from invisible texels, cut-outs that keep
  * their coverage, and sharp textures at a slant. */
-#include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 #include "texture/random_textures.h"
 
 typedef struct color {

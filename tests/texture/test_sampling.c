@@ -53,7 +53,7 @@ static bool agrees(const reference_texture *texture, const rst_sampler *sampler,
     for (int k = 0; k < 4; k++) {
         coords[k] = p->coords[k][0][i] + (k < 3 ? nudge : 0);
     }
-    const double visible = reference_sample_any(texture, sampler, coords, p->lod[i] + nudge, want);
+    const double visible = reference_sample(texture, sampler, coords, p->lod[i] + nudge, want);
     /* Bytes allow for the 7-bit fraction of the fastest path, and for the rounded cube corners. */
     const double tolerance =
         (texture->desc.format == RST_FORMAT_RGBA8 ? 5e-3 : 9e-4) + 2e-4 / visible;
@@ -225,7 +225,7 @@ TEST(a_sample_is_finite_and_depends_on_neither_the_instruction_set_nor_its_neigh
 {
     test_path paths[TEST_MAX_PATHS];
     rst_context *contexts[TEST_MAX_PATHS] = {NULL};
-    const size_t count = test_paths(paths) - 3;
+    const size_t count = test_isa_paths(paths);
     for (size_t path = 0; path < count; path++) {
         contexts[path] = test_context(paths[path]);
     }

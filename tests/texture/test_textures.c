@@ -1,6 +1,6 @@
 /* Texture formats, mip levels, and drawing into a texture. */
-#include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 
 static uint32_t texel_of(const rst_texture *texture, int index, int x, int y)
 {
@@ -295,7 +295,7 @@ TEST(wild_coordinates_sample_some_texel_of_the_texture)
         texels[i] = GREEN;
     }
     test_path paths[TEST_MAX_PATHS];
-    for (size_t path = test_paths(paths) - 3; path-- > 0;) {
+    for (size_t path = test_isa_paths(paths); path-- > 0;) {
         render_target c = target_open(paths[path], (rst_raster_desc){8, 8});
         rst_texture *texture = make_texture(c.ctx, 5, 3, texels);
         for (uint32_t i = 0; i < 18 * COUNT(wild); i++) {

@@ -1,6 +1,6 @@
 /* Updating and reading regions, float formats, and mip levels of every type of texture. */
-#include "raster/reference.h"
 #include "raster/render_target.h"
+#include "support/srgb.h"
 #include "texture/random_textures.h"
 #include "texture/reference_sampler.h"
 #include "texture/texture.h"
@@ -22,7 +22,7 @@ TEST(updated_regions_give_the_texture_that_the_whole_picture_does)
 {
     static char pixels[RANDOM_TEXTURE_BYTES];
     test_path paths[TEST_MAX_PATHS];
-    const size_t path_count = test_paths(paths) - 3;
+    const size_t path_count = test_isa_paths(paths);
     rst_context *fastest = test_context((test_path){.threads = 1});
     for (uint32_t seed = 0; seed < 400; seed++) {
         rst_context *ctx = test_context(paths[seed % path_count]);
@@ -141,7 +141,7 @@ TEST(every_half_float_is_kept_and_floats_round_to_the_nearest_even_one)
     static uint16_t halves[1 << 16];
     static float floats[1 << 17];
     test_path paths[TEST_MAX_PATHS];
-    for (size_t path = test_paths(paths) - 3; path-- > 0;) {
+    for (size_t path = test_isa_paths(paths); path-- > 0;) {
         rst_context *ctx = test_context(paths[path]);
         for (uint32_t i = 0; i < COUNT(halves); i++) {
             halves[i] = (uint16_t)i;
