@@ -1,16 +1,14 @@
-add_executable(bench main.c timing.c)
+add_executable(bench arrays.c main.c palette.c palette_plain.c pick.c splats.c timing.c
+    ../tests/splats/clouds.c ../tests/splats/reference.c)
 target_include_directories(bench PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(bench PRIVATE rastrum m)
-
-target_sources(bench PRIVATE palette.c palette_plain.c)
+target_link_libraries(bench PRIVATE rastrum rastrum::formats m)
 set_source_files_properties(palette_plain.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-tree-vectorize")
-target_sources(bench PRIVATE splats.c ../tests/splats/clouds.c ../tests/splats/reference.c)
-target_link_libraries(bench PRIVATE rastrum::formats)
+
 # Embree 3 or 4; -Dembree_DIR=... chooses one.
 find_package(embree REQUIRED)
-target_sources(bench PRIVATE arrays.c pick.c)
 set_source_files_properties(pick.c PROPERTIES COMPILE_DEFINITIONS EMBREE_MAJOR=${embree_VERSION_MAJOR})
 target_link_libraries(bench PRIVATE embree)
+
 add_subdirectory(formats)
 add_subdirectory(frames)
 

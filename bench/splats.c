@@ -1,5 +1,5 @@
 /* bench splats [FILE]: a million Gaussian splats at 1080p, and their error against a plain
- * reference. They are made up, or as many copies of a file's as it takes, side by side. */
+ * reference. They are generated, or come from enough copies of a file, side by side. */
 #include "splats/clouds.h"
 #include "suites.h"
 #include "timing.h"
@@ -64,7 +64,7 @@ static size_t place_copies(rst_scene *scene, const rst_model *model, placed_clou
     return count;
 }
 
-static bool measure_views(rst_scene *scene, const rst_model *model, bool made_up)
+static bool measure_views(rst_scene *scene, const rst_model *model, bool is_generated)
 {
     placed_cloud clouds[MOST_COPIES];
     const size_t count = place_copies(scene, model, clouds);
@@ -79,7 +79,7 @@ static bool measure_views(rst_scene *scene, const rst_model *model, bool made_up
     v.shot.height = 1080;
     v.shot.background = 0xff000000;
     bool right = measure("fitted", &v, clouds, count);
-    if (made_up) { /* so near that splats fill the picture */
+    if (is_generated) { /* so near that splats fill the picture */
         v.shot.aim = RST_AIM_LOOK;
         v.shot.has_eye = v.shot.has_target = true;
         v.shot.fov = 45;
@@ -97,20 +97,20 @@ int bench_splats(int argc, char **argv)
     rst_context *ctx = NULL;
     rst_scene *scene = NULL;
     rst_model *loaded = NULL;
-    test_cloud *made = argc ? NULL : test_cloud_create(SPLATS, 3, 1);
+    test_cloud *generated = argc ? NULL : test_cloud_create(SPLATS, 3, 1);
     const bool right =
         rst_context_create(NULL, &ctx) == RST_OK && rst_scene_create(ctx, &scene) == RST_OK &&
-        (made || (rst_model_load(ctx, argv[0], NULL, &loaded) == RST_OK &&
-                  loaded->meshes[0].part_count && loaded->meshes[0].parts->splats)) &&
-        measure_views(scene, made ? &made->model : loaded, made != NULL);
+        (generated || (rst_model_load(ctx, argv[0], NULL, &loaded) == RST_OK &&
+                       loaded->meshes[0].part_count && loaded->meshes[0].parts->splats)) &&
+        measure_views(scene, generated ? &generated->model : loaded, generated != NULL);
     if (!right) {
         fprintf(stderr, "bench: no splats, or wrong pixels. %s\n", rst_error_message(ctx));
     }
     rst_scene_destroy(scene);
     rst_model_destroy(loaded);
     rst_context_destroy(ctx);
-    if (made) {
-        test_cloud_destroy(made);
+    if (generated) {
+        test_cloud_destroy(generated);
     }
     return !right;
 }

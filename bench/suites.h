@@ -4,15 +4,7 @@
 #define BENCH_SUITES_H
 
 typedef int bench_suite(int argc, char **argv);
-bench_suite bench_palette;
-
-bench_suite bench_arrays;
-bench_suite bench_formats;
-bench_suite bench_pick;
-bench_suite bench_splats;
-
-bench_suite bench_frames;
-bench_suite bench_pbr;
-bench_suite bench_scaling;
+bench_suite bench_arrays, bench_formats, bench_frames, bench_palette, bench_pbr, bench_pick,
+    bench_scaling, bench_splats;
 
 #endif

@@ -17,7 +17,7 @@ static void peer_open(const scene *s, const GLuint *textures)
 
 void build_anisotropic(scene *s)
 {
-    /* OpenGL leaves the filter's shape open. */
+    /* OpenGL does not specify the filter, so the two pictures differ more than usual. */
     static const scene_program program = {
         .ours_frame = ours_frame_terrain, .peer_open = peer_open, .least_psnr = 30};
     s->program = &program;

@@ -48,8 +48,8 @@ static void peer_open(const scene *s, const GLuint *textures)
 {
     glBindTexture(GL_TEXTURE_2D, textures[s->draws->texture]);
     peer_use_program(vertex_source, NULL);
-    peer_attribute(6, &place_array, sizeof places);
-    peer_attribute(7, &turn_array, sizeof turns);
+    peer_attribute(PEER_FIRST, &place_array, sizeof places);
+    peer_attribute(PEER_SECOND, &turn_array, sizeof turns);
 }
 
 static void peer_frame(const scene *s, const GLuint *textures)

@@ -46,8 +46,8 @@ void peer_draw_parts(const scene *s, const GLuint *textures, size_t first, size_
 GLuint peer_use_program(const char *vertex_source, const char *fragment_source)
 {
     const GLuint program = llvmpipe_program(vertex_source, fragment_source);
-    glBindAttribLocation(program, 6, "first");
-    glBindAttribLocation(program, 7, "second");
+    glBindAttribLocation(program, PEER_FIRST, "first");
+    glBindAttribLocation(program, PEER_SECOND, "second");
     glLinkProgram(program);
     glUseProgram(program);
     return program;

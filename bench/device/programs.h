@@ -29,10 +29,16 @@ void ours_draw_parts(const ours *renderer, rst_state state, size_t first, size_t
 /* The same; `textures` may be NULL. */
 void peer_draw_parts(const scene *s, const GLuint *textures, size_t first, size_t end);
 
-/* Makes a program and uses it. Its attribute `first` has the location 6, and `second` 7. */
+/* The locations of the GLSL attributes `first` and `second`. */
+enum {
+    PEER_FIRST = 6,
+    PEER_SECOND
+};
+
+/* Makes a program and uses it. */
 GLuint peer_use_program(const char *vertex_source, const char *fragment_source);
 
-/* Uploads an attribute for location 6 or 7. */
+/* Uploads the array for one of those locations. */
 void peer_attribute(GLuint location, const rst_vertex_array *array, size_t bytes);
 
 #endif

@@ -5,8 +5,7 @@
 #include <rastrum/draw.h>
 #include <rastrum/simd/variants.h>
 
-/* Uniforms: an rst_mat4 from positions to the shadow map's u, v and depth, which are its varyings.
- */
+/* Uniforms: an rst_mat4 from positions to the shadow map. Varyings: its u, v and depth. */
 RST_DECLARE_VARIANTS(rst_vertex_fn, shadow_vertices);
 
 /* Uniforms: the two textures of a shadow_maps. */

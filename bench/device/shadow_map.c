@@ -1,4 +1,4 @@
-/* The same boxes under a 2048 x 2048 shadow map, drawn in each frame and filtered bilinearly. */
+/* 400 boxes under a 2048 x 2048 shadow map, drawn in each frame and filtered bilinearly. */
 #include "device/programs.h"
 #include "device/shaders.h"
 

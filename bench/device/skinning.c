@@ -68,8 +68,8 @@ static void peer_open(const scene *s, const GLuint *textures)
 {
     glBindTexture(GL_TEXTURE_2D, textures[s->draws->texture]);
     rows_location = glGetUniformLocation(peer_use_program(vertex_source, NULL), "rows");
-    peer_attribute(6, &joint_array, sizeof joints);
-    peer_attribute(7, &weight_array, sizeof weights);
+    peer_attribute(PEER_FIRST, &joint_array, sizeof joints);
+    peer_attribute(PEER_SECOND, &weight_array, sizeof weights);
 }
 
 static void peer_frame(const scene *s, const GLuint *textures)

@@ -1,5 +1,4 @@
-/* Stencil shadows on 400 boxes: ambient light, shadow volumes, then sunlight where the count is 0.
- */
+/* Stencil shadows on 400 boxes: ambient light, the volumes, then sunlight where the count is 0. */
 #include "device/programs.h"
 
 #include <math.h>

@@ -18,7 +18,7 @@ typedef struct job {
     rst_context *ctx;
     size_t count;      /* of items; a square number */
     int32_t side;      /* its root */
-    int variant;       /* means something else to each call */
+    int variant;       /* a texture format, a plane or flags, as the call needs */
     rst_vec3 *corners; /* of small triangles in front of the camera; they serve as texels too */
     void *output;      /* room for 20 bytes per item */
 } job;

@@ -19,7 +19,7 @@ void build_torus(scene *s, int around, int across, int texture);
 /* side * side textured boxes, a draw each, in no useful order. Any side covers the same ground. */
 void build_boxes(scene *s, int side);
 
-/* Roughly; it points away from the unit circle, and is not of unit length. */
+/* The torus's normal without its bumps, and not of unit length. */
 rst_vec3 torus_normal(rst_vec3 at);
 
 void build_terrain(scene *s);
@@ -28,6 +28,7 @@ void build_icon(scene *s);
 void build_shaded(scene *s);
 void build_street(scene *s);
 
+/* In bench/device. */
 void build_stencil(scene *s);
 void build_shadow_map(scene *s);
 void build_cube_map(scene *s);

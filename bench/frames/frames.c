@@ -1,4 +1,4 @@
-/* The `frames` suite: whole frames beside llvmpipe, with the likeness of the two pictures. */
+/* The `frames` suite: whole frames beside llvmpipe, with the PSNR between the two pictures. */
 #include "frames/catalog.h"
 #include "frames/harness.h"
 #include "frames/llvmpipe.h"
@@ -147,13 +147,13 @@ static void print_heading(const options *o)
     puts(o->no_peer ? "" : "  PSNR, dB");
 }
 
-static void print_likeness(const scene *s, double likeness, report *r)
+static void print_psnr(const scene *s, double psnr, report *r)
 {
     bool hard_edges = s->point_sampled || s->lines || s->surface == SURFACE_CUTOUT;
     double usual = hard_edges ? LEAST_PSNR_HARD_EDGES : LEAST_PSNR;
     bool alike =
-        likeness >= (s->program && s->program->least_psnr > 0 ? s->program->least_psnr : usual);
-    printf("  %8.1f%s", likeness, alike ? "" : "  the pictures differ");
+        psnr >= (s->program && s->program->least_psnr > 0 ? s->program->least_psnr : usual);
+    printf("  %8.1f%s", psnr, alike ? "" : "  the pictures differ");
     r->failed |= !alike;
 }
 
@@ -161,7 +161,7 @@ static void measure_scene(const options *o, const catalog_entry *entry, const sc
 {
     totals *group = entry->core ? &r->core : &r->others;
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
-    double likeness = INFINITY;
+    double psnr = INFINITY;
     printf("%-10s %8zu %s", entry->name, scene_primitives(s), s->lines ? "ln" : "tr");
     for (int i = 0; i < o->columns; i++) {
         double time = ours_measure(s, &(rst_context_desc){o->threads[i]}, o->budget, pixels);
@@ -172,17 +172,16 @@ static void measure_scene(const options *o, const catalog_entry *entry, const sc
         if (peer) {
             printf(" %8.3f %5.1fx", peer->median, peer->median / time);
             group->figures[i][group->count] = peer->median / time;
-            likeness =
-                fmin(likeness, bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height));
+            psnr = fmin(psnr, bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height));
             memcpy(r->peer, peer->name, sizeof r->peer);
             r->failed |= !save(o, entry->name, "llvmpipe", s, peer->pixels);
             free(peer);
         } else if (!o->no_peer) {
-            likeness = -INFINITY;
+            psnr = -INFINITY;
         }
     }
     if (!o->no_peer) {
-        print_likeness(s, likeness, r);
+        print_psnr(s, psnr, r);
     }
     puts("");
     group->count++;

@@ -1,6 +1,6 @@
 /* The `pbr` suite: the scene renderer beside llvmpipe with the same shading in GLSL. The model is
  * given base colour, packed occlusion, roughness and metalness, and a normal map without tangents.
- * Ambient occlusion has no twin there, so it is timed apart. */
+ * The GLSL has no ambient occlusion, so that is timed apart. */
 #include "device/programs.h"
 #include "frames/catalog.h"
 #include "frames/harness.h"
@@ -30,8 +30,7 @@ static const char vertex_source[] =
     "}";
 
 /* It follows src/render/shading, less all that this material does not use, and with cheaper sRGB
- * curves. The comparison of the two pictures fails if they drift
- * apart. */
+ * curves. The comparison of the two pictures fails if they drift apart. */
 static const char fragment_source[] =
     "#version 120\n"
     "uniform sampler2D textures[4];"
@@ -234,18 +233,18 @@ static double time_anisotropic_peer(scene s, int threads)
 static bool compare(const scene *s, int threads)
 {
     uint8_t *pixels = bench_need(calloc((size_t)s->width * s->height, 4));
-    double occluded, time = measure(s, threads, pixels, &occluded), likeness = 0;
+    double occluded, time = measure(s, threads, pixels, &occluded), psnr = 0;
     llvmpipe_result *peer = llvmpipe_measure(s, threads, BUDGET);
     if (peer) {
-        likeness = bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height);
+        psnr = bench_psnr(pixels, peer->pixels, (size_t)s->width * s->height);
         printf("%4dx%-4d %7d %7d %9.3f %9.3f %6.1fx %6.1f %9.3f %12.1fx%s\n", (int)s->width,
                (int)s->height, s->antialiased ? 4 : 1, threads, time, peer->median,
-               peer->median / time, likeness, occluded, time_anisotropic_peer(*s, threads) / time,
-               likeness >= LEAST_PSNR ? "" : "  the pictures differ");
+               peer->median / time, psnr, occluded, time_anisotropic_peer(*s, threads) / time,
+               psnr >= LEAST_PSNR ? "" : "  the pictures differ");
     }
     free(peer);
     free(pixels);
-    return likeness >= LEAST_PSNR;
+    return psnr >= LEAST_PSNR;
 }
 
 int bench_pbr(int argc, char **argv)

@@ -1,6 +1,9 @@
 #include "test_simd.h"
 
+#include "../support/srgb.h"
 #include "base/simd.h"
+
+#include <math.h>
 
 /* One vector's share of the input. */
 typedef struct operands {
@@ -76,6 +79,26 @@ RST_INLINE vint loaded_records(vaddresses from)
     return mix_fields(fields);
 }
 
+RST_INLINE vint loaded_short_records(vaddresses from)
+{
+    vfloat fields[4] = {{0}};
+    vf_load_short_records(fields, from);
+    return mix_fields(fields);
+}
+
+RST_INLINE vint loaded_long_records(vaddresses from)
+{
+    vfloat fields[8];
+    vf_load_long_records(fields, from);
+    return (vint)((vuint)mix_fields(fields) + 11 * (vuint)mix_fields(fields + 4));
+}
+
+/* From 0 to 1. */
+RST_INLINE vfloat fraction(vint bits)
+{
+    return vf_from_int(bits & 0xffffff) * 0x1p-24f;
+}
+
 /* What depends on the width of a vector is compared with plain C. */
 
 RST_INLINE bool stores_records(const operands *o)
@@ -126,6 +149,37 @@ RST_INLINE bool gathers(const operands *o)
     return same;
 }
 
+RST_INLINE bool reduces(const operands *o)
+{
+    int32_t least = INT32_MAX, greatest = INT32_MIN, any = 0;
+    const vint sparse = (vint)((vuint)vi_splat(1) << (vuint)(o->a & 31));
+    for (int i = 0; i < RST_LANES; i++) {
+        least = RST_MIN(least, o->a[i]);
+        greatest = RST_MAX(greatest, o->a[i]);
+        any |= sparse[i];
+    }
+    return vi_reduce_min(o->a) == least && vi_reduce_max(o->a) == greatest &&
+           vi_reduce_or(sparse) == any;
+}
+
+/* The bounds that simd/math.h states, against the C library in doubles. */
+static bool curves_keep_their_bounds(const operands *o)
+{
+    const vfloat unit = fraction(o->a), exponent = unit * 253.0f - 126.0f;
+    const vfloat normal = (vfloat)vi_clamp(o->b & INT32_MAX, 0x00800000, 0x7f7fffff);
+    const vfloat logarithms = vf_log2(normal), powers = vf_exp2(exponent);
+    const vfloat decoded = vf_srgb_decode(unit), encoded = vf_srgb_encode(unit * unit);
+    bool within = true;
+    for (int i = 0; i < RST_LANES; i++) {
+        const double logarithm = log2((double)normal[i]);
+        within &= fabs(logarithms[i] - logarithm) < 1e-6 + fabs(logarithm) * 0x1p-24;
+        within &= fabs(powers[i] / exp2((double)exponent[i]) - 1) < 3e-7;
+        within &= fabs(linear_to_srgb(decoded[i]) - unit[i]) < 0.011 / 255;
+        within &= fabs(encoded[i] - linear_to_srgb(unit[i] * unit[i])) < 0.011 / 255;
+    }
+    return within;
+}
+
 RST_INLINE vint stored_masked(const operands *o)
 {
     int32_t lanes[RST_LANES];
@@ -168,6 +222,10 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(doubles_rounded, any_nan(rounded_and_widened(&o))) \
     X(double_floor, any_nan(vf_from_doubles(vd_floor(product(&o, 0)), vd_floor(product(&o, 1))))) \
     X(double_truncate, vi_truncate_doubles(product(&o, 0), product(&o, 1))) \
+    X(log2, vf_log2(vf_abs(o.x))) \
+    X(exp2, vf_exp2(o.x)) \
+    X(srgb_decode, vf_srgb_decode(fraction(o.a))) \
+    X(srgb_encode, vf_srgb_encode(fraction(o.a))) \
     X(zip_low, vi_zip_low(o.a, o.b)) \
     X(zip_high, vi_zip_high(o.a, o.b)) \
     X(zip_low_pairs, vi_zip_low_pairs(o.a, o.b)) \
@@ -186,6 +244,8 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(load_groups, vi_load_groups(o.indexed, 3)) \
     X(load_records_indexed, loaded_records(o.indexed)) \
     X(load_records_in_order, loaded_records(o.in_order)) \
+    X(load_short_records, loaded_short_records(o.indexed)) \
+    X(load_long_records, loaded_long_records(o.indexed)) \
     X(load_masked, vi_load_masked(o.memory, o.mask)) \
     X(store_masked, stored_masked(&o)) \
     X(widen_low, vs_widen_low((vbyte)o.a)) \
@@ -203,6 +263,8 @@ static const int32_t squares[16] = {0,  1,  4,   9,   16,  25,  36,  49,
     X(store_records, vi_splat(-stores_records(&o))) \
     X(compress_and_expand, vi_splat(-compresses_and_expands(&o))) \
     X(lane_counts, vi_splat(-counts_lanes(&o))) \
+    X(reductions, vi_splat(-reduces(&o))) \
+    X(curve_bounds, vi_splat(-curves_keep_their_bounds(&o))) \
     X(gather, vi_splat(-gathers(&o)))
 /* clang-format on */
 

@@ -115,8 +115,8 @@ static void put_corners(const uint32_t now[3], const uint32_t was[3], sections *
     put_delta(&s->indices, (int32_t)(now[2] - (kind == 1 ? now[1] : was[2])));
 }
 
-/* Returns the mapping's number. A face's own corners are in turn no mapping and a cylindrical one.
- */
+/* Returns the mapping's number. In the unpacked layouts, faces that are mapped by their own corners
+ * get by turns no mapping (SIZE_MAX) and a cylindrical one, which both mean that. */
 static size_t put_mapping(const rst_classic_face *face, bool packed, sections *s)
 {
     if (!packed && memcmp(face->corners, face->texture_points, sizeof face->corners) == 0) {

@@ -28,8 +28,7 @@ extern const rst_classic_layout test_layouts[4];
 /* A model that the layout can hold. The seed decides which optional sections it needs. */
 void make_random_model(uint64_t seed, rst_classic_layout layout, test_model *out);
 
-/* In the model's layout; with `groups`, also with the animation data that readers must pass over.
- */
+/* In the model's layout. `groups` adds the animation data, which readers must skip. */
 test_file write_model(const rst_classic_model *model, bool groups);
 
 #endif

@@ -1,8 +1,5 @@
-# The converter programs, and the readers of the rarer formats.
-foreach(name amf archive child dxf las off x3d)
-    rastrum_test(formats_${name} test_${name}.c)
-    target_link_libraries(test_formats_${name} PRIVATE formats_support)
-endforeach()
+rastrum_test(converter_child test_child.c)
+target_link_libraries(test_converter_child PRIVATE formats_support)
 
 foreach(name assimp occt)
     if(TARGET rastrum-convert-${name})

@@ -1,5 +1,5 @@
 /* Whatever a converter program does, the load ends with a message. Scripts stand in for it. */
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 #include <sys/stat.h>
 #include <sys/wait.h>

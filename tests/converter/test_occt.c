@@ -1,6 +1,6 @@
 /* balls.step has two red balls, of radius 1 inch, whose centres lie 3 apart. assembly.step is the
  * same with the ball in Ball.stp. block.igs is a blue box of 1 x 2 x 3 mm. */
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 #include <unistd.h>
 
@@ -46,8 +46,7 @@ TEST(iges_is_read_from_memory)
     expect_rgba(first_part(model)->material->base_color, 0, 0, 1, 1);
 }
 
-/* tubes.igs has two surfaces of revolution: one with a numbered colour, one with a defined one.
- */
+/* tubes.igs has two surfaces of revolution, with a numbered colour and with a defined one. */
 TEST(a_face_with_a_location_keeps_its_colour)
 {
     const rst_model *model = load(SAMPLES "tubes.igs", NULL);

@@ -51,8 +51,9 @@ static void drawn(const char *path)
     expect(0, "", path, NULL);
 }
 
-/* In the pattern, `N:TEXT` stands for N copies of the text. In each, @ is its number from 0 and ^
- * the next, and a comma at the end of the last is left out. Single quotes become double ones. */
+/* Writes a file from a pattern. Between backticks, N:TEXT stands for N copies of the text. In each
+ * copy, @ is its number from 0 and ^ is that plus 1; the last copy loses its final comma. Single
+ * quotes become double ones. */
 static const char *generate(const char *path, const char *pattern)
 {
     FILE *file = fopen(path, "wb");
@@ -78,7 +79,8 @@ static const char *generate(const char *path, const char *pattern)
     return path;
 }
 
-/* 300,000 vertices, all but the first triangle's at zero. The first of two equal keys counts. */
+/* The buffer holds 300,000 vertices, all but the first triangle's at zero. `members` come first,
+ * so they override the defaults that follow. */
 static const char *gltf(const char *members)
 {
     write_file("a.bin", (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 36);

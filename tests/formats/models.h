@@ -41,8 +41,8 @@ void expect_refusal(const char *path, const rst_load_desc *desc, rst_result resu
 void expect_text_refusal(const char *text, rst_result result, const char *words);
 void expect_warning(const rst_model *model, const char *words);
 
-/* What a pose's surface amounts to, however it is split into triangles, in the file's coordinates.
- */
+/* Measures of a pose's surface, in the file's coordinates. Apart from the count, they do not depend
+ * on how it is split into triangles. */
 typedef struct shape {
     size_t primitives;
     double area, volume, center[3], low[3], high[3];
@@ -53,8 +53,8 @@ shape shape_of(const rst_model *model, const rst_pose_desc *desc);
 /* The tolerance is relative. */
 void expect_same_shape(shape a, shape b, double tolerance, const char *label);
 
-/* The base colour at a point of a mesh, seen along Z: its factor, vertex colours and
- * nearest texel together. */
+/* The base colour at a point of a mesh, seen along Z: the product of its factor, its vertex colours
+ * and the nearest texel. */
 rst_vec3 color_at(const rst_model_mesh *mesh, float x, float y);
 
 /* The colour must be within a level or two of 0xRRGGBB, which is sRGB. */

@@ -15,14 +15,12 @@ static const char *package(const char *xml)
 
 TEST(components_are_placed_and_units_are_known)
 {
-    const rst_model *model =
-        load(package("<model unit='inch'><resources><object id='2' name='plate'>" PLAIN
-                     "</object><object id='1'><components>"
-                     "<component objectid='2'/><component objectid='2' transform='0 1 0 -1 0 0 0 0 "
-                     "1 0 0 5'/></components></object>"
-                     "</resources><build><item objectid='1' transform='2 0 0 0 2 0 0 0 2 10 0 "
-                     "0'/></build></model>"),
-             NULL);
+    const char *xml = "<model unit='inch'><resources><object id='2' name='plate'>" PLAIN "</object>"
+                      "<object id='1'><components><component objectid='2'/>"
+                      "<component objectid='2' transform='0 1 0 -1 0 0 0 0 1 0 0 5'/>"
+                      "</components></object></resources><build>"
+                      "<item objectid='1' transform='2 0 0 0 2 0 0 0 2 10 0 0'/></build></model>";
+    const rst_model *model = load(package(xml), NULL);
     shape s = shape_of(model, NULL);
     CHECK(s.area == 16 && s.low[0] == 8 && s.high[0] == 14 && s.high[1] == 4 && s.high[2] == 10,
           "%g", s.area);
@@ -117,16 +115,16 @@ static const rst_model_mesh *square_with(const char *resources)
 {
     char xml[4096];
     snprintf(xml, sizeof xml,
-             "<model><resources><basematerials id='2'><base displaycolor='#0000FF'/><base "
-             "displaycolor='#FF0000'/></basematerials>"
-             "<texture2d id='3' path='t.png' filter='nearest'/><texture2d id='4' path='t.png' "
-             "filter='nearest' tilestyleu='none'/>"
-             "<texture2dgroup id='5' texid='3'><tex2coord u='0' v='0'/><tex2coord u='1' "
-             "v='0'/><tex2coord u='1' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
-             "<texture2dgroup id='6' texid='4'><tex2coord u='0' v='0'/><tex2coord u='2' "
-             "v='0'/><tex2coord u='2' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
-             "<colorgroup id='7'><color color='#FFFF00'/><color color='#00FF0080'/><color "
-             "color='#000000'/></colorgroup>"
+             "<model><resources><basematerials id='2'>"
+             "<base displaycolor='#0000FF'/><base displaycolor='#FF0000'/></basematerials>"
+             "<texture2d id='3' path='t.png' filter='nearest'/>"
+             "<texture2d id='4' path='t.png' filter='nearest' tilestyleu='none'/>"
+             "<texture2dgroup id='5' texid='3'><tex2coord u='0' v='0'/><tex2coord u='1' v='0'/>"
+             "<tex2coord u='1' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
+             "<texture2dgroup id='6' texid='4'><tex2coord u='0' v='0'/><tex2coord u='2' v='0'/>"
+             "<tex2coord u='2' v='1'/><tex2coord u='0' v='1'/></texture2dgroup>"
+             "<colorgroup id='7'><color color='#FFFF00'/><color color='#00FF0080'/>"
+             "<color color='#000000'/></colorgroup>"
              "%s<object id='1' pid='9'>" MESH(
                  "<triangle v1='0' v2='1' v3='2' p1='0' p2='1' p3='2'/><triangle v1='0' v2='2' "
                  "v3='3' p1='0' p2='2' p3='3'/>") "</object>" BUILD,
@@ -186,12 +184,13 @@ static shape lattice(const char *attributes, const char *content)
 {
     char xml[2048];
     snprintf(xml, sizeof xml,
-             "<model><resources><object id='2'><vertex x='-9' y='-9' z='4'/><vertex x='9' y='-9' "
-             "z='4'/><vertex x='0' y='9' z='4'/><vertex x='0' y='0' z='-99'/>"
-             "<triangle v1='0' v2='1' v3='2'/><triangle v1='1' v2='0' v3='3'/><triangle v1='2' "
-             "v2='1' v3='3'/><triangle v1='0' v2='2' v3='3'/></object>"
-             "<object id='1'><vertex x='0' y='0' z='0'/><vertex x='0' y='0' z='10'/><b:beamlattice "
-             "radius='1' %s>%s</b:beamlattice></object>" BUILD,
+             "<model><resources><object id='2'>"
+             "<vertex x='-9' y='-9' z='4'/><vertex x='9' y='-9' z='4'/>"
+             "<vertex x='0' y='9' z='4'/><vertex x='0' y='0' z='-99'/>"
+             "<triangle v1='0' v2='1' v3='2'/><triangle v1='1' v2='0' v3='3'/>"
+             "<triangle v1='2' v2='1' v3='3'/><triangle v1='0' v2='2' v3='3'/></object>"
+             "<object id='1'><vertex x='0' y='0' z='0'/><vertex x='0' y='0' z='10'/>"
+             "<b:beamlattice radius='1' %s>%s</b:beamlattice></object>" BUILD,
              attributes, content);
     return shape_of(load(package(xml), NULL), NULL);
 }
@@ -217,25 +216,25 @@ TEST(beams_have_their_radii_caps_balls_and_clipping)
 
 TEST(only_3mf_s_own_elements_count)
 {
-    static const char *const intruders[] = {
+    static const char *const foreign[] = {
         "<!-- " FOUR("<vertex x='9' y='9' z='9'/>") " -->",
         "<![CDATA[" FOUR("<vertex x='9' y='9' z='9'/>") "]]>",
         FOUR("<x:vertex x='9' y='9' z='9'/>"),
         "<x:notes>" FOUR("<vertex x='9' y='9' z='9'/>") "</x:notes>",
         "<notes xmlns='urn:other'>" FOUR("<vertex x='9' y='9' z='9'/>") "</notes>",
     };
-    for (size_t i = 0; i < COUNT(intruders); i++) {
+    for (size_t i = 0; i < COUNT(foreign); i++) {
         char xml[2048];
         snprintf(
             xml, sizeof xml,
             "<model xmlns:x='urn:other'><resources><object id='1'>%s" PLAIN "</object></resources>"
             "<build><item objectid='1' x:transform='2 0 0 0 2 0 0 0 2 0 0 0'/></build></model>",
-            intruders[i]);
-        CHECK(shape_of(load(package(xml), NULL), NULL).area == 2, "%s", intruders[i]);
+            foreign[i]);
+        CHECK(shape_of(load(package(xml), NULL), NULL).area == 2, "%s", foreign[i]);
     }
 }
 
-TEST(a_document_of_many_windows_is_read_whole_and_faults_name_their_line)
+TEST(a_long_document_is_read_whole_and_faults_name_their_line)
 {
     enum {
         STRIPS = 24000
@@ -272,7 +271,7 @@ int main(void)
         FORMAT_TEST(layers_and_composites_blend_as_the_specification_says),
         FORMAT_TEST(beams_have_their_radii_caps_balls_and_clipping),
         FORMAT_TEST(only_3mf_s_own_elements_count),
-        FORMAT_TEST(a_document_of_many_windows_is_read_whole_and_faults_name_their_line),
+        FORMAT_TEST(a_long_document_is_read_whole_and_faults_name_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,13 +45,14 @@ TEST(an_empty_first_scene_is_passed_over)
 
 TEST(sparse_and_normalised_accessors_are_unpacked)
 {
-    const rst_model_part *part = first_part(load(
-        document(",{'componentType':5126,'type':'VEC3','count':4,'sparse':{'count':1,'indices':{'"
-                 "bufferView':1,'componentType':5121},'values':{'bufferView':0,'byteOffset':36}}}"
-                 ",{'bufferView':1,'componentType':5120,'normalized':true,'type':'VEC2','count':4}",
-                 "'meshes':[{'primitives':[{'mode':0,'attributes':{'POSITION':0,'COLOR_0':1,'"
-                 "TEXCOORD_1':2}}]}]"),
-        NULL));
+    const char *accessors =
+        ",{'componentType':5126,'type':'VEC3','count':4,'sparse':{'count':1,"
+        "'indices':{'bufferView':1,'componentType':5121},"
+        "'values':{'bufferView':0,'byteOffset':36}}}"
+        ",{'bufferView':1,'componentType':5120,'normalized':true,'type':'VEC2','count':4}";
+    const char *meshes = "'meshes':[{'primitives':[{'mode':0,"
+                         "'attributes':{'POSITION':0,'COLOR_0':1,'TEXCOORD_1':2}}]}]";
+    const rst_model_part *part = first_part(load(document(accessors, meshes), NULL));
     assert_memory_equal(&part->colors[1], ((float[]){0, 0, 0, 1, 2, 1, 1, 1}), 32);
     CHECK(!part->uvs[0] && part->uvs[1][1].x == 1 && part->uvs[1][1].y == -1 &&
               near(part->uvs[1][2].x, -1.0 / 127),
@@ -60,13 +61,13 @@ TEST(sparse_and_normalised_accessors_are_unpacked)
 
 TEST(a_model_placed_on_the_globe_stays_exact)
 {
-    shape s =
-        shape_of(load(document("", ONE_MESH(",'mode':5") ",'nodes':[{'children':[1],'matrix':[1,0,"
-                                                         "0,0,0,0,1,0,0,-1,0,0,4000000.01,0,0,1]},"
-                                                         "{'mesh':0,'translation':[0,5000000.02,0],"
-                                                         "'scale':[0.1,0.1,0.1]}]"),
-                      NULL),
-                 NULL);
+    /* clang-format off */
+    const char *path = document("",
+        ONE_MESH(",'mode':5") ",'nodes':["
+        "{'children':[1],'matrix':[1,0,0,0,0,0,1,0,0,-1,0,0,4000000.01,0,0,1]},"
+        "{'mesh':0,'translation':[0,5000000.02,0],'scale':[0.1,0.1,0.1]}]");
+    /* clang-format on */
+    shape s = shape_of(load(path, NULL), NULL);
     CHECK(near(s.area, 0.02) && fabs(s.low[0] - 4000000.01) < 1e-6 &&
               fabs(s.high[2] - 5000000.12) < 1e-6,
           "%f", s.high[2]);
@@ -76,32 +77,30 @@ TEST(materials_maps_and_variants_are_read)
 {
     write_pixels("t.png", (uint8_t[]){255, 128, 0, 51}, 1);
     write_text("bad.png", "\x89PNG, but no more");
-    const rst_model *model = load(
-        document(
-            "",
-            ONE_MESH(
-                ",'material':0,'extensions':{'KHR_materials_variants':{'mappings':[{'material':1,'"
-                "variants':[0]}]}}") ",'extensions':{'KHR_materials_variants':{'variants':[{'name':"
-                                     "'gold'}]}},'images':[{'uri':'t.png'},{'uri':'bad.png'},{'uri'"
-                                     ":'unused.png'}],"
-                                     "'samplers':[{'wrapT':33648,'minFilter':9985}],'textures':[{'"
-                                     "source':0,'sampler':0},{'source':1}],'materials':["
-                                     "{'normalTexture':{'index':1},'emissiveTexture':{'index':0,'"
-                                     "extensions':{'KHR_texture_transform':{'texCoord':1,'rotation'"
-                                     ":1.57079633,'scale':[2,3],'offset':[4,5]}}}},"
-                                     "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'"
-                                     "diffuseFactor':[0,0,0,1],'specularGlossinessTexture':{'index'"
-                                     ":0}}}},"
-                                     "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{'"
-                                     "diffuseFactor':[0.5,0,0,1],'specularFactor':[0.04,0.04,0.04],"
-                                     "'glossinessFactor':0.25}}},"
-                                     "{'extensions':{'KHR_materials_sheen':{'sheenColorFactor':[0,"
-                                     "0.5,1]},"
-                                     "'KHR_materials_specular':{'specularColorFactor':[1,0.25,1]},"
-                                     "'KHR_materials_clearcoat':{'clearcoatFactor':0.75},"
-                                     "'KHR_materials_transmission':{'transmissionTexture':{'index':"
-                                     "0}}}}]"),
-        NULL);
+    /* clang-format off */
+    const char *path = document("",
+        ONE_MESH(",'material':0,'extensions':{"
+                 "'KHR_materials_variants':{'mappings':[{'material':1,'variants':[0]}]}}") ","
+        "'extensions':{'KHR_materials_variants':{'variants':[{'name':'gold'}]}},"
+        "'images':[{'uri':'t.png'},{'uri':'bad.png'},{'uri':'unused.png'}],"
+        "'samplers':[{'wrapT':33648,'minFilter':9985}],"
+        "'textures':[{'source':0,'sampler':0},{'source':1}],"
+        "'materials':["
+            "{'normalTexture':{'index':1},"
+             "'emissiveTexture':{'index':0,'extensions':{'KHR_texture_transform':{"
+                "'texCoord':1,'rotation':1.57079633,'scale':[2,3],'offset':[4,5]}}}},"
+            "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{"
+                "'diffuseFactor':[0,0,0,1],'specularGlossinessTexture':{'index':0}}}},"
+            "{'extensions':{'KHR_materials_pbrSpecularGlossiness':{"
+                "'diffuseFactor':[0.5,0,0,1],'specularFactor':[0.04,0.04,0.04],"
+                "'glossinessFactor':0.25}}},"
+            "{'extensions':{"
+                "'KHR_materials_sheen':{'sheenColorFactor':[0,0.5,1]},"
+                "'KHR_materials_specular':{'specularColorFactor':[1,0.25,1]},"
+                "'KHR_materials_clearcoat':{'clearcoatFactor':0.75},"
+                "'KHR_materials_transmission':{'transmissionTexture':{'index':0}}}}]");
+    /* clang-format on */
+    const rst_model *model = load(path, NULL);
     CHECK(model->warning_count == 1 && !model->materials[0].maps[RST_MAP_NORMAL].image, "warnings");
     expect_warning(model, "\"bad.png\" is damaged");
     const rst_model_map *map = &model->materials[0].maps[RST_MAP_EMISSIVE];
@@ -149,10 +148,11 @@ TEST(damaged_documents_are_refused_with_the_place)
 
 TEST(limits_count_what_is_drawn)
 {
-    const char *path =
-        document("", ONE_MESH(",'mode':5") ",'nodes':[{'mesh':0,'children':[1]},"
-                                           "{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'"
-                                           "attributes':{'TRANSLATION':0}}}}]");
+    /* clang-format off */
+    const char *path = document("",
+        ONE_MESH(",'mode':5") ",'nodes':[{'mesh':0,'children':[1]},"
+        "{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':0}}}}]");
+    /* clang-format on */
     shape s = shape_of(
         load(path, &(rst_load_desc){.limits = {.triangles = 10, .instances = 5, .node_depth = 2}}),
         NULL);
@@ -166,21 +166,19 @@ TEST(limits_count_what_is_drawn)
                    RST_ERR_LIMIT, "texture pixels");
 }
 
-#define SPARSE(count)                                                                              \
-    "{'componentType':5126,'type':'VEC3','count':" count                                           \
-    ",'sparse':{'count':1,'indices':{'bufferView':1,'componentType':5121},'values':{'bufferView':" \
-    "0,'byteOffset':36}}}"
-
 TEST(sparse_morph_targets_stay_sparse)
 {
-    /* Vertex 2 moves by (2, 1, 1). The indices 2, 0, 0 leave vertex 1 out, and so renumber it. */
-    const rst_model *model = load(
-        document(
-            "," SPARSE("4") ",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}",
-            "'meshes':[{'weights':[0.5],'primitives':[{'mode':0,'attributes':{'POSITION':0},'"
-            "targets':[{'POSITION':1}]},"
-            "{'mode':1,'indices':2,'attributes':{'POSITION':0},'targets':[{'POSITION':1}]}]}]"),
-        NULL);
+    /* Vertex 2 moves by (2, 1, 1). The second part uses only vertices 2 and 0, and renumbers them.
+     */
+    const char *accessors = ",{'componentType':5126,'type':'VEC3','count':4,'sparse':{'count':1,"
+                            "'indices':{'bufferView':1,'componentType':5121},"
+                            "'values':{'bufferView':0,'byteOffset':36}}}"
+                            ",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}";
+    const char *meshes =
+        "'meshes':[{'weights':[0.5],'primitives':["
+        "{'mode':0,'attributes':{'POSITION':0},'targets':[{'POSITION':1}]},"
+        "{'mode':1,'indices':2,'attributes':{'POSITION':0},'targets':[{'POSITION':1}]}]}]";
+    const rst_model *model = load(document(accessors, meshes), NULL);
     rst_pose *pose = NULL;
     CHECK_OK(ctx, rst_pose_create(ctx, model, NULL, &pose));
     for (size_t i = 0; i < 2; i++) {
@@ -202,49 +200,31 @@ TEST(pointers_animate_nodes_materials_cameras_and_lights)
 {
     /* The times are 0 and 1. Scalars go from 1 to 2, vectors from the first corner to the second,
      * and the flag from on to off. */
-    const rst_model *model = load(
-        document(
-            ",{'bufferView':0,'byteOffset':4,'componentType':5126,'type':'SCALAR','count'"
-            ":2},{'"
-            "bufferView':0,'byteOffset':8,'componentType':5126,'type':'SCALAR','count':2}"
-            ","
-            "{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}",
-            ONE_MESH(
-                ",'material':0") ",'materials':[{'pbrMetallicRoughness':{'"
-                                 "baseColorTexture':{'"
-                                 "extensions':{'KHR_texture_transform':{'scale':[2,"
-                                 "2]}}}}}],"
-                                 "'cameras':[{'type':'perspective'}],'extensions':{'"
-                                 "KHR_lights_"
-                                 "punctual':{'lights':[{'type':'point'}]}},"
-                                 "'nodes':[{'children':[1]},{'mesh':0,'camera':0,'"
-                                 "extensions':{'"
-                                 "KHR_lights_punctual':{'light':0}}}],"
-                                 "'animations':[{'samplers':[{'input':1,'output':2},"
-                                 "{'input':1,'"
-                                 "output':0},{'input':1,'output':3,'interpolation':'"
-                                 "STEP'}],'"
-                                 "channels':[" POINTER("1", "/nodes/1/translation") "," POINTER("1", "/materials/0/emissiveFactor") "," POINTER(
-                                     "0",
-                                     "/materials/0/pbrMetallicRoughness/"
-                                     "baseColorTexture/"
-                                     "extensions/KHR_texture_transform/"
-                                     "rotation") "," POINTER("0",
-                                                             "/cam"
-                                                             "eras"
-                                                             "/0/"
-                                                             "pers"
-                                                             "pect"
-                                                             "ive/"
-                                                             "yfo"
-                                                             "v") "," POINTER("0",
-                                                                              "/extensions/"
-                                                                              "KHR_lights_"
-                                                                              "punctual/lights/0/"
-                                                                              "intensity") "," POINTER("2",
-                                                                                                       "/nodes/0/extensions/KHR_node_visibility/visible") "," POINTER("0",
-                                                                                                                                                                      "/materials/7/alphaCutoff") "]}]"),
-        NULL);
+    /* clang-format off */
+    const char *path = document(
+        ",{'bufferView':0,'byteOffset':4,'componentType':5126,'type':'SCALAR','count':2}"
+        ",{'bufferView':0,'byteOffset':8,'componentType':5126,'type':'SCALAR','count':2}"
+        ",{'bufferView':1,'componentType':5121,'type':'SCALAR','count':2}",
+        ONE_MESH(",'material':0") ","
+        "'materials':[{'pbrMetallicRoughness':{'baseColorTexture':{"
+            "'extensions':{'KHR_texture_transform':{'scale':[2,2]}}}}}],"
+        "'cameras':[{'type':'perspective'}],"
+        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'point'}]}},"
+        "'nodes':[{'children':[1]},"
+            "{'mesh':0,'camera':0,'extensions':{'KHR_lights_punctual':{'light':0}}}],"
+        "'animations':[{'samplers':[{'input':1,'output':2},{'input':1,'output':0},"
+            "{'input':1,'output':3,'interpolation':'STEP'}],"
+        "'channels':["
+            POINTER("1", "/nodes/1/translation") ","
+            POINTER("1", "/materials/0/emissiveFactor") ","
+            POINTER("0", "/materials/0/pbrMetallicRoughness/baseColorTexture/"
+                         "extensions/KHR_texture_transform/rotation") ","
+            POINTER("0", "/cameras/0/perspective/yfov") ","
+            POINTER("0", "/extensions/KHR_lights_punctual/lights/0/intensity") ","
+            POINTER("2", "/nodes/0/extensions/KHR_node_visibility/visible") ","
+            POINTER("0", "/materials/7/alphaCutoff") "]}]");
+    /* clang-format on */
+    const rst_model *model = load(path, NULL);
     expect_warning(model, "/materials/7/alphaCutoff");
     rst_pose *pose = NULL;
     CHECK_OK(ctx, rst_pose_create(ctx, model,
@@ -281,13 +261,15 @@ TEST(an_avif_texture_is_read)
 {
     rst_bytes avif = read_file(FILES "leaf.avif"); /* leaf.png, encoded without loss */
     write_file("leaf.avif", avif.data, avif.size);
-    const rst_model *model = load(
-        document("",
-                 ONE_MESH(",'material':0") ",'extensionsRequired':['EXT_texture_avif'],'images':[{'"
-                                           "uri':'leaf.avif'}],"
-                                           "'textures':[{'extensions':{'EXT_texture_avif':{'source'"
-                                           ":0}}}],'materials':[{'emissiveTexture':{'index':0}}]"),
-        NULL);
+    /* clang-format off */
+    const char *path = document("",
+        ONE_MESH(",'material':0") ","
+        "'extensionsRequired':['EXT_texture_avif'],"
+        "'images':[{'uri':'leaf.avif'}],"
+        "'textures':[{'extensions':{'EXT_texture_avif':{'source':0}}}],"
+        "'materials':[{'emissiveTexture':{'index':0}}]");
+    /* clang-format on */
+    const rst_model *model = load(path, NULL);
     rst_image png;
     CHECK_OK(ctx, rst_image_load(ctx, FILES "leaf.png", &png));
     assert_memory_equal(decode(model->materials->maps[RST_MAP_EMISSIVE].image), png.pixels,

@@ -70,7 +70,7 @@ TEST(alpha_counts_only_where_a_map_has_some)
           "not linked");
 }
 
-TEST(no_opacity_is_believed_only_beside_full_opacity)
+TEST(zero_opacity_counts_only_if_another_material_is_opaque)
 {
     static const struct {
         const char *library;
@@ -126,7 +126,7 @@ int main(void)
         FORMAT_TEST(a_surface_has_the_color_that_its_author_saw),
         FORMAT_TEST(an_empty_library_gets_a_warning),
         FORMAT_TEST(alpha_counts_only_where_a_map_has_some),
-        FORMAT_TEST(no_opacity_is_believed_only_beside_full_opacity),
+        FORMAT_TEST(zero_opacity_counts_only_if_another_material_is_opaque),
         FORMAT_TEST(metal_and_glass_are_told_from_exporters_defaults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,7 +119,7 @@ TEST(what_cannot_be_drawn_says_why)
     expect_refusal(FILES "min-version.gltf", NULL, RST_ERR_UNSUPPORTED, "minVersion is 2.1");
 }
 
-TEST(a_nearest_filter_is_sharp_and_a_beam_is_a_mast)
+TEST(a_nearest_filter_is_sharp_and_an_optional_beam_is_drawn)
 {
     CHECK(pixels_that_differ("filter-nearest.3mf", "textured.3mf", 16) > PIXELS / 10, "filter");
     CHECK(
@@ -127,7 +127,7 @@ TEST(a_nearest_filter_is_sharp_and_a_beam_is_a_mast)
         "sampler");
     shape cube = shape_of(load(FILES "cube.3mf", NULL), NULL);
     CHECK(shape_of(load(FILES "beams-optional.3mf", NULL), NULL).high[2] > 2 * cube.high[2],
-          "mast");
+          "the beam is missing");
 }
 
 static void mean_color(const char *name, double mean[3])
@@ -205,7 +205,7 @@ int main(void)
         FORMAT_TEST(each_file_looks_like_its_plain_twin),
         FORMAT_TEST(khr_meshopt_is_drawn_or_asks_for_a_newer_library),
         FORMAT_TEST(what_cannot_be_drawn_says_why),
-        FORMAT_TEST(a_nearest_filter_is_sharp_and_a_beam_is_a_mast),
+        FORMAT_TEST(a_nearest_filter_is_sharp_and_an_optional_beam_is_drawn),
         FORMAT_TEST(glass_and_gold_have_their_colors),
         FORMAT_TEST(groups_are_objects_with_names_and_ids),
         FORMAT_TEST(a_smoothing_group_is_round_and_none_is_flat),

@@ -90,7 +90,7 @@ TEST(colors_of_every_type_become_linear)
 
 #define RGB "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 
-TEST(colors_that_say_nothing_give_way)
+TEST(black_or_uniform_vertex_colors_count_as_placeholders)
 {
     const rst_model_part *part = first_part(load_text(
         START XYZ RGB "end_header\n0 0 0 0 0 0\n1 0 0 0 0 0\n1 1 0 0 0 0\n0 1 0 0 0 0\n"));
@@ -155,7 +155,6 @@ TEST(faults_are_named)
 
 #define XY "element vertex 4\nproperty float x\nproperty float y\n"
 #define ST "property float s\nproperty float t\n"
-#define RGB "property uchar red\nproperty uchar green\nproperty uchar blue\n"
 #define TWO_FACES "element face 2\nproperty list uchar int vertex_indices\n"
 #define TEXCOORD "property list uchar float texcoord\n"
 #define TEXTURED "ply\nformat ascii 1.0\ncomment TextureFile t.png\n"
@@ -166,26 +165,32 @@ TEST(every_mix_of_uvs_and_colors_shows_what_it_should)
         const char *text;
         uint32_t colors[2];
     } cases[] = {
-        {TEXTURED XY ST TWO_FACES RGB "end_header\n0 0 .25 .5\n1 0 .25 .5\n0 1 .25 .5\n1 1 1.75 "
-                                      ".5\n3 0 1 2 9 9 9\n3 2 1 3 9 9 99\n",
+        /* clang-format off */
+        {TEXTURED XY ST TWO_FACES RGB "end_header\n"
+         "0 0 .25 .5\n1 0 .25 .5\n0 1 .25 .5\n1 1 1.75 .5\n"
+         "3 0 1 2 9 9 9\n3 2 1 3 9 9 99\n",
          {0xff0000, 0x0000ff}},
-        {TEXTURED XY RGB TWO_FACES TEXCOORD
-         "end_header\n0 0 0 255 0\n1 0 0 255 0\n0 1 0 255 0\n1 1 0 255 0\n3 0 1 2 6 .75 .5 .75 .5 "
-         ".75 .5\n3 2 1 3 0\n",
+        {TEXTURED XY RGB TWO_FACES TEXCOORD "end_header\n"
+         "0 0 0 255 0\n1 0 0 255 0\n0 1 0 255 0\n1 1 0 255 0\n"
+         "3 0 1 2 6 .75 .5 .75 .5 .75 .5\n3 2 1 3 0\n",
          {0x0000ff, 0x00ff00}},
-        {TEXTURED XY TWO_FACES TEXCOORD "property int texnumber\n" RGB
-                                        "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2 6 .2 .5 .2 .5 .2 "
-                                        ".5 0 9 9 9\n3 2 1 3 6 0 0 0 0 0 0 -1 0 255 0\n",
+        {TEXTURED XY TWO_FACES TEXCOORD "property int texnumber\n" RGB "end_header\n"
+         "0 0\n1 0\n0 1\n1 1\n"
+         "3 0 1 2 6 .2 .5 .2 .5 .2 .5 0 9 9 9\n3 2 1 3 6 0 0 0 0 0 0 -1 0 255 0\n",
          {0xff0000, 0x00ff00}},
-        {"ply\nformat ascii 1.0\n" XY ST RGB TWO_FACES RGB
-         "end_header\n0 0 0 0 99 99 99\n1 0 0 0 99 99 99\n0 1 0 0 99 99 99\n1 1 0 0 99 99 99\n3 0 "
-         "1 2 255 0 0\n3 2 1 3 0 255 0\n",
+        {START XY ST RGB TWO_FACES RGB "end_header\n"
+         "0 0 0 0 99 99 99\n1 0 0 0 99 99 99\n0 1 0 0 99 99 99\n1 1 0 0 99 99 99\n"
+         "3 0 1 2 255 0 0\n3 2 1 3 0 255 0\n",
          {0xff0000, 0x00ff00}},
-        {TEXTURED XY RGB TWO_FACES RGB "end_header\n0 0 255 0 0\n1 0 255 0 0\n0 1 255 0 0\n1 1 255 "
-                                       "0 0\n3 0 1 2 255 255 255\n3 2 1 3 255 255 255\n",
+        {TEXTURED XY RGB TWO_FACES RGB "end_header\n"
+         "0 0 255 0 0\n1 0 255 0 0\n0 1 255 0 0\n1 1 255 0 0\n"
+         "3 0 1 2 255 255 255\n3 2 1 3 255 255 255\n",
          {0xff0000, 0xff0000}},
-        {TEXTURED XY TWO_FACES RGB "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2 1 0 0\n3 2 1 3 0 1 0\n",
+        {TEXTURED XY TWO_FACES RGB "end_header\n"
+         "0 0\n1 0\n0 1\n1 1\n"
+         "3 0 1 2 1 0 0\n3 2 1 3 0 1 0\n",
          {0xff0000, 0x00ff00}},
+        /* clang-format on */
     };
     write_pixels("t.png", (uint8_t[]){255, 0, 0, 255, 0, 0, 255, 255}, 2);
     for (size_t i = 0; i < COUNT(cases); i++) {
@@ -220,7 +225,7 @@ int main(void)
         FORMAT_TEST(a_rectangle_is_read_however_it_is_laid_out),
         FORMAT_TEST(binary_of_many_chunks_is_read_in_both_byte_orders),
         FORMAT_TEST(colors_of_every_type_become_linear),
-        FORMAT_TEST(colors_that_say_nothing_give_way),
+        FORMAT_TEST(black_or_uniform_vertex_colors_count_as_placeholders),
         FORMAT_TEST(faint_splats_are_left_out),
         FORMAT_TEST(faces_may_have_colors_and_textures),
         FORMAT_TEST(faults_are_named),

@@ -30,22 +30,20 @@ static const rst_model *bambu(const char *model, const char *settings)
 
 TEST(parts_that_share_a_mesh_keep_their_own_roles_and_filaments)
 {
+    /* clang-format off */
     const rst_model *model = bambu(
-        "<model>" SQUARE(
-            "1", "",
-            "") "<object id='2'><component objectid='1'/><component objectid='1'/><component "
-                "objectid='1'/><component objectid='1'/></object><item objectid='2'/></model>",
-        "<config><object id='2'>" KEY("name", "lamp")
-            KEY("extruder", "3") "<part id='1' subtype='support_blocker'/><part id='1' "
-                                 "subtype='normal_part'>" KEY("extruder", "2")
-                                     KEY("name", "shade") "</part>"
-                                                          "<part id='1' subtype='normal_part'>" KEY(
-                                                              "extruder",
-                                                              "0") "</part><part id='1' "
-                                                                   "subtype='normal_part'>" KEY(
-                                                                       "extruder", "9") "</part></"
-                                                                                        "object></"
-                                                                                        "config>");
+        "<model>" SQUARE("1", "", "") "<object id='2'>"
+            "<component objectid='1'/><component objectid='1'/>"
+            "<component objectid='1'/><component objectid='1'/>"
+        "</object><item objectid='2'/></model>",
+        "<config><object id='2'>" KEY("name", "lamp") KEY("extruder", "3")
+            "<part id='1' subtype='support_blocker'/>"
+            "<part id='1' subtype='normal_part'>" KEY("extruder", "2")
+                KEY("name", "shade") "</part>"
+            "<part id='1' subtype='normal_part'>" KEY("extruder", "0") "</part>"
+            "<part id='1' subtype='normal_part'>" KEY("extruder", "9") "</part>"
+        "</object></config>");
+    /* clang-format on */
     CHECK(model->node_count == 4 && !strcmp(model->nodes[0].name, "lamp") &&
               !strcmp(model->nodes[1].name, "shade"),
           "nodes");
@@ -56,15 +54,20 @@ TEST(parts_that_share_a_mesh_keep_their_own_roles_and_filaments)
 
 TEST(plates_are_scenes)
 {
-    const rst_model *model =
-        bambu("<model>" SQUARE("1", "",
-                               "") "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 30 0 0'/><item "
-                                   "objectid='1' transform='1 0 0 0 1 0 0 0 1 10 0 0'/>"
-                                   "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 50 0 0'/><item "
-                                   "objectid='1' printable='0'/></model>",
-              "<config><plate/><plate>" ON_PLATE("1", "1")
-                  ON_PLATE("1", "3") "</plate><plate>" KEY("plater_name", "lid")
-                      ON_PLATE("1", "0") "</plate></config>");
+    /* clang-format off */
+    const rst_model *model = bambu(
+        "<model>" SQUARE("1", "", "")
+            "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 30 0 0'/>"
+            "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 10 0 0'/>"
+            "<item objectid='1' transform='1 0 0 0 1 0 0 0 1 50 0 0'/>"
+            "<item objectid='1' printable='0'/>"
+        "</model>",
+        "<config>"
+            "<plate/>"
+            "<plate>" ON_PLATE("1", "1") ON_PLATE("1", "3") "</plate>"
+            "<plate>" KEY("plater_name", "lid") ON_PLATE("1", "0") "</plate>"
+        "</config>");
+    /* clang-format on */
     CHECK(model->scene_count == 4 && !strcmp(model->scenes[1].name, "Plate 2") &&
               !strcmp(model->scenes[2].name, "lid"),
           "scenes");
@@ -78,7 +81,8 @@ TEST(plates_are_scenes)
 
 TEST(painted_triangles_are_subdivided)
 {
-    /* Backwards: three edges halved; then the middle, and the children at corners 2, 1 and 0. */
+    /* The digits are read from the last: three edges are halved; then come the filaments of the
+     * middle child, and of those at corners 2, 1 and 0. */
     const rst_model *model =
         bambu("<model>" SQUARE("1", "paint_color='080C1C3'", "") "</model>", "<config/>");
     expect_color(color_at(model->meshes, 1.5f, 1.5f), YELLOW, "middle");
@@ -103,20 +107,23 @@ TEST(painted_triangles_are_subdivided)
 
 TEST(prusa_s_volumes_have_their_extruders_and_paint)
 {
-    write_zip(
-        "a.3mf",
-        (const char *[]){
-            "3D/3dmodel.model",
-            "<model xmlns:slic3rpe='http://schemas.slic3r.org/3mf/2017/06'>" SQUARE("1", "", "")
-                SQUARE("2", "slic3rpe:mmu_segmentation='8'", "") "</model>",
-            "Metadata/Slic3r_PE.config",
-            "; generated\n; extruder_colour = \"\";#00FF00;\"\"\r\n; filament_colour = "
-            "#FF0000;#FFFFFF;#0000FF\n",
-            "Metadata/Slic3r_PE_model.config",
-            "<config><object id='1'>" KEY(
-                "extruder", "2") "<volume firstid='0' lastid='0'/><volume firstid='1' "
-                                 "lastid='1'>" KEY("extruder", "3") "</volume></object></config>",
-            NULL});
+    /* clang-format off */
+    write_zip("a.3mf", (const char *[]){
+        "3D/3dmodel.model",
+        "<model xmlns:slic3rpe='http://schemas.slic3r.org/3mf/2017/06'>"
+            SQUARE("1", "", "") SQUARE("2", "slic3rpe:mmu_segmentation='8'", "")
+        "</model>",
+        "Metadata/Slic3r_PE.config",
+        "; generated\n"
+        "; extruder_colour = \"\";#00FF00;\"\"\r\n"
+        "; filament_colour = #FF0000;#FFFFFF;#0000FF\n",
+        "Metadata/Slic3r_PE_model.config",
+        "<config><object id='1'>" KEY("extruder", "2")
+            "<volume firstid='0' lastid='0'/>"
+            "<volume firstid='1' lastid='1'>" KEY("extruder", "3") "</volume>"
+        "</object></config>",
+        NULL});
+    /* clang-format on */
     const rst_model_mesh *meshes = load("a.3mf", NULL)->meshes;
     expect_color(color_at(meshes, 1, 1), GREEN, "the extruder's colour");
     expect_color(color_at(meshes, 3, 3), BLUE, "the filament's");

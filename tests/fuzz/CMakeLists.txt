@@ -1,5 +1,5 @@
 add_library(fuzz_targets STATIC
-    draw_target.c file_targets.c harness.c palette_target.c states.c)
+    device.c draw_target.c file_targets.c harness.c input.c palette_target.c states.c)
 target_link_libraries(fuzz_targets PUBLIC formats_support)
 
 rastrum_test(fuzz_corpus test_corpus.c)

@@ -5,9 +5,9 @@ enum {
     MOST_DRAWS = 6
 };
 
-static void draw_on_screen(fuzz_input *in, fuzz_device *e)
+static void draw_on_screen(fuzz_input *in, fuzz_device *run)
 {
-    rst_state state = take_state(in, e);
+    rst_state state = take_state(in, run);
     rst_screen_draw draw = {(rst_primitive)take_choice(in, RST_POLYGON + 1), .id = 7};
     draw.vertex_count = take_byte(in) % 20;
     rst_vertex *vertices = take_noise(in, draw.vertex_count * sizeof *vertices);
@@ -24,10 +24,10 @@ static void draw_on_screen(fuzz_input *in, fuzz_device *e)
     }
     draw.varying_count = take_byte(in) % 3;
     draw.varyings = take_floats(in, draw.vertex_count * draw.varying_count, 1);
-    mix_result(&e->hash, rst_device_draw(e->device, &state, &draw));
+    mix_result(&run->hash, rst_device_draw(run->device, &state, &draw));
 }
 
-static void clear_in_pass(fuzz_input *in, fuzz_device *e)
+static void clear_in_pass(fuzz_input *in, fuzz_device *run)
 {
     const uint8_t bits = take_byte(in) >> 3;
     rst_raster_clear_desc clear = {take_rect(in), bits & 1, bits & 2, bits & 4};
@@ -36,34 +36,34 @@ static void clear_in_pass(fuzz_input *in, fuzz_device *e)
     clear.depth = take_float(in, 1);
     clear.stencil = take_byte(in);
     clear.kept_stencil_bits = bits & 16 ? take_byte(in) : 0;
-    mix_result(&e->hash, rst_raster_clear(e->device, &clear));
+    mix_result(&run->hash, rst_raster_clear(run->device, &clear));
 }
 
 /* As the first byte of a state, these values would ask for stage 1 without stage 0. */
-static void draw_or_clear(fuzz_input *in, fuzz_device *e)
+static void draw_or_clear(fuzz_input *in, fuzz_device *run)
 {
     if (in->size && in->data[0] % 8 == 2) {
-        clear_in_pass(in, e);
+        clear_in_pass(in, run);
     } else {
-        draw_on_screen(in, e);
+        draw_on_screen(in, run);
     }
 }
 
 uint64_t fuzz_screen(rst_context *ctx, fuzz_input in)
 {
-    fuzz_device e;
-    bool open = fuzz_device_open(ctx, &in, &e);
+    fuzz_device run;
+    bool open = fuzz_device_open(ctx, &in, &run);
     for (int draws = 0; open && in.size && draws < MOST_DRAWS; draws += 3) {
         rst_pass pass = {take_rect(&in)};
         pass.clear = take_clear(&in);
-        if (mix_result(&e.hash, rst_device_begin(e.device, &pass))) {
+        if (mix_result(&run.hash, rst_device_begin(run.device, &pass))) {
             for (int i = 0; i < 3; i++) {
-                draw_or_clear(&in, &e);
+                draw_or_clear(&in, &run);
             }
-            mix_result(&e.hash, rst_device_end(e.device));
+            mix_result(&run.hash, rst_device_end(run.device));
         }
     }
-    return fuzz_device_close(&e);
+    return fuzz_device_close(&run);
 }
 
 typedef struct drawing {
@@ -128,7 +128,7 @@ static void take_change(fuzz_input *in, rst_state_change *change)
     change->depth_bias = take_float(in, 100);
 }
 
-static void take_layer(fuzz_input *in, const fuzz_device *e, drawing *d, rst_layer_desc *layer)
+static void take_layer(fuzz_input *in, const fuzz_device *run, drawing *d, rst_layer_desc *layer)
 {
     size_t count = d->draw.vertex_count;
     switch (layer->type) {
@@ -153,7 +153,7 @@ static void take_layer(fuzz_input *in, const fuzz_device *e, drawing *d, rst_lay
         break;
     case RST_LAYER_TEXTURE:
         layer->stage = take_flag(in);
-        d->draw.streams[d->stream_count++].data = e->textures[layer->stage];
+        d->draw.streams[d->stream_count++].data = run->textures[layer->stage];
         break;
     case RST_LAYER_VARYINGS:
     case RST_LAYER_DATA:
@@ -210,10 +210,10 @@ static void take_transform(fuzz_input *in, rst_view *view)
     }
 }
 
-static void draw_in_view(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawing *d)
+static void draw_in_view(rst_context *ctx, fuzz_input *in, fuzz_device *run, drawing *d)
 {
-    rst_state state = take_state(in, e);
-    mix_result(&e->hash, rst_view_set_state(d->view, &state));
+    rst_state state = take_state(in, run);
+    mix_result(&run->hash, rst_view_set_state(d->view, &state));
     take_transform(in, d->view);
     d->draw.primitive = (rst_primitive)take_choice(in, RST_POLYGON + 1);
     d->draw.vertex_count = take_byte(in) % 24;
@@ -224,16 +224,16 @@ static void draw_in_view(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawi
     for (; i < count && d->stream_count + 3 <= RST_MAX_STREAMS; i++) {
         uint8_t type = take_byte(in);
         d->desc.layers[i].type = 1 + (i ? type % RST_LAYER_DRAW_TWO_STAGE : type % 8 == 7);
-        take_layer(in, e, d, &d->desc.layers[i]);
+        take_layer(in, run, d, &d->desc.layers[i]);
     }
     d->desc.layers[i].type = RST_LAYER_DRAW;
     take_draw_indices(ctx, in, d);
-    if (mix_result(&e->hash, rst_material_create(ctx, &d->desc, &d->material))) {
-        mix_result(&e->hash, rst_view_draw(d->view, d->material, &d->draw));
+    if (mix_result(&run->hash, rst_material_create(ctx, &d->desc, &d->material))) {
+        mix_result(&run->hash, rst_view_draw(d->view, d->material, &d->draw));
     }
 }
 
-static void take_geometry(fuzz_input *in, fuzz_device *e, rst_view *view)
+static void take_geometry(fuzz_input *in, fuzz_device *run, rst_view *view)
 {
     const uint8_t parts = take_byte(in);
     rst_geometry_state g = {(rst_space)take_choice(in, 4), parts & 1, .has_depth_range = parts & 2,
@@ -251,7 +251,7 @@ static void take_geometry(fuzz_input *in, fuzz_device *e, rst_view *view)
         g.clip_plane_count = (int)take_choice(in, RST_MAX_CLIP_PLANES + 1);
         memcpy(g.clip_planes, take_floats(in, 8, 1), 8 * sizeof(float));
     }
-    mix_result(&e->hash, rst_view_set_geometry(view, &g));
+    mix_result(&run->hash, rst_view_set_geometry(view, &g));
 }
 
 /* Every output comes from the position, which every draw has. */
@@ -293,10 +293,10 @@ static rst_vertex_array take_array(fuzz_input *in, const rst_array_draw *draw, i
     return array;
 }
 
-static void draw_arrays(fuzz_input *in, fuzz_device *e, rst_view *view)
+static void draw_arrays(fuzz_input *in, fuzz_device *run, rst_view *view)
 {
-    const rst_state state = take_state(in, e);
-    mix_result(&e->hash, rst_view_set_state(view, &state));
+    const rst_state state = take_state(in, run);
+    mix_result(&run->hash, rst_view_set_state(view, &state));
     const uint8_t parts = take_byte(in);
     rst_vertex_array arrays[4];
     rst_array_draw draw = {(rst_primitive)take_choice(in, RST_POLYGON + 1),
@@ -328,25 +328,25 @@ static void draw_arrays(fuzz_input *in, fuzz_device *e, rst_view *view)
         draw.shader = &shader;
     }
     draw.matrix = parts & 128 ? (const rst_mat4 *)take_floats(in, 16, 1) : NULL;
-    mix_result(&e->hash, rst_view_draw_arrays(view, &draw));
+    mix_result(&run->hash, rst_view_draw_arrays(view, &draw));
 }
 
 /* Draws of every kind, under changing geometry states. False after a bad index. */
-static bool draw_any(rst_context *ctx, fuzz_input *in, fuzz_device *e, drawing *d)
+static bool draw_any(rst_context *ctx, fuzz_input *in, fuzz_device *run, drawing *d)
 {
     const uint8_t kind = take_byte(in);
     if (kind & 8) {
-        take_geometry(in, e, d->view);
+        take_geometry(in, run, d->view);
     }
     if (kind % 8 == 7) {
-        draw_in_view(ctx, in, e, d);
+        draw_in_view(ctx, in, run, d);
     } else if (kind % 8 == 6) {
-        draw_or_clear(in, e);
+        draw_or_clear(in, run);
     } else {
-        draw_arrays(in, e, d->view);
+        draw_arrays(in, run, d->view);
     }
     return kind >> 5 != 7 ||
-           mix_result(&e->hash, kind & 16 ? rst_view_flush(d->view) : rst_view_submit(d->view));
+           mix_result(&run->hash, kind & 16 ? rst_view_flush(d->view) : rst_view_submit(d->view));
 }
 
 static rst_view_desc take_view(fuzz_input *in)
@@ -389,31 +389,31 @@ static void query(fuzz_input in, rst_view *view, uint64_t *hash)
 
 uint64_t fuzz_views(rst_context *ctx, fuzz_input in)
 {
-    fuzz_device e;
+    fuzz_device run;
     rst_view *view = NULL;
     drawing drawings[MOST_DRAWS] = {0};
-    bool open = fuzz_device_open(ctx, &in, &e);
+    bool open = fuzz_device_open(ctx, &in, &run);
     const bool mixes_kinds = in.size && in.data[0] & 8;
     bool whole = true;
     rst_view_desc desc = take_view(&in);
-    if (open && mix_result(&e.hash, rst_view_create(e.device, &desc, &view)) &&
-        mix_result(&e.hash, rst_view_begin(view))) {
+    if (open && mix_result(&run.hash, rst_view_create(run.device, &desc, &view)) &&
+        mix_result(&run.hash, rst_view_begin(view))) {
         rst_stack_translate(rst_view_camera(view), 0, 0, -2);
-        query(in, view, &e.hash);
+        query(in, view, &run.hash);
         for (int i = 0; i < MOST_DRAWS && in.size; i++) {
             drawings[i].view = view;
             if (mixes_kinds) {
-                whole &= draw_any(ctx, &in, &e, &drawings[i]);
+                whole &= draw_any(ctx, &in, &run, &drawings[i]);
             } else {
-                draw_in_view(ctx, &in, &e, &drawings[i]);
+                draw_in_view(ctx, &in, &run, &drawings[i]);
             }
         }
-        e.whole = mix_result(&e.hash, rst_view_end(view)) && whole;
+        run.whole = mix_result(&run.hash, rst_view_end(view)) && whole;
     }
     rst_view_destroy(view);
     for (int i = 0; i < MOST_DRAWS; i++) {
         rst_material_destroy(drawings[i].material);
         rst_prepared_destroy(drawings[i].prepared);
     }
-    return fuzz_device_close(&e);
+    return fuzz_device_close(&run);
 }

@@ -3,16 +3,21 @@
 #include "formats/models.h"
 #include "fuzz/fuzz.h"
 
+#include <rastrum/classic_model.h>
 #include <rastrum/views.h>
 
 #include <libdeflate.h>
 
+enum {
+    OUTPUTS = RST_OUTPUT_COLOR | RST_OUTPUT_DEPTH | RST_OUTPUT_NORMALS | RST_OUTPUT_IDS
+};
+
 static fuzz_input take_file(fuzz_input *in)
 {
-    static const char rule[] = "\n=====\n";
-    const uint8_t *end = memmem(in->data, in->size, rule, strlen(rule));
+    static const char divider[] = "\n=====\n";
+    const uint8_t *end = memmem(in->data, in->size, divider, strlen(divider));
     fuzz_input file = {in->data, end ? (size_t)(end - in->data) : in->size};
-    size_t taken = end ? file.size + strlen(rule) : file.size;
+    size_t taken = end ? file.size + strlen(divider) : file.size;
     *in = (fuzz_input){in->data + taken, in->size - taken};
     return file;
 }
@@ -32,7 +37,7 @@ static rst_shot choose_shot(const rst_model *model, test_random *generator)
     shot.width = 19;
     shot.height = 13;
     shot.samples = bits & 1 ? 4 : 1;
-    shot.outputs = bits & 2 ? 15 : RST_OUTPUT_COLOR;
+    shot.outputs = bits & 2 ? OUTPUTS : RST_OUTPUT_COLOR;
     shot.orthographic = bits & 4;
     shot.hold = bits >> 3 & 7 ? 0 : RST_HOLD_TURNTABLE | RST_HOLD_ANIMATION;
     shot.shadow = !(bits >> 6 & 31);
@@ -287,7 +292,7 @@ uint64_t fuzz_cameras(rst_context *context, fuzz_input in)
 {
     rst_options base = rst_options_default();
     rst_options_set(context, &base, "size", "19x13");
-    base.shot.outputs = 15;
+    base.shot.outputs = OUTPUTS;
     base.shot.shadow = in.size % 32 == 0;
     base.shot.style = in.size % 3 ? RST_STYLE_PBR : (rst_style)(in.size % 4);
     rst_camera_list list;
@@ -308,4 +313,36 @@ uint64_t fuzz_cameras(rst_context *context, fuzz_input in)
     rst_model_destroy(model);
     rst_free(context, list.cameras);
     return hash;
+}
+
+static uint64_t draw_item(rst_context *context, const rst_classic_model *model)
+{
+    uint8_t texel[4] = {200, 100, 50, 255};
+    uint32_t pixels[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT];
+    rst_item_renderer *renderer;
+    REQUIRE(rst_item_renderer_create(context, NULL, &renderer) == RST_OK, "no renderer");
+    for (uint16_t number = 0; number < 3; number++) {
+        rst_item_renderer_set_texture(renderer, number, &(rst_image){1, 1, texel});
+    }
+    uint64_t hash = 1;
+    const rst_item item = {model, {2000, 300, 200, .outline = true}};
+    if (mix_result(&hash, rst_item_draw_icon(renderer, &item, pixels))) {
+        mix(&hash, pixels, sizeof pixels);
+    }
+    rst_item_renderer_destroy(renderer);
+    return hash;
+}
+
+/* A RuneScape model: as an icon, and as any other model. */
+uint64_t fuzz_classic(rst_context *context, fuzz_input in)
+{
+    rst_classic_model *model;
+    const rst_result result = rst_classic_model_decode(context, in.data, in.size, &model);
+    REQUIRE(result == RST_OK || result == RST_ERR_FORMAT, "%s", rst_error_message(context));
+    if (result != RST_OK) {
+        return fuzz_model(context, in);
+    }
+    const uint64_t hash = draw_item(context, model);
+    rst_free(context, model);
+    return hash + fuzz_model(context, in);
 }

@@ -54,6 +54,10 @@ uint32_t take_choice(fuzz_input *in, uint32_t count);
 float take_float(fuzz_input *in, float range);
 int32_t take_integer(fuzz_input *in, int32_t range);
 
+/* Arrays of those, in memory from fuzz_alloc. */
+float *take_floats(fuzz_input *in, size_t count, float range);
+uint32_t *take_indices(fuzz_input *in, size_t count, uint32_t below);
+
 /* Memory of the exact size, which lasts until the target returns, filled with seeded noise. */
 void *take_noise(fuzz_input *in, size_t bytes);
 void *fuzz_alloc(size_t count, size_t size);

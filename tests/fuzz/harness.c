@@ -1,8 +1,6 @@
 #include "formats/models.h"
 #include "fuzz/fuzz.h"
 
-#include <float.h>
-
 const fuzz_target fuzz_targets[] = {
     {"gltf", fuzz_gltf},         {"obj", fuzz_obj},         {"stl", fuzz_model},
     {"ply", fuzz_model},         {"3mf", fuzz_3mf},         {"image", fuzz_image},
@@ -84,61 +82,6 @@ void *fuzz_alloc(size_t count, size_t size)
     void *block = blocks[block_count++] = calloc(bytes ? bytes : 1, 1);
     REQUIRE(block, "out of memory");
     return block;
-}
-
-uint8_t take_byte(fuzz_input *in)
-{
-    if (!in->size) {
-        return 0;
-    }
-    in->size--;
-    return *in->data++;
-}
-
-uint32_t take_word(fuzz_input *in)
-{
-    uint32_t word = 0;
-    for (int i = 0; i < 4; i++) {
-        word |= (uint32_t)take_byte(in) << 8 * i;
-    }
-    return word;
-}
-
-bool take_flag(fuzz_input *in)
-{
-    return take_byte(in) & 1;
-}
-
-uint32_t take_choice(fuzz_input *in, uint32_t count)
-{
-    uint8_t byte = take_byte(in);
-    return byte != 0xfd ? byte % count : take_flag(in) ? count : take_word(in);
-}
-
-float take_float(fuzz_input *in, float range)
-{
-    static const float odd[] = {NAN,   INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, 1e-42f, 1e19f,
-                                1e-9f, 0x1p31f,  -0x1p24f,  32767,   -8191,    -0.0f};
-    int8_t byte = (int8_t)take_byte(in);
-    if (byte >= -124) {
-        return (float)byte / 128 * range;
-    }
-    if (byte != -128) {
-        return odd[take_byte(in) % COUNT(odd)];
-    }
-    uint32_t bits = take_word(in);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-int32_t take_integer(fuzz_input *in, int32_t range)
-{
-    static const int32_t odd[] = {INT32_MIN, INT32_MAX, 1 << 30, -(1 << 16), 32768, 16384, -1};
-    int8_t byte = (int8_t)take_byte(in);
-    return byte >= -120   ? byte * range / 128
-           : byte >= -124 ? odd[take_byte(in) % COUNT(odd)]
-                          : (int32_t)take_word(in);
 }
 
 /* Tracing these two loops would take most of the time. */

@@ -1,7 +1,5 @@
-/* The targets that call the palette rasterizer, and that read RuneScape models. */
+/* The target that calls the palette rasterizer. */
 #include "fuzz/fuzz.h"
-
-#include <rastrum/classic_model.h>
 
 typedef struct fuzz_state {
     rst_context *ctx;
@@ -130,7 +128,8 @@ static rst_result make_call(fuzz_state *s, fuzz_input *in)
 uint64_t fuzz_palette(rst_context *ctx, fuzz_input in)
 {
     static uint32_t texels[RST_PALETTE_TEXTURE_SIZE * RST_PALETTE_TEXTURE_SIZE];
-    for (uint32_t i = texels[1] ? COUNT(texels) : 0; i < COUNT(texels); i++) {
+    const bool filled = texels[1] != 0; /* by an earlier run */
+    for (uint32_t i = 0; !filled && i < COUNT(texels); i++) {
         texels[i] = i % 7 ? i * 0x9e3779b9 >> 8 : 0;
     }
     fuzz_state s = {ctx, .texels = texels, .hash = 1};
@@ -146,36 +145,4 @@ uint64_t fuzz_palette(rst_context *ctx, fuzz_input in)
     mix(&s.hash, pixels, (size_t)width * height * 4);
     rst_palette_destroy(s.palette);
     return s.hash;
-}
-
-static uint64_t draw_item(rst_context *ctx, const rst_classic_model *model)
-{
-    uint8_t texel[4] = {200, 100, 50, 255};
-    uint32_t pixels[RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT];
-    rst_item_renderer *renderer;
-    REQUIRE(rst_item_renderer_create(ctx, NULL, &renderer) == RST_OK, "no renderer");
-    for (uint16_t number = 0; number < 3; number++) {
-        rst_item_renderer_set_texture(renderer, number, &(rst_image){1, 1, texel});
-    }
-    uint64_t hash = 1;
-    const rst_item item = {model, {2000, 300, 200, .outline = true}};
-    if (mix_result(&hash, rst_item_draw_icon(renderer, &item, pixels))) {
-        mix(&hash, pixels, sizeof pixels);
-    }
-    rst_item_renderer_destroy(renderer);
-    return hash;
-}
-
-/* As an icon, and as any other model. */
-uint64_t fuzz_classic(rst_context *ctx, fuzz_input in)
-{
-    rst_classic_model *model;
-    const rst_result result = rst_classic_model_decode(ctx, in.data, in.size, &model);
-    REQUIRE(result == RST_OK || result == RST_ERR_FORMAT, "%s", rst_error_message(ctx));
-    if (result != RST_OK) {
-        return fuzz_model(ctx, in);
-    }
-    const uint64_t hash = draw_item(ctx, model);
-    rst_free(ctx, model);
-    return hash + fuzz_model(ctx, in);
 }

@@ -17,12 +17,14 @@ typedef struct fuzz_device {
 
 /* False if the device was refused. Close it either way; that gives the hash of all planes. */
 bool fuzz_device_open(rst_context *ctx, fuzz_input *in, fuzz_device *out);
-uint64_t fuzz_device_close(fuzz_device *e);
+uint64_t fuzz_device_close(fuzz_device *run);
 
-rst_state take_state(fuzz_input *in, fuzz_device *e);
+rst_state take_state(fuzz_input *in, fuzz_device *run);
+
+/* All fields but the filters and the bias. */
+void take_sampler_features(fuzz_input *in, rst_sampler *sampler);
+
 rst_rect take_rect(fuzz_input *in);
 rst_clear take_clear(fuzz_input *in);
-float *take_floats(fuzz_input *in, size_t count, float range);
-uint32_t *take_indices(fuzz_input *in, size_t count, uint32_t below);
 
 #endif

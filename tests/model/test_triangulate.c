@@ -28,8 +28,8 @@ static double area_of(uint32_t a, uint32_t b, uint32_t c)
            ((double)points[b].y - points[a].y) * ((double)points[c].x - points[a].x);
 }
 
-/* With `by_sweep`, the outline must not need the slow way. */
-static void check_tiling(const char *label, bool by_sweep)
+/* The sweep alone must manage the outline, without the slower fallback. */
+static void check_tiling(const char *label)
 {
     rst_context *ctx = test_context((test_path){.threads = 1});
     rst_buffer scratch = {0};
@@ -46,8 +46,8 @@ static void check_tiling(const char *label, bool by_sweep)
         corners[i] = (rst_corner){points[i].x, points[i].y, (uint32_t)((i + count - 1) % count),
                                   (uint32_t)((i + 1) % count)};
     }
-    CHECK(!by_sweep || rst_sweep_outline(ctx, corners, count, triangles) == RST_OK,
-          "%s: the sweep failed", label);
+    CHECK(rst_sweep_outline(ctx, corners, count, triangles) == RST_OK, "%s: the sweep failed",
+          label);
     rst_buffer_free(ctx, &scratch);
     rst_context_destroy(ctx);
     count = 0;
@@ -60,20 +60,16 @@ TEST(long_spirals_and_combs_are_tiled)
         double radius = 2 + step * 0.01 + (i < MOST / 2 ? 1 : 0);
         add(radius * cos(step * 0.02), radius * sin(step * 0.02));
     }
-    check_tiling("spiral", true);
-    for (int turned = 0; turned < 3; turned++) {
-        const double c = turned == 0   ? 1
-                         : turned == 1 ? 0
-                                       : 0.75,
-                     s = turned == 0   ? 0
-                         : turned == 1 ? 1
-                                       : 0.5;
+    check_tiling("spiral");
+    static const double turns[3][2] = {{1, 0}, {0, 1}, {0.75, 0.5}};
+    for (size_t turn = 0; turn < COUNT(turns); turn++) {
+        const double c = turns[turn][0], s = turns[turn][1];
         for (int i = 40000; i >= -2; i--) {
             double x = i < 0 ? (i == -1 ? 0 : 20000) : floor(i / 2.0),
                    y = i < 0 ? -1 : (i + 1) / 2 % 2 * 500;
             add(c * x - s * y, s * x + c * y);
         }
-        check_tiling("comb", true);
+        check_tiling("comb");
     }
 }
 
@@ -94,7 +90,7 @@ TEST(holes_on_bridges_are_left_open)
     add(2000, 0);
     add(2000, 5);
     add(0, 5);
-    check_tiling("holes", true);
+    check_tiling("holes");
 }
 
 /* The boundary of random cells has straight corners, and touches itself at points. */
@@ -120,7 +116,7 @@ TEST(outlines_of_random_cells_are_tiled)
         } while (x != 1 || y != 1);
         char label[32];
         snprintf(label, sizeof label, "seed %u", seed);
-        check_tiling(label, true);
+        check_tiling(label);
     }
 }
 

@@ -81,11 +81,11 @@ static rst_depth_offset random_offset(test_random *random)
                : (rst_depth_offset){values.x * 4, values.y * 1e5f, values.z / 50};
 }
 
-static void choose_features(test_random *random, const random_draws *j, bool may_sort,
+static void choose_features(test_random *random, const random_draws *scene, bool may_sort,
                             rst_state *state)
 {
     const bool writes_depth = state->shader && state->shader->writes_depth;
-    choose_sample_operations(random, j->fixture->target.blends_bytes, may_sort && !writes_depth,
+    choose_sample_operations(random, scene->fixture->target.blends_bytes, may_sort && !writes_depth,
                              state);
     state->flags |= random_bits(random) &
                     (RST_STATE_SPRITE_UV0 | RST_STATE_SPRITE_UV1 | RST_STATE_SPRITE_BOTTOM_UP |
@@ -93,9 +93,9 @@ static void choose_features(test_random *random, const random_draws *j, bool may
     state->depth_offset = random_offset(random);
     state->back_face_offset = random_offset(random);
     state->line_width = (float)sometimes(random, 6) * 0.7f;
-    state->line_tolerance = j->seed % 3 == 1 ? 2 : 0;
+    state->line_tolerance = scene->seed % 3 == 1 ? 2 : 0;
     for (int i = 2; i < RST_MAX_STAGES; i++) {
-        state->stages[i].texture = random_below(random, 3) ? NULL : j->textures[i];
+        state->stages[i].texture = random_below(random, 3) ? NULL : scene->textures[i];
     }
 }
 
@@ -167,50 +167,50 @@ random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws)
 {
     static const int sizes[RANDOM_TEXTURES][2] = {{32, 32}, {19, 7}, {64, 16}, {5, 33}};
     test_random random = {seed};
-    random_draws *j = test_array(1, sizeof *j);
-    j->fixture = s;
-    j->seed = seed;
+    random_draws *scene = test_array(1, sizeof *scene);
+    scene->fixture = s;
+    scene->seed = seed;
     for (int i = 0; i < RANDOM_TEXTURES; i++) {
-        j->textures[i] = i % 2 && seed % 2 ? any_texture(s->ctx, &random)
-                                           : noise_texture(s->ctx, &random, sizes[i][0],
-                                                           sizes[i][1], i < 2 ? BLACK : 0);
+        scene->textures[i] = i % 2 && seed % 2 ? any_texture(s->ctx, &random)
+                                               : noise_texture(s->ctx, &random, sizes[i][0],
+                                                               sizes[i][1], i < 2 ? BLACK : 0);
     }
-    j->materials[0] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW});
-    j->materials[1] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW_TWO_STAGE});
-    j->materials[2] = MATERIAL(s, INPUTS, {RST_LAYER_SORT}, {RST_LAYER_DRAW});
-    j->materials[3] =
+    scene->materials[0] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW});
+    scene->materials[1] = MATERIAL(s, INPUTS, {RST_LAYER_DRAW_TWO_STAGE});
+    scene->materials[2] = MATERIAL(s, INPUTS, {RST_LAYER_SORT}, {RST_LAYER_DRAW});
+    scene->materials[3] =
         MATERIAL(s, INPUTS, {RST_LAYER_ENVIRONMENT}, {RST_LAYER_DRAW},
                  {RST_LAYER_STATES, .states = {RST_CHANGE_BLEND, .blend = RST_BLEND_ADD}},
                  {RST_LAYER_DRAW_TWO_STAGE});
-    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
+    for (random_draw *draw = scene->draws; draw < scene->draws + RANDOM_DRAWS; draw++) {
         choose_state(&random, &draw->state);
-        choose_features(&random, j, whole_draws, &draw->state);
+        choose_features(&random, scene, whole_draws, &draw->state);
         choose_geometry(&random, draw);
         draw->material = (int)random_below(&random, whole_draws ? RANDOM_MATERIALS : 2);
         for (int i = 0; i < 2; i++) {
             uint32_t texture = random_below(&random, RANDOM_TEXTURES + 1);
-            draw->textures[i] = texture < RANDOM_TEXTURES ? j->textures[texture] : NULL;
+            draw->textures[i] = texture < RANDOM_TEXTURES ? scene->textures[texture] : NULL;
         }
         draw->state.stages[0].texture = draw->textures[0];
     }
-    return j;
+    return scene;
 }
 
-void random_draws_destroy(random_draws *j)
+void random_draws_destroy(random_draws *scene)
 {
     for (int i = 0; i < RANDOM_TEXTURES; i++) {
-        rst_texture_destroy(j->textures[i]);
+        rst_texture_destroy(scene->textures[i]);
     }
-    free(j);
+    free(scene);
 }
 
-static rst_draw describe(const random_draws *j, size_t index, bool expanded)
+static rst_draw describe(const random_draws *scene, size_t index, bool expanded)
 {
     static const rst_environment_light lights[2] = {
         {{1, 2, 0}, RST_ENVIRONMENT_SPECULAR, {1, 1, 0.5f}},
         {{-3, 0, -1}, RST_ENVIRONMENT_AMBIENT, {0.5f, 0.5f, 1}}};
     static const rst_surface surface = {{1, 1, 1}, 0.3f, .shininess = 7.5f};
-    const random_draw *draw = &j->draws[index];
+    const random_draw *draw = &scene->draws[index];
     const random_vertex *v = expanded ? draw->expanded : draw->vertices;
     size_t n = expanded ? RANDOM_INDICES : RANDOM_VERTICES;
     const size_t stride = sizeof *v;
@@ -232,32 +232,33 @@ static rst_draw describe(const random_draws *j, size_t index, bool expanded)
                       .id = (uint32_t)index + 1};
 }
 
-static rst_result set_up(const random_draws *j, size_t index)
+static rst_result set_up(const random_draws *scene, size_t index)
 {
-    rst_stack_load(rst_view_object(j->fixture->view), &j->draws[index].object);
-    return rst_view_set_state(j->fixture->view, &j->draws[index].state);
+    rst_stack_load(rst_view_object(scene->fixture->view), &scene->draws[index].object);
+    return rst_view_set_state(scene->fixture->view, &scene->draws[index].state);
 }
 
-rst_draw random_draws_select(const random_draws *j, size_t index, bool expanded)
+rst_draw random_draws_select(const random_draws *scene, size_t index, bool expanded)
 {
-    CHECK_OK(j->fixture->ctx, set_up(j, index));
-    return describe(j, index, expanded);
+    CHECK_OK(scene->fixture->ctx, set_up(scene, index));
+    return describe(scene, index, expanded);
 }
 
-rst_result random_draws_frame(const random_draws *j)
+rst_result random_draws_frame(const random_draws *scene)
 {
-    rst_view *view = j->fixture->view;
+    rst_view *view = scene->fixture->view;
     rst_result result = rst_view_begin(view);
     if (result != RST_OK) {
         return result;
     }
     for (size_t i = 0; i < RANDOM_DRAWS && result == RST_OK; i++) {
-        rst_draw draw = describe(j, i, false);
-        if (j->draws[i].clears_first) {
-            result = rst_raster_clear(j->fixture->target.device, &j->draws[i].clear);
+        rst_draw draw = describe(scene, i, false);
+        if (scene->draws[i].clears_first) {
+            result = rst_raster_clear(scene->fixture->target.device, &scene->draws[i].clear);
         }
-        result = result ? result : set_up(j, i);
-        result = result ? result : rst_view_draw(view, j->materials[j->draws[i].material], &draw);
+        result = result ? result : set_up(scene, i);
+        result = result ? result
+                        : rst_view_draw(view, scene->materials[scene->draws[i].material], &draw);
     }
     rst_result ended = rst_view_end(view);
     return result ? result : ended;

@@ -46,12 +46,12 @@ rst_view_desc random_draws_view(uint32_t seed, int32_t width, int32_t height);
 
 /* Materials that draw twice or sort, and sorted fragments, are used only if `whole_draws`. */
 random_draws *random_draws_create(fixture *s, uint32_t seed, bool whole_draws);
-void random_draws_destroy(random_draws *j);
+void random_draws_destroy(random_draws *scene);
 
 /* Sets the draw's state and matrix, and gives it with 32-bit indices or as expanded vertices. */
-rst_draw random_draws_select(const random_draws *j, size_t index, bool expanded);
+rst_draw random_draws_select(const random_draws *scene, size_t index, bool expanded);
 
 /* Every draw, in one pass. */
-rst_result random_draws_frame(const random_draws *j);
+rst_result random_draws_frame(const random_draws *scene);
 
 #endif

@@ -45,15 +45,15 @@ TEST(a_steady_frame_allocates_nothing)
         counting_allocator counter = {0};
         fixture s = start(&counter, i < DEVICES ? 1 : 3);
         CHECK_OK(s.ctx, add_device(&s, i % DEVICES));
-        random_draws *j = random_draws_create(&s, i, true);
+        random_draws *scene = random_draws_create(&s, i, true);
         long calls = 0;
         for (int frame = 0; frame < 12; frame++) {
-            CHECK_OK(s.ctx, random_draws_frame(j));
+            CHECK_OK(s.ctx, random_draws_frame(scene));
             CHECK(frame < 2 || counter.calls == calls, "case %d: frame %d made %ld allocations", i,
                   frame, counter.calls - calls);
             calls = counter.calls;
         }
-        random_draws_destroy(j);
+        random_draws_destroy(scene);
         fixture_close(&s);
         CHECK(counter.live == 0, "case %d leaks %ld blocks", i, counter.live);
     }
@@ -104,16 +104,16 @@ static uint64_t recover(int kind, long nth, bool *failed)
     counting_allocator counter = {0};
     fixture s = start(&counter, 1);
     CHECK_OK(s.ctx, add_device(&s, kind));
-    random_draws *j = random_draws_create(&s, 9, true);
+    random_draws *scene = random_draws_create(&s, 9, true);
     fail_allocation(&counter, nth);
-    rst_result result = random_draws_frame(j);
+    rst_result result = random_draws_frame(scene);
     *failed = allocation_failed(&counter);
     fail_allocation(&counter, 0);
     CHECK(result == (*failed ? RST_ERR_MEMORY : RST_OK), "device %d, allocation %ld: %s", kind, nth,
           rst_result_name(result));
-    CHECK_OK(s.ctx, random_draws_frame(j));
+    CHECK_OK(s.ctx, random_draws_frame(scene));
     uint64_t hash = hash_result(&s, kind);
-    random_draws_destroy(j);
+    random_draws_destroy(scene);
     fixture_close(&s);
     CHECK(counter.live == 0, "device %d, allocation %ld: %ld blocks leak", kind, nth, counter.live);
     return hash;

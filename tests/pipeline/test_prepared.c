@@ -48,7 +48,7 @@ static rst_draw prepared_draw(const rst_prepare_desc *mesh, const rst_prepared *
         RST_TRIANGLES, count, {mesh->positions, {colors, count}}, .prepared = prepared};
 }
 
-static void stand_somewhere(const fixture *s, test_random *random, float center)
+static void place_camera(const fixture *s, test_random *random, float center)
 {
     rst_stack *camera = rst_view_camera(s->view);
     rst_vec3 eye = random_point(random, (rst_vec3){center, 0, 0}, 1.5f);
@@ -74,7 +74,7 @@ TEST(a_prepared_mesh_gives_the_same_pixels)
         CHECK_OK(s.ctx, rst_prepared_create(s.ctx, &mesh, &prepared));
         const rst_draw draws[2] = {plain_draw(&mesh), prepared_draw(&mesh, prepared)};
         for (int shot = 0; shot < 12; shot++) {
-            stand_somewhere(&s, &random, center);
+            place_camera(&s, &random, center);
             fixture_pass(&s, material, &draws[0]);
             uint64_t expected = target_hash(&s.target, 0);
             pictures += target_at(&s.target, SIZE / 2, SIZE / 2) != 0;

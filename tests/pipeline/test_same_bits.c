@@ -21,26 +21,26 @@ static rst_view_desc view_for(uint32_t seed)
 
 /* Draws the seed's random draws in some way, and hashes the target. */
 static uint64_t hash_frame(test_path path, uint32_t seed, bool whole_draws,
-                           void (*draw)(const random_draws *j))
+                           void (*draw)(const random_draws *scene))
 {
     rst_view_desc view = view_for(seed);
     fixture s = fixture_open(path, target_for(seed), &view);
-    random_draws *j = random_draws_create(&s, seed, whole_draws);
-    draw(j);
+    random_draws *scene = random_draws_create(&s, seed, whole_draws);
+    draw(scene);
     uint64_t hash = target_hash(&s.target, target_for(seed).planes);
     size_t changes = 0;
     for (size_t at = 1; at < s.target.area; at++) {
         changes += s.target.pixels[at] != s.target.pixels[at - 1];
     }
     CHECK(changes > 100, "seed %u drew next to nothing", seed);
-    random_draws_destroy(j);
+    random_draws_destroy(scene);
     fixture_close(&s);
     return hash;
 }
 
-static void draw_plainly(const random_draws *j)
+static void draw_plainly(const random_draws *scene)
 {
-    CHECK_OK(j->fixture->ctx, random_draws_frame(j));
+    CHECK_OK(scene->fixture->ctx, random_draws_frame(scene));
 }
 
 TEST(every_instruction_set_and_thread_count_gives_the_same_picture)
@@ -64,9 +64,9 @@ TEST(a_transient_target_gives_the_same_picture)
         target.transient = true;
         fixture s = fixture_open((test_path){.threads = 2}, target, &view);
         for (uint32_t frame = 0; frame < 2; frame++) {
-            random_draws *j = random_draws_create(&s, frame ? seed : seed + 100, true);
-            draw_plainly(j);
-            random_draws_destroy(j);
+            random_draws *scene = random_draws_create(&s, frame ? seed : seed + 100, true);
+            draw_plainly(scene);
+            random_draws_destroy(scene);
         }
         uint64_t hash = target_hash(&s.target, target.planes);
         CHECK(hash == hash_frame(s.target.path, seed, true, draw_plainly), "seed %u", seed);
@@ -76,7 +76,7 @@ TEST(a_transient_target_gives_the_same_picture)
     }
 }
 
-static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const random_draws *j))
+static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const random_draws *scene))
 {
     const test_path path = {.threads = 2};
     CHECK(hash_frame(path, seed, whole_draws, draw) ==
@@ -84,44 +84,45 @@ static void check_same(uint32_t seed, bool whole_draws, void (*draw)(const rando
           "seed %u", seed);
 }
 
-static void draw_expanded_or_short(const random_draws *j)
+static void draw_expanded_or_short(const random_draws *scene)
 {
-    fixture_begin(j->fixture);
+    fixture_begin(scene->fixture);
     for (size_t i = 0; i < RANDOM_DRAWS; i++) {
-        rst_draw draw = random_draws_select(j, i, i % 3 != 0);
-        draw.indices16 = draw.indices32 ? j->draws[i].short_indices : NULL;
+        rst_draw draw = random_draws_select(scene, i, i % 3 != 0);
+        draw.indices16 = draw.indices32 ? scene->draws[i].short_indices : NULL;
         draw.indices32 = NULL;
-        fixture_draw(j->fixture, j->materials[j->draws[i].material], &draw);
+        fixture_draw(scene->fixture, scene->materials[scene->draws[i].material], &draw);
     }
-    fixture_end(j->fixture);
+    fixture_end(scene->fixture);
 }
 
 TEST(indexed_draws_equal_expanded_ones)
 {
     for (uint32_t seed = 100; seed < 124; seed++) {
-        if (!view_for(seed).exact) { /* there, even unused vertices decide whether a draw sorts */
+        if (!view_for(seed).exact) { /* an exact view's sort depends on unused vertices too */
             check_same(seed, true, draw_expanded_or_short);
         }
     }
 }
 
 /* With `passes`, each primitive is finished before the next is seen. */
-static void draw_singly(const random_draws *j, bool passes)
+static void draw_singly(const random_draws *scene, bool passes)
 {
     static const size_t corners[] = {3, 3, 4, 2, 1};
     static uint32_t picked[RANDOM_DRAWS][RANDOM_INDICES][4];
-    const fixture *s = j->fixture;
+    const fixture *s = scene->fixture;
     fixture_begin(s);
     for (size_t i = 0; i < RANDOM_DRAWS; i++) {
-        rst_draw draw = random_draws_select(j, i, false);
+        rst_draw draw = random_draws_select(scene, i, false);
         bool strip = draw.primitive == RST_TRIANGLE_STRIP;
         size_t size = draw.index_count = corners[draw.primitive];
         for (size_t first = 0; first + size <= RANDOM_INDICES; first += strip ? 1 : size) {
             for (size_t k = 0; k < size; k++) {
-                picked[i][first][k] = j->draws[i].indices[first + (strip && first % 2 ? 2 - k : k)];
+                picked[i][first][k] =
+                    scene->draws[i].indices[first + (strip && first % 2 ? 2 - k : k)];
             }
             draw.indices32 = picked[i][first];
-            fixture_draw(s, j->materials[j->draws[i].material], &draw);
+            fixture_draw(s, scene->materials[scene->draws[i].material], &draw);
             if (passes) {
                 fixture_end(s);
                 fixture_begin(s);
@@ -131,19 +132,19 @@ static void draw_singly(const random_draws *j, bool passes)
     fixture_end(s);
 }
 
-static void draw_in_many_draws(const random_draws *j)
+static void draw_in_many_draws(const random_draws *scene)
 {
-    draw_singly(j, false);
+    draw_singly(scene, false);
 }
 
-static void draw_in_many_passes(const random_draws *j)
+static void draw_in_many_passes(const random_draws *scene)
 {
-    fixture_begin(j->fixture);
-    fixture_end(j->fixture);
-    rst_view_desc view = view_for(j->seed);
+    fixture_begin(scene->fixture);
+    fixture_end(scene->fixture);
+    rst_view_desc view = view_for(scene->seed);
     view.clear.keep_color = view.clear.keep_depth = view.clear.keep_stencil = true;
-    CHECK_OK(j->fixture->ctx, rst_view_configure(j->fixture->view, &view));
-    draw_singly(j, true);
+    CHECK_OK(scene->fixture->ctx, rst_view_configure(scene->fixture->view, &view));
+    draw_singly(scene, true);
 }
 
 TEST(a_frame_equals_its_primitives_drawn_one_at_a_time)
@@ -154,12 +155,12 @@ TEST(a_frame_equals_its_primitives_drawn_one_at_a_time)
     }
 }
 
-static void draw_after_another_frame(const random_draws *j)
+static void draw_after_another_frame(const random_draws *scene)
 {
-    rst_stack_rotate(rst_view_camera(j->fixture->view), 1, 0, 0, 1);
-    draw_plainly(j);
-    rst_stack_reset(rst_view_camera(j->fixture->view));
-    draw_plainly(j);
+    rst_stack_rotate(rst_view_camera(scene->fixture->view), 1, 0, 0, 1);
+    draw_plainly(scene);
+    rst_stack_reset(rst_view_camera(scene->fixture->view));
+    draw_plainly(scene);
 }
 
 TEST(a_frame_does_not_depend_on_the_one_before)
@@ -170,12 +171,12 @@ TEST(a_frame_does_not_depend_on_the_one_before)
 }
 
 #if defined(FE_UPWARD)
-static void draw_rounding_upward(const random_draws *j)
+static void draw_rounding_upward(const random_draws *scene)
 {
     fesetround(FE_UPWARD);
-    rst_view_desc view = view_for(j->seed);
-    rst_result result = rst_view_configure(j->fixture->view, &view);
-    result = result ? result : random_draws_frame(j);
+    rst_view_desc view = view_for(scene->seed);
+    rst_result result = rst_view_configure(scene->fixture->view, &view);
+    result = result ? result : random_draws_frame(scene);
     volatile float tiny = 1e-30f;
     volatile float sum = 1 + tiny;
     fesetround(FE_TONEAREST);
@@ -261,47 +262,6 @@ TEST(a_frame_of_many_waves_keeps_its_order_and_depth)
     check_many_waves((test_path){.threads = 2}, 4, true);
 }
 
-/* Indices that jump about defeat any split of a draw into ranges of vertices. */
-TEST(a_large_draw_with_scattered_indices_equals_the_expanded_one)
-{
-    enum {
-        VERTICES = 70000,
-        INDICES = 120001
-    };
-    static rst_vec3 points[VERTICES];
-    static rst_vec3 expanded[INDICES];
-    static uint32_t indices[INDICES];
-    test_random random = {5};
-    for (size_t i = 0; i < VERTICES; i++) {
-        rst_vec3 center = {(float)(i % 50) / 12 - 2, (float)(i % 50 % 7) / 3 - 1, -3};
-        points[i] = random_point(&random, center, 0.1f);
-    }
-    for (uint32_t i = 0; i < INDICES; i++) {
-        indices[i] = 50 * random_below(&random, VERTICES / 50) + i / 2400 % 50;
-        expanded[i] = points[indices[i]];
-    }
-    fixture s = fixture_open((test_path){.threads = 3}, (rst_raster_desc){100, 70},
-                             &(rst_view_desc){.projection.near_z = 2.92f});
-    const rst_material *material =
-        MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_COLORS}, {RST_LAYER_DRAW});
-    CHECK_OK(s.ctx, rst_view_set_state(s.view, &(rst_state){.depth = RST_DEPTH_OFF}));
-    for (rst_primitive kind = 0; kind <= RST_POINTS; kind++) {
-        /* The bits of y serve as colours. */
-        fixture_pass(
-            &s, material,
-            &(rst_draw){kind, INDICES, {{expanded, INDICES}, {&expanded->y, INDICES, 12}}});
-        uint64_t want = target_hash(&s.target, 0);
-        fixture_pass(&s, material,
-                     &(rst_draw){kind,
-                                 VERTICES,
-                                 {{points, VERTICES}, {&points->y, VERTICES, 12}},
-                                 .indices32 = indices,
-                                 .index_count = INDICES});
-        CHECK(target_hash(&s.target, 0) == want, "primitive %d", kind);
-    }
-    fixture_close(&s);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,7 +272,6 @@ int main(void)
         cmocka_unit_test(a_frame_does_not_depend_on_the_one_before),
         cmocka_unit_test(the_hosts_rounding_mode_changes_nothing_and_is_kept),
         cmocka_unit_test(a_frame_of_many_waves_keeps_its_order_and_depth),
-        cmocka_unit_test(a_large_draw_with_scattered_indices_equals_the_expanded_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

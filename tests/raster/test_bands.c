@@ -1,5 +1,5 @@
-/* Passes with more triangles than a wave holds. One that is submitted before its end cannot be run
- * again, so it is drawn whole, and gives the picture to compare with. */
+/* Passes with more triangles than a wave holds, which are drawn in bands of rows. For the picture
+ * to compare with, the pass is submitted early: it then cannot be run again, and is drawn whole. */
 #include "support/counting_allocator.h"
 #include "support/support.h"
 
@@ -9,33 +9,33 @@ enum {
     MEGABYTE = 1 << 20
 };
 
-typedef struct crowd {
+typedef struct workload {
     int32_t width, height;
     size_t triangles;
     float size;  /* of each, in pixels */
     bool sorted; /* the second half of them */
-} crowd;
+} workload;
 
 static void shade_color(const rst_fragments *fragments)
 {
-    for (int c = 0; c < 4; c++) {
-        memcpy(fragments->color[c], fragments->varying[c], fragments->count * sizeof(float));
+    for (int k = 0; k < 4; k++) {
+        memcpy(fragments->color[k], fragments->varying[k], fragments->count * sizeof(float));
     }
 }
 
-static rst_vec3 *scatter(const crowd *c)
+static rst_vec3 *scatter(const workload *load)
 {
-    test_random random = {c->triangles};
-    rst_vec3 *corners = calloc(3 * c->triangles, sizeof *corners);
+    test_random random = {load->triangles};
+    rst_vec3 *corners = calloc(3 * load->triangles, sizeof *corners);
     CHECK(corners, "out of memory");
-    for (size_t i = 0; i < 3 * c->triangles; i += 3) {
+    for (size_t i = 0; i < 3 * load->triangles; i += 3) {
         rst_vec3 at;
         at.x = random_between(&random, -1, 1);
         at.y = random_between(&random, -1, 1);
         at.z = random_between(&random, 0.1f, 0.9f);
         corners[i] = corners[i + 1] = corners[i + 2] = at;
-        corners[i + 1].x += 2 * c->size / (float)c->width;
-        corners[i + 2].y += 2 * c->size / (float)c->height;
+        corners[i + 1].x += 2 * load->size / (float)load->width;
+        corners[i + 2].y += 2 * load->size / (float)load->height;
     }
     return corners;
 }
@@ -50,18 +50,18 @@ static void color_by_place(rst_vertices *vertices)
 }
 
 /* Returns the hash of the colours and depths. Many varyings fill a wave with few triangles. */
-static uint64_t draw(rst_context *ctx, const crowd *c, bool whole)
+static uint64_t draw(rst_context *ctx, const workload *load, bool whole)
 {
     static const rst_mat4 in_place = RST_MAT4_IDENTITY;
     static const rst_shader shader = {shade_color, .varyings = RST_MAX_VARYINGS};
     static const rst_vertex_shader vertex_shader = {
         color_by_place, .inputs = 1u << RST_ATTRIBUTE_POSITION, .varyings = RST_MAX_VARYINGS};
-    const size_t pixels = (size_t)c->width * c->height, half = 3 * (c->triangles / 2);
+    const size_t pixels = (size_t)load->width * load->height, half = 3 * (load->triangles / 2);
     float *results = calloc(2 * pixels, sizeof *results);
-    rst_vec3 *corners = scatter(c);
+    rst_vec3 *corners = scatter(load);
     CHECK(results, "out of memory");
-    const rst_raster_desc desc = {c->width,
-                                  c->height,
+    const rst_raster_desc desc = {load->width,
+                                  load->height,
                                   results,
                                   .samples = 4,
                                   .transient = true,
@@ -74,7 +74,7 @@ static uint64_t draw(rst_context *ctx, const crowd *c, bool whole)
     CHECK_OK(ctx, rst_view_set_geometry(view, &(rst_geometry_state){RST_SPACE_CLIP_ZERO_TO_ONE}));
     CHECK_OK(ctx, rst_view_begin(view));
     for (size_t part = 0; part < 2; part++) {
-        const bool sorts = part && c->sorted;
+        const bool sorts = part && load->sorted;
         const rst_state state = {.shader = &shader,
                                  .cull = RST_CULL_NONE,
                                  .blend = sorts ? RST_BLEND_PREMULTIPLIED : RST_BLEND_OFF,
@@ -98,21 +98,22 @@ static uint64_t draw(rst_context *ctx, const crowd *c, bool whole)
 
 TEST(bands_give_the_same_bits_in_bounded_memory)
 {
-    static const crowd crowds[] = {
+    static const workload workloads[] = {
         {1000, 1100, 300000, 3, false},
         {500, 700, 400000, 3, true},
         {61, 50, 400000, 2, true}, /* bands within a tile */
     };
-    for (const crowd *c = crowds; c < crowds + COUNT(crowds); c++) {
+    for (const workload *load = workloads; load < workloads + COUNT(workloads); load++) {
         counting_allocator whole = {0}, banded = {0};
         rst_context *contexts[] = {create_counting_context(&whole),
                                    create_counting_context(&banded),
                                    test_context((test_path){.threads = 12})};
-        const uint64_t want = draw(contexts[0], c, true);
-        CHECK(draw(contexts[1], c, false) == want, "%d by %d", c->width, c->height);
-        CHECK(draw(contexts[2], c, false) == want, "%d by %d, 12 threads", c->width, c->height);
+        const uint64_t want = draw(contexts[0], load, true);
+        CHECK(draw(contexts[1], load, false) == want, "%d by %d", load->width, load->height);
+        CHECK(draw(contexts[2], load, false) == want, "%d by %d, 12 threads", load->width,
+              load->height);
         CHECK(whole.peak > 140 * MEGABYTE && banded.peak < 130 * MEGABYTE,
-              "%d by %d: %zu bytes whole, %zu in bands", c->width, c->height, whole.peak,
+              "%d by %d: %zu bytes whole, %zu in bands", load->width, load->height, whole.peak,
               banded.peak);
         for (size_t i = 0; i < COUNT(contexts); i++) {
             rst_context_destroy(contexts[i]);

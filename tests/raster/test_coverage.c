@@ -23,19 +23,16 @@ static rst_vec2 random_place(test_random *random, const render_target *c)
     return (rst_vec2){x, random_between(random, -2, (float)c->height + 1)};
 }
 
-typedef struct range {
-    float low, high;
-} range;
-
 /* Beyond it triangles are clipped, and their new vertices snap anew. */
-static const range guard_band = {-16384, 32768};
+static const struct {
+    float low, high;
+} guard_band = {-16384, 32768};
 
 /* Coarse grids put edges through pixel centres and samples; the finest needs snapping. */
-static void random_triangle(test_random *random, const render_target *c, range band,
-                            rst_vertex t[3])
+static void random_triangle(test_random *random, const render_target *c, rst_vertex t[3])
 {
     static const float grids[] = {1, 2, 8, 256, 4096};
-    const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, band.high, 4 * band.high};
+    const float reaches[] = {0.7f, 2, 5, 20, 70, 300, 5000, guard_band.high, 4 * guard_band.high};
     float grid = grids[random_below(random, COUNT(grids))];
     float reach = reaches[random_below(random, COUNT(reaches))];
     rst_vec2 center = random_place(random, c);
@@ -54,8 +51,8 @@ static void random_triangle(test_random *random, const render_target *c, range b
         t[2].y = t[0].y;
     }
     for (int i = 0; i < 3; i++) {
-        t[i].x = fminf(fmaxf(t[i].x, band.low), band.high);
-        t[i].y = fminf(fmaxf(t[i].y, band.low), band.high);
+        t[i].x = fminf(fmaxf(t[i].x, guard_band.low), guard_band.high);
+        t[i].y = fminf(fmaxf(t[i].y, guard_band.low), guard_band.high);
     }
 }
 
@@ -98,13 +95,12 @@ static void check_blue(const render_target *c, const uint32_t *want, const char 
 }
 
 /* Opaque triangles take another way through the device than blended ones, so both are drawn. */
-static void check_triangles(render_target *targets, size_t count, int samples, range band,
-                            uint32_t seed)
+static void check_triangles(render_target *targets, size_t count, int samples, uint32_t seed)
 {
     test_random random = {seed};
     rst_vertex corners[3 * TRIANGLES];
     for (size_t i = 0; i < TRIANGLES; i++) {
-        random_triangle(&random, targets, band, &corners[3 * i]);
+        random_triangle(&random, targets, &corners[3 * i]);
     }
     rst_state state = {.cull = seed % 4 < 3 ? seed % 4 : RST_CULL_NONE,
                        .scissor = {-5, -5, 20000, 20000}};
@@ -140,9 +136,8 @@ static void check_targets(int samples, uint32_t seeds)
         for (size_t i = 0; i < count; i++) {
             targets[i] = target_open(paths[i], desc);
         }
-        range band = guard_band;
         for (uint32_t seed = 0; seed < seeds; seed++) {
-            check_triangles(targets, count, samples, band, 1000 * size + seed);
+            check_triangles(targets, count, samples, 1000 * size + seed);
         }
         for (size_t i = 0; i < count; i++) {
             target_close(&targets[i]);
@@ -165,9 +160,8 @@ TEST(the_largest_targets_are_covered_to_their_ends)
     for (int tall = 0; tall < 2; tall++) {
         rst_raster_desc desc = {tall ? 2 : RST_MAX_SIZE, tall ? RST_MAX_SIZE : 2};
         render_target c = target_open((test_path){0}, desc);
-        range band = guard_band;
         for (uint32_t seed = 0; seed < 6; seed++) {
-            check_triangles(&c, 1, 1, band, seed);
+            check_triangles(&c, 1, 1, seed);
         }
         target_close(&c);
     }
@@ -284,6 +278,8 @@ TEST(points_are_squares_around_their_position)
 TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
 {
     render_target c = target_open((test_path){0}, (rst_raster_desc){90, 70});
+    const uint64_t empty = target_hash(&c, 0);
+    int drawn = 0;
     for (uint32_t seed = 0; seed < 60; seed++) {
         test_random random = {seed};
         rst_vertex t[3];
@@ -297,12 +293,14 @@ TEST(wireframe_is_the_edges_of_triangles_that_are_not_culled)
         target_draw(&c, &state, RST_TRIANGLES, t, 3);
         target_end(&c);
         uint64_t wire = target_hash(&c, 0);
+        drawn += wire != empty;
         const rst_vertex edges[6] = {t[0], t[1], t[1], t[2], t[2], t[0]};
         target_begin(&c, (rst_clear){0});
         target_draw(&c, NULL, RST_LINES, edges, is_culled(state.cull, &shape) ? 0 : 6);
         target_end(&c);
         CHECK(target_hash(&c, 0) == wire, "seed %u", seed);
     }
+    CHECK(drawn > 20 && drawn < 60, "%d triangles show", drawn);
     target_close(&c);
 }
 

@@ -6,7 +6,8 @@
 
 enum {
     SIDE = 100,
-    AREA = SIDE * SIDE
+    AREA = SIDE * SIDE,
+    NO_MARKS = 100
 };
 
 static const rst_clear reversed_clear = {.has_depth = true};
@@ -196,6 +197,7 @@ TEST(of_two_coincident_faces_the_front_one_wins_in_either_order)
     }
 }
 
+/* Lines or points that lie `behind` tolerances behind a plane; none at all for NO_MARKS. */
 static uint64_t draw_marks(const render_target *c, uint32_t seed, bool with_surface, float behind)
 {
     test_random random = {seed};
@@ -214,7 +216,7 @@ static uint64_t draw_marks(const render_target *c, uint32_t seed, bool with_surf
         marks[i].z -= behind * state.line_tolerance * (fabsf(slope.x) + fabsf(slope.y));
     }
     state.depth_offset.ulps = 32;
-    target_draw(c, &state, seed & 4 ? RST_POINTS : RST_LINES, marks, behind < 100 ? 10 : 0);
+    target_draw(c, &state, seed & 4 ? RST_POINTS : RST_LINES, marks, behind < NO_MARKS ? 10 : 0);
     target_end(c);
     return target_hash(c, 0);
 }
@@ -225,7 +227,7 @@ TEST(lines_and_points_show_on_a_surface_but_not_behind_it)
         render_target c = open_target(samples);
         for (uint32_t seed = 0; seed < 48; seed++) {
             const uint64_t alone = draw_marks(&c, seed, false, 0);
-            const uint64_t empty = draw_marks(&c, seed, true, 100);
+            const uint64_t empty = draw_marks(&c, seed, true, NO_MARKS);
             CHECK(alone != empty && draw_marks(&c, seed, true, 0) == alone,
                   "seed %u: some are hidden", seed);
             CHECK(draw_marks(&c, seed, true, 4) == empty, "seed %u: some show through", seed);

@@ -123,27 +123,27 @@ static void map_tones(const rst_tone_batch *batch)
     }
 }
 
-static const rst_vertex shards[2][3] = {{{3.3f, 1.2f}, {20.1f, 19.7f}, {61.8f, 4.4f}},
-                                        {{9.6f, -3.1f}, {30.4f, 29.2f}, {39.9f, 2.5f}}};
-static const float shard_colors[2][4] = {{40, 2, 0.25f, 1}, {0.5f, 9, 3, 0.25f}};
+static const rst_vertex triangles[2][3] = {{{3.3f, 1.2f}, {20.1f, 19.7f}, {61.8f, 4.4f}},
+                                           {{9.6f, -3.1f}, {30.4f, 29.2f}, {39.9f, 2.5f}}};
+static const float triangle_colors[2][4] = {{40, 2, 0.25f, 1}, {0.5f, 9, 3, 0.25f}};
 
-static void draw_shard(const render_target *c, int number)
+static void draw_triangle(const render_target *c, int number)
 {
-    target_draw(c, &(rst_state){.shader = &painter, .uniforms = shard_colors[number]},
-                RST_TRIANGLES, shards[number], 3);
+    target_draw(c, &(rst_state){.shader = &painter, .uniforms = triangle_colors[number]},
+                RST_TRIANGLES, triangles[number], 3);
 }
 
 /* Premultiplied. */
-static void expect_shards(const rst_raster_desc *desc, int count, int x, int y, double mean[4])
+static void expect_triangles(const rst_raster_desc *desc, int count, int x, int y, double mean[4])
 {
     for (int i = 0; i < 4 * desc->samples; i++) {
         const int k = i % 4;
         double value = 0;
         for (int n = 0; n < count; n++) {
-            const snapped shape = snap_triangle(shards[n]);
-            const double alpha = shard_colors[n][3];
+            const snapped shape = snap_triangle(triangles[n]);
+            const double alpha = triangle_colors[n][3];
             if (reference_coverage(&shape, x, y, desc->samples) >> i / 4 & 1) {
-                value = (k == 3 ? 1 : shard_colors[n][k]) * alpha + value * (1 - alpha);
+                value = (k == 3 ? 1 : triangle_colors[n][k]) * alpha + value * (1 - alpha);
             }
         }
         if (k < 3 && desc->tone_map.map) {
@@ -153,11 +153,11 @@ static void expect_shards(const rst_raster_desc *desc, int count, int x, int y, 
     }
 }
 
-static void check_shards(const render_target *c, const rst_raster_desc *desc, int count)
+static void check_triangles(const render_target *c, const rst_raster_desc *desc, int count)
 {
     for (int at = 0; at < AREA; at++) {
         double want[4] = {0};
-        expect_shards(desc, count, at % WIDTH, at / WIDTH, want);
+        expect_triangles(desc, count, at % WIDTH, at / WIDTH, want);
         for (int k = 0; k < 4; k++) {
             const bool is_float = desc->format == RST_FORMAT_RGBA32F;
             const double straight =
@@ -187,10 +187,10 @@ TEST(an_hdr_target_maps_each_sample_before_it_averages)
                                       .tone_map = {map_tones, .uses_position = i & 2}};
         target_configure(&c, desc);
         target_begin(&c, (rst_clear){0});
-        draw_shard(&c, 0);
-        draw_shard(&c, 1);
+        draw_triangle(&c, 0);
+        draw_triangle(&c, 1);
         target_end(&c);
-        check_shards(&c, &desc, 2);
+        check_triangles(&c, &desc, 2);
         CHECK_REFUSED(c.ctx, rst_device_begin(c.device, &(rst_pass){.clear.keep_color = true}),
                       "hdr");
         target_close(&c);
@@ -205,9 +205,9 @@ TEST(hdr_samples_go_on_from_a_pass_into_floats_to_a_tone_mapped_one)
     for (int pass = 0; pass < 2; pass++) {
         target_configure(&c, desc);
         target_begin(&c, (rst_clear){.keep_color = pass, .keep_depth = pass});
-        draw_shard(&c, pass);
+        draw_triangle(&c, pass);
         target_end(&c);
-        check_shards(&c, &desc, pass + 1);
+        check_triangles(&c, &desc, pass + 1);
         desc.pixels = c.pixels;
         desc.format = RST_FORMAT_RGBA8;
         desc.tone_map.map = map_tones;
@@ -216,7 +216,7 @@ TEST(hdr_samples_go_on_from_a_pass_into_floats_to_a_tone_mapped_one)
     CHECK_REFUSED(c.ctx, rst_raster_configure(c.device, &desc), "pass");
     CHECK_REFUSED(c.ctx,
                   rst_device_draw(c.device, &(rst_state){.logic_op = RST_LOGIC_XOR},
-                                  &(rst_screen_draw){RST_TRIANGLES, shards[0], 3}),
+                                  &(rst_screen_draw){RST_TRIANGLES, triangles[0], 3}),
                   "logic_op");
     target_end(&c);
     target_close(&c);

@@ -38,13 +38,13 @@ static bool blend_sample(const rst_vertex *corners, size_t count, int x, int y, 
         }
     }
     qsort(fragments, found, sizeof *fragments, farthest_first);
-    bool is_clear = true;
+    bool is_certain = true;
     *color = 0;
     for (size_t i = 0; i < found; i++) {
-        is_clear &= i == 0 || fragments[i - 1].z - fragments[i].z > 1e-5;
+        is_certain &= i == 0 || fragments[i - 1].z - fragments[i].z > 1e-5;
         *color = reference_blend(&sorted, fragments[i].color, *color);
     }
-    return is_clear;
+    return is_certain;
 }
 
 TEST(crossing_triangles_blend_from_far_to_near_in_each_sample)
@@ -69,19 +69,19 @@ TEST(crossing_triangles_blend_from_far_to_near_in_each_sample)
         int checked = 0;
         for (int at = 0; at < AREA; at++) {
             int sums[4] = {2, 2, 2, 2};
-            bool is_clear = true;
+            bool is_certain = true;
             for (int s = 0; s < 4; s++) {
                 uint32_t color = 0;
-                is_clear &= blend_sample(corners, TRIANGLES, at % WIDTH, at / WIDTH, s, &color);
+                is_certain &= blend_sample(corners, TRIANGLES, at % WIDTH, at / WIDTH, s, &color);
                 for (int k = 0; k < 4; k++) {
                     sums[k] += channel_of(color, k);
                 }
             }
-            for (int k = 0; is_clear && k < 4; k++) {
+            for (int k = 0; is_certain && k < 4; k++) {
                 CHECK(channel_of(c.pixels[at], k) == sums[k] / 4, "%s: pixel %d", target_name(&c),
                       at);
             }
-            checked += is_clear;
+            checked += is_certain;
         }
         CHECK(checked > AREA * 9 / 10, "%d pixels", checked);
         target_close(&c);

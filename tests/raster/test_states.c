@@ -28,28 +28,28 @@ static float stored_depth(int at)
 }
 
 /* Noise, over columns at three depths. */
-static void prepare_background(fixture *r, uint32_t background[AREA])
+static void prepare_background(fixture *f, uint32_t background[AREA])
 {
     rst_vertex points[AREA];
     for (int at = 0; at < AREA; at++) {
         int row = at / SIDE;
-        background[at] = random_bits(&r->random);
+        background[at] = random_bits(&f->random);
         points[at] =
             (rst_vertex){(float)(at % SIDE), (float)row, stored_depth(at), 1, background[at]};
     }
-    target_draw(&r->target, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
+    target_draw(&f->target, &(rst_state){.blend = RST_BLEND_OFF}, RST_POINTS, points, AREA);
 }
 
-static void check_state(fixture *r, const rst_state *state, const char *what, int value)
+static void check_state(fixture *f, const rst_state *state, const char *what, int value)
 {
-    render_target *c = &r->target;
+    render_target *c = &f->target;
     rst_vertex like = {.z = 0.5f, .rhw = 1};
-    like.diffuse = random_bits(&r->random);
-    like.diffuse |= random_below(&r->random, 2) ? BLACK : 0;
-    like.specular = random_bits(&r->random);
+    like.diffuse = random_bits(&f->random);
+    like.diffuse |= random_below(&f->random, 2) ? BLACK : 0;
+    like.specular = random_bits(&f->random);
     uint32_t background[AREA];
     target_begin(c, (rst_clear){0});
-    prepare_background(r, background);
+    prepare_background(f, background);
     target_cover(c, state, like);
     target_end(c);
 
@@ -73,126 +73,126 @@ static void check_state(fixture *r, const rst_state *state, const char *what, in
     free(depths);
 }
 
-static void on_every_build(void (*check)(fixture *r))
+static void on_every_isa(void (*check)(fixture *f))
 {
     test_path paths[TEST_MAX_PATHS];
-    size_t builds = test_isa_paths(paths);
-    for (size_t i = 0; i < 2 * builds; i++) {
+    size_t isas = test_isa_paths(paths);
+    for (size_t i = 0; i < 2 * isas; i++) {
         rst_raster_desc desc = {SIDE, SIDE, .samples = i % 2 ? 4 : 1, .planes = RST_PLANE_DEPTH};
-        fixture r = {target_open(paths[i / 2], desc), .random = {i}};
+        fixture f = {target_open(paths[i / 2], desc), .random = {i}};
         for (int k = 0; k < 4; k++) {
-            r.textures[k] = noise_texture(r.target.ctx, &r.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
+            f.textures[k] = noise_texture(f.target.ctx, &f.random, SIDE, SIDE, k < 2 ? 0 : BLACK);
         }
-        check(&r);
+        check(&f);
         for (int k = 0; k < 4; k++) {
-            rst_texture_destroy(r.textures[k]);
+            rst_texture_destroy(f.textures[k]);
         }
-        target_close(&r.target);
+        target_close(&f.target);
     }
 }
 
-static rst_stage stage_of(const fixture *r, int texture, int mode)
+static rst_stage stage_of(const fixture *f, int texture, int mode)
 {
-    return (rst_stage){r->textures[texture], mode, {RST_FILTER_POINT, RST_MIP_NONE}};
+    return (rst_stage){f->textures[texture], mode, {RST_FILTER_POINT, RST_MIP_NONE}};
 }
 
-static void check_stages(fixture *r)
+static void check_stages(fixture *f)
 {
     const int modes = RST_STAGE_DISABLE + 1;
     for (int pair = 0; pair < modes * modes; pair++) {
-        rst_state state = {.stages = {stage_of(r, 0, pair / modes), stage_of(r, 1, pair % modes)},
+        rst_state state = {.stages = {stage_of(f, 0, pair / modes), stage_of(f, 1, pair % modes)},
                            .blend = RST_BLEND_OFF,
-                           .texture_factor = random_below(&r->random, 256)};
-        check_state(r, &state, "pair of stage modes", pair);
+                           .texture_factor = random_below(&f->random, 256)};
+        check_state(f, &state, "pair of stage modes", pair);
     }
-    check_state(r, &(rst_state){.stages[1] = stage_of(r, 0, RST_STAGE_REPLACE)}, "only stage", 1);
+    check_state(f, &(rst_state){.stages[1] = stage_of(f, 0, RST_STAGE_REPLACE)}, "only stage", 1);
 }
 
 TEST(stage_modes_follow_their_formulas)
 {
-    on_every_build(check_stages);
+    on_every_isa(check_stages);
 }
 
-static void check_blending(fixture *r)
+static void check_blending(fixture *f)
 {
     const int factors = RST_FACTOR_ALPHA_SATURATE + 1;
-    rst_state state = {.stages = {stage_of(r, 0, RST_STAGE_MODULATE)}, .blend_color = 0x6020c0f0};
+    rst_state state = {.stages = {stage_of(f, 0, RST_STAGE_MODULATE)}, .blend_color = 0x6020c0f0};
     for (; state.blend < RST_BLEND_FACTORS; state.blend++) {
-        check_state(r, &state, "blend mode", state.blend);
+        check_state(f, &state, "blend mode", state.blend);
     }
     for (int pair = 0; pair < factors * factors; pair++) {
         state.source_factor = pair / factors;
         state.destination_factor = pair % factors;
-        check_state(r, &state, "pair of factors", pair);
+        check_state(f, &state, "pair of factors", pair);
     }
 }
 
 TEST(blend_modes_and_factors_follow_their_formulas)
 {
-    on_every_build(check_blending);
+    on_every_isa(check_blending);
 }
 
-static void check_comparisons(fixture *r)
+static void check_comparisons(fixture *f)
 {
     for (int compare = 0; compare <= RST_COMPARE_ALWAYS; compare++) {
         for (int depth = 0; depth <= RST_DEPTH_OFF; depth++) {
             rst_state state = {.depth = depth, .depth_compare = compare};
-            check_state(r, &state, "blended with depth compare", compare);
+            check_state(f, &state, "blended with depth compare", compare);
             state.blend = RST_BLEND_OFF;
-            check_state(r, &state, "opaque with depth compare", compare);
+            check_state(f, &state, "opaque with depth compare", compare);
         }
-        const uint32_t references[] = {0, texel_at(r->textures[0], 0) >> 24, 255};
+        const uint32_t references[] = {0, texel_at(f->textures[0], 0) >> 24, 255};
         for (size_t i = 0; i < 2 * COUNT(references); i++) {
-            rst_state state = {.stages = {stage_of(r, i % 2 ? 2 : 0, RST_STAGE_REPLACE)},
+            rst_state state = {.stages = {stage_of(f, i % 2 ? 2 : 0, RST_STAGE_REPLACE)},
                                .alpha_compare = compare,
                                .alpha_reference = references[i / 2],
                                .blend = RST_BLEND_OFF};
-            check_state(r, &state, "alpha compare", compare);
+            check_state(f, &state, "alpha compare", compare);
         }
     }
     for (int bias = -8192; bias <= 8192; bias += 4096) {
-        check_state(r, &(rst_state){.depth_bias = (float)bias}, "depth bias", bias);
+        check_state(f, &(rst_state){.depth_bias = (float)bias}, "depth bias", bias);
     }
 }
 
 TEST(depth_and_alpha_tests_follow_their_comparisons)
 {
-    on_every_build(check_comparisons);
+    on_every_isa(check_comparisons);
 }
 
 /* Half of the choices keep the default, so that the device's shortcuts are met as well. */
-static int often_default(fixture *r, int last)
+static int often_default(fixture *f, int last)
 {
-    return random_below(&r->random, 2) ? (int)random_below(&r->random, last + 1) : 0;
+    return random_below(&f->random, 2) ? (int)random_below(&f->random, last + 1) : 0;
 }
 
-static void check_mixtures(fixture *r)
+static void check_mixtures(fixture *f)
 {
     for (int round = 0; round < 500; round++) {
         rst_state state = {0};
-        for (int i = (int)random_below(&r->random, RST_MAX_STAGES + 1); i-- > 0;) {
-            int texture = (int)random_below(&r->random, 4);
-            state.stages[i] = stage_of(r, texture, often_default(r, RST_STAGE_DISABLE));
-            state.stages[i].alpha = often_default(r, RST_STAGE_ALPHA_REPLACE);
+        for (int i = (int)random_below(&f->random, RST_MAX_STAGES + 1); i-- > 0;) {
+            int texture = (int)random_below(&f->random, 4);
+            state.stages[i] = stage_of(f, texture, often_default(f, RST_STAGE_DISABLE));
+            state.stages[i].alpha = often_default(f, RST_STAGE_ALPHA_REPLACE);
         }
-        state.shade = often_default(r, RST_SHADE_SPECULAR);
-        state.depth = often_default(r, RST_DEPTH_OFF);
-        state.depth_compare = often_default(r, RST_COMPARE_ALWAYS);
-        state.alpha_compare = often_default(r, RST_COMPARE_ALWAYS);
-        state.alpha_reference = often_default(r, 255);
-        state.blend = often_default(r, RST_BLEND_FACTORS);
-        state.source_factor = often_default(r, RST_FACTOR_INVERSE_DESTINATION_COLOR);
-        state.destination_factor = often_default(r, RST_FACTOR_INVERSE_DESTINATION_COLOR);
-        state.texture_factor = often_default(r, 255);
-        state.fog.mode = often_default(r, RST_FOG_VERTEX);
-        state.fog.color = random_bits(&r->random);
-        check_state(r, &state, "mixture", round);
+        state.shade = often_default(f, RST_SHADE_SPECULAR);
+        state.depth = often_default(f, RST_DEPTH_OFF);
+        state.depth_compare = often_default(f, RST_COMPARE_ALWAYS);
+        state.alpha_compare = often_default(f, RST_COMPARE_ALWAYS);
+        state.alpha_reference = often_default(f, 255);
+        state.blend = often_default(f, RST_BLEND_FACTORS);
+        state.source_factor = often_default(f, RST_FACTOR_INVERSE_DESTINATION_COLOR);
+        state.destination_factor = often_default(f, RST_FACTOR_INVERSE_DESTINATION_COLOR);
+        state.texture_factor = often_default(f, 255);
+        state.fog.mode = often_default(f, RST_FOG_VERTEX);
+        state.fog.color = random_bits(&f->random);
+        check_state(f, &state, "mixture", round);
     }
 }
 
 TEST(mixtures_of_states_apply_in_the_stated_order)
 {
-    on_every_build(check_mixtures);
+    on_every_isa(check_mixtures);
 }
 
 /* The varyings are 7, 7, and then u, v, 0 and 1 times a q that is not 1. */

@@ -144,7 +144,7 @@ static layers weigh_layers(const rst_model_material *m, dvec3 v)
     return out;
 }
 
-/* The BSDF times the cosine. The grain runs along x. */
+/* The BSDF times the cosine. Anisotropy stretches the lobe along x. */
 static double scatter(const layers *w, dvec3 l)
 {
     const rst_model_material *m = w->material;
@@ -190,13 +190,13 @@ static void choose_material(int kind, rst_model_material *m)
 }
 
 /* A square seen from `v`, at its middle. */
-static double draw_from(test_model *set, dvec3 v)
+static double draw_from(test_model *test, dvec3 v)
 {
     rst_shot shot = linear_shot();
     shot.width = shot.height = 16;
     shot.azimuth = atan2(v.x, v.z) * 180 / RST_PI;
     shot.elevation = asin(v.y) * 180 / RST_PI;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     return light_at(&frame, 0, 0, 0);
 }
 
@@ -204,8 +204,8 @@ TEST(each_material_scatters_a_light_by_its_formula)
 {
     test_random random = {14};
     for (int kind = 0; kind < KINDS; kind++) {
-        test_model *set = test_model_create();
-        rst_model_material *material = add_square(set, 0, 0, 0).material;
+        test_model *test = test_model_create();
+        rst_model_material *material = add_square(test, 0, 0, 0).material;
         choose_material(kind, material);
         for (int i = 0; i < 12; i++) {
             const double n_dot_v = random_between(&random, 0.25f, 1);
@@ -214,13 +214,13 @@ TEST(each_material_scatters_a_light_by_its_formula)
             const dvec3 l = i % 3 ? spherical(n_dot_l, random_between(&random, 0, 1))
                                   : dvec3_unit((dvec3){0.1 - v.x, -v.y, v.z});
             const rst_light light = distant_light(l);
-            set_lights(set, 1, &light);
+            set_lights(test, 1, &light);
             const layers weights = weigh_layers(material, v);
-            const double found = draw_from(set, v), wanted = RST_PI * scatter(&weights, l);
+            const double found = draw_from(test, v), wanted = RST_PI * scatter(&weights, l);
             CHECK(fabs(found - wanted) < 0.002 + 0.01 * wanted, "kind %d, case %d: %g, not %g",
                   kind, i, found, wanted);
         }
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
@@ -233,10 +233,10 @@ static double soft_sky(dvec3 d)
 TEST(each_material_gathers_an_environment_nearly_as_its_integral_does)
 {
     for (int kind = 0; kind < BRUSHED_METAL; kind++) {
-        test_model *set = test_model_create();
-        rst_model_material *material = add_square(set, 0, 0, 0).material;
+        test_model *test = test_model_create();
+        rst_model_material *material = add_square(test, 0, 0, 0).material;
         choose_material(kind, material);
-        set_environment(set, soft_sky);
+        set_environment(test, soft_sky);
         for (int view = 0; view < 3; view++) {
             const layers weights = weigh_layers(material, spherical(1 - 0.15 * view, 0.3 * view));
             double wanted = 0;
@@ -248,26 +248,27 @@ TEST(each_material_gathers_an_environment_nearly_as_its_integral_does)
                 }
             }
             wanted *= RST_PI * RST_PI / (2 * STEPS * STEPS);
-            const double found = draw_from(set, weights.v);
+            const double found = draw_from(test, weights.v);
             CHECK(fabs(found / wanted - 1) < (kind == LAMBERT ? 0.01 : 0.08),
                   "kind %d, view %d: %g, not %g", kind, view, found, wanted);
         }
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 TEST(white_materials_vanish_in_a_white_furnace)
 {
     for (int i = 0; i < 3 * KINDS; i++) {
-        test_model *set = test_model_create();
-        rst_model_material *material = add_ball(set, 0, 0, 0).material;
+        test_model *test = test_model_create();
+        rst_model_material *material = add_ball(test, 0, 0, 0).material;
         choose_material(i / 3, material);
         material->base_color = (rst_vec4){1, 1, 1, 1};
         material->roughness = 0.5f * (float)(i % 3);
-        set_environment(set, uniform_radiance);
+        set_environment(test, uniform_radiance);
         rst_shot shot = linear_shot();
         shot.no_ao = false;
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
+        CHECK(!frame.blank, "kind %d is not drawn", i / 3);
         /* glTF gives the body one minus the Fresnel term, even where a rough lobe loses light. */
         const bool lossless = material->metallic > 0 || material->specular == 0;
         const double least = lossless                ? 0.99
@@ -279,7 +280,7 @@ TEST(white_materials_vanish_in_a_white_furnace)
                   "kind %d at roughness %g returns %g", i / 3, material->roughness,
                   frame.linear[k].x);
         }
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
@@ -308,22 +309,22 @@ static double film_luminance(double film, double base, double nanometres)
 TEST(a_thin_film_reflects_as_its_waves_add_up)
 {
     for (int i = 0; i < 12; i++) {
-        test_model *set = test_model_create();
-        rst_model_material *m = add_square(set, 0, 0, 0).material;
+        test_model *test = test_model_create();
+        rst_model_material *m = add_square(test, 0, 0, 0).material;
         m->base_color = (rst_vec4){0, 0, 0, 1};
         m->roughness = 0;
         m->iridescence = 1;
         m->iridescence_ior = i % 2 ? 2.2f : 1.25f;
         m->iridescence_thickness_max = 60 + 35 * (float)i;
-        set_environment(set, uniform_radiance);
+        set_environment(test, uniform_radiance);
         const rst_shot shot = linear_shot();
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const rst_vec4 color = frame.linear[index_at(&frame, 0, 0, 0)];
         const double found = 0.2126 * color.x + 0.7152 * color.y + 0.0722 * color.z;
         const double wanted = film_luminance(m->iridescence_ior, 1.5, m->iridescence_thickness_max);
         CHECK(fabs(found - wanted) < 0.003 + 0.08 * wanted, "case %d: %g, not %g", i, found,
               wanted);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 

@@ -24,31 +24,31 @@ static int count_differences(test_model *a, test_model *b)
 
 static test_model *lone_ball(void)
 {
-    test_model *set = test_model_create();
-    add_ball(set, 0, 0, 0);
-    return set;
+    test_model *test = test_model_create();
+    add_ball(test, 0, 0, 0);
+    return test;
 }
 
 TEST(outliers_do_not_count_in_the_framing)
 {
     static const double distances[] = {300, 1e6, 1e30};
     for (size_t i = 0; i < 3 * COUNT(distances); i++) {
-        test_model *set = lone_ball();
+        test_model *test = lone_ball();
         const double far = distances[i / 3];
         if (i % 3 == 2) { /* one corner of the ball's own mesh, on a triangle without area */
-            const uint32_t outlier = (uint32_t)set->parts[0].vertex_count - 1;
-            for (size_t k = 0; k < set->parts[0].index_count; k++) {
-                set->indices[0][k] -= set->indices[0][k] == outlier; /* the same pole */
+            const uint32_t outlier = (uint32_t)test->parts[0].vertex_count - 1;
+            for (size_t k = 0; k < test->parts[0].index_count; k++) {
+                test->indices[0][k] -= test->indices[0][k] == outlier; /* the same pole */
             }
-            set->positions[0][outlier] = (rst_vec3){(float)far, 0, 0};
-            memcpy(set->indices[0] + set->parts[0].index_count,
+            test->positions[0][outlier] = (rst_vec3){(float)far, 0, 0};
+            memcpy(test->indices[0] + test->parts[0].index_count,
                    (uint32_t[]){outlier, outlier, outlier}, 12);
-            set->parts[0].index_count += 3;
+            test->parts[0].index_count += 3;
         } else {
-            add_square(set, far, 0, 0).part->topology =
+            add_square(test, far, 0, 0).part->topology =
                 i % 3 ? RST_MODEL_POINTS : RST_MODEL_TRIANGLES;
         }
-        const int count = count_differences(set, lone_ball());
+        const int count = count_differences(test, lone_ball());
         CHECK(count < 20, "case %zu: %d pixels differ", i, count);
     }
 }
@@ -56,63 +56,63 @@ TEST(outliers_do_not_count_in_the_framing)
 TEST(a_wide_floor_or_a_distant_twin_is_no_outlier)
 {
     for (int i = 0; i < 2; i++) {
-        test_model *set = lone_ball();
+        test_model *test = lone_ball();
         if (i) {
-            add_ball(set, 100, 0, 0);
+            add_ball(test, 100, 0, 0);
         } else {
-            add_square(set, 0, 0, -2).node->scale = (rst_vec3){100, 100, 100};
+            add_square(test, 0, 0, -2).node->scale = (rst_vec3){100, 100, 100};
         }
         const rst_shot shot = front_shot();
-        const rst_frame frame = test_model_draw(set, &shot);
-        (void)pixel_at(&frame, 0, 0, 0);
+        const rst_frame frame = test_model_draw(test, &shot);
+        (void)pixel_at(&frame, 0, 0, 0); /* fails if the ball is outside the picture */
         CHECK(pixel_at(&frame, 99.9, 0, 0)[3] > 0, "case %d is not drawn", i);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 TEST(what_cannot_be_seen_does_not_count_in_the_framing)
 {
     for (int i = 0; i < 3; i++) {
-        test_model *set = lone_ball();
-        const test_mesh hidden = add_ball(set, 5, 0, 0);
+        test_model *test = lone_ball();
+        const test_mesh hidden = add_ball(test, 5, 0, 0);
         if (i == 2) {
             hidden.node->scale = (rst_vec3){0, 0, 1};
         } else {
             hidden.material->alpha_mode = i ? RST_ALPHA_MASK : RST_ALPHA_BLEND;
             hidden.material->base_color.w = 0.3f * (float)i;
         }
-        CHECK(count_differences(set, lone_ball()) == 0, "case %d", i);
+        CHECK(count_differences(test, lone_ball()) == 0, "case %d", i);
     }
 }
 
 TEST(triangles_in_a_line_are_refused)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0);
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0);
     for (int i = 0; i < 4; i++) {
         const float along = (float)(i * i);
-        set->positions[0][i] = (rst_vec3){along, 1.3f * along, 0.7f * along};
+        test->positions[0][i] = (rst_vec3){along, 1.3f * along, 0.7f * along};
     }
-    test_model_start(set, (test_path){0});
+    test_model_start(test, (test_path){0});
     rst_frame frame;
-    CHECK(rst_renderer_draw(set->renderer, NULL, &frame) == RST_ERR_FORMAT, "it was drawn");
-    CHECK(strstr(rst_error_message(set->ctx), "area"), "%s", rst_error_message(set->ctx));
-    test_model_destroy(set);
+    CHECK(rst_renderer_draw(test->renderer, NULL, &frame) == RST_ERR_FORMAT, "it was drawn");
+    CHECK(strstr(rst_error_message(test->ctx), "area"), "%s", rst_error_message(test->ctx));
+    test_model_destroy(test);
 }
 
 TEST(normals_that_are_wrong_in_places_are_replaced)
 {
     static rst_vec3 normals[TEST_MESH_VERTICES];
     for (int factor = -1; factor <= 0; factor++) {
-        test_model *set = lone_ball(), *bare = lone_ball();
-        for (size_t i = 0; i < set->parts[0].vertex_count; i++) {
-            const rst_vec3 n = set->parts[0].normals[i];
+        test_model *test = lone_ball(), *bare = lone_ball();
+        for (size_t i = 0; i < test->parts[0].vertex_count; i++) {
+            const rst_vec3 n = test->parts[0].normals[i];
             const float scale = n.z > 0.75f ? (float)factor : 1;
             normals[i] = (rst_vec3){n.x * scale, n.y * scale, n.z * scale};
         }
-        set->parts[0].normals = normals;
+        test->parts[0].normals = normals;
         bare->parts[0].normals = NULL;
-        CHECK(count_differences(set, bare) == 0, "normals times %d", factor);
+        CHECK(count_differences(test, bare) == 0, "normals times %d", factor);
     }
 }
 
@@ -124,13 +124,13 @@ TEST(a_model_is_the_same_whoever_owns_its_memory_and_whatever_its_label)
     rst_model *owned;
     CHECK_OK(ctx, rst_model_create(ctx, &owned));
     for (int i = 0; i < 2; i++) {
-        test_model *set = sets[i] = test_model_create();
-        rst_model_part *part = add_can(set, 0, 0, 0, 24).part;
-        set->positions[0][part->vertex_count++] = (rst_vec3){4, 0, 0}; /* no index names it */
-        set->model.memory = i ? owned->memory : NULL;
-        set->model.format = i ? "glTF" : "STL";
+        test_model *test = sets[i] = test_model_create();
+        rst_model_part *part = add_can(test, 0, 0, 0, 24).part;
+        test->positions[0][part->vertex_count++] = (rst_vec3){4, 0, 0}; /* no index names it */
+        test->model.memory = i ? owned->memory : NULL;
+        test->model.format = i ? "glTF" : "STL";
         rst_pose *pose;
-        CHECK_OK(ctx, rst_pose_create(ctx, &set->model, NULL, &pose));
+        CHECK_OK(ctx, rst_pose_create(ctx, &test->model, NULL, &pose));
         CHECK(rst_pose_bounds(pose, &lows[i], &highs[i]) && highs[i].x == 1, "%g", highs[i].x);
         rst_pose_destroy(pose);
     }

@@ -22,21 +22,21 @@ rst_light distant_light(dvec3 to_light)
                        .intensity = (float)RST_PI};
 }
 
-static rst_scene *scene_of(test_model *set)
+static rst_scene *scene_of(test_model *test)
 {
-    if (!set->renderer) {
-        test_model_start(set, (test_path){0});
+    if (!test->renderer) {
+        test_model_start(test, (test_path){0});
     }
-    return rst_renderer_scene(set->renderer);
+    return rst_renderer_scene(test->renderer);
 }
 
-void set_lights(test_model *set, size_t count, const rst_light *lights)
+void set_lights(test_model *test, size_t count, const rst_light *lights)
 {
-    rst_scene *scene = scene_of(set);
-    CHECK_OK(set->ctx, rst_scene_set_lights(scene, count, lights));
+    rst_scene *scene = scene_of(test);
+    CHECK_OK(test->ctx, rst_scene_set_lights(scene, count, lights));
 }
 
-void set_environment(test_model *set, double (*radiance)(dvec3 direction))
+void set_environment(test_model *test, double (*radiance)(dvec3 direction))
 {
     const int32_t width = PICTURE_WIDTH, height = width / 2;
     float *pixels = malloc(sizeof *pixels * 3 * width * height), *pixel = pixels;
@@ -49,11 +49,11 @@ void set_environment(test_model *set, double (*radiance)(dvec3 direction))
                 (dvec3){ring * rst_cos(around), rst_cos(polar), ring * rst_sin(around)});
         }
     }
-    rst_scene *scene = scene_of(set);
-    rst_environment *old = set->environment;
+    rst_scene *scene = scene_of(test);
+    rst_environment *old = test->environment;
     const rst_environment_desc desc = {width, height, pixels};
-    CHECK_OK(set->ctx, rst_environment_create(set->ctx, &desc, &set->environment));
-    CHECK_OK(set->ctx, rst_scene_set_environment(scene, set->environment));
+    CHECK_OK(test->ctx, rst_environment_create(test->ctx, &desc, &test->environment));
+    CHECK_OK(test->ctx, rst_scene_set_environment(scene, test->environment));
     rst_environment_destroy(old);
     free(pixels);
 }
@@ -70,9 +70,9 @@ void make_matt(rst_model_material *material, float grey)
     material->specular = 0;
 }
 
-test_mesh add_floor(test_model *set, double y, float reach, float grey)
+test_mesh add_floor(test_model *test, double y, float reach, float grey)
 {
-    const test_mesh floor = add_square(set, 0, y, 0);
+    const test_mesh floor = add_square(test, 0, y, 0);
     floor.node->rotation = (rst_vec4){-0.70710678f, 0, 0, 0.70710678f};
     floor.node->scale = (rst_vec3){reach, reach, 1};
     make_matt(floor.material, grey);

@@ -12,8 +12,8 @@ rst_shot linear_shot(void);
 rst_light distant_light(dvec3 to_light);
 
 /* These start the model if it has no renderer. */
-void set_lights(test_model *set, size_t count, const rst_light *lights);
-void set_environment(test_model *set, double (*radiance)(dvec3 direction));
+void set_lights(test_model *test, size_t count, const rst_light *lights);
+void set_environment(test_model *test, double (*radiance)(dvec3 direction));
 
 double uniform_radiance(dvec3 direction);
 
@@ -21,7 +21,7 @@ double uniform_radiance(dvec3 direction);
 void make_matt(rst_model_material *material, float grey);
 
 /* A matt square that faces +y. */
-test_mesh add_floor(test_model *set, double y, float reach, float grey);
+test_mesh add_floor(test_model *test, double y, float reach, float grey);
 
 /* The number of the pixel on which a point lands, and the red of its linear colour. */
 size_t index_at(const rst_frame *frame, double x, double y, double z);

@@ -7,9 +7,9 @@
 
 static test_model *white_wall(void)
 {
-    test_model *set = test_model_create();
-    make_matt(add_square(set, 0, 0, 0).material, 1);
-    return set;
+    test_model *test = test_model_create();
+    make_matt(add_square(test, 0, 0, 0).material, 1);
+    return test;
 }
 
 /* KHR_lights_punctual, on a white wall that faces +z. */
@@ -44,11 +44,12 @@ TEST(forty_lamps_add_up_in_candela_with_their_cones_and_ranges)
         }
         lights[i].intensity = random_between(&random, 5, 500);
     }
-    test_model *set = white_wall();
-    set_lights(set, COUNT(lights), lights);
+    test_model *test = white_wall();
+    set_lights(test, COUNT(lights), lights);
     rst_shot shot = linear_shot();
     shot.exposure = -3;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
+    CHECK(!frame.blank, "the wall is not drawn");
     for (int i = 0; i < frame.width * frame.height; i += 7) {
         double wanted = 0;
         for (size_t k = 0; frame.ids[i] && k < COUNT(lights); k++) {
@@ -57,7 +58,7 @@ TEST(forty_lamps_add_up_in_candela_with_their_cones_and_ranges)
         CHECK(fabs(frame.linear[i].x - wanted) <= 0.003 * wanted, "%g, not %g", frame.linear[i].x,
               wanted);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(tone_maps_follow_their_published_curves)
@@ -72,18 +73,18 @@ TEST(tone_maps_follow_their_published_curves)
         {RST_TONE_NEUTRAL, 1.04f, 241}, /* 1 - 0.24^2 / (1 - 0.52) = 0.88 */
         {RST_TONE_ACES, 0.6f, 206},     /* 1.02449 / 1.65476 = 0.619 */
     };
-    test_model *set = white_wall();
+    test_model *test = white_wall();
     for (size_t i = 0; i < COUNT(cases); i++) {
         rst_light light = distant_light((dvec3){0, 0, 1});
         light.intensity *= cases[i].light;
-        set_lights(set, 1, &light);
+        set_lights(test, 1, &light);
         rst_shot shot = linear_shot();
         shot.tone_map = cases[i].curve;
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const int level = pixel_at(&frame, 0, 0, 0)[1];
         CHECK(abs(level - cases[i].level) <= 1, "case %zu shows %d", i, level);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 static double brighter_toward_x(dvec3 d)
@@ -94,21 +95,21 @@ static double brighter_toward_x(dvec3 d)
 /* A matt surface shows 1 + 0.9 * 2/3 * n.x under that. */
 TEST(an_environment_turns_scales_and_shows_as_a_skybox)
 {
-    test_model *set = white_wall();
-    set_environment(set, brighter_toward_x);
+    test_model *test = white_wall();
+    set_environment(test, brighter_toward_x);
     rst_shot shot = linear_shot();
     shot.environment_strength = 2;
     shot.skybox = true;
     for (int degrees = 0; degrees < 360; degrees += 45) {
         shot.environment_rotation = (float)degrees;
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const double behind = sin(degrees * RST_PI / 180); /* +x turns toward -z */
         CHECK(fabs(light_at(&frame, 0, 0, 0) - 2 * (1 - 0.6 * behind)) < 0.02 &&
                   fabs(frame.linear[0].x - 2 * (1 + 0.9 * behind)) < 0.02,
               "at %d degrees, the wall is %g and the sky %g", degrees, light_at(&frame, 0, 0, 0),
               frame.linear[0].x);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(a_skybox_finer_than_the_pixels_shows_its_mean)
@@ -121,22 +122,22 @@ TEST(a_skybox_finer_than_the_pixels_shows_its_mean)
     for (int i = 0; i < 3 * WIDTH * WIDTH / 2; i++) {
         stripes[i] = (float)(i / 3 % 2);
     }
-    test_model *set = white_wall();
-    test_model_start(set, (test_path){0});
+    test_model *test = white_wall();
+    test_model_start(test, (test_path){0});
     const rst_environment_desc desc = {.width = WIDTH, .height = WIDTH / 2, .pixels = stripes};
-    CHECK_OK(set->ctx, rst_environment_create(set->ctx, &desc, &set->environment));
-    CHECK_OK(set->ctx,
-             rst_scene_set_environment(rst_renderer_scene(set->renderer), set->environment));
+    CHECK_OK(test->ctx, rst_environment_create(test->ctx, &desc, &test->environment));
+    CHECK_OK(test->ctx,
+             rst_scene_set_environment(rst_renderer_scene(test->renderer), test->environment));
     rst_shot shot = linear_shot();
     shot.width = shot.height = 40;
     shot.fov = 80;
     shot.orthographic = false;
     shot.skybox = true;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     for (int x = 0; x < frame.width; x++) {
         CHECK(fabs(frame.linear[x].x - 0.5) < 0.01, "pixel %d is %g", x, frame.linear[x].x);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
     free(stripes);
 }
 
@@ -151,17 +152,17 @@ static double sunny(dvec3 d)
 
 TEST(a_sun_keeps_its_energy_and_casts_a_shadow)
 {
-    test_model *set = test_model_create();
-    add_floor(set, 0, 6, 1);
-    add_ball(set, 0, 4, 0);
-    set_environment(set, sunny);
+    test_model *test = test_model_create();
+    add_floor(test, 0, 6, 1);
+    add_ball(test, 0, 4, 0);
+    set_environment(test, sunny);
     rst_shot shot = linear_shot();
     shot.elevation = 90;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     const double lit = light_at(&frame, -3, 0, 0), shaded = light_at(&frame, 3, 0, 0);
     CHECK(fabs(lit - (0.2 + to_sun.y)) < 0.02 && fabs(shaded - 0.2) < 0.02, "%g and %g", lit,
           shaded);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 /* How far a ray passes from the middle of a ball, in radii. */
@@ -173,15 +174,16 @@ static double clearance(dvec3 from, dvec3 direction, dvec3 middle, double radius
 TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
 {
     const dvec3 middle = {0, 0.05, 0}, lamp = {-0.9, 1.25, 0.3};
-    test_model *set = test_model_create();
-    add_floor(set, 0, 15, 1);
-    add_ball(set, middle.x, middle.y, middle.z).node->scale = (rst_vec3){0.05f, 0.05f, 0.05f};
+    test_model *test = test_model_create();
+    add_floor(test, 0, 15, 1);
+    add_ball(test, middle.x, middle.y, middle.z).node->scale = (rst_vec3){0.05f, 0.05f, 0.05f};
     rst_shot shot = linear_shot();
     shot.aim = RST_AIM_LOOK;
     shot.has_eye = shot.has_target = true;
     shot.width = shot.height = 256;
-    for (int kind = 0; kind < 9;
-         kind++) { /* wide, up to the floor's far edge; long; orthographic */
+    /* Each kind under three cameras: wide-angle up to the floor's far edge, telephoto and
+     * orthographic. */
+    for (int kind = 0; kind < 9; kind++) {
         shot.eye[0] = shot.eye[1] = shot.eye[2] = kind < 3 ? 0.3 : 5;
         shot.fov = kind < 3 ? 75 : 4;
         shot.orthographic = kind >= 6;
@@ -190,13 +192,13 @@ TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
         memcpy(light.position, &lamp, sizeof lamp);
         light.inner_angle = 1.2f;
         light.outer_angle = 1.3f;
-        set_lights(set, 1, &light);
-        rst_frame frame = test_model_draw(set, &shot);
+        set_lights(test, 1, &light);
+        rst_frame frame = test_model_draw(test, &shot);
         static rst_vec4 unshaded[256 * 256];
         memcpy(unshaded, frame.linear, sizeof unshaded);
         light.shadow = true;
-        set_lights(set, 1, &light);
-        frame = test_model_draw(set, &shot);
+        set_lights(test, 1, &light);
+        frame = test_model_draw(test, &shot);
         int dark = 0;
         for (size_t i = 0; i < COUNT(unshaded); i++) {
             const dvec3 at = dvec3_from(frame.positions[i]);
@@ -212,13 +214,13 @@ TEST(each_kind_of_light_casts_a_small_balls_shadow_on_a_wide_floor)
         }
         CHECK(dark > 30, "only %d pixels are in the shadow", dark);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(no_sunlight_leaks_into_a_room_whose_walls_have_no_thickness)
 {
-    test_model *set = test_model_create();
-    add_can(set, 0, 0, 0, 4).material->double_sided = true;
+    test_model *test = test_model_create();
+    add_can(test, 0, 0, 0, 4).material->double_sided = true;
     rst_shot shot = linear_shot();
     shot.width = shot.height = 320;
     shot.samples = 4;
@@ -231,34 +233,34 @@ TEST(no_sunlight_leaks_into_a_room_whose_walls_have_no_thickness)
     for (size_t k = 0; k < COUNT(suns); k++) {
         rst_light sun = distant_light(suns[k]);
         sun.shadow = true;
-        set_lights(set, 1, &sun);
-        const rst_frame frame = test_model_draw(set, &shot);
+        set_lights(test, 1, &sun);
+        const rst_frame frame = test_model_draw(test, &shot);
         for (int i = 0; i < frame.width * frame.height; i++) {
             CHECK(frame.ids[i] == 1 && frame.linear[i].x < 1e-3, "sun %zu: pixel %d shows %g", k, i,
                   frame.linear[i].x);
         }
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(bad_lights_and_pictures_are_refused)
 {
-    test_model *set = white_wall();
-    set_lights(set, 0, NULL);
+    test_model *test = white_wall();
+    set_lights(test, 0, NULL);
     for (int i = 0; i < 3; i++) {
         rst_light light = distant_light((dvec3){0, 0, i > 0});
         light.intensity = i == 1 ? -1 : i == 2 ? NAN : 1;
-        CHECK(rst_scene_set_lights(rst_renderer_scene(set->renderer), 1, &light) ==
+        CHECK(rst_scene_set_lights(rst_renderer_scene(test->renderer), 1, &light) ==
                   RST_ERR_ARGUMENT,
               "light %d", i);
         const float pixel[3] = {0, i == 1 ? -1 : INFINITY, 0};
         rst_environment *environment;
-        CHECK(rst_environment_create(set->ctx, &(rst_environment_desc){i > 0, 1, pixel},
+        CHECK(rst_environment_create(test->ctx, &(rst_environment_desc){i > 0, 1, pixel},
                                      &environment) == RST_ERR_ARGUMENT &&
                   !environment,
               "picture %d", i);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(any_allocation_of_an_environment_may_fail)

@@ -36,21 +36,20 @@ typedef struct test_model {
 } test_model;
 
 test_model *test_model_create(void);
-void test_model_destroy(test_model *set);
+void test_model_destroy(test_model *test);
 
 /* All are matt, light grey and centred on (x, y, z), and reach 1 from there. Only the ball has
  * normals. The square faces +z; the can stands on y, with caps. */
-test_mesh add_ball(test_model *set, double x, double y, double z);
-test_mesh add_square(test_model *set, double x, double y, double z);
-test_mesh add_can(test_model *set, double x, double y, double z, int sides);
+test_mesh add_ball(test_model *test, double x, double y, double z);
+test_mesh add_square(test_model *test, double x, double y, double z);
+test_mesh add_can(test_model *test, double x, double y, double z, int sides);
 
-/* Something of every kind: all maps, metal, glass, a cut-out, a mirrored node, points and a light.
- */
+/* One of each: all maps, metal, glass, a cut-out, a mirrored node, points and a light. */
 test_model *test_model_still_life(void);
 
 /* Makes a new context and renderer; test_model_draw does so if there is none. */
-void test_model_start(test_model *set, test_path path);
-rst_frame test_model_draw(test_model *set, const rst_shot *shot);
+void test_model_start(test_model *test, test_path path);
+rst_frame test_model_draw(test_model *test, const rst_shot *shot);
 
 /* A small shot of all outputs. */
 rst_shot small_shot(void);

@@ -32,12 +32,12 @@ static void placement(double x, double y, double z, double scale_x, double matri
            16 * sizeof(double));
 }
 
-static rst_object *place(world w, const test_model *set, double x, double y, double scale_x)
+static rst_object *place(world w, const test_model *test, double x, double y, double scale_x)
 {
     rst_object *object;
     double matrix[16];
     placement(x, y, 0, scale_x, matrix);
-    CHECK_OK(w.ctx, rst_scene_add(w.scene, &set->model, &object));
+    CHECK_OK(w.ctx, rst_scene_add(w.scene, &test->model, &object));
     CHECK_OK(w.ctx, rst_object_set_transform(object, matrix));
     return object;
 }
@@ -72,9 +72,9 @@ static bool looks_like(world w, test_model *twin)
 
 static test_model *ball_model(void)
 {
-    test_model *set = test_model_create();
-    add_ball(set, 0, 0, 0);
-    return set;
+    test_model *test = test_model_create();
+    add_ball(test, 0, 0, 0);
+    return test;
 }
 
 TEST(objects_look_like_the_nodes_of_one_model)
@@ -178,8 +178,8 @@ TEST(an_override_replaces_factors_maps_and_vertex_colors)
 
 TEST(an_animated_material_is_drawn_as_it_is_at_that_time)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0).material->unlit = true;
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0).material->unlit = true;
     const rst_model_pointer fading = {{.key_count = 2,
                                        .width = 3,
                                        .times = (float[]){0, 1},
@@ -187,18 +187,18 @@ TEST(an_animated_material_is_drawn_as_it_is_at_that_time)
                                       RST_POINTER_MATERIAL,
                                       .offset = offsetof(rst_model_material, base_color)};
     const rst_model_animation animation = {"", 1, .pointer_count = 1, .pointers = &fading};
-    set->model.animation_count = 1;
-    set->model.animations = &animation;
+    test->model.animation_count = 1;
+    test->model.animations = &animation;
     rst_shot shot = front_shot();
     shot.pose.animation = &animation;
     for (int time = 0; time < 2; time++) {
         shot.pose.time = (float)time;
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const uint8_t *pixel = pixel_at(&frame, 0, 0, 0);
         CHECK(pixel[0] == 255 * !time && pixel[1] == 0 && pixel[2] == 255 * time,
               "at %d s it is %d, %d, %d", time, pixel[0], pixel[1], pixel[2]);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(replaced_vertices_and_node_poses_belong_to_one_object)
@@ -227,10 +227,10 @@ TEST(replaced_vertices_and_node_poses_belong_to_one_object)
     test_model_destroy(ball);
 }
 
-static void move(world w, const test_model *set, int step)
+static void move(world w, const test_model *test, int step)
 {
     for (size_t i = 0; i < rst_scene_object_count(w.scene); i++) {
-        rst_node_pose joint = {set->nodes};
+        rst_node_pose joint = {test->nodes};
         double matrix[16];
         placement(4 * (double)i + 0.3 * step, 0.1 * step, -0.2 * step, 1, matrix);
         placement(0, 0.2 * step, 0, 1, joint.matrix);
@@ -244,27 +244,27 @@ static void move(world w, const test_model *set, int step)
 TEST(a_moved_scene_allocates_nothing_and_equals_a_new_one)
 {
     counting_allocator counts = {0};
-    test_model *set = test_model_still_life();
+    test_model *test = test_model_still_life();
     const world moving = create_world(create_counting_context(&counts)), fresh = create_world(NULL);
     for (int i = 0; i < 3; i++) {
-        place(moving, set, 0, 0, 1);
-        place(fresh, set, 0, 0, 1);
+        place(moving, test, 0, 0, 1);
+        place(fresh, test, 0, 0, 1);
     }
     const rst_shot shot = small_shot();
     long warm = 0;
     uint64_t hash = 0;
     for (int step = 0; step < 8; step++) {
         warm = step == 4 ? counts.calls : warm;
-        move(moving, set, step % 4);
+        move(moving, test, step % 4);
         hash = hash_world(moving, &shot);
     }
     CHECK(counts.calls == warm, "%ld allocations", counts.calls - warm);
-    move(fresh, set, 3);
+    move(fresh, test, 3);
     CHECK(hash_world(fresh, &shot) == hash, "the frames differ");
     destroy_world(moving);
     destroy_world(fresh);
     CHECK(counts.live == 0, "%ld blocks leak", counts.live);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(a_camera_may_look_into_an_empty_scene_but_not_be_fitted_to_it)

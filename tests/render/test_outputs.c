@@ -11,33 +11,33 @@
 
 static test_model *ball_and_wall(void)
 {
-    test_model *set = test_model_create();
-    rst_model_material *ball = add_ball(set, 0, 0, 1).material;
+    test_model *test = test_model_create();
+    rst_model_material *ball = add_ball(test, 0, 0, 1).material;
     ball->base_color = (rst_vec4){0.1f, 0.2f, 0.3f, 1};
     ball->roughness = 0.4f;
     ball->metallic = 0.7f;
-    const test_mesh wall = add_square(set, 1, 0.5, -1);
-    wall.material->maps[RST_MAP_NORMAL].image = &set->checker;
-    add_square(set, -1, 1, 0).part->topology = RST_MODEL_LINES;
-    const test_mesh veil = add_square(set, -0.7, -0.8, 1.7);
+    const test_mesh wall = add_square(test, 1, 0.5, -1);
+    wall.material->maps[RST_MAP_NORMAL].image = &test->checker;
+    add_square(test, -1, 1, 0).part->topology = RST_MODEL_LINES;
+    const test_mesh veil = add_square(test, -0.7, -0.8, 1.7);
     veil.material->alpha_mode = RST_ALPHA_BLEND;
     veil.material->base_color.w = 0.5f;
-    test_model_start(set, (test_path){0});
-    return set;
+    test_model_start(test, (test_path){0});
+    return test;
 }
 
-static rst_object *object_of(const test_model *set)
+static rst_object *object_of(const test_model *test)
 {
-    return rst_scene_object(rst_renderer_scene(set->renderer), 0);
+    return rst_scene_object(rst_renderer_scene(test->renderer), 0);
 }
 
 TEST(each_output_describes_the_surface_at_its_pixel)
 {
-    test_model *set = ball_and_wall();
-    CHECK_OK(set->ctx, rst_object_set_label(object_of(set), 0, 77));
+    test_model *test = ball_and_wall();
+    CHECK_OK(test->ctx, rst_object_set_label(object_of(test), 0, 77));
     rst_shot shot = front_shot();
     shot.outputs |= SURFACE_OUTPUTS;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     const size_t ball = index_at(&frame, 0.6, 0, 0), wall = index_at(&frame, 1.7, 1.2, 0);
     const rst_vec3 at = frame.positions[ball], albedo = frame.albedo[ball];
     CHECK(fabs(at.x - 0.6) < 0.03 && fabs(at.z - 1.8) < 0.03 &&
@@ -55,7 +55,7 @@ TEST(each_output_describes_the_surface_at_its_pixel)
     CHECK(frame.normals[wall].z > 0.9999f && frame.shading_normals[wall].z < 0.95f &&
               frame.shading_normals[wall].x > 0.2f,
           "the normals are wrong");
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 static uint64_t hash_surface(const rst_frame *frame)
@@ -70,37 +70,37 @@ static uint64_t hash_surface(const rst_frame *frame)
 
 TEST(outputs_do_not_depend_on_which_others_are_asked_for)
 {
-    test_model *set = ball_and_wall();
+    test_model *test = ball_and_wall();
     rst_shot shot = small_shot();
     for (shot.samples = 1; shot.samples <= 4; shot.samples += 3) {
         uint64_t colors[2], surfaces[2];
         for (int together = 0; together < 2; together++) {
             shot.outputs = RST_OUTPUT_COLOR | (together ? SURFACE_OUTPUTS : 0);
-            rst_frame frame = test_model_draw(set, &shot);
+            rst_frame frame = test_model_draw(test, &shot);
             colors[together] =
                 hash_bytes(HASH_START, frame.pixels, 4 * (size_t)shot.width * shot.height);
             shot.outputs = SURFACE_OUTPUTS | (together ? RST_OUTPUT_COLOR : 0);
-            frame = test_model_draw(set, &shot);
+            frame = test_model_draw(test, &shot);
             surfaces[together] = hash_surface(&frame);
         }
         CHECK(colors[0] == colors[1] && surfaces[0] == surfaces[1], "with %d samples",
               shot.samples);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(flow_leads_back_to_where_the_earlier_camera_saw_the_surface)
 {
-    test_model *set = ball_and_wall();
+    test_model *test = ball_and_wall();
     rst_shot shot = small_shot();
-    const rst_frame_camera before = test_model_draw(set, &shot).camera;
-    CHECK_OK(set->ctx, rst_scene_mark_previous(rst_renderer_scene(set->renderer)));
+    const rst_frame_camera before = test_model_draw(test, &shot).camera;
+    CHECK_OK(test->ctx, rst_scene_mark_previous(rst_renderer_scene(test->renderer)));
     const double moved[16] = {1, [5] = 1, [10] = 1, [12] = 0.3, -0.2, 0.5, 1};
-    CHECK_OK(set->ctx, rst_object_set_transform(object_of(set), moved));
+    CHECK_OK(test->ctx, rst_object_set_transform(object_of(test), moved));
     shot.azimuth += 10;
     shot.outputs = RST_OUTPUT_IDS | RST_OUTPUT_POSITIONS | RST_OUTPUT_FLOW;
     shot.previous_camera = &before;
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     for (int i = 0; i < frame.width * frame.height; i++) {
         const int row = i / frame.width;
         const double *m = before.pose;
@@ -118,7 +118,7 @@ TEST(flow_leads_back_to_where_the_earlier_camera_saw_the_surface)
         CHECK(hypot(frame.flow[i].x - dx, frame.flow[i].y - dy) < tolerance && !frame.blank,
               "(%g, %g), not (%g, %g)", frame.flow[i].x, frame.flow[i].y, dx, dy);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(many_shots_at_once_give_the_frames_of_one_call_each)
@@ -140,19 +140,19 @@ TEST(many_shots_at_once_give_the_frames_of_one_call_each)
         shots[i].style = (rst_style)(i % 4);
         arrays[i] = (rst_frame_arrays){pixels[i], depths[i]};
     }
-    test_model *set = test_model_still_life();
-    test_model_start(set, (test_path){.threads = 3});
-    CHECK_OK(set->ctx, rst_renderer_draw_many(set->renderer, SHOTS, shots, arrays, NULL));
-    test_model_start(set, (test_path){.threads = 1});
+    test_model *test = test_model_still_life();
+    test_model_start(test, (test_path){.threads = 3});
+    CHECK_OK(test->ctx, rst_renderer_draw_many(test->renderer, SHOTS, shots, arrays, NULL));
+    test_model_start(test, (test_path){.threads = 1});
     for (int i = 0; i < SHOTS; i++) {
-        const rst_frame frame = test_model_draw(set, &shots[i]);
+        const rst_frame frame = test_model_draw(test, &shots[i]);
         CHECK(hash_bytes(HASH_START, frame.pixels, sizeof pixels[i]) ==
                       hash_bytes(HASH_START, pixels[i], sizeof pixels[i]) &&
                   hash_bytes(HASH_START, frame.depth, sizeof depths[i]) ==
                       hash_bytes(HASH_START, depths[i], sizeof depths[i]),
               "shot %d", i);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 int main(void)

@@ -32,10 +32,10 @@ static void paint(test_mesh target, float red, float green, float blue, float al
 
 TEST(edges_keep_their_color_on_a_transparent_background)
 {
-    test_model *set = test_model_create();
-    paint(add_ball(set, 0, 0, 0), 0.9f, 0.5f, 0.1f, 1);
+    test_model *test = test_model_create();
+    paint(add_ball(test, 0, 0, 0), 0.9f, 0.5f, 0.1f, 1);
     const rst_shot shot = small_shot();
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     int partial = 0;
     for (const uint8_t *p = frame.pixels; p < frame.pixels + 4 * 150 * 110; p += 4) {
         if (p[3]) {
@@ -44,56 +44,56 @@ TEST(edges_keep_their_color_on_a_transparent_background)
         }
     }
     CHECK(partial > 150, "%d pixels are anti-aliased", partial);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(layers_blend_far_to_near_in_linear_light)
 {
-    test_model *set = test_model_create();
-    paint(add_square(set, 0, 0, 1), 1, 0, 0, 0.5f);
-    paint(add_square(set, 0, 0, -1), 0, 0, 1, 0.5f);
-    paint(add_square(set, 0, 0, 0), 0, 1, 0, 0.5f);
+    test_model *test = test_model_create();
+    paint(add_square(test, 0, 0, 1), 1, 0, 0, 0.5f);
+    paint(add_square(test, 0, 0, -1), 0, 0, 1, 0.5f);
+    paint(add_square(test, 0, 0, 0), 0, 1, 0, 0.5f);
     rst_shot shot = front_shot();
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     check_color(pixel_at(&frame, 0.3, 0.1, 0), 4.0 / 7, 2.0 / 7, 1.0 / 7, 7.0 / 8);
     shot.background = 0xffffffff;
-    frame = test_model_draw(set, &shot);
+    frame = test_model_draw(test, &shot);
     check_color(pixel_at(&frame, 0.3, 0.1, 0), 5.0 / 8, 3.0 / 8, 2.0 / 8, 1);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(each_alpha_mode_treats_a_texture_as_it_should)
 {
     for (int i = 0; i < 6; i++) {
-        test_model *set = test_model_create();
-        rst_model_material *material = add_square(set, 0, 0, 0).material;
-        material->maps[RST_MAP_BASE_COLOR].image = &set->checker;
+        test_model *test = test_model_create();
+        rst_model_material *material = add_square(test, 0, 0, 0).material;
+        material->maps[RST_MAP_BASE_COLOR].image = &test->checker;
         material->alpha_mode = (rst_alpha_mode)(i % 3);
         rst_shot shot = front_shot();
         shot.style = i < 3 ? RST_STYLE_PBR : RST_STYLE_CLASSIC;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         const uint8_t *clear = pixel_at(&frame, -0.75, 0.75, 0),
                       *solid = pixel_at(&frame, 0.75, 0.75, 0);
         CHECK(clear[3] == (i % 3 == RST_ALPHA_OPAQUE ? 255 : 0) && solid[3] == 255, "case %d", i);
         CHECK(solid[0] > solid[1] + 40, "case %d: the top right is not the texture's", i);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 /* Gives the pixels at the middle and near the outline of a black ball with one layer. */
 static void draw_layer(void (*add_layer)(rst_model_material *), uint8_t middle[4], uint8_t rim[4])
 {
-    test_model *set = test_model_create();
-    rst_model_material *material = add_ball(set, 0, 0, 0).material;
+    test_model *test = test_model_create();
+    rst_model_material *material = add_ball(test, 0, 0, 0).material;
     material->base_color = (rst_vec4){0, 0, 0, 1};
     material->roughness = 0.7f;
     material->specular = 0;
     add_layer(material);
     const rst_shot shot = front_shot();
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     memcpy(middle, pixel_at(&frame, 0, 0, 1), 4);
     memcpy(rim, pixel_at(&frame, -0.94, 0, 0), 4);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 static void add_blue_sheen(rst_model_material *material)
@@ -118,20 +118,20 @@ TEST(nearest_mipmaps_do_not_blend_two_levels)
 {
     int contrasts[2];
     for (int nearest = 0; nearest < 2; nearest++) {
-        test_model *set = test_model_create();
-        set->checker.width = set->checker.height = 128;
+        test_model *test = test_model_create();
+        test->checker.width = test->checker.height = 128;
         for (size_t i = 0; i < (size_t)128 * 128; i++) {
-            memset(set->texels + 4 * i, i % 2 ? 255 : 0, 3);
+            memset(test->texels + 4 * i, i % 2 ? 255 : 0, 3);
         }
-        rst_model_material *material = add_square(set, 0, 0, 0).material;
+        rst_model_material *material = add_square(test, 0, 0, 0).material;
         material->unlit = true;
         material->base_color = (rst_vec4){1, 1, 1, 1};
         material->maps[RST_MAP_BASE_COLOR] = (rst_model_map){
-            &set->checker,
+            &test->checker,
             {.mipmaps = nearest ? RST_MODEL_MIPMAPS_NEAREST : RST_MODEL_MIPMAPS_LINEAR}};
         rst_shot shot = front_shot();
         shot.width = shot.height = 68; /* just over two texels to a pixel */
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const uint8_t *row = pixel_at(&frame, -0.5, 0, 0);
         int low = 255, high = 0;
         for (size_t x = 0; x < 30; x++) {
@@ -139,7 +139,7 @@ TEST(nearest_mipmaps_do_not_blend_two_levels)
             high = row[4 * x] > high ? row[4 * x] : high;
         }
         contrasts[nearest] = high - low;
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
     CHECK(contrasts[0] > 10 && contrasts[1] <= 1, "%d and %d", contrasts[0], contrasts[1]);
 }
@@ -158,55 +158,55 @@ TEST(layers_add_their_own_light_to_black)
 
 TEST(a_transmission_map_says_where_the_glass_is)
 {
-    test_model *set = test_model_create();
-    set->checker = (rst_model_image){"", 2, 1, true, (uint8_t[]){0, 0, 0, 255, 255, 0, 0, 255}};
-    rst_model_material *pane = add_square(set, 0, 0, 0).material;
+    test_model *test = test_model_create();
+    test->checker = (rst_model_image){"", 2, 1, true, (uint8_t[]){0, 0, 0, 255, 255, 0, 0, 255}};
+    rst_model_material *pane = add_square(test, 0, 0, 0).material;
     pane->base_color = (rst_vec4){1, 1, 1, 1};
     pane->roughness = 0;
     pane->transmission = 1;
-    pane->maps[RST_MAP_TRANSMISSION] = (rst_model_map){&set->checker, {.magnify_nearest = true}};
+    pane->maps[RST_MAP_TRANSMISSION] = (rst_model_map){&test->checker, {.magnify_nearest = true}};
     const rst_shot shot = front_shot();
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     const int left = pixel_at(&frame, -0.5, 0, 0)[3], right = pixel_at(&frame, 0.5, 0, 0)[3];
     CHECK(left == 255 && right > 0 && right < 80, "the alphas are %d and %d", left, right);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(glass_shows_what_lies_behind_it)
 {
-    test_model *set = test_model_create();
-    paint(add_square(set, 0, 0, -2), 0, 0.8f, 0, 1);
-    rst_model_material *glass = add_ball(set, 1, 0, 0).material;
+    test_model *test = test_model_create();
+    paint(add_square(test, 0, 0, -2), 0, 0.8f, 0, 1);
+    rst_model_material *glass = add_ball(test, 1, 0, 0).material;
     glass->base_color = (rst_vec4){1, 1, 1, 1};
     glass->transmission = 1;
     glass->roughness = 0;
     const rst_shot shot = front_shot();
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     const uint8_t *through = pixel_at(&frame, 0.7, -0.3, 0),
                   *alone = pixel_at(&frame, 1.3, -0.3, 0);
     CHECK(through[1] > 200 && through[0] < 70 && through[3] == 255, "%d %d", through[0],
           through[1]);
     CHECK(alone[3] > 5 && alone[3] < 80, "alpha %d", alone[3]);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 /* The mean, and the largest step between neighbours, of the green down the ball's middle. */
 static void scan_ball(float metallic, float roughness, double *mean, int *step)
 {
-    test_model *set = test_model_create();
-    rst_model_material *material = add_ball(set, 0, 0, 0).material;
+    test_model *test = test_model_create();
+    rst_model_material *material = add_ball(test, 0, 0, 0).material;
     material->base_color = (rst_vec4){1, 1, 1, 1};
     material->metallic = metallic;
     material->roughness = roughness;
     const rst_shot shot = front_shot();
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     *mean = *step = 0;
     for (int i = -40; i < 40; i++) {
         int here = pixel_at(&frame, 0, i * 0.02, 0)[1];
         *mean += decode(here) / 80;
         *step = (int)fmax(*step, abs(here - pixel_at(&frame, 0, (i + 1) * 0.02, 0)[1]));
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(polished_metal_mirrors_a_horizon_and_rough_metal_stays_bright)
@@ -230,11 +230,11 @@ TEST(a_normal_map_tilts_right_and_up_with_or_without_tangents)
     static const rst_vec3 tilted[4] = {{-2, 1, 2}, {-2, 1, 2}, {-2, 1, 2}, {-2, 1, 2}};
     static const rst_vec4 tangents[4] = {{1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, 1}};
     for (int i = 0; i < 12; i++) {
-        test_model *set = test_model_create();
-        set->checker.width = set->checker.height = 1;
-        memcpy(set->texels, (uint8_t[]){42, 170, 212, 255}, 4);
-        test_mesh mapped = add_square(set, -1.5, 0, 0), modelled = add_square(set, 1.5, 0, 0);
-        mapped.material->maps[RST_MAP_NORMAL].image = &set->checker;
+        test_model *test = test_model_create();
+        test->checker.width = test->checker.height = 1;
+        memcpy(test->texels, (uint8_t[]){42, 170, 212, 255}, 4);
+        test_mesh mapped = add_square(test, -1.5, 0, 0), modelled = add_square(test, 1.5, 0, 0);
+        mapped.material->maps[RST_MAP_NORMAL].image = &test->checker;
         mapped.part->normals = i % 3 ? flat : NULL;
         mapped.part->tangents = i % 3 == 2 ? tangents : NULL;
         modelled.part->normals = tilted;
@@ -243,20 +243,20 @@ TEST(a_normal_map_tilts_right_and_up_with_or_without_tangents)
         rst_shot shot = front_shot();
         shot.azimuth = i < 6 ? 0 : 180;
         shot.no_ao = true;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         int got = pixel_at(&frame, -1.5, 0.2, 0)[1], wanted = pixel_at(&frame, 1.5, 0.2, 0)[1];
         CHECK(abs(got - wanted) <= 1, "case %d: %d, not %d", i, got, wanted);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 TEST(a_can_without_normals_is_round_with_crisp_rims_and_a_prism_stays_faceted)
 {
     for (int sides = 8; sides <= 24; sides += 16) {
-        test_model *set = test_model_create();
-        add_can(set, 0, 0, 0, sides);
+        test_model *test = test_model_create();
+        add_can(test, 0, 0, 0, sides);
         const rst_shot shot = small_shot();
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         double jump = 0;
         for (int i = 1; i < 150 * 110; i++) {
             const rst_vec3 a = frame.normals[i - 1], b = frame.normals[i];
@@ -267,7 +267,7 @@ TEST(a_can_without_normals_is_round_with_crisp_rims_and_a_prism_stays_faceted)
         }
         CHECK(sides == 8 ? jump > 0.7 : jump > 0 && jump < 0.05, "%d sides: a jump of %g", sides,
               jump);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
@@ -275,19 +275,19 @@ TEST(in_the_studio_a_models_brighter_light_is_brighter_but_cannot_burn_out)
 {
     double added[3];
     for (int i = 0; i < 3; i++) {
-        test_model *set = test_model_create();
-        add_square(set, 0, 0, 0).node->scale = (rst_vec3){3, 3, 1};
-        test_mesh light = add_square(set, 0, 0, 2);
+        test_model *test = test_model_create();
+        add_square(test, 0, 0, 0).node->scale = (rst_vec3){3, 3, 1};
+        test_mesh light = add_square(test, 0, 0, 2);
         light.node->mesh = NULL;
-        light.node->light = &set->light;
-        set->light =
+        light.node->light = &test->light;
+        test->light =
             (rst_model_light){.kind = RST_MODEL_LIGHT_POINT, {1, 0, 0}, (float[]){5, 500, 5e9f}[i]};
         const rst_shot shot = front_shot();
-        const rst_frame frame = test_model_draw(set, &shot);
+        const rst_frame frame = test_model_draw(test, &shot);
         const uint8_t *p = pixel_at(&frame, 0.01, 0.01, 0);
         added[i] = decode(p[0]) - decode(p[1]);
         CHECK(p[0] < 250, "light %d burns out", i);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
     CHECK(added[0] > 0.1 && added[1] > 2 * added[0] && added[2] >= added[1],
           "it adds %g, %g and %g", added[0], added[1], added[2]);
@@ -295,16 +295,16 @@ TEST(in_the_studio_a_models_brighter_light_is_brighter_but_cannot_burn_out)
 
 TEST(shadows_fall_away_from_the_key_light_and_on_the_ground)
 {
-    test_model *set = test_model_create();
-    add_can(set, 0, 0, 0, 16).node->scale = (rst_vec3){4, 0.1f, 4};
-    add_ball(set, 0, 1.5, 0);
+    test_model *test = test_model_create();
+    add_can(test, 0, 0, 0, 16).node->scale = (rst_vec3){4, 0.1f, 4};
+    add_ball(test, 0, 1.5, 0);
     rst_shot shot = small_shot();
     shot.azimuth = 0;
     shot.elevation = 70;
     int shaded[2], open[2], ground[2];
     for (int on = 0; on < 2; on++) {
         shot.shadow = on;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         shaded[on] = pixel_at(&frame, 1.5, 0.1, -1.1)[1];
         open[on] = pixel_at(&frame, -2, 0.1, 2)[1];
         const uint8_t *beside = pixel_at(&frame, 4.2, -0.1, 0);
@@ -315,25 +315,25 @@ TEST(shadows_fall_away_from_the_key_light_and_on_the_ground)
     CHECK(shaded[1] < shaded[0] - 25 && abs(open[1] - open[0]) <= 1, "%d to %d, and %d to %d",
           shaded[0], shaded[1], open[0], open[1]);
     CHECK(ground[0] == 0 && ground[1] > 20, "alpha %d, then %d", ground[0], ground[1]);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(wires_follow_edges_and_hide_behind_surfaces)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0);
-    add_square(set, 0.5, 0, -1);
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0);
+    add_square(test, 0.5, 0, -1);
     rst_shot shot = front_shot();
     shot.style = RST_STYLE_WIRE;
     shot.samples = 1;
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     int lines = 0;
     const uint8_t *last = pixel_at(&frame, 0.9, 0.2, 0);
     for (const uint8_t *p = pixel_at(&frame, -0.9, 0.2, 0); p < last; p += 4) {
         lines += p[1] < 128;
     }
     CHECK(lines == 1, "a row crosses %d dark pixels, not just the diagonal", lines);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(a_bare_cloud_is_darker_where_it_turns_away)
@@ -347,14 +347,14 @@ TEST(a_bare_cloud_is_darker_where_it_turns_away)
         const float x = (float)(i % SIDE) * 2 / SIDE - 1, y = (float)row * 2 / SIDE - 1;
         sheet[i] = (rst_vec3){x, y, -fmaxf(x, 0)}; /* the right half slopes back */
     }
-    test_model *set = test_model_create();
-    test_mesh cloud = add_square(set, 0, 0, 0);
+    test_model *test = test_model_create();
+    test_mesh cloud = add_square(test, 0, 0, 0);
     *cloud.part = (rst_model_part){RST_MODEL_POINTS, COUNT(sheet), sheet};
     const rst_shot shot = front_shot();
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     const uint8_t *flat = pixel_at(&frame, -0.15, 0, 0), *sloped = pixel_at(&frame, 0.15, 0, 0);
     CHECK(flat[3] == 255 && flat[1] < 200 && sloped[1] < flat[1] - 10, "%d %d", flat[1], sloped[1]);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 int main(void)

@@ -23,17 +23,17 @@ TEST(the_model_fills_the_picture_at_any_scale_and_offset)
     for (int i = 0; i < 32; i++) {
         const float scale = scales[i % 4];
         const double far = i % 4 == 3 ? 1e6 : 0;
-        test_model *set = test_model_create();
-        add_can(set, far, 0, 0, 5).node->scale = (rst_vec3){scale, 2 * scale, scale};
-        test_mesh ball = add_ball(set, far + 3 * scale, 0, -4 * scale);
+        test_model *test = test_model_create();
+        add_can(test, far, 0, 0, 5).node->scale = (rst_vec3){scale, 2 * scale, scale};
+        test_mesh ball = add_ball(test, far + 3 * scale, 0, -4 * scale);
         ball.node->scale = (rst_vec3){scale, scale, scale};
-        set->positions[0][set->parts[0].vertex_count++] = (rst_vec3){900, 0, 0}; /* unused */
+        test->positions[0][test->parts[0].vertex_count++] = (rst_vec3){900, 0, 0}; /* unused */
         rst_shot shot = small_shot();
         shot.orthographic = i & 4;
         shot.height = i & 8 ? 300 : shot.height;
         shot.fov = i & 16 ? 70 : 30;
         shot.azimuth = 47 * i;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         int m[4];
         measure_margins(&frame, m);
         const double lopsided = i & 16 ? 0.015 : 0.04; /* a wide lens is measured again */
@@ -42,20 +42,24 @@ TEST(the_model_fills_the_picture_at_any_scale_and_offset)
         CHECK(tightest > 0.06 && tightest < 0.11 && abs(m[0] - m[1]) <= lopsided * shot.width &&
                   abs(m[2] - m[3]) <= lopsided * shot.height,
               "case %d has margins %d %d %d %d", i, m[0], m[1], m[2], m[3]);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 TEST(a_held_camera_stays_put_and_crops_nothing)
 {
-    test_model *set = test_model_create();
-    add_can(set, 0, 0, 0, 4);
-    const rst_model_channel slide = {
-        add_ball(set, 0, 0, 0).node, RST_MODEL_TRANSLATION, RST_MODEL_LINEAR, 2, 3, (float[]){0, 2},
-        (float[]){2, 0, 0, 5, 3, 0}};
+    test_model *test = test_model_create();
+    add_can(test, 0, 0, 0, 4);
+    const rst_model_channel slide = {add_ball(test, 0, 0, 0).node,
+                                     RST_MODEL_TRANSLATION,
+                                     RST_MODEL_LINEAR,
+                                     2,
+                                     3,
+                                     (float[]){0, 2},
+                                     (float[]){2, 0, 0, 5, 3, 0}};
     const rst_model_animation animation = {"", 2, 1, &slide};
-    set->model.animations = &animation;
-    set->model.animation_count = 1;
+    test->model.animations = &animation;
+    test->model.animation_count = 1;
     rst_shot shot = small_shot();
     shot.pose.animation = &animation;
     shot.hold = RST_HOLD_TURNTABLE | RST_HOLD_ANIMATION;
@@ -65,7 +69,7 @@ TEST(a_held_camera_stays_put_and_crops_nothing)
         const int turn = i % 4, moment = i / 4;
         shot.azimuth = 90 * turn + 13;
         shot.pose.time = (float)moment;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         memcpy(eyes[i], frame.camera.pose + 12, sizeof eyes[i]);
         CHECK(memcmp(eyes[i], eyes[turn], sizeof eyes[i]) == 0, "time moved the eye, frame %d", i);
         CHECK(fabs(eyes[i][1] - eyes[0][1]) < 1e-9, "turning raised the eye, frame %d", i);
@@ -74,7 +78,7 @@ TEST(a_held_camera_stays_put_and_crops_nothing)
         closest = (int)fmin(closest, fmin(fmin(m[0], m[1]), fmin(m[2], m[3])));
     }
     CHECK(closest >= 3 && closest < 12, "the model comes within %d pixels of the edge", closest);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 static void unproject(const rst_frame *frame, int i, double point[3])
@@ -118,11 +122,11 @@ static void check_on_the_can(const rst_frame *frame, const double center[3], int
 TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
 {
     for (int i = 0; i < 24; i++) {
-        test_model *set = test_model_create();
-        add_can(set, 3, -2, 5, 4);
+        test_model *test = test_model_create();
+        add_can(test, 3, -2, 5, 4);
         const double origin = i % 2 ? 5e6 : 0;
-        set->model.origin[0] = origin;
-        set->nodes[0].translation[0] += origin;
+        test->model.origin[0] = origin;
+        test->nodes[0].translation[0] += origin;
         const double center[3] = {origin + 3, -2, 5};
         rst_shot shot = small_shot();
         shot.orthographic = i & 2;
@@ -132,7 +136,7 @@ TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
         shot.aim = i < 8 ? RST_AIM_FIT : RST_AIM_LOOK;
         shot.has_eye = i >= 16;
         memcpy(shot.eye, (double[]){origin + 6, 1, 1}, sizeof shot.eye);
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         check_on_the_can(&frame, center, i);
 
         shot.aim = RST_AIM_CAMERA;
@@ -140,63 +144,63 @@ TEST(depth_and_camera_put_every_pixel_back_on_the_surface)
         shot.camera.cx += 11.3;
         shot.camera.cy -= 4;
         shot.camera.fx *= 1.2;
-        frame = test_model_draw(set, &shot);
+        frame = test_model_draw(test, &shot);
         check_on_the_can(&frame, center, 100 + i);
-        test_model_destroy(set);
+        test_model_destroy(test);
     }
 }
 
 TEST(a_frames_camera_gives_the_same_frame)
 {
-    test_model *set = test_model_still_life();
+    test_model *test = test_model_still_life();
     for (int i = 0; i < 2; i++) {
         rst_shot shot = small_shot();
         shot.orthographic = i;
-        rst_frame frame = test_model_draw(set, &shot);
+        rst_frame frame = test_model_draw(test, &shot);
         const uint64_t wanted = hash_frame(&frame);
-        CHECK_OK(set->ctx, rst_renderer_camera(set->renderer, &shot, &shot.camera));
+        CHECK_OK(test->ctx, rst_renderer_camera(test->renderer, &shot, &shot.camera));
         shot.aim = RST_AIM_CAMERA;
-        frame = test_model_draw(set, &shot);
+        frame = test_model_draw(test, &shot);
         CHECK(hash_frame(&frame) == wanted, "orthographic: %d", i);
     }
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(a_models_camera_sees_what_its_lens_says)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0);
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0);
     const rst_model_camera lens = {.fov_y = (float)(RST_PI / 2), .z_near = 0.5f};
-    set->model.cameras = &lens;
-    set->model.camera_count = 1;
-    test_mesh behind = add_square(set, 0.4, 0, 2);
+    test->model.cameras = &lens;
+    test->model.camera_count = 1;
+    test_mesh behind = add_square(test, 0.4, 0, 2);
     behind.node->camera = &lens;
     rst_shot shot = small_shot();
     shot.width = shot.height = 100;
     shot.aim = RST_AIM_MODEL;
     shot.model_camera = &lens;
     shot.camera_normals = true;
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     int m[4];
     measure_margins(&frame, m);
     CHECK(m[0] == 15 && m[1] == 35 && m[2] == 25 && m[3] == 25, "%d %d %d %d", m[0], m[1], m[2],
           m[3]);
     CHECK(fabsf(frame.depth[5050] - 2) < 1e-5f, "depth %g", frame.depth[5050]);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(camera_normals_turn_with_the_camera)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0);
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0);
     rst_shot shot = small_shot();
     shot.azimuth = 60;
     shot.elevation = 0;
     shot.camera_normals = true;
-    rst_frame frame = test_model_draw(set, &shot);
+    rst_frame frame = test_model_draw(test, &shot);
     rst_vec3 n = frame.normals[55 * 150 + 75];
     CHECK(fabs(n.x + sqrt(0.75)) + fabsf(n.y) + fabs(n.z - 0.5) < 1e-4, "%g %g %g", n.x, n.y, n.z);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 static bool is_near_an_edge(const rst_frame *frame, int i)
@@ -211,8 +215,8 @@ static bool is_near_an_edge(const rst_frame *frame, int i)
 
 TEST(picks_agree_with_ids_and_depth_away_from_edges)
 {
-    test_model *set = test_model_still_life();
-    set->model.node_count--; /* points cannot be picked */
+    test_model *test = test_model_still_life();
+    test->model.node_count--; /* points cannot be picked */
     static rst_vec2 pixels[150 * 110];
     static rst_frame_hit hits[COUNT(pixels)];
     for (size_t i = 0; i < COUNT(pixels); i++) {
@@ -227,8 +231,8 @@ TEST(picks_agree_with_ids_and_depth_away_from_edges)
         shot.aim = view < 6 ? RST_AIM_FIT : RST_AIM_LOOK;
         shot.has_eye = true;
         memcpy(shot.eye, (double[]){-1.2, 0.1, 0.3}, sizeof shot.eye); /* inside the ball */
-        rst_frame frame = test_model_draw(set, &shot);
-        CHECK_OK(set->ctx, rst_renderer_pick(set->renderer, &shot, COUNT(pixels), pixels, hits));
+        rst_frame frame = test_model_draw(test, &shot);
+        CHECK_OK(test->ctx, rst_renderer_pick(test->renderer, &shot, COUNT(pixels), pixels, hits));
         for (int i = 0; i < (int)COUNT(pixels); i++) {
             if (is_near_an_edge(&frame, i)) {
                 continue;
@@ -245,22 +249,22 @@ TEST(picks_agree_with_ids_and_depth_away_from_edges)
         }
     }
     CHECK(seen == 0x3f, "objects seen: %x", seen);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }
 
 TEST(a_lone_wall_that_faces_away_is_still_drawn_and_picked)
 {
-    test_model *set = test_model_create();
-    add_square(set, 0, 0, 0);
+    test_model *test = test_model_create();
+    add_square(test, 0, 0, 0);
     rst_shot shot = small_shot();
     shot.azimuth = 200;
-    CHECK(!test_model_draw(set, &shot).blank, "the fitted picture is empty");
+    CHECK(!test_model_draw(test, &shot).blank, "the fitted picture is empty");
     rst_frame_hit hit;
-    CHECK_OK(set->ctx, rst_renderer_pick(set->renderer, &shot, 1, &(rst_vec2){75, 55}, &hit));
+    CHECK_OK(test->ctx, rst_renderer_pick(test->renderer, &shot, 1, &(rst_vec2){75, 55}, &hit));
     CHECK(hit.id == 1 && hit.normal[2] == -1, "id %u", hit.id);
     shot.aim = RST_AIM_LOOK;
-    CHECK(test_model_draw(set, &shot).blank, "a camera of one's own sees a back face");
-    test_model_destroy(set);
+    CHECK(test_model_draw(test, &shot).blank, "a camera of one's own sees a back face");
+    test_model_destroy(test);
 }
 
 int main(void)

@@ -15,8 +15,8 @@ typedef struct case_run {
 int float_mode_count(void);
 const char *float_mode_name(int mode);
 
-/* Cases make their input in the default mode, and call the library between these two. Leaving
- * checks that the library has put the mode back. */
+/* Cases make their input in the default float mode, and call the library between these two, in the
+ * run's mode. Leaving checks that the library has put that mode back. */
 void case_run_enter(const case_run *t);
 void case_run_leave(const case_run *t);
 

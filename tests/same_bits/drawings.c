@@ -21,24 +21,24 @@ static void add_planes(case_run *t, const render_target *c, uint32_t planes)
     }
 }
 
-static void draw_random_draws(case_run *t, uint32_t seed, void (*change)(random_draws *j))
+static void draw_random_draws(case_run *t, uint32_t seed, void (*change)(random_draws *scene))
 {
     const rst_raster_desc target = random_draws_target(seed, WIDTH, HEIGHT, ALL_PLANES);
     const rst_view_desc view = random_draws_view(seed, WIDTH, HEIGHT);
     case_run_enter(t);
     fixture s = fixture_open(t->path, target, &view);
     case_run_leave(t);
-    random_draws *j = random_draws_create(&s, seed, true);
+    random_draws *scene = random_draws_create(&s, seed, true);
     if (change) {
-        change(j);
+        change(scene);
     }
     case_run_enter(t);
     rst_stack_rotate(rst_view_camera(s.view), (float)seed, 0, 0, 1);
-    CHECK_OK(s.ctx, random_draws_frame(j));
+    CHECK_OK(s.ctx, random_draws_frame(scene));
     add_planes(t, &s.target, target.planes);
     case_run_leave(t);
     case_run_add_picture(t, WIDTH, HEIGHT, RST_FORMAT_BGRA8, s.target.pixels);
-    random_draws_destroy(j);
+    random_draws_destroy(scene);
     fixture_close(&s);
 }
 
@@ -48,12 +48,12 @@ void run_random_draws(case_run *t, uint32_t seed)
 }
 
 /* These are where CPUs and compilers differ: in min, max, conversions and denormals. */
-static void add_awkward_numbers(random_draws *j)
+static void add_awkward_numbers(random_draws *scene)
 {
     static const float awkward[] = {NAN,     -NAN,   INFINITY, -INFINITY, 3e38f,  -1e30f,
                                     0x1p31f, -70000, 1e-40f,   -1e-44f,   1e-20f, -0.0f};
-    test_random random = {j->seed};
-    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
+    test_random random = {scene->seed};
+    for (random_draw *draw = scene->draws; draw < scene->draws + RANDOM_DRAWS; draw++) {
         for (int i = 0; i < RANDOM_VERTICES / 2; i++) {
             random_vertex *v = &draw->vertices[random_below(&random, RANDOM_VERTICES)];
             float *fields[] = {&v->position.x, &v->position.z, &v->normal.x, &v->normal.y,
@@ -69,10 +69,10 @@ void run_awkward_random_draws(case_run *t, uint32_t seed)
     draw_random_draws(t, 1000 + seed, add_awkward_numbers);
 }
 
-static void add_clears_and_sample_masks(random_draws *j)
+static void add_clears_and_sample_masks(random_draws *scene)
 {
-    test_random random = {j->seed};
-    for (random_draw *draw = j->draws; draw < j->draws + RANDOM_DRAWS; draw++) {
+    test_random random = {scene->seed};
+    for (random_draw *draw = scene->draws; draw < scene->draws + RANDOM_DRAWS; draw++) {
         draw->state.keep |= random_sample_mask(&random);
         draw->clears_first = random_below(&random, 8) == 0;
         draw->clear = random_clear(&random, WIDTH, HEIGHT);

@@ -15,12 +15,12 @@ typedef struct rig {
     rst_model_animation animation;
 } rig;
 
-static void add_rigged_ball(test_model *set, rig *r)
+static void add_rigged_ball(test_model *test, rig *r)
 {
     static const float times[] = {0, 2};
     static const float turn[] = {0, 0, 0, 1, 0.3f, 0.2f, 0.5f, 0.8f};
     static const float swell[] = {0, 0.2f, 0.7f, -0.4f, 1, 0};
-    test_mesh ball = add_ball(set, -0.4, -0.9, 1.9);
+    test_mesh ball = add_ball(test, -0.4, -0.9, 1.9);
     ball.node->scale = (rst_vec3){0.5f, 0.5f, 0.5f};
     ball.material->base_color = (rst_vec4){0.8f, 0.1f, 0.05f, 1};
     ball.material->roughness = 0.4f;
@@ -32,7 +32,7 @@ static void add_rigged_ball(test_model *set, rig *r)
     }
     r->target.positions = r->bulge;
     r->bones[0] = ball.node;
-    r->bones[1] = &set->nodes[2];
+    r->bones[1] = &test->nodes[2];
     r->skin = (rst_model_skin){"", 2, r->bones};
     r->channels[0] =
         (rst_model_channel){ball.node, RST_MODEL_ROTATION, RST_MODEL_LINEAR, 2, 4, times, turn};
@@ -44,9 +44,9 @@ static void add_rigged_ball(test_model *set, rig *r)
     ball.part->weights = r->weights[0];
     ball.part->target_count = 1;
     ball.part->targets = &r->target;
-    ball.node->skin = set->model.skins = &r->skin;
-    set->model.animations = &r->animation;
-    set->model.skin_count = set->model.animation_count = 1;
+    ball.node->skin = test->model.skins = &r->skin;
+    test->model.animations = &r->animation;
+    test->model.skin_count = test->model.animation_count = 1;
 }
 
 static rst_shot choose_shot(uint32_t seed, const rig *r)
@@ -75,13 +75,13 @@ static double sunny(dvec3 d)
 }
 
 /* Between them, the seeds use every material feature and every pass. */
-static void choose_look(uint32_t seed, test_model *set, rst_shot *shot)
+static void choose_features(uint32_t seed, test_model *test, rst_shot *shot)
 {
     const uint32_t bits = seed / 2;
-    rst_model_material *mapped = &set->materials[0], *glass = &set->materials[2];
+    rst_model_material *mapped = &test->materials[0], *glass = &test->materials[2];
     if (bits & 1) {
         mapped->metallic = mapped->diffuse_transmission = mapped->iridescence = 0.6f;
-        set->materials[1].anisotropy = 0.8f;
+        test->materials[1].anisotropy = 0.8f;
         glass->thickness = glass->dispersion = glass->attenuation_distance = 1;
         glass->attenuation_color = (rst_vec3){0.9f, 0.5f, 0.3f};
     }
@@ -93,7 +93,7 @@ static void choose_look(uint32_t seed, test_model *set, rst_shot *shot)
     shot->has_gradient = seed % 7 == 3;
 }
 
-static void add_picks(case_run *t, test_model *set, const rst_shot *shot)
+static void add_picks(case_run *t, test_model *test, const rst_shot *shot)
 {
     enum {
         PICKS = 40
@@ -103,7 +103,7 @@ static void add_picks(case_run *t, test_model *set, const rst_shot *shot)
     for (int i = 0; i < PICKS; i++) {
         pixels[i] = (rst_vec2){(float)(i * 37 % shot->width), (float)(i * 23 % shot->height)};
     }
-    CHECK_OK(set->ctx, rst_renderer_pick(set->renderer, shot, PICKS, pixels, hits));
+    CHECK_OK(test->ctx, rst_renderer_pick(test->renderer, shot, PICKS, pixels, hits));
     for (const rst_frame_hit *hit = hits; hit < hits + PICKS; hit++) {
         case_run_add_bytes(t, (uint32_t[]){hit->id, (uint32_t)hit->triangle}, 8);
         case_run_add_doubles(t, hit->barycentrics, 3);
@@ -115,22 +115,22 @@ static void add_picks(case_run *t, test_model *set, const rst_shot *shot)
 
 void run_frame(case_run *t, uint32_t seed)
 {
-    test_model *set = test_model_still_life();
+    test_model *test = test_model_still_life();
     rig r = {0};
-    add_rigged_ball(set, &r);
+    add_rigged_ball(test, &r);
     rst_shot shot = choose_shot(seed, &r);
-    choose_look(seed, set, &shot);
+    choose_features(seed, test, &shot);
     case_run_enter(t);
-    test_model_start(set, t->path);
+    test_model_start(test, t->path);
     if (seed % 3 == 2) {
-        set_environment(set, seed % 4 ? sunny : overcast);
+        set_environment(test, seed % 4 ? sunny : overcast);
     }
-    const rst_frame frame = test_model_draw(set, &shot);
+    const rst_frame frame = test_model_draw(test, &shot);
     CHECK(!frame.blank, "seed %u", seed);
     case_run_add_bytes(t, &(uint64_t){hash_frame(&frame)}, sizeof(uint64_t));
     case_run_add_doubles(t, frame.camera.pose, COUNT(frame.camera.pose));
     case_run_add_picture(t, frame.width, frame.height, RST_FORMAT_RGBA8, frame.pixels);
-    add_picks(t, set, &shot);
+    add_picks(t, test, &shot);
     case_run_leave(t);
-    test_model_destroy(set);
+    test_model_destroy(test);
 }

@@ -1,5 +1,4 @@
-/* Made-up clouds of splats, and a plain renderer to compare with, for the tests and the benchmark.
- */
+/* Generated clouds of splats and a plain reference renderer, for tests and the benchmark. */
 #ifndef TEST_SPLATS_CLOUDS_H
 #define TEST_SPLATS_CLOUDS_H
 

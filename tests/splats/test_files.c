@@ -1,5 +1,5 @@
 /* The expected values follow from the formats' descriptions. */
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 static void expect_vector(rst_vec3 got, double x, double y, double z)
 {

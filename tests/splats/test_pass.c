@@ -251,8 +251,8 @@ TEST(the_other_outputs_describe_the_same_splat)
     look_from(&f, 0, 0, 5);
     f.shot.outputs = RST_OUTPUT_CLASSES | RST_OUTPUT_POSITIONS | RST_OUTPUT_ALBEDO |
                      RST_OUTPUT_FLOW | RST_OUTPUT_LINEAR;
-    for (int pass = 0; pass < 2;
-         pass++, f.shot.shadow = true) { /* alone, then after other passes */
+    for (int pass = 0; pass < 2; pass++) {
+        f.shot.shadow = pass; /* splats alone, and then after other passes */
         draw(&f);
         const size_t i = PIXELS / 2;
         const double pixel = 5 / f.frame.camera.fx;

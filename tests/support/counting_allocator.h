@@ -55,11 +55,11 @@ static inline rst_context_desc counting_context_desc(counting_allocator *counter
 static inline rst_context *create_counting_context(counting_allocator *counter)
 {
     const rst_context_desc desc = counting_context_desc(counter, 1);
-    rst_context *ctx = NULL;
-    if (rst_context_create(&desc, &ctx) != RST_OK) {
+    rst_context *context = NULL;
+    if (rst_context_create(&desc, &context) != RST_OK) {
         abort();
     }
-    return ctx;
+    return context;
 }
 
 /* Makes the nth allocation from now fail, or none if that is 0. */

@@ -62,7 +62,12 @@ typedef struct lookup {
 
 static bool holds(rst_compare compare, double a, double b)
 {
-    const bool results[] = {false, false, a<b, a == b, a <= b, a> b, a != b, a >= b, true};
+    const bool results[] = {
+        [RST_COMPARE_LESS] = (a < b),        [RST_COMPARE_EQUAL] = a == b,
+        [RST_COMPARE_LESS_EQUAL] = (a <= b), [RST_COMPARE_GREATER] = (a > b),
+        [RST_COMPARE_NOT_EQUAL] = a != b,    [RST_COMPARE_GREATER_EQUAL] = (a >= b),
+        [RST_COMPARE_ALWAYS] = true,
+    };
     return results[compare];
 }
 
@@ -150,7 +155,7 @@ static int address(int index, int size, rst_address mode, bool nearest)
     }
 }
 
-static void add_level(lookup *l, int level, const double place[3], int face, double share)
+static void add_level(lookup *l, int level, const double place[3], int face, double fraction)
 {
     const rst_texture_type type = l->texture->desc.type;
     const int axes = type == RST_TEXTURE_1D ? 1 : type == RST_TEXTURE_3D ? 3 : 2;
@@ -160,7 +165,7 @@ static void add_level(lookup *l, int level, const double place[3], int face, dou
                                   l->sampler->address_w};
     for (int corner = 0; corner < (l->nearest ? 1 : 1 << axes); corner++) {
         int at[3] = {0};
-        double weight = share;
+        double weight = fraction;
         for (int i = 0; i < axes; i++) {
             const bool clamped = modes[i] == RST_ADDRESS_HALF_BORDER;
             const double position =

@@ -27,7 +27,8 @@ bool weights_by_alpha(const rst_texture_desc *desc);
 /* The direction through (u, v) of a face; they may lie outside 0..1. */
 void cube_direction(int face, double u, double v, double out[3]);
 
-/* `coords` holds u, v, w and q. Returns the share of the colour that is visible. */
+/* `coords` holds u, v, w and q. Returns the colour's total weight, which is its alpha if
+ * texels are weighted by alpha, and otherwise 1. */
 double reference_sample(const reference_texture *texture, const rst_sampler *sampler,
                         const double coords[4], double lod, double rgba[4]);
 

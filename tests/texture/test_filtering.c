@@ -92,7 +92,8 @@ TEST(a_wholly_invisible_texture_keeps_its_colour)
     rst_context_destroy(ctx);
 }
 
-/* Cords of faint alpha on fainter ground cover 15 / 64, which is far from the mean alpha. */
+/* A grid of lines just above the cutoff, on a ground just below it. The lines cover 15 / 64, and
+ * the mean alpha is below the cutoff. */
 TEST(a_cut_out_keeps_its_coverage_at_every_distance)
 {
     static uint8_t alphas[128 * 128];

@@ -366,30 +366,30 @@ typedef struct task_textures {
 static void create_in_task(void *argument, size_t index, int worker)
 {
     (void)worker;
-    task_textures *w = argument;
-    rst_texture_desc desc = {301, 203, w->texels, RST_FORMAT_BGRA8};
-    rst_texture_create(w->ctx, &desc, &w->textures[index]);
+    task_textures *shared = argument;
+    rst_texture_desc desc = {301, 203, shared->texels, RST_FORMAT_BGRA8};
+    rst_texture_create(shared->ctx, &desc, &shared->textures[index]);
 }
 
 /* Only the last row and column are bright, which a filter that drops odd ones would lose. */
 TEST(odd_sizes_keep_their_mean_in_every_level_also_when_made_in_tasks)
 {
-    static task_textures w;
-    w.ctx = test_context((test_path){.threads = 3});
+    static task_textures shared;
+    shared.ctx = test_context((test_path){.threads = 3});
     for (int at = 0; at < 301 * 203; at++) {
-        w.texels[at] = BLACK | (at % 301 == 300 ? RED : 0) | (at / 301 == 202 ? BLUE : 0);
+        shared.texels[at] = BLACK | (at % 301 == 300 ? RED : 0) | (at / 301 == 202 ? BLUE : 0);
     }
-    rst_parallel_for(w.ctx, COUNT(w.textures), create_in_task, &w);
-    for (size_t i = 0; i < COUNT(w.textures); i++) {
+    rst_parallel_for(shared.ctx, COUNT(shared.textures), create_in_task, &shared);
+    for (size_t i = 0; i < COUNT(shared.textures); i++) {
         for (int level = 1; level <= 3; level++) {
             uint32_t corner =
-                texel_of(w.textures[i], level, (301 >> level) - 1, (203 >> level) - 1);
+                texel_of(shared.textures[i], level, (301 >> level) - 1, (203 >> level) - 1);
             uint32_t want = BLACK | (255u >> level) * 0x10001;
             CHECK(color_distance(corner, want) <= 2, "level %d ends in %08x", level, corner);
         }
-        rst_texture_destroy(w.textures[i]);
+        rst_texture_destroy(shared.textures[i]);
     }
-    rst_context_destroy(w.ctx);
+    rst_context_destroy(shared.ctx);
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 #define VERTEX(x, y, z) \
     "<vertex><coordinates><x>" #x "</x><y> " #y " </y><z>" #z "</z></coordinates></vertex>"
@@ -10,14 +10,16 @@
 
 TEST(every_volume_is_read_with_its_colours)
 {
+    /* clang-format off */
     const rst_model *model = load_text(
         "<amf unit='inch'><object id='1'><metadata type='name'>Wedge</metadata><mesh>" VERTICES
-        "<volume materialid='5'>" TRIANGLE(
-            0, 1, 2) "</volume>"
-                     "<volume materialid='5'>" COLOR(0, 0, 1)
-                         TRIANGLE(0, 1, 3) "<triangle>" COLOR(0, 1, 0) CORNERS(
-                             0, 2, 3) "</triangle></volume></mesh></object>"
-                                      "<material id='5'>" COLOR(1, 0.5, 0) "</material></amf>");
+            "<volume materialid='5'>" TRIANGLE(0, 1, 2) "</volume>"
+            "<volume materialid='5'>" COLOR(0, 0, 1) TRIANGLE(0, 1, 3)
+                "<triangle>" COLOR(0, 1, 0) CORNERS(0, 2, 3) "</triangle>"
+            "</volume>"
+        "</mesh></object>"
+        "<material id='5'>" COLOR(1, 0.5, 0) "</material></amf>");
+    /* clang-format on */
     CHECK(model->up == RST_MODEL_Z_UP && model->meters_per_unit == 0.0254, "conventions");
     CHECK(model->mesh_count == 2 && has_node(model, "Wedge"), "two volumes");
     CHECK(near(shape_of(model, NULL).area, 1 + 1.5 + 3), "area");

@@ -1,4 +1,4 @@
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 #include <libdeflate.h>
 

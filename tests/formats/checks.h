@@ -1,6 +1,6 @@
-/* Checks that the tests of this folder share. */
-#ifndef TEST_CONVERTER_CHECKS_H
-#define TEST_CONVERTER_CHECKS_H
+/* Checks of a loaded model's bounds, colours and names. */
+#ifndef TEST_FORMATS_CHECKS_H
+#define TEST_FORMATS_CHECKS_H
 
 #include "formats/models.h"
 

@@ -1,5 +1,6 @@
-/* A case for tests/same_bits: splats of each degree, with all of their outputs. */
-#include "same_bits/case_run.h"
+/* Splats of each degree, with their depths and normals. */
+#include "case_run.h"
+
 #include "splats/clouds.h"
 
 void run_splats(case_run *t, uint32_t seed)

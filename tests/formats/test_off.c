@@ -1,4 +1,4 @@
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 #define POINTS "0 0 0\n1 0 0\n0 2 0\n"
 

@@ -1,4 +1,4 @@
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 /* Each space stands for a line break. */
 static void write_dxf(const char *before, const char *entities)

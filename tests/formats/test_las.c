@@ -1,4 +1,4 @@
-#include "converter/checks.h"
+#include "formats/checks.h"
 
 enum {
     HEADER = 375,
