@@ -30,7 +30,7 @@ static inline void *allocate_counted(void *user, size_t bytes)
     }
     header->bytes = bytes;
     counter->live++;
-    const size_t now = counter->bytes += bytes;
+    const size_t now = atomic_fetch_add(&counter->bytes, bytes) + bytes;
     size_t peak = counter->peak;
     while (peak < now && !atomic_compare_exchange_weak(&counter->peak, &peak, now)) {
     }
