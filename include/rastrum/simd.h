@@ -65,9 +65,9 @@ typedef struct vaddresses {
     const uint32_t *index;
     size_t step;
 } vaddresses;
-#define vaddresses vaddresses
-#define vaddress vaddress
 
+/* The address of one lane's record. The loads below that take a vaddresses read from these, and
+ * need no alignment. */
 RST_INLINE const void *vaddress(vaddresses addresses, size_t lane)
 {
     size_t record = addresses.index ? addresses.index[lane * addresses.step] : lane;
@@ -152,7 +152,7 @@ RST_INLINE vmask vm_not(vmask a)
     return (vmask)~a;
 }
 
-#if RST_LANES < 16 /* Mask registers are tested where they are. */
+#if RST_LANES < 16 /* AVX-512 tests its mask registers directly. */
 
 RST_INLINE bool vm_any(vmask mask)
 {

@@ -3,7 +3,7 @@
 #ifndef RASTRUM_SIMD_MATH_H
 #define RASTRUM_SIMD_MATH_H
 
-/* The coefficients start with the constant one. */
+/* The first coefficient is the constant term. */
 RST_INLINE vfloat vf_polynomial(vfloat x, const float *coefficients, size_t count)
 {
     vfloat sum = vf_splat(coefficients[count - 1]);
@@ -14,7 +14,7 @@ RST_INLINE vfloat vf_polynomial(vfloat x, const float *coefficients, size_t coun
     return sum;
 }
 
-/* Within 1e-6 for positive normal numbers; 0 gives -127. */
+/* For positive normal numbers, within 1e-6 plus the result's own rounding; 0 gives -127. */
 RST_INLINE vfloat vf_log2(vfloat x)
 {
     static const float curve[] = {1.44269643f, -0.72136404f,  0.480629147f, -0.359350653f,
@@ -36,7 +36,7 @@ RST_INLINE vfloat vf_exp2(vfloat x)
     return power * vf_polynomial(x - vf_from_int(whole), curve, sizeof curve / sizeof *curve);
 }
 
-/* Both ways take 0..1, and are within 0.01 of a step of the encoded byte. */
+/* Both ways take 0..1, and are within 0.011 of a step of the encoded byte. */
 RST_INLINE vfloat vf_srgb_decode(vfloat encoded)
 {
     static const float curve[] = {0.000876720182f, 0.0343102228f, 0.500328168f,  0.761548299f,

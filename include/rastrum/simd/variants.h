@@ -30,8 +30,8 @@
 #endif
 /* clang-format on */
 
-/* Where size or compile time counts for more than speed, the compiler decides what to specialise.
- */
+/* A build with RST_COMPACT puts size and compile time before speed, so it leaves inlining and
+ * unrolling to the compiler. */
 #ifdef RST_COMPACT
 #define RST_INLINE static inline
 #define RST_UNROLL
