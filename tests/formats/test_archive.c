@@ -42,6 +42,9 @@ TEST(an_archive_may_lie_in_another_that_has_the_textures)
     CHECK(texture_of("a.zip") == 1, "texture");
     write_zip("b.zip", (const char *[]){"a.zip", "@a.zip", NULL});
     expect_refusal("b.zip", NULL, RST_ERR_UNSUPPORTED, "holds no model");
+    write_zip("c.zip", (const char *[]){"a.obj", "@inner.zip", NULL}); /* under a model's name */
+    write_zip("d.zip", (const char *[]){"c.zip", "@c.zip", NULL});
+    expect_refusal("d.zip", NULL, RST_ERR_FORMAT, "three deep");
 }
 
 TEST(a_3mf_is_told_from_an_archive_that_holds_one)

@@ -176,8 +176,6 @@ static const entry *choose_model(const archive *a, size_t *others)
 static rst_result read_archive(archive *a)
 {
     rst_reader *reader = a->reader;
-    RST_EXPECT(reader, !a->outer || !a->outer->outer,
-               "its archives lie three deep; unpack it first");
     RST_TRY(rst_zip_open(reader, &a->zip));
     if (rst_zip_find_extension(&a->zip, "model") >= 0) { /* a 3MF under another name */
         reader->model->format = "3MF";
@@ -203,6 +201,7 @@ static rst_result read_archive(archive *a)
 rst_result rst_read_zip(rst_reader *reader)
 {
     archive a = {reader, .outer = reader->files->open == open_entry ? reader->files->user : NULL};
+    RST_EXPECT(reader, !a.outer || !a.outer->outer, "its archives lie three deep; unpack it first");
     const rst_result result = read_archive(&a);
     for (size_t i = 0; i < a.count; i++) {
         rst_free(reader->ctx, a.entries[i].bytes.data);
