@@ -98,7 +98,8 @@ struct gl_context {
     const struct gl_capture_job *capture;
     rst_vertices *raster_vertices;
     gl_bytes scratch_indices, scratch_vertices;
-    bool has_refused; /* a command of a later version */
+    rst_vec4 before_arrays[ARRAY_COUNT]; /* current values, while a list draws from arrays */
+    bool has_refused;                    /* a command of a later version */
 };
 
 #include "commands.h"

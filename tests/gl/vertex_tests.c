@@ -208,6 +208,35 @@ GL_TEST(popping_restores_only_the_groups_that_were_pushed)
     CHECK_PIXEL(4, 4, 0x00ff0000, 0);
 }
 
+/* The third draw has no colours of its own. */
+GL_TEST(arrays_in_a_display_list_leave_the_current_values_alone)
+{
+    static const float corners[][2] = {{0, 0},   {16, 0}, {0, 16}, {20, 0}, {36, 0},
+                                       {20, 16}, {40, 0}, {56, 0}, {40, 16}};
+    static const float reds[6][3] = {{1}, {1}, {1}, {1}, {1}, {1}};
+    glVertexPointer(2, GL_FLOAT, 0, corners);
+    glColorPointer(3, GL_FLOAT, 0, reds);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    for (GLenum mode = GL_COMPILE; mode <= GL_COMPILE_AND_EXECUTE; mode++) {
+        glColor3f(0, 0, 1);
+        glEnableClientState(GL_COLOR_ARRAY);
+        glNewList(1, mode);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glDrawElements(GL_TRIANGLES, 3, GL_UNSIGNED_BYTE, (GLubyte[]){3, 4, 5});
+        glDisableClientState(GL_COLOR_ARRAY);
+        glDrawArrays(GL_TRIANGLES, 6, 3);
+        glEndList();
+        CHECK_PIXEL(42, 2, mode == GL_COMPILE ? 0 : 0x0000ffff, 0);
+        glColor3f(0, 1, 0);
+        glCallList(1);
+        glRectf(0, 30, 9, 40);
+        CHECK_PIXEL(2, 2, 0xff0000ff, 0);
+        CHECK_PIXEL(22, 2, 0xff0000ff, 0);
+        CHECK_PIXEL(42, 2, 0x00ff00ff, 0);
+        CHECK_PIXEL(2, 32, 0x00ff00ff, 0);
+    }
+}
+
 int run_vertex_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +245,7 @@ int run_vertex_tests(void)
         cmocka_unit_test(arrays_may_change_once_a_draw_has_returned),
         cmocka_unit_test(no_index_or_offset_reads_outside_a_buffer),
         cmocka_unit_test(a_display_list_draws_what_its_commands_would),
+        cmocka_unit_test(arrays_in_a_display_list_leave_the_current_values_alone),
         cmocka_unit_test(a_clip_plane_stays_where_it_was_given),
         cmocka_unit_test(selection_reports_what_is_in_the_view_volume),
         cmocka_unit_test(feedback_gives_the_points_of_an_evaluated_curve_clipped),

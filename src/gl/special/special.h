@@ -58,7 +58,9 @@ typedef struct gl_list_compiler {
     GLenum mode; /* 0 unless a list is open */
     GLuint name;
     gl_bytes commands;
-    GLint nesting; /* of the lists that are running */
+    size_t restores_end;  /* where `commands` ended after the last draw from arrays */
+    uint32_t last_arrays; /* bits of those that it drew from */
+    GLint nesting;        /* of the lists that are running */
 } gl_list_compiler;
 
 void gl_finalize_list(gl_group *group, gl_object *object);

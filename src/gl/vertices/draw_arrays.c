@@ -92,10 +92,42 @@ void gl_array_element(gl_context *gl, GLint i)
     send_element(gl, (size_t)i);
 }
 
+static void save_current(gl_context *gl, const void *record)
+{
+    (void)record;
+    memcpy(gl->before_arrays, gl->state.attributes, sizeof gl->before_arrays);
+}
+
+static void restore_current(gl_context *gl, const void *record)
+{
+    (void)record;
+    for (int i = ATTRIBUTE_POSITION + 1; i < ARRAY_COUNT; i++) {
+        gl_set_attribute(gl, i, gl->before_arrays[i]);
+    }
+}
+
+/* The specification leaves the current values open after a draw from arrays, but programs rely on
+ * their staying. Draws in a row from the same arrays restore them once, and so can share a mesh. */
+static void record_saving(gl_context *gl)
+{
+    gl_list_compiler *compiler = &gl->compiler;
+    uint32_t enabled = 0;
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        enabled |= (uint32_t)gl->client.vertex.arrays[i].enabled << i;
+    }
+    if (compiler->restores_end == compiler->commands.size && compiler->last_arrays == enabled) {
+        compiler->commands.size -= sizeof(gl_list_command);
+    } else {
+        gl_submit_record(gl, save_current, &enabled, 0);
+    }
+    compiler->last_arrays = enabled;
+}
+
 /* A display list keeps the values, and not the arrays. Without index data, they count up. */
 static void record_elements(gl_context *gl, GLenum mode, gl_input indices, size_t first,
                             size_t count)
 {
+    record_saving(gl);
     gl_submit_record(gl, gl_begin_replay, &mode, sizeof mode);
     for (size_t i = 0; i < count; i++) {
         if (!send_element(gl, indices.data ? (size_t)gl_read_number(indices, i) : first + i)) {
@@ -103,6 +135,10 @@ static void record_elements(gl_context *gl, GLenum mode, gl_input indices, size_
         }
     }
     gl_submit_record(gl, gl_end_replay, &mode, 0);
+    const size_t end = gl->compiler.commands.size + sizeof(gl_list_command);
+    gl_submit_record(gl, restore_current, &mode, 0);
+    gl->compiler.restores_end =
+        gl->compiler.commands.size == end ? end : SIZE_MAX; /* out of memory */
 }
 
 /* Whether the draw should go on. `values_fit` is about its counts. */
