@@ -2,7 +2,7 @@
 # or our own OSMesa, and started by `rastrum gl`.
 
 add_library(gl_tests OBJECT context_tests.c fragment_tests.c main.c pixel_tests.c primitive_tests.c
-    scenes.c texture_tests.c vertex_tests.c)
+    scenes.c texture_function_tests.c texture_tests.c vertex_tests.c)
 target_link_libraries(gl_tests PUBLIC test_support Threads::Threads)
 target_compile_definitions(gl_tests PRIVATE GL_HASHES="${CMAKE_CURRENT_SOURCE_DIR}/hashes.txt")
 
@@ -26,7 +26,10 @@ foreach(platform osmesa egl glx)
     gl_program_test(gl_${platform} ${platform} ${platform}.c gl_tests)
 endforeach()
 gl_program_test(gl_glx_drawables glx test_glx_drawables.c test_support)
-gl_program_test(gl_egl_windows glx test_egl_windows.c test_support EGL)
+
+# Without shared memory, frames go over the connection, as to a remote server.
+set(launcher_remote ${XVFB_RUN} -a -s "-screen 0 320x240x24 -extension MIT-SHM")
+gl_program_test(gl_egl_windows remote test_egl_windows.c test_support ${libraries_egl} X11)
 
 # Two servers that start at once may take the same display number.
 set_tests_properties(gl_glx gl_glx_drawables gl_egl_windows PROPERTIES RESOURCE_LOCK x_display)

@@ -112,6 +112,7 @@ int run_vertex_tests(void);
 int run_primitive_tests(void);
 int run_pixel_tests(void);
 int run_texture_tests(void);
+int run_texture_function_tests(void);
 int run_fragment_tests(void);
 int run_context_tests(void);
 

@@ -7,6 +7,6 @@ int main(int argc, char **argv)
         return write_hashes(GL_HASHES);
     }
     return run_vertex_tests() + run_primitive_tests() + run_pixel_tests() + run_texture_tests() +
-               run_fragment_tests() + run_context_tests() !=
+               run_texture_function_tests() + run_fragment_tests() + run_context_tests() !=
            0;
 }

@@ -135,7 +135,7 @@ static void combine_dot(const rst_fragments *f, const batch *b, const gl_pixel_s
             sum += (load(x[i], at) - 0.5f) * (load(y[i], at) - 0.5f);
         }
         for (int i = 0; i < channels; i++) {
-            vf_store(f->color[i] + at, vf_clamp(4.0f * sum * combiner->scale, 0, 1));
+            vf_store(f->color[i] + at, vf_clamp(4.0f * sum * stage->combiners[i == 3].scale, 0, 1));
         }
     }
 }
