@@ -94,6 +94,10 @@ gl_parameter gl_read_parameter(GLenum name, GLenum type, const void *data, bool 
         count = 3;
     }
     gl_parameter parameter = {.fits = data && (is_vector || count == 1)};
+    if (parameter.fits && type == GL_FLOAT && count == 4) { /* as glMaterialfv, at each vertex */
+        memcpy(parameter.v, data, sizeof parameter.v);
+        return parameter;
+    }
     for (size_t i = 0; i < count && parameter.fits; i++) {
         double value = gl_read_number((gl_input){type, data}, i);
         parameter.v[i] = color ? gl_fraction(type, value) : (float)value;
