@@ -139,10 +139,14 @@ static EGLContext create_context(egl_display *display, EGLConfig config, EGLCont
     EGLint error = egl_enter(display);
     int index = config ? egl_config_index(&error, config) : -1;
     const resource *shared = share ? find(&error, display, share, true) : NULL;
-    require(&error, egl.glvnd->getCurrentApi() == EGL_OPENGL_API, EGL_BAD_MATCH);
+    if (egl.glvnd->getCurrentApi() != EGL_OPENGL_API) {
+        gl_explain("the program asks for OpenGL ES, but Rastrum has desktop OpenGL 1.5");
+        require(&error, false, EGL_BAD_MATCH);
+    }
     require(&error,
-            gl_offers_version(attribute_value(attributes, EGL_CONTEXT_MAJOR_VERSION, 1),
-                              attribute_value(attributes, EGL_CONTEXT_MINOR_VERSION, 0)),
+            error == EGL_SUCCESS &&
+                gl_offers_version(attribute_value(attributes, EGL_CONTEXT_MAJOR_VERSION, 1),
+                                  attribute_value(attributes, EGL_CONTEXT_MINOR_VERSION, 0)),
             EGL_BAD_MATCH);
     resource *context = add_resource(&error, display, index);
     if (context) {
