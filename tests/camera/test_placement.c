@@ -89,6 +89,24 @@ TEST(an_orbit_keeps_its_pivot_and_zooms_about_the_pointer)
     CHECK(fabs(orbit.camera.pose[13] - 3) < 1e-9, "it stops at the pole, two units above");
 }
 
+TEST(unprojecting_undoes_projecting)
+{
+    for (int orthographic = 0; orthographic < 2; orthographic++) {
+        rst_frame_camera camera = lens();
+        camera.orthographic = orthographic;
+        camera.skew = 3;
+        const double points[6] = {1, 2, 3, -0.5, 1, 2}, up[3] = {0, 1, 0};
+        double pixels[6], back[6];
+        CHECK(!rst_frame_camera_look_at(NULL, &camera, (double[]){4, 5, 9}, points, up) &&
+                  !rst_frame_camera_project(NULL, &camera, 2, points, pixels) &&
+                  !rst_frame_camera_unproject(NULL, &camera, 2, pixels, back),
+              "refused");
+        for (int i = 0; i < 6; i++) {
+            CHECK(fabs(back[i] - points[i]) < 1e-9, "coordinate %d is %g", i, back[i]);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +114,7 @@ int main(void)
         cmocka_unit_test(azimuth_0_is_the_front_and_90_the_x_side),
         cmocka_unit_test(samples_cover_the_sphere_evenly_by_area),
         cmocka_unit_test(an_orbit_keeps_its_pivot_and_zooms_about_the_pointer),
+        cmocka_unit_test(unprojecting_undoes_projecting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,9 @@
 /* Items, against the palette rasterizer's own model path and the game's rules. */
 #include "classic/writer.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     ICON_PIXELS = RST_PALETTE_ICON_WIDTH * RST_PALETTE_ICON_HEIGHT,
@@ -168,6 +170,26 @@ TEST(the_hash_is_fnv_1a_of_the_bytes)
     assert_true(rst_palette_hash(pixels, 1) == 0xdd120e790c2512af);
 }
 
+TEST(a_texture_is_loaded_from_the_folder_when_it_is_first_shown)
+{
+    char folder[] = "/tmp/rastrum-textures-XXXXXX", path[64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/7.png", folder);
+    const rst_image image = {1, 1, (uint8_t[]){10, 200, 30, 255}};
+    CHECK_OK(ctx, rst_image_save(ctx, path, &image, NULL));
+    CHECK_OK(ctx, rst_item_renderer_set_texture(renderer, 7, &image));
+    const rst_classic_face face = {{0, 1, 2}, {0, 1, 2}, .texture = 7};
+    const rst_item item = {&(rst_classic_model){3, 1, big_triangle, &face}, {2000}};
+    rst_item_renderer *loading = NULL;
+    icon out;
+    CHECK_OK(ctx, rst_item_renderer_create(ctx, &(rst_item_renderer_desc){.textures = folder},
+                                           &loading));
+    CHECK_OK(ctx, rst_item_draw_icon(loading, &item, out.pixels));
+    assert_true(out.pixels[MIDDLE] != 0 && same(out, draw(item)));
+    rst_item_renderer_destroy(loading);
+    assert_true(unlink(path) == 0 && rmdir(folder) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_missing_texture_is_an_error_and_not_a_wrong_icon),
         cmocka_unit_test(a_note_lies_over_the_finished_icon_and_a_placeholder_under_the_model),
         cmocka_unit_test(the_hash_is_fnv_1a_of_the_bytes),
+        cmocka_unit_test(a_texture_is_loaded_from_the_folder_when_it_is_first_shown),
     };
     if (rst_context_create(NULL, &ctx) || rst_item_renderer_create(ctx, NULL, &renderer)) {
         return 1;

@@ -260,6 +260,40 @@ TEST(a_long_document_is_read_whole_and_faults_name_their_line)
     expect_refusal(package(xml), NULL, RST_ERR_FORMAT, "line 72001: mismatched");
 }
 
+#define DISPLAYED(color)                                                               \
+    "<basematerials id='9' displaypropertiesid='8'>" FOUR("<base displaycolor='" color \
+                                                          "'/>") "</basematerials>"
+
+TEST(translucent_and_specular_display_properties_are_read)
+{
+    const rst_model_material *m =
+        square_with("<translucentdisplayproperties id='8'>"
+                    "<translucent refractiveindex='1.25 1.25 1.25' roughness='0.5'/>"
+                    "</translucentdisplayproperties>" DISPLAYED("#FFFFFF"))
+            ->parts->material;
+    CHECK(m->transmission == 1 && m->ior == 1.25f && m->roughness == 0.5f, "ior %g", m->ior);
+    m = square_with("<pbspeculardisplayproperties id='8'>"
+                    "<pbspecular specularcolor='#FF8000' glossiness='0.75'/>"
+                    "</pbspeculardisplayproperties>" DISPLAYED("#000000"))
+            ->parts->material;
+    CHECK(m->metallic > 0.99f && m->roughness == 0.25f, "metallic %g", m->metallic);
+    expect_color((rst_vec3){m->base_color.x, m->base_color.y, m->base_color.z}, 0xff8000, "metal");
+}
+
+TEST(missing_resources_only_warn_and_too_many_layers_are_refused)
+{
+    const char *xml = "<model><resources><texture2dgroup id='8' texid='7'><tex2coord u='0' v='0'/>"
+                      "</texture2dgroup><object id='1' pid='8' pindex='0'>" PLAIN "</object>" BUILD;
+    expect_warning(load(package(xml), NULL), "texture 7 is not defined");
+    xml = "<model><resources><object id='1'><vertex x='0' y='0' z='0'/><vertex x='0' y='0' z='1'/>"
+          "<b:beamlattice radius='1' clippingmode='inside' clippingmesh='5'>"
+          "<b:beam v1='0' v2='1'/></b:beamlattice></object>" BUILD;
+    expect_warning(load(package(xml), NULL), "no mesh to be clipped by");
+    expect_refusal(
+        package("<model><multiproperties id='9' pids='" FOUR(FOUR(FOUR("1 "))) "'/></model>"), NULL,
+        RST_ERR_LIMIT, "layers");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -272,6 +306,8 @@ int main(void)
         FORMAT_TEST(beams_have_their_radii_caps_balls_and_clipping),
         FORMAT_TEST(only_3mf_s_own_elements_count),
         FORMAT_TEST(a_long_document_is_read_whole_and_faults_name_their_line),
+        FORMAT_TEST(translucent_and_specular_display_properties_are_read),
+        FORMAT_TEST(missing_resources_only_warn_and_too_many_layers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

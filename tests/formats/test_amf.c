@@ -44,6 +44,9 @@ TEST(a_constellation_turns_about_x_first_and_then_moves)
 
 TEST(faults_are_named)
 {
+    expect_warning(load_text("<amf><object id='1'><mesh>" VERTICES "<volume><triangle>" CORNERS(
+                       1, 2, 3) "<texmap/></triangle></volume></mesh></object></amf>"),
+                   "textures are left out");
     expect_text_refusal("<amf>" OBJECT, RST_ERR_FORMAT, "truncated");
     expect_text_refusal("<amf><object><mesh>" VERTICES "<volume>" TRIANGLE(1, 2, 4), RST_ERR_FORMAT,
                         "vertex 4 of 4");

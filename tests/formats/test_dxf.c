@@ -47,6 +47,8 @@ TEST(every_entity_lies_where_it_should)
          "90 0",
          {0, 0, 1, 2, 1, 1},
          1},
+        {"0 POLYLINE 70 9" POINT(0, 0, 0) POINT(2, 0, 1) POINT(0, 3, 4), {0, 0, 0, 2, 3, 4}},
+        {"0 SPLINE 71 3 11 0 21 0 11 1 21 1 31 2 11 2 21 2 31 4", {0, 0, 0, 2, 2, 4}},
         /* An arch of a parabola, drawn up by a weight. */
         {"0 SPLINE 71 2 40 0 40 0 40 0 40 1 40 1 40 1 41 1 41 3 41 1 10 0 20 0 10 1 20 4 10 2 20 0",
          {0, 0, 0, 2, 3, 0}},
@@ -84,6 +86,9 @@ TEST(layers_are_meshes_with_colours_and_may_be_hidden)
 
 TEST(faults_are_named)
 {
+    expect_warning(load_dxf("", FACE " 0 INSERT 2 Absent"), "is not defined");
+    write_file("binary.dxf", "AutoCAD Binary DXF\r\n\x1a\0\0\0SECTION", 31);
+    expect_refusal("binary.dxf", NULL, RST_ERR_UNSUPPORTED, "save it as text");
     write_dxf("", "0 3DSOLID");
     expect_refusal("drawing", NULL, RST_ERR_FORMAT, "3DSOLID");
     write_dxf("0 SECTION 2 BLOCKS 0 BLOCK 2 A 0 INSERT 2 A 0 ENDBLK 0 ENDSEC ", "0 INSERT 2 A");

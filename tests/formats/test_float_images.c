@@ -121,6 +121,15 @@ TEST(an_ordinary_picture_is_made_linear)
           "missing");
 }
 
+TEST(a_flipped_radiance_file_is_refused_by_name)
+{
+    static const char file[] = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 1 +X 1\n\1\2\3\200";
+    rst_float_image image;
+    CHECK(rst_float_image_decode(ctx, file, sizeof file - 1, &image) == RST_ERR_UNSUPPORTED &&
+              strstr(rst_error_message(ctx), "flipped"),
+          "%s", rst_error_message(ctx));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +137,7 @@ int main(void)
         FORMAT_TEST(openexr_is_read_in_lines_tiles_and_layers),
         FORMAT_TEST(openexr_is_written_without_loss),
         FORMAT_TEST(an_ordinary_picture_is_made_linear),
+        FORMAT_TEST(a_flipped_radiance_file_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "formats/models.h"
+#include "formats/checks.h"
 
 #define ONE_MESH(primitive) "'meshes':[{'primitives':[{'attributes':{'POSITION':0}" primitive "}]}]"
 
@@ -277,6 +277,76 @@ TEST(an_avif_texture_is_read)
     rst_free(ctx, png.pixels);
 }
 
+TEST(a_data_uri_may_have_percent_escapes)
+{
+    /* The corners (0, 0, 0), (1, 0, 0) and (0, 1, 0). */
+    const char *text =
+        "{\"asset\":{\"version\":\"2.0\"},\"buffers\":[{\"byteLength\":36,\"uri\":"
+        "\"data:application/octet-stream;base64,"
+        "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA%3D\"}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"accessors\":[{\"bufferView\":0,"
+        "\"componentType\":5126,\"type\":\"VEC3\",\"count\":3}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0}}]}]}";
+    CHECK(shape_of(load_text(text), NULL).area == 0.5, "area");
+}
+
+TEST(separate_maps_from_the_converter_are_packed)
+{
+    write_pixels("slope.png", (uint8_t[]){0, 0, 0, 255, 99, 99, 99, 255}, 2);
+    write_pixels("metal.png", (uint8_t[]){200, 200, 200, 255}, 1);
+    /* clang-format off */
+    const char *path = document("",
+        ONE_MESH(",'material':0") ","
+        "'images':[{'uri':'slope.png'},{'uri':'metal.png'}],'textures':[{'source':0},{'source':1}],"
+        "'materials':[{'pbrMetallicRoughness':{'metallicFactor':0,'roughnessFactor':0.5},"
+            "'extensions':{'RASTRUM_separate_maps':{'bumpTexture':{'index':0},"
+                "'roughnessTexture':{'index':0},'metalnessTexture':{'index':1}}}}]");
+    /* clang-format on */
+    const rst_model_material *m = load(path, NULL)->materials;
+    const uint8_t *normal = decode(m->maps[RST_MAP_NORMAL].image);
+    const uint8_t *packed = decode(m->maps[RST_MAP_METALLIC_ROUGHNESS].image);
+    CHECK(normal[0] < 100 && normal[1] == 128 && normal[2] > 200, "the bump map");
+    CHECK(m->metallic == 1 && m->roughness == 1 && packed[5] == 99 && packed[6] == 200, "%d and %d",
+          packed[5], packed[6]);
+}
+
+TEST(sparse_targets_are_sorted_again_when_their_vertices_are_renumbered)
+{
+    /* Vertices 0 and 2 move, and the line uses 2 and then 0. */
+    write_file("sparse.bin", (uint8_t[]){0, 2}, 2);
+    const char *text =
+        "{\"asset\":{\"version\":\"2.0\"},"
+        "\"buffers\":[{\"uri\":\"a "
+        "b.bin\",\"byteLength\":56},{\"uri\":\"sparse.bin\",\"byteLength\":2}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":48},{\"buffer\":1,\"byteLength\":2},"
+        "{\"buffer\":0,\"byteOffset\":48,\"byteLength\":2}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"type\":\"VEC3\",\"count\":4},"
+        "{\"componentType\":5126,\"type\":\"VEC3\",\"count\":4,\"sparse\":{\"count\":2,"
+        "\"indices\":{\"bufferView\":1,\"componentType\":5121},\"values\":{\"bufferView\":0}}},"
+        "{\"bufferView\":2,\"componentType\":5121,\"type\":\"SCALAR\",\"count\":2}],"
+        "\"meshes\":[{\"weights\":[1],\"primitives\":[{\"mode\":1,\"indices\":2,"
+        "\"attributes\":{\"POSITION\":0},\"targets\":[{\"POSITION\":1}]}]}]}";
+    document("", ""); /* for its buffer */
+    EXPECT_BOX(load_text(text), 0, 0, 2, 2, 1, 2);
+}
+
+TEST(other_versions_are_refused_and_a_pointer_animates_the_alpha_cutoff)
+{
+    expect_text_refusal("{\"asset\":{\"version\":\"3.0\"}}", RST_ERR_UNSUPPORTED, "glTF 3");
+    /* clang-format off */
+    const rst_model *model = load(document(
+        ",{'bufferView':0,'byteOffset':4,'componentType':5126,'type':'SCALAR','count':2}",
+        ONE_MESH(",'material':0") ",'materials':[{'alphaMode':'MASK'}],"
+        "'animations':[{'samplers':[{'input':1,'output':1}],"
+            "'channels':[" POINTER("0", "/materials/0/alphaCutoff") "]}]"), NULL);
+    /* clang-format on */
+    rst_pose *pose = NULL;
+    const rst_pose_desc desc = {.animation = model->animations, .time = 0.25f};
+    CHECK_OK(ctx, rst_pose_create(ctx, model, &desc, &pose));
+    CHECK(pose->instances->animated_material->alpha_cutoff == 0.25f, "the cutoff");
+    rst_pose_destroy(pose);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +361,10 @@ int main(void)
         FORMAT_TEST(pointers_animate_nodes_materials_cameras_and_lights),
         FORMAT_TEST(half_a_surrogate_pair_does_not_spoil_a_name),
         FORMAT_TEST(an_avif_texture_is_read),
+        FORMAT_TEST(a_data_uri_may_have_percent_escapes),
+        FORMAT_TEST(separate_maps_from_the_converter_are_packed),
+        FORMAT_TEST(sparse_targets_are_sorted_again_when_their_vertices_are_renumbered),
+        FORMAT_TEST(other_versions_are_refused_and_a_pointer_animates_the_alpha_cutoff),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

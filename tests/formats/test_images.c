@@ -316,6 +316,17 @@ TEST(sixty_five_large_textures_are_within_the_default_limits)
           "images");
 }
 
+TEST(an_os2_bmp_has_a_short_header_and_three_bytes_for_a_colour)
+{
+    static const uint8_t file[36] = {'B',      'M',      [10] = 32, [14] = 12, [18] = 2,
+                                     [20] = 1, [22] = 1, [24] = 1,  [26] = 3,  2,
+                                     1,        6,        5,         4,         0x80};
+    rst_image image;
+    CHECK_OK(ctx, rst_image_decode(ctx, file, sizeof file, &image));
+    assert_memory_equal(image.pixels, ((uint8_t[]){4, 5, 6, 255, 1, 2, 3, 255}), 8);
+    rst_free(ctx, image.pixels);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -330,6 +341,7 @@ int main(void)
         FORMAT_TEST(an_index_past_a_bmps_palette_is_black),
         FORMAT_TEST(run_length_bmp_has_runs_literals_and_jumps),
         FORMAT_TEST(sixty_five_large_textures_are_within_the_default_limits),
+        FORMAT_TEST(an_os2_bmp_has_a_short_header_and_three_bytes_for_a_colour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,6 +64,8 @@ TEST(faults_name_their_line)
     expect_text_refusal(CORNERS "f 1 2 18446744073709551619\n", RST_ERR_FORMAT, "line 5");
     expect_text_refusal(CORNERS "f 1 2 3.5\n", RST_ERR_FORMAT, "line 5: expected an index");
     expect_text_refusal(CORNERS "v 1,2,3\n", RST_ERR_FORMAT, "line 5");
+    expect_text_refusal(CORNERS "cstype bezier\nsurf 0 1 0 1 1 2 3 4\n", RST_ERR_UNSUPPORTED,
+                        "free-form");
     expect_warning(load_text(CORNERS "v -1.#IND00 nan(ind) inf\nf 1 2 3\nf 1 2 5\n"), "NaN");
 }
 

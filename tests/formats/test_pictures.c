@@ -199,6 +199,47 @@ TEST(a_long_thin_cable_is_drawn)
     }
 }
 
+TEST(meshopt_decodes_index_sequences_and_octahedral_normals)
+{
+    static const unsigned indices[3] = {2, 0, 1};
+    static const float corners[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+    static const float normals[12] = {0, 0.6f, 0.8f, 0, 0, 0, -1, 0, -0.8f, 0, -0.6f, 0};
+    int16_t filtered[12];
+    uint8_t buffer[512];
+    memcpy(buffer, corners, sizeof corners);
+    meshopt_encodeIndexVersion(1);
+    meshopt_encodeVertexVersion(0);
+    meshopt_encodeFilterOct(filtered, 3, 8, 16, normals);
+    const size_t index_bytes = meshopt_encodeIndexSequence(buffer + 64, 64, indices, 3);
+    const size_t normal_bytes = meshopt_encodeVertexBuffer(buffer + 128, 384, filtered, 3, 8);
+    write_file("a.bin", buffer, 128 + normal_bytes);
+    char text[1500];
+    snprintf(text, sizeof text,
+             "{'asset':{'version':'2.0'},'buffers':[{'uri':'a.bin'}],'bufferViews':["
+             "{'buffer':0,'byteLength':36},"
+             "{'byteLength':6,'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteOffset':64,"
+             "'byteLength':%zu,'count':3,'byteStride':2,'mode':'INDICES'}}},"
+             "{'byteLength':24,'byteStride':8,'extensions':{'EXT_meshopt_compression':{"
+             "'buffer':0,'byteOffset':128,'byteLength':%zu,'count':3,'byteStride':8,"
+             "'mode':'ATTRIBUTES','filter':'OCTAHEDRAL'}}}],"
+             "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3},"
+             "{'bufferView':1,'componentType':5123,'type':'SCALAR','count':3},"
+             "{'bufferView':2,'componentType':5122,'normalized':true,'type':'VEC3','count':3}],"
+             "'meshes':[{'primitives':[{'indices':1,'attributes':{'POSITION':0,'NORMAL':2}}]}]}",
+             index_bytes, normal_bytes);
+    for (char *quote = text; (quote = strchr(quote, '\''));) {
+        *quote = '"';
+    }
+    const rst_model_part *part = first_part(load_text(text));
+    for (size_t k = 0; k < 3; k++) {
+        const rst_vec3 p = part->positions[part->indices[k]], n = part->normals[part->indices[k]];
+        const float *corner = corners + 3 * indices[k], *normal = normals + 4 * indices[k];
+        CHECK(p.x == corner[0] && p.y == corner[1] &&
+                  fabsf(n.x - normal[0]) + fabsf(n.y - normal[1]) + fabsf(n.z - normal[2]) < 1e-3f,
+              "corner %zu", k);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +251,7 @@ int main(void)
         FORMAT_TEST(groups_are_objects_with_names_and_ids),
         FORMAT_TEST(a_smoothing_group_is_round_and_none_is_flat),
         FORMAT_TEST(a_long_thin_cable_is_drawn),
+        FORMAT_TEST(meshopt_decodes_index_sequences_and_octahedral_normals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

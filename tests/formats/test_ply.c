@@ -219,6 +219,19 @@ TEST(edges_beside_faces_are_drawn_if_loose_or_colored)
           "coloured");
 }
 
+TEST(a_header_may_be_long_and_an_edge_must_have_its_vertices)
+{
+    static char text[30000];
+    char *end = stpcpy(text, START);
+    for (int i = 0; i < 1000; i++) {
+        end = stpcpy(end, "comment from the scanner\n");
+    }
+    stpcpy(end, XYZ FACES "end_header\n" CORNERS "4 0 1 2 3\n");
+    CHECK(shape_of(load_text(text), NULL).area == 2, "area");
+    expect_text_refusal(FACE_AND_EDGES "end_header\n0 0\n1 0\n0 1\n1 1\n3 0 1 2\n1 0\n2 4\n",
+                        RST_ERR_FORMAT, "vertex 4 does not exist");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +244,7 @@ int main(void)
         FORMAT_TEST(faults_are_named),
         FORMAT_TEST(every_mix_of_uvs_and_colors_shows_what_it_should),
         FORMAT_TEST(edges_beside_faces_are_drawn_if_loose_or_colored),
+        FORMAT_TEST(a_header_may_be_long_and_an_edge_must_have_its_vertices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

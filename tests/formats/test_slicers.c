@@ -137,6 +137,80 @@ TEST(damaged_settings_only_warn)
                    "model_settings.config");
 }
 
+/* Each edge is halved five times over, and the leaves take two filaments in turn. */
+static char *put_paint(char *at, int depth, int *leaves)
+{
+    for (int child = 0; depth > 0 && child < 4; child++) {
+        at = put_paint(at, depth - 1, leaves);
+    }
+    *at++ = (char)(depth > 0 ? '3' : (*leaves)++ % 2 ? '8' : '4');
+    return at;
+}
+
+TEST(finely_painted_triangles_share_their_new_vertices_with_a_neighbour)
+{
+    char code[1400] = "", xml[2048];
+    put_paint(code, 5, &(int){0});
+    snprintf(xml, sizeof xml, "<model>" SQUARE("1", "paint_color='%s'", "") "</model>", code);
+    const shape s = shape_of(bambu(xml, "<config/>"), NULL);
+    CHECK(s.area == 16 && s.primitives == 1024 + 32, "%zu triangles, of area %g", s.primitives,
+          s.area);
+}
+
+TEST(paint_covers_a_plain_colour_but_not_a_gradient)
+{
+    /* clang-format off */
+    const rst_model *model = bambu(
+        "<model><colorgroup id='5'><color color='#0000FF'/><color color='#0000FE'/></colorgroup>"
+            SQUARE("1", "pid='5' p1='0' paint_color='8'",
+                        "pid='5' p1='0' p2='1' p3='0' paint_color='8'")
+        "</model>",
+        "<config/>");
+    /* clang-format on */
+    expect_color(color_at(model->meshes, 1, 1), GREEN, "painted");
+    expect_color(color_at(model->meshes, 3, 3), BLUE, "the gradient");
+}
+
+TEST(parts_are_found_by_id_if_they_are_listed_in_another_order)
+{
+    /* clang-format off */
+    const rst_model *model = bambu(
+        "<model>" SQUARE("1", "", "") SQUARE("2", "", "")
+            "<object id='3'><component objectid='1'/><component objectid='2'/></object>"
+            "<item objectid='3'/></model>",
+        "<config><object id='3'>"
+            "<part id='2' subtype='normal_part'>" KEY("extruder", "2") "</part>"
+            "<part id='7' subtype='negative_part'/>"
+            "<part id='1' subtype='normal_part'>" KEY("extruder", "3") "</part>"
+        "</object></config>");
+    /* clang-format on */
+    CHECK(model->node_count == 3, "%zu nodes", model->node_count);
+    expect_color(color_at(model->nodes[1].mesh, 1, 1), BLUE, "the first");
+    expect_color(color_at(model->nodes[2].mesh, 1, 1), GREEN, "the second");
+}
+
+TEST(a_volume_of_all_triangles_stands_for_its_object)
+{
+    /* clang-format off */
+    write_zip("a.3mf", (const char *[]){
+        "3D/3dmodel.model",
+        "<model>" SQUARE("1", "", "") SQUARE("2", "", "")
+            "<item objectid='1'/><item objectid='2'/></model>",
+        "Metadata/Slic3r_PE.config", "; filament_colour = #FF0000;#00FF00\n",
+        "Metadata/Slic3r_PE_model.config",
+        "<config>"
+            "<object id='1'><volume firstid='0' lastid='1'>" KEY("extruder", "2")
+            "</volume></object>"
+            "<object id='2'><volume firstid='0' lastid='1'>" KEY("modifier", "1")
+            "</volume></object>"
+        "</config>",
+        NULL});
+    /* clang-format on */
+    const rst_model *model = load("a.3mf", NULL);
+    CHECK(shape_of(model, NULL).primitives == 2, "the modifier is drawn");
+    expect_color(color_at(model->meshes, 1, 1), GREEN, "the volume's extruder");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +219,10 @@ int main(void)
         FORMAT_TEST(painted_triangles_are_subdivided),
         FORMAT_TEST(prusa_s_volumes_have_their_extruders_and_paint),
         FORMAT_TEST(damaged_settings_only_warn),
+        FORMAT_TEST(finely_painted_triangles_share_their_new_vertices_with_a_neighbour),
+        FORMAT_TEST(paint_covers_a_plain_colour_but_not_a_gradient),
+        FORMAT_TEST(parts_are_found_by_id_if_they_are_listed_in_another_order),
+        FORMAT_TEST(a_volume_of_all_triangles_stands_for_its_object),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

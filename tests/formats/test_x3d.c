@@ -166,6 +166,90 @@ TEST(faults_are_named)
     expect_text_refusal(text, RST_ERR_LIMIT, "instances");
 }
 
+static const rst_model_material *material_of(const char *material, const char *geometry)
+{
+    char text[1024];
+    snprintf(text, sizeof text, VRML "Shape{appearance Appearance{material %s} geometry %s}",
+             material, geometry);
+    return first_part(load_text(text))->material;
+}
+
+TEST(every_kind_of_material_is_read)
+{
+    write_pixels("t.png", (uint8_t[]){1, 2, 3, 255}, 1);
+    const rst_model_material *m =
+        material_of("Material{specularColor 1 1 1 shininess 0.234375}", "Box{}");
+    CHECK(near(m->roughness, 0.5), "a Blinn-Phong exponent of 30 gives %g", m->roughness);
+    m = material_of("Material{emissiveColor 0 0.5 0}", "PointSet{" SQUARE "}");
+    CHECK(m->unlit && m->emissive.y == 0, "points have only their emissive colour");
+    expect_rgba(m->base_color, 0, LINEAR_HALF, 0, 1);
+    m = material_of("UnlitMaterial{emissiveTexture ImageTexture{url \"t.png\"}}", "Box{}");
+    CHECK(m->unlit && m->maps[RST_MAP_BASE_COLOR].image, "unlit");
+    m = material_of("PhysicalMaterial{normalTexture ImageTexture{url \"absent.png\"} metallic 0.25 "
+                    "baseTexture ImageTexture{url \"t.png\"}}",
+                    "Box{}");
+    CHECK(m->metallic == 0.25f && m->maps[RST_MAP_BASE_COLOR].image, "physical");
+    const rst_model *model = load_text(VRML "Shape{appearance DEF A Appearance{} geometry Box{}}"
+                                            "Shape{appearance USE A geometry Cone{}}");
+    CHECK(model->mesh_count == 2 && model->material_count == 1, "a shared appearance");
+}
+
+TEST(headers_and_prototypes_are_passed_over)
+{
+    const rst_model *model = load_text("#X3D V3.3 utf8\nPROFILE Immersive\nMETA \"a\" \"b\"\n"
+                                       "EXTERNPROTO Tree [field SFFloat height] \"tree.wrl\"\n"
+                                       "Tree{height 2} " FACE);
+    EXPECT_BOX(model, 0, 0, 0, 1, 1, 0);
+    expect_warning(model, "Tree nodes are left out");
+    expect_warning(load_text(VRML FACE "Inline{url \"part.stl\"}"), "not plain VRML");
+}
+
+TEST(routes_in_xml_become_an_animation)
+{
+    const rst_model *model = load_text(
+        "<X3D><Scene><Transform DEF='T'><Shape><Box/></Shape></Transform>"
+        "<TimeSensor DEF='C' cycleInterval='2'/>"
+        "<PositionInterpolator DEF='P' key='0 1' keyValue='0 0 0 8 0 0'/>"
+        "<ROUTE fromNode='C' fromField='fraction_changed' toNode='P' toField='set_fraction'/>"
+        "<ROUTE fromNode='P' fromField='value_changed' toNode='T' toField='set_translation'/>"
+        "</Scene></X3D>");
+    CHECK(model->animation_count == 1, "animation");
+    expect_box(shape_of(model, &(rst_pose_desc){.animation = model->animations, .time = 1}),
+               (double[]){3, -1, -1, 5, 1, 1}, 1e-5);
+}
+
+TEST(vrml_1_has_matrices_textures_and_inlined_files)
+{
+    write_pixels("t.png", (uint8_t[]){1, 2, 3, 255}, 1);
+    write_text("cube.wrl", "#VRML V1.0 ascii\n"
+                           "Separator { Texture2 { filename \"t.png\" wrapT CLAMP } Cube { } }");
+    const rst_model *model = load_text(
+        "#VRML V1.0 ascii\nSeparator { MatrixTransform { matrix 2 0 0 0 0 1 0 0 0 0 1 0 5 0 0 1 }"
+        "WWWInline { name \"cube.wrl\" } }");
+    EXPECT_BOX(model, 3, -1, -1, 7, 1, 1);
+    const rst_model_map *map = &first_part(model)->material->maps[RST_MAP_BASE_COLOR];
+    CHECK(map->image && map->sampler.wrap_u == RST_MODEL_REPEAT &&
+              map->sampler.wrap_v == RST_MODEL_CLAMP,
+          "the texture");
+}
+
+TEST(nesting_past_the_limit_is_refused_in_every_syntax)
+{
+    static const char *const cases[][2] = {{VRML, "Group{children["},
+                                           {"#VRML V1.0 ascii\n", "Separator{"},
+                                           {"<X3D><Scene>", "<Group>"}};
+    static char text[20000 * 16];
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        char *end = stpcpy(text, cases[i][0]);
+        for (int level = 0; level < 20000; level++) {
+            end = stpcpy(end, cases[i][1]);
+        }
+        expect_text_refusal(text, RST_ERR_LIMIT, "levels");
+    }
+    write_text("a.wrl", VRML "Group{children Group{children " FACE "}}");
+    expect_refusal("a.wrl", &(rst_load_desc){.limits.node_depth = 2}, RST_ERR_LIMIT, "depth");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +262,11 @@ int main(void)
         FORMAT_TEST(inlined_files_obey_the_folder_rule),
         FORMAT_TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16),
         FORMAT_TEST(faults_are_named),
+        FORMAT_TEST(every_kind_of_material_is_read),
+        FORMAT_TEST(headers_and_prototypes_are_passed_over),
+        FORMAT_TEST(routes_in_xml_become_an_animation),
+        FORMAT_TEST(vrml_1_has_matrices_textures_and_inlined_files),
+        FORMAT_TEST(nesting_past_the_limit_is_refused_in_every_syntax),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -476,6 +476,32 @@ TEST(a_renderer_recovers_from_any_failed_allocation)
     free(wanted);
 }
 
+TEST(a_translucent_icon_lies_over_its_background)
+{
+    test_scene *s = start_scene();
+    rst_model_material *material = add_wall(s, 0, 1, 0, 0);
+    material->alpha_mode = RST_ALPHA_BLEND;
+    material->base_color.w = 0.5f;
+    s->shot.width = RST_PALETTE_ICON_WIDTH;
+    s->shot.height = RST_PALETTE_ICON_HEIGHT;
+    s->shot.azimuth = s->shot.elevation = 0;
+    s->shot.icon = true;
+    s->shot.background = 0;
+    uint8_t *alone = render(s, RST_STYLE_PALETTE, (test_path){0});
+    s->shot.background = 0x802040c0;
+    uint8_t *over = render(s, RST_STYLE_PALETTE, (test_path){0});
+    for (size_t i = 0; i < bytes_of(s); i++) {
+        const double front = alone[i | 3] / 255.0, back = 128 / 255.0 * (1 - front);
+        const int behind = (int)(s->shot.background >> (16 - 8 * (i % 4 % 3)) & 255);
+        const double wanted =
+            i % 4 == 3 ? 255 * (front + back) : (alone[i] * front + behind * back) / (front + back);
+        CHECK(fabs(over[i] - wanted) < 0.51, "byte %zu is %d, not %g", i, over[i], wanted);
+    }
+    CHECK(alone[4 * (16 * RST_PALETTE_ICON_WIDTH + 18) + 3] > 0, "nothing is drawn");
+    free(alone);
+    free(over);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -495,6 +521,7 @@ int main(void)
         cmocka_unit_test(points_take_no_memory_of_their_own),
         cmocka_unit_test(materials_share_their_texture),
         cmocka_unit_test(a_renderer_recovers_from_any_failed_allocation),
+        cmocka_unit_test(a_translucent_icon_lies_over_its_background),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -344,6 +344,22 @@ TEST(a_short_or_missing_stream_is_refused_by_name_and_draws_nothing)
     fixture_close(&s);
 }
 
+TEST(a_layer_gives_each_point_its_size)
+{
+    static const rst_vec3 places[2] = {{-0.5f, 0, -1}, {0.5f, 0, -1}};
+    static const float sizes[2] = {2, 10};
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){40, 40},
+                             &(rst_view_desc){.projection = {RST_PROJECTION_ORTHOGRAPHIC}});
+    fixture_pass(&s, MATERIAL(&s, {RST_LAYER_COORDS}, {RST_LAYER_POINT_SIZES}, {RST_LAYER_DRAW}),
+                 &(rst_draw){RST_POINTS, 2, {{places, 2}, {sizes, 2}}});
+    int areas[2] = {0};
+    for (size_t at = 0; at < s.target.area; at++) {
+        areas[at % 40 >= 20] += s.target.pixels[at] != 0;
+    }
+    CHECK(areas[0] == 4 && areas[1] == 100, "%d and %d pixels", areas[0], areas[1]);
+    fixture_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -356,6 +372,7 @@ int main(void)
         cmocka_unit_test(the_environment_layer_follows_its_formula_in_world_space),
         cmocka_unit_test(a_bad_chain_is_refused_with_the_layer_that_is_wrong),
         cmocka_unit_test(a_short_or_missing_stream_is_refused_by_name_and_draws_nothing),
+        cmocka_unit_test(a_layer_gives_each_point_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

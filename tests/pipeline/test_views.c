@@ -407,6 +407,22 @@ TEST(misuse_is_refused_and_leaves_the_device_usable)
     fixture_close(&s);
 }
 
+TEST(a_view_follows_its_device_to_another_size)
+{
+    fixture s = fixture_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT}, NULL);
+    fixture fresh = fixture_open((test_path){0}, (rst_raster_desc){HEIGHT, WIDTH}, NULL);
+    const rst_draw draw = plain_draw(RST_TRIANGLES, triangle, 3, &(uint32_t){RED});
+    target_configure(&s.target,
+                     (rst_raster_desc){HEIGHT, WIDTH, s.target.pixels, .format = RST_FORMAT_BGRA8});
+    fixture_pass(&s, plain_material(&s), &draw);
+    fixture_pass(&fresh, plain_material(&fresh), &draw);
+    CHECK(target_at(&fresh.target, HEIGHT / 2, WIDTH / 2) == RED &&
+              target_hash(&s.target, 0) == target_hash(&fresh.target, 0),
+          "the pictures differ");
+    fixture_close(&fresh);
+    fixture_close(&s);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -421,6 +437,7 @@ int main(void)
         cmocka_unit_test(primitives_that_are_not_finite_are_dropped_alone),
         cmocka_unit_test(bad_descriptions_are_refused_and_change_nothing),
         cmocka_unit_test(misuse_is_refused_and_leaves_the_device_usable),
+        cmocka_unit_test(a_view_follows_its_device_to_another_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -121,10 +121,52 @@ TEST(bands_give_the_same_bits_in_bounded_memory)
     }
 }
 
+/* All in one tile, and few enough for one wave. Returns the hash of the pixels. */
+static uint64_t draw_sorted_tile(counting_allocator *counter, bool whole)
+{
+    static const rst_mat4 in_place = RST_MAT4_IDENTITY;
+    static const workload load = {64, 64, 130000, 2};
+    static uint32_t pixels[64 * 64];
+    rst_vec3 *corners = scatter(&load);
+    const rst_vertex_array arrays[] = {
+        {RST_ATTRIBUTE_POSITION, RST_FLOAT, 3, corners},
+        {RST_ATTRIBUTE_DIFFUSE, RST_ARGB, 4, &corners->z, sizeof *corners}}; /* any bits will do */
+    const rst_context_desc threads = counting_context_desc(counter, 12);
+    const rst_state state = {.cull = RST_CULL_NONE, .flags = RST_STATE_SORT_FRAGMENTS};
+    rst_context *ctx = NULL;
+    rst_device *device;
+    rst_view *view;
+    CHECK_OK(ctx, rst_context_create(&threads, &ctx));
+    CHECK_OK(ctx, rst_raster_create(ctx, &(rst_raster_desc){64, 64, pixels}, &device));
+    CHECK_OK(ctx, rst_view_create(device, NULL, &view));
+    CHECK_OK(ctx, rst_view_set_geometry(view, &(rst_geometry_state){RST_SPACE_CLIP_ZERO_TO_ONE}));
+    CHECK_OK(ctx, rst_view_set_state(view, &state));
+    CHECK_OK(ctx, rst_view_begin(view));
+    CHECK_OK(ctx, rst_view_draw_arrays(view, &(rst_array_draw){RST_TRIANGLES, 3 * load.triangles,
+                                                               arrays, 2, .matrix = &in_place}));
+    CHECK_OK(ctx, whole ? rst_view_submit(view) : RST_OK);
+    CHECK_OK(ctx, rst_view_end(view));
+    rst_view_destroy(view);
+    rst_device_destroy(device);
+    rst_context_destroy(ctx);
+    free(corners);
+    CHECK(pixels[32 * 64 + 32] != 0, "nothing is drawn");
+    return hash_bytes(HASH_START, pixels, sizeof pixels);
+}
+
+TEST(a_tile_with_more_to_sort_than_a_thread_may_hold_is_drawn_in_bands)
+{
+    counting_allocator whole = {0}, banded = {0};
+    CHECK(draw_sorted_tile(&banded, false) == draw_sorted_tile(&whole, true),
+          "the pictures differ");
+    CHECK(banded.live == 0, "%ld blocks leak", (long)banded.live);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bands_give_the_same_bits_in_bounded_memory),
+        cmocka_unit_test(a_tile_with_more_to_sort_than_a_thread_may_hold_is_drawn_in_bands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,11 +144,50 @@ TEST(deep_and_many_layers_in_any_order_equal_the_same_drawn_from_far_to_near)
     }
 }
 
+/* Even one row of blocks has too many spans, so the tile is also split from side to side. */
+static uint64_t hash_stripes(test_path path, bool sorts)
+{
+    enum {
+        STRIPES = 2200
+    };
+    render_target c = target_open(path, (rst_raster_desc){WIDTH, 4});
+    target_begin(&c, (rst_clear){0});
+    for (uint32_t i = 0; i < STRIPES; i++) {
+        const uint32_t layer = sorts ? i * 7919 % STRIPES : i;
+        const float z = 1 - (float)(layer + 1) / (STRIPES + 1);
+        const uint32_t color = random_bits(&(test_random){layer}) & 0x1f1f1f1f;
+        const float end = (float)(WIDTH - layer % 9);
+        const rst_vertex stripe[3] = {
+            {-1, 0.6f, z, 1, color}, {-1, 1.4f, z, 1, color}, {end, 1, z, 1, color}};
+        const rst_state state = {.cull = RST_CULL_NONE,
+                                 .depth = RST_DEPTH_TEST_ONLY,
+                                 .blend = RST_BLEND_FACTORS,
+                                 .flags = sorts ? RST_STATE_SORT_FRAGMENTS : 0,
+                                 .logic_op = layer % 2 ? RST_LOGIC_XOR : RST_LOGIC_OFF};
+        target_draw(&c, &state, RST_TRIANGLES, stripe, 3);
+    }
+    target_end(&c);
+    CHECK(target_at(&c, 40, 1) != 0, "nothing is drawn");
+    const uint64_t hash = target_hash(&c, 0);
+    target_close(&c);
+    return hash;
+}
+
+TEST(thousands_of_layers_in_one_row_keep_their_order)
+{
+    test_path paths[TEST_MAX_PATHS];
+    const uint64_t want = hash_stripes((test_path){0}, false);
+    for (size_t p = test_isa_paths(paths); p-- > 0;) {
+        CHECK(hash_stripes(paths[p], true) == want, "%s", rst_isa_name(paths[p].isa));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crossing_triangles_blend_from_far_to_near_in_each_sample),
         cmocka_unit_test(deep_and_many_layers_in_any_order_equal_the_same_drawn_from_far_to_near),
+        cmocka_unit_test(thousands_of_layers_in_one_row_keep_their_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -328,6 +328,35 @@ TEST(a_thin_film_reflects_as_its_waves_add_up)
     }
 }
 
+/* Facing +z, a square's u runs along x, and so does the direction around y. */
+TEST(anisotropy_takes_its_direction_from_a_map_or_runs_around_y_without_uvs)
+{
+    const dvec3 v = spherical(0.8, 0.1), l = dvec3_unit((dvec3){0.5 - v.x, -v.y, v.z});
+    double found[4];
+    for (int i = 0; i < 4; i++) {
+        test_model *test = test_model_create();
+        const test_mesh square = add_square(test, 0, 0, 0);
+        choose_material(BRUSHED_METAL, square.material);
+        if (i == 1) {
+            square.part->uvs[0] = NULL;
+        } else if (i == 2) {
+            square.material->anisotropy *= 0.6f;
+            square.material->anisotropy_rotation = (float)(RST_PI / 4);
+        } else if (i == 3) { /* the same turn and strength */
+            static const uint8_t texel[4] = {218, 218, 153, 255};
+            test->checker = (rst_model_image){"", 1, 1, true, texel};
+            square.material->maps[RST_MAP_ANISOTROPY].image = &test->checker;
+        }
+        const rst_light light = distant_light(l);
+        set_lights(test, 1, &light);
+        found[i] = draw_from(test, v);
+        test_model_destroy(test);
+    }
+    CHECK(fabs(found[1] / found[0] - 1) < 0.005 && fabs(found[3] / found[2] - 1) < 0.005 &&
+              fabs(found[2] / found[0] - 1) > 0.1,
+          "%g and %g; %g and %g", found[0], found[1], found[2], found[3]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -336,6 +365,7 @@ int main(void)
         cmocka_unit_test(each_material_gathers_an_environment_nearly_as_its_integral_does),
         cmocka_unit_test(white_materials_vanish_in_a_white_furnace),
         cmocka_unit_test(a_thin_film_reflects_as_its_waves_add_up),
+        cmocka_unit_test(anisotropy_takes_its_direction_from_a_map_or_runs_around_y_without_uvs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -312,6 +312,78 @@ TEST(bad_settings_are_refused_and_change_nothing)
     test_model_destroy(ball);
 }
 
+TEST(many_objects_are_posed_on_threads_as_on_one)
+{
+    test_model *ball = ball_model();
+    rst_shot shot = small_shot();
+    shot.width = 600;
+    uint64_t hashes[2][2];
+    for (int i = 0; i < 2; i++) {
+        /* A scene poses objects in parallel only if it has several for each thread. */
+        const world w = create_world(test_context((test_path){.threads = i ? 2 : 16}));
+        for (int k = 0; k < 12; k++) {
+            place(w, ball, 0, 0, 1);
+        }
+        for (int step = 0; step < 2; step++) {
+            move(w, ball, 3 * step);
+            rst_node_pose joint = {ball->nodes};
+            placement(0, step, 0, 1 + step, joint.matrix);
+            CHECK_OK(w.ctx, rst_object_set_pose(rst_scene_object(w.scene, 5),
+                                                &(rst_pose_desc){.node_pose_count = 1, &joint}));
+            hashes[i][step] = hash_world(w, &shot);
+        }
+        destroy_world(w);
+    }
+    CHECK(hashes[0][0] != hashes[0][1] && memcmp(hashes[0], hashes[1], sizeof hashes[0]) == 0,
+          "the frames differ");
+    test_model_destroy(ball);
+}
+
+static test_model *textured_square(uint8_t red)
+{
+    test_model *test = test_model_create();
+    test->checker.width = test->checker.height = 1;
+    memcpy(test->texels, (uint8_t[]){red, 90, 0, 255}, 4);
+    add_square(test, 0, 0, 0).material->maps[RST_MAP_BASE_COLOR].image = &test->checker;
+    return test;
+}
+
+TEST(a_model_keeps_its_texture_when_another_leaves_the_scene)
+{
+    test_model *leaving = textured_square(0), *staying = textured_square(255);
+    const rst_shot shot = small_shot();
+    const world w = create_world(NULL);
+    rst_object *first = place(w, leaving, -3, 0, 1);
+    place(w, staying, 0, 0, 1);
+    draw(w, &shot);
+    rst_object_destroy(first);
+    test_model_destroy(leaving);
+    CHECK(looks_like(w, textured_square(255)), "the frames differ");
+    destroy_world(w);
+    test_model_destroy(staying);
+}
+
+TEST(overrides_also_replace_glass_glow_and_a_specular_workflow)
+{
+    test_model *mapped = ball_model(), *twin = ball_model();
+    rst_model_material *m = &mapped->materials[0];
+    m->ior = 0; /* as read from specular and glossiness */
+    m->specular_color = (rst_vec3){0.9f, 0.2f, 0.2f};
+    m->emissive_strength = 7;
+    m->maps[RST_MAP_TRANSMISSION].image = m->maps[RST_MAP_EMISSIVE].image = &mapped->checker;
+    const rst_material_override override = {
+        RST_OVERRIDE_METALLIC | RST_OVERRIDE_TRANSMISSION | RST_OVERRIDE_EMISSIVE,
+        .metallic = 0.25f, .transmission = 0.5f, .emissive = {0, 0.1f, 0}};
+    twin->materials[0].metallic = override.metallic;
+    twin->materials[0].transmission = override.transmission;
+    twin->materials[0].emissive = override.emissive;
+    const world w = create_world(NULL);
+    CHECK_OK(w.ctx, rst_object_set_material(place(w, mapped, 0, 0, 1), &override));
+    CHECK(looks_like(w, twin), "the frames differ");
+    destroy_world(w);
+    test_model_destroy(mapped);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -324,6 +396,9 @@ int main(void)
         cmocka_unit_test(a_moved_scene_allocates_nothing_and_equals_a_new_one),
         cmocka_unit_test(a_camera_may_look_into_an_empty_scene_but_not_be_fitted_to_it),
         cmocka_unit_test(bad_settings_are_refused_and_change_nothing),
+        cmocka_unit_test(many_objects_are_posed_on_threads_as_on_one),
+        cmocka_unit_test(a_model_keeps_its_texture_when_another_leaves_the_scene),
+        cmocka_unit_test(overrides_also_replace_glass_glow_and_a_specular_workflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

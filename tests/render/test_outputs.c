@@ -155,6 +155,34 @@ TEST(many_shots_at_once_give_the_frames_of_one_call_each)
     test_model_destroy(test);
 }
 
+/* The square is stretched to twice its width, so each point has moved by half its x. */
+TEST(flow_follows_vertices_that_were_replaced)
+{
+    test_model *test = test_model_create();
+    const rst_model_part *part = add_square(test, 0, 0, 0).part;
+    test_model_start(test, (test_path){0});
+    rst_vec3 positions[4];
+    const rst_vec3 normals[4] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
+    for (int step = 0; step < 2; step++) {
+        for (int i = 0; i < 4; i++) {
+            positions[i] = part->positions[i];
+            positions[i].x *= step ? 1.5f : 0.75f;
+        }
+        CHECK_OK(test->ctx, rst_scene_mark_previous(rst_renderer_scene(test->renderer)));
+        CHECK_OK(test->ctx, rst_object_set_vertices(object_of(test), part, positions, normals));
+    }
+    rst_shot shot = front_shot();
+    shot.outputs = RST_OUTPUT_IDS | RST_OUTPUT_POSITIONS | RST_OUTPUT_FLOW;
+    const rst_frame frame = test_model_draw(test, &shot);
+    CHECK(!frame.blank, "nothing is drawn");
+    for (int i = 0; i < frame.width * frame.height; i++) {
+        const double wanted = frame.ids[i] ? frame.positions[i].x / 2 * frame.camera.fx : 0;
+        CHECK(hypot(frame.flow[i].x - wanted, frame.flow[i].y) < 0.02, "(%g, %g), not (%g, 0)",
+              frame.flow[i].x, frame.flow[i].y, wanted);
+    }
+    test_model_destroy(test);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +190,7 @@ int main(void)
         cmocka_unit_test(outputs_do_not_depend_on_which_others_are_asked_for),
         cmocka_unit_test(flow_leads_back_to_where_the_earlier_camera_saw_the_surface),
         cmocka_unit_test(many_shots_at_once_give_the_frames_of_one_call_each),
+        cmocka_unit_test(flow_follows_vertices_that_were_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,6 +95,14 @@ TEST(a_cut_file_is_refused_and_limits_hold)
     }
 }
 
+TEST(an_unknown_version_of_spz_is_refused)
+{
+    const rst_bytes file = read_file(FUZZ_CORPUS "spz/seed-3");
+    file.data[4] = 5;
+    write_file("new.spz", file.data, file.size);
+    expect_refusal("new.spz", NULL, RST_ERR_UNSUPPORTED, "version 5");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +111,7 @@ int main(void)
         FORMAT_TEST(packed_ply_holds_fractions_of_its_chunks_ranges),
         FORMAT_TEST(every_version_of_spz_gives_the_same_splats),
         FORMAT_TEST(a_cut_file_is_refused_and_limits_hold),
+        FORMAT_TEST(an_unknown_version_of_spz_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
