@@ -89,11 +89,6 @@ static size_t read_vertices(const assembly *self, const uint32_t *slots, size_t 
             offset += layout->sizes[i];
         }
     }
-    if (self->record->setup->kind == SETUP_CLASSIC) {
-        RST_KERNEL(rst_classic_clip_positions)(cache, vertices, count);
-    } else {
-        RST_KERNEL(rst_homogeneous_clip_positions)(cache, vertices, count);
-    }
     return (offset - offsetof(clip_vertex, values)) / sizeof(float);
 }
 
@@ -182,13 +177,21 @@ uint32_t *RST_KERNEL(rst_clip_primitive)(assembly *self, const own_primitive *pr
     /* With every plane, two triangles cut their shared edge alike, whatever their third corners. */
     const uint32_t planes =
         RST_CLIP_NEEDED | ((1u << job.distance_count) - 1) * CLIP_FIRST_DISTANCE;
-    job.planes = job.setup->exact || !(codes & CLIP_NEEDED) ? codes : planes;
+    job.planes = job.setup->exact ? codes : planes;
     for (size_t k = 0; k < corner_count; k++) {
         choose_colors(self, primitive, &vertices[k]);
     }
-    if (corner_count == 1) {
-        *next = add_vertex(self, vertices, primitive->z_offset);
-        return next + 1;
+    if (corner_count == 1 || !(job.setup->exact || codes & CLIP_NEEDED)) {
+        uint32_t copies[4]; /* with other colours or depths, but not cut */
+        for (size_t k = 0; k < corner_count; k++) {
+            copies[k] = add_vertex(self, &vertices[k], primitive->z_offset);
+        }
+        return append_primitive(next, copies, corner_count);
+    }
+    if (job.setup->kind == SETUP_CLASSIC) {
+        RST_KERNEL(rst_classic_clip_positions)(self->cache, vertices, corner_count);
+    } else {
+        RST_KERNEL(rst_homogeneous_clip_positions)(self->cache, vertices, corner_count);
     }
     for (size_t half = 0; half < (corner_count == 4 ? 2 : 1); half++) {
         job.polygons[0][0] = vertices[0];
