@@ -229,6 +229,9 @@ enum {
     /* With four samples, values are taken at the pixel's centre even where the triangle misses it,
      * as on a GPU. They may then lie outside the vertices' range. */
     RST_STATE_SHADE_AT_CENTER = 1 << 10,
+
+    /* `line_width` counts at right angles to a line, so slanted lines are no thinner. */
+    RST_STATE_PERPENDICULAR_WIDTH = 1 << 11,
 };
 
 /* rgb becomes f*rgb + (1-f)*colour, where d = 1 / rhw and f is: */

@@ -151,7 +151,7 @@ static rst_result check_ranges(rst_context *ctx, const rst_state *state)
         {"destination_factor", state->destination_factor, RST_FACTOR_ALPHA_SATURATE},
         {"texture_factor", state->texture_factor, 255},
         {"fog.mode", state->fog.mode, RST_FOG_EXP2},
-        {"flags", state->flags, 2 * RST_STATE_SHADE_AT_CENTER - 1},
+        {"flags", state->flags, 2 * RST_STATE_PERPENDICULAR_WIDTH - 1},
         {"keep", state->keep, RST_KEEP_COLOR | RST_KEEP_PLANES | RST_KEEP_SAMPLES},
         {"logic_op", state->logic_op, RST_LOGIC_SET},
         {"shader->varyings", state->shader ? state->shader->varyings : 0, RST_MAX_VARYINGS},

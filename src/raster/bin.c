@@ -253,9 +253,9 @@ static RST_NOINLINE bool add_to_tiles(const binner *self, uint32_t a, uint32_t b
     const int bottom = (int)(tiles >> 24);
     const bool narrows = self->batch->primitive != RST_POINTS && right > left && bottom > top &&
                          right - left + bottom - top > 2;
-    /* The triangle of a line's first three corners is within its width of all of it. */
+    /* The triangle of a line's first three corners is within 1.5 widths of all of it. */
     const float margin =
-        (2 + (self->header.parallelograms ? self->state->given.line_width : 0)) * SUBPIXELS;
+        (2 + (self->header.parallelograms ? 1.5f * self->state->given.line_width : 0)) * SUBPIXELS;
     char *wave = self->raster->wave;
     for (int row = top; row <= bottom; row++) {
         int first = left;

@@ -120,15 +120,21 @@ RST_INLINE void expand_points(vfloat corners[3][4], vfloat size)
     corners[2][1] = square_side(y, half);
 }
 
-/* The width counts along the shorter axis. */
-RST_INLINE void expand_lines(vfloat corners[3][4], float width)
+/* Each end spreads along the line's shorter axis. */
+RST_INLINE void expand_lines(vfloat corners[3][4], const rst_state *state)
 {
-    const vfloat half_width = snap(vf_splat(width == 0 ? 0.5f : width / 2));
     vfloat ends[2][2];
     for (size_t i = 0; i < 4; i++) {
         ends[i / 2][i % 2] = snap(corners[i / 2][i % 2]);
     }
-    vmask steep = vf_less(vf_abs(ends[1][0] - ends[0][0]), vf_abs(ends[1][1] - ends[0][1]));
+    const vfloat across = vf_abs(ends[1][0] - ends[0][0]), down = vf_abs(ends[1][1] - ends[0][1]);
+    const vmask steep = vf_less(across, down);
+    vfloat half_width = vf_splat(state->line_width == 0 ? 0.5f : state->line_width / 2);
+    if (state->flags & RST_STATE_PERPENDICULAR_WIDTH) {
+        const vfloat slope = vf_clamp(vf_min(across, down) / vf_max(across, down), 0, 1);
+        half_width *= vf_sqrt(1.0f + slope * slope);
+    }
+    half_width = snap(half_width);
     const vfloat half[2] = {vf_select(steep, half_width, vf_splat(0)),
                             vf_select(steep, vf_splat(0), half_width)};
     for (size_t axis = 0; axis < 2; axis++) {
@@ -157,7 +163,7 @@ static bool bin_parallelograms(binner *self, const uint32_t *indices, size_t cou
         if (ends == 1) {
             expand_points(corners, point_sizes(self->batch, indices + first));
         } else {
-            expand_lines(corners, self->state->given.line_width);
+            expand_lines(corners, &self->state->given);
         }
         for (size_t k = 0; k < 3; k++) {
             vf_store_records(scratch->corners[3 * first + k], 3 * sizeof scratch->corners[0],

@@ -8,6 +8,14 @@
 #include "raster/color.h"
 #include "raster/tile.h"
 
+#define MOST_EXTRAPOLATION 1e4f /* of a barycentric */
+
+/* Whether fragments may lie outside their triangles. */
+RST_INLINE bool extrapolates(const raster_tile *tile, const raster_state *state)
+{
+    return tile->target->samples > 1 && state->given.flags & RST_STATE_SHADE_AT_CENTER;
+}
+
 /* The triangles of a vector of fragments. */
 typedef struct lane_triangles {
     const char *wave;

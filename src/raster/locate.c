@@ -45,7 +45,7 @@ void RST_KERNEL(rst_locate_fragments)(const raster_tile *tile, const raster_stat
         load_group_corners(&corners, tile, &out->groups[g], 0, 4);
         out->groups[g].planes = find_planes(tile, &corners);
     }
-    if (tile->target->samples > 1 && !(state->given.flags & RST_STATE_SHADE_AT_CENTER)) {
+    if (tile->target->samples > 1 && !extrapolates(tile, state)) {
         locate(tile, true, out);
     } else {
         locate(tile, false, out);

@@ -7,14 +7,17 @@ enum {
 };
 
 /* Of corners 1 and 2. In a sliver, rounding could leave them anywhere. */
-static void find_barycentrics(const fragment_locations *locations, vpoint *restrict out)
+static void find_barycentrics(const fragment_locations *locations, bool extrapolates,
+                              vpoint *restrict out)
 {
+    const float least = extrapolates ? -MOST_EXTRAPOLATION : 0,
+                most = extrapolates ? MOST_EXTRAPOLATION : 1;
     for (size_t i = 0; i < locations->vector_count; i++) {
         const vpoint *slopes = locations->groups[locations->group_of[i]].planes.weight_slopes;
         const vpoint offset = locations->offsets[i];
         const vfloat per_total = locations->per_total[i];
-        out[i] = (vpoint){vf_clamp(dot(slopes[0], offset) * per_total, 0, 1),
-                          vf_clamp(dot(slopes[1], offset) * per_total, 0, 1)};
+        out[i] = (vpoint){vf_clamp(dot(slopes[0], offset) * per_total, least, most),
+                          vf_clamp(dot(slopes[1], offset) * per_total, least, most)};
     }
 }
 
@@ -41,6 +44,7 @@ typedef struct interpolator {
     raster_tile *tile;
     const fragment_locations *locations;
     vpoint barycentrics[BATCH_VECTORS];
+    bool extrapolates;
 } interpolator;
 
 /* The first `count` of `width` words, into arrays that lie `stride` floats apart. */
@@ -120,6 +124,10 @@ static void interpolate_colors(const interpolator *self, size_t which, bool flat
         store_values(self, group, &channels, 4, 4, (float *)self->tile->shader.colors[which],
                      RST_MAX_FRAGMENTS);
     }
+    for (size_t i = 0; self->extrapolates && i < 4 * self->locations->vector_count; i++) {
+        float *values = self->tile->shader.colors[which][i % 4] + i / 4 * RST_LANES;
+        vf_store(values, vf_clamp(vf_load(values), 0, 1));
+    }
 }
 
 static void interpolate(raster_tile *tile, const raster_state *state,
@@ -131,7 +139,8 @@ static void interpolate(raster_tile *tile, const raster_state *state,
     interpolator self;
     self.tile = tile;
     self.locations = locations;
-    find_barycentrics(locations, self.barycentrics);
+    self.extrapolates = extrapolates(tile, state);
+    find_barycentrics(locations, self.extrapolates, self.barycentrics);
     if (state->inputs & (RST_INPUT_POSITION | RST_INPUT_FACING)) {
         store_positions(tile, state->inputs, locations);
     }

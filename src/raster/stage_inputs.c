@@ -40,8 +40,8 @@ static RST_NOINLINE vint extrapolate_color(vint inside, vint first_corner, vint 
                                            vint third_corner, vfloat first, vfloat second)
 {
     const vint corners[3] = {first_corner, second_corner, third_corner};
-    first = vf_clamp(first, -1e4f, 1e4f);
-    second = vf_clamp(second, -1e4f, 1e4f);
+    first = vf_clamp(first, -MOST_EXTRAPOLATION, MOST_EXTRAPOLATION);
+    second = vf_clamp(second, -MOST_EXTRAPOLATION, MOST_EXTRAPOLATION);
     vint color = (vint)((vuint)inside & 0xff000000u);
     for (int shift = 0; shift < 24; shift += 8) {
         vint a = corners[0] >> shift & 255;
@@ -317,13 +317,11 @@ RST_INLINE vint interpolate_derived(raster_tile *tile, const input_plan *plan, s
 static input_plan plan_inputs(const raster_tile *tile, const raster_state *state)
 {
     const rst_state *given = &state->given;
-    const bool multisampled = tile->target->samples > 1;
-    const bool at_center = given->flags & RST_STATE_SHADE_AT_CENTER;
     input_plan plan = {.has_specular = has_specular(state),
                        .has_distance = given->fog.mode > RST_FOG_VERTEX,
                        .is_flat = given->shade == RST_SHADE_FLAT,
-                       .moves_to_centroid = multisampled && !at_center,
-                       .extrapolates = multisampled && at_center};
+                       .moves_to_centroid = tile->target->samples > 1 && !extrapolates(tile, state),
+                       .extrapolates = extrapolates(tile, state)};
     for (size_t i = 0; i < 2; i++) {
         const rst_stage *stage = &given->stages[i];
         plan.has_uv[i] = state->basic_stages >> i & 1;

@@ -101,7 +101,7 @@ static void take_features(fuzz_input *in, fuzz_device *run, rst_state *state)
     static const rst_shader moves_depth = {shade, .inputs = 127, .writes_depth = true};
     const uint8_t parts = take_byte(in);
     const uint32_t word = take_word(in);
-    state->flags = word % (2 * RST_STATE_SHADE_AT_CENTER);
+    state->flags = word % (2 * RST_STATE_PERPENDICULAR_WIDTH);
     state->keep = take_choice(in, 2 * RST_KEEP_PLANES);
     state->keep |= word >> 31 ? (word >> 24 & 15) * RST_KEEP_SAMPLE_0 : 0;
     if (parts & 1) {

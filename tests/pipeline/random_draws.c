@@ -87,9 +87,10 @@ static void choose_features(test_random *random, const random_draws *scene, bool
     const bool writes_depth = state->shader && state->shader->writes_depth;
     choose_sample_operations(random, scene->fixture->target.blends_bytes, may_sort && !writes_depth,
                              state);
-    state->flags |= random_bits(random) &
-                    (RST_STATE_SPRITE_UV0 | RST_STATE_SPRITE_UV1 | RST_STATE_SPRITE_BOTTOM_UP |
-                     RST_STATE_TRIANGLE_ULPS | RST_STATE_SHADE_AT_CENTER);
+    state->flags |=
+        random_bits(random) &
+        (RST_STATE_SPRITE_UV0 | RST_STATE_SPRITE_UV1 | RST_STATE_SPRITE_BOTTOM_UP |
+         RST_STATE_TRIANGLE_ULPS | RST_STATE_SHADE_AT_CENTER | RST_STATE_PERPENDICULAR_WIDTH);
     state->depth_offset = random_offset(random);
     state->back_face_offset = random_offset(random);
     state->line_width = (float)sometimes(random, 6) * 0.7f;

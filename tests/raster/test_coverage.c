@@ -351,6 +351,33 @@ TEST(many_triangles_that_cross_many_tiles_are_all_drawn)
     target_close(&c);
 }
 
+TEST(a_perpendicular_width_is_the_same_at_every_slope)
+{
+    enum {
+        SIDE = 200,
+        WIDTH_ACROSS = 9
+    };
+    render_target c = target_open((test_path){0}, (rst_raster_desc){SIDE, SIDE});
+    const rst_state state = {.flags = RST_STATE_PERPENDICULAR_WIDTH, .line_width = WIDTH_ACROSS};
+    for (int turn = 0; turn < 20; turn++) {
+        const float dx = cosf(0.32f * (float)turn), dy = sinf(0.32f * (float)turn);
+        const rst_vertex ends[2] = {{100 - 90 * dx, 100 - 90 * dy, 0, 1, WHITE},
+                                    {100 + 90 * dx, 100 + 90 * dy, 0, 1, WHITE}};
+        target_begin(&c, (rst_clear){0});
+        target_draw(&c, &state, RST_LINES, ends, 2);
+        target_end(&c);
+        for (int at = 0; at < SIDE * SIDE; at++) {
+            const int x = at % SIDE - 100, y = at / SIDE - 100;
+            const float along = (float)x * dx + (float)y * dy;
+            const float past_side = fabsf((float)y * dx - (float)x * dy) - WIDTH_ACROSS / 2.0f;
+            CHECK(fabsf(along) > 80 || fabsf(past_side) < 0.02f ||
+                      (c.pixels[at] != 0) == (past_side < 0),
+                  "turn %d, pixel %d", turn, at);
+        }
+    }
+    target_close(&c);
+}
+
 TEST(a_wide_line_covers_its_width_at_each_step_of_its_longer_axis)
 {
     enum {
@@ -430,6 +457,7 @@ int main(void)
         cmocka_unit_test(
             lines_and_points_stay_in_the_scissor_and_keep_their_area_with_four_samples),
         cmocka_unit_test(many_triangles_that_cross_many_tiles_are_all_drawn),
+        cmocka_unit_test(a_perpendicular_width_is_the_same_at_every_slope),
         cmocka_unit_test(a_wide_line_covers_its_width_at_each_step_of_its_longer_axis),
         cmocka_unit_test(a_sprites_coordinates_run_across_its_square),
     };

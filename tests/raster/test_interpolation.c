@@ -315,19 +315,27 @@ TEST(lines_interpolate_color_and_depth_between_their_ends)
     target_close(&c);
 }
 
-/* Red where rhw, which is 1 + x at the vertices, was not taken at the pixel's centre. */
+/* Red where rhw, which is 1 + x at the vertices, or u * rhw, which is y, was not taken at the
+ * pixel's centre. */
 static void mark_moved(const rst_fragments *f)
 {
     for (size_t i = 0; i < f->count; i++) {
-        f->color[0][i] = fabsf(f->rhw[i] - 1 - f->x[i]) > 0.01f ? 1.0f : 0.0f;
+        f->color[0][i] = fabsf(f->rhw[i] - 1 - f->x[i]) > 0.01f ||
+                                 fabsf(f->uv[0].u[i] * f->rhw[i] - f->y[i]) > 0.01f
+                             ? 1.0f
+                             : 0.0f;
         f->color[1][i] = f->color[2][i] = 0;
     }
 }
 
 TEST(edge_fragments_move_to_a_covered_sample_unless_shaded_at_the_center)
 {
-    static const rst_shader shader = {mark_moved, .inputs = RST_INPUT_POSITION, .opaque = true};
-    const rst_vertex corners[3] = {{3, 2, 0, 4}, {20, 60, 0, 21}, {75, 31, 0, 76}};
+    static const rst_shader shader = {mark_moved, .inputs = RST_INPUT_POSITION | RST_INPUT_UV0,
+                                      .opaque = true};
+    rst_vertex corners[3] = {{3, 2, 0, 4}, {20, 60, 0, 21}, {75, 31, 0, 76}};
+    for (int i = 0; i < 3; i++) {
+        corners[i].u = corners[i].y / corners[i].rhw;
+    }
     const snapped shape = snap_triangle(corners);
     render_target c = target_open((test_path){0}, (rst_raster_desc){WIDTH, HEIGHT, .samples = 4});
     for (int at_center = 0; at_center < 2; at_center++) {

@@ -189,6 +189,7 @@ rst_state gl_fragment_state(gl_context *gl, gl_draw_kind kind, const gl_buffers 
     float width = (float)gl_clamp(state->line.width, 0, MAX_POINT_SIZE);
     bool multisamples = buffers->samples && state->multisample.enabled;
     out.line_width = multisamples ? width : RST_MAX(floorf(width + 0.5f), 1);
+    out.flags |= multisamples ? RST_STATE_PERPENDICULAR_WIDTH : 0;
     if (state->color.alpha_test && state->color.alpha_function != GL_ALWAYS) {
         out.alpha_compare = comparison(state->color.alpha_function);
         out.alpha_reference = gl_byte(state->color.alpha_reference);
