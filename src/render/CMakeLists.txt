@@ -13,4 +13,5 @@ add_subdirectory(splats)
 rastrum_hot_kernels(rastrum passes/occlusion_kernel.c shading/ambient_kernel.c)
 rastrum_cold_sources(rastrum
     frame.c framing.c lighting.c materials.c plan.c renderer.c resources.c target.c variants.c view.c
-    passes/color.c passes/gbuffer.c passes/occlusion.c passes/shadow_map.c)
+    passes/color.c passes/composite.c passes/gbuffer.c passes/occlusion.c
+    passes/refraction.c passes/shadow_map.c styles/palette.c)
