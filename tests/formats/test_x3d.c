@@ -36,6 +36,25 @@ TEST(solids_have_their_volumes)
         0, 0, 2, 5, 4);
 }
 
+TEST(units_of_angle_and_length_are_taken_in_both_syntaxes)
+{
+    static const char *const files[] = {
+        "#X3D V3.3 utf8\nUNIT angle degree 1.745329252e-2\nUNIT mass gram 0.001\nUNIT length mm "
+        "0.001\n"
+        "Transform{rotation 0 0 1 90 children " FACE "}",
+        "<X3D><head><unit category='angle' name='degree' conversionFactor='0.01745329252'/>"
+        "<unit category='length' name='mm' conversionFactor='0.001'/></head><Scene>"
+        "<Transform rotation='0 0 1 90'><Shape><IndexedFaceSet coordIndex='0 1 2'>"
+        "<Coordinate point='0 0 0 1 0 0 0 1 "
+        "0'/></IndexedFaceSet></Shape></Transform></Scene></X3D>",
+    };
+    for (size_t i = 0; i < COUNT(files); i++) {
+        const rst_model *model = load_text(files[i]);
+        EXPECT_BOX(model, -1, 0, 0, 0, 1, 0);
+        CHECK(fabs(model->meters_per_unit - 0.001) < 1e-9, "file %zu", i);
+    }
+}
+
 TEST(every_kind_of_set_covers_the_square)
 {
     static const char *const sets[] = {
@@ -262,6 +281,7 @@ int main(void)
         FORMAT_TEST(inlined_files_obey_the_folder_rule),
         FORMAT_TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16),
         FORMAT_TEST(faults_are_named),
+        FORMAT_TEST(units_of_angle_and_length_are_taken_in_both_syntaxes),
         FORMAT_TEST(every_kind_of_material_is_read),
         FORMAT_TEST(headers_and_prototypes_are_passed_over),
         FORMAT_TEST(routes_in_xml_become_an_animation),

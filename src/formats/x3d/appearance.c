@@ -33,7 +33,7 @@ static void set_uv_transform(const x3d_node *from, rst_model_map *map)
     rst_x3d_numbers(from, "scale", s, 2);
     rst_x3d_numbers(from, "scaleFactor", s, 2); /* VRML 1 */
     rst_x3d_numbers(from, "translation", t, 2);
-    const double angle = rst_x3d_number(from, "rotation", 0);
+    const double angle = rst_x3d_radians(from, rst_x3d_number(from, "rotation", 0));
     const double sine = rst_sin(angle), cosine = rst_cos(angle), u = t[0] + c[0],
                  v = 1 + t[1] + c[1];
     const double m[6] = {s[0] * cosine,

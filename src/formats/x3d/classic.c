@@ -10,7 +10,7 @@ enum {
 
 typedef struct parser {
     x3d *x;
-    const x3d_file *file;
+    x3d_file *file;
     const char *at;
     bool vrml1; /* a value may be a bare word, and a child needs no field */
     int nesting;
@@ -200,9 +200,18 @@ static rst_result parse_value(parser *p, x3d_node *node, const char *field)
     return rst_x3d_add_value(p->x, node, field, start, (size_t)(p->at - start));
 }
 
+static rst_result parse_unit(parser *p)
+{
+    char *words[3] = {0}; /* the category, a name and the factor */
+    for (size_t i = 0; i < RST_COUNT(words); i++) {
+        RST_TRY(read_word(p, &words[i]));
+    }
+    return rst_x3d_set_unit(p->x, p->file, words[0], words[2]);
+}
+
 static bool at_header_line(parser *p)
 {
-    static const char *const words[] = {"PROFILE", "COMPONENT", "META", "UNIT", "IMPORT", "EXPORT"};
+    static const char *const words[] = {"PROFILE", "COMPONENT", "META", "IMPORT", "EXPORT"};
     for (size_t i = 0; i < RST_COUNT(words); i++) {
         if (is_word(p, words[i])) {
             return true;
@@ -223,6 +232,8 @@ static rst_result parse_body(parser *p, x3d_node *node, char closer, const char 
             RST_TRY(parse_route(p));
         } else if (accept(p, "PROTO") || accept(p, "EXTERNPROTO")) {
             RST_TRY(skip_prototype(p));
+        } else if (!closer && accept(p, "UNIT")) {
+            RST_TRY(parse_unit(p));
         } else if (!closer && at_header_line(p)) {
             p->at += strcspn(p->at, "\r\n");
         } else if (field || at_node(p)) {
@@ -238,7 +249,7 @@ static rst_result parse_body(parser *p, x3d_node *node, char closer, const char 
     return RST_OK;
 }
 
-rst_result rst_x3d_parse_classic(x3d *x, const x3d_file *file, char *text, size_t size)
+rst_result rst_x3d_parse_classic(x3d *x, x3d_file *file, char *text, size_t size)
 {
     parser p = {x, file, text, rst_after_prefix(text, "#VRML V1") != NULL};
     blank_out(text, size);

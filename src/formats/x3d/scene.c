@@ -127,7 +127,7 @@ static rst_result add_channel(x3d *x, const rst_model_node *node, rst_model_prop
         const float *v = values.values + i * width;
         memcpy(kept + i * width, v, width * sizeof *v);
         if (property == RST_MODEL_ROTATION) {
-            const rst_vec4 q = rst_x3d_quaternion((double[]){v[0], v[1], v[2], v[3]});
+            const rst_vec4 q = rst_x3d_quaternion(interpolator, (double[]){v[0], v[1], v[2], v[3]});
             memcpy(kept + i * width, &q, sizeof q);
         }
     }
@@ -167,13 +167,13 @@ static rst_result set_transform(x3d *x, const x3d_node *from, rst_model_node **n
     rst_x3d_numbers(from, "scaleFactor", s, 3); /* VRML 1 */
     rst_x3d_numbers(from, "center", c, 3);
     rst_model_node *outer = *node;
-    outer->rotation = rst_x3d_quaternion(r);
+    outer->rotation = rst_x3d_quaternion(from, r);
     outer->scale = (rst_vec3){(float)s[0], (float)s[1], (float)s[2]};
     const bool oriented = sr[3] != 0 && (s[0] != s[1] || s[1] != s[2]);
     if (oriented || c[0] != 0 || c[1] != 0 || c[2] != 0) {
         rst_affine inner = rst_affine_translation((double[]){-c[0], -c[1], -c[2]});
         if (oriented) {
-            const rst_vec4 q = rst_x3d_quaternion(sr);
+            const rst_vec4 q = rst_x3d_quaternion(from, sr);
             const rst_affine back =
                 rst_affine_rotation((rst_vec4){q.x, q.y, q.z, -q.w}, (rst_vec3){1, 1, 1});
             const rst_affine scaled = rst_affine_rotation(q, outer->scale);

@@ -174,6 +174,7 @@ static rst_result make_elevation_grid(x3d *x, const x3d_node *node, solid *s)
  * of ISO/IEC 19775-1, 13.3.5: y along the spine, and z across the plane in which it bends. */
 
 typedef struct extrusion {
+    const x3d_node *node;
     rst_float_array spine, section, scales, orientations;
     bool closed;
 } extrusion;
@@ -233,7 +234,7 @@ static rst_affine section_frame(const extrusion *e, size_t i, dvec3 *y, dvec3 *z
     const float *s = e->scales.values + 2 * RST_MIN(i, e->scales.count - 1);
     const float *r = e->orientations.values + 4 * RST_MIN(i, e->orientations.count - 1);
     return rst_affine_multiply(
-        &frame, rst_affine_rotation(rst_x3d_quaternion((double[]){r[0], r[1], r[2], r[3]}),
+        &frame, rst_affine_rotation(rst_x3d_quaternion(e->node, (double[]){r[0], r[1], r[2], r[3]}),
                                     (rst_vec3){s[0], 1, s[1]}));
 }
 
@@ -259,7 +260,7 @@ static rst_result make_extrusion(x3d *x, const x3d_node *node, solid *s)
 {
     static const float spine[] = {0, 0, 0, 0, 1, 0}, square[] = {1, 1, 1, -1, -1, -1, -1, 1, 1, 1};
     static const float scale[] = {1, 1}, orientation[] = {0, 0, 1, 0};
-    extrusion e;
+    extrusion e = {node};
     RST_TRY(read_or(x, node, "spine", (rst_float_array){spine, 2, 3}, &e.spine));
     RST_TRY(read_or(x, node, "crossSection", (rst_float_array){square, 5, 2}, &e.section));
     RST_TRY(read_or(x, node, "scale", (rst_float_array){scale, 1, 2}, &e.scales));

@@ -242,13 +242,33 @@ rst_result rst_x3d_next_url(x3d *x, const x3d_node *node, const char **at, const
     return RST_OK;
 }
 
-rst_vec4 rst_x3d_quaternion(const double r[4])
+rst_result rst_x3d_set_unit(x3d *x, x3d_file *file, const char *category, const char *factor)
 {
+    double *unit = rst_same_name(category, "angle")    ? &file->radians
+                   : rst_same_name(category, "length") ? &file->meters
+                                                       : NULL;
+    if (unit) {
+        x3d_field field = {.name = category, .text = factor};
+        *unit = rst_x3d_number(&(x3d_node){.fields = &field}, category, 0);
+        RST_EXPECT(x->reader, *unit > 0 && isfinite(*unit),
+                   "its unit of %s is not a positive number", category);
+    }
+    return RST_OK;
+}
+
+double rst_x3d_radians(const x3d_node *node, double angle)
+{
+    return node && node->file->radians > 0 ? angle * node->file->radians : angle;
+}
+
+rst_vec4 rst_x3d_quaternion(const x3d_node *node, const double r[4])
+{
+    const double angle = rst_x3d_radians(node, r[3]);
     const double length = sqrt(r[0] * r[0] + r[1] * r[1] + r[2] * r[2]);
-    if (!(length > 0) || !isfinite(length + r[3])) {
+    if (!(length > 0) || !isfinite(length + angle)) {
         return (rst_vec4){0, 0, 0, 1};
     }
-    const double scale = rst_sin(r[3] / 2) / length;
+    const double scale = rst_sin(angle / 2) / length;
     return (rst_vec4){(float)(r[0] * scale), (float)(r[1] * scale), (float)(r[2] * scale),
-                      (float)rst_cos(r[3] / 2)};
+                      (float)rst_cos(angle / 2)};
 }

@@ -21,6 +21,11 @@ static rst_result parse_file(x3d *x, const rst_source *source, const char *folde
     return RST_OK;
 }
 
+static double meters_per_unit(const x3d_node *root)
+{
+    return root->file->meters > 0 ? root->file->meters : 1;
+}
+
 static rst_result parse_inline(x3d *x, const char *url, rst_source *source, x3d_node **out)
 {
     rst_reader *reader = x->reader;
@@ -34,7 +39,10 @@ static rst_result parse_inline(x3d *x, const char *url, rst_source *source, x3d_
         RST_TRY(rst_name_failure(reader->ctx, parse_file(x, source, folder, root), url));
     }
     *out = *root;
-    return RST_OK;
+    return meters_per_unit(*root) == reader->model->meters_per_unit
+               ? RST_OK
+               : rst_warn(reader,
+                          "the part \"%.300s\" has another unit of length, and is not scaled", url);
 }
 
 rst_result rst_x3d_open_inline(x3d *x, const x3d_node *node, x3d_node **out)
@@ -68,7 +76,7 @@ rst_result rst_read_x3d(rst_reader *reader)
 {
     x3d x = {reader};
     x3d_node *root = NULL;
-    reader->model->meters_per_unit = 1;
     RST_TRY(parse_file(&x, &reader->source, "", &root));
+    reader->model->meters_per_unit = meters_per_unit(root);
     return rst_x3d_build(&x, root);
 }

@@ -22,6 +22,7 @@ typedef struct x3d_field {
 typedef struct x3d_file {
     const char *folder; /* as the model names it; "" or ends with a slash */
     x3d_node *root;
+    double radians, meters; /* its units of angle and length; 0 unless it states them */
 } x3d_file;
 
 struct x3d_node {
@@ -84,12 +85,18 @@ rst_result rst_x3d_indices(x3d *x, const x3d_node *node, const char *field, rst_
  * folder; NULL at the end. */
 rst_result rst_x3d_next_url(x3d *x, const x3d_node *node, const char **at, const char **out);
 
-/* From an axis and an angle. */
-rst_vec4 rst_x3d_quaternion(const double rotation[4]);
+/* A UNIT statement. Only angles and lengths matter. */
+rst_result rst_x3d_set_unit(x3d *x, x3d_file *file, const char *category, const char *factor);
+
+/* An angle in one of the node's fields, in radians. */
+double rst_x3d_radians(const x3d_node *node, double angle);
+
+/* From an axis and such an angle. */
+rst_vec4 rst_x3d_quaternion(const x3d_node *node, const double rotation[4]);
 
 /* classic.c, xml.c: add the children of file->root. The text is terminated, and may be changed. */
-rst_result rst_x3d_parse_classic(x3d *x, const x3d_file *file, char *text, size_t size);
-rst_result rst_x3d_parse_xml(x3d *x, const x3d_file *file, const char *text, size_t size);
+rst_result rst_x3d_parse_classic(x3d *x, x3d_file *file, char *text, size_t size);
+rst_result rst_x3d_parse_xml(x3d *x, x3d_file *file, const char *text, size_t size);
 
 /* vrml1.c: replaces file->root. */
 rst_result rst_x3d_upgrade(x3d *x, x3d_file *file);

@@ -4,7 +4,7 @@
 
 typedef struct parser {
     x3d *x;
-    const x3d_file *file;
+    x3d_file *file;
     x3d_node *open[RST_SAX_MAX_DEPTH + 1]; /* NULL within an element whose content does not count */
 } parser;
 
@@ -54,10 +54,14 @@ static rst_result start_element(void *user, const char *type, const char **attri
     parser *p = user;
     x3d_node *parent = p->open[depth - 1];
     p->open[depth] = NULL;
+    if (!parent && rst_same_name(type, "unit")) { /* in the head */
+        return rst_x3d_set_unit(p->x, p->file, rst_sax_attribute(attributes, "category"),
+                                rst_sax_attribute(attributes, "conversionFactor"));
+    }
     return parent ? add_element(p, parent, type, attributes, &p->open[depth]) : RST_OK;
 }
 
-rst_result rst_x3d_parse_xml(x3d *x, const x3d_file *file, const char *text, size_t size)
+rst_result rst_x3d_parse_xml(x3d *x, x3d_file *file, const char *text, size_t size)
 {
     parser p = {x, file, {file->root}};
     return rst_sax_parse(x->reader, text, size, &(rst_sax_handler){start_element, .user = &p});
