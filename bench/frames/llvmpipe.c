@@ -8,6 +8,7 @@
 #include <EGL/eglext.h>
 #include <GL/gl.h>
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -280,6 +281,9 @@ static bool measure(const void *argument, void *out)
 {
     peer p = *(const peer *)argument;
     llvmpipe_result *result = out;
+    /* Otherwise glibc may give llvmpipe's bins back after each frame, which can double its time. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     double start = bench_now();
     if (!open_driver(p.threads)) {
         return false;
