@@ -22,11 +22,16 @@ if("sse41" IN_LIST RASTRUM_ISAS)
     set(plain -O2)
     set(kernels -Os)
     if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-        set(unpadded -fno-align-functions -fno-align-jumps)
-        list(APPEND plain ${unpadded} -freorder-blocks-algorithm=simple -fno-inline-functions
-            -fno-partial-inlining -fno-thread-jumps -fno-align-loops)
+        set(unpadded -fno-align-functions -fno-align-jumps -fno-thread-jumps -fno-caller-saves)
+        set(unduplicated -freorder-blocks-algorithm=simple -fno-inline-functions
+            -fno-partial-inlining -fno-align-loops)
+        list(APPEND plain ${unpadded} ${unduplicated})
         # -Os alone would copy small structs with a slow string instruction.
         list(APPEND kernels ${unpadded} -mstringop-strategy=libcall -maccumulate-outgoing-args)
+        # It would also leave out vzeroupper, which slows all SSE code that runs after AVX code, the
+        # caller's too. So AVX kernels come close to it at -O2, with every block counted as cold.
+        set(RASTRUM_COMPACT_AVX -O2 --param=hot-bb-frequency-fraction=0 ${unduplicated}
+            -fno-inline-small-functions -fno-tree-ch -fno-tree-dominator-opts -fno-tree-vectorize)
     endif()
     set(RASTRUM_FLAGS_plain "$<$<CONFIG:Release>:${plain}>")
     set(RASTRUM_FLAGS_kernels "$<$<CONFIG:Release>:${kernels}>")
@@ -42,23 +47,24 @@ function(rastrum_cold_sources target)
         COMPILE_OPTIONS ${RASTRUM_FLAGS_kernels})
 endfunction()
 
-function(rastrum_set_kernel_level target isa level)
-    set(chosen "$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}_${isa}>")
-    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY
-        COMPILE_OPTIONS "$<$<AND:$<CONFIG:Release>,${chosen}>:${level}>")
+# Replaces the options of the sources that follow, with a list for each instruction set.
+function(rastrum_set_kernel_options target sse41 avx2 avx512)
+    set(options "")
+    foreach(isa sse41 avx2 avx512)
+        set(chosen "$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}_${isa}>")
+        list(APPEND options "$<$<AND:$<CONFIG:Release>,${chosen}>:${${isa}}>")
+    endforeach()
+    set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS "${options}")
 endfunction()
 
 # rastrum_hot_kernels(TARGET FILE...): kernel sources that measure faster at -O2, with wide vectors.
 function(rastrum_hot_kernels target)
-    rastrum_set_kernel_level(${target} avx2 -O2 ${ARGN})
-    rastrum_set_kernel_level(${target} avx512 -O2 ${ARGN})
+    rastrum_set_kernel_options(${target} "" -O2 -O2 ${ARGN})
 endfunction()
 
 # rastrum_inner_loops(TARGET FILE...): those that take most of a frame.
 function(rastrum_inner_loops target)
-    rastrum_set_kernel_level(${target} sse41 -O2 ${ARGN})
-    rastrum_set_kernel_level(${target} avx2 -O2 ${ARGN})
-    rastrum_set_kernel_level(${target} avx512 -O3 ${ARGN})
+    rastrum_set_kernel_options(${target} -O2 -O2 -O3 ${ARGN})
 endfunction()
 
 # rastrum_add_kernel_targets(TARGET): one object library per instruction set, linked into TARGET.
@@ -80,4 +86,5 @@ function(rastrum_kernel_sources target)
     foreach(isa IN LISTS RASTRUM_ISAS)
         target_sources(${target}_${isa} PRIVATE ${ARGN})
     endforeach()
+    rastrum_set_kernel_options(${target} "" "${RASTRUM_COMPACT_AVX}" "${RASTRUM_COMPACT_AVX}" ${ARGN})
 endfunction()

@@ -8,7 +8,8 @@ cmake_minimum_required(VERSION 3.21)
 file(READ ${BUILD}/compile_commands.json all)
 set(only_gcc -fno-allow-store-data-races -fno-align-jumps -fno-align-loops -fno-partial-inlining
     -fno-thread-jumps -freorder-blocks-algorithm=simple -maccumulate-outgoing-args
-    -mstringop-strategy=libcall)
+    -mstringop-strategy=libcall -fno-caller-saves -fno-inline-small-functions -fno-tree-ch
+    -fno-tree-dominator-opts --param=hot-bb-frequency-fraction=0)
 foreach(option IN LISTS only_gcc)
     string(REPLACE " ${option}" "" all "${all}")
 endforeach()

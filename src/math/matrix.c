@@ -140,7 +140,7 @@ rst_vec4 rst_transform_vec4(rst_mat4 matrix, rst_vec4 vector)
     RST_PURE_SCOPE(&matrix, &vector);
     float moved[4];
     transform_vec4(matrix.m, (const float[]){vector.x, vector.y, vector.z, vector.w}, moved);
-    RST_PURE_RETURN(rst_vec4_make(moved[0], moved[1], moved[2], moved[3]));
+    RST_PURE_RETURN(((rst_vec4){moved[0], moved[1], moved[2], moved[3]}));
 }
 
 rst_vec4 rst_vec4_make(float x, float y, float z, float w)
