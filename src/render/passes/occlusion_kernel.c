@@ -486,8 +486,13 @@ RST_INLINE void filter_texels(filter which, const rst_occlusion_job *job, int32_
             pack_texels(job, &r, values, fields);
         }
     }
+    /* Lanes without a surface get the same whether or not their vector was skipped. */
+    vfloat *results = which == SMOOTH_COLUMNS ? fields : values;
+    for (int c = 0; c < 4; c++) {
+        results[c] = vf_select(r.present, results[c], vf_splat(0));
+    }
     if (which == SMOOTH_COLUMNS) {
-        fields[0] = r.closeness;
+        fields[0] = vf_select(r.present, r.closeness, vf_splat(-INFINITY));
         vf_store_records(job->texels + (size_t)y * job->texel_stride + x, 4 * sizeof *job->texels,
                          fields);
         return;
