@@ -159,6 +159,15 @@ TEST(inlined_files_obey_the_folder_rule)
     expect_refusal("loop.wrl", NULL, RST_ERR_FORMAT, "inside itself");
 }
 
+TEST(an_inlined_file_keeps_its_own_unit_of_length)
+{
+    write_text("meters.wrl", VRML FACE);
+    write_text("halves.x3dv", "#X3D V3.3 utf8\nUNIT length half 0.5\n"
+                              "Transform{translation 1 0 0 children Inline{url \"meters.wrl\"}}");
+    write_text("top.x3dv", "#X3D V3.3 utf8\nUNIT length cm 0.01\nInline{url \"halves.x3dv\"}");
+    EXPECT_BOX(load("top.x3dv", NULL), 50, 0, 0, 150, 100, 0);
+}
+
 TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16)
 {
     static const char narrow[] = VRML FACE;
@@ -279,6 +288,7 @@ int main(void)
         FORMAT_TEST(routes_become_an_animation),
         FORMAT_TEST(vrml_1_keeps_its_state_within_a_separator),
         FORMAT_TEST(inlined_files_obey_the_folder_rule),
+        FORMAT_TEST(an_inlined_file_keeps_its_own_unit_of_length),
         FORMAT_TEST(text_may_start_with_a_blank_line_or_be_inlined_as_utf16),
         FORMAT_TEST(faults_are_named),
         FORMAT_TEST(units_of_angle_and_length_are_taken_in_both_syntaxes),

@@ -208,6 +208,11 @@ static rst_result build(x3d *x, x3d_node *from, void *parent)
         rst_x3d_numbers(from, "matrix", m, 16);
         RST_TRY(set_matrix(x, node, rst_affine_from_doubles(m)));
     }
+    const x3d_node *inlined = rst_x3d_is(from, "Inline") ? rst_x3d_child(from, "Group") : NULL;
+    if (inlined) { /* each file has its own unit of length */
+        const float scale = (float)(inlined->file->meters / from->file->meters);
+        node->scale = (rst_vec3){scale, scale, scale};
+    }
     RST_TRY(rst_x3d_is(from, TRANSFORMS) ? set_transform(x, from, &node) : RST_OK);
     return visit_children(x, from, build, node);
 }

@@ -12,6 +12,7 @@ static rst_result parse_file(x3d *x, const rst_source *source, const char *folde
     x3d_file *file = rst_scratch(reader, 1, sizeof *file);
     RST_NEED(reader, file);
     file->folder = folder;
+    file->meters = 1;
     RST_TRY(rst_x3d_new_node(x, file, "Group", &file->root));
     const bool vrml1 = rst_after_prefix(text, "#VRML V1") != NULL;
     RST_TRY(*text == '<' ? rst_x3d_parse_xml(x, file, text, size)
@@ -19,11 +20,6 @@ static rst_result parse_file(x3d *x, const rst_source *source, const char *folde
     RST_TRY(vrml1 ? rst_x3d_upgrade(x, file) : RST_OK);
     *root = file->root;
     return RST_OK;
-}
-
-static double meters_per_unit(const x3d_node *root)
-{
-    return root->file->meters > 0 ? root->file->meters : 1;
 }
 
 static rst_result parse_inline(x3d *x, const char *url, rst_source *source, x3d_node **out)
@@ -39,10 +35,7 @@ static rst_result parse_inline(x3d *x, const char *url, rst_source *source, x3d_
         RST_TRY(rst_name_failure(reader->ctx, parse_file(x, source, folder, root), url));
     }
     *out = *root;
-    return meters_per_unit(*root) == reader->model->meters_per_unit
-               ? RST_OK
-               : rst_warn(reader,
-                          "the part \"%.300s\" has another unit of length, and is not scaled", url);
+    return RST_OK;
 }
 
 rst_result rst_x3d_open_inline(x3d *x, const x3d_node *node, x3d_node **out)
@@ -77,6 +70,6 @@ rst_result rst_read_x3d(rst_reader *reader)
     x3d x = {reader};
     x3d_node *root = NULL;
     RST_TRY(parse_file(&x, &reader->source, "", &root));
-    reader->model->meters_per_unit = meters_per_unit(root);
+    reader->model->meters_per_unit = root->file->meters;
     return rst_x3d_build(&x, root);
 }

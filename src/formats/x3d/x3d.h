@@ -22,7 +22,8 @@ typedef struct x3d_field {
 typedef struct x3d_file {
     const char *folder; /* as the model names it; "" or ends with a slash */
     x3d_node *root;
-    double radians, meters; /* its units of angle and length; 0 unless it states them */
+    double radians; /* its unit of angle; 0 unless it states one */
+    double meters;  /* its unit of length */
 } x3d_file;
 
 struct x3d_node {
