@@ -49,6 +49,17 @@ TEST(every_entity_lies_where_it_should)
          1},
         {"0 POLYLINE 70 9" POINT(0, 0, 0) POINT(2, 0, 1) POINT(0, 3, 4), {0, 0, 0, 2, 3, 4}},
         {"0 SPLINE 71 3 11 0 21 0 11 1 21 1 31 2 11 2 21 2 31 4", {0, 0, 0, 2, 2, 4}},
+        /* Through fit points, one of them twice. */
+        {"0 SPLINE 11 0 21 0 11 1 21 1 11 1 21 1 11 2 21 0", {0, 0, 0, 2, 1, 0}},
+        /* Closed around a square, it bulges by 3/16 of a side. */
+        {"0 SPLINE 70 1 11 0 21 0 11 1 21 0 11 1 21 1 11 0 21 1",
+         {-0.1875, -0.1875, 0, 1.1875, 1.1875, 0}},
+        {"0 SPLINE 70 1 11 0 21 0 11 1 21 0 11 1 21 1 11 0 21 1 11 0 21 0",
+         {-0.1875, -0.1875, 0, 1.1875, 1.1875, 0}},
+        /* Up and down again by its tangents: y = t (1 - t). With a free end, t (1 - t) (2 - t) / 2.
+         */
+        {"0 SPLINE 12 0 22 5 13 0 23 -1 11 0 21 0 11 1 21 0", {0, 0, 0, 1, 0.25, 0}},
+        {"0 SPLINE 12 0 22 1 11 0 21 0 11 1 21 0", {0, 0, 0, 1, 0.19245, 0}},
         /* An arch of a parabola, drawn up by a weight. */
         {"0 SPLINE 71 2 40 0 40 0 40 0 40 1 40 1 40 1 41 1 41 3 41 1 10 0 20 0 10 1 20 4 10 2 20 0",
          {0, 0, 0, 2, 3, 0}},

@@ -62,7 +62,8 @@ dxf_record rst_dxf_record(const char *at, const char *end)
     if (rst_dxf_is(&r, "INSERT")) {
         r.numbers[41] = r.numbers[42] = r.numbers[43] = 1;
     }
-    bool has_fourth = false; /* corner, which by default is the third */
+    /* A face's fourth corner is by default its third. In a spline those codes are the tangents. */
+    bool has_fourth = rst_dxf_is(&r, "SPLINE");
     r.end = r.first.next;
     for (dxf_pair p; (p = rst_dxf_pair(r.end, end)).code > 0; r.end = p.next) {
         if (p.code == 2 || p.code == 8) {
