@@ -25,6 +25,7 @@ endfunction()
 foreach(platform osmesa egl glx)
     gl_program_test(gl_${platform} ${platform} ${platform}.c gl_tests)
 endforeach()
+gl_program_test(gl_osmesa_buffers osmesa test_osmesa_buffers.c test_support)
 gl_program_test(gl_glx_drawables glx test_glx_drawables.c test_support)
 
 # Without shared memory, frames go over the connection, as to a remote server.

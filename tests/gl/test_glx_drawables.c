@@ -1,4 +1,4 @@
-/* What only GLX has: pixmaps, pbuffers, windows that change their size, fonts and copied state. */
+/* What only GLX has: pixmaps, pbuffers, resized windows, fonts, copied state and its queries. */
 #include "gl/canvas.h"
 
 #include <GL/glx.h>
@@ -206,6 +206,45 @@ TEST(a_copy_of_a_context_takes_its_texture_state)
     glXDestroyPbuffer(display, pbuffer);
 }
 
+TEST(queries_agree_with_what_was_chosen)
+{
+    drawing made = create_context(true);
+    GLXPbuffer pbuffer = create_pbuffer(made, 1, 1);
+    CHECK(glXMakeCurrent(display, pbuffer, made.context), "refused");
+    int id = 0, of_context = -1, depth = 0, bits = -1, unknown = 0;
+    unsigned of_drawable = 0;
+    glXGetFBConfigAttrib(display, made.config, GLX_FBCONFIG_ID, &id);
+    glXQueryContext(display, made.context, GLX_FBCONFIG_ID, &of_context);
+    glXQueryDrawable(display, pbuffer, GLX_FBCONFIG_ID, &of_drawable);
+    CHECK(of_context == id && of_drawable == (unsigned)id, "config %d", id);
+    glXGetFBConfigAttrib(display, made.config, GLX_DEPTH_SIZE, &depth);
+    glGetIntegerv(GL_DEPTH_BITS, &bits);
+    CHECK(depth >= 16 && bits == depth, "%d and %d bits of depth", depth, bits);
+    CHECK(glXGetFBConfigAttrib(display, made.config, GL_FOG, &unknown) == GLX_BAD_ATTRIBUTE &&
+              glXQueryContext(display, made.context, GL_FOG, &unknown) == GLX_BAD_ATTRIBUTE,
+          "an unknown attribute");
+    unsigned long events = 0;
+    glXSelectEvent(display, pbuffer, GLX_PBUFFER_CLOBBER_MASK);
+    glXGetSelectedEvent(display, pbuffer, &events);
+    CHECK(events == GLX_PBUFFER_CLOBBER_MASK && glXIsDirect(display, made.context), "events");
+    destroy_context(made);
+    glXDestroyPbuffer(display, pbuffer);
+}
+
+TEST(a_visual_has_the_buffers_that_were_asked_for)
+{
+    XVisualInfo *visual =
+        glXChooseVisual(display, 0, (int[]){GLX_RGBA, GLX_STENCIL_SIZE, 1, GLX_DOUBLEBUFFER, None});
+    CHECK(visual, "no visual");
+    int stencil = 0, double_buffer = 0;
+    glXGetConfig(display, visual, GLX_STENCIL_SIZE, &stencil);
+    glXGetConfig(display, visual, GLX_DOUBLEBUFFER, &double_buffer);
+    CHECK(stencil == 8 && double_buffer, "%d bits of stencil", stencil);
+    XFree(visual);
+    CHECK(!glXChooseVisual(display, 0, (int[]){GLX_RGBA, GLX_STEREO, None}), "stereo");
+    CHECK(!glXChooseVisual(display, 0, (int[]){GLX_DOUBLEBUFFER, None}), "colour index mode");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +253,8 @@ int main(void)
         cmocka_unit_test(the_first_frame_after_a_resize_fills_the_window),
         cmocka_unit_test(a_font_draws_the_pixels_that_x_does),
         cmocka_unit_test(a_copy_of_a_context_takes_its_texture_state),
+        cmocka_unit_test(queries_agree_with_what_was_chosen),
+        cmocka_unit_test(a_visual_has_the_buffers_that_were_asked_for),
     };
     display = XOpenDisplay(NULL);
     int failed = display ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
