@@ -1,6 +1,6 @@
 """What Python adds to a batch of palette triangles: `bench palette`'s lists, drawn from both sides.
 
-PYTHONPATH=build/python python3 bench/palette_python.py build/bench
+PYTHONPATH=build/python python3 bench/python/palette_batches.py build/bench
 """
 
 import subprocess
